@@ -1,0 +1,65 @@
+# Which rows are held out together.
+
+fold_count <- 5L
+
+# Returns each row's fold and the scheme. `table` holds every column of the user's data, and `rows`
+# says which of its rows are in `x` and `y`.
+make_folds <- function(folds, table, rows, x, y, target) {
+  if (!rlang::is_string(folds)) {
+    return(list(folds = grouped_folds(fold_labels(folds, nrow(table), rows)), scheme = "given"))
+  }
+  if (!folds %in% c("auto", "random", "blocked")) {
+    abort_argument("folds", "\"auto\", \"random\", \"blocked\" or one label for each row", folds)
+  }
+  if (folds == "auto") folds <- choose_fold_scheme(table, rows, x, y, target)
+  blocks <- as.integer(ceiling(seq_along(y) * as.double(fold_count) / length(y)))
+  list(folds = if (folds == "random") sample(blocks) else blocks, scheme = folds)
+}
+
+fold_labels <- function(labels, n, rows, name = "folds") {
+  if (inherits(labels, "POSIXlt")) labels <- as.POSIXct(labels)
+  if (!is.atomic(labels) || length(labels) != n) {
+    abort_argument(name, paste("one label for each of the", count_of(n, "row")), labels)
+  }
+  labels <- if (inherits(labels, "integer64")) as.character(labels[rows]) else labels[rows]
+  if (any(is_blank(labels))) {
+    abort_selfx("argument", "`", name, "` has no label for row ", rows[is_blank(labels)][1], ".")
+  }
+  sizes <- tabulate(match(labels, unique(labels)))
+  if (length(labels) - max(sizes) < 2) {
+    abort_selfx(
+      "argument", "`", name, "` needs at least two different labels, with two or more rows ",
+      "outside the commonest one. Otherwise no rows are left to train on."
+    )
+  }
+  labels
+}
+
+# A few labels are the folds themselves. More are dealt out, largest first, to the smallest fold.
+grouped_folds <- function(labels) {
+  distinct <- unique(labels)
+  if (length(distinct) <= fold_count) {
+    return(match(labels, sort(distinct, method = "radix")))
+  }
+  group <- match(labels, distinct)
+  sizes <- tabulate(group)
+  fold_of <- integer(length(sizes))
+  filled <- numeric(fold_count)
+  for (g in order(-sizes, sample.int(length(sizes)))) {
+    fold_of[g] <- which.min(filled)
+    filled[fold_of[g]] <- filled[fold_of[g]] + sizes[g]
+  }
+  fold_of[group]
+}
+
+fold_splits <- function(folds) {
+  lapply(seq_len(max(folds)), function(k) list(train = which(folds != k), test = which(folds == k)))
+}
+
+describe_folds <- function(scheme, count) {
+  paste(count, switch(scheme,
+    random = "random folds",
+    blocked = "folds of consecutive rows",
+    given = "folds that keep equal labels together"
+  ))
+}

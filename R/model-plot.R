@@ -1,0 +1,74 @@
+#' Plot a model
+#'
+#' @param x,object A [selfx_model].
+#' @param type `"leaderboard"` shows each learner's cross-validated RMSE under its best
+#'   normalisation, with one standard error either way. `"predictions"` shows each row's out-of-fold
+#'   prediction against its observed value.
+#' @param ... Passed from `plot()` to `autoplot()`.
+#' @return A ggplot. `plot()` draws it and returns it invisibly.
+#' @export
+#' @examples
+#' set.seed(1)
+#' model <- modeling.owa(mtcars, c("hp", "wt"), "mpg", quiet = TRUE)
+#' plot(model)
+#' plot(model, type = "predictions")
+plot.selfx_model <- function(x, ...) {
+  draw(x, ...)
+}
+
+#' @rdname plot.selfx_model
+#' @export
+autoplot.selfx_model <- function(object, type = "leaderboard", ...) {
+  check_no_dots(...)
+  check_model(object)
+  switch(check_choice(type, "type", c("leaderboard", "predictions")),
+    leaderboard = plot_leaderboard(object),
+    predictions = plot_predictions(object)
+  )
+}
+
+plot_leaderboard <- function(model) {
+  board <- best_per_learner(model$leaderboard)
+  baseline <- baseline_row(model)$RMSE
+  shown <- utils::head(board[board$status == "ok", ], 30)
+  several <- length(unique(stats::na.omit(board$input_set))) > 1
+  set <- ifelse(several & !is.na(shown$input_set), paste0(" (set ", shown$input_set, ")"), "")
+  shown$label <- top_down(short_labels(paste0(shown$learner, set), 40))
+  shown$role <- replace(ifelse(shown$learner == "mean", "muted", "main"), 1, "accent")
+  ggplot2::ggplot(shown, ggplot2::aes(.data$RMSE, .data$label, colour = .data$role)) +
+    ggplot2::geom_vline(xintercept = baseline, linetype = "dashed", colour = plot_colours[["muted"]]) +
+    ggplot2::geom_pointrange(
+      ggplot2::aes(xmin = .data$RMSE - .data$RMSE_se, xmax = .data$RMSE + .data$RMSE_se)
+    ) +
+    ggplot2::scale_colour_manual(values = plot_colours, guide = "none") +
+    ggplot2::expand_limits(x = 0) +
+    ggplot2::labs(
+      title = paste("Learners for", short_labels(model$target, 50)),
+      subtitle = "In the order of the vote. Red: the winner. Dashed: always predicting the mean.",
+      caption = if (nrow(shown) < nrow(board)) {
+        paste("Not shown:", count_of(nrow(board) - nrow(shown), "learner"), "further down.")
+      },
+      x = "Cross-validated RMSE (lower is better)", y = NULL
+    ) +
+    plot_theme()
+}
+
+plot_predictions <- function(model) {
+  points <- data.frame(observed = model$observed, predicted = model$cv_fitted)
+  points <- points[!is.na(points$predicted), ]
+  points <- points[thin(nrow(points), 20000), ]
+  limits <- range(points)
+  ggplot2::ggplot(points, ggplot2::aes(.data$observed, .data$predicted)) +
+    ggplot2::geom_abline(colour = plot_colours[["muted"]]) +
+    ggplot2::geom_point(colour = plot_colours[["main"]], alpha = min(0.8, 15 / sqrt(nrow(points)))) +
+    ggplot2::coord_equal(xlim = limits, ylim = limits) +
+    ggplot2::labs(
+      title = paste("Out-of-fold predictions of", short_labels(model$target, 40)),
+      subtitle = paste0(
+        model$learner, ": RMSE ", format_number(model$metrics[["RMSE"]]),
+        ", R2 ", format_number(model$metrics[["R2"]])
+      ),
+      x = "Observed", y = "Predicted"
+    ) +
+    plot_theme()
+}

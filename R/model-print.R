@@ -1,0 +1,129 @@
+#' Describe a model in plain words
+#'
+#' `print()` says what won and what error to expect. `summary()` adds the comparison with the
+#' training mean, the best candidates, and anything that calls for caution.
+#'
+#' @param x,object A [selfx_model].
+#' @param ... Not used.
+#' @return `summary()` gives a list that prints itself, with the `metrics`, the `baseline` row and
+#'   the `best` rows of the leaderboard. `print()` returns its argument invisibly.
+#' @export
+#' @examples
+#' set.seed(1)
+#' summary(modeling.owa(mtcars, c("hp", "wt"), "mpg", quiet = TRUE))
+summary.selfx_model <- function(object, ...) {
+  check_model(object)
+  board <- object$leaderboard
+  summary <- list(
+    headline = model_headline(object),
+    findings = model_findings(object),
+    metrics = object$metrics,
+    baseline = baseline_row(object),
+    best = utils::head(best_per_learner(board[board$status == "ok", ]), 8)
+  )
+  structure(summary, class = "summary.selfx_model")
+}
+
+#' @rdname summary.selfx_model
+#' @export
+print.selfx_model <- function(x, ...) {
+  check_model(x)
+  print_fields(model_headline(x))
+  invisible(x)
+}
+
+#' @export
+print.summary.selfx_model <- function(x, ...) {
+  print_fields(x$headline)
+  for (finding in x$findings) {
+    cat("\n")
+    say(finding)
+  }
+  cat("\nThe best candidates:\n")
+  shown <- x$best[c("input_set", "learner", "normalization", "RMSE", "MAE", "R2", "owa")]
+  shown$normalization <- sub(" [(].*", "", shown$normalization)
+  if (length(unique(stats::na.omit(shown$input_set))) < 2) shown$input_set <- NULL
+  print(shown, digits = 3, row.names = FALSE)
+  invisible(x)
+}
+
+check_model <- function(model) {
+  if (!inherits(model, "selfx_model")) abort_argument("model", "a selfx_model", model)
+  check_saved(model, list(
+    features = is_names, target = is_names, metrics = is.double, leaderboard = is.data.frame,
+    observed = is.double, cv_fitted = is.double, folds = is.integer, fold_scheme = is_names
+  ))
+}
+
+# A title, then labelled lines that wrap under their text.
+print_fields <- function(fields) {
+  writeLines(fields[[1]])
+  labels <- paste0("  ", format(paste0(names(fields)[-1], ":")), " ")
+  for (i in seq_along(labels)) {
+    writeLines(strwrap(
+      fields[[i + 1]],
+      width = getOption("width") - nchar(labels[i]),
+      initial = labels[i], prefix = strrep(" ", nchar(labels[i]))
+    ))
+  }
+}
+
+baseline_row <- function(model) {
+  model$leaderboard[model$leaderboard$learner == "mean", ]
+}
+
+best_per_learner <- function(board) {
+  board[!duplicated(board[c("input_set", "learner")]), ]
+}
+
+model_headline <- function(model) {
+  entries <- learner_entries()
+  metrics <- stats::setNames(format_number(model$metrics), metric_names)
+  c(
+    paste0("A selfX model of ", quote_names(model$target)),
+    Learner = paste0(entries$label[entries$learner == model$learner], " (", model$learner, ")"),
+    Inputs = enumerate(model$features, most = 12),
+    Normalization = model$normalization,
+    `Error on new rows` = paste0(
+      "RMSE ", metrics[["RMSE"]], ", MAE ", metrics[["MAE"]], ", R2 ", metrics[["R2"]]
+    ),
+    `Measured on` = paste0(
+      count_of(length(model$observed), "row"), " in ",
+      describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE))
+    )
+  )
+}
+
+model_findings <- function(model) {
+  board <- model$leaderboard
+  rmse <- model$metrics[["RMSE"]]
+  baseline <- baseline_row(model)$RMSE
+  lowest <- board[which.min(board$RMSE), ]
+  failed <- sum(startsWith(board$status, "failed"))
+  errors <- abs(model$observed - model$cv_fitted)
+  c(
+    if (model$learner == "mean") {
+      "No learner did better than always predicting the mean, so the model is that mean."
+    } else {
+      paste0(
+        "On rows that it had not seen, the model was off by ", format_number(model$metrics[["MAE"]]),
+        " on average, and by less than ", format_number(stats::quantile(errors, 0.9, na.rm = TRUE)),
+        " nine times in ten. Its RMSE is ", round(100 * (1 - rmse / baseline)),
+        "% below that of always predicting the mean (", format_number(baseline), ")."
+      )
+    },
+    if (model$learner != "mean" && baseline - rmse < 2 * board$RMSE_se[1]) {
+      "That gain is small beside the differences between folds, and may be luck."
+    },
+    if (lowest$RMSE < 0.95 * rmse) {
+      paste0(
+        "One candidate, ", lowest$learner, " (", lowest$normalization, "), has a lower RMSE of ",
+        format_number(lowest$RMSE), ". It lost the vote, which counts all six metrics under every ",
+        "normalization."
+      )
+    },
+    if (isFALSE(model$refit)) paste0("The model was trained without fold ", model$fcv, "."),
+    if (nzchar(board$note[1])) paste0("A note on the fit: ", board$note[1], "."),
+    if (failed > 0) paste0(count_of(failed, "candidate"), " failed; the leaderboard says why.")
+  )
+}

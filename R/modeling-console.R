@@ -1,0 +1,38 @@
+# What modeling.owa() writes while it runs, in the paper's format.
+
+announce_modeling <- function(sets, problem, show_steps) {
+  if (show_steps) note("... ", length(problem$splits), " FCV created ...")
+  for (set in sets) note("... self-X modelling ... ", paste(set$names, collapse = " "))
+}
+
+print_owa_steps <- function(candidates, choice, sets, fcv) {
+  step <- function(...) writeLines(c("... running OWA ...", paste0("... Self-X selected ", ...)))
+  writeLines("DEBUGGING MODE")
+  for (row in choice$per_set) {
+    best <- candidates[row, ]
+    own <- candidates[candidates$set == best$set & candidates$learner == best$learner, ]
+    writeLines(paste("... input set:", paste(sets[[best$set]]$names, collapse = " ")))
+    step("algorithm (options): ", best$family, " (", best$learner, ")")
+    for (i in seq_len(nrow(own))) {
+      writeLines(paste0(
+        "... accurate metrics (", toString(metric_names), "), ",
+        normalisation_labels[[own$normalisation[i]]], ": ",
+        toString(format_number(unlist(own[i, metric_names])))
+      ))
+    }
+    step("normalization (options): ", normalisation_labels[[best$normalisation]])
+  }
+  step("features (options): input set ", input_set_names(sets)[candidates$set[choice$winner]])
+  step("fold cross-validation (options): FCV", fcv)
+}
+
+print_final_selection <- function(model) {
+  writeLines(c(
+    "FINAL SELECTION",
+    paste("Self-X feature selection:", paste(model$features, collapse = " ")),
+    paste("Self-X selected algorithm:", model$algorithm),
+    paste("Self-X selected normalization:", model$normalization),
+    paste("Self-X selected FCV:", model$fcv),
+    "... completed successfully ..."
+  ))
+}

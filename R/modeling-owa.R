@@ -1,0 +1,130 @@
+#' Pick a predictive model by OWA
+#'
+#' Cross-validates every learner on every set of inputs under three normalisations, lets six
+#' accuracy metrics vote, and refits the winner on all rows. This is Algorithm 8 of the paper. It
+#' needs a clean, numeric table.
+#'
+#' @section How the winner is chosen:
+#' The metrics are MSE, RSE, RMSE, MAPE, MAE and R2, in the target's units. MSE, RMSE, MAE and MAPE
+#' (in percent) are means over the folds. RSE = SSE/SST and R2 = 1 - RSE pool all out-of-fold
+#' predictions. MAPE is `NA`, and has no vote, if the target changes sign or comes within 1% of its
+#' mean size of zero. Each step is a vote by [owa()]:
+#'
+#' 1. Within each input set, the learner, on its metrics under all three normalisations together.
+#'    So a learner that does well under each can beat one with a lower error under just one.
+#' 2. That learner's normalisation.
+#' 3. The input set.
+#' 4. The fold. It is reported as `fcv`, but the error reported is always that of all folds,
+#'    because the best fold understates it.
+#'
+#' A candidate that fails, or that does not beat the training mean on both RMSE and RSE, cannot
+#' win. If none is left, the model is the mean, with a warning. A tie goes to the smaller input
+#' set, then to the learner listed first in [selfX-learners], then to no normalisation, z-score and
+#' min-max in that order, and then to the first fold.
+#'
+#' @section Folds:
+#' In plant data a row often resembles its neighbours. Random folds then test a model on near copies
+#' of its training rows, and promise an accuracy that it will not have next week. `"auto"` takes
+#' blocks of consecutive rows, and says so, when the lag-1 rank autocorrelation of the target or of
+#' its linear residuals is above both 0.3 and 3.5 standard errors. The effect of a column that the
+#' table is sorted by is removed first, so a table that is merely sorted keeps random folds.
+#'
+#' @param data A data frame, tibble, data.table, or matrix with column names. Rows in which the
+#'   inputs and the target are all missing are left out. Any other gap is an error.
+#' @param varsINPUTlist The sets of inputs to compare: a list of character vectors, or one vector.
+#' @param varsOUTPUT The name of the column to predict.
+#' @param runOPC The families of learners to run, as in `list(runSVM = TRUE, runRF = TRUE)`. If any
+#'   entry is `TRUE`, just those run. Otherwise the paper's five families run, less those set to
+#'   `FALSE`. [selfX-learners] lists them.
+#' @param selfX `FALSE` also prints each OWA step.
+#' @param folds `"auto"`, `"random"` or `"blocked"`, each with five folds; or one label for each
+#'   row, such as `data$batch`. Rows with equal labels stay in one fold. Up to five labels are the
+#'   folds themselves, and more are dealt into five folds of similar size.
+#' @param refit `FALSE` keeps the model of the best fold, as the paper does.
+#' @param options Settings that replace a learner's defaults, as in
+#'   `list(nnet_tuned = list(penalty = 0.1))`. [selfX-learners] lists them.
+#' @param threads The number of threads. The default is `getOption("selfX.threads")`, or else the
+#'   available cores, but no more than `getOption("mc.cores")`. It never changes the result.
+#' @param quiet `TRUE` leaves out the FINAL SELECTION block. Progress and notes are messages, which
+#'   `suppressMessages()` silences.
+#' @inheritParams owa
+#' @return A [selfx_model].
+#' @export
+#' @examples
+#' set.seed(1)
+#' model <- modeling.owa(mtcars, list(c("cyl", "disp", "wt"), c("hp", "wt")), "mpg")
+#' model
+#' predict(model, data.frame(cyl = 6, disp = 200, hp = 120, wt = 3))
+modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX = TRUE,
+                         folds = "auto", refit = TRUE, orness = 0.4, options = list(),
+                         threads = NULL, quiet = FALSE) {
+  check_given(c("data", "varsINPUTlist", "varsOUTPUT"))
+  table <- as_table(data)
+  target <- check_names(varsOUTPUT, "varsOUTPUT", single = TRUE)
+  sets <- check_input_sets(varsINPUTlist, target)
+  learners <- learner_list()
+  entries <- learner_entries(learners)
+  candidates <- plan_candidates(
+    chosen_entries(runOPC, entries), entries[entries$engine == "mean", ], pluck(sets, "size", 0)
+  )
+  fits <- plan_fits(candidates, check_learner_options(options, learners, entries))
+  show_steps <- !check_flag(selfX, "selfX")
+  check_flag(refit, "refit")
+  check_flag(quiet, "quiet")
+  orness <- check_orness(orness)
+  problem <- modeling_problem(table, sets, target, folds, resolve_threads(threads))
+
+  announce_modeling(sets, problem, show_steps)
+  columns <- lapply(sets, function(set) {
+    lapply(problem$splits, function(split) input_set_columns(set, problem, split$train))
+  })
+  results <- cross_validate(problem, fits, columns)
+  candidates <- score_candidates(candidates, results, problem)
+  choice <- choose_winner(candidates, orness)
+  winner <- candidates[choice$winner, ]
+  if (winner$engine == "mean") warn_only_mean(target)
+
+  cv_fitted <- results[[winner$fit]]$predictions[, winner$output]
+  fcv <- which.max(vote(as_losses(score_predictions(problem, cv_fitted)[[1]]$by_fold), orness))
+  rows <- if (refit) seq_along(problem$y) else problem$splits[[fcv]]$train
+  used <- if (refit) {
+    input_set_columns(sets[[winner$set]], problem, rows)
+  } else {
+    columns[[winner$set]][[fcv]]
+  }
+  problem$x <- problem$x[, used, drop = FALSE]
+  task <- new_task(fits[[winner$fit]], seq_along(used), if (refit) 0 else fcv)
+  member <- list(model = fit_models(problem, list(task), rows)[[1]], output = winner$output)
+
+  ranked <- rank_candidates(candidates, choice$winner, orness)
+  leaderboard <- as_leaderboard(ranked, input_set_names(sets))
+  model <- new_selfx_model(
+    problem, leaderboard,
+    members = list(c(member, weight = 1)), fcv = fcv, cv_fitted = cv_fitted, refit = refit
+  )
+  if (show_steps) print_owa_steps(candidates, choice, sets, fcv)
+  if (!quiet) print_final_selection(model)
+  model
+}
+
+modeling_problem <- function(table, sets, target, folds, threads) {
+  inputs <- unique(unlist(lapply(sets, `[[`, "names"), use.names = FALSE))
+  clean <- complete_rows(numeric_matrix(table, c(inputs, target)))
+  check_enough_rows(length(clean$rows), fold_count, "five folds")
+  x <- clean$x[, seq_along(inputs), drop = FALSE]
+  y <- clean$x[, length(inputs) + 1]
+  check_target_varies(y, target)
+  folds <- make_folds(folds, table, clean$rows, x, y, target)
+  list(
+    x = x, y = y, target = target, rows = clean$rows, table_rows = nrow(table),
+    folds = folds$folds, fold_scheme = folds$scheme, splits = fold_splits(folds$folds),
+    seed = draw_seed(), threads = threads
+  )
+}
+
+warn_only_mean <- function(target) {
+  warn_selfx(
+    "baseline", "No learner predicts ", quote_names(target), " better than its mean does, so the ",
+    "model is that mean. The inputs may say nothing about it, or the rows may be too few."
+  )
+}

@@ -1,0 +1,41 @@
+#' Ordered weighted averaging
+#'
+#' Combines several scores into one that lies between their minimum and their maximum. Every choice
+#' in selfX is made this way: each criterion ranks the candidates, the ranks become scores where
+#' higher is better (1 for the first of n, 1/n for the last, ties averaged), and the candidate with
+#' the highest OWA wins.
+#'
+#' The n scores are sorted from high to low, and score i gets the weight
+#' \eqn{(i/n)^\alpha - ((i-1)/n)^\alpha}, with \eqn{\alpha = 1/orness - 1}.
+#'
+#' @param x A numeric vector, or a matrix or data frame with one row for each candidate.
+#' @param orness From 0 (only the worst score counts) through 0.5 (the mean) to 1 (only the best
+#'   counts). The default leans a little towards candidates that no criterion dislikes.
+#' @return One number for a vector, and otherwise one for each row. It is `NA` where a score is.
+#' @export
+#' @examples
+#' owa(c(0.9, 0.2, 0.7))
+#' owa(rbind(steady = c(0.6, 0.6, 0.6), uneven = c(1, 0.7, 0.1)))
+owa <- function(x, orness = 0.4) {
+  check_given("x")
+  orness <- check_orness(orness)
+  if (is.data.frame(x)) {
+    labels <- if (.row_names_info(x) > 0) rownames(x)
+    scores <- numeric_matrix(as_table(x, "x"), names(x), "x")
+  } else if ((is.numeric(x) || is.logical(x)) && length(dim(x)) <= 2) {
+    labels <- if (is.matrix(x)) rownames(x)
+    scores <- as.double(x)
+    dim(scores) <- if (is.matrix(x)) dim(x) else c(1, length(x))
+  } else {
+    abort_argument("x", "a numeric vector, matrix or data frame", x)
+  }
+  if (ncol(scores) == 0) abort_selfx("argument", "`x` holds no scores.")
+  stats::setNames(rust("owa", list(scores = scores, orness = orness))$value, labels)
+}
+
+# The OWA score of each row of `losses`, whose columns are criteria on which lower is better.
+# NA ranks last, and a column of only NA has no vote. Scores are rounded so that equal votes tie.
+vote <- function(losses, orness) {
+  storage.mode(losses) <- "double"
+  round(rust("vote", list(losses = losses, orness = orness))$value, 12)
+}

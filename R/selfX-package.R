@@ -1,0 +1,39 @@
+#' @section Tables:
+#' Every function takes a data frame, a tibble, a data.table or a matrix with column names, and
+#' leaves it unchanged. Any column name works. Integer, logical, integer64 and double columns give
+#' the same numbers. A date or time that you name as an input counts in days or seconds.
+#'
+#' A text column that mostly holds numbers, such as `"1,5"` or a `"Bad Input"` among readings, is an
+#' error wherever numbers are needed. The message names the column, a value and the remedy.
+#'
+#' @section Limits:
+#' A table may have 20 million rows and 10,000 columns, and a number may be as large as 1e100.
+#'
+#' @section Errors, messages and seeds:
+#' Errors have the class `selfx_error` and one that says more, such as `selfx_error_missing`.
+#' Progress and notes are messages. Ctrl-C or Esc stops any long work. [set.seed()] fixes every
+#' result, whatever the number of threads.
+#'
+#' @section Origin:
+#' selfX is an independent implementation of the method that the s-X-AIPI project published with its
+#' R package selfX 1.0.0. That paper shows its calls, but neither their return values nor most
+#' formulas. Those in this manual are our reading of it.
+#' @keywords internal
+#' @importFrom rlang %||% .data
+"_PACKAGE"
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment
+
+#' @importFrom ggplot2 autoplot
+#' @export
+ggplot2::autoplot

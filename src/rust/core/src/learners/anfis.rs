@@ -1,0 +1,154 @@
+//! Table 3, row 13: ANFIS, with Gaussian labels, the minimum t-norm and linear consequents.
+//!
+//! Departure: it learns as in Jang, "ANFIS: Adaptive-Network-Based Fuzzy Inference System". Each
+//! round solves for the consequents by least squares, then moves the labels one step down the
+//! gradient. The round with the least error is kept.
+
+use super::{About, FUZZY, Job, Learner};
+use crate::error::{Result, intact};
+use crate::fuzzy::rules::{LABELS, Rules, centre};
+use crate::fuzzy::takagi_sugeno::{self, Design, Firing, PENALTY, fire};
+use crate::math::least_squares::Plane;
+use crate::math::simd::{dot, exp_scaled};
+use crate::math::stats::sum_of_squared_errors;
+use crate::matrix::Matrix;
+use crate::record::{Owned, Record};
+use crate::runtime::Control;
+use crate::scale::Scaled;
+
+const FIRST_WIDTH: f64 = 0.35 * 0.25;
+const WIDTH_RANGE: (f64, f64) = (0.02, 1.0);
+/// Each round starts from the last one's consequents, so none needs to solve exactly.
+const TOLERANCE: f64 = 1e-2;
+
+pub struct Anfis;
+
+/// The Gaussian of each input's each label.
+#[derive(Clone)]
+struct Labels {
+    means: Vec<f64>,
+    widths: Vec<f64>,
+}
+
+impl Learner for Anfis {
+    fn about(&self) -> About {
+        About::new(FUZZY, "anfis", "ANFIS fuzzy rules")
+            .setting("rules", 100.0, 1.0, 1_000.0)
+            .setting("rounds", 10.0, 1.0, 1_000.0)
+            .setting("step", 0.01, 0.0, 1.0)
+            .work(20, 20_000)
+    }
+
+    fn fit(&self, job: &Job) -> Result<Owned> {
+        let data = Scaled::unit(job.x, job.y);
+        let u = &data.x;
+        let membership = |distance: f64| libm::exp(-0.5 * (distance / FIRST_WIDTH).powi(2));
+        let zadeh = |a: f64, b: f64| if a < 0.5 || 1.0 - a > b { 1.0 - b } else { a.min(b) };
+        let (rules, _) = Rules::extract(u, &data.y, membership, zadeh, job.options.count("rules"));
+        let global = Plane::ridge(u, &data.y, PENALTY)?;
+        let target = global.residuals(u, &data.y);
+
+        let mut labels = Labels::evenly_spaced(u.cols());
+        let mut consequents = vec![0.0; rules.count() * (u.cols() + 1)];
+        let mut best = (f64::INFINITY, labels.clone(), consequents.clone());
+        for _ in 0..job.options.count("rounds") {
+            let firings = labels.fire(&rules, u, job.control)?;
+            let design = Design::new(u, &firings);
+            design.solve(&target, &mut consequents, TOLERANCE, job.control)?;
+            let output = design.output(&consequents);
+            let error = sum_of_squared_errors(&target, &output);
+            if error < best.0 {
+                best = (error, labels.clone(), consequents.clone());
+            }
+            let (mut gradient, mut part) = (Labels::zero(u.cols()), Vec::new());
+            for (rule, firing) in firings.iter().enumerate() {
+                design.part(rule, &consequents, &mut part);
+                for ((&row, share), part) in firing.rows.iter().zip(&firing.shares).zip(&part) {
+                    // The slope of ½ error² in the rule's log strength.
+                    let slope = (output[row] - target[row]) * (part - share * output[row]);
+                    labels.add_gradient(rules.labels(rule), u, row, slope, &mut gradient);
+                }
+            }
+            labels.descend(&gradient, job.options.real("step"));
+        }
+        let (_, labels, consequents) = best;
+        let fitted = takagi_sugeno::to_record(global, consequents)
+            .with("rules", rules.positions())
+            .with("means", labels.means)
+            .with("widths", labels.widths);
+        Ok(data.attach(fitted))
+    }
+
+    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        let rules = Rules::from_record(record, x.cols())?;
+        let labels = Labels {
+            means: record.finite("means", x.cols() * LABELS)?.to_vec(),
+            widths: record.finite("widths", x.cols() * LABELS)?.to_vec(),
+        };
+        intact(labels.widths.iter().all(|&width| width > 0.0), "widths")?;
+        Scaled::predict(record, x, |u| {
+            takagi_sugeno::predict(record, u, &labels.fire(&rules, u, control)?)
+        })
+    }
+}
+
+impl Labels {
+    fn evenly_spaced(inputs: usize) -> Labels {
+        let means = (0..inputs * LABELS).map(|k| centre(k % LABELS)).collect();
+        Labels { means, widths: vec![FIRST_WIDTH; inputs * LABELS] }
+    }
+
+    fn zero(inputs: usize) -> Labels {
+        Labels { means: vec![0.0; inputs * LABELS], widths: vec![0.0; inputs * LABELS] }
+    }
+
+    fn deviation(&self, k: usize, value: f64) -> f64 {
+        (value - self.means[k]) / self.widths[k]
+    }
+
+    /// Strengths are taken relative to each row's strongest rule, so they cannot all underflow.
+    fn fire(&self, rules: &Rules, u: &Matrix, control: &Control) -> Result<Vec<Firing>> {
+        fire(u, rules.count(), control, |chunk| {
+            let mut logs = rules.strengths(chunk, |input, label, value| {
+                -0.5 * self.deviation(input * LABELS + label, value).powi(2)
+            });
+            let mut strongest = vec![f64::NEG_INFINITY; chunk.rows()];
+            for column in logs.columns() {
+                strongest.iter_mut().zip(column).for_each(|(top, log)| *top = top.max(*log));
+            }
+            for rule in 0..rules.count() {
+                let column = logs.col_mut(rule);
+                column.iter_mut().zip(&strongest).for_each(|(log, top)| *log -= top);
+                exp_scaled(1.0, column);
+            }
+            logs
+        })
+    }
+
+    /// Under the minimum t-norm, only the label that fits the row worst moves a rule's strength.
+    fn add_gradient(&self, rule: &[usize], u: &Matrix, row: usize, slope: f64, sum: &mut Labels) {
+        let (mut worst, mut z) = (0, 0.0_f64);
+        for (input, label) in rule.iter().enumerate() {
+            let k = input * LABELS + label;
+            let deviation = self.deviation(k, u.at(row, input));
+            if deviation.abs() > z.abs() {
+                (worst, z) = (k, deviation);
+            }
+        }
+        sum.means[worst] += slope * z / self.widths[worst];
+        sum.widths[worst] += slope * z * z / self.widths[worst];
+    }
+
+    /// Moves a distance of `step` against the gradient.
+    fn descend(&mut self, gradient: &Labels, step: f64) {
+        let square =
+            dot(&gradient.means, &gradient.means) + dot(&gradient.widths, &gradient.widths);
+        let rate = if square > 0.0 { step / square.sqrt() } else { 0.0 };
+        for (mean, slope) in self.means.iter_mut().zip(&gradient.means) {
+            *mean = (*mean - rate * slope).clamp(0.0, 1.0);
+        }
+        for (width, slope) in self.widths.iter_mut().zip(&gradient.widths) {
+            *width = (*width - rate * slope).clamp(WIDTH_RANGE.0, WIDTH_RANGE.1);
+        }
+    }
+}

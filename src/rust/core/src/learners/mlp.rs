@@ -1,0 +1,107 @@
+//! Table 3, row 6: five hidden units, trained by gradient descent one row at a time, with the rows
+//! shuffled each epoch and the target scaled to [0, 1].
+//!
+//! Departure: the output is linear, so that it can reach and pass the ends of that range.
+
+use super::{About, Job, Learner, NETWORKS};
+use crate::error::Result;
+use crate::math::simd::logistic;
+use crate::matrix::Matrix;
+use crate::network::kernel::narrow;
+use crate::network::{self, Shape};
+use crate::record::{Owned, Record};
+use crate::runtime::Control;
+use crate::scale::{Normalisation, Scale};
+use multiversion::multiversion;
+use rand::seq::SliceRandom;
+use std::array::from_fn;
+
+const HIDDEN: usize = 5;
+/// One number a hidden unit, padded to fill a vector register.
+type Units = [f32; 8];
+
+pub struct Mlp;
+
+struct Weights {
+    /// For each input and then the bias, its weight in every unit.
+    hidden: Vec<Units>,
+    output: Units,
+    bias: f32,
+}
+
+impl Learner for Mlp {
+    fn about(&self) -> About {
+        About::new(NETWORKS, "mlp", "perceptron of 5 units")
+            .setting("epochs", 350.0, 1.0, 1e5)
+            .setting("rate", 0.1, 1e-6, 1.0)
+            .using_scale()
+            .work(15, 50_000)
+    }
+
+    fn fit(&self, job: &Job) -> Result<Owned> {
+        let target = Scale::fit(Normalisation::MinMax, job.y);
+        let shape = Shape { inputs: job.x.cols(), hidden: HIDDEN };
+        let mut rng = job.seed.rng();
+        let mut weights = Weights::from_flat(&narrow(&shape.uniform_start(0.3, &mut rng)), shape);
+        let example = |i: usize| [job.x.row(i), vec![1.0, target.one(job.y[i])]].concat();
+        let table: Vec<f32> = (0..job.y.len()).flat_map(example).map(|v| v as f32).collect();
+        let mut examples: Vec<&[f32]> = table.chunks(shape.inputs + 2).collect();
+        for _ in 0..job.options.count("epochs") {
+            job.control.check()?;
+            examples.shuffle(&mut rng);
+            epoch(&mut weights, &examples, job.options.real("rate") as f32);
+        }
+        Ok(network::to_record(shape, weights.flat(), target, true))
+    }
+
+    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        network::predict(record, x, control)
+    }
+}
+
+impl Weights {
+    fn from_flat(flat: &[f32], shape: Shape) -> Weights {
+        let units = |first: usize, stride: usize| -> Units {
+            from_fn(|k| if k < HIDDEN { flat[first + k * stride] } else { 0.0 })
+        };
+        Weights {
+            hidden: (0..=shape.inputs).map(|j| units(j, shape.inputs + 1)).collect(),
+            output: units(shape.output(), 1),
+            bias: flat[shape.weights() - 1],
+        }
+    }
+
+    fn flat(&self) -> Vec<f64> {
+        let hidden = (0..HIDDEN).flat_map(|k| self.hidden.iter().map(move |input| input[k]));
+        let output = self.output[..HIDDEN].iter().copied().chain([self.bias]);
+        hidden.chain(output).map(f64::from).collect()
+    }
+}
+
+/// Each example holds the inputs, a 1 and the target.
+#[multiversion(targets("x86_64+avx2"))]
+fn epoch(weights: &mut Weights, examples: &[&[f32]], rate: f32) {
+    // The padding never learns, so its output weights stay 0.
+    let rates: Units = from_fn(|k| if k < HIDDEN { rate } else { 0.0 });
+    let (mut output, mut bias) = (weights.output, weights.bias);
+    for example in examples {
+        let mut values: Units = [0.0; 8];
+        for (input, x) in weights.hidden.iter().zip(*example) {
+            values = from_fn(|k| values[k] + input[k] * x);
+        }
+        for value in &mut values {
+            *value = logistic(*value);
+        }
+        let parts: Units = from_fn(|k| output[k] * values[k]);
+        let halves: [f32; 4] = from_fn(|k| parts[k] + parts[k + 4]);
+        let error = (example[example.len() - 1] - bias)
+            - ((halves[0] + halves[2]) + (halves[1] + halves[3]));
+        let deltas: Units = from_fn(|k| error * (rates[k] * parts[k] * (1.0 - values[k])));
+        output = from_fn(|k| output[k] + error * (rates[k] * values[k]));
+        bias += rate * error;
+        for (input, x) in weights.hidden.iter_mut().zip(*example) {
+            *input = from_fn(|k| input[k] + deltas[k] * x);
+        }
+    }
+    (weights.output, weights.bias) = (output, bias);
+}

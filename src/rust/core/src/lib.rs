@@ -1,0 +1,21 @@
+//! The numeric work of selfX. It knows nothing of R and never prints.
+//!
+//! Results repeat bit for bit on any number of threads: no sum is split across threads, no
+//! result depends on hash order or on the clock, and `exp` comes from `libm` or [`math::simd`].
+
+pub mod dependence;
+pub mod error;
+pub mod fuzzy;
+pub mod grid;
+pub mod learners;
+pub mod math;
+pub mod matrix;
+pub mod metrics;
+pub mod model;
+pub mod network;
+pub mod owa;
+pub mod record;
+pub mod runtime;
+pub mod scale;
+pub mod seed;
+pub mod tree;

@@ -1,0 +1,7 @@
+//! General numerical tools, with no knowledge of plants or models.
+
+pub mod cholesky;
+pub mod lbfgs;
+pub mod least_squares;
+pub mod simd;
+pub mod stats;

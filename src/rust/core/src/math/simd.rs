@@ -1,0 +1,117 @@
+//! Hot loops, compiled for several instruction sets and chosen at run time.
+//!
+//! Each sum runs in a fixed number of lanes and nothing is fused, so every instruction set gives
+//! the same bits.
+
+use crate::matrix::Matrix;
+use multiversion::multiversion;
+use std::f64::consts::LOG2_E;
+
+const LANES: usize = 16;
+
+#[inline(always)]
+fn total(mut lanes: [f64; LANES]) -> f64 {
+    for width in [8, 4, 2, 1] {
+        for l in 0..width {
+            lanes[l] += lanes[l + width];
+        }
+    }
+    lanes[0]
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks(), b[..a.len()].as_chunks());
+    let mut lanes = [0.0; LANES];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        let (a, b): (&[f64; LANES], &[f64; LANES]) = (a, b);
+        for l in 0..LANES {
+            lanes[l] += a[l] * b[l];
+        }
+    }
+    a_rest.iter().zip(b_rest).fold(total(lanes), |sum, (a, b)| sum + a * b)
+}
+
+/// `y += factor * x`
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn axpy(factor: f64, x: &[f64], y: &mut [f64]) {
+    for (y, x) in y.iter_mut().zip(x) {
+        *y += factor * x;
+    }
+}
+
+/// `e^x` to a relative error of 1e-15, without branches so that loops over it vectorise.
+/// Arguments below -300 count as -300, which keeps products of results from going subnormal.
+#[inline(always)]
+pub fn exp(x: f64) -> f64 {
+    // Adding 1.5 * 2^52 rounds to a whole number and leaves it in the low bits.
+    const ROUND: f64 = 6_755_399_441_055_744.0;
+    const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
+    const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
+    const FACTORIALS: [f64; 12] =
+        [39_916_800., 3_628_800., 362_880., 40_320., 5_040., 720., 120., 24., 6., 2., 1., 1.];
+    let x = x.clamp(-300.0, 700.0);
+    let shifted = x * LOG2_E + ROUND;
+    let k = shifted - ROUND;
+    let r = x - k * LN_2_HIGH - k * LN_2_LOW;
+    let mut series = 1.0 / 479_001_600.0;
+    for factorial in FACTORIALS {
+        series = series * r + 1.0 / factorial;
+    }
+    series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
+}
+
+/// The logistic function in single precision, flat beyond ±15.
+#[inline(always)]
+pub fn logistic(a: f32) -> f32 {
+    const ROUND: f32 = 12_582_912.0;
+    let t = a.clamp(-15.0, 15.0) * -std::f32::consts::LOG2_E;
+    let shifted = t + ROUND;
+    let r = t - (shifted - ROUND);
+    // Interpolates 2^r at Chebyshev's nodes on [-1/2, 1/2].
+    let series = ((((1.339_086_3e-3 * r + 9.676_032e-3) * r + 5.550_357e-2) * r + 0.240_221_07)
+        * r
+        + std::f32::consts::LN_2)
+        * r
+        + 1.0;
+    1.0 / (1.0 + series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23))
+}
+
+/// Squared distances from `query` to the `out.len()` rows of `points` that start at `first`.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn squared_distances(points: &Matrix, first: usize, query: &[f64], out: &mut [f64]) {
+    // Blocks keep the running sums in the first-level cache.
+    const BLOCK: usize = 512;
+    for (block, sums) in out.chunks_mut(BLOCK).enumerate() {
+        sums.fill(0.0);
+        for (j, &q) in query.iter().enumerate() {
+            for (sum, x) in sums.iter_mut().zip(&points.col(j)[first + block * BLOCK..]) {
+                *sum += (x - q) * (x - q);
+            }
+        }
+    }
+}
+
+/// Replaces each value `v` by `e^(factor * v)`.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn exp_scaled(factor: f64, values: &mut [f64]) {
+    for value in values {
+        *value = exp(factor * *value);
+    }
+}
+
+/// The largest value and its first position. NaN never wins.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn argmax(values: &[f64]) -> (usize, f64) {
+    let (blocks, rest) = values.as_chunks::<LANES>();
+    let mut lanes = [f64::NEG_INFINITY; LANES];
+    for block in blocks {
+        for l in 0..LANES {
+            lanes[l] = if block[l] > lanes[l] { block[l] } else { lanes[l] };
+        }
+    }
+    let best = lanes.iter().chain(rest).fold(f64::NEG_INFINITY, |a, &b| if b > a { b } else { a });
+    let holds_best = |block: &[f64; LANES]| block.iter().fold(false, |any, &v| any | (v == best));
+    let start = blocks.iter().position(holds_best).unwrap_or(blocks.len()) * LANES;
+    (values[start..].iter().position(|&v| v == best).map_or(0, |at| start + at), best)
+}

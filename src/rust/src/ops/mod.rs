@@ -1,0 +1,29 @@
+//! What R can ask for. Each operation unpacks its arguments, calls the core and packs the answer.
+
+mod modeling;
+mod voting;
+
+use selfx_core::error::{Error, Result};
+use selfx_core::record::{Owned, Record};
+use selfx_core::runtime::Control;
+use selfx_core::seed::Seed;
+
+pub type Operation = fn(&Record, &Control) -> Result<Owned>;
+
+pub fn find(name: &str) -> Result<Operation> {
+    Ok(match name {
+        "owa" => voting::owa,
+        "vote" => voting::vote,
+        "learners" => modeling::learners,
+        "neighbours" => modeling::neighbours,
+        "run_tasks" => modeling::run_tasks,
+        "score" => modeling::score,
+        "fit" => modeling::fit,
+        "predict" => modeling::predict,
+        _ => return Err(Error::Input(format!("There is no operation \"{name}\"."))),
+    })
+}
+
+fn seed(args: &Record) -> Result<Seed> {
+    Ok(Seed(args.count("seed")? as u64))
+}
