@@ -4,20 +4,29 @@
 #' of a learner. Where a setting has no default below, it comes from the data.
 #'
 #' @section The paper's Table 3:
-#' | Family | Learner | Method | Settings |
-#' |---|---|---|---|
-#' | `runLM` | `lm`, `glm` | Least squares. A column that depends on earlier ones is ignored. | |
-#' | `runSVM` | `svm_default` | Support vector regression with a Gaussian kernel, on z-scores. | `cost` 1, `gamma` 1/inputs, `epsilon` 0.1 |
-#' | | `svm_tuned` | The same. | `cost` 10, `gamma` 0.01, `epsilon` 0.1 |
-#' | `runRF` | `rf_regression` | Random forest. | `trees` 500, `mtry` inputs/3, `node_size` 5 |
-#' | | `rf_default`, `rf_tuned` | That forest's first 100 or more trees, as many as give the least out-of-bag error. | Shared with `rf_regression` |
-#' | `runFRBS` | `wm` | Wang and Mendel's fuzzy rules, with five triangular labels. | `rules` 1000 |
-#' | | `denfis` | One linear rule for each cluster of rows. | `rules` 200, `threshold` 0.1 |
-#' | | `anfis` | Linear rules over five Gaussian labels, which are also learned. | `rules` 100, `rounds` 10, `step` 0.01 |
-#' | `runNN` | `neuralnet` | One hidden unit, by resilient backpropagation. | `hidden` 1, `iterations` 100000 |
-#' | | `mlp` | Five hidden units, by gradient descent row by row. | `epochs` 350, `rate` 0.1 |
-#' | | `nnet_default` | Ten hidden units, by L-BFGS. | `hidden` 10, `iterations` 100, `penalty`, `tolerance` 0.002 |
-#' | | `nnet_tuned` | Thirty hidden units, by L-BFGS. | `hidden` 30, `iterations` 5000, `penalty`, `tolerance` 0.002 |
+#' `runLM`
+#' * `lm` and `glm`: least squares. A column that depends on earlier ones is ignored.
+#'
+#' `runSVM`: support vector regression with a Gaussian kernel, on z-scores.
+#' * `svm_default`: `cost` 1, `gamma` 1/inputs, `epsilon` 0.1.
+#' * `svm_tuned`: `cost` 10, `gamma` 0.01, `epsilon` 0.1.
+#'
+#' `runRF`: one random forest, with `trees` 500, `mtry` inputs/3 and `node_size` 5.
+#' * `rf_regression`: all its trees.
+#' * `rf_default` and `rf_tuned`: its first 100 or more trees, as many as give the least out-of-bag
+#'   error.
+#'
+#' `runFRBS`: fuzzy rules.
+#' * `wm`: Wang and Mendel's method, with five triangular labels. `rules` 1000.
+#' * `denfis`: one linear rule for each cluster of rows. `rules` 200, `threshold` 0.1.
+#' * `anfis`: linear rules over five Gaussian labels, which are also learned. `rules` 100, `rounds`
+#'   10, `step` 0.01.
+#'
+#' `runNN`: networks with one hidden layer of logistic units.
+#' * `neuralnet`: resilient backpropagation. `hidden` 1, `iterations` 100000.
+#' * `mlp`: five units, by gradient descent row by row. `epochs` 350, `rate` 0.1.
+#' * `nnet_default`: L-BFGS. `hidden` 10, `iterations` 100, `penalty`, `tolerance` 0.002.
+#' * `nnet_tuned`: the same, with `hidden` 30 and `iterations` 5000.
 #'
 #' Normalisation applies to the inputs, and only the networks are affected by it. The other learners
 #' are fitted once, and show the same metrics under all three.
@@ -29,9 +38,9 @@
 #'   MacKay, "A Practical Bayesian Framework for Backpropagation Networks". They stop when 50
 #'   iterations gain less than the share `tolerance`.
 #' * A constant input does not switch off the scaling of support vector regression.
-#' * `wm` keeps the strongest of conflicting rules, averages all rules that fire, and otherwise takes
-#'   the nearest one. `anfis` and `denfis` fit their rules by penalised least squares, on top of one
-#'   ridge regression that also answers where no rule fires.
+#' * `wm` keeps the strongest of conflicting rules, averages all rules that fire, and otherwise
+#'   takes the nearest one. `anfis` and `denfis` fit their rules by penalised least squares, on top
+#'   of one ridge regression that also answers where no rule fires.
 #' * The number of fuzzy rules is capped by `rules`, so that time grows in step with the rows. `wm`
 #'   and `anfis` keep the rules that cover the most rows. `denfis` raises its `threshold` by a
 #'   quarter until its clusters fit.

@@ -36,7 +36,9 @@ plot_leaderboard <- function(model) {
   shown$label <- top_down(short_labels(paste0(shown$learner, set), 40))
   shown$role <- replace(ifelse(shown$learner == "mean", "muted", "main"), 1, "accent")
   ggplot2::ggplot(shown, ggplot2::aes(.data$RMSE, .data$label, colour = .data$role)) +
-    ggplot2::geom_vline(xintercept = baseline, linetype = "dashed", colour = plot_colours[["muted"]]) +
+    ggplot2::geom_vline(
+      xintercept = baseline, linetype = "dashed", colour = plot_colours[["muted"]]
+    ) +
     ggplot2::geom_pointrange(
       ggplot2::aes(xmin = .data$RMSE - .data$RMSE_se, xmax = .data$RMSE + .data$RMSE_se)
     ) +
@@ -60,7 +62,9 @@ plot_predictions <- function(model) {
   limits <- range(points)
   ggplot2::ggplot(points, ggplot2::aes(.data$observed, .data$predicted)) +
     ggplot2::geom_abline(colour = plot_colours[["muted"]]) +
-    ggplot2::geom_point(colour = plot_colours[["main"]], alpha = min(0.8, 15 / sqrt(nrow(points)))) +
+    ggplot2::geom_point(
+      colour = plot_colours[["main"]], alpha = min(0.8, 15 / sqrt(nrow(points)))
+    ) +
     ggplot2::coord_equal(xlim = limits, ylim = limits) +
     ggplot2::labs(
       title = paste("Out-of-fold predictions of", short_labels(model$target, 40)),

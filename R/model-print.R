@@ -106,7 +106,8 @@ model_findings <- function(model) {
       "No learner did better than always predicting the mean, so the model is that mean."
     } else {
       paste0(
-        "On rows that it had not seen, the model was off by ", format_number(model$metrics[["MAE"]]),
+        "On rows that it had not seen, the model was off by ",
+        format_number(model$metrics[["MAE"]]),
         " on average, and by less than ", format_number(stats::quantile(errors, 0.9, na.rm = TRUE)),
         " nine times in ten. Its RMSE is ", round(100 * (1 - rmse / baseline)),
         "% below that of always predicting the mean (", format_number(baseline), ")."
@@ -117,7 +118,7 @@ model_findings <- function(model) {
     },
     if (lowest$RMSE < 0.95 * rmse) {
       paste0(
-        "One candidate, ", lowest$learner, " (", lowest$normalization, "), has a lower RMSE of ",
+        "One candidate, ", lowest$learner, ", has a lower RMSE of ",
         format_number(lowest$RMSE), ". It lost the vote, which counts all six metrics under every ",
         "normalization."
       )

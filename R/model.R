@@ -26,8 +26,8 @@
 #'   out, which shows the error to expect.
 #' @param ... Not used.
 #' @inheritParams modeling.owa
-#' @return `predict()` gives a numeric vector with one value for each row of `newdata`, which is `NA`
-#'   where an input is missing or infinite. `fitted()` and `residuals()` give numeric vectors.
+#' @return `predict()` gives a numeric vector with one value for each row of `newdata`, which is
+#'   `NA` where an input is missing or infinite. `fitted()` and `residuals()` give numeric vectors.
 #' @seealso [summary.selfx_model()], [plot.selfx_model()], [tidy.selfx_model()]
 #' @name selfx_model
 #' @examples

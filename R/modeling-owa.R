@@ -11,7 +11,8 @@
 #' mean size of zero. Each step is a vote by [owa()]:
 #'
 #' 1. Within each input set, the learner, on its metrics under all three normalisations together.
-#'    So a learner that does well under each can beat one with a lower error under just one.
+#'    Raw inputs are expected to defeat a network, so their metrics count as no worse than the
+#'    poorer of the other two.
 #' 2. That learner's normalisation.
 #' 3. The input set.
 #' 4. The fold. It is reported as `fcv`, but the error reported is always that of all folds,

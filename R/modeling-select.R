@@ -34,10 +34,15 @@ as_losses <- function(metrics) {
 }
 
 # One score for each learner in `rows`, on its metrics under all normalisations. `rows` holds each
-# learner's normalisations together.
+# learner's normalisations together, with "none" first.
+#
+# Raw inputs saturate a network, which says nothing about the learner: held against it, they would
+# hand the vote to learners with many times its error. So they count as no worse than its other
+# normalisations.
 vote_on_learners <- function(candidates, rows, orness) {
   per_learner <- length(normalisation_labels)
   losses <- matrix(t(as_losses(candidates[rows, ])), ncol = 6 * per_learner, byrow = TRUE)
+  losses[, 1:6] <- pmin(losses[, 1:6], pmax(losses[, 7:12], losses[, 13:18]), na.rm = TRUE)
   rep(vote(losses, orness), each = per_learner)
 }
 

@@ -15,7 +15,8 @@ check_input_sets <- function(sets, target) {
 # What the leaderboard calls each set: its name in the list, or else its position.
 input_set_names <- function(sets) {
   given <- rlang::names2(sets)
-  if (all(given == "")) seq_along(sets) else make.unique(ifelse(given == "", seq_along(sets), given))
+  numbers <- seq_along(sets)
+  if (all(given == "")) numbers else make.unique(ifelse(given == "", numbers, given))
 }
 
 # The set's columns of `problem$x`, for a model that trains on `rows`.

@@ -66,7 +66,8 @@ predictions. MAPE is \code{NA}, and has no vote, if the target changes sign or c
 mean size of zero. Each step is a vote by \code{\link[=owa]{owa()}}:
 \enumerate{
 \item Within each input set, the learner, on its metrics under all three normalisations together.
-So a learner that does well under each can beat one with a lower error under just one.
+Raw inputs are expected to defeat a network, so their metrics count as no worse than the
+poorer of the other two.
 \item That learner's normalisation.
 \item The input set.
 \item The fold. It is reported as \code{fcv}, but the error reported is always that of all folds,

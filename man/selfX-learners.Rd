@@ -8,22 +8,40 @@ What \code{\link[=modeling.owa]{modeling.owa()}} can run. \code{runOPC} switches
 of a learner. Where a setting has no default below, it comes from the data.
 }
 \section{The paper's Table 3}{
-\tabular{llll}{
-   Family \tab Learner \tab Method \tab Settings \cr
-   \code{runLM} \tab \code{lm}, \code{glm} \tab Least squares. A column that depends on earlier ones is ignored. \tab  \cr
-   \code{runSVM} \tab \code{svm_default} \tab Support vector regression with a Gaussian kernel, on z-scores. \tab \code{cost} 1, \code{gamma} 1/inputs, \code{epsilon} 0.1 \cr
-    \tab \code{svm_tuned} \tab The same. \tab \code{cost} 10, \code{gamma} 0.01, \code{epsilon} 0.1 \cr
-   \code{runRF} \tab \code{rf_regression} \tab Random forest. \tab \code{trees} 500, \code{mtry} inputs/3, \code{node_size} 5 \cr
-    \tab \code{rf_default}, \code{rf_tuned} \tab That forest's first 100 or more trees, as many as give the least out-of-bag error. \tab Shared with \code{rf_regression} \cr
-   \code{runFRBS} \tab \code{wm} \tab Wang and Mendel's fuzzy rules, with five triangular labels. \tab \code{rules} 1000 \cr
-    \tab \code{denfis} \tab One linear rule for each cluster of rows. \tab \code{rules} 200, \code{threshold} 0.1 \cr
-    \tab \code{anfis} \tab Linear rules over five Gaussian labels, which are also learned. \tab \code{rules} 100, \code{rounds} 10, \code{step} 0.01 \cr
-   \code{runNN} \tab \code{neuralnet} \tab One hidden unit, by resilient backpropagation. \tab \code{hidden} 1, \code{iterations} 100000 \cr
-    \tab \code{mlp} \tab Five hidden units, by gradient descent row by row. \tab \code{epochs} 350, \code{rate} 0.1 \cr
-    \tab \code{nnet_default} \tab Ten hidden units, by L-BFGS. \tab \code{hidden} 10, \code{iterations} 100, \code{penalty}, \code{tolerance} 0.002 \cr
-    \tab \code{nnet_tuned} \tab Thirty hidden units, by L-BFGS. \tab \code{hidden} 30, \code{iterations} 5000, \code{penalty}, \code{tolerance} 0.002 \cr
+
+\code{runLM}
+\itemize{
+\item \code{lm} and \code{glm}: least squares. A column that depends on earlier ones is ignored.
 }
 
+\code{runSVM}: support vector regression with a Gaussian kernel, on z-scores.
+\itemize{
+\item \code{svm_default}: \code{cost} 1, \code{gamma} 1/inputs, \code{epsilon} 0.1.
+\item \code{svm_tuned}: \code{cost} 10, \code{gamma} 0.01, \code{epsilon} 0.1.
+}
+
+\code{runRF}: one random forest, with \code{trees} 500, \code{mtry} inputs/3 and \code{node_size} 5.
+\itemize{
+\item \code{rf_regression}: all its trees.
+\item \code{rf_default} and \code{rf_tuned}: its first 100 or more trees, as many as give the least out-of-bag
+error.
+}
+
+\code{runFRBS}: fuzzy rules.
+\itemize{
+\item \code{wm}: Wang and Mendel's method, with five triangular labels. \code{rules} 1000.
+\item \code{denfis}: one linear rule for each cluster of rows. \code{rules} 200, \code{threshold} 0.1.
+\item \code{anfis}: linear rules over five Gaussian labels, which are also learned. \code{rules} 100, \code{rounds}
+10, \code{step} 0.01.
+}
+
+\code{runNN}: networks with one hidden layer of logistic units.
+\itemize{
+\item \code{neuralnet}: resilient backpropagation. \code{hidden} 1, \code{iterations} 100000.
+\item \code{mlp}: five units, by gradient descent row by row. \code{epochs} 350, \code{rate} 0.1.
+\item \code{nnet_default}: L-BFGS. \code{hidden} 10, \code{iterations} 100, \code{penalty}, \code{tolerance} 0.002.
+\item \code{nnet_tuned}: the same, with \code{hidden} 30 and \code{iterations} 5000.
+}
 
 Normalisation applies to the inputs, and only the networks are affected by it. The other learners
 are fitted once, and show the same metrics under all three.
@@ -38,9 +56,9 @@ the range from 0 to 1. One that does not converge keeps its last weights, with a
 MacKay, "A Practical Bayesian Framework for Backpropagation Networks". They stop when 50
 iterations gain less than the share \code{tolerance}.
 \item A constant input does not switch off the scaling of support vector regression.
-\item \code{wm} keeps the strongest of conflicting rules, averages all rules that fire, and otherwise takes
-the nearest one. \code{anfis} and \code{denfis} fit their rules by penalised least squares, on top of one
-ridge regression that also answers where no rule fires.
+\item \code{wm} keeps the strongest of conflicting rules, averages all rules that fire, and otherwise
+takes the nearest one. \code{anfis} and \code{denfis} fit their rules by penalised least squares, on top
+of one ridge regression that also answers where no rule fires.
 \item The number of fuzzy rules is capped by \code{rules}, so that time grows in step with the rows. \code{wm}
 and \code{anfis} keep the rules that cover the most rows. \code{denfis} raises its \code{threshold} by a
 quarter until its clusters fit.

@@ -29,8 +29,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 out, which shows the error to expect.}
 }
 \value{
-\code{predict()} gives a numeric vector with one value for each row of \code{newdata}, which is \code{NA}
-where an input is missing or infinite. \code{fitted()} and \code{residuals()} give numeric vectors.
+\code{predict()} gives a numeric vector with one value for each row of \code{newdata}, which is
+\code{NA} where an input is missing or infinite. \code{fitted()} and \code{residuals()} give numeric vectors.
 }
 \description{
 What \code{\link[=modeling.owa]{modeling.owa()}} returns. It is a plain list, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole, and every later

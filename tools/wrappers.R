@@ -1,5 +1,5 @@
-# Rewrites R/extendr-wrappers.R from the installed library. Run it after changing a function
-# marked #[extendr]: R CMD INSTALL . && Rscript tools/wrappers.R
+# Rewrites R/extendr-wrappers.R from the installed library. After changing a function that extendr
+# exports, install the package, run this script and install again.
 
 file <- paste0("selfX", .Platform$dynlib.ext)
 dll <- dyn.load(system.file("libs", file, package = "selfX", mustWork = TRUE))

@@ -1,0 +1,48 @@
+# What the benchmarks share. Each is run from the repository's root, against the installed package.
+
+library(selfX)
+
+# A file in the data folder, which is the script's first argument.
+data_file <- function(...) {
+  folder <- commandArgs(trailingOnly = TRUE)[1]
+  if (is.na(folder)) stop("Give the data folder as the first argument.")
+  file.path(folder, ...)
+}
+
+friedman <- function(n, p = 10) {
+  x <- matrix(runif(n * p), n, dimnames = list(NULL, paste0("x", seq_len(p))))
+  y <- 10 * sin(pi * x[, 1] * x[, 2]) + 20 * (x[, 3] - 0.5)^2 + 10 * x[, 4] + 5 * x[, 5]
+  list(x = x, y = y + rnorm(n))
+}
+
+rmse <- function(observed, predicted) {
+  sqrt(mean((observed - predicted)^2))
+}
+
+# The median wall time of `work()`, and its last value.
+timed <- function(work, times = 3) {
+  seconds <- numeric(times)
+  for (i in seq_len(times)) {
+    seconds[i] <- system.time(value <- suppressMessages(work()))[["elapsed"]]
+  }
+  list(seconds = median(seconds), value = value)
+}
+
+report_ratio <- function(name, ours, peer, remark = "") {
+  cat(sprintf(
+    "%-30s selfX %7.3f s   peer %8.3f s   %6.1f times faster   %s\n",
+    name, ours$seconds, peer$seconds, peer$seconds / ours$seconds, remark
+  ))
+}
+
+# The growth of this process's peak memory during `work()`, in MB. Linux only.
+extra_memory <- function(work) {
+  field <- function(name) {
+    as.numeric(gsub("\\D", "", grep(name, readLines("/proc/self/status"), value = TRUE))) / 1024
+  }
+  gc()
+  writeLines("5", "/proc/self/clear_refs")
+  before <- field("VmRSS")
+  suppressMessages(work())
+  c(extra = field("VmHWM") - before, peak = field("VmHWM"))
+}

@@ -1,0 +1,126 @@
+//! What every learner must do.
+
+use rand::RngExt;
+use selfx_core::error::{Error, Result};
+use selfx_core::learners::{ALL, Job, Learner};
+use selfx_core::math::stats::{rmse, sd};
+use selfx_core::matrix::Matrix;
+use selfx_core::record::{Owned, Record, Value};
+use selfx_core::runtime::{Control, with_threads};
+use selfx_core::seed::Seed;
+
+fn table(rows: usize, cols: usize, seed: u64) -> (Matrix<'static>, Vec<f64>) {
+    let mut rng = Seed(seed).rng();
+    let x = Matrix::from_fn(rows, cols, |_, _| rng.random_range(-1.0..1.0));
+    let y = (0..rows).map(|i| 50.0 + 3.0 * x.at(i, 0) + x.at(i, cols - 1).powi(2)).collect();
+    (x, y)
+}
+
+fn fit_with(learner: &dyn Learner, x: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
+    let options = learner.about().options(&Record::default())?;
+    learner.fit(&Job { x, y, options, seed: Seed(7), control })
+}
+
+fn fit(learner: &dyn Learner, x: &Matrix, y: &[f64]) -> Owned {
+    let id = learner.about().id();
+    fit_with(learner, x, y, &Control::default()).unwrap_or_else(|error| panic!("{id}: {error}"))
+}
+
+fn predict(learner: &dyn Learner, record: &Record, x: &Matrix) -> Vec<f64> {
+    learner.predict(record, x, &Control::default()).unwrap()
+}
+
+#[test]
+fn learns_a_simple_function() {
+    let ((x, y), (new_x, new_y)) = (table(150, 3, 1), table(100, 3, 2));
+    for &learner in &ALL[1..] {
+        let error = rmse(&new_y, &predict(learner, &fit(learner, &x, &y), &new_x));
+        assert!(error < 0.45 * sd(&new_y), "{}: {error}", learner.about().id());
+    }
+}
+
+#[test]
+fn gives_the_same_bits_on_one_and_two_threads() {
+    let (x, y) = table(90, 4, 3);
+    for &learner in ALL {
+        let on = |threads| with_threads(threads, || Ok(fit(learner, &x, &y))).unwrap();
+        assert_eq!(on(1), on(2), "{}", learner.about().id());
+    }
+}
+
+#[test]
+fn predicts_a_row_alone_as_it_does_among_others() {
+    let (x, y) = table(60, 3, 4);
+    for &learner in ALL {
+        let record = fit(learner, &x, &y);
+        let alone = predict(learner, &record, &x.select_rows(&[41]))[0];
+        assert_eq!(alone, predict(learner, &record, &x)[41], "{}", learner.about().id());
+    }
+}
+
+#[test]
+fn copes_with_degenerate_tables() {
+    let (mut constant_column, y) = table(30, 3, 5);
+    constant_column.col_mut(1).fill(4.0);
+    let all_constant = (Matrix::from_fn(30, 2, |_, _| 1.0), y.clone());
+    let cases = [(constant_column, y), all_constant, table(8, 40, 6), table(2, 1, 7)];
+    for &learner in ALL {
+        let id = learner.about().id();
+        for (x, y) in &cases {
+            let far = Matrix::from_fn(3, x.cols(), |i, _| 100.0 * (i as f64 - 1.0));
+            let predicted = predict(learner, &fit(learner, x, y), &far);
+            assert!(predicted.len() == 3 && predicted.iter().all(|v| v.is_finite()), "{id}");
+        }
+        let x = &cases[0].0;
+        let flat = predict(learner, &fit(learner, x, &[2.5; 30]), x);
+        assert!(rmse(&flat, &[2.5; 30]) < 1e-9, "{id}");
+    }
+}
+
+#[test]
+fn stops_when_cancelled() {
+    let (x, y) = table(60, 3, 8);
+    let control = Control::default();
+    control.cancel();
+    for &learner in ALL.iter().filter(|learner| learner.about().cost > 1) {
+        assert_eq!(fit_with(learner, &x, &y, &control), Err(Error::Cancelled));
+    }
+}
+
+/// Every copy of the record with one field removed, cut short or filled with nonsense.
+fn damaged_copies(record: &Owned) -> Vec<Owned> {
+    let mut copies = Vec::new();
+    for (k, (_, value)) in record.fields.iter().enumerate() {
+        let mut others: Vec<Value> = vec!["text".into(), Vec::<f64>::new().into()];
+        match value {
+            Value::Reals(v) => {
+                others.extend([v[1..].to_vec().into(), vec![f64::NAN; v.len()].into()])
+            }
+            Value::Ints(v) => {
+                others.extend([0, 1, -1, i32::MAX, i32::MIN].map(|bad| vec![bad; v.len()].into()));
+                others.push(v[1..].to_vec().into());
+            }
+            Value::Matrix(m) => others.extend([m.transposed().into(), m.select_rows(&[]).into()]),
+            Value::Record(inner) => {
+                others.extend(damaged_copies(inner).into_iter().map(Value::from))
+            }
+            Value::Texts(_) => {}
+        }
+        for other in others {
+            copies.push(record.clone());
+            copies.last_mut().unwrap().fields[k].1 = other;
+        }
+    }
+    copies
+}
+
+#[test]
+fn a_damaged_record_never_panics() {
+    let (x, y) = table(20, 2, 9);
+    for &learner in ALL {
+        let refused = |copy: &Owned| learner.predict(copy, &x, &Control::default()).is_err();
+        let count =
+            damaged_copies(&fit(learner, &x, &y)).iter().filter(|copy| refused(copy)).count();
+        assert!(count >= 4, "{}", learner.about().id());
+    }
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(selfX)
+
+test_check("selfX")

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Installs R and the packages that selfX needs on Debian or Ubuntu, where they are missing.
+# With --dev, also what the tests and linters need. With --bench, the benchmarks' peers too.
+set -euo pipefail
+
+packages=(r-base-core r-base-dev r-cran-{cli,foreach,generics,ggplot2,rlang})
+if [ $# -gt 0 ]; then
+  packages+=(pandoc qpdf r-cran-{bit64,callr,data.table,jsonlite,knitr,lintr,rmarkdown})
+  packages+=(r-cran-{roxygen2,testthat,tibble,withr})
+fi
+if [ "${1:-}" = --bench ]; then
+  packages+=(r-cran-{e1071,nnet,randomforest,ranger})
+fi
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+missing=()
+for package in "${packages[@]}"; do
+  dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+done
+if [ ${#missing[@]} -gt 0 ]; then
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+fi
+
+if [ $# -gt 0 ] && ! { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1; then
+  if command -v rustup >/dev/null; then
+    rustup component add clippy rustfmt
+  else
+    echo "The tests need cargo's clippy and rustfmt. Install them as you installed cargo." >&2
+    exit 1
+  fi
+fi

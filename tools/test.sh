@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Installs what is missing, then runs every linter, check and test. Its files go to .build/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+export PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+tools/setup.sh --dev
+root=$PWD
+# One build folder for cargo, so that the crates are compiled once.
+export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/.build/target}"
+
+echo "== Rust: format, types, lints, tests"
+cd "$root/src/rust"
+cargo fmt --all --check
+cargo check --locked --workspace --all-targets
+cargo clippy --locked --workspace --all-targets -- -D warnings
+cargo test --locked --release -p selfx-core
+
+echo "== R: build, check, tests"
+rm -rf "$root/.build/check"
+mkdir -p "$root/.build/check"
+cd "$root/.build/check"
+R CMD build "$root"
+# An empty repository keeps the check from going online.
+mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
+echo "options(repos = c(CRAN = 'file://$PWD/repository'))" > profile.R
+R_PROFILE_USER="$PWD/profile.R" _R_CHECK_TESTS_NLINES_=0 R CMD check --no-manual selfX_*.tar.gz
+grep '^\[ FAIL' selfX.Rcheck/tests/testthat.Rout | tail -n 1
+if grep -E '^Status:.*(ERROR|WARNING)' selfX.Rcheck/00check.log; then exit 1; fi
+
+echo "== R: lints"
+cd "$root"
+R_LIBS="$root/.build/check/selfX.Rcheck" Rscript tools/lint.R
+echo "All checks passed."
