@@ -53,12 +53,3 @@ format_count <- function(n) {
 count_of <- function(n, noun) {
   paste0(format_count(n), " ", noun, ifelse(n == 1, "", "s"))
 }
-
-format_number <- function(x, digits = 3) {
-  vapply(x, format, "", digits = digits, USE.NAMES = FALSE)
-}
-
-# Prints sentences, wrapped to the console.
-say <- function(..., indent = 0) {
-  writeLines(strwrap(paste0(...), indent = indent, exdent = 2 * indent))
-}

@@ -129,9 +129,14 @@ is_usable <- function(x) {
   !is.na(x) & abs(x) <= max_magnitude
 }
 
+# Needs no memory of the size of `x`.
+all_usable <- function(x) {
+  all(is_usable(c(min(x, 0), max(x, 0))))
+}
+
 # Where the matrix `x` first holds an unusable value, or NULL. `rows` are its rows in the table.
 describe_unusable <- function(x, rows = seq_len(nrow(x)), missing_ok = FALSE) {
-  for (j in seq_len(ncol(x))) {
+  for (j in if (!all_usable(x)) seq_len(ncol(x))) {
     bad <- which(!is_usable(x[, j]) & !(missing_ok & is.na(x[, j])))
     if (length(bad) > 0) {
       value <- x[bad[1], j]
@@ -163,6 +168,28 @@ complete_rows <- function(x) {
     )
   }
   list(x = x, rows = rows)
+}
+
+# The inputs as `x` and the target as `y`, on the `rows` that are not empty.
+inputs_and_target <- function(table, inputs, target) {
+  columns <- .subset(table, find_columns(table, c(inputs, target)))
+  check_no_numeric_text(columns, vapply(columns, column_kind, ""))
+  x <- numeric_matrix(table, inputs)
+  y <- numeric_matrix(table, target)
+  if (all_usable(x) && all_usable(y)) {
+    return(list(x = x, y = y[, 1], rows = seq_len(nrow(x))))
+  }
+  clean <- complete_rows(cbind(x, y))
+  list(x = x[clean$rows, , drop = FALSE], y = y[clean$rows, 1], rows = clean$rows)
+}
+
+check_column_limit <- function(n, most, what) {
+  if (n > most) {
+    abort_selfx(
+      "limit", "The table has ", count_of(n, "column"), " to use, and the limit for ", what, " is ",
+      format_count(most), "."
+    )
+  }
 }
 
 check_enough_rows <- function(n, needed, purpose) {

@@ -43,7 +43,7 @@ print.summary.selfx_model <- function(x, ...) {
   shown <- x$best[c("input_set", "learner", "normalization", "RMSE", "MAE", "R2", "owa")]
   shown$normalization <- sub(" [(].*", "", shown$normalization)
   if (length(unique(stats::na.omit(shown$input_set))) < 2) shown$input_set <- NULL
-  print(shown, digits = 3, row.names = FALSE)
+  print_table(shown, most = 12)
   invisible(x)
 }
 
@@ -53,19 +53,6 @@ check_model <- function(model) {
     features = is_names, target = is_names, metrics = is.double, leaderboard = is.data.frame,
     observed = is.double, cv_fitted = is.double, folds = is.integer, fold_scheme = is_names
   ))
-}
-
-# A title, then labelled lines that wrap under their text.
-print_fields <- function(fields) {
-  writeLines(fields[[1]])
-  labels <- paste0("  ", format(paste0(names(fields)[-1], ":")), " ")
-  for (i in seq_along(labels)) {
-    writeLines(strwrap(
-      fields[[i + 1]],
-      width = getOption("width") - nchar(labels[i]),
-      initial = labels[i], prefix = strrep(" ", nchar(labels[i]))
-    ))
-  }
 }
 
 baseline_row <- function(model) {

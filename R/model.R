@@ -71,14 +71,10 @@ predict.selfx_model <- function(object, newdata = NULL, ..., threads = NULL) {
   }
   check_saved(object, list(features = is_names, members = is.list))
   x <- numeric_matrix(as_table(newdata, "newdata"), object$features, "newdata")
-  usable <- rowSums(!is_usable(x)) == 0
-  if (!all(usable)) {
-    problem <- describe_unusable(x, missing_ok = TRUE)
-    if (!is.null(problem)) warn_selfx("infinite", problem, " Such rows get NA.")
-    x <- x[usable, , drop = FALSE]
-  }
+  rows <- predictable_rows(x)
   threads <- if (nrow(x) < 100 && is.null(threads)) 1 else resolve_threads(threads)
-  replace(rep(NA_real_, length(usable)), usable, predict_members(object$members, x, threads))
+  predicted <- predict_members(object$members, x[rows, , drop = FALSE], threads)
+  replace(rep(NA_real_, nrow(x)), rows, predicted)
 }
 
 #' @rdname selfx_model

@@ -2,7 +2,7 @@
 
 announce_modeling <- function(sets, problem, show_steps) {
   if (show_steps) note("... ", length(problem$splits), " FCV created ...")
-  for (set in sets) note("... self-X modelling ... ", paste(set$names, collapse = " "))
+  for (set in sets) note("... self-X modelling ... ", set$label)
 }
 
 print_owa_steps <- function(candidates, choice, sets, fcv) {
@@ -11,7 +11,7 @@ print_owa_steps <- function(candidates, choice, sets, fcv) {
   for (row in choice$per_set) {
     best <- candidates[row, ]
     own <- candidates[candidates$set == best$set & candidates$learner == best$learner, ]
-    writeLines(paste("... input set:", paste(sets[[best$set]]$names, collapse = " ")))
+    writeLines(paste("... input set:", sets[[best$set]]$label))
     step("algorithm (options): ", best$family, " (", best$learner, ")")
     for (i in seq_len(nrow(own))) {
       writeLines(paste0(

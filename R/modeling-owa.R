@@ -33,6 +33,8 @@
 #' @param data A data frame, tibble, data.table, or matrix with column names. Rows in which the
 #'   inputs and the target are all missing are left out. Any other gap is an error.
 #' @param varsINPUTlist The sets of inputs to compare: a list of character vectors, or one vector.
+#'   A result of [relief.owa()] or [pca.fa.owa()] can stand for a set, and is then made again inside
+#'   each fold.
 #' @param varsOUTPUT The name of the column to predict.
 #' @param runOPC The families of learners to run, as in `list(runSVM = TRUE, runRF = TRUE)`. If any
 #'   entry is `TRUE`, just those run. Otherwise the paper's five families run, less those set to
@@ -110,10 +112,10 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
 
 modeling_problem <- function(table, sets, target, folds, threads) {
   inputs <- unique(unlist(lapply(sets, `[[`, "names"), use.names = FALSE))
-  clean <- complete_rows(numeric_matrix(table, c(inputs, target)))
+  clean <- inputs_and_target(table, inputs, target)
   check_enough_rows(length(clean$rows), fold_count, "five folds")
-  x <- clean$x[, seq_along(inputs), drop = FALSE]
-  y <- clean$x[, length(inputs) + 1]
+  x <- clean$x
+  y <- clean$y
   check_target_varies(y, target)
   folds <- make_folds(folds, table, clean$rows, x, y, target)
   list(

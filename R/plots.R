@@ -2,11 +2,28 @@
 
 plot_colours <- c(main = "#1F6FB2", accent = "#D1495B", muted = "#8A929A")
 
-plot_theme <- function() {
+group_colours <- function(n) {
+  safe <- c("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#666666")
+  if (n <= length(safe)) safe[seq_len(n)] else grDevices::hcl.colors(n, "Dark 3")
+}
+
+# `labels` is the number of names along an axis: the more, the smaller the type.
+plot_theme <- function(labels = 0) {
   ggplot2::theme_minimal() + ggplot2::theme(
+    axis.text = ggplot2::element_text(size = max(4, min(9, 300 / labels))),
     panel.grid.minor = ggplot2::element_blank(),
     plot.title.position = "plot",
     legend.position = "bottom"
+  )
+}
+
+# For dozens of panels, where only shapes and names can be read.
+small_panels <- function() {
+  ggplot2::theme(
+    axis.text = ggplot2::element_blank(),
+    panel.grid.major = ggplot2::element_blank(),
+    panel.spacing = ggplot2::unit(2, "pt"),
+    strip.text = ggplot2::element_text(size = 6.5, margin = ggplot2::margin(1, 0, 1, 0))
   )
 }
 
@@ -17,15 +34,32 @@ draw <- function(x, ...) {
   invisible(plot)
 }
 
-# Long tags lose their middle, since they tend to differ at either end. Labels stay distinct.
+# Shortened names that stay distinct. A start that all long names share is the first thing to go.
 short_labels <- function(names, width = 28) {
   names <- encodeString(as.character(names))
   long <- nchar(names) > width
-  half <- (width - 2) %/% 2
-  names[long] <- paste0(
-    substr(names[long], 1, half), "..", substring(names[long], nchar(names[long]) - half + 1)
-  )
-  make.unique(names, sep = " #")
+  if (sum(long) > 1) {
+    starts <- function(n) length(unique(substr(names[long], 1, n))) == 1
+    shared <- sum(vapply(seq_len(max(nchar(names[long])) - width + 2), starts, TRUE))
+    if (shared > 4) names[long] <- paste0("..", substring(names[long], shared + 1))
+  }
+  make.unique(clip_text(names, width), sep = " #")
+}
+
+# The user's choice among `available`, or else the first `most`.
+variables_to_plot <- function(variables, available, most) {
+  if (length(available) == 0) abort_selfx("data", "There is nothing to plot.")
+  variables <- check_names(variables %||% utils::head(available, most), "variables")
+  unknown <- setdiff(variables, available)
+  if (length(unknown) > 0) {
+    abort_selfx("column", "The result has nothing to plot for ", quote_names(unknown), ".")
+  }
+  variables
+}
+
+# A caption, if some variables are left out.
+shown_of <- function(shown, all) {
+  if (length(shown) < length(all)) paste(length(shown), "of", count_of(length(all), "variable"))
 }
 
 # A factor that a y axis lists from the top down.

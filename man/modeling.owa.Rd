@@ -22,7 +22,9 @@ modeling.owa(
 \item{data}{A data frame, tibble, data.table, or matrix with column names. Rows in which the
 inputs and the target are all missing are left out. Any other gap is an error.}
 
-\item{varsINPUTlist}{The sets of inputs to compare: a list of character vectors, or one vector.}
+\item{varsINPUTlist}{The sets of inputs to compare: a list of character vectors, or one vector.
+A result of \code{\link[=relief.owa]{relief.owa()}} or \code{\link[=pca.fa.owa]{pca.fa.owa()}} can stand for a set, and is then made again inside
+each fold.}
 
 \item{varsOUTPUT}{The name of the column to predict.}
 

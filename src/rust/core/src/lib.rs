@@ -3,8 +3,10 @@
 //! Results repeat bit for bit on any number of threads: no sum is split across threads, no
 //! result depends on hash order or on the clock, and `exp` comes from `libm` or [`math::simd`].
 
+pub mod cluster;
 pub mod dependence;
 pub mod error;
+pub mod features;
 pub mod fuzzy;
 pub mod grid;
 pub mod learners;
@@ -14,6 +16,7 @@ pub mod metrics;
 pub mod model;
 pub mod network;
 pub mod owa;
+pub mod prepare;
 pub mod record;
 pub mod runtime;
 pub mod scale;

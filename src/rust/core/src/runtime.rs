@@ -1,7 +1,10 @@
 //! A thread pool for one call, with its cancel flag and progress count.
 
 use crate::error::{Error, Result};
+use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
 /// What the caller and the workers share while a job runs.
 #[derive(Debug, Default)]
@@ -32,9 +35,46 @@ impl Control {
         self.check()
     }
 
+    /// Runs `work` on the numbers below `n` in parallel, each as one step.
+    pub fn try_map<T: Send>(
+        &self,
+        n: usize,
+        work: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        (0..n)
+            .into_par_iter()
+            .map(|i| work(i).and_then(|done| self.step().map(|()| done)))
+            .collect()
+    }
+
+    /// [`Self::try_map`] for work that cannot fail.
+    pub fn map<T: Send>(&self, n: usize, work: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
+        self.try_map(n, |i| Ok(work(i)))
+    }
+
+    /// Runs a long library call that cannot be stopped. On cancellation it is left to finish on its
+    /// own thread, and its result is dropped.
+    pub fn abandonable<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let (sender, receiver) = channel();
+        std::thread::spawn(move || sender.send(work()).is_ok());
+        loop {
+            self.check()?;
+            match receiver.recv_timeout(Duration::from_millis(20)) {
+                Err(RecvTimeoutError::Timeout) => {}
+                result => {
+                    return result.map_err(|_| Error::Numeric("a library call failed".into()));
+                }
+            }
+        }
+    }
+
     /// Steps done, and steps announced.
     pub fn progress(&self) -> (usize, usize) {
-        (self.done.load(Relaxed), self.total.load(Relaxed))
+        let total = self.total.load(Relaxed);
+        (self.done.load(Relaxed).min(total), total)
     }
 }
 

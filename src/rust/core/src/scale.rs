@@ -52,8 +52,12 @@ impl Scale {
         values.iter().map(|&value| self.one(value)).collect()
     }
 
+    pub fn undo_one(&self, value: f64) -> f64 {
+        self.centre + value * self.spread
+    }
+
     pub fn undo(&self, mut values: Vec<f64>) -> Vec<f64> {
-        values.iter_mut().for_each(|value| *value = self.centre + *value * self.spread);
+        values.iter_mut().for_each(|value| *value = self.undo_one(*value));
         values
     }
 

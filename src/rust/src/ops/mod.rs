@@ -1,6 +1,9 @@
 //! What R can ask for. Each operation unpacks its arguments, calls the core and packs the answer.
 
+mod cluster;
+mod features;
 mod modeling;
+mod prepare;
 mod voting;
 
 use selfx_core::error::{Error, Result};
@@ -20,6 +23,18 @@ pub fn find(name: &str) -> Result<Operation> {
         "score" => modeling::score,
         "fit" => modeling::fit,
         "predict" => modeling::predict,
+        "anderson_darling" => prepare::anderson_darling,
+        "correlation" => prepare::correlation,
+        "outliers" => prepare::outliers,
+        "normalisations" => prepare::normalisations,
+        "normalise" => prepare::normalise,
+        "pca" => features::pca,
+        "horn" => features::horn,
+        "relief" => features::relief,
+        "cutoffs" => features::cutoffs,
+        "propose_clusters" => cluster::propose,
+        "cluster_spreads" => cluster::spreads,
+        "assign_clusters" => cluster::assign,
         _ => return Err(Error::Input(format!("There is no operation \"{name}\"."))),
     })
 }

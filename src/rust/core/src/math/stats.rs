@@ -51,6 +51,18 @@ pub fn quantile(values: &mut [f64], probability: f64) -> f64 {
     }
 }
 
+pub fn sorted(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+/// [`quantile`] for values that are sorted already.
+pub fn sorted_quantile(sorted: &[f64], probability: f64) -> f64 {
+    let position = probability * sorted.len().saturating_sub(1) as f64;
+    let at = |index: f64| sorted.get(index as usize).copied().unwrap_or(f64::NAN);
+    at(position) + position.fract() * (at(position.ceil()) - at(position))
+}
+
 pub fn median(values: &[f64]) -> f64 {
     quantile(&mut values.to_vec(), 0.5)
 }

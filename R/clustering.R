@@ -1,0 +1,135 @@
+#' Find clusters by OWA
+#'
+#' Tries k-means, Gaussian mixtures, Ward's method and DBSCAN on the scaled inputs, and
+#' picks an algorithm and a number of clusters. In plant data, clusters are often operating modes.
+#' Each input is divided by a standard deviation that leaves out the empty stretches between its
+#' groups (that of the normal distribution with the same entropy).
+#'
+#' Any algorithm will cut a single cloud into pieces. So a partition can win only if every pair of
+#' its clusters is `separated`: either no row of one has a row of the other among its nearest
+#' neighbours, or the rows thin out significantly between their centres. Each cluster needs five
+#' rows and 1% of the rows. It also must not be `divisible` into smaller clusters that pass this
+#' test too. If no partition passes, the answer is `k = 1`. If you give a single `k`, the best
+#' partition of that size is returned all the same.
+#'
+#' Four indices then vote by [owa()]: the silhouette, Calinski-Harabasz, Davies-Bouldin, and the
+#' share of variance explained. A tie goes to fewer clusters, then to the algorithm named first
+#' above.
+#'
+#' The search uses a seeded sample of 2,000 rows, or fewer beyond 100 inputs. Every row then joins
+#' the nearest centre (k-means), the likeliest component (mixtures) or the cluster of the nearest
+#' sampled row. So rows that DBSCAN calls noise get a cluster too. Mixtures need at most 30 inputs.
+#'
+#' @inheritParams pca.fa.owa
+#' @param varsINPUT The names of the columns to use. The default is every numeric column.
+#' @param k The numbers of clusters to consider, up to 50.
+#' @return A list with each row's `cluster` (1 is the largest; `NA` for an empty row), their number
+#'   `k`, the `algorithm`, the `centers` in the data's units, each input's `spread`, and the
+#'   `leaderboard`. `predict()` gives the cluster of each new row, or `NA` where an input is
+#'   missing. `plot()` draws the sample on its first two principal components.
+#' @export
+#' @examples
+#' set.seed(1)
+#' result <- clustering.owa(faithful)
+#' result
+#' plot(result)
+#' predict(result, data.frame(eruptions = c(2, 4.5), waiting = c(50, 80)))
+clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threads = NULL) {
+  check_given("data")
+  table <- as_table(data)
+  inputs <- check_names(varsINPUT %||% names(table)[numeric_columns(table)], "varsINPUT")
+  if (!is.numeric(k) || length(k) == 0 || !all(k %in% 1:50)) {
+    abort_argument("k", "whole numbers from 1 to 50", k)
+  }
+  orness <- check_orness(orness)
+  threads <- resolve_threads(threads)
+  clean <- complete_rows(numeric_matrix(table, inputs))
+  x <- clean$x
+  check_enough_rows(nrow(x), 10, "clustering")
+
+  sampled <- sort(sample.int(nrow(x), min(nrow(x), 2000, max(300, 2e5 %/% ncol(x)))))
+  spread <- rust("cluster_spreads", list(x = x[sampled, , drop = FALSE]))$value
+  result <- list(variables = inputs, centre = colMeans(x), spread = replace(spread, spread == 0, 1))
+  z <- z_scores(result, x[sampled, , drop = FALSE])
+  proposals <- propose_clusters(z, k, threads)
+  board <- rank_partitions(proposals, orness, forced = length(unique(k)) == 1)
+  winner <- if (isTRUE(!is.na(board$owa[1]))) proposals[[board$proposal[1]]]
+  result$rule <- winner$rule %||% list(points = matrix(0, 1, ncol(x)), labels = 1L)
+
+  labels <- assign_clusters(result, x, threads)
+  sizes <- tabulate(labels, 50)
+  result$numbers <- order(order(-sizes))
+  cluster <- result$numbers[labels]
+  centers <- rowsum(x, cluster) / tabulate(cluster)
+  structure(class = "selfx_clustering", c(
+    list(
+      cluster = replace(rep(NA_integer_, nrow(table)), clean$rows, cluster), k = max(cluster),
+      algorithm = winner$algorithm %||% "none", centers = centers,
+      leaderboard = board[names(board) != "proposal"],
+      map = cluster_map(z, cluster[sampled], threads), format_version = format_version
+    ),
+    result
+  ))
+}
+
+z_scores <- function(clustering, x) {
+  (x - rep(clustering$centre, each = nrow(x))) / rep(clustering$spread, each = nrow(x))
+}
+
+assign_clusters <- function(clustering, x, threads) {
+  args <- list(rule = clustering$rule, z = z_scores(clustering, x))
+  rust("assign_clusters", args, threads, "Assigning rows")$labels
+}
+
+propose_clusters <- function(z, k, threads) {
+  sizes <- sort(unique(as.integer(k[k > 1 & k <= min(nrow(unique(z)), nrow(z) - 1)])))
+  if (length(sizes) == 0) {
+    return(list())
+  }
+  ward <- stats::cutree(stats::hclust(stats::dist(z), "ward.D2"), sizes)
+  args <- list(z = z, sizes = sizes, ward = as.integer(ward), seed = draw_seed())
+  rust("propose_clusters", args, threads, "Clustering")$proposals
+}
+
+# Best first. `owa` is NA for a partition that cannot win. One that several algorithms found takes
+# a single place in each ranking.
+rank_partitions <- function(proposals, orness, forced) {
+  indices <- t(pluck(proposals, "indices", numeric(4)))
+  colnames(indices) <- c("silhouette", "calinski_harabasz", "davies_bouldin", "explained")
+  board <- data.frame(
+    algorithm = pluck(proposals, "algorithm", ""), k = pluck(proposals, "k", 0L), indices,
+    separated = pluck(proposals, "separated", 0L) == 1,
+    divisible = pluck(proposals, "divisible", 0L) == 1, owa = rep(NA_real_, length(proposals)),
+    proposal = seq_along(proposals)
+  )
+  partition <- pluck(proposals, "partition", 0L)
+  eligible <- which((board$separated & !board$divisible) | (forced && !any(board$separated)))
+  distinct <- eligible[!duplicated(partition[eligible])]
+  if (length(distinct) > 0) {
+    losses <- indices[distinct, , drop = FALSE] * rep(c(-1, -1, 1, -1), each = length(distinct))
+    board$owa[eligible] <- vote(losses, orness)[match(partition[eligible], partition[distinct])]
+  }
+  ranked <- order(-board$owa, ifelse(is.na(board$owa), -board$silhouette, board$k))
+  repeated <- duplicated(data.frame(board$algorithm, partition)[ranked, ])
+  data.frame(board[ranked[!repeated], ], row.names = NULL)
+}
+
+#' @rdname clustering.owa
+#' @param x,object The result.
+#' @param newdata A table with the same inputs, matched by name.
+#' @param ... Not used.
+#' @export
+predict.selfx_clustering <- function(object, newdata = NULL, ..., threads = NULL) {
+  check_no_dots(...)
+  if (is.null(newdata)) {
+    return(object$cluster)
+  }
+  fits <- function(x) is.double(x) && length(x) == length(object$variables) && all(is.finite(x))
+  check_saved(
+    object, list(variables = is_names, centre = fits, spread = fits, numbers = is.integer)
+  )
+  x <- numeric_matrix(as_table(newdata, "newdata"), object$variables, "newdata")
+  rows <- predictable_rows(x)
+  labels <- assign_clusters(object, x[rows, , drop = FALSE], resolve_threads(threads))
+  replace(rep(NA_integer_, nrow(x)), rows, object$numbers[labels])
+}

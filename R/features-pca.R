@@ -1,0 +1,115 @@
+#' Select features without a target, by PCA and factor analysis
+#'
+#' Algorithm 5 of the paper. Four weights say how much of the table's shared variation each numeric
+#' column carries, and their ranks vote by [owa()].
+#'
+#' * `weight1` to `weight3` are the sum of eigenvalue times squared loading over the principal
+#'   components of the z-scores: over the first; over those above the mean eigenvalue; and over
+#'   those that explain 90% of the variance.
+#' * `weight4` is the communality from [factanal()] with varimax rotation. The number of factors
+#'   comes from Horn's parallel analysis (100 draws, 95th percentile), and is capped at what the
+#'   columns can identify.
+#'
+#' Factor analysis has no vote if the columns are linearly dependent, fewer than three, more than
+#' 200 or more than the rows, if Horn's analysis keeps no factor, or if the fit fails. The result
+#' then says so. It also reports a Heywood case, in which the factors seem to explain a column
+#' wholly.
+#'
+#' A constant column comes last. Other ties go to the higher mean weight, then to the earlier
+#' column. Either the rows or the numeric columns must number at most 3,000.
+#'
+#' @param data A data frame, tibble, data.table, or matrix with column names. Empty rows are left
+#'   out, and any other gap is an error.
+#' @param k How many columns to select.
+#' @inheritParams modeling.owa
+#' @return A [selfx_selection], which also has the `eigenvalues` and the number of `factors`.
+#' @export
+#' @examples
+#' set.seed(1)
+#' result <- pca.fa.owa(mtcars)
+#' result
+#' plot(result)
+pca.fa.owa <- function(data, k = 3, orness = 0.4, threads = NULL) {
+  check_given("data")
+  table <- as_table(data)
+  k <- check_number(k, "k", 1, whole = TRUE)
+  orness <- check_orness(orness)
+  x <- complete_rows(numeric_matrix(table, names(table)[numeric_columns(table)]))$x
+  check_enough_rows(nrow(x), 2, "principal components")
+  if (nrow(x) > 3000) check_column_limit(ncol(x), 3000, "pca.fa.owa() on so many rows")
+  if (length(varying_columns(x)) == 0) {
+    abort_selfx("constant", "Every column of `data` is constant.")
+  }
+  result <- rank_by_components(x, k, orness, draw_seed(), resolve_threads(threads))
+  for (text in result$notes) if (result$singular) warn_selfx("singular", text) else note(text)
+  result
+}
+
+rank_by_components <- function(x, k, orness, seed, threads) {
+  varying <- varying_columns(x)
+  weights <- matrix(0, ncol(x), 4, dimnames = list(NULL, paste0("weight", 1:4)))
+  pca <- fa <- NULL
+  if (length(varying) > 0) {
+    used <- if (length(varying) < ncol(x)) x[, varying, drop = FALSE] else x
+    keep <- if (ncol(used) <= most_factored) ncol(used) else 0
+    pca <- rust("pca", list(x = used, keep = keep), threads, "Finding components")
+    fa <- factor_weights(pca, colnames(used), nrow(used), seed, threads)
+    weights[varying, 1:3] <- pca$weights
+    if (is.null(fa$communality)) weights[, 4] <- NA else weights[varying, 4] <- fa$communality
+  }
+  # Rounding lets weights that are equal in theory tie.
+  rounded <- round(weights, 10)
+  tie_break <- replace(rep(-1, ncol(x)), varying, rowMeans(rounded, na.rm = TRUE)[varying])
+  new_selection(
+    "pca.fa", colnames(x), weights, paste0("rank", 1:4), k, orness,
+    voted = rounded, tie_break = tie_break, eigenvalues = pca$eigenvalues, factors = fa$factors,
+    notes = as.character(fa$note), singular = isTRUE(fa$singular)
+  )
+}
+
+# factanal() takes an eigendecomposition at every step, and needs minutes beyond this.
+most_factored <- 200
+
+factor_weights <- function(pca, names, rows, seed, threads) {
+  p <- length(names)
+  skip <- function(..., singular = FALSE) {
+    text <- paste0(..., ", so factor analysis was skipped and the three PCA weights decided.")
+    list(note = text, factors = 0L, singular = singular)
+  }
+  if (p < 3) {
+    return(skip("There are fewer than three columns that vary"))
+  }
+  if (rows <= p || p > most_factored) {
+    return(skip("There are ", count_of(p, "column"), " for ", count_of(rows, "row")))
+  }
+  if (length(pca$dependent) > 0) {
+    dependent <- quote_names(names[pca$dependent], most = 20)
+    return(skip(dependent, " are linear combinations of each other", singular = TRUE))
+  }
+  horn <- rust("horn", list(eigenvalues = pca$eigenvalues, rows = rows, seed = seed), threads)
+  identifiable <- sum((p - seq_len(p))^2 >= p + seq_len(p))
+  factors <- min(horn$factors, identifiable)
+  if (factors == 0) {
+    return(skip("Horn's analysis found no common factor"))
+  }
+  correlation <- tcrossprod(pca$loadings * rep(sqrt(pca$eigenvalues), each = p))
+  # Near copies of a column stall the optimiser at factanal()'s own floor for a uniqueness.
+  for (floor in c(0.005, 0.02, 0.05)) {
+    fit <- tryCatch(
+      stats::factanal(
+        covmat = correlation, factors = factors, n.obs = rows, rotation = "varimax", lower = floor
+      ),
+      error = function(condition) NULL
+    )
+    if (!is.null(fit)) break
+  }
+  if (is.null(fit)) {
+    return(skip("The fit of ", count_of(factors, "factor"), " did not converge", singular = TRUE))
+  }
+  heywood <- names[fit$uniquenesses < 1.001 * floor]
+  list(communality = 1 - unname(fit$uniquenesses), factors = factors, note = if (length(heywood)) {
+    paste0(
+      "A Heywood case: the factors leave no variance of its own to ", quote_names(heywood), "."
+    )
+  })
+}

@@ -1,0 +1,56 @@
+#' Remove empty rows, and empty or constant columns
+#'
+#' Algorithm 1 of the paper. It removes the rows in which every value is missing, then the columns
+#' with no value or only one. Blank text counts as missing. A message names what went.
+#'
+#' A text column that mostly holds numbers is left as it is, with a warning.
+#'
+#' @param data A data frame, tibble, data.table, or matrix with column names.
+#' @return The table, in its own class and with its row names. A clean table comes back unchanged.
+#' @seealso [outliers.missing.treatment()] for the next step.
+#' @export
+#' @examples
+#' raw <- data.frame(flow = c(3.1, NA, 2.8), site = c("A", "", "A"), spare = NA)
+#' initial.cleandata(raw)
+initial.cleandata <- function(data) {
+  check_given("data")
+  table <- as_table(data)
+  kinds <- column_kinds(table)
+  constant <- kinds != "empty" & vapply(table, is_constant, TRUE)
+  keep <- kinds != "empty" & !constant
+  if (!any(keep)) {
+    abort_selfx(
+      "constant", "Every column of `data` is empty or constant, so nothing would be left."
+    )
+  }
+  empty <- seq_len(nrow(table))
+  for (column in table) {
+    empty <- if (NCOL(column) == 1) empty[is_blank(column[empty])] else integer()
+  }
+  problems <- numeric_text_problems(table[keep], kinds[keep])
+  if (!is.null(problems)) warn_selfx("text", problems)
+  if (!is.null(separator_hint(table))) warn_selfx("separator", trimws(separator_hint(table)))
+
+  if (length(empty) > 0) note("Removed ", describe_rows(empty), " with no values.")
+  note_removed(names(table)[kinds == "empty"], "with no values")
+  note_removed(names(table)[constant], "with a single value")
+  subset_table(data, if (length(empty) > 0) -empty, if (!all(keep)) which(keep))
+}
+
+is_constant <- function(column) {
+  differs <- function(x) length(unique(x[!is_blank(x)])) > 1
+  NCOL(column) == 1 && !differs(utils::head(column, 100)) && !differs(column)
+}
+
+describe_rows <- function(rows) {
+  paste0(count_of(length(rows), "row"), " (", enumerate(rows, most = 6), ")")
+}
+
+note_removed <- function(names, reason) {
+  if (length(names) > 0) {
+    note(
+      "Removed ", count_of(length(names), "column"), " ", reason, ": ",
+      quote_names(names, most = 50), "."
+    )
+  }
+}

@@ -1,0 +1,70 @@
+#' Replace outliers and missing values
+#'
+#' Algorithm 4 of the paper, on every numeric column. An outlier lies more than `threshold`
+#' interquartile ranges outside the quartiles (R's type 7), or is infinite. A column with two
+#' values, or with equal quartiles, has no finite outliers, so that rare on/off states survive.
+#'
+#' 1. A row is removed if all its numeric values are outliers or missing.
+#' 2. A numeric column is removed if more than half of it is outliers, or if its remaining values
+#' are
+#'    all the same, or if none remain.
+#' 3. The other outliers and missing values become the mean of the column's remaining values.
+#'
+#' A message gives the counts for each column. The target of a model is treated like any other
+#' column, and a made-up target teaches a model nothing true. So remove the rows without a target
+#' first, or use [selfx()], which never changes it.
+#'
+#' @inheritParams initial.cleandata
+#' @param threshold 3 finds extreme outliers, and 1.5 slight ones too.
+#' @inheritParams modeling.owa
+#' @return The table, in its own class and with its row names and other columns. A column in which
+#'   values were replaced holds doubles.
+#' @export
+#' @examples
+#' summary(outliers.missing.treatment(airquality))
+outliers.missing.treatment <- function(data, threshold = 3, threads = NULL) {
+  check_given("data")
+  table <- as_table(data)
+  threshold <- check_number(threshold, "threshold", 0)
+  kinds <- column_kinds(table)
+  at <- numeric_columns(table, kinds = kinds, tell = FALSE)
+  args <- list(x = numeric_matrix(table, names(table)[at]), threshold = threshold)
+  found <- rust("outliers", args, resolve_threads(threads), "Finding outliers")$columns
+  rm(args)
+
+  bad <- lapply(found, function(column) c(column$outliers, column$missing))
+  varies <- pluck(found, "varies", 0L) == 1
+  hopeless <- Reduce(intersect, bad)
+  count <- function(what) vapply(found, function(f) sum(!f[[what]] %in% hopeless), 0)
+  outliers <- count("outliers")
+  mostly_outliers <- varies & outliers > (nrow(table) - length(hopeless)) / 2
+  kept <- varies & !mostly_outliers
+  if (!any(kept)) {
+    abort_selfx("constant", "Every numeric column of `data` is constant or mostly outliers.")
+  }
+
+  if (length(hopeless) > 0) {
+    note("Removed ", describe_rows(sort(hopeless)), " with only outliers and missing values.")
+  }
+  note_removed(names(table)[kinds == "empty"], "with no values")
+  note_removed(names(table)[at[!varies]], "with a single value")
+  note_removed(names(table)[at[mostly_outliers]], "of mostly outliers")
+  changed <- which(kept & lengths(bad) > length(hopeless))
+  note_replaced(names(table)[at[changed]], outliers[changed], count("missing")[changed])
+
+  filled <- lapply(changed, function(i) {
+    replace(column_numbers(table[[at[i]]]), bad[[i]], found[[i]]$mean)
+  })
+  gone <- c(which(kinds == "empty"), at[!kept])
+  subset_table(
+    replace_columns(data, at[changed], filled),
+    if (length(hopeless) > 0) -hopeless, if (length(gone) > 0) -gone
+  )
+}
+
+note_replaced <- function(names, outliers, missing) {
+  if (length(names) > 0) {
+    counts <- paste0(count_of(outliers, "outlier"), ", ", count_of(missing, "missing value"))
+    note("Replaced by the column's mean:", paste0("\n  `", names, "`: ", counts, collapse = ""))
+  }
+}

@@ -1,0 +1,51 @@
+# What all print methods share.
+
+format_number <- function(x, digits = 3) {
+  vapply(x, format, "", digits = digits, USE.NAMES = FALSE)
+}
+
+# Prints sentences, wrapped to the console.
+say <- function(..., indent = 0) {
+  writeLines(strwrap(paste0(...), indent = indent, exdent = 2 * indent))
+}
+
+# The first rows of a data frame, with short numbers and blanks for NA.
+print_table <- function(table, most) {
+  shown <- utils::head(table, most)
+  shown[] <- lapply(shown, function(column) {
+    text <- if (is.double(column)) format_number(column) else as.character(column)
+    text <- replace(text, is.na(column), "")
+    if (is.numeric(column)) text else format(clip_text(text, 44))
+  })
+  left <- !vapply(table, is.numeric, TRUE)
+  names(shown)[left] <- mapply(
+    function(name, text) format(c(name, text))[1], names(shown), shown
+  )[left]
+  shown[left] <- Map(
+    function(name, text) format(c(name, text))[-1], names(shown)[left], shown[left]
+  )
+  print(shown, row.names = FALSE)
+  if (nrow(table) > most) say("... and ", count_of(nrow(table) - most, "more row"), ".")
+}
+
+# Long tags lose their middle, since they tend to differ at either end.
+clip_text <- function(text, width) {
+  text <- encodeString(as.character(text))
+  long <- nchar(text) > width
+  half <- (width - 2) %/% 2
+  ends <- substring(text[long], nchar(text[long]) - half + 1)
+  replace(text, long, paste0(substr(text[long], 1, half), "..", ends))
+}
+
+# A title, then labelled lines that wrap under their text.
+print_fields <- function(fields) {
+  writeLines(fields[[1]])
+  labels <- paste0("  ", format(paste0(names(fields)[-1], ":")), " ")
+  for (i in seq_along(labels)) {
+    writeLines(strwrap(
+      fields[[i + 1]],
+      width = getOption("width") - nchar(labels[i]),
+      initial = labels[i], prefix = strrep(" ", nchar(labels[i]))
+    ))
+  }
+}
