@@ -34,6 +34,11 @@ resolve_threads <- function(threads) {
   check_number(threads, "threads", 1, 1024, whole = TRUE)
 }
 
+# A few rows are done before a second thread could start.
+threads_for <- function(rows, threads) {
+  if (rows < 100 && is.null(threads)) 1 else resolve_threads(threads)
+}
+
 # future sets `mc.cores` to 1 in its workers.
 default_threads <- function() {
   checking <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false") ||

@@ -21,6 +21,11 @@
 #' * **Factor analysis may be skipped.** Where it cannot run, [pca.fa.owa()] still ranks, and says
 #'   so.
 #'
+#' @section Anomalies:
+#' * **Algorithm 7 is not the default.** Its false alarms grow with the number of sensors, and it
+#'   flags only the first row of a lasting fault. It is `method = "paper"` in
+#'   [unsupervised.anomalies.detection.owa()], where on/off signals again have no outliers.
+#'
 #' @section Model selection:
 #' * **Folds follow the data.** Random folds flatter a model when neighbouring rows depend on each
 #'   other, so [modeling.owa()] then holds out blocks of rows.

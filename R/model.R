@@ -72,7 +72,7 @@ predict.selfx_model <- function(object, newdata = NULL, ..., threads = NULL) {
   check_saved(object, list(features = is_names, members = is.list))
   x <- numeric_matrix(as_table(newdata, "newdata"), object$features, "newdata")
   rows <- predictable_rows(x)
-  threads <- if (nrow(x) < 100 && is.null(threads)) 1 else resolve_threads(threads)
+  threads <- threads_for(nrow(x), threads)
   predicted <- predict_members(object$members, x[rows, , drop = FALSE], threads)
   replace(rep(NA_real_, nrow(x)), rows, predicted)
 }

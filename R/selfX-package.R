@@ -19,6 +19,7 @@
 #' R package selfX 1.0.0. That paper shows its calls, but neither their return values nor most
 #' formulas. Those in this manual are our reading of it.
 #' @keywords internal
+#' @importFrom stats fitted predict residuals update
 #' @importFrom rlang %||% .data
 "_PACKAGE"
 

@@ -33,6 +33,15 @@ so.
 }
 }
 
+\section{Anomalies}{
+
+\itemize{
+\item \strong{Algorithm 7 is not the default.} Its false alarms grow with the number of sensors, and it
+flags only the first row of a lasting fault. It is \code{method = "paper"} in
+\code{\link[=unsupervised.anomalies.detection.owa]{unsupervised.anomalies.detection.owa()}}, where on/off signals again have no outliers.
+}
+}
+
 \section{Model selection}{
 
 \itemize{

@@ -3,6 +3,7 @@
 //! Results repeat bit for bit on any number of threads: no sum is split across threads, no
 //! result depends on hash order or on the clock, and `exp` comes from `libm` or [`math::simd`].
 
+pub mod anomaly;
 pub mod cluster;
 pub mod dependence;
 pub mod error;

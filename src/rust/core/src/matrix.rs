@@ -75,6 +75,14 @@ impl<'a> Matrix<'a> {
         Matrix::from_fn(rows.len(), self.cols, |i, j| self.at(rows[i], j))
     }
 
+    pub fn map(&self, f: impl Fn(f64) -> f64) -> Matrix<'static> {
+        Matrix::new(
+            self.data.iter().map(|&value| f(value)).collect::<Vec<_>>(),
+            self.rows,
+            self.cols,
+        )
+    }
+
     /// Each row becomes a column, and so a contiguous slice.
     pub fn transposed(&self) -> Matrix<'static> {
         Matrix::from_fn(self.cols, self.rows, |i, j| self.at(j, i))

@@ -1,5 +1,6 @@
 //! What R can ask for. Each operation unpacks its arguments, calls the core and packs the answer.
 
+mod anomaly;
 mod cluster;
 mod features;
 mod modeling;
@@ -35,6 +36,9 @@ pub fn find(name: &str) -> Result<Operation> {
         "propose_clusters" => cluster::propose,
         "cluster_spreads" => cluster::spreads,
         "assign_clusters" => cluster::assign,
+        "paper_anomalies" => anomaly::paper,
+        "fit_detector" => anomaly::fit,
+        "advance_detector" => anomaly::advance,
         _ => return Err(Error::Input(format!("There is no operation \"{name}\"."))),
     })
 }

@@ -1,0 +1,177 @@
+//! Learns a [`Channel`] from a signal's reference rows.
+
+use super::channel::{Channel, LAGS, State};
+use super::known;
+use super::limits::{Limits, independent_values};
+use crate::math::least_squares::Plane;
+use crate::math::simd::dot;
+use crate::math::stats::{mean, median, quantile, range, sd, sorted};
+use crate::matrix::{Matrix, gather};
+use std::ops::Range;
+
+/// A signal wanders if its slow average shows fewer independent values than this share of what
+/// white noise would.
+const WANDERING: f64 = 0.5;
+
+/// The stretches of equal values.
+pub fn runs(values: &[f64]) -> Vec<Range<usize>> {
+    let mut end = 0;
+    let spans = values.chunk_by(|a, b| a == b).map(|run| {
+        end += run.len();
+        end - run.len()..end
+    });
+    spans.filter(|run| !values[run.start].is_nan()).collect()
+}
+
+/// The step of a rounded reading: the least gap between its values, or the usual jump of a signal
+/// that often jumps and otherwise stays nearly where it is.
+pub fn resolution(values: &[f64]) -> f64 {
+    let values = known(values);
+    let steps = |values: &[f64]| -> Vec<f64> {
+        values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect()
+    };
+    let gaps = steps(&sorted(values.clone()));
+    let least = gaps.into_iter().filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(0.0);
+    let (moves, notable) = (steps(&values), 0.2 * sd(&values));
+    let jumps: Vec<f64> = moves.iter().copied().filter(|&size| size > notable).collect();
+    let usual = median(&jumps);
+    let stays = moves.iter().filter(|&&size| size < 0.03 * usual).count();
+    let coarse = 20 * jumps.len() >= moves.len()
+        && 4 * stays >= moves.len()
+        && 10 * (stays + jumps.len()) >= 9 * moves.len();
+    if coarse { least.max(usual) } else { least }
+}
+
+/// The most repeats that are normal, and a value at which the signal rests for longer (or ∞).
+pub fn run_limit(values: &[f64], trusted: bool) -> (f64, f64) {
+    let runs = runs(values);
+    if runs.len() < 20 {
+        return (f64::INFINITY, f64::INFINITY);
+    }
+    let mut lengths: Vec<f64> = runs.iter().map(|run| run.len() as f64).collect();
+    let limit = 10.0 * quantile(&mut lengths, 0.9);
+    let long: Vec<&Range<usize>> =
+        runs.iter().filter(|run| run.len() as f64 > limit / 2.0).collect();
+    let levels = sorted(long.iter().map(|run| values[run.start]).collect());
+    let commonest = levels.chunk_by(|a, b| a == b).max_by_key(|same| same.len());
+    let resting = commonest.filter(|same| same.len() >= 2).map_or(f64::INFINITY, |same| same[0]);
+    let mut others: Vec<f64> = long
+        .iter()
+        .filter(|run| values[run.start] != resting)
+        .map(|run| run.len() as f64)
+        .collect();
+    // One or two long runs in rows that nobody vouches for are the faults to be found.
+    let usual = match others.len() {
+        0 => 0.0,
+        1..4 if !trusted => 0.0,
+        _ => 3.0 * quantile(&mut others, if trusted { 1.0 } else { 0.5 }),
+    };
+    (limit.max(usual), resting)
+}
+
+/// `all` holds the reference rows, and `values` those of them that are taken as normal. Noise
+/// is no fault until its variance is `loudness` times the usual.
+pub fn calibrate(values: &[f64], all: &[f64], limits: Limits, loudness: f64) -> Channel {
+    let bulk = sorted(known(values));
+    // Too few values leave an empty range, and the signal is then not watched.
+    let (low, high) = range(if bulk.len() < 5 { &[] } else { &bulk });
+    if bulk.len() < 5 || bulk.iter().all(|&value| value == low || value == high) {
+        return Channel { low, high, ..Channel::default() };
+    }
+    let (centre, spread, off) = (mean(&bulk), sd(&bulk), f64::INFINITY);
+    let (run_limit, resting) = run_limit(all, limits.for_new_rows);
+    let z: Vec<f64> = values.iter().map(|value| (value - centre) / spread).collect();
+    let (weights, innovation) = autoregression(&z);
+    // A rounded reading may always move by a step.
+    let step = resolution(values) / spread;
+    let mut channel = Channel {
+        centre,
+        spread,
+        weights,
+        innovation: innovation.max(0.5 * step).max(1e-6),
+        spike_limit: off,
+        value_limit: off,
+        change_limit: f64::MAX,
+        creep_limit: off,
+        noise_mean: 1.0,
+        run_limit,
+        resting,
+        ..Channel::default()
+    };
+    let steady = Channel { change_limit: off, ..channel };
+    let slow = course(&steady, values, |state, _| state.slow);
+    let wanders = independent_values(&slow) < WANDERING * bulk.len() as f64 / 20.0;
+    if !wanders {
+        channel = steady;
+    }
+    let of = |statistic: fn(&State, f64) -> f64| course(&channel, values, statistic);
+
+    let slow_limit = limits.of(&of(|state, _| state.slow)).max(0.6 * step);
+    let fast_limit = limits.of(&of(|state, _| state.fast - state.slow)).hypot(slow_limit);
+    let value_limit = limits.of(&z).max(1.5 * step).max(1.2 * fast_limit);
+    let (noise_fast, noise_slow) =
+        (of(|state, _| state.noise_fast), of(|state, _| state.noise_slow));
+    let noise_mean = mean(&known(&noise_fast)).max(1.0);
+    // The cube root of an average of squares is nearly normal (Wilson and Hilferty).
+    let noise_limit = |noise: &[f64], least: f64| {
+        let middle = libm::cbrt(mean(&known(noise)));
+        let roots: Vec<f64> = noise.iter().map(|&noise| libm::cbrt(noise) - middle).collect();
+        ((middle + limits.of(&roots)).powi(3) - noise_mean).max(least)
+    };
+    Channel {
+        spike_limit: limits
+            .of(&of(|_, innovation| innovation))
+            .max(4.0)
+            .max(2.0 * step / channel.innovation),
+        value_limit,
+        fast_limit: fast_limit.max(step),
+        slow_limit,
+        change_limit: if wanders {
+            limits.of(&of(|state, _| state.fast - state.base)).max(step)
+        } else {
+            off
+        },
+        creep_limit: if wanders {
+            limits.of(&of(|state, _| state.slow - state.base)).max(0.45 * step)
+        } else {
+            off
+        },
+        noise_mean,
+        noise_fast_limit: noise_limit(&noise_fast, 2.0 + loudness),
+        noise_slow_limit: noise_limit(&noise_slow, loudness - 1.0),
+        ..channel
+    }
+}
+
+/// A statistic's value on each known row.
+fn course(channel: &Channel, values: &[f64], statistic: impl Fn(&State, f64) -> f64) -> Vec<f64> {
+    let mut state = State::default();
+    let mut course = Vec::with_capacity(values.len());
+    for &value in values {
+        if value.is_nan() {
+            state.known = 0.0;
+        } else {
+            let (_, innovation) = channel.observe(&mut state, value);
+            course.push(statistic(&state, innovation));
+        }
+    }
+    course
+}
+
+/// The weights of the lags, and the standard deviation of what they leave on new rows. Each lag
+/// needs twenty complete rows.
+fn autoregression(z: &[f64]) -> ([f64; LAGS], f64) {
+    let rows: Vec<usize> =
+        (LAGS..z.len()).filter(|&i| z[i - LAGS..=i].iter().all(|v| !v.is_nan())).collect();
+    let (order, mut weights) = ((rows.len() / 20).min(LAGS), [0.0; LAGS]);
+    let lags = Matrix::from_fn(rows.len(), order, |i, lag| z[rows[i] - 1 - lag]);
+    let mut rest = gather(z, &rows);
+    let Some(Ok(plane)) = (order > 0).then(|| Plane::ridge(&lags, &rest, 1e-6)) else {
+        return (weights, 1.0);
+    };
+    weights[..order].copy_from_slice(&plane.slopes);
+    for (column, &weight) in lags.columns().zip(&weights) {
+        crate::math::simd::axpy(-weight, column, &mut rest);
+    }
+    (weights, (dot(&rest, &rest) / (rows.len() - 2 * order) as f64).sqrt())
+}
