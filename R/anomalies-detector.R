@@ -26,7 +26,8 @@ anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, ornes
   x <- signal_matrix(as_table(reference, "reference"), varsINPUT, "reference")
   threads <- resolve_threads(threads)
   detector <- new_detector(
-    x, reference_rows(NULL, nrow(x)), TRUE, check_threshold(threshold), check_orness(orness), threads
+    x, reference_rows(NULL, nrow(x)), TRUE, check_threshold(threshold), check_orness(orness),
+    threads
   )
   detector$core <- advance(detector, x, threads)$core
   detector
@@ -39,7 +40,8 @@ new_detector <- function(x, rows, trusted, threshold, orness, threads) {
   if (!any(known)) abort_selfx("missing", "No signal has five values to learn from.")
   if (!all(known)) {
     warn_selfx(
-      "missing", "Not watched, for lack of values to learn from: ", quote_names(colnames(x)[!known]), "."
+      "missing", "Not watched, for lack of values to learn from: ",
+      quote_names(colnames(x)[!known]), "."
     )
   }
   check_column_limit(ncol(x), 3000, "the calibrated method")
@@ -52,7 +54,9 @@ new_detector <- function(x, rows, trusted, threshold, orness, threads) {
 }
 
 advance <- function(detector, x, threads) {
-  args <- list(x = x, core = detector$core, leniency = detector$threshold / 1.5, orness = detector$orness)
+  args <- list(
+    x = x, core = detector$core, leniency = detector$threshold / 1.5, orness = detector$orness
+  )
   rust("advance_detector", args, threads_for(nrow(x), threads), "Scoring rows")
 }
 

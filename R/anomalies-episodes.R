@@ -86,10 +86,10 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
   blame <- tabulate(match(parts$variable[parts$anomaly], parts$signals), length(parts$signals))
   worst <- parts$signals[sort(utils::head(order(-blame), 8))]
   shown <- variables_to_plot(variables %||% worst, parts$signals, 8)
-  panels <- short_labels(c(shown, "score (log scale)"), 60)
+  panels <- short_labels(c(shown, paste0("score (alarm above ", parts$limit, ")")), 60)
   series <- c(
     lapply(.subset(object, match(shown, names(object))), column_numbers, name = ""),
-    list(log10(pmax(parts$score / parts$limit, 0.1)))
+    list(pmin(parts$score, 5))
   )
   lines <- do.call(rbind, unname(Map(function(values, panel) {
     rows <- extremes(values, 1500)
@@ -103,7 +103,9 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
   shades <- expand.grid(episode = seq_along(episodes), panel = factor(panels, panels))
   shades$from <- time[pmax(vapply(episodes, min, 0L) - margin, 1)][shades$episode]
   shades$to <- time[pmin(vapply(episodes, max, 0L) + margin, nrow(object))][shades$episode]
-  guilty <- vapply(episodes, function(i) c(shown %in% blamed(parts$variable[i]), TRUE), !is.na(panels))
+  guilty <- vapply(
+    episodes, function(i) c(shown %in% blamed(parts$variable[i]), TRUE), !is.na(panels)
+  )
   shades$role <- c("muted", "accent")[1 + c(t(guilty))]
 
   ggplot2::ggplot(lines) +

@@ -18,7 +18,8 @@ parse_times <- function(x, name) {
   bad <- which(is.na(times) & !is_blank(x))
   if (length(bad) > 0) {
     abort_selfx(
-      "time", "Row ", bad[1], " of ", quote_names(name), " is ", quote_text(x[bad[1]]), ". Times in ",
+      "time", "Row ", bad[1], " of ", quote_names(name), " is ", quote_text(x[bad[1]]),
+      ". Times in ",
       "text must start with the year, as in \"2024-03-01 14:30\". Convert other forms with ",
       "as.POSIXct() and their `format`."
     )

@@ -62,7 +62,7 @@ separator_hint <- function(table) {
 }
 
 check_distinct_names <- function(table, wanted = names(table), arg = "data") {
-  repeated <- intersect(wanted, names(table)[duplicated(names(table))])
+  repeated <- wanted[wanted %in% names(table)[duplicated(names(table))]]
   if (length(repeated) > 0) {
     abort_selfx(
       "duplicate", "Column names must differ, but `", arg, "` has ", quote_names(repeated[1]),
@@ -116,10 +116,14 @@ column_numbers <- function(x, name, kind = column_kind(x)) {
 # The named columns as a double matrix, which may hold missing and infinite values.
 numeric_matrix <- function(table, names, arg = "data") {
   columns <- .subset(table, find_columns(table, names, arg))
-  kinds <- vapply(columns, column_kind, "")
-  check_no_numeric_text(columns, kinds)
-  numbers <- function(j) column_numbers(columns[[j]], names[j], kinds[j])
-  x <- vapply(seq_along(columns), numbers, numeric(nrow(table)))
+  # Plain numbers need no conversion, which keeps a single live row quick.
+  odd <- which(!vapply(columns, is.vector, TRUE, "numeric"))
+  if (length(odd) > 0) {
+    kinds <- vapply(columns[odd], column_kind, "")
+    check_no_numeric_text(columns[odd], kinds)
+    columns[odd] <- Map(column_numbers, columns[odd], names[odd], kinds)
+  }
+  x <- as.double(unlist(columns, use.names = FALSE))
   dim(x) <- c(nrow(table), length(names))
   dimnames(x) <- list(NULL, names)
   x

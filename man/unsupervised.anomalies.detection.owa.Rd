@@ -21,7 +21,7 @@ unsupervised.anomalies.detection.owa(
 \arguments{
 \item{data}{A data frame, tibble, data.table, or matrix with column names.}
 
-\item{varsINPUT}{The names of the signals. The default is every numeric column.}
+\item{varsINPUT}{The names of the signals. The default is every numeric column. The calibrated method takes up to 3,000.}
 
 \item{threshold}{Higher gives fewer alarms. The calibrated limits are multiplied by
 \code{threshold / 1.5}.}
@@ -54,19 +54,18 @@ Each vote is a statistic divided by its limit, for the variable where that is la
 anomalous when its score is above 1.\tabular{ll}{
    Vote \tab Watches \cr
    \code{vote_spike} \tab The distance from what the last five rows predict. An infinite value is a spike. \cr
-   \code{vote_level} \tab The value, and its average over about 8 rows. \cr
-   \code{vote_drift} \tab Its average over about 40 rows. \cr
+   \code{vote_level} \tab The value, its average over about 8 rows, and its distance after a step. \cr
+   \code{vote_drift} \tab Its average over about 30 rows. \cr
    \code{vote_noise} \tab The recent size of the prediction errors. \cr
    \code{vote_stuck} \tab How often the same value has repeated, against the signal's habits. \cr
-   \code{vote_relation} \tab The first four, on what the other variables leave unexplained. \cr
+   \code{vote_relation} \tab The first four, on what related variables leave unexplained. \cr
 }
 
 
 The limits share a false-alarm chance of 0.001 a row among all variables and statistics. With
 reference rows they also widen as far as a slow signal leaves its own spread uncertain, so a
-signal that drifts in the reference may drift on; its level is then also compared with its own
-last 200 rows. A longer reference gives tighter limits. Beyond 50,000 rows, 25 evenly spaced
-stretches are used. Relations are watched for up to 500 variables.
+signal that drifts in the reference may drift on. A longer reference gives tighter limits. Beyond 50,000 rows, 25 evenly spaced
+stretches are used. A relation has up to eight partners, chosen on how the signals change.
 
 A missing value has no vote. A signal that is constant or on/off in the reference is flagged once,
 when it takes a new value. Without \code{reference}, stuck stretches and values far from the bulk are

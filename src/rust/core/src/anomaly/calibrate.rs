@@ -1,17 +1,30 @@
 //! Learns a [`Channel`] from a signal's reference rows.
 
-use super::channel::{Channel, LAGS, State};
+use super::channel::{Channel, LAGS, SLOW, State};
 use super::known;
-use super::limits::{Limits, independent_values};
+use super::limits::{Limits, beyond_habit};
 use crate::math::least_squares::Plane;
 use crate::math::simd::dot;
 use crate::math::stats::{mean, median, quantile, range, sd, sorted};
 use crate::matrix::{Matrix, gather};
 use std::ops::Range;
 
-/// A signal wanders if its slow average shows fewer independent values than this share of what
-/// white noise would.
-const WANDERING: f64 = 0.5;
+/// A signal is mostly noise when this share of its spread is new on each row.
+const NOISY: f64 = 0.75;
+
+/// What a real plant does without any fault, beyond chance.
+#[derive(Clone, Copy)]
+pub struct Leeway {
+    /// The factor by which the variance of the noise may grow.
+    noise: f64,
+    /// A factor on the limit for the slow average.
+    level: f64,
+}
+
+/// Sensors grow louder and quieter with the load.
+pub const SIGNAL: Leeway = Leeway { noise: 4.0, level: 1.0 };
+/// A lost correlation adds less noise than that, and a residual inherits its partners' creep.
+pub const RELATION: Leeway = Leeway { noise: 2.2, level: 1.5 };
 
 /// The stretches of equal values.
 pub fn runs(values: &[f64]) -> Vec<Range<usize>> {
@@ -69,9 +82,8 @@ pub fn run_limit(values: &[f64], trusted: bool) -> (f64, f64) {
     (limit.max(usual), resting)
 }
 
-/// `all` holds the reference rows, and `values` those of them that are taken as normal. Noise
-/// is no fault until its variance is `loudness` times the usual.
-pub fn calibrate(values: &[f64], all: &[f64], limits: Limits, loudness: f64) -> Channel {
+/// `all` holds the reference rows, and `values` those of them that are taken as normal.
+pub fn calibrate(values: &[f64], all: &[f64], limits: Limits, leeway: Leeway) -> Channel {
     let bulk = sorted(known(values));
     // Too few values leave an empty range, and the signal is then not watched.
     let (low, high) = range(if bulk.len() < 5 { &[] } else { &bulk });
@@ -84,29 +96,33 @@ pub fn calibrate(values: &[f64], all: &[f64], limits: Limits, loudness: f64) -> 
     let (weights, innovation) = autoregression(&z);
     // A rounded reading may always move by a step.
     let step = resolution(values) / spread;
-    let mut channel = Channel {
+    let channel = Channel {
         centre,
         spread,
         weights,
         innovation: innovation.max(0.5 * step).max(1e-6),
         spike_limit: off,
         value_limit: off,
-        change_limit: f64::MAX,
-        creep_limit: off,
+        slow_limit: off,
         noise_mean: 1.0,
         run_limit,
         resting,
         ..Channel::default()
     };
-    let steady = Channel { change_limit: off, ..channel };
-    let slow = course(&steady, values, |state, _| state.slow);
-    let wanders = independent_values(&slow) < WANDERING * bulk.len() as f64 / 20.0;
-    if !wanders {
-        channel = steady;
-    }
     let of = |statistic: fn(&State, f64) -> f64| course(&channel, values, statistic);
 
-    let slow_limit = limits.of(&of(|state, _| state.slow)).max(0.6 * step);
+    let (slow, persistence) = (of(|state, _| state.slow), weights.iter().sum::<f64>());
+    let slow_limit = if innovation > NOISY {
+        // The autoregression gives the spread of an average far more exactly than the few
+        // independent averages in the reference do. The margin covers the error of the centre.
+        let long_run = innovation / (1.0 - persistence).max(0.01);
+        let margin = 1.1 * (1.0 + (2.0 / SLOW) / bulk.len() as f64).sqrt();
+        (margin * limits.normal() * long_run * (SLOW / (2.0 - SLOW)).sqrt())
+            .max(0.8 * beyond_habit(&slow))
+    } else {
+        limits.of_level(&slow, persistence)
+    };
+    let slow_limit = (leeway.level * slow_limit).max(0.2 * step);
     let fast_limit = limits.of(&of(|state, _| state.fast - state.slow)).hypot(slow_limit);
     let value_limit = limits.of(&z).max(1.5 * step).max(1.2 * fast_limit);
     let (noise_fast, noise_slow) =
@@ -126,19 +142,9 @@ pub fn calibrate(values: &[f64], all: &[f64], limits: Limits, loudness: f64) -> 
         value_limit,
         fast_limit: fast_limit.max(step),
         slow_limit,
-        change_limit: if wanders {
-            limits.of(&of(|state, _| state.fast - state.base)).max(step)
-        } else {
-            off
-        },
-        creep_limit: if wanders {
-            limits.of(&of(|state, _| state.slow - state.base)).max(0.45 * step)
-        } else {
-            off
-        },
         noise_mean,
-        noise_fast_limit: noise_limit(&noise_fast, 2.0 + loudness),
-        noise_slow_limit: noise_limit(&noise_slow, loudness - 1.0),
+        noise_fast_limit: noise_limit(&noise_fast, 2.0 + leeway.noise),
+        noise_slow_limit: noise_limit(&noise_slow, leeway.noise - 1.0),
         ..channel
     }
 }

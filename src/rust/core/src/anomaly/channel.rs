@@ -11,10 +11,7 @@ pub const STUCK: usize = 4;
 
 /// The gains of the exponential averages, which remember about 2 / gain rows.
 const FAST: f64 = 1.0 / 4.0;
-const SLOW: f64 = 1.0 / 20.0;
-const BASE: f64 = 1.0 / 100.0;
-/// A signal is noisy when this share of its spread is new on each row.
-const NOISY: f64 = 0.6;
+pub const SLOW: f64 = 1.0 / 16.0;
 const BIAS: f64 = 1.0 / 10.0;
 const NOISE_FAST: f64 = 1.0 / 8.0;
 const NOISE_SLOW: f64 = 1.0 / 32.0;
@@ -64,9 +61,6 @@ flat! {
         value_limit,
         fast_limit,
         slow_limit,
-        /// For a signal that wanders: the fast and the slow average against its recent base.
-        change_limit,
-        creep_limit,
         noise_mean,
         noise_fast_limit,
         noise_slow_limit,
@@ -89,11 +83,13 @@ flat! {
         spiked,
         /// The recent mean error of the autoregression. It belongs to the level, not to the noise.
         bias,
+        before_step,
+        /// Rows since a step that still stands out; 0 if there is none.
+        since_step,
         last,
         run,
         fast,
         slow,
-        base,
         noise_fast,
         noise_slow,
         ;
@@ -130,9 +126,6 @@ impl Channel {
         if state.started == 0.0 {
             (state.started, state.noise_fast, state.noise_slow) =
                 (1.0, self.noise_mean, self.noise_mean);
-            if self.change_limit.is_finite() {
-                (state.fast, state.slow, state.base) = (bounded, bounded, bounded);
-            }
         }
         if state.known == 0.0 {
             state.lags = [z; LAGS];
@@ -149,6 +142,9 @@ impl Channel {
             // One spike must not spoil the next predictions. A second one is a new level.
             (remembered, state.spiked) = (expected, 1.0);
         } else {
+            if state.since_step == 0.0 {
+                (state.before_step, state.since_step) = (state.lags[0], 1.0);
+            }
             (state.lags, state.spiked) = ([z; LAGS], 0.0);
             state.bias = z - self.expected(&state.lags);
         }
@@ -159,17 +155,25 @@ impl Channel {
         let smooth = if state.spiked > 0.0 { state.fast } else { bounded };
         state.fast += FAST * (smooth - state.fast);
         state.slow += SLOW * (smooth - state.slow);
-        // While a noisy signal is away from its base, the base all but waits for it to return.
-        let away = self.innovation > NOISY
-            && ((state.slow - state.base).abs() > 0.5 * self.creep_limit
-                || (state.fast - state.base).abs() > self.change_limit);
-        state.base += if away { BASE / 20.0 } else { BASE } * (smooth - state.base);
+        state.slow = state.slow.max(-3.0 * self.slow_limit).min(3.0 * self.slow_limit);
         if trust == 1.0 {
             let square = (innovation * innovation).min(LOUDEST);
             state.noise_fast += NOISE_FAST * (square - state.noise_fast);
             state.noise_slow += NOISE_SLOW * (square - state.noise_slow);
         }
         (z, innovation)
+    }
+
+    /// After a step, the distance from the level before it, against what the signal could have
+    /// wandered since. This holds an alarm on a slow signal, whose other limits are wide.
+    fn step_vote(&self, state: &mut State, z: f64) -> f64 {
+        if state.since_step == 0.0 {
+            return 0.0;
+        }
+        let wander = (self.innovation * state.since_step.sqrt()).min(self.innovation.max(1.0));
+        let vote = (z - state.before_step).abs() / (self.spike_limit * wander);
+        state.since_step = if vote < 0.8 || z.abs() < 2.0 { 0.0 } else { state.since_step + 1.0 };
+        vote.min(z.abs() / 2.0)
     }
 
     /// The votes for a spike, a level shift, a drift, more noise and a stuck sensor.
@@ -193,24 +197,18 @@ impl Channel {
         let (z, innovation) = self.observe(state, value);
         // A long average votes only as far as a shorter one agrees, which ends an alarm when its
         // fault ends.
-        let support = |long: f64, short: f64| {
-            long.abs().min(2.0 * short * long.signum()).max(0.0).copysign(long)
-        };
-        let agreed = |long: f64, short: f64| support(long, short).abs();
+        let agreed = |long: f64, short: f64| long.abs().min(3.0 * short * long.signum()).max(0.0);
         let excess = |noise: f64| (noise - self.noise_mean).max(0.0);
         let (fast_noise, slow_noise) = (excess(state.noise_fast), excess(state.noise_slow));
         let level = (z.abs() / self.value_limit)
-            .max(agreed(state.fast, z) / self.fast_limit)
-            .max(agreed(state.fast - state.base, state.fast) / self.change_limit);
+            .max(state.fast.abs().min(2.0 * z * state.fast.signum()) / self.fast_limit)
+            .max(self.step_vote(state, z));
         [
             innovation.abs() / self.spike_limit,
             level,
-            (agreed(state.slow, state.fast) / self.slow_limit).max(
-                agreed(support(state.slow - state.base, state.fast - state.base), state.slow)
-                    / self.creep_limit,
-            ),
+            agreed(state.slow, state.fast) / self.slow_limit,
             (fast_noise / self.noise_fast_limit)
-                .max(agreed(slow_noise, 1.5 * fast_noise) / self.noise_slow_limit),
+                .max(agreed(slow_noise, fast_noise) / self.noise_slow_limit),
             if value == self.resting { 0.0 } else { (state.run - 1.0) / self.run_limit },
         ]
     }

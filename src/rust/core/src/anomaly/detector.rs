@@ -1,6 +1,6 @@
 //! The calibrated detector: a channel for each variable and for each relation between them.
 
-use super::calibrate::calibrate;
+use super::calibrate::{RELATION, SIGNAL, calibrate};
 use super::channel::{Channel, DETECTORS, STUCK, State};
 use super::limits::Limits;
 use super::screen::screen;
@@ -18,10 +18,7 @@ const VOTES: usize = DETECTORS + 1;
 /// A longer reference is learned from this many evenly spaced stretches of this many rows.
 const STRETCHES: usize = 25;
 const STRETCH: usize = 2_000;
-/// Real sensors grow louder and quieter with the load, so their noise must double to be a fault. A
-/// relation's grows less when its correlation is lost.
-const SIGNAL_LOUDNESS: f64 = 4.0;
-const RELATION_LOUDNESS: f64 = 2.2;
+/// A residual with a smaller spread than this is only rounding.
 const EXACT: f64 = 1e-5;
 
 pub struct Detector {
@@ -78,17 +75,13 @@ impl Detector {
         control.expect(4 * p);
         let normal = Matrix::from_columns(all.rows(), &control.map(p, |j| clean(all.col(j)))?);
         let mut channels =
-            control.map(p, |j| calibrate(normal.col(j), all.col(j), limits, SIGNAL_LOUDNESS))?;
+            control.map(p, |j| calibrate(normal.col(j), all.col(j), limits, SIGNAL))?;
         let z = z_scores(&normal, &channels);
         let (explained, weights): (Vec<usize>, Vec<Vec<f64>>) =
             relations::fit(&z, control)?.into_iter().unzip();
         channels.extend(control.map(weights.len(), |k| {
-            let channel = calibrate(
-                &clean(&relations::residuals(&z, &weights[k])),
-                &[],
-                limits,
-                RELATION_LOUDNESS,
-            );
+            let channel =
+                calibrate(&clean(&relations::residuals(&z, &weights[k])), &[], limits, RELATION);
             // An exact relation, such as a total, leaves only rounding to learn from.
             if channel.spread < EXACT { Channel::within(100.0 * EXACT) } else { channel }
         })?);

@@ -11,35 +11,66 @@ const STATISTICS: f64 = 10.0;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
-    tail: f64,
+    variables: f64,
     /// Whether the limits are for other rows than those that they are learned from.
     pub for_new_rows: bool,
 }
 
 impl Limits {
-    /// The chance of a false alarm is shared out over all variables (Bonferroni).
     pub fn new(variables: usize, for_new_rows: bool) -> Limits {
-        Limits { tail: FALSE_ALARMS / (2.0 * STATISTICS * variables as f64), for_new_rows }
+        Limits { variables: variables as f64, for_new_rows }
+    }
+
+    /// The chance of a false alarm is shared out over both tails of all statistics (Bonferroni).
+    fn tail(&self) -> f64 {
+        FALSE_ALARMS / (2.0 * STATISTICS * self.variables)
+    }
+
+    /// The limit for a standard normal statistic.
+    pub fn normal(&self) -> f64 {
+        -Normal::standard().inverse_cdf(self.tail())
     }
 
     /// The limit for a statistic that is 0 on average, from its course over the reference rows.
-    ///
-    /// A slow signal shows only a few independent values there. Student's t with that many degrees
-    /// of freedom then widens the limit as far as its spread is uncertain. Heavy tails widen it too.
     pub fn of(&self, series: &[f64]) -> f64 {
-        let mut sizes: Vec<f64> = known(series).iter().map(|value| value.abs()).collect();
-        if sizes.len() < 5 {
+        self.with_evidence(series, independent_values(series))
+    }
+
+    /// [`Self::of`] for the level of a slow signal whose autoregression sums to `persistence`.
+    ///
+    /// A short stretch makes a slow signal look faster than it is, and among many signals one will
+    /// look much faster. So the persistence is taken at its upper confidence bound.
+    pub fn of_level(&self, series: &[f64], persistence: f64) -> f64 {
+        let (n, phi) = (series.len() as f64, persistence.clamp(0.0, 1.0));
+        let (bias, error) = ((1.0 + 3.0 * phi) / n, ((1.0 - phi * phi) / n).sqrt());
+        let luckiest = 0.5 + (2.0 * libm::log(self.variables)).sqrt();
+        let square = (phi + 2.0 * bias + luckiest * error).min(1.0).powi(2);
+        self.with_evidence(
+            series,
+            independent_values(series).min(n * (1.0 - square) / (1.0 + square)),
+        )
+    }
+
+    /// Student's t widens the limit as far as a few independent values leave the spread uncertain.
+    fn with_evidence(&self, series: &[f64], independent: f64) -> f64 {
+        let values = known(series);
+        if values.len() < 5 {
             return f64::INFINITY;
         }
-        let spread = (dot(&sizes, &sizes) / sizes.len() as f64).sqrt();
         let factor = if self.for_new_rows {
-            let freedom = (independent_values(series) - 1.0).max(3.0);
-            -StudentsT::new(0.0, 1.0, freedom).expect("positive freedom").inverse_cdf(self.tail)
+            let freedom = (independent - 1.0).max(3.0);
+            -StudentsT::new(0.0, 1.0, freedom).expect("positive freedom").inverse_cdf(self.tail())
         } else {
-            -Normal::standard().inverse_cdf(self.tail)
+            self.normal()
         };
-        (factor * spread).max(1.7 * quantile(&mut sizes, 0.99)).max(1e-9)
+        (factor * (dot(&values, &values) / values.len() as f64).sqrt()).max(beyond_habit(&values))
     }
+}
+
+/// A floor for any limit, well clear of what the reference did. It allows for heavy tails.
+pub fn beyond_habit(values: &[f64]) -> f64 {
+    (1.6 * quantile(&mut values.iter().map(|value| value.abs()).collect::<Vec<_>>(), 0.99))
+        .max(1e-9)
 }
 
 /// `n / (1 + 2 Σ ρ²)`: how many independent values would fix the variance as well as these do. The
