@@ -140,7 +140,8 @@ anomaly_table <- function(data, table, signals, verdicts, votes = calibrated_vot
   structure(
     c(.subset(table, match(signals, names(table))), added),
     names = names,
-    row.names = if (is.null(row_names) || anyDuplicated(row_names)) attr(table, "row.names") else row_names,
+    row.names =
+      if (is.null(row_names) || anyDuplicated(row_names)) attr(table, "row.names") else row_names,
     class = c("selfx_anomalies", if (inherits(data, "tbl_df")) c("tbl_df", "tbl"), "data.frame")
   )
 }

@@ -46,6 +46,12 @@ fit_models <- function(problem, tasks, rows = seq_along(problem$y)) {
   rust("fit", args, problem$threads, "Fitting the winner")$models
 }
 
+# Fits the `members` on `rows`. Each has its `task`, `output` and `weight`.
+fit_members <- function(problem, members, rows = seq_along(problem$y)) {
+  models <- fit_models(problem, lapply(members, `[[`, "task"), rows)
+  Map(function(member, model) replace(member, "model", list(model)), members, models)
+}
+
 predict_members <- function(members, x, threads) {
   rust("predict", list(members = members, x = x), threads, "Predicting")$value
 }

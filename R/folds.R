@@ -4,16 +4,21 @@ fold_count <- 5L
 
 # Returns each row's fold and the scheme. `table` holds every column of the user's data, and `rows`
 # says which of its rows are in `x` and `y`.
-make_folds <- function(folds, table, rows, x, y, target) {
+make_folds <- function(folds, table, rows, x, y, target, count = fold_count) {
   if (!rlang::is_string(folds)) {
-    return(list(folds = grouped_folds(fold_labels(folds, nrow(table), rows)), scheme = "given"))
+    folds <- grouped_folds(fold_labels(folds, nrow(table), rows), count)
+    return(list(folds = folds, scheme = "given"))
   }
   if (!folds %in% c("auto", "random", "blocked")) {
     abort_argument("folds", "\"auto\", \"random\", \"blocked\" or one label for each row", folds)
   }
   if (folds == "auto") folds <- choose_fold_scheme(table, rows, x, y, target)
-  blocks <- as.integer(ceiling(seq_along(y) * as.double(fold_count) / length(y)))
+  blocks <- blocked_folds(length(y), count)
   list(folds = if (folds == "random") sample(blocks) else blocks, scheme = folds)
+}
+
+blocked_folds <- function(n, count = fold_count) {
+  as.integer(ceiling(seq_len(n) * as.double(min(count, n)) / n))
 }
 
 fold_labels <- function(labels, n, rows, name = "folds") {
@@ -36,15 +41,15 @@ fold_labels <- function(labels, n, rows, name = "folds") {
 }
 
 # A few labels are the folds themselves. More are dealt out, largest first, to the smallest fold.
-grouped_folds <- function(labels) {
+grouped_folds <- function(labels, count = fold_count) {
   distinct <- unique(labels)
-  if (length(distinct) <= fold_count) {
+  if (length(distinct) <= count) {
     return(match(labels, sort(distinct, method = "radix")))
   }
   group <- match(labels, distinct)
   sizes <- tabulate(group)
   fold_of <- integer(length(sizes))
-  filled <- numeric(fold_count)
+  filled <- numeric(count)
   for (g in order(-sizes, sample.int(length(sizes)))) {
     fold_of[g] <- which.min(filled)
     filled[fold_of[g]] <- filled[fold_of[g]] + sizes[g]

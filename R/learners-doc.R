@@ -31,6 +31,33 @@
 #' Normalisation applies to the inputs, and only the networks are affected by it. The other learners
 #' are fitted once, and show the same metrics under all three.
 #'
+#' @section Added families:
+#' [selfx()] uses these. In [modeling.owa()] they are off unless `runOPC` names them. All scale
+#' their own inputs.
+#'
+#' `runPLS`: linear models on z-scores, each tuned by an inner cross-validation.
+#' * `ridge`: `penalty`.
+#' * `pls`: partial least squares. `components`.
+#' * `elastic_net`: `alpha` 0.8, `penalty`.
+#'
+#' `runGP`: Gaussian processes with one length scale an input, tuned on `tuning_rows` 400.
+#' * `gp`: a Matern 5/2 kernel.
+#' * `gp_smooth`: a squared exponential kernel (`smooth` 1).
+#' * `gp_pca`: `gp` on the first `components` 15 whitened principal components, for spectra and
+#'   other wide, collinear tables.
+#'
+#' `runTrees`: each tree tries the `share` 0.7 of the inputs at a node, and fewer in a wide table.
+#' * `extra_trees`: extremely randomised trees. `trees` 200.
+#' * `linear_trees`: randomised trees with linear leaves. `trees` 60, `penalty` 2.
+#'
+#' `runGBM`: boosted trees, stopped early on a sixth of the rows. `rounds` 1500 at most, `share` 0.6.
+#' * `gbm`: `depth` 4, `rate` 0.08.
+#' * `gbm_deep`: `depth` 8, `rate` 0.05.
+#' * `gbm_random`: random cuts (`random` 1), `depth` 6, `rate` 0.1.
+#'
+#' `runNets`
+#' * `nets`: the average of `networks` 6 penalised networks. `hidden`, `iterations` 2500.
+#'
 #' @section Where they differ from the paper's libraries:
 #' * Every network has a linear output and scales the target itself. A logistic output cannot leave
 #'   the range from 0 to 1. One that does not converge keeps its last weights, with a note.
@@ -47,7 +74,8 @@
 #'
 #' @section Long tables:
 #' A learner trains on a seeded sample when a table is longer than its limit, and the leaderboard's
-#' `note` says so. The limit is 10,000 rows for support vector regression, 20,000 for `anfis` and
-#' `denfis`, and 50,000 for forests and networks.
+#' `note` says so. The limit is 2,500 rows for Gaussian processes, 10,000 for support vector
+#' regression, 20,000 for `anfis` and `denfis`, 50,000 for forests and networks, and 100,000 for
+#' boosting.
 #' @name selfX-learners
 NULL

@@ -3,8 +3,9 @@
 #' @param x,object A [selfx_model].
 #' @param type `"leaderboard"` shows each learner's cross-validated RMSE under its best
 #'   normalisation, with one standard error either way. `"predictions"` shows each row's out-of-fold
-#'   prediction against its observed value.
-#' @param ... Passed from `plot()` to `autoplot()`.
+#'   prediction against its observed value. `"importance"` and `"effects"` show the results of
+#'   [model.importance()] and [model.effects()].
+#' @param ... Passed on to those two functions, as in `variables = "wt"`.
 #' @return A ggplot. `plot()` draws it and returns it invisibly.
 #' @export
 #' @examples
@@ -19,20 +20,21 @@ plot.selfx_model <- function(x, ...) {
 #' @rdname plot.selfx_model
 #' @export
 autoplot.selfx_model <- function(object, type = "leaderboard", ...) {
-  check_no_dots(...)
   check_model(object)
-  switch(check_choice(type, "type", c("leaderboard", "predictions")),
-    leaderboard = plot_leaderboard(object),
-    predictions = plot_predictions(object)
+  plots <- list(
+    leaderboard = plot_leaderboard, predictions = plot_predictions, importance = plot_importance,
+    effects = plot_effects
   )
+  plots[[check_choice(type, "type", names(plots))]](object, ...)
 }
 
-plot_leaderboard <- function(model) {
+plot_leaderboard <- function(model, ...) {
+  check_no_dots(...)
   board <- best_per_learner(model$leaderboard)
   baseline <- baseline_row(model)$RMSE
   shown <- utils::head(board[board$status == "ok", ], 30)
   several <- length(unique(stats::na.omit(board$input_set))) > 1
-  set <- ifelse(several & !is.na(shown$input_set), paste0(" (set ", shown$input_set, ")"), "")
+  set <- ifelse(several & !is.na(shown$input_set), paste0(" (inputs: ", shown$input_set, ")"), "")
   shown$label <- top_down(short_labels(paste0(shown$learner, set), 40))
   shown$role <- replace(ifelse(shown$learner == "mean", "muted", "main"), 1, "accent")
   ggplot2::ggplot(shown, ggplot2::aes(.data$RMSE, .data$label, colour = .data$role)) +
@@ -55,7 +57,8 @@ plot_leaderboard <- function(model) {
     plot_theme()
 }
 
-plot_predictions <- function(model) {
+plot_predictions <- function(model, ...) {
+  check_no_dots(...)
   points <- data.frame(observed = model$observed, predicted = model$cv_fitted)
   points <- points[!is.na(points$predicted), ]
   points <- points[thin(nrow(points), 20000), ]

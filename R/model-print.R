@@ -13,13 +13,13 @@
 #' summary(modeling.owa(mtcars, c("hp", "wt"), "mpg", quiet = TRUE))
 summary.selfx_model <- function(object, ...) {
   check_model(object)
-  board <- object$leaderboard
   summary <- list(
     headline = model_headline(object),
+    steps = object$steps,
     findings = model_findings(object),
     metrics = object$metrics,
     baseline = baseline_row(object),
-    best = utils::head(best_per_learner(board[board$status == "ok", ]), 8)
+    best = best_rows(object$leaderboard)
   )
   structure(summary, class = "summary.selfx_model")
 }
@@ -35,15 +35,18 @@ print.selfx_model <- function(x, ...) {
 #' @export
 print.summary.selfx_model <- function(x, ...) {
   print_fields(x$headline)
+  if (length(x$steps) > 0) cat("\nWhat was done to the data:\n")
+  for (step in x$steps) say("- ", step, indent = 2)
   for (finding in x$findings) {
     cat("\n")
     say(finding)
   }
   cat("\nThe best candidates:\n")
-  shown <- x$best[c("input_set", "learner", "normalization", "RMSE", "MAE", "R2", "owa")]
+  last <- if (is.null(x$best$weight)) "owa" else "weight"
+  shown <- x$best[c("input_set", "learner", "normalization", "RMSE", "MAE", "R2", last)]
   shown$normalization <- sub(" [(].*", "", shown$normalization)
   if (length(unique(stats::na.omit(shown$input_set))) < 2) shown$input_set <- NULL
-  print_table(shown, most = 12)
+  print_table(shown, most = 20)
   invisible(x)
 }
 
@@ -51,7 +54,8 @@ check_model <- function(model) {
   if (!inherits(model, "selfx_model")) abort_argument("model", "a selfx_model", model)
   check_saved(model, list(
     features = is_names, target = is_names, metrics = is.double, leaderboard = is.data.frame,
-    observed = is.double, cv_fitted = is.double, folds = is.integer, fold_scheme = is_names
+    observed = is.double, cv_fitted = is.double, folds = is.integer, fold_scheme = is_names,
+    design = is_design, members = is.list, kept = is.list
   ))
 }
 
@@ -63,14 +67,19 @@ best_per_learner <- function(board) {
   board[!duplicated(board[c("input_set", "learner")]), ]
 }
 
+# The model's members, and the best of the others.
+best_rows <- function(board) {
+  best <- utils::head(rownames(best_per_learner(board[board$status == "ok", ])), 8)
+  board[rownames(board) %in% c(best, rownames(board)[which(board$weight > 0)]), ]
+}
+
 model_headline <- function(model) {
-  entries <- learner_entries()
   metrics <- stats::setNames(format_number(model$metrics), metric_names)
   c(
     paste0("A selfX model of ", quote_names(model$target)),
-    Learner = paste0(entries$label[entries$learner == model$learner], " (", model$learner, ")"),
+    Learner = paste0(model$label, if (model$learner != "blend") paste0(" (", model$learner, ")")),
     Inputs = enumerate(model$features, most = 12),
-    Normalization = model$normalization,
+    Normalization = if (model$design$strict) model$normalization,
     `Error on new rows` = paste0(
       "RMSE ", metrics[["RMSE"]], ", MAE ", metrics[["MAE"]], ", R2 ", metrics[["R2"]]
     ),
@@ -103,7 +112,13 @@ model_findings <- function(model) {
     if (model$learner != "mean" && baseline - rmse < 2 * board$RMSE_se[1]) {
       "That gain is small beside the differences between folds, and may be luck."
     },
-    if (lowest$RMSE < 0.95 * rmse) {
+    if (!model$design$strict && lowest$RMSE < rmse) {
+      paste0(
+        "The best of many candidates is partly lucky, so the model's error was measured with each ",
+        "fold left out of the choice. That is why some candidates below show a lower one."
+      )
+    },
+    if (model$design$strict && lowest$RMSE < 0.95 * rmse) {
       paste0(
         "One candidate, ", lowest$learner, ", has a lower RMSE of ",
         format_number(lowest$RMSE), ". It lost the vote, which counts all six metrics under every ",

@@ -39,7 +39,7 @@ augment.selfx_model <- function(x, data = NULL, newdata = NULL, ...) {
     return(add_columns(observed, training_columns(x)))
   }
   table <- as_table(newdata %||% data)
-  observed <- if (x$target %in% names(table)) numeric_matrix(table, x$target)[, 1]
+  observed <- design_target(x$design, table)
   added <- list(.fitted = stats::predict(x, table))
   if (!is.null(observed)) added$.resid <- observed - added$.fitted
   if (is.null(newdata) && nrow(table) == x$table_rows && identical(observed[x$rows], x$observed)) {

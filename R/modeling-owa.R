@@ -2,7 +2,7 @@
 #'
 #' Cross-validates every learner on every set of inputs under three normalisations, lets six
 #' accuracy metrics vote, and refits the winner on all rows. This is Algorithm 8 of the paper. It
-#' needs a clean, numeric table.
+#' needs a clean, numeric table; [selfx()] takes any table, and is usually more accurate.
 #'
 #' @section How the winner is chosen:
 #' The metrics are MSE, RSE, RMSE, MAPE, MAE and R2, in the target's units. MSE, RMSE, MAE and MAPE
@@ -81,6 +81,7 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   columns <- lapply(sets, function(set) {
     lapply(problem$splits, function(split) input_set_columns(set, problem, split$train))
   })
+  fits <- lapply(fits, c, list(rows_depend = problem$rows_depend))
   results <- cross_validate(problem, fits, columns)
   candidates <- score_candidates(candidates, results, problem)
   choice <- choose_winner(candidates, orness)
@@ -88,7 +89,7 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   if (winner$engine == "mean") warn_only_mean(target)
 
   cv_fitted <- results[[winner$fit]]$predictions[, winner$output]
-  fcv <- which.max(vote(as_losses(score_predictions(problem, cv_fitted)[[1]]$by_fold), orness))
+  fcv <- best_fold(problem, cv_fitted, orness)
   rows <- if (refit) seq_along(problem$y) else problem$splits[[fcv]]$train
   used <- if (refit) {
     input_set_columns(sets[[winner$set]], problem, rows)
@@ -97,13 +98,13 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   }
   problem$x <- problem$x[, used, drop = FALSE]
   task <- new_task(fits[[winner$fit]], seq_along(used), if (refit) 0 else fcv)
-  member <- list(model = fit_models(problem, list(task), rows)[[1]], output = winner$output)
+  members <- fit_members(problem, list(list(task = task, output = winner$output, weight = 1)), rows)
 
   ranked <- rank_candidates(candidates, choice$winner, orness)
   leaderboard <- as_leaderboard(ranked, input_set_names(sets))
   model <- new_selfx_model(
-    problem, leaderboard,
-    members = list(c(member, weight = 1)), fcv = fcv, cv_fitted = cv_fitted, refit = refit
+    problem, leaderboard, plain_design(colnames(problem$x), target), members, cv_fitted,
+    label = winner$label, fcv = fcv, refit = refit
   )
   if (show_steps) print_owa_steps(candidates, choice, sets, fcv)
   if (!quiet) print_final_selection(model)
@@ -121,7 +122,7 @@ modeling_problem <- function(table, sets, target, folds, threads) {
   list(
     x = x, y = y, target = target, rows = clean$rows, table_rows = nrow(table),
     folds = folds$folds, fold_scheme = folds$scheme, splits = fold_splits(folds$folds),
-    seed = draw_seed(), threads = threads
+    rows_depend = folds$scheme == "blocked", seed = draw_seed(), threads = threads
   )
 }
 

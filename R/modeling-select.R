@@ -50,6 +50,10 @@ best_of <- function(candidates, rows, orness) {
   rows[which.max(vote(as_losses(candidates[rows, ]), orness))]
 }
 
+best_fold <- function(problem, predictions, orness) {
+  which.max(vote(as_losses(score_predictions(problem, predictions)[[1]]$by_fold), orness))
+}
+
 # The row of the winner within one input set, or nothing if no candidate may win.
 choose_in_set <- function(candidates, set, orness) {
   rows <- setdiff(which(candidates$set == set), 1)

@@ -18,9 +18,10 @@ plan_candidates <- function(entries, baseline, set_sizes) {
   candidates
 }
 
-# What to fit, before the columns and rows are known.
-new_fit <- function(learner, set = 1L, normalisation = "none", options = NULL) {
-  list(learner = learner, set = set, normalisation = normalisation, options = as.list(options))
+# What to fit, before the columns and rows are known. `...` takes the optional fields of `Recipe`
+# in core/src/model.rs.
+new_fit <- function(learner, set = 1L, normalisation = "none", options = NULL, ...) {
+  list(learner = learner, set = set, normalisation = normalisation, options = as.list(options), ...)
 }
 
 plan_fits <- function(candidates, options) {

@@ -21,7 +21,8 @@ anomaly.detector(
 \arguments{
 \item{reference}{A table of normal operation, in time order.}
 
-\item{varsINPUT}{The names of the signals. The default is every numeric column. The calibrated method takes up to 3,000.}
+\item{varsINPUT}{The names of the signals. The default is every numeric column. The calibrated
+method takes up to 3,000.}
 
 \item{threshold}{Higher gives fewer alarms. The calibrated limits are multiplied by
 \code{threshold / 1.5}.}

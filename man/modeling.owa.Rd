@@ -58,7 +58,7 @@ A \link{selfx_model}.
 \description{
 Cross-validates every learner on every set of inputs under three normalisations, lets six
 accuracy metrics vote, and refits the winner on all rows. This is Algorithm 8 of the paper. It
-needs a clean, numeric table.
+needs a clean, numeric table; \code{\link[=selfx]{selfx()}} takes any table, and is usually more accurate.
 }
 \section{How the winner is chosen}{
 

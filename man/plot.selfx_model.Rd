@@ -12,11 +12,12 @@
 \arguments{
 \item{x, object}{A \link{selfx_model}.}
 
-\item{...}{Passed from \code{plot()} to \code{autoplot()}.}
+\item{...}{Passed on to those two functions, as in \code{variables = "wt"}.}
 
 \item{type}{\code{"leaderboard"} shows each learner's cross-validated RMSE under its best
 normalisation, with one standard error either way. \code{"predictions"} shows each row's out-of-fold
-prediction against its observed value.}
+prediction against its observed value. \code{"importance"} and \code{"effects"} show the results of
+\code{\link[=model.importance]{model.importance()}} and \code{\link[=model.effects]{model.effects()}}.}
 }
 \value{
 A ggplot. \code{plot()} draws it and returns it invisibly.

@@ -47,6 +47,45 @@ Normalisation applies to the inputs, and only the networks are affected by it. T
 are fitted once, and show the same metrics under all three.
 }
 
+\section{Added families}{
+
+\code{\link[=selfx]{selfx()}} uses these. In \code{\link[=modeling.owa]{modeling.owa()}} they are off unless \code{runOPC} names them. All scale
+their own inputs.
+
+\code{runPLS}: linear models on z-scores, each tuned by an inner cross-validation.
+\itemize{
+\item \code{ridge}: \code{penalty}.
+\item \code{pls}: partial least squares. \code{components}.
+\item \code{elastic_net}: \code{alpha} 0.8, \code{penalty}.
+}
+
+\code{runGP}: Gaussian processes with one length scale an input, tuned on \code{tuning_rows} 400.
+\itemize{
+\item \code{gp}: a Matern 5/2 kernel.
+\item \code{gp_smooth}: a squared exponential kernel (\code{smooth} 1).
+\item \code{gp_pca}: \code{gp} on the first \code{components} 15 whitened principal components, for spectra and
+other wide, collinear tables.
+}
+
+\code{runTrees}: each tree tries the \code{share} 0.7 of the inputs at a node, and fewer in a wide table.
+\itemize{
+\item \code{extra_trees}: extremely randomised trees. \code{trees} 200.
+\item \code{linear_trees}: randomised trees with linear leaves. \code{trees} 60, \code{penalty} 2.
+}
+
+\code{runGBM}: boosted trees, stopped early on a sixth of the rows. \code{rounds} 1500 at most, \code{share} 0.6.
+\itemize{
+\item \code{gbm}: \code{depth} 4, \code{rate} 0.08.
+\item \code{gbm_deep}: \code{depth} 8, \code{rate} 0.05.
+\item \code{gbm_random}: random cuts (\code{random} 1), \code{depth} 6, \code{rate} 0.1.
+}
+
+\code{runNets}
+\itemize{
+\item \code{nets}: the average of \code{networks} 6 penalised networks. \code{hidden}, \code{iterations} 2500.
+}
+}
+
 \section{Where they differ from the paper's libraries}{
 
 \itemize{
@@ -68,7 +107,8 @@ quarter until its clusters fit.
 \section{Long tables}{
 
 A learner trains on a seeded sample when a table is longer than its limit, and the leaderboard's
-\code{note} says so. The limit is 10,000 rows for support vector regression, 20,000 for \code{anfis} and
-\code{denfis}, and 50,000 for forests and networks.
+\code{note} says so. The limit is 2,500 rows for Gaussian processes, 10,000 for support vector
+regression, 20,000 for \code{anfis} and \code{denfis}, 50,000 for forests and networks, and 100,000 for
+boosting.
 }
 

@@ -29,12 +29,14 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 out, which shows the error to expect.}
 }
 \value{
-\code{predict()} gives a numeric vector with one value for each row of \code{newdata}, which is
-\code{NA} where an input is missing or infinite. \code{fitted()} and \code{residuals()} give numeric vectors.
+\code{predict()} gives a numeric vector with one value for each row of \code{newdata}. For a model
+from \code{\link[=modeling.owa]{modeling.owa()}} it is \code{NA} where an input is missing or infinite.
+\code{fitted()} and \code{residuals()} give numeric vectors.
 }
 \description{
-What \code{\link[=modeling.owa]{modeling.owa()}} returns. It is a plain list, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole, and every later
-version of selfX reads it.
+What \code{\link[=selfx]{selfx()}} and \code{\link[=modeling.owa]{modeling.owa()}} return. It is a plain list, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole, and
+every later version of selfX reads it. It holds the target of every training row and the inputs of
+up to 3,000, so share it only with those who may see the data.
 }
 \section{Elements}{
 
@@ -46,7 +48,8 @@ version of selfX reads it.
 metrics, the standard error of the RMSE over folds (\code{RMSE_se}), the RMSE on the training rows
 (\code{RMSE_train}), \code{status} (\code{"ok"}, or why it cannot win) and a \code{note} on the fit. \code{owa} is the
 learner's score on all its normalisations together. The winner comes first, and the others
-follow by that score.
+follow by that score. \code{\link[=selfx]{selfx()}} adds each candidate's \code{weight} in the model.
+\item \code{steps}: what \code{\link[=selfx]{selfx()}} did to the data, as sentences.
 \item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made.
 \item \code{rows}: the rows of the data that were used. \code{folds}, \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} have one
 value for each.

@@ -21,7 +21,8 @@ unsupervised.anomalies.detection.owa(
 \arguments{
 \item{data}{A data frame, tibble, data.table, or matrix with column names.}
 
-\item{varsINPUT}{The names of the signals. The default is every numeric column. The calibrated method takes up to 3,000.}
+\item{varsINPUT}{The names of the signals. The default is every numeric column. The calibrated
+method takes up to 3,000.}
 
 \item{threshold}{Higher gives fewer alarms. The calibrated limits are multiplied by
 \code{threshold / 1.5}.}
@@ -30,8 +31,8 @@ unsupervised.anomalies.detection.owa(
 
 \item{reference}{The rows that are known to be normal, as row numbers or as a logical vector.}
 
-\item{orness}{See \code{\link[=owa]{owa()}}. The default is 0.4 for the paper's method. It is 0.9 for the calibrated
-one, whose detectors look for different faults, so that one clear vote is enough.}
+\item{orness}{See \code{\link[=owa]{owa()}}. The default is 0.4 for the paper's method. It is 0.9 for the
+calibrated one, whose detectors look for different faults, so that one clear vote is enough.}
 
 \item{N, nu, h, MaxChanges}{The settings of the paper's filter: one value for all signals, one for
 each, or a vector named by signal.}
@@ -41,8 +42,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 }
 \value{
 A table with a row for each row of \code{data}: the signals, the votes, the \code{score}, the
-\code{variable} most to blame and, last, the logical \code{anomaly}. If a signal has one of those names it
-keeps it, and the new column gets a suffix such as \code{score.1}.
+\code{variable} most to blame and, last, the logical \code{anomaly}. If a signal has one of those names
+it keeps it, and the new column gets a suffix such as \code{score.1}.
 }
 \description{
 Several detectors watch each signal, and \code{\link[=owa]{owa()}} turns their votes into one score for each row.
@@ -54,36 +55,36 @@ Each vote is a statistic divided by its limit, for the variable where that is la
 anomalous when its score is above 1.\tabular{ll}{
    Vote \tab Watches \cr
    \code{vote_spike} \tab The distance from what the last five rows predict. An infinite value is a spike. \cr
-   \code{vote_level} \tab The value, its average over about 8 rows, and its distance after a step. \cr
+    \tab \code{vote_level} \cr
    \code{vote_drift} \tab Its average over about 30 rows. \cr
-   \code{vote_noise} \tab The recent size of the prediction errors. \cr
-   \code{vote_stuck} \tab How often the same value has repeated, against the signal's habits. \cr
-   \code{vote_relation} \tab The first four, on what related variables leave unexplained. \cr
+   prediction errors. \tab  \cr
+   habits. \tab  \cr
 }
 
 
 The limits share a false-alarm chance of 0.001 a row among all variables and statistics. With
 reference rows they also widen as far as a slow signal leaves its own spread uncertain, so a
-signal that drifts in the reference may drift on. A longer reference gives tighter limits. Beyond 50,000 rows, 25 evenly spaced
-stretches are used. A relation has up to eight partners, chosen on how the signals change.
+signal that drifts in the reference may drift on. A longer reference gives tighter limits. Beyond
+50,000 rows, 25 evenly spaced stretches are used. A relation has up to eight partners, chosen on
+how the signals change.
 
-A missing value has no vote. A signal that is constant or on/off in the reference is flagged once,
-when it takes a new value. Without \code{reference}, stuck stretches and values far from the bulk are
-set aside before the limits are learned, so most rows must be normal; a slow drift or a lasting
-change of correlation is found far better with a reference.
+A missing value has no vote. A signal that is constant or on/off in the reference is flagged
+once, when it takes a new value. Without \code{reference}, stuck stretches and values far from the
+bulk are set aside before the limits are learned, so most rows must be normal; a slow drift or a
+lasting change of correlation is found far better with a reference.
 }
 
 \section{The paper's method}{
 
 Algorithm 7 has two votes: \code{vote_outlier}, for a value more than \code{threshold} interquartile ranges
-outside the quartiles, and \code{vote_change}, for an alarm of the CUSUM RLS filter. A row is anomalous
-when its score is above 0.5, which at the default \code{orness} takes both.
+outside the quartiles, and \code{vote_change}, for an alarm of the CUSUM RLS filter. A row is
+anomalous when its score is above 0.5, which at the default \code{orness} takes both.
 
 With the error e = y - theta, the filter updates theta by e / N, g1 to max(g1 + e - nu, 0) and g2
-to max(g2 - e - nu, 0). A change is a sum above h. More than \code{MaxChanges} changes in a row raise an
-alarm and reset the filter. By default nu is \code{threshold} times half the interquartile range. h is
-\code{threshold} times the smaller interquartile range of the positive sums without resets, or nu where
-that is undefined or 0.
+to max(g2 - e - nu, 0). A change is a sum above h. More than \code{MaxChanges} changes in a row raise
+an alarm and reset the filter. By default nu is \code{threshold} times half the interquartile range. h
+is \code{threshold} times the smaller interquartile range of the positive sums without resets, or nu
+where that is undefined or 0.
 }
 
 \examples{

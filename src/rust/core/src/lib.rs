@@ -4,12 +4,16 @@
 //! result depends on hash order or on the clock, and `exp` comes from `libm` or [`math::simd`].
 
 pub mod anomaly;
+pub mod blend;
+pub mod clean;
 pub mod cluster;
 pub mod dependence;
+pub mod derive;
 pub mod error;
 pub mod features;
 pub mod fuzzy;
 pub mod grid;
+pub mod importance;
 pub mod learners;
 pub mod math;
 pub mod matrix;

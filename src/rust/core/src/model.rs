@@ -1,7 +1,11 @@
-//! A learner together with the columns and the normalisation that it was fitted on.
+//! A learner together with the columns, cleaning and normalisation that it was fitted on.
 
+use crate::clean::{Cleaning, Wish};
 use crate::error::{Error, Result, intact};
 use crate::learners::{self, Job, Learner};
+use crate::math::least_squares::Plane;
+use crate::math::path;
+use crate::math::simd::axpy;
 use crate::matrix::{Matrix, gather};
 use crate::record;
 use crate::record::{Owned, Record, positions};
@@ -16,6 +20,12 @@ pub struct Recipe<'a> {
     pub columns: Vec<usize>,
     pub normalisation: Normalisation,
     pub seed: Seed,
+    /// For a table with gaps or categories, what to do with each of the columns.
+    pub wishes: Option<Vec<Wish>>,
+    /// Whether the learner is to fit what a ridge regression leaves.
+    pub detrend: bool,
+    pub rows_depend: bool,
+    pub row_limit: usize,
 }
 
 impl<'a> Recipe<'a> {
@@ -23,34 +33,62 @@ impl<'a> Recipe<'a> {
     /// and split, so that all input sets meet the same luck.
     pub fn from_record(task: &'a Record<'a>, cols: usize, master: Seed) -> Result<Self> {
         let (learner, normalisation) = (task.text("learner")?, task.text("normalisation")?);
+        let (learner_id, learner) = (learner, learners::find(learner)?);
+        let columns = task.indices("columns", cols)?;
+        let wishes = |cleaning: &Record| -> Result<Vec<Wish>> {
+            let (fenced, coded) =
+                (cleaning.indices("fenced", cols)?, cleaning.indices("coded", cols)?);
+            let warp = cleaning.flag("warp")?;
+            Ok(columns
+                .iter()
+                .map(|j| Wish { fence: fenced.contains(j), warp, coded: coded.contains(j) })
+                .collect())
+        };
         Ok(Recipe {
-            learner: learners::find(learner)?,
+            learner,
             options: task.record("options")?,
-            columns: task.indices("columns", cols)?,
             normalisation: Normalisation::from_id(normalisation)?,
-            seed: master.named(learner).named(normalisation).part(task.count("split")?),
+            seed: master.named(learner_id).named(normalisation).part(task.count("split")?),
+            wishes: task.record("cleaning").ok().map(wishes).transpose()?,
+            detrend: task.flag("detrend").unwrap_or(false),
+            rows_depend: task.flag("rows_depend").unwrap_or(false),
+            row_limit: learner.about().row_limit.min(task.count("row_limit").unwrap_or(usize::MAX)),
+            columns,
         })
     }
 
     /// The training rows that the learner gets: all, or a sample if they pass its limit.
     pub fn rows_used(&self, rows: &[usize]) -> Vec<usize> {
-        gather(rows, &self.seed.named("rows").sample(rows.len(), self.learner.about().row_limit))
+        gather(rows, &self.seed.named("rows").sample(rows.len(), self.row_limit))
     }
 
     pub fn fit(&self, x: &Matrix, y: &[f64], rows: &[usize], control: &Control) -> Result<Owned> {
         let about = self.learner.about();
         let rows = self.rows_used(rows);
-        let raw = x.select(&rows, &self.columns);
-        let scaling = Scaling::fit(self.normalisation, &raw);
-        let (x, y) = (&scaling.apply(&raw), &gather(y, &rows));
-        drop(raw);
-        let job = Job { x, y, options: about.options(self.options)?, seed: self.seed, control };
-        Ok(record!(
-            "learner" => about.id(),
-            "columns" => positions(&self.columns),
-            "scaling" => scaling.into_record(),
-            "state" => self.learner.fit(&job)?,
-        ))
+        let (mut x, mut y) = (x.select(&rows, &self.columns), gather(y, &rows));
+        let mut model = record!("learner" => about.id(), "columns" => positions(&self.columns));
+        if let Some(wishes) = &self.wishes {
+            let cleaning;
+            (cleaning, x) = Cleaning::fit(&x, &y, wishes);
+            model = model.with("cleaning", cleaning.into_record());
+        }
+        let scaling = Scaling::fit(self.normalisation, &x);
+        x = scaling.apply(&x);
+        if self.detrend {
+            let trend = path::ridge(&x, &y, None, control)?;
+            y = trend.residuals(&x, &y);
+            model = model.with("trend", trend.into_record());
+        }
+        let (options, rows_depend) = (about.options(self.options)?, self.rows_depend);
+        let state = self.learner.fit(&Job {
+            x: &x,
+            y: &y,
+            options,
+            seed: self.seed,
+            rows_depend,
+            control,
+        })?;
+        Ok(model.with("scaling", scaling.into_record()).with("state", state))
     }
 }
 
@@ -64,9 +102,17 @@ pub fn outputs(
     let columns = model.indices("columns", x.cols())?;
     intact(!columns.is_empty(), "columns")?;
     let scaling = Scaling::from_record(model.record("scaling")?, columns.len())?;
-    let scaled = scaling.apply(&x.select(rows, &columns));
+    let mut x = x.select(rows, &columns);
+    if model.get("cleaning").is_some() {
+        x = Cleaning::from_record(model.record("cleaning")?, x.cols())?.apply(&x);
+    }
+    let scaled = scaling.apply(&x);
     let learner = learners::find(model.text("learner")?)?;
-    let outputs = learner.outputs(model.record("state")?, &scaled, control)?;
+    let mut outputs = learner.outputs(model.record("state")?, &scaled, control)?;
+    if model.get("trend").is_some() {
+        let trend = Plane::from_record(model.record("trend")?, x.cols())?.predict(&scaled);
+        outputs.iter_mut().for_each(|output| axpy(1.0, &trend, output));
+    }
     if outputs.iter().flatten().all(|value| value.is_finite()) {
         Ok(outputs)
     } else {
@@ -86,7 +132,7 @@ pub fn predict(members: &[&Record], x: &Matrix, control: &Control) -> Result<Vec
         for (rows, sums) in rows.chunks(CHUNK).zip(predicted.chunks_mut(CHUNK)) {
             let outputs = outputs(member.record("model")?, x, rows, control)?;
             intact((1..=outputs.len()).contains(&output), "output")?;
-            crate::math::simd::axpy(weight, &outputs[output - 1], sums);
+            axpy(weight, &outputs[output - 1], sums);
             control.step()?;
         }
     }

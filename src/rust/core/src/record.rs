@@ -96,8 +96,15 @@ impl<'a> Record<'a> {
     }
 
     pub fn text(&self, name: &str) -> Result<&str> {
+        match self.texts(name)? {
+            [text] => Ok(text),
+            _ => Err(damaged(name)),
+        }
+    }
+
+    pub fn texts(&self, name: &str) -> Result<&[String]> {
         match self.get(name) {
-            Some(Value::Texts(values)) if values.len() == 1 => Ok(&values[0]),
+            Some(Value::Texts(values)) => Ok(values),
             _ => Err(damaged(name)),
         }
     }

@@ -18,7 +18,7 @@ fn table(rows: usize, cols: usize, seed: u64) -> (Matrix<'static>, Vec<f64>) {
 
 fn fit_with(learner: &dyn Learner, x: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
     let options = learner.about().options(&Record::default())?;
-    learner.fit(&Job { x, y, options, seed: Seed(7), control })
+    learner.fit(&Job { x, y, options, seed: Seed(7), rows_depend: false, control })
 }
 
 fn fit(learner: &dyn Learner, x: &Matrix, y: &[f64]) -> Owned {

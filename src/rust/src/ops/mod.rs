@@ -2,6 +2,7 @@
 
 mod anomaly;
 mod cluster;
+mod design;
 mod features;
 mod modeling;
 mod prepare;
@@ -22,6 +23,10 @@ pub fn find(name: &str) -> Result<Operation> {
         "neighbours" => modeling::neighbours,
         "run_tasks" => modeling::run_tasks,
         "score" => modeling::score,
+        "derive" => design::derive,
+        "shuffle" => modeling::shuffle,
+        "cleaned" => modeling::cleaned,
+        "blend" => modeling::blend,
         "fit" => modeling::fit,
         "predict" => modeling::predict,
         "anderson_darling" => prepare::anderson_darling,

@@ -1,14 +1,15 @@
 use super::seed;
 use rayon::prelude::*;
+use selfx_core::clean::Cleaning;
 use selfx_core::dependence::{self, Sorting};
 use selfx_core::error::Result;
 use selfx_core::grid::{self, Outcome, Split, Task};
 use selfx_core::learners::{ALL, Entry, Learner, Setting};
-use selfx_core::matrix::Matrix;
+use selfx_core::matrix::{Matrix, gather};
 use selfx_core::model::{self, Recipe};
 use selfx_core::record::{Owned, Record};
 use selfx_core::runtime::Control;
-use selfx_core::{metrics, record};
+use selfx_core::{blend, importance, metrics, record};
 
 pub fn learners(_: &Record, _: &Control) -> Result<Owned> {
     let entry = |e: &Entry| record!("id" => e.id, "label" => e.label, "output" => e.output + 1);
@@ -93,4 +94,33 @@ pub fn fit(args: &Record, control: &Control) -> Result<Owned> {
 
 pub fn predict(args: &Record, control: &Control) -> Result<Owned> {
     Ok(record!("value" => model::predict(&args.records("members")?, args.matrix("x")?, control)?))
+}
+
+/// The columns of one `task` on its training `rows`, as its learner would get them.
+pub fn cleaned(args: &Record, _: &Control) -> Result<Owned> {
+    let x = args.matrix("x")?;
+    let (rows, recipe) = (
+        args.indices("rows", x.rows())?,
+        Recipe::from_record(args.record("task")?, x.cols(), seed(args)?)?,
+    );
+    let (raw, y) = (x.select(&rows, &recipe.columns), gather(args.reals("y")?, &rows));
+    Ok(record!("x" => Cleaning::fit(&raw, &y, &recipe.wishes.unwrap_or_default()).1))
+}
+
+pub fn blend(args: &Record, control: &Control) -> Result<Owned> {
+    let (y, predictions) = (args.reals("y")?, args.matrix("predictions")?);
+    let tests: Vec<Vec<usize>> = splits(args, y.len())?.into_iter().map(|s| s.test).collect();
+    let first = args.indices("first", predictions.cols()).ok().map(|first| first[0]);
+    let found = blend::choose(y, predictions, &tests, args.count("steps")?, first, control)?;
+    Ok(record!("weights" => found.weights, "held_out" => found.held_out))
+}
+
+pub fn shuffle(args: &Record, control: &Control) -> Result<Owned> {
+    let (x, donors) = (args.matrix("x")?, args.matrix("donors")?);
+    let columns = |group: &Record| group.indices("columns", x.cols().min(donors.cols()));
+    let groups: Vec<_> = args.records("groups")?.into_iter().map(columns).collect::<Result<_>>()?;
+    let (members, rows) = (args.records("members")?, (x, args.finite("y", x.rows())?));
+    Ok(
+        record!("squares" => importance::shuffled_errors(&members, rows, donors, &groups, seed(args)?, control)?),
+    )
 }

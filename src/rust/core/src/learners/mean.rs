@@ -1,6 +1,6 @@
 //! The training mean: the baseline that every candidate has to beat.
 
-use super::{About, Family, Job, Learner};
+use super::{About, BASELINE, Job, Learner};
 use crate::error::Result;
 use crate::math::stats::mean;
 use crate::matrix::Matrix;
@@ -12,8 +12,7 @@ pub struct Mean;
 
 impl Learner for Mean {
     fn about(&self) -> About {
-        let family = Family { switch: "baseline", label: "Baseline", in_paper: false };
-        About::new(family, "mean", "the training mean")
+        About::new(BASELINE, "mean", "the training mean")
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {

@@ -3,11 +3,19 @@
 pub mod anfis;
 pub mod backprop;
 pub mod denfis;
+pub mod elastic_net;
+pub mod extra_trees;
 pub mod forest;
+pub mod gbm;
+pub mod gp;
 pub mod linear;
+pub mod linear_trees;
 pub mod mean;
 pub mod mlp;
+pub mod nets;
 pub mod nnet;
+pub mod pls;
+pub mod ridge;
 pub mod svr;
 pub mod wang_mendel;
 
@@ -21,6 +29,9 @@ use crate::seed::Seed;
 pub const ALL: &[&dyn Learner] = &[
     &mean::Mean,
     &linear::Linear,
+    &ridge::Ridge,
+    &pls::Pls,
+    &elastic_net::ElasticNet,
     &svr::DEFAULT,
     &svr::TUNED,
     &forest::Forest,
@@ -31,6 +42,15 @@ pub const ALL: &[&dyn Learner] = &[
     &mlp::Mlp,
     &nnet::DEFAULT,
     &nnet::TUNED,
+    &gp::SMOOTH,
+    &gp::MATERN,
+    &gp::ON_COMPONENTS,
+    &extra_trees::ExtraTrees,
+    &linear_trees::LinearTrees,
+    &gbm::SHALLOW,
+    &gbm::DEEP,
+    &gbm::RANDOM,
+    &nets::Nets,
 ];
 
 pub trait Learner: Sync {
@@ -61,12 +81,19 @@ pub struct Family {
 }
 
 impl Family {
+    const fn added(switch: &'static str, label: &'static str) -> Family {
+        Family { switch, label, in_paper: false }
+    }
+
     const fn paper(switch: &'static str, label: &'static str) -> Family {
         Family { switch, label, in_paper: true }
     }
 }
 
 const NETWORKS: Family = Family::paper("runNN", "Neural Networks");
+const BASELINE: Family = Family::added("baseline", "Baseline");
+const SHRINKAGE: Family = Family::added("runPLS", "Regularised Linear Models");
+const TREES: Family = Family::added("runTrees", "Randomised Trees");
 const FUZZY: Family = Family::paper("runFRBS", "Fuzzy Rule-Based Systems");
 
 /// A name on the leaderboard, and which of the learner's outputs it stands for.
@@ -163,5 +190,15 @@ pub struct Job<'a> {
     pub y: &'a [f64],
     pub options: Options,
     pub seed: Seed,
+    /// Whether neighbouring rows depend on each other, so that a hold-out must be whole stretches.
+    pub rows_depend: bool,
     pub control: &'a Control,
+}
+
+impl Job<'_> {
+    /// How many inputs a tree tries at a node, from the option `share`. A wide table gets fewer.
+    fn share_of_inputs(&self) -> usize {
+        let inputs = self.x.cols() as f64;
+        (self.options.real("share") * inputs.min(5.0 * inputs.sqrt())).ceil().max(1.0) as usize
+    }
 }

@@ -49,7 +49,7 @@ impl Cholesky {
     }
 
     /// `L⁻¹ b`, whose squared length is `bᵀ A⁻¹ b`.
-    pub fn whiten(&self, b: &[f64]) -> Vec<f64> {
+    fn whiten(&self, b: &[f64]) -> Vec<f64> {
         let mut x = b.to_vec();
         for i in 0..x.len() {
             let row = self.row(i);
@@ -67,6 +67,28 @@ impl Cholesky {
             axpy(-x[i], &row[..i], &mut x);
         }
         x
+    }
+
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.lower.diag().iter().map(|&d| libm::log(d)).sum::<f64>()
+    }
+
+    /// The lower triangle of `A⁻¹`. What lies above the diagonal has no meaning.
+    pub fn inverse(&self) -> Array2<f64> {
+        let root = self.inverse_factor();
+        let mut inverse = Array2::zeros(root.dim());
+        for (start, end) in blocks(root.nrows()) {
+            let (left, right) =
+                (root.slice(s![start.., start..end]), root.slice(s![start.., ..end]));
+            general_mat_mul(
+                1.0,
+                &left.t(),
+                &right,
+                0.0,
+                &mut inverse.slice_mut(s![start..end, ..end]),
+            );
+        }
+        inverse
     }
 
     /// `L⁻¹`

@@ -51,7 +51,7 @@ impl Components {
         let tall = z.rows() >= z.cols();
         let side = if tall { z.view() } else { z.view().reversed_axes() };
         let (mut values, vectors) = eigen(&cross_product(side, control)?, control)?;
-        let floor = 1e-12 * values[0];
+        let floor = 1e-12 * values[0].max(1e-200);
         values.retain(|&value| value > floor);
         let mut loadings = Matrix::from_fn(vectors.rows(), values.len(), |i, k| vectors.at(i, k));
         if !tall {

@@ -6,5 +6,6 @@ pub mod lbfgs;
 pub mod least_squares;
 pub mod neighbours;
 pub mod normal;
+pub mod path;
 pub mod simd;
 pub mod stats;

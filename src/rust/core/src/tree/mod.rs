@@ -1,6 +1,8 @@
 //! Regression trees: how they are stored, and how they predict.
 
 pub mod cart;
+pub mod grow;
+pub mod splits;
 
 use crate::error::{Result, intact};
 use crate::matrix::Matrix;
@@ -145,4 +147,10 @@ pub fn sum(trees: &[Tree], x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         })
     })?;
     Ok(sums)
+}
+
+/// The record's `level` plus the sum of its trees.
+pub fn level_plus_sum(record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+    let level = record.real("level")?;
+    Ok(sum(&Tree::all(record)?, x, control)?.into_iter().map(|sum| level + sum).collect())
 }

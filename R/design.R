@@ -1,0 +1,132 @@
+# A design says how a table becomes the matrix that a model's members read. It is plain data:
+#
+# * `target` and `inputs`: terms (see formula.R). A category has its `levels`, and one column of a
+#   term that gives several has its `part`.
+# * `readers`: for each column of the table that they use, its `kind` and decimal `mark`.
+# * `scope`: what else their calls use.
+# * `features`: a row for each column of the matrix, made by core/src/derive.rs from one `input`.
+# * `strict`: whether the table must be clean, as for modeling.owa().
+
+most_levels <- 1e4
+# Each of this many commonest levels gets a column of its own.
+most_indicators <- 30
+
+plain_design <- function(inputs, target) {
+  term <- function(name) new_term(as.name(name), from_dot = FALSE)
+  list(
+    target = term(target), inputs = lapply(inputs, term), strict = TRUE,
+    features = new_features(inputs, seq_along(inputs), "value")
+  )
+}
+
+new_features <- function(name, input, kind, size = 0) {
+  n <- length(name)
+  list2DF(list(
+    name = name, input = rep_len(input, n), kind = rep_len(kind, n),
+    size = rep_len(as.double(size), n)
+  ))
+}
+
+is_design <- function(design) {
+  is.list(design) && rlang::is_bool(design$strict) && is.list(design$inputs) &&
+    is.data.frame(design$features) && identical(max(design$features$input), length(design$inputs))
+}
+
+columns_of <- function(terms, design) {
+  used <- unique(unlist(lapply(terms, function(term) all.vars(term$call))))
+  used[used %in% names(design$readers)]
+}
+
+# The columns that `terms` use, as numbers where they were numbers in training.
+read_columns <- function(design, terms, table, arg = "newdata") {
+  names <- columns_of(terms, design)
+  columns <- .subset(table, find_columns(table, names, arg))
+  for (j in which(!vapply(columns, is.vector, TRUE, "numeric"))) {
+    columns[[j]] <- read_column(columns[[j]], names[j], design$readers[[names[j]]])
+  }
+  columns
+}
+
+read_column <- function(x, name, reader) {
+  is_text <- is.character(x) || is.factor(x)
+  if (reader$kind == "category") {
+    x
+  } else if (reader$kind == "time") {
+    if (is_text) x <- parse_times(x, name)
+    if (reader$dates) as.Date(x) else as.POSIXct(x)
+  } else if (is_text) {
+    read <- repair_numbers(x, name, reader$mark)
+    if (all(is.na(read$values)) && length(unique(read$status)) > 5) column_numbers(x, name)
+    read$values
+  } else {
+    column_numbers(x, name)
+  }
+}
+
+# A term's `values` as numbers. A category's are its level's number, or 0 for an unseen one.
+term_numbers <- function(term, values) {
+  if (!is.null(term$part)) values <- unclass(values)[, term$part]
+  if (!is.null(term$levels)) {
+    labels <- as_labels(values)
+    replace(match(labels, term$levels, nomatch = 0), is.na(labels), NA) + 0
+  } else if (is.vector(values, "numeric")) {
+    as.double(values)
+  } else {
+    column_numbers(values, term$name)
+  }
+}
+
+# A matrix with a column for each of `terms`.
+term_matrix <- function(design, terms, table, arg = "newdata") {
+  if (design$strict) {
+    return(numeric_matrix(table, pluck(terms, "name", ""), arg))
+  }
+  columns <- read_columns(design, terms, table, arg)
+  rows <- nrow(table)
+  values <- lapply(terms, function(term) {
+    term_numbers(term, evaluate_term(term, columns, design$scope, rows))
+  })
+  matrix(unlist(values, use.names = FALSE), rows, length(terms))
+}
+
+# The target in `table`, with NA where it is unusable; or NULL if the table lacks it.
+design_target <- function(design, table) {
+  needed <- if (design$strict) design$target$name else columns_of(list(design$target), design)
+  if (all(needed %in% names(table))) {
+    y <- term_matrix(design, list(design$target), table)[, 1]
+    replace(y, !is_usable(y), NA)
+  }
+}
+
+# The matrix `x` for the `rows` of `table` that can be predicted.
+design_matrix <- function(design, table, threads) {
+  inputs <- term_matrix(design, design$inputs, table)
+  if (design$strict) {
+    rows <- predictable_rows(inputs)
+    return(list(x = inputs[rows, , drop = FALSE], rows = rows))
+  }
+  list(x = derive_features(design$features, inputs, threads), rows = seq_len(nrow(inputs)))
+}
+
+derive_features <- function(features, inputs, threads) {
+  plain <- features$kind == "value" & features$size == 0
+  if (all(plain) && all_usable(inputs)) {
+    return(inputs[, features$input, drop = FALSE])
+  }
+  rust("derive", list(features = features, inputs = inputs), threads, "Preparing inputs")$x
+}
+
+# The design that makes only the features at `kept`, and so asks for no other input.
+prune_design <- function(design, kept) {
+  design$features <- design$features[kept, ]
+  used <- sort(unique(design$features$input))
+  design$inputs <- design$inputs[used]
+  design$features$input <- match(design$features$input, used)
+  design$readers <- design$readers[columns_of(c(list(design$target), design$inputs), design)]
+  design
+}
+
+# The table's columns that a design needs for a prediction.
+design_columns <- function(design) {
+  if (design$strict) pluck(design$inputs, "name", "") else columns_of(design$inputs, design)
+}

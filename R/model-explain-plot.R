@@ -1,0 +1,48 @@
+# The plots of model.importance() and model.effects().
+
+plot_importance <- function(model, ...) {
+  all <- model.importance(model, ...)
+  shown <- utils::head(all, 30)
+  shown$label <- top_down(short_labels(shown$variable))
+  ggplot2::ggplot(shown, ggplot2::aes(.data$importance, .data$label)) +
+    ggplot2::geom_col(fill = plot_colours[["main"]]) +
+    ggplot2::labs(
+      title = paste("What the model of", short_labels(model$target, 40), "relies on"),
+      x = "Rise of the RMSE when the input is shuffled", y = NULL,
+      caption = shown_of(shown$variable, all$variable)
+    ) +
+    plot_theme(labels = nrow(shown))
+}
+
+plot_effects <- function(model, ...) {
+  effects <- model.effects(model, ...)
+  names <- unique(effects$variable)
+  effects$panel <- factor(effects$variable, names, short_labels(names))
+  labelled <- !is.na(effects$level)
+  # Labels share the numeric axis, at positions that no other panel uses as a break.
+  far <- 10 * max(abs(effects$value), 1, na.rm = TRUE)
+  places <- far * (1 + seq_len(sum(labelled)))
+  effects$value[labelled] <- places
+  texts <- clip_text(effects$level[labelled], 10)
+  lines <- effects[!labelled & effects$panel %in% effects$panel[duplicated(effects$panel)], ]
+  breaks <- function(limits) {
+    if (limits[2] > far) places[places >= limits[1] & places <= limits[2]] else pretty(limits, 4)
+  }
+  labels <- function(at) ifelse(at %in% places, texts[match(at, places)], format_number(at, 7))
+  ggplot2::ggplot(effects, ggplot2::aes(.data$value, .data$prediction)) +
+    ggplot2::geom_path(data = lines, colour = plot_colours[["main"]], linewidth = 0.9) +
+    ggplot2::geom_point(
+      ggplot2::aes(size = ifelse(labelled, 2.5, 0.8)), colour = plot_colours[["main"]]
+    ) +
+    ggplot2::scale_size_identity() +
+    ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_x") +
+    ggplot2::scale_x_continuous(
+      breaks = breaks, labels = labels, expand = ggplot2::expansion(0.1),
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    ) +
+    ggplot2::labs(
+      title = paste("How each input moves the predicted", short_labels(model$target, 40)),
+      x = NULL, y = "Mean prediction", caption = shown_of(names, input_names(model))
+    ) +
+    plot_theme()
+}

@@ -1,0 +1,126 @@
+# The search of selfx(): pilots on every input set, the portfolio on the best, and a blend.
+# `trials` holds the `fits` made so far and their cross-validation `results`.
+
+# `sets` is a named list of input sets. The first always gets the whole portfolio. Returns the
+# `leaderboard`, the unfitted `members`, and each row's prediction `cv_fitted`.
+search_models <- function(problem, sets, effort, orness, baselines = list()) {
+  columns <- lapply(sets, columns_by_fold, problem)
+  width <- vapply(columns, function(folds) length(folds[[1]]), 0)
+  on_set <- function(items, set) {
+    lapply(items, function(item) {
+      narrow <- width[set] > item$widest && "RELIEF" %in% names(sets)
+      item_fit(item, if (narrow) match("RELIEF", names(sets)) else set, problem)
+    })
+  }
+  run <- function(trials, fits) {
+    fits <- setdiff(unique(fits), trials$fits)
+    results <- cross_validate(problem, fits, columns)
+    list(fits = c(trials$fits, fits), results = c(trials$results, results))
+  }
+  for_each <- function(chosen, items) {
+    unlist(lapply(chosen, function(set) on_set(items(width[[set]], effort), set)), recursive = FALSE)
+  }
+  compared <- setdiff(seq_along(sets), match(names(baselines), names(sets)))
+  baseline_fits <- c(
+    on_set(list(portfolio_item("mean", 1, widest = Inf)), 1L),
+    Map(item_fit, unname(baselines), match(names(baselines), names(sets)), list(problem))
+  )
+  trials <- run(NULL, c(baseline_fits, if (length(compared) > 1) for_each(compared, pilots)))
+  ahead <- sets_ahead(trial_table(trials, problem)[-seq_along(baseline_fits), ], effort, orness)
+  trials <- run(trials, for_each(ahead, function(...) portfolio(length(problem$y), ...)))
+
+  candidates <- trial_table(trials, problem)
+  choice <- choose_blend(candidates, trials$results, problem, orness)
+  chosen <- which(choice$weights > 0)
+  needed <- unique(candidates$set[chosen])
+  final <- replace(list(), needed, lapply(sets[needed], function(set) set(seq_along(problem$y))))
+  members <- lapply(chosen[order(-choice$weights[chosen])], function(k) {
+    task <- new_task(trials$fits[[k]], final[[candidates$set[k]]], 0)
+    list(task = task, output = 1L, weight = choice$weights[k])
+  })
+  list(
+    leaderboard = blend_leaderboard(candidates, choice, names(sets), problem, orness),
+    members = members, cv_fitted = choice$held_out,
+    label = if (length(chosen) > 1) {
+      paste("a blend of", length(chosen), "learners")
+    } else {
+      candidates$label[chosen]
+    }
+  )
+}
+
+# One scored row for each fit, with the training mean first.
+trial_table <- function(trials, problem) {
+  entries <- learner_entries()
+  entries <- entries[match(pluck(trials$fits, "learner", ""), entries$learner), ]
+  detrend <- pluck(trials$fits, "detrend", TRUE)
+  warp <- vapply(trials$fits, function(fit) fit$cleaning$warp, TRUE)
+  candidates <- data.frame(
+    set = pluck(trials$fits, "set", 0L), family = entries$family,
+    learner = paste0(ifelse(detrend, "ridge+", ""), entries$learner),
+    label = paste0(entries$label, ifelse(detrend, " on top of ridge regression", "")),
+    normalization = ifelse(warp, "log if skewed", normalisation_labels[["none"]]),
+    fit = seq_along(trials$fits), output = 1L
+  )
+  score_candidates(candidates, trials$results, problem)
+}
+
+# The first set, and the one whose pilot wins the vote. "best" adds the runner-up.
+sets_ahead <- function(pilots, effort, orness) {
+  pilots <- pilots[!is.na(pilots$RMSE), ]
+  ranked <- if (nrow(pilots) > 0) unique(pilots$set[order(-vote(as_losses(pilots), orness))])
+  ahead <- utils::head(ranked, if (effort == "best") 2 else 1)
+  if (effort == "quick" && length(ahead) > 0) ahead else union(1L, ahead)
+}
+
+# The `weights` of the candidates: a blend, the single winner of the vote, or the mean. Blend and
+# single learner are compared on `held_out` predictions, for which each fold's choice was made
+# without that fold. Those are also what the model's error is reported from.
+choose_blend <- function(candidates, results, problem, orness) {
+  usable <- which(!is.na(candidates$RMSE))
+  predictions <- do.call(cbind, lapply(results[usable], `[[`, "predictions"))
+  select <- function(steps) {
+    args <- c(problem[c("y", "splits")], list(predictions = predictions, steps = steps))
+    found <- rust("blend", args, problem$threads, "Blending")
+    found$weights <- replace(numeric(nrow(candidates)), usable, found$weights)
+    c(found, error = mean((found$held_out - problem$y)^2, na.rm = TRUE))
+  }
+  only <- function(k) as.double(seq_len(nrow(candidates)) == k)
+  blend <- select(30)
+  single <- select(1)
+  eligible <- setdiff(which(candidates$status == "ok"), 1)
+  mean_error <- mean((predictions[, 1] - problem$y)^2, na.rm = TRUE)
+  if (length(eligible) == 0 || min(blend$error, single$error) >= mean_error) {
+    list(weights = only(1), held_out = predictions[, 1])
+  } else if (blend$error < single$error && sum(blend$weights > 0) > 1) {
+    blend
+  } else {
+    list(weights = only(best_of(candidates, eligible, orness)), held_out = single$held_out)
+  }
+}
+
+# The chosen model first, with the metrics of its held-out predictions; then the rest by their vote.
+blend_leaderboard <- function(candidates, choice, set_names, problem, orness) {
+  eligible <- candidates$status == "ok"
+  candidates$owa <- NA_real_
+  candidates$owa[eligible] <- vote(as_losses(candidates[eligible, ]), orness)
+  candidates$weight <- choice$weights
+  candidates$input_set <- replace(set_names[candidates$set], candidates$family == "Baseline", NA)
+  chosen <- which(choice$weights > 0)
+  first <- candidates[chosen[1], ]
+  if (length(chosen) > 1) {
+    first[c("family", "learner", "note")] <- list("Blend", "blend", "")
+    first[c("input_set", "owa", "weight", "RMSE_train")] <- NA
+    first[c("normalization", "status")] <- list("by member", "ok")
+  } else {
+    candidates <- candidates[-chosen, ]
+  }
+  score <- score_predictions(problem, choice$held_out)[[1]]
+  first[c(metric_names, "RMSE_se")] <- as.list(c(score$overall, score$rmse_se))
+  shown <- c(
+    "input_set", "family", "learner", "normalization", metric_names, "RMSE_se", "RMSE_train", "owa",
+    "weight", "status", "note"
+  )
+  ranked <- candidates[order(-candidates$owa, candidates$RMSE), ]
+  data.frame(rbind(first, ranked)[shown], row.names = NULL)
+}

@@ -1,0 +1,143 @@
+#' From a raw table to a model, in one call
+#'
+#' Takes a table as it comes, cleans it, tries the learners that suit it on several sets of inputs,
+#' and blends the best. `summary()` of the result says in plain words what was done, what won and
+#' what error to expect.
+#'
+#' @section What is done to the data:
+#' * Rows without the target are not trained on. The target is never filled in or changed.
+#' * Numbers stored as text are read, with decimal commas or a common unit. Status text among them,
+#'   such as `"Bad Input"`, becomes missing. If commas could be thousands marks, that is an error.
+#' * Empty and constant columns are left out. So are timestamps, identifiers and copies of the
+#'   target, unless the formula names them. An identifier is a label that hardly repeats, a row
+#'   number, or distinct whole numbers under a name such as `id` or `sample_no`.
+#' * A gap in an input gets the median. An input that is missing in 5% of the rows or more also gets
+#'   a flag.
+#' * Values more than three interquartile ranges beyond an input's quartiles count as missing, but
+#'   only for the inputs where that lowers the cross-validated error.
+#' * A category gets a flag for each of its 30 commonest labels. With more than six labels it also
+#'   gets the target's mean for each.
+#'
+#' Medians, limits, means and the choice of inputs are learned inside each fold. [predict()] repeats
+#' all steps, so it copes with gaps, status text and unseen labels.
+#'
+#' @section How the model is chosen:
+#' Two quick learners try all inputs, those that [relief.owa()] picks and those that [pca.fa.owa()]
+#' picks. The full portfolio of [selfX-learners] then runs on all inputs and on the set that won
+#' their vote. Its out-of-fold predictions are blended greedily, as in Caruana, Niculescu-Mizil,
+#' Crew and Ksikes, "Ensemble Selection from Libraries of Models". The blend is used if it beats the
+#' best single learner, which six metrics choose by [owa()]. If neither beats the training mean, the
+#' model is that mean, with a warning.
+#'
+#' The winner of many candidates is partly lucky. So the error reported is not its own score: each
+#' fold is predicted by the blend or learner that the other folds would have chosen. That is why the
+#' leaderboard's first row may show a higher error than its second.
+#'
+#' There are five folds, or ten for up to 500 rows. They are blocks of rows if neighbouring rows
+#' depend on each other, as in [modeling.owa()].
+#'
+#' @param formula The target and the inputs, as in `y ~ .`, `y ~ . - id` or `log(y) ~ a + b`. Put
+#'   unusual names in backticks. A transformed target is predicted on that scale, as by [lm()].
+#' @param data A data frame, tibble, data.table, or matrix with column names.
+#' @param group The name of a column, such as a batch, whose labels each stay in one fold. The error
+#'   is then that on new batches.
+#' @param effort `"quick"`, `"normal"` or `"best"`. It sets how many learners run and for how many
+#'   steps, never a time, so a seed repeats the result on any machine.
+#' @inheritParams modeling.owa
+#' @return A [selfx_model].
+#' @seealso [model.importance()] for what drives the model.
+#' @export
+#' @examples
+#' set.seed(1)
+#' model <- selfx(Ozone ~ ., airquality, effort = "quick")
+#' summary(model)
+#' predict(model, data.frame(Solar.R = NA, Wind = 8, Temp = 85, Month = 7, Day = 1))
+selfx <- function(formula, data, group = NULL, effort = "normal", orness = 0.4, threads = NULL) {
+  check_given(c("formula", "data"))
+  table <- as_table(data)
+  if (!is.null(group)) find_columns(table, group <- check_names(group, "group", single = TRUE))
+  effort <- check_choice(effort, "effort", efforts)
+  orness <- check_orness(orness)
+  threads <- resolve_threads(threads)
+
+  prepared <- learn_design(formula, table, reserved = group)
+  check_some_input(prepared)
+  design <- prepared$design
+  problem <- selfx_problem(prepared, table, group, threads)
+  for (step in prepared$steps) note(step)
+
+  all <- seq_len(ncol(problem$x))
+  numbers <- replace(design$features$input, design$features$kind != "value", NA)
+  problem$fenced <- choose_fenced(problem, all, numbers)
+  fenced <- describe_fenced(pluck(design$inputs, "name", "")[unique(numbers[problem$fenced])])
+  sets <- c(list(all = fixed_set(all)), selected_sets(problem, all, orness))
+  found <- search_models(problem, sets, effort, orness)
+  if (found$leaderboard$learner[1] == "mean") warn_only_mean(problem$target)
+  finish_model(problem, design, found, orness, steps = c(prepared$steps, fenced), effort = effort)
+}
+
+check_some_input <- function(prepared) {
+  if (length(prepared$design$inputs) == 0) {
+    abort_selfx(
+      "column", "No input is left to predict ", quote_names(prepared$design$target$name), " from. ",
+      paste(prepared$steps, collapse = " ")
+    )
+  }
+}
+
+most_features <- 5000
+
+selfx_problem <- function(prepared, table, group, threads) {
+  features <- prepared$design$features
+  check_column_limit(nrow(features), most_features, "selfx()")
+  rows <- which(!is.na(prepared$y))
+  x <- derive_features(features, prepared$inputs[rows, , drop = FALSE], threads)
+  colnames(x) <- features$name
+  problem <- list(
+    x = x, y = prepared$y[rows], target = prepared$design$target$name, rows = rows,
+    table_rows = nrow(table), coded = which(features$kind == "code"), fenced = integer(),
+    skewed = has_skewed_column(x[, features$kind == "value", drop = FALSE]),
+    seed = draw_seed(), threads = threads
+  )
+  count <- if (length(rows) <= 500) 10L else fold_count
+  folds <- if (is.null(group)) {
+    numbers <- fill_gaps(x[, features$kind == "value", drop = FALSE])
+    make_folds("auto", table, rows, numbers, problem$y, problem$target, count)
+  } else {
+    labels <- fold_labels(table[[group]], nrow(table), rows, "group")
+    list(folds = grouped_folds(labels, count), scheme = "given")
+  }
+  c(problem, list(
+    folds = folds$folds, fold_scheme = folds$scheme, splits = fold_splits(folds$folds),
+    rows_depend = folds$scheme == "blocked"
+  ))
+}
+
+fill_gaps <- function(x) {
+  for (j in which(colSums(is.na(x)) > 0)) x[is.na(x[, j]), j] <- stats::median(x[, j], na.rm = TRUE)
+  x
+}
+
+describe_fenced <- function(names) {
+  if (length(names) > 0) {
+    paste0("Took the outliers of ", quote_names(names), " for missing, which lowered the error.")
+  }
+}
+
+# Fits the members on all rows, and keeps only the columns that they use.
+finish_model <- function(problem, design, found, orness, ...) {
+  used <- sort(unique(unlist(lapply(found$members, function(member) member$task$columns))))
+  renumber <- function(columns) match(intersect(columns, used), used)
+  members <- lapply(found$members, function(member) {
+    member$task$columns <- renumber(member$task$columns)
+    listed <- c("fenced", "coded")
+    member$task$cleaning[listed] <- lapply(member$task$cleaning[listed], renumber)
+    member
+  })
+  if (length(used) < ncol(problem$x)) problem$x <- problem$x[, used, drop = FALSE]
+  new_selfx_model(
+    problem, found$leaderboard, prune_design(design, used), fit_members(problem, members),
+    found$cv_fitted,
+    label = found$label, fcv = best_fold(problem, found$cv_fitted, orness), ...
+  )
+}

@@ -1,0 +1,70 @@
+//! A weighted average of candidates, chosen on their out-of-fold predictions as in Caruana,
+//! Niculescu-Mizil, Crew and Ksikes, "Ensemble Selection from Libraries of Models".
+
+use crate::error::Result;
+use crate::math::eigen::cross_product;
+use crate::math::simd::{argmax, axpy, dot};
+use crate::matrix::Matrix;
+use crate::runtime::Control;
+use ndarray::Array2;
+
+pub struct Blend {
+    pub weights: Vec<f64>,
+    /// Each row's prediction under weights that were chosen without its fold. These, and not the
+    /// final weights, show the error to expect.
+    pub held_out: Vec<f64>,
+}
+
+/// Adds, `steps` times, the candidate that lowers the squared error most. One step picks the best
+/// single candidate. `products` holds the products of the candidates' errors.
+fn greedy(products: &Array2<f64>, steps: usize) -> Vec<f64> {
+    let k = products.nrows();
+    let (mut counts, mut shared, mut total) = (vec![0.0; k], vec![0.0; k], 0.0);
+    let mut best = (f64::INFINITY, vec![1.0 / k as f64; k]);
+    for step in 1..=steps {
+        let gains: Vec<f64> =
+            (0..k).map(|j| -(total + 2.0 * shared[j] + products[[j, j]])).collect();
+        let (chosen, gain) = argmax(&gains);
+        total = -gain;
+        counts[chosen] += 1.0;
+        axpy(1.0, &products.row(chosen).to_vec(), &mut shared);
+        // A longer blend has to earn its keep.
+        let error = total / (step * step) as f64;
+        if error < best.0 * (1.0 - 1e-4) {
+            best = (error, counts.iter().map(|count| count / step as f64).collect());
+        }
+    }
+    best.1
+}
+
+/// With `forward`, a fold's weights come from earlier folds only, and the first takes the candidate
+/// `first`.
+pub fn choose(
+    y: &[f64],
+    predictions: &Matrix,
+    tests: &[Vec<usize>],
+    steps: usize,
+    forward: Option<usize>,
+    control: &Control,
+) -> Result<Blend> {
+    let k = predictions.cols();
+    let products = |rows: &Vec<usize>| {
+        let errors = Matrix::from_fn(rows.len(), k, |i, j| predictions.at(rows[i], j) - y[rows[i]]);
+        cross_product(errors.view(), control)
+    };
+    let by_fold: Vec<Array2<f64>> = tests.iter().map(products).collect::<Result<_>>()?;
+    let over = |used: &dyn Fn(usize) -> bool| {
+        let folds = by_fold.iter().enumerate().filter(|(fold, _)| used(*fold));
+        greedy(&folds.fold(Array2::zeros((k, k)), |sum, (_, products)| sum + products), steps)
+    };
+    let mut held_out = vec![f64::NAN; y.len()];
+    for (fold, rows) in tests.iter().enumerate() {
+        let weights = match forward {
+            Some(first) if fold == 0 => (0..k).map(|j| f64::from(j == first)).collect(),
+            Some(_) => over(&|other| other < fold),
+            None => over(&|other| other != fold),
+        };
+        rows.iter().for_each(|&row| held_out[row] = dot(&predictions.row(row), &weights));
+    }
+    Ok(Blend { weights: over(&|_| true), held_out })
+}

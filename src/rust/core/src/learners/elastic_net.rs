@@ -1,0 +1,75 @@
+//! The elastic net on z-scores of the inputs and the target, by coordinate descent:
+//! `½ mean error² + penalty · (alpha Σ|slope| + ½ (1 - alpha) Σ slope²)`.
+
+use super::{About, Job, Learner, SHRINKAGE};
+use crate::error::Result;
+use crate::math::least_squares::Plane;
+use crate::math::path::{self, Moments};
+use crate::math::simd::axpy;
+use crate::matrix::Matrix;
+use crate::record::{Owned, Record};
+use crate::runtime::Control;
+
+/// The path's penalties fall from 1 to 1e-4.
+const STEPS: usize = 25;
+
+pub struct ElasticNet;
+
+impl Learner for ElasticNet {
+    fn about(&self) -> About {
+        About::new(SHRINKAGE, "elastic_net", "elastic net").setting("alpha", 0.8, 0.0, 1.0).setting(
+            "penalty",
+            f64::NAN,
+            0.0,
+            1e6,
+        )
+    }
+
+    fn fit(&self, job: &Job) -> Result<Owned> {
+        let (alpha, given) = (job.options.real("alpha"), job.options.given("penalty"));
+        let path = |moments: &Moments, steps: usize| {
+            let (mut slopes, mut residual) = (vec![0.0; moments.xy.len()], moments.xy.clone());
+            let solve = |step: usize| {
+                let penalty = given.unwrap_or(libm::pow(10.0, -(step as f64) / 6.0));
+                for _ in 0..200 {
+                    job.control.check()?;
+                    if sweep(moments, penalty, alpha, &mut slopes, &mut residual)
+                        < 1e-3 * penalty.min(1e-3)
+                    {
+                        break;
+                    }
+                }
+                Ok(slopes.clone())
+            };
+            (0..steps).map(solve).collect()
+        };
+        Ok(path::fit(job.x, job.y, STEPS, given.map(|_| 1), job.control, path)?.0.into_record())
+    }
+
+    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
+        Ok(Plane::from_record(record, x.cols())?.predict(x))
+    }
+}
+
+/// Updates each slope in turn, and returns the largest change. `residual` is `Xᵀ error / n`.
+fn sweep(
+    moments: &Moments,
+    penalty: f64,
+    alpha: f64,
+    slopes: &mut [f64],
+    residual: &mut [f64],
+) -> f64 {
+    let mut largest = 0.0_f64;
+    for (j, slope) in slopes.iter_mut().enumerate() {
+        let variance = moments.row(j)[j];
+        let pull = residual[j] + variance * *slope;
+        let shrunk = (pull.abs() - penalty * alpha).max(0.0).copysign(pull);
+        let change = shrunk / (variance + penalty * (1.0 - alpha)) - *slope;
+        if variance > 1e-12 && change != 0.0 {
+            *slope += change;
+            axpy(-change, moments.row(j), residual);
+            largest = largest.max(change.abs());
+        }
+    }
+    largest
+}

@@ -1,0 +1,58 @@
+//! Partial least squares on z-scores. With k components it is least squares within the first k
+//! conjugate directions, which start from `Xᵀy`.
+
+use super::{About, Job, Learner, SHRINKAGE};
+use crate::error::Result;
+use crate::math::least_squares::Plane;
+use crate::math::path::{self, Moments, orthogonalise};
+use crate::math::simd::{axpy, dot};
+use crate::matrix::Matrix;
+use crate::record::{Owned, Record};
+use crate::runtime::Control;
+
+const MOST_COMPONENTS: usize = 40;
+
+pub struct Pls;
+
+impl Learner for Pls {
+    fn about(&self) -> About {
+        About::new(SHRINKAGE, "pls", "partial least squares").setting(
+            "components",
+            f64::NAN,
+            1.0,
+            1e3,
+        )
+    }
+
+    fn fit(&self, job: &Job) -> Result<Owned> {
+        let given = job.options.given("components").map(|count| count as usize);
+        let most = MOST_COMPONENTS.min(job.x.cols());
+        let (plane, components) =
+            path::fit(job.x, job.y, most, given, job.control, |m, k| Ok(slopes(m, k)))?;
+        Ok(plane.into_record().with("components", components))
+    }
+
+    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
+        Ok(Plane::from_record(record, x.cols())?.predict(x))
+    }
+}
+
+fn slopes(moments: &Moments, components: usize) -> Vec<Vec<f64>> {
+    let (mut slopes, mut residual) = (vec![0.0; moments.xy.len()], moments.xy.clone());
+    let (mut basis, mut images) = (Vec::new(), Vec::new());
+    let add_component = |_| {
+        let mut direction = residual.clone();
+        orthogonalise(&mut direction, &basis, &images);
+        let image = moments.times(&direction);
+        let (variance, length) = (dot(&direction, &image), dot(&direction, &direction));
+        if variance > 1e-12 * length && length > 1e-24 {
+            let step = dot(&direction, &residual) / variance;
+            axpy(step, &direction, &mut slopes);
+            axpy(-step, &image, &mut residual);
+            basis.push(direction);
+            images.push(image);
+        }
+        slopes.clone()
+    };
+    (0..components).map(add_component).collect()
+}
