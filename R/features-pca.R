@@ -45,7 +45,8 @@ pca.fa.owa <- function(data, k = 3, orness = 0.4, threads = NULL) {
   result
 }
 
-rank_by_components <- function(x, k, orness, seed, threads) {
+# factanal() takes an eigendecomposition at every step, and needs minutes beyond `most_factored`.
+rank_by_components <- function(x, k, orness, seed, threads, most_factored = 200) {
   varying <- varying_columns(x)
   weights <- matrix(0, ncol(x), 4, dimnames = list(NULL, paste0("weight", 1:4)))
   pca <- fa <- NULL
@@ -53,7 +54,7 @@ rank_by_components <- function(x, k, orness, seed, threads) {
     used <- if (length(varying) < ncol(x)) x[, varying, drop = FALSE] else x
     keep <- if (ncol(used) <= most_factored) ncol(used) else 0
     pca <- rust("pca", list(x = used, keep = keep), threads, "Finding components")
-    fa <- factor_weights(pca, colnames(used), nrow(used), seed, threads)
+    fa <- factor_weights(pca, colnames(used), nrow(used), seed, threads, most_factored)
     weights[varying, 1:3] <- pca$weights
     if (is.null(fa$communality)) weights[, 4] <- NA else weights[varying, 4] <- fa$communality
   }
@@ -67,10 +68,7 @@ rank_by_components <- function(x, k, orness, seed, threads) {
   )
 }
 
-# factanal() takes an eigendecomposition at every step, and needs minutes beyond this.
-most_factored <- 200
-
-factor_weights <- function(pca, names, rows, seed, threads) {
+factor_weights <- function(pca, names, rows, seed, threads, most_factored) {
   p <- length(names)
   skip <- function(..., singular = FALSE) {
     text <- paste0(..., ", so factor analysis was skipped and the three PCA weights decided.")

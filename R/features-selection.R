@@ -36,12 +36,12 @@ new_selection <- function(method, variables, values, rank_names, k, orness, tie_
 }
 
 # The positions in `x` that `selection`'s method picks there.
-select_again <- function(selection, x, y, seed, threads) {
+select_again <- function(selection, x, y, seed, threads, ...) {
   again <- if (selection$method == "relief") {
     splits <- fold_splits(rep_len(seq_len(fold_count), length(y)))
     rank_by_relief(x, y, splits, selection$k, selection$orness, seed, threads)
   } else {
-    rank_by_components(x, selection$k, selection$orness, seed, threads)
+    rank_by_components(x, selection$k, selection$orness, seed, threads, ...)
   }
   match(again$selected, colnames(x))
 }

@@ -40,7 +40,8 @@
 #' * `pls`: partial least squares. `components`.
 #' * `elastic_net`: `alpha` 0.8, `penalty`.
 #'
-#' `runGP`: Gaussian processes with one length scale an input, tuned on `tuning_rows` 400.
+#' `runGP`: Gaussian processes with one length scale an input, tuned on `tuning_rows` 400 from
+#' `starts` 2.
 #' * `gp`: a Matern 5/2 kernel.
 #' * `gp_smooth`: a squared exponential kernel (`smooth` 1).
 #' * `gp_pca`: `gp` on the first `components` 15 whitened principal components, for spectra and
@@ -50,7 +51,7 @@
 #' * `extra_trees`: extremely randomised trees. `trees` 200.
 #' * `linear_trees`: randomised trees with linear leaves. `trees` 60, `penalty` 2.
 #'
-#' `runGBM`: boosted trees, stopped early on a sixth of the rows. `rounds` 1500 at most, `share` 0.6.
+#' `runGBM`: boosted trees, stopped early on a sixth of the rows. `rounds` 3000 at most, `share` 0.6.
 #' * `gbm`: `depth` 4, `rate` 0.08.
 #' * `gbm_deep`: `depth` 8, `rate` 0.05.
 #' * `gbm_random`: random cuts (`random` 1), `depth` 6, `rate` 0.1.

@@ -98,7 +98,9 @@ effect_grid <- function(model, input) {
   if (length(unique(values)) <= 20) {
     return(if (length(values) > 0) sort(unique(values)) else 0)
   }
-  ends <- stats::quantile(values, c(0.01, 0.99), names = FALSE)
+  q <- stats::quantile(values, c(0.01, 0.25, 0.75, 0.99), names = FALSE)
+  reach <- if (q[3] > q[2]) 3 * (q[3] - q[2]) else Inf
+  ends <- range(values[values >= max(q[1], q[2] - reach) & values <= min(q[4], q[3] + reach)])
   seq(ends[1], ends[2], length.out = 20)
 }
 

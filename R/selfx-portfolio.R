@@ -18,7 +18,8 @@ portfolio <- function(rows, columns, effort) {
   small <- c(0, by_effort(4000, 4000, 20000))
   # A long table needs fewer, longer steps.
   pace <- by_effort(2.5, 1, 0.6) * if (rows > 4000) 1.4 else 1
-  gp <- list(tuning_rows = by_effort(250, 400, 700))
+  rounds <- by_effort(600, 1500, 3000)
+  gp <- list(tuning_rows = by_effort(250, 400, 600), starts = by_effort(1, 2, 2))
   nets <- list(networks = by_effort(2, 5, 10), iterations = by_effort(1000, 2500, 5000))
   items <- list(
     item("ridge", 1),
@@ -35,10 +36,10 @@ portfolio <- function(rows, columns, effort) {
     item("extra_trees", 1, list(trees = 2 * tree_counts[[effort]]), widest = Inf),
     item("extra_trees", 2, list(trees = 100), small, detrend = TRUE),
     item("gbm", 2, list(rate = 0.08 * pace), c(40, Inf), widest = 1000),
-    item("gbm_deep", 1, list(rate = 0.05 * pace), c(by_effort(1000, 300, 100), Inf)),
-    item("gbm_random", 1, list(rate = 0.1 * pace), c(40, small[2])),
+    item("gbm_deep", 1, list(rate = 0.05 * pace, rounds = 1000), c(by_effort(1000, 300, 100), Inf)),
+    item("gbm_random", 1, list(rate = 0.1 * pace, rounds = rounds), c(40, small[2])),
     item("gbm", 3, list(depth = 2, rate = 0.1), c(40, small[2])),
-    item("gbm_random", 3, list(rate = 0.05), c(40, small[2]), detrend = TRUE),
+    item("gbm_random", 3, list(rate = 0.05, rounds = 1500), c(40, small[2]), detrend = TRUE),
     item("nets", 1, nets, warp = TRUE),
     item("nets", 2, nets, c(0, by_effort(0, 1000, 20000)))
   )

@@ -89,8 +89,9 @@ choose_blend <- function(candidates, results, problem, orness) {
   blend <- select(30)
   single <- select(1)
   eligible <- setdiff(which(candidates$status == "ok"), 1)
-  mean_error <- mean((predictions[, 1] - problem$y)^2, na.rm = TRUE)
-  if (length(eligible) == 0 || min(blend$error, single$error) >= mean_error) {
+  better <- if (blend$error < single$error) blend else single
+  gains <- stats::na.omit((predictions[, 1] - problem$y)^2 - (better$held_out - problem$y)^2)
+  if (length(eligible) == 0 || mean(gains) <= stats::sd(gains) / sqrt(length(gains))) {
     list(weights = only(1), held_out = predictions[, 1])
   } else if (blend$error < single$error && sum(blend$weights > 0) > 1) {
     blend

@@ -25,7 +25,11 @@ selected_sets <- function(problem, columns, orness) {
     function(rows) {
       known <- filled_sample(problem, rows[thin(length(rows), 1500)], columns)
       selection <- list(method = method, k = k, orness = orness)
-      sort(columns[select_again(selection, known$x, known$y, problem$seed, problem$threads)])
+      # On more columns, factor analysis would take longer than all the learners together.
+      chosen <- select_again(
+        selection, known$x, known$y, problem$seed, problem$threads, most_factored = 25
+      )
+      sort(columns[chosen])
     }
   }
   if (length(columns) >= 4 && min(lengths(lapply(problem$splits, `[[`, "train"))) >= 10) {

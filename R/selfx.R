@@ -26,8 +26,8 @@
 #' picks. The full portfolio of [selfX-learners] then runs on all inputs and on the set that won
 #' their vote. Its out-of-fold predictions are blended greedily, as in Caruana, Niculescu-Mizil,
 #' Crew and Ksikes, "Ensemble Selection from Libraries of Models". The blend is used if it beats the
-#' best single learner, which six metrics choose by [owa()]. If neither beats the training mean, the
-#' model is that mean, with a warning.
+#' best single learner, which six metrics choose by [owa()]. If neither beats the training mean by a
+#' standard error, the model is that mean, with a warning.
 #'
 #' The winner of many candidates is partly lucky. So the error reported is not its own score: each
 #' fold is predicted by the blend or learner that the other folds would have chosen. That is why the

@@ -36,3 +36,9 @@ expect_draws <- function(x, ...) {
   withr::local_pdf(NULL)
   testthat::expect_s3_class(testthat::expect_silent(plot(x, ...)), "ggplot")
 }
+
+auto <- function(d, formula = y ~ ., ..., effort = "quick", seed = 5) {
+  force(d)
+  set.seed(seed)
+  quietly(selfx(formula, d, ..., effort = effort))
+}

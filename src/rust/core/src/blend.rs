@@ -4,6 +4,7 @@
 use crate::error::Result;
 use crate::math::eigen::cross_product;
 use crate::math::simd::{argmax, axpy, dot};
+use crate::math::stats::{order, quantile};
 use crate::matrix::Matrix;
 use crate::runtime::Control;
 use ndarray::Array2;
@@ -37,6 +38,21 @@ fn greedy(products: &Array2<f64>, steps: usize) -> Vec<f64> {
     best.1
 }
 
+/// A factor for each row's errors. The `2√n` rows that the best candidates miss most count no more
+/// than the next, or a handful of them would decide the blend of a small table.
+fn row_factors(y: &[f64], predictions: &Matrix, rows: &[usize]) -> Vec<f64> {
+    let miss = |row: usize, j: usize| (predictions.at(row, j) - y[row]).abs();
+    let totals: Vec<f64> =
+        (0..predictions.cols()).map(|j| rows.iter().map(|&row| miss(row, j)).sum()).collect();
+    let best = order(&totals);
+    let size = |row: usize| best.iter().take(4).map(|&j| miss(row, j).powi(2)).sum::<f64>().sqrt();
+    let share = (2.0 / (rows.len() as f64).sqrt()).min(0.25);
+    let cap = quantile(&mut rows.iter().map(|&row| size(row)).collect::<Vec<_>>(), 1.0 - share);
+    (0..y.len())
+        .map(|row| if size(row) > cap && cap > 0.0 { cap / size(row) } else { 1.0 })
+        .collect()
+}
+
 /// With `forward`, a fold's weights come from earlier folds only, and the first takes the candidate
 /// `first`.
 pub fn choose(
@@ -48,8 +64,10 @@ pub fn choose(
     control: &Control,
 ) -> Result<Blend> {
     let k = predictions.cols();
+    let factors = row_factors(y, predictions, &tests.concat());
     let products = |rows: &Vec<usize>| {
-        let errors = Matrix::from_fn(rows.len(), k, |i, j| predictions.at(rows[i], j) - y[rows[i]]);
+        let error = |row: usize, j: usize| factors[row] * (predictions.at(row, j) - y[row]);
+        let errors = Matrix::from_fn(rows.len(), k, |i, j| error(rows[i], j));
         cross_product(errors.view(), control)
     };
     let by_fold: Vec<Array2<f64>> = tests.iter().map(products).collect::<Result<_>>()?;

@@ -2,6 +2,7 @@
 
 use ndarray::{Array1, Array2};
 use rand::RngExt;
+use selfx_core::learners::gp::evidence;
 use selfx_core::math::cholesky::Cholesky;
 use selfx_core::math::lbfgs::{Stop, minimise};
 use selfx_core::math::least_squares::Plane;
@@ -103,5 +104,23 @@ fn the_network_gradient_matches_finite_differences() {
         let mut moved = weights.clone();
         moved[k] += 1e-7;
         assert!(((loss(&moved) - loss(&weights)) / 1e-7 - slope).abs() < 0.01, "{k}");
+    }
+}
+
+#[test]
+fn the_gaussian_process_gradient_matches_differences() {
+    let (points, y) = (random(70, 3), random(70, 1));
+    for smooth in [false, true] {
+        let at = |logs: &[f64], gradient: &mut [f64]| {
+            evidence(&points, y.col(0), smooth, logs, gradient, &Control::default()).unwrap()
+        };
+        let (logs, mut gradient) = ([0.2, -0.4, 0.9, 0.3, -1.5], [0.0; 5]);
+        at(&logs, &mut gradient);
+        for k in 0..5 {
+            let moved = |step: f64| {
+                at(&std::array::from_fn::<_, 5, _>(|j| logs[j] + step * f64::from(j == k)), &mut [0.0; 5])
+            };
+            assert!(((moved(1e-5) - moved(-1e-5)) / 2e-5 - gradient[k]).abs() < 1e-4, "{k}");
+        }
     }
 }

@@ -39,7 +39,7 @@ impl Learner for Gbm {
             .setting("depth", self.depth, 1.0, 20.0)
             .setting("rate", self.rate, 1e-3, 1.0)
             .setting("random", self.random, 0.0, 1.0)
-            .setting("rounds", 1500.0, 1.0, 50_000.0)
+            .setting("rounds", 3000.0, 1.0, 50_000.0)
             .setting("share", 0.6, 0.0, 1.0)
             .work(150, 100_000)
     }
@@ -64,15 +64,17 @@ impl Learner for Gbm {
         };
         let mut rounds = most.min(30);
         if held_out.len() >= 3 && training.len() >= 3 {
+            // The error on few held-out rows is noisy, and more rounds seldom do harm.
+            let patience = if n < 4_000 { 120 } else { 40 };
             let mut best = (f64::INFINITY, 1);
             boost(job, plan, &training, |round, residuals| {
                 let error: f64 = held_out.iter().map(|&row| residuals[row as usize].powi(2)).sum();
                 if error < best.0 * (1.0 - 1e-4) {
                     best = (error, round);
                 }
-                round < most && round < best.1 + 40 + best.1 / 4
+                round < most && round < best.1 + patience + best.1 / 4
             })?;
-            rounds = (best.1 + best.1 / 5).min(most);
+            rounds = (best.1 + best.1 / if n < 4_000 { 2 } else { 5 }).min(most);
         }
         let trees = boost(job, plan, &(0..n).collect::<Vec<_>>(), |round, _| round < rounds)?;
         Ok(tree::pack(trees).with("level", mean(job.y)))

@@ -44,6 +44,7 @@ impl Learner for Gp {
         About::new(Family::added("runGP", "Gaussian Processes"), self.id, self.label)
             .setting("smooth", self.smooth, 0.0, 1.0)
             .setting("components", self.components, 0.0, 200.0)
+            .setting("starts", 2.0, 1.0, 3.0)
             .setting("tuning_rows", 400.0, 10.0, 2_000.0)
             .work(200, 2_500)
     }
@@ -53,7 +54,13 @@ impl Learner for Gp {
         let front = whitener(&data.x, job.options.count("components"), job.control)?;
         let points = project(&data.x, front.as_ref());
         let rows = job.seed.sample(data.y.len(), job.options.count("tuning_rows"));
-        let logs = tune(&points.select_rows(&rows), &gather(&data.y, &rows), smooth, job.control)?;
+        let logs = tune(
+            &points.select_rows(&rows),
+            &gather(&data.y, &rows),
+            smooth,
+            job.options.count("starts"),
+            job.control,
+        )?;
         let (scales, signal, noise) = unpack(&logs);
         let points = stretch(&points, &scales);
         let factor =
@@ -166,13 +173,22 @@ fn factorise(
     Cholesky::new(correlations)
 }
 
-fn tune(points: &Matrix, y: &[f64], smooth: bool, control: &Control) -> Result<Vec<f64>> {
+/// The likelihood often has a peak that explains fine detail as noise, and another that fits it.
+/// So the search has several starts, given as shifts of the log length scales and the log noise.
+const STARTS: [(f64, f64); 3] = [(-0.7, -1.0), (0.5, -3.0), (0.0, 2.0)];
+
+fn tune(
+    points: &Matrix,
+    y: &[f64],
+    smooth: bool,
+    starts: usize,
+    control: &Control,
+) -> Result<Vec<f64>> {
     // Distances grow with the root of the number of inputs, and so does the typical length scale.
-    let length = (0.7 + 0.5 * libm::log(points.cols() as f64), 1.5);
-    let priors = [vec![length; points.cols()], vec![(0.5, 2.0), (-3.0, 3.0)]].concat();
-    let mut logs: Vec<f64> = priors.iter().map(|prior| prior.0).collect();
-    let stop = Stop { iterations: 60, window: 3, relative: 0.0, absolute: 0.1 };
-    minimise(&mut logs, stop, |logs, gradient| {
+    let p = points.cols();
+    let length = (0.7 + 0.5 * libm::log(p as f64), 1.3);
+    let priors = [vec![length; p], vec![(0.5, 2.0), (-3.0, 3.0)]].concat();
+    let posterior = |logs: &[f64], gradient: &mut [f64]| {
         let mut value = match evidence(points, y, smooth, logs, gradient, control) {
             Err(Error::Numeric(_)) => return Ok(f64::INFINITY),
             other => other?,
@@ -182,8 +198,17 @@ fn tune(points: &Matrix, y: &[f64], smooth: bool, control: &Control) -> Result<V
             *slope += (log - centre) / (spread * spread);
         }
         Ok(value)
-    })?;
-    Ok(logs)
+    };
+    let stop = Stop { iterations: 60, window: 3, relative: 0.0, absolute: 0.2 };
+    let mut best = (f64::INFINITY, Vec::new());
+    for (longer, noisier) in STARTS.into_iter().take(starts.max(1)) {
+        let mut logs = [vec![length.0 + longer; p], vec![0.5, -3.0 + noisier]].concat();
+        let reached = minimise(&mut logs, stop, posterior)?.value;
+        if reached < best.0 {
+            best = (reached, logs);
+        }
+    }
+    Ok(best.1)
 }
 
 /// The negative log marginal likelihood `½ yᵀK⁻¹y + ½ ln|K|`, and its gradient in the logs of the

@@ -1,0 +1,90 @@
+input_terms <- function(formula, d) {
+  pluck(learn_design(formula, d, NULL)$design$inputs, "name", "")
+}
+
+test_that("formulas are read as R reads them", {
+  d <- toy()
+  names(d)[3] <- "flow (m3/h)"
+  expect_equal(input_terms(y ~ . - b, d), c("a", "flow (m3/h)"))
+  expect_equal(input_terms(y ~ . - (a + b) + log(b), d), c("flow (m3/h)", "log(b)"))
+  expect_equal(input_terms(y ~ `flow (m3/h)` + a * b, d), c("flow (m3/h)", "a", "b", "a:b"))
+  expect_equal(input_terms(I(y / b) ~ ., d), c("a", "flow (m3/h)"))
+  expect_error(input_terms(y ~ . - bb, d), "`bb`", class = "selfx_error_column")
+  expect_error(input_terms(y ~ a + log(y), d), "also among", class = "selfx_error_column")
+  expect_error(input_terms(y ~ nothing(a), d), "nothing", class = "selfx_error_formula")
+})
+
+test_that("terms give model.matrix's numbers, also for one new row", {
+  d <- toy()
+  k <- 3
+  cube <- function(v) v^k
+  formula <- y ~ poly(a, 2) + scale(b) + cube(c) + I(k * b) + a:c
+  design <- learn_design(formula, d, NULL)$design
+  expected <- unname(model.matrix(formula, d)[, -1])
+  rm(k, cube)
+  k <- 3
+  expect_equal(design_matrix(design, d[7, ], 1)$x, expected[7, , drop = FALSE])
+})
+
+test_that("a transformed target is predicted on its own scale", {
+  d <- toy(60)
+  d$y <- exp(d$y)
+  expect_lt(rmse(log(d$y), predict(auto(d, log(y) ~ a + b), d[1:2])), 0.2)
+})
+
+test_that("column names never become code", {
+  d <- toy()
+  odd <- setNames(d, c("stop('x')", "{.val %s}", "a`b", "y"))
+  expect_identical(predict(auto(odd), odd), predict(auto(d), d))
+})
+
+test_that("a table as a historian exports it gives the clean table's model", {
+  clean <- round(toy(60), 2)
+  clean$b[c(4, 9)] <- NA
+  raw <- data.frame(
+    id = 1:60, stamp = format(as.Date("2024-01-01") + 1:60, "%d.%m.%Y"), tag = paste0("S", 1:60),
+    a = chartr(".", ",", clean$a), b = replace(paste(clean$b, "bar"), c(4, 9), c("Bad Input", "")),
+    c = factor(clean$c), empty = NA, kelvin = clean$y + 273.15, y = chartr(".", ",", clean$y)
+  )
+  m <- auto(raw)
+  expect_identical(predict(m, raw), predict(auto(clean), clean))
+  expect_identical(predict(m, clean), predict(m, raw))
+  expect_identical(predict(m, raw[4, ]), predict(m, raw)[4])
+  for (word in c("`id`", "`stamp`", "`tag`", "`empty`", "`kelvin`", "Bad Input", "commas")) {
+    expect_match(m$steps, word, all = FALSE, fixed = TRUE)
+  }
+  expect_equal(input_terms(y ~ id + kelvin, raw), c("id", "kelvin"))
+})
+
+test_that("marks are read where they are plain, and refused where they are not", {
+  read <- function(..., mark = NULL) repair_numbers(c(...), "v", mark)$values
+  expect_equal(read("1.234,5", "2.000", "7"), c(1234.5, 2000, 7))
+  expect_equal(read("1,234.5", "2,000", "1 000"), c(1234.5, 2000, 1000))
+  expect_equal(read("0,125", "1,250", "Shutdown"), c(0.125, 1.25, NA))
+  expect_equal(read("1,5", "2.5"), c(1.5, 2.5))
+  expect_equal(read("1,250", mark = ","), 1.25)
+  expect_error(read("1,250", "12,500", "980"), "`v`.*1,250", class = "selfx_error_text")
+})
+
+test_that("rare, unseen and missing labels and inputs all get a prediction", {
+  d <- toy(60)
+  d$g <- factor(c("z", rep(c("p", "q", "r"), length.out = 59)))
+  d$y <- d$y + 5 * (d$g == "q")
+  m <- auto(d)
+  expect_true(all(!startsWith(m$leaderboard$status, "failed")))
+  new <- data.frame(a = c(0, 0, 0, NA, Inf), b = 0.5, c = 0, g = c("p", " q", "new", NA, "p"))
+  predicted <- predict(m, new)
+  expect_true(all(is.finite(predicted)))
+  expect_equal(predicted[2] - predicted[1], 5, tolerance = 0.1)
+  expect_equal(predict(m, new[0, ]), numeric())
+})
+
+test_that("gaps and category means are learned from the training rows alone", {
+  problem <- list(
+    x = cbind(c(1, 2, 9, NA, 1000), c(1, 1, 2, 2, 2)), y = c(1, 3, 5, 7, 1000), seed = 1L,
+    fenced = integer(), coded = 2L
+  )
+  filled <- filled_sample(problem, 1:4)$x
+  expect_equal(filled[, 1], c(1, 2, 9, 2))
+  expect_equal(filled[, 2], rep(c(4 + 5 * 4, 12 + 5 * 4) / 7, each = 2))
+})
