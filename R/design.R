@@ -5,6 +5,7 @@
 # * `readers`: for each column of the table that they use, its `kind` and decimal `mark`.
 # * `scope`: what else their calls use.
 # * `features`: a row for each column of the matrix, made by core/src/derive.rs from one `input`.
+# * `time`: how rows follow each other (see timeline.R), or NULL.
 # * `strict`: whether the table must be clean, as for modeling.owa().
 
 most_levels <- 1e4
@@ -51,6 +52,8 @@ read_column <- function(x, name, reader) {
   is_text <- is.character(x) || is.factor(x)
   if (reader$kind == "category") {
     x
+  } else if (reader$kind == "clock") {
+    wall_clock(x, name, reader$zone)
   } else if (reader$kind == "time") {
     if (is_text) x <- parse_times(x, name)
     if (reader$dates) as.Date(x) else as.POSIXct(x)
@@ -98,22 +101,35 @@ design_target <- function(design, table) {
   }
 }
 
-# The matrix `x` for the `rows` of `table` that can be predicted.
+# The matrix `x` for the `rows` of `table` that can be predicted, in the order of time. Also the
+# `inputs` of all rows, and their `timeline`.
 design_matrix <- function(design, table, threads) {
   inputs <- term_matrix(design, design$inputs, table)
-  if (design$strict) {
+  timeline <- table_timeline(design, table, "newdata")
+  made <- if (design$strict) {
     rows <- predictable_rows(inputs)
-    return(list(x = inputs[rows, , drop = FALSE], rows = rows))
+    list(x = inputs[rows, , drop = FALSE], rows = rows)
+  } else {
+    derive_features(design, inputs, timeline, threads)
   }
-  list(x = derive_features(design$features, inputs, threads), rows = seq_len(nrow(inputs)))
+  c(made, list(inputs = inputs, timeline = timeline))
 }
 
-derive_features <- function(features, inputs, threads) {
-  plain <- features$kind == "value" & features$size == 0
-  if (all(plain) && all_usable(inputs)) {
-    return(inputs[, features$input, drop = FALSE])
+# `x` and its `rows`: those of the `wanted` ones that have the history for every feature.
+derive_features <- function(design, inputs, timeline, threads, wanted = rep(TRUE, nrow(inputs))) {
+  features <- design$features
+  order <- timeline$order
+  if (all(features$kind == "value" & features$size == 0) && all_usable(inputs)) {
+    rows <- order[wanted[order]]
+    return(list(x = inputs[rows, features$input, drop = FALSE], rows = rows))
   }
-  rust("derive", list(features = features, inputs = inputs), threads, "Preparing inputs")$x
+  args <- list(
+    features = features, inputs = inputs[order, , drop = FALSE], rows = which(wanted[order]),
+    depth = timeline$depth, carry = if (uses_history(design)) design$time$lags else 0,
+    delay = min(design$time$delay, max_rows)
+  )
+  made <- rust("derive", args, threads, "Preparing inputs")
+  list(x = made$x, rows = order[made$rows])
 }
 
 # The design that makes only the features at `kept`, and so asks for no other input.
@@ -128,5 +144,9 @@ prune_design <- function(design, kept) {
 
 # The table's columns that a design needs for a prediction.
 design_columns <- function(design) {
-  if (design$strict) pluck(design$inputs, "name", "") else columns_of(design$inputs, design)
+  if (design$strict) {
+    return(pluck(design$inputs, "name", ""))
+  }
+  ordering <- if (uses_history(design)) c(design$time$column, design$time$group)
+  union(columns_of(design$inputs, design), ordering)
 }

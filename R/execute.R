@@ -32,9 +32,11 @@ join_folds <- function(folds, problem) {
   )
 }
 
-# For each column of `predictions`: `overall` and `by_fold` metrics, and `rmse_se`.
+# For each column of `predictions`: `overall` and `by_fold` metrics, and `rmse_se`. The first
+# forward split is not scored: it only gives the second something to choose a blend by.
 score_predictions <- function(problem, predictions) {
-  args <- list(y = problem$y, splits = problem$splits, predictions = as.matrix(predictions))
+  splits <- if (identical(problem$fold_scheme, "forward")) problem$splits[-1] else problem$splits
+  args <- list(y = problem$y, splits = splits, predictions = as.matrix(predictions))
   lapply(rust("score", args, problem$threads)$scores, function(score) {
     names(score$overall) <- colnames(score$by_fold) <- metric_names
     score

@@ -65,6 +65,7 @@ describe_folds <- function(scheme, count) {
   paste(count, switch(scheme,
     random = "random folds",
     blocked = "folds of consecutive rows",
-    given = "folds that keep equal labels together"
+    given = "folds that keep equal labels together",
+    forward = "folds that predict later rows from earlier ones"
   ))
 }

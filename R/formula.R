@@ -94,7 +94,7 @@ formula_scope <- function(calls, table, env) {
 # The term's values, from the named list of `columns`.
 evaluate_term <- function(term, columns, scope, rows) {
   if (is.name(term$call)) {
-    return(columns[[term$name]])
+    return(columns[[as.character(term$call)]])
   }
   evaluate <- function(call) {
     if (rlang::is_call(call, ":")) {

@@ -8,6 +8,7 @@
 #' `newdata`, the importance comes from fitting the model's learners again on each fold of the rows
 #' that it keeps (see [selfx_model]), which can take some seconds.
 #'
+#' An input's lags and windows are shuffled or set together.
 #' Both describe the model, not the plant. Inputs that move together share their importance, and an
 #' effect is not a cause.
 #'
@@ -36,18 +37,19 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
     rust("shuffle", args, threads, "Shuffling inputs")$squares
   }
   if (is.null(newdata)) {
-    kept <- c(model$kept, list(seed = model$seed, threads = threads))
+    kept <- kept_problem(model, threads)
     rows <- length(kept$y)
     squares <- Reduce(`+`, lapply(kept_splits(model), function(split) {
-      members <- fit_members(kept, model$members, split$train)
+      members <- fit_members(kept, model$recipe, split$train)
       shuffled(members, kept$x[split$test, , drop = FALSE], kept$y[split$test], kept$x)
     }))
   } else {
-    batch <- labelled_rows(model, as_table(newdata, "newdata"), threads, needed = 2)
+    batch <- read_batch(model, newdata, threads, need_target = TRUE)$labelled
+    check_enough_rows(length(batch$y), 2, "the importance, each with the target")
     sample <- thin(length(batch$y), kept_rows)
     rows <- length(sample)
     x <- batch$x[sample, , drop = FALSE]
-    squares <- shuffled(model$members, x, batch$y[sample], x)
+    squares <- shuffled(model$members, x, batch$y[sample] - model$offset, x)
   }
   errors <- sqrt(squares / rows)
   table <- data.frame(variable = input_names(model), importance = errors[-1] - errors[1])
@@ -60,11 +62,13 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
   check_model(model)
   threads <- resolve_threads(threads)
   names <- input_names(model)
-  if (is.null(variables) && length(names) > 1) {
-    variables <- utils::head(model.importance(model, threads = threads)$variable, 6)
+  features <- model$design$features
+  varied <- names[unique(features$input[features$kind %in% c(steady_kinds, "level")])]
+  if (is.null(variables) && length(varied) > 1) {
+    variables <- utils::head(intersect(model.importance(model, NULL, threads)$variable, varied), 6)
   }
   x <- model$kept$x[thin(nrow(model$kept$x), 200), , drop = FALSE]
-  effects <- lapply(variables_to_plot(variables, names, 6), function(name) {
+  effects <- lapply(variables_to_plot(variables, varied, 6), function(name) {
     input <- match(name, names)
     levels <- model$design$inputs[[input]]$levels
     grid <- if (is.null(levels)) effect_grid(model, input) else seq_len(min(length(levels), 15))
@@ -72,7 +76,7 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
     data.frame(
       variable = name, value = if (is.null(levels)) grid else NA_real_,
       level = if (is.null(levels)) NA_character_ else levels[grid],
-      prediction = colMeans(matrix(predict_members(model$members, cases, threads), nrow(x)))
+      prediction = colMeans(matrix(model_predictions(model, cases, threads), nrow(x)))
     )
   })
   do.call(rbind, effects)
@@ -89,7 +93,7 @@ kept_splits <- function(model) {
 }
 
 # The kinds of feature that equal their input when it is held steady.
-steady_kinds <- c("value", "code")
+steady_kinds <- c("value", "code", "mean", "minimum", "maximum", "known")
 
 effect_grid <- function(model, input) {
   features <- model$design$features

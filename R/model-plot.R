@@ -4,7 +4,8 @@
 #' @param type `"leaderboard"` shows each learner's cross-validated RMSE under its best
 #'   normalisation, with one standard error either way. `"predictions"` shows each row's out-of-fold
 #'   prediction against its observed value. `"importance"` and `"effects"` show the results of
-#'   [model.importance()] and [model.effects()].
+#'   [model.importance()] and [model.effects()]. `"history"` shows the errors and decisions of
+#'   [model.maintain()], and is the default for a maintained model, as the leaderboard is for others.
 #' @param ... Passed on to those two functions, as in `variables = "wt"`.
 #' @return A ggplot. `plot()` draws it and returns it invisibly.
 #' @export
@@ -19,12 +20,13 @@ plot.selfx_model <- function(x, ...) {
 
 #' @rdname plot.selfx_model
 #' @export
-autoplot.selfx_model <- function(object, type = "leaderboard", ...) {
+autoplot.selfx_model <- function(object, type = NULL, ...) {
   check_model(object)
   plots <- list(
     leaderboard = plot_leaderboard, predictions = plot_predictions, importance = plot_importance,
-    effects = plot_effects
+    effects = plot_effects, history = plot_history
   )
+  type <- type %||% if (nrow(object$history) > 0) "history" else "leaderboard"
   plots[[check_choice(type, "type", names(plots))]](object, ...)
 }
 

@@ -55,7 +55,8 @@ check_model <- function(model) {
   check_saved(model, list(
     features = is_names, target = is_names, metrics = is.double, leaderboard = is.data.frame,
     observed = is.double, cv_fitted = is.double, folds = is.integer, fold_scheme = is_names,
-    design = is_design, members = is.list, kept = is.list
+    design = is_design, members = is.list, kept = is.list, offset = is_number, usual = is.list,
+    recipe = is.list, history = is.data.frame, errors = is.double
   ))
 }
 
@@ -80,13 +81,15 @@ model_headline <- function(model) {
     Learner = paste0(model$label, if (model$learner != "blend") paste0(" (", model$learner, ")")),
     Inputs = enumerate(model$features, most = 12),
     Normalization = if (model$design$strict) model$normalization,
+    `Dead times` = describe_dead_times(model$dead_times),
     `Error on new rows` = paste0(
       "RMSE ", metrics[["RMSE"]], ", MAE ", metrics[["MAE"]], ", R2 ", metrics[["R2"]]
     ),
     `Measured on` = paste0(
-      count_of(length(model$observed), "row"), " in ",
+      count_of(sum(!is.na(model$folds)), "row"), " in ",
       describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE))
-    )
+    ),
+    Maintenance = describe_history(model$history)
   )
 }
 
@@ -109,6 +112,11 @@ model_findings <- function(model) {
         "% below that of always predicting the mean (", format_number(baseline), ")."
       )
     },
+    if ("last_value" %in% board$learner[-1]) {
+      last <- board$RMSE[board$learner == "last_value"]
+      paste0("Taking the last known value instead would give an RMSE of ", format_number(last), ".")
+    },
+    if (uses_history(model$design)) history_needed(model$design),
     if (model$learner != "mean" && baseline - rmse < 2 * board$RMSE_se[1]) {
       "That gain is small beside the differences between folds, and may be luck."
     },

@@ -13,8 +13,12 @@
 #'   (`RMSE_train`), `status` (`"ok"`, or why it cannot win) and a `note` on the fit. `owa` is the
 #'   learner's score on all its normalisations together. The winner comes first, and the others
 #'   follow by that score. [selfx()] adds each candidate's `weight` in the model.
+#' * `dead_times`: with `lags`, the rows after which each input acts on the target, or `NA` where
+#'   no effect is clear.
+#' * `history`: the decisions of [model.maintain()].
 #' * `steps`: what [selfx()] did to the data, as sentences.
-#' * `folds`, `fold_scheme`: each row's fold, and how the folds were made.
+#' * `folds`, `fold_scheme`: each row's fold, and how the folds were made. With forward folds, the
+#'   earliest rows are never predicted and have `NA`.
 #' * `rows`: the rows of the data that were used. `folds`, [fitted()] and [residuals()] have one
 #'   value for each.
 #'
@@ -23,6 +27,11 @@
 #' @param object A `selfx_model`.
 #' @param newdata A table with the model's inputs, which are matched by name. Without it, the
 #'   result is `fitted(object)`.
+#' @param interval `"prediction"` adds an interval that holds the true value in the share `level` of
+#'   new rows. It is conformal: its width is a quantile of the model's errors on held-out rows, so it
+#'   assumes no distribution, only that the plant behaves as it did. [model.maintain()] keeps it
+#'   up to date.
+#' @param level The share of rows that the interval should hold.
 #' @param type `"training"` for the final model's predictions of its own training rows, as for
 #'   [lm()]. These flatter the model. `"cv"` gives each row's prediction from the fold that left it
 #'   out, which shows the error to expect.
@@ -30,6 +39,7 @@
 #' @inheritParams modeling.owa
 #' @return `predict()` gives a numeric vector with one value for each row of `newdata`. For a model
 #'   from [modeling.owa()] it is `NA` where an input is missing or infinite.
+#'   With an `interval` it gives a matrix with the columns `fit`, `lwr` and `upr`.
 #'   `fitted()` and `residuals()` give numeric vectors.
 #' @seealso [summary.selfx_model()], [plot.selfx_model()], [tidy.selfx_model()]
 #' @name selfx_model
@@ -41,14 +51,17 @@
 #' sd(residuals(model, type = "cv"))
 NULL
 
-# A model keeps at most this many rows of its data.
+# A model keeps at most this many rows of its data, and as many of its errors.
 kept_rows <- 3000
 
 # `members` are the fitted learners whose weighted sum is the prediction from `problem$x`, which
-# `design` makes from a table.
+# `design` makes from a table. `problem$inputs` holds the design's inputs on the training rows.
 new_selfx_model <- function(problem, leaderboard, design, members, cv_fitted, fcv, ...) {
-  n <- length(problem$y)
-  kept <- if (problem$rows_depend) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
+  keep <- function(n) if (problem$rows_depend) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
+  kept <- keep(length(problem$y))
+  errors <- (problem$y - cv_fitted)[!is.na(cv_fitted)]
+  # What users read is in the order of their table, and the rest in the order of time.
+  listed <- order(problem$rows)
   model <- list(
     features = design_columns(design),
     algorithm = leaderboard$family[1],
@@ -57,48 +70,82 @@ new_selfx_model <- function(problem, leaderboard, design, members, cv_fitted, fc
     learner = leaderboard$learner[1],
     metrics = unlist(leaderboard[1, metric_names]),
     leaderboard = leaderboard,
-    folds = problem$folds,
+    folds = problem$folds[listed],
     fold_scheme = problem$fold_scheme,
     target = problem$target,
-    rows = problem$rows,
+    rows = problem$rows[listed],
     table_rows = problem$table_rows,
-    observed = problem$y,
-    fitted = predict_members(members, problem$x, problem$threads),
-    cv_fitted = cv_fitted,
+    observed = problem$y[listed],
+    fitted = predict_members(members, problem$x, problem$threads)[listed],
+    cv_fitted = cv_fitted[listed],
+    history = new_history(),
     design = design,
     members = members,
+    offset = 0,
+    recipe = lapply(members, `[`, c("task", "output", "weight")),
     seed = problem$seed,
+    errors = errors[thin(length(errors), kept_rows)],
+    usual = list(
+      inputs = describe_signals(problem$inputs %||% problem$x, problem$threads),
+      target = describe_signals(problem$y)[[1]], squared_error = describe_signals(errors^2)[[1]]
+    ),
     kept = list(
       x = unname(problem$x[kept, , drop = FALSE]), y = problem$y[kept],
-      folds = if (problem$rows_depend) blocked_folds(length(kept)) else problem$folds[kept]
+      folds = if (problem$rows_depend) blocked_folds(length(kept)) else problem$folds[kept],
+      unseen = 0L, until = problem$until
     ),
     format_version = format_version
   )
   structure(c(model, list(...)), class = "selfx_model")
 }
 
-#' @rdname selfx_model
-#' @export
-predict.selfx_model <- function(object, newdata = NULL, ..., threads = NULL) {
-  check_no_dots(...)
-  if (is.null(newdata)) {
-    return(stats::fitted(object))
-  }
-  check_saved(object, list(features = is_names, members = is.list, design = is_design))
-  table <- as_table(newdata, "newdata")
-  threads <- threads_for(nrow(table), threads)
-  made <- design_matrix(object$design, table, threads)
-  replace(rep(NA_real_, nrow(table)), made$rows, predict_members(object$members, made$x, threads))
+model_predictions <- function(model, x, threads) {
+  predict_members(model$members, x, threads) + model$offset
 }
 
-# The matrix `x`, the target `y` and the positions of the `rows` of `table` that have both.
-labelled_rows <- function(model, table, threads, needed) {
-  y <- design_target(model$design, table)
-  if (is.null(y)) find_columns(table, all.vars(model$design$target$call), "newdata")
+is_number <- function(x) {
+  rlang::is_scalar_double(x) && is.finite(x)
+}
+
+#' @rdname selfx_model
+#' @export
+predict.selfx_model <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
+                                threads = NULL) {
+  check_no_dots(...)
+  check_choice(interval, "interval", c("none", "prediction"))
+  fit <- if (is.null(newdata)) stats::fitted(object) else predict_table(object, newdata, threads)
+  if (interval == "none") {
+    return(fit)
+  }
+  check_saved(object, list(errors = is.double))
+  width <- conformal_width(object$errors, check_number(level, "level", 0, 1))
+  cbind(fit = fit, lwr = fit - width, upr = fit + width)
+}
+
+predict_table <- function(model, newdata, threads) {
+  check_saved(model, list(
+    features = is_names, members = is.list, design = is_design, offset = is_number
+  ))
+  table <- as_table(newdata, "newdata")
+  threads <- threads_for(nrow(table), threads)
   made <- design_matrix(model$design, table, threads)
-  known <- !is.na(y[made$rows])
-  check_enough_rows(sum(known), needed, "this, each with the target")
-  list(x = made$x[known, , drop = FALSE], y = y[made$rows[known]], rows = made$rows[known])
+  if (length(made$rows) == 0 && nrow(table) > 0 && uses_history(model$design)) {
+    warn_selfx("history", "No row of `newdata` can be predicted. ", history_needed(model$design))
+  }
+  replace(rep(NA_real_, nrow(table)), made$rows, model_predictions(model, made$x, threads))
+}
+
+# A new error is one more among those on held-out rows, so its rank among them is uniform.
+conformal_width <- function(errors, level) {
+  rank <- max(1, ceiling((length(errors) + 1) * level - 1e-9))
+  if (rank > length(errors)) {
+    warn_selfx(
+      "interval", "The model has ", count_of(length(errors), "held-out error"), ", too few for a ",
+      "`level` of ", level, ", so the interval has no bounds."
+    )
+    return(Inf)
+  }
+  sort(abs(errors), partial = rank)[rank]
 }
 
 #' @rdname selfx_model

@@ -4,7 +4,7 @@ efforts <- c("quick", "normal", "best")
 tree_counts <- c(quick = 20, normal = 60, best = 150)
 
 # `effort` is the least that runs it. It runs on tables with a number of rows within `rows`, and of
-# columns from `narrowest`; past `widest` columns it gets those that RELIEF picks. `warp` takes logs
+# columns from `narrowest`; past `widest` columns it gets a narrower set. `warp` takes logs
 # of skewed inputs, and `detrend` fits what a ridge regression leaves.
 portfolio_item <- function(learner, effort, options = list(), rows = c(0, Inf), narrowest = 1,
                            widest = 300, warp = FALSE, detrend = FALSE) {
@@ -22,7 +22,7 @@ portfolio <- function(rows, columns, effort) {
   gp <- list(tuning_rows = by_effort(250, 400, 600), starts = by_effort(1, 2, 2))
   nets <- list(networks = by_effort(2, 5, 10), iterations = by_effort(1000, 2500, 5000))
   items <- list(
-    item("ridge", 1),
+    item("ridge", 1, widest = 600),
     item("pls", 1, narrowest = 2, widest = Inf),
     item("elastic_net", 1, narrowest = 2, widest = 1000),
     item("linear_trees", 1, list(trees = tree_counts[[effort]])),

@@ -1,15 +1,17 @@
 # The search of selfx(): pilots on every input set, the portfolio on the best, and a blend.
 # `trials` holds the `fits` made so far and their cross-validation `results`.
 
-# `sets` is a named list of input sets. The first always gets the whole portfolio. Returns the
+# `sets` is a named list of input sets. The second stands in for any that is too wide for a
+# learner, and one called "last known" is the input of that baseline. Returns the
 # `leaderboard`, the unfitted `members`, and each row's prediction `cv_fitted`.
-search_models <- function(problem, sets, effort, orness, baselines = list()) {
+search_models <- function(problem, sets, effort, orness) {
   columns <- lapply(sets, columns_by_fold, problem)
   width <- vapply(columns, function(folds) length(folds[[1]]), 0)
+  compared <- which(names(sets) != "last known")
   on_set <- function(items, set) {
     lapply(items, function(item) {
-      narrow <- width[set] > item$widest && "RELIEF" %in% names(sets)
-      item_fit(item, if (narrow) match("RELIEF", names(sets)) else set, problem)
+      too_wide <- width[set] > item$widest && length(compared) > 1
+      item_fit(item, if (too_wide) 2L else set, problem)
     })
   }
   run <- function(trials, fits) {
@@ -20,10 +22,11 @@ search_models <- function(problem, sets, effort, orness, baselines = list()) {
   for_each <- function(chosen, items) {
     unlist(lapply(chosen, function(set) on_set(items(width[[set]], effort), set)), recursive = FALSE)
   }
-  compared <- setdiff(seq_along(sets), match(names(baselines), names(sets)))
   baseline_fits <- c(
-    on_set(list(portfolio_item("mean", 1, widest = Inf)), 1L),
-    Map(item_fit, unname(baselines), match(names(baselines), names(sets)), list(problem))
+    list(item_fit(portfolio_item("mean", 1), 1L, problem)),
+    lapply(which(names(sets) == "last known"), item_fit,
+      item = portfolio_item("last_value", 1), problem = problem
+    )
   )
   trials <- run(NULL, c(baseline_fits, if (length(compared) > 1) for_each(compared, pilots)))
   ahead <- sets_ahead(trial_table(trials, problem)[-seq_along(baseline_fits), ], effort, orness)
@@ -81,6 +84,7 @@ choose_blend <- function(candidates, results, problem, orness) {
   predictions <- do.call(cbind, lapply(results[usable], `[[`, "predictions"))
   select <- function(steps) {
     args <- c(problem[c("y", "splits")], list(predictions = predictions, steps = steps))
+    args$forward <- problem$fold_scheme == "forward"
     found <- rust("blend", args, problem$threads, "Blending")
     found$weights <- replace(numeric(nrow(candidates)), usable, found$weights)
     c(found, error = mean((found$held_out - problem$y)^2, na.rm = TRUE))
@@ -92,7 +96,7 @@ choose_blend <- function(candidates, results, problem, orness) {
   better <- if (blend$error < single$error) blend else single
   gains <- stats::na.omit((predictions[, 1] - problem$y)^2 - (better$held_out - problem$y)^2)
   if (length(eligible) == 0 || mean(gains) <= stats::sd(gains) / sqrt(length(gains))) {
-    list(weights = only(1), held_out = predictions[, 1])
+    list(weights = only(1), held_out = replace(predictions[, 1], is.na(problem$folds), NA))
   } else if (blend$error < single$error && sum(blend$weights > 0) > 1) {
     blend
   } else {

@@ -13,6 +13,36 @@ filled_sample <- function(problem, rows, columns = seq_len(ncol(problem$x))) {
   list(x = x, y = problem$y[rows])
 }
 
+# Returns the `sets`, the columns to be `fenced`, and `steps` that say so.
+plain_sets <- function(problem, design, orness, columns = seq_len(ncol(problem$x))) {
+  inputs <- replace(design$features$input, design$features$kind != "value", NA)
+  problem$fenced <- choose_fenced(problem, columns, inputs)
+  names <- pluck(design$inputs, "name", "")[unique(inputs[problem$fenced])]
+  list(
+    sets = c(list(all = fixed_set(columns)), selected_sets(problem, columns, orness)),
+    fenced = problem$fenced,
+    steps = if (length(names) > 0) {
+      paste0("Took the outliers of ", quote_names(names), " for missing, which lowered the error.")
+    }
+  )
+}
+
+# The better pilot's RMSE for each of the `sets`, with the matching one of `fenced`.
+pilot_errors <- function(problem, sets, fenced = list(problem$fenced)) {
+  columns <- lapply(sets, columns_by_fold, problem)
+  fits <- Map(set = seq_along(sets), fenced = fenced, function(set, fenced) {
+    problem$fenced <- fenced
+    fits <- lapply(pilots(length(columns[[set]][[1]]), "quick"), item_fit, set, problem)
+    lapply(fits, c, row_limit = pilot_rows)
+  })
+  results <- cross_validate(problem, unlist(fits, recursive = FALSE), columns)
+  error <- function(result) sqrt(mean((result$predictions - problem$y)^2, na.rm = TRUE))
+  apply(matrix(vapply(results, error, 0), 2), 2, min, Inf, na.rm = TRUE)
+}
+
+# An extra step has to bring the pilots' error down to this share.
+worthwhile <- 0.98
+
 fixed_set <- function(columns) {
   force(columns)
   function(rows) columns
@@ -64,23 +94,16 @@ choose_fenced <- function(problem, columns, inputs) {
     return(integer())
   }
   errors <- function(choices) {
-    fits <- unlist(recursive = FALSE, lapply(choices, function(choice) {
-      problem$fenced <- which(inputs %in% choice)
-      fits <- lapply(pilots(length(columns), "quick"), item_fit, 1, problem)
-      lapply(fits, c, row_limit = pilot_rows)
-    }))
-    results <- cross_validate(problem, fits, list(columns_by_fold(fixed_set(columns), problem)))
-    error <- function(result) sqrt(mean((result$predictions - problem$y)^2, na.rm = TRUE))
-    apply(matrix(vapply(results, error, 0), 2), 2, min, Inf, na.rm = TRUE)
+    fenced <- lapply(choices, function(choice) which(inputs %in% choice))
+    pilot_errors(problem, rep(list(fixed_set(columns)), length(choices)), fenced)
   }
   toggle <- function(choice, inputs) c(setdiff(choice, inputs), setdiff(inputs, choice))
-  gain <- 0.98
   ends <- errors(list(NULL, suspects))
-  chosen <- if (ends[2] < gain * ends[1]) suspects
+  chosen <- if (ends[2] < worthwhile * ends[1]) suspects
   if (length(suspects) > 1) {
     worst <- utils::head(suspects, 6)
     toggled <- errors(lapply(worst, toggle, choice = chosen))
-    limit <- if (is.null(chosen)) gain * ends[1] else ends[2]
+    limit <- if (is.null(chosen)) worthwhile * ends[1] else ends[2]
     tried <- toggle(chosen, worst[toggled < limit])
     if (any(toggled < limit) && errors(list(tried)) < limit) chosen <- tried
   }

@@ -36,44 +36,78 @@
 #' There are five folds, or ten for up to 500 rows. They are blocks of rows if neighbouring rows
 #' depend on each other, as in [modeling.owa()].
 #'
+#' @section Time:
+#' With `time`, `lags` or `delay`, the rows are a series, and validation only predicts later rows from
+#' earlier ones, with a gap of `delay` rows. Without `time` they are taken in the table's order.
+#'
+#' Each of these is kept only if it lowers that error: the inputs' lags up to `lags`; their means,
+#' and their variances, minima and maxima, over the last `lags` rows; the latest known values of the
+#' target; and the time of day, week and year. The dead time of each input is estimated and shown.
+#' With a `delay`, the last known value of the target is a baseline on the leaderboard.
+#'
+#' Lags count rows, so they need even steps. A step more than half longer or shorter than the usual
+#' one starts a new series, and so does a new label of `group`. Repeated times are an error. A
+#' missing input takes its last reading, if that is at most `lags` rows old. The target may be sparse,
+#' as laboratory values are: the other rows still supply history.
+#'
+#' [predict()] takes the history from `newdata` itself, so pass the earlier rows too. Rows that are
+#' short of history get `NA`.
+#'
 #' @param formula The target and the inputs, as in `y ~ .`, `y ~ . - id` or `log(y) ~ a + b`. Put
 #'   unusual names in backticks. A transformed target is predicted on that scale, as by [lm()].
 #' @param data A data frame, tibble, data.table, or matrix with column names.
+#' @param time The name of the column that orders the rows: dates, times, numbers, or text that starts
+#'   with the year.
+#' @param lags The longest lag of an input to consider, in rows, up to 1,000.
+#' @param delay The number of rows after which a measured target is known. Row t may then use the
+#'   target of row t - `delay` and earlier. With `Inf`, the target is never an input.
 #' @param group The name of a column, such as a batch, whose labels each stay in one fold. The error
 #'   is then that on new batches.
 #' @param effort `"quick"`, `"normal"` or `"best"`. It sets how many learners run and for how many
 #'   steps, never a time, so a seed repeats the result on any machine.
 #' @inheritParams modeling.owa
 #' @return A [selfx_model].
-#' @seealso [model.importance()] for what drives the model.
+#' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
+#'   healthy.
 #' @export
 #' @examples
 #' set.seed(1)
 #' model <- selfx(Ozone ~ ., airquality, effort = "quick")
 #' summary(model)
 #' predict(model, data.frame(Solar.R = NA, Wind = 8, Temp = 85, Month = 7, Day = 1))
-selfx <- function(formula, data, group = NULL, effort = "normal", orness = 0.4, threads = NULL) {
+#'
+#' # A soft sensor for a laboratory value that arrives six rows late
+#' selfx(purity ~ feed + temperature, plant[1:900, ], "time", lags = 8, delay = 6, effort = "quick")
+selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
+                  effort = "normal", orness = 0.4, threads = NULL) {
   check_given(c("formula", "data"))
   table <- as_table(data)
+  if (!is.null(time)) find_columns(table, time <- check_names(time, "time", single = TRUE))
   if (!is.null(group)) find_columns(table, group <- check_names(group, "group", single = TRUE))
+  lags <- check_number(lags, "lags", 0, most_lags, whole = TRUE)
+  if (!identical(delay, Inf)) delay <- check_number(delay, "delay", 1, whole = TRUE)
   effort <- check_choice(effort, "effort", efforts)
   orness <- check_orness(orness)
   threads <- resolve_threads(threads)
 
-  prepared <- learn_design(formula, table, reserved = group)
+  prepared <- learn_design(formula, table, reserved = c(time, group))
+  if (!is.null(time) || lags > 0 || is.finite(delay)) {
+    prepared <- add_time(prepared, table, list(column = time, group = group, lags = lags, delay = delay))
+  }
   check_some_input(prepared)
   design <- prepared$design
   problem <- selfx_problem(prepared, table, group, threads)
   for (step in prepared$steps) note(step)
 
-  all <- seq_len(ncol(problem$x))
-  numbers <- replace(design$features$input, design$features$kind != "value", NA)
-  problem$fenced <- choose_fenced(problem, all, numbers)
-  fenced <- describe_fenced(pluck(design$inputs, "name", "")[unique(numbers[problem$fenced])])
-  sets <- c(list(all = fixed_set(all)), selected_sets(problem, all, orness))
-  found <- search_models(problem, sets, effort, orness)
+  plan <- if (is.null(design$time)) plain_sets else time_sets
+  planned <- plan(problem, design, orness)
+  problem$fenced <- planned$fenced
+  found <- search_models(problem, planned$sets, effort, orness)
   if (found$leaderboard$learner[1] == "mean") warn_only_mean(problem$target)
-  finish_model(problem, design, found, orness, steps = c(prepared$steps, fenced), effort = effort)
+  finish_model(
+    problem, design, found, orness,
+    steps = c(prepared$steps, planned$steps), dead_times = planned$dead_times, effort = effort
+  )
 }
 
 check_some_input <- function(prepared) {
@@ -88,40 +122,41 @@ check_some_input <- function(prepared) {
 most_features <- 5000
 
 selfx_problem <- function(prepared, table, group, threads) {
-  features <- prepared$design$features
-  check_column_limit(nrow(features), most_features, "selfx()")
-  rows <- which(!is.na(prepared$y))
-  x <- derive_features(features, prepared$inputs[rows, , drop = FALSE], threads)
-  colnames(x) <- features$name
+  design <- prepared$design
+  check_column_limit(nrow(design$features), most_features, "selfx(), counting flags and lags")
+  timeline <- prepared$timeline %||% table_timeline(design, table)
+  made <- derive_features(design, prepared$inputs, timeline, threads, !is.na(prepared$y))
+  rows <- made$rows
+  if (!is.null(design$time)) check_enough_history(length(rows), design, timeline)
   problem <- list(
-    x = x, y = prepared$y[rows], target = prepared$design$target$name, rows = rows,
-    table_rows = nrow(table), coded = which(features$kind == "code"), fenced = integer(),
-    skewed = has_skewed_column(x[, features$kind == "value", drop = FALSE]),
-    seed = draw_seed(), threads = threads
+    x = made$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE],
+    target = design$target$name, rows = rows, table_rows = nrow(table), fenced = integer(),
+    coded = which(design$features$kind == "code"), seed = draw_seed(), threads = threads,
+    until = if (!is.null(timeline$times)) max(timeline$times[rows])
   )
+  numeric <- lengths(lapply(design$inputs, `[[`, "levels")) == 0
+  numbers <- problem$inputs[, numeric, drop = FALSE]
+  colnames(numbers) <- pluck(design$inputs, "name", "")[numeric]
+  problem$skewed <- has_skewed_column(numbers)
+  labels <- if (!is.null(group)) fold_labels(table[[group]], nrow(table), rows, "group")
   count <- if (length(rows) <= 500) 10L else fold_count
-  folds <- if (is.null(group)) {
-    numbers <- fill_gaps(x[, features$kind == "value", drop = FALSE])
-    make_folds("auto", table, rows, numbers, problem$y, problem$target, count)
+  folds <- if (!is.null(design$time)) {
+    forward_folds(timeline$position[rows], labels, design$time$delay)
+  } else if (is.null(group)) {
+    make_folds("auto", table, rows, fill_gaps(numbers), problem$y, problem$target, count)
   } else {
-    labels <- fold_labels(table[[group]], nrow(table), rows, "group")
     list(folds = grouped_folds(labels, count), scheme = "given")
   }
   c(problem, list(
-    folds = folds$folds, fold_scheme = folds$scheme, splits = fold_splits(folds$folds),
-    rows_depend = folds$scheme == "blocked"
+    folds = folds$folds, fold_scheme = folds$scheme,
+    splits = folds$splits %||% fold_splits(folds$folds),
+    rows_depend = folds$scheme %in% c("blocked", "forward")
   ))
 }
 
 fill_gaps <- function(x) {
   for (j in which(colSums(is.na(x)) > 0)) x[is.na(x[, j]), j] <- stats::median(x[, j], na.rm = TRUE)
   x
-}
-
-describe_fenced <- function(names) {
-  if (length(names) > 0) {
-    paste0("Took the outliers of ", quote_names(names), " for missing, which lowered the error.")
-  }
 }
 
 # Fits the members on all rows, and keeps only the columns that they use.
@@ -135,6 +170,7 @@ finish_model <- function(problem, design, found, orness, ...) {
     member
   })
   if (length(used) < ncol(problem$x)) problem$x <- problem$x[, used, drop = FALSE]
+  problem$inputs <- problem$inputs[, sort(unique(design$features$input[used])), drop = FALSE]
   new_selfx_model(
     problem, found$leaderboard, prune_design(design, used), fit_members(problem, members),
     found$cv_fitted,

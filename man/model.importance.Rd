@@ -34,6 +34,7 @@ On its own training rows a model seems to need even the noise that it memorised.
 \code{newdata}, the importance comes from fitting the model's learners again on each fold of the rows
 that it keeps (see \link{selfx_model}), which can take some seconds.
 
+An input's lags and windows are shuffled or set together.
 Both describe the model, not the plant. Inputs that move together share their importance, and an
 effect is not a cause.
 }

@@ -7,7 +7,7 @@
 \usage{
 \method{plot}{selfx_model}(x, ...)
 
-\method{autoplot}{selfx_model}(object, type = "leaderboard", ...)
+\method{autoplot}{selfx_model}(object, type = NULL, ...)
 }
 \arguments{
 \item{x, object}{A \link{selfx_model}.}
@@ -17,7 +17,8 @@
 \item{type}{\code{"leaderboard"} shows each learner's cross-validated RMSE under its best
 normalisation, with one standard error either way. \code{"predictions"} shows each row's out-of-fold
 prediction against its observed value. \code{"importance"} and \code{"effects"} show the results of
-\code{\link[=model.importance]{model.importance()}} and \code{\link[=model.effects]{model.effects()}}.}
+\code{\link[=model.importance]{model.importance()}} and \code{\link[=model.effects]{model.effects()}}. \code{"history"} shows the errors and decisions of
+\code{\link[=model.maintain]{model.maintain()}}, and is the default for a maintained model, as the leaderboard is for others.}
 }
 \value{
 A ggplot. \code{plot()} draws it and returns it invisibly.

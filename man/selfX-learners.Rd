@@ -59,7 +59,8 @@ their own inputs.
 \item \code{elastic_net}: \code{alpha} 0.8, \code{penalty}.
 }
 
-\code{runGP}: Gaussian processes with one length scale an input, tuned on \code{tuning_rows} 400.
+\code{runGP}: Gaussian processes with one length scale an input, tuned on \code{tuning_rows} 400 from
+\code{starts} 2.
 \itemize{
 \item \code{gp}: a Matern 5/2 kernel.
 \item \code{gp_smooth}: a squared exponential kernel (\code{smooth} 1).
@@ -73,7 +74,7 @@ other wide, collinear tables.
 \item \code{linear_trees}: randomised trees with linear leaves. \code{trees} 60, \code{penalty} 2.
 }
 
-\code{runGBM}: boosted trees, stopped early on a sixth of the rows. \code{rounds} 1500 at most, \code{share} 0.6.
+\code{runGBM}: boosted trees, stopped early on a sixth of the rows. \code{rounds} 3000 at most, \code{share} 0.6.
 \itemize{
 \item \code{gbm}: \code{depth} 4, \code{rate} 0.08.
 \item \code{gbm_deep}: \code{depth} 8, \code{rate} 0.05.

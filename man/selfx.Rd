@@ -7,7 +7,10 @@
 selfx(
   formula,
   data,
+  time = NULL,
   group = NULL,
+  lags = 0,
+  delay = Inf,
   effort = "normal",
   orness = 0.4,
   threads = NULL
@@ -19,8 +22,16 @@ unusual names in backticks. A transformed target is predicted on that scale, as 
 
 \item{data}{A data frame, tibble, data.table, or matrix with column names.}
 
+\item{time}{The name of the column that orders the rows: dates, times, numbers, or text that starts
+with the year.}
+
 \item{group}{The name of a column, such as a batch, whose labels each stay in one fold. The error
 is then that on new batches.}
+
+\item{lags}{The longest lag of an input to consider, in rows, up to 1,000.}
+
+\item{delay}{The number of rows after which a measured target is known. Row t may then use the
+target of row t - \code{delay} and earlier. With \code{Inf}, the target is never an input.}
 
 \item{effort}{\code{"quick"}, \code{"normal"} or \code{"best"}. It sets how many learners run and for how many
 steps, never a time, so a seed repeats the result on any machine.}
@@ -66,8 +77,8 @@ Two quick learners try all inputs, those that \code{\link[=relief.owa]{relief.ow
 picks. The full portfolio of \link{selfX-learners} then runs on all inputs and on the set that won
 their vote. Its out-of-fold predictions are blended greedily, as in Caruana, Niculescu-Mizil,
 Crew and Ksikes, "Ensemble Selection from Libraries of Models". The blend is used if it beats the
-best single learner, which six metrics choose by \code{\link[=owa]{owa()}}. If neither beats the training mean, the
-model is that mean, with a warning.
+best single learner, which six metrics choose by \code{\link[=owa]{owa()}}. If neither beats the training mean by a
+standard error, the model is that mean, with a warning.
 
 The winner of many candidates is partly lucky. So the error reported is not its own score: each
 fold is predicted by the blend or learner that the other folds would have chosen. That is why the
@@ -77,12 +88,35 @@ There are five folds, or ten for up to 500 rows. They are blocks of rows if neig
 depend on each other, as in \code{\link[=modeling.owa]{modeling.owa()}}.
 }
 
+\section{Time}{
+
+With \code{time}, \code{lags} or \code{delay}, the rows are a series, and validation only predicts later rows from
+earlier ones, with a gap of \code{delay} rows. Without \code{time} they are taken in the table's order.
+
+Each of these is kept only if it lowers that error: the inputs' lags up to \code{lags}; their means,
+and their variances, minima and maxima, over the last \code{lags} rows; the latest known values of the
+target; and the time of day, week and year. The dead time of each input is estimated and shown.
+With a \code{delay}, the last known value of the target is a baseline on the leaderboard.
+
+Lags count rows, so they need even steps. A step more than half longer or shorter than the usual
+one starts a new series, and so does a new label of \code{group}. Repeated times are an error. A
+missing input takes its last reading, if that is at most \code{lags} rows old. The target may be sparse,
+as laboratory values are: the other rows still supply history.
+
+\code{\link[=predict]{predict()}} takes the history from \code{newdata} itself, so pass the earlier rows too. Rows that are
+short of history get \code{NA}.
+}
+
 \examples{
 set.seed(1)
 model <- selfx(Ozone ~ ., airquality, effort = "quick")
 summary(model)
 predict(model, data.frame(Solar.R = NA, Wind = 8, Temp = 85, Month = 7, Day = 1))
+
+# A soft sensor for a laboratory value that arrives six rows late
+selfx(purity ~ feed + temperature, plant[1:900, ], "time", lags = 8, delay = 6, effort = "quick")
 }
 \seealso{
-\code{\link[=model.importance]{model.importance()}} for what drives the model.
+\code{\link[=model.importance]{model.importance()}} for what drives the model, and \code{\link[=model.maintain]{model.maintain()}} to keep it
+healthy.
 }

@@ -7,7 +7,14 @@
 \alias{residuals.selfx_model}
 \title{A chosen model}
 \usage{
-\method{predict}{selfx_model}(object, newdata = NULL, ..., threads = NULL)
+\method{predict}{selfx_model}(
+  object,
+  newdata = NULL,
+  interval = "none",
+  level = 0.9,
+  ...,
+  threads = NULL
+)
 
 \method{fitted}{selfx_model}(object, type = "training", ...)
 
@@ -18,6 +25,13 @@
 
 \item{newdata}{A table with the model's inputs, which are matched by name. Without it, the
 result is \code{fitted(object)}.}
+
+\item{interval}{\code{"prediction"} adds an interval that holds the true value in the share \code{level} of
+new rows. It is conformal: its width is a quantile of the model's errors on held-out rows, so it
+assumes no distribution, only that the plant behaves as it did. \code{\link[=model.maintain]{model.maintain()}} keeps it
+up to date.}
+
+\item{level}{The share of rows that the interval should hold.}
 
 \item{...}{Not used.}
 
@@ -31,6 +45,7 @@ out, which shows the error to expect.}
 \value{
 \code{predict()} gives a numeric vector with one value for each row of \code{newdata}. For a model
 from \code{\link[=modeling.owa]{modeling.owa()}} it is \code{NA} where an input is missing or infinite.
+With an \code{interval} it gives a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
 \code{fitted()} and \code{residuals()} give numeric vectors.
 }
 \description{
@@ -49,8 +64,12 @@ metrics, the standard error of the RMSE over folds (\code{RMSE_se}), the RMSE on
 (\code{RMSE_train}), \code{status} (\code{"ok"}, or why it cannot win) and a \code{note} on the fit. \code{owa} is the
 learner's score on all its normalisations together. The winner comes first, and the others
 follow by that score. \code{\link[=selfx]{selfx()}} adds each candidate's \code{weight} in the model.
+\item \code{dead_times}: with \code{lags}, the rows after which each input acts on the target, or \code{NA} where
+no effect is clear.
+\item \code{history}: the decisions of \code{\link[=model.maintain]{model.maintain()}}.
 \item \code{steps}: what \code{\link[=selfx]{selfx()}} did to the data, as sentences.
-\item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made.
+\item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made. With forward folds, the
+earliest rows are never predicted and have \code{NA}.
 \item \code{rows}: the rows of the data that were used. \code{folds}, \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} have one
 value for each.
 }

@@ -24,7 +24,7 @@ test_that("the blend finds weights that cancel errors, without the fold that it 
   set.seed(3)
   y <- rnorm(200)
   e <- rnorm(200)
-  args <- list(y = y, splits = fold_splits(rep(1:5, 40)), steps = 30)
+  args <- list(y = y, splits = fold_splits(rep(1:5, 40)), steps = 30, forward = FALSE)
   found <- rust("blend", c(args, list(predictions = cbind(y + e, y - 2 * e, rnorm(200)))))
   expect_equal(found$weights, c(2, 1, 0) / 3)
   lucky <- cbind(y + 0.1, ifelse(1:200 %% 5 == 1, y + 50, y))

@@ -53,14 +53,13 @@ fn row_factors(y: &[f64], predictions: &Matrix, rows: &[usize]) -> Vec<f64> {
         .collect()
 }
 
-/// With `forward`, a fold's weights come from earlier folds only, and the first takes the candidate
-/// `first`.
+/// With `forward`, a fold's weights come from earlier folds only, and the first is not predicted.
 pub fn choose(
     y: &[f64],
     predictions: &Matrix,
     tests: &[Vec<usize>],
     steps: usize,
-    forward: Option<usize>,
+    forward: bool,
     control: &Control,
 ) -> Result<Blend> {
     let k = predictions.cols();
@@ -76,12 +75,8 @@ pub fn choose(
         greedy(&folds.fold(Array2::zeros((k, k)), |sum, (_, products)| sum + products), steps)
     };
     let mut held_out = vec![f64::NAN; y.len()];
-    for (fold, rows) in tests.iter().enumerate() {
-        let weights = match forward {
-            Some(first) if fold == 0 => (0..k).map(|j| f64::from(j == first)).collect(),
-            Some(_) => over(&|other| other < fold),
-            None => over(&|other| other != fold),
-        };
+    for (fold, rows) in tests.iter().enumerate().skip(usize::from(forward)) {
+        let weights = over(&|other| other < fold || (other > fold && !forward));
         rows.iter().for_each(|&row| held_out[row] = dot(&predictions.row(row), &weights));
     }
     Ok(Blend { weights: over(&|_| true), held_out })

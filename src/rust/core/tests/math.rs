@@ -118,7 +118,10 @@ fn the_gaussian_process_gradient_matches_differences() {
         at(&logs, &mut gradient);
         for k in 0..5 {
             let moved = |step: f64| {
-                at(&std::array::from_fn::<_, 5, _>(|j| logs[j] + step * f64::from(j == k)), &mut [0.0; 5])
+                at(
+                    &std::array::from_fn::<_, 5, _>(|j| logs[j] + step * f64::from(j == k)),
+                    &mut [0.0; 5],
+                )
             };
             assert!(((moved(1e-5) - moved(-1e-5)) / 2e-5 - gradient[k]).abs() < 1e-4, "{k}");
         }

@@ -24,6 +24,8 @@ pub fn find(name: &str) -> Result<Operation> {
         "run_tasks" => modeling::run_tasks,
         "score" => modeling::score,
         "derive" => design::derive,
+        "dead_times" => design::dead_times,
+        "usual" => design::usual,
         "shuffle" => modeling::shuffle,
         "cleaned" => modeling::cleaned,
         "blend" => modeling::blend,
@@ -50,4 +52,9 @@ pub fn find(name: &str) -> Result<Operation> {
 
 fn seed(args: &Record) -> Result<Seed> {
     Ok(Seed(args.count("seed")? as u64))
+}
+
+/// The `columns` of each of the `groups`.
+fn column_groups(args: &Record, cols: usize) -> Result<Vec<Vec<usize>>> {
+    args.records("groups")?.into_iter().map(|group| group.indices("columns", cols)).collect()
 }

@@ -110,15 +110,14 @@ pub fn cleaned(args: &Record, _: &Control) -> Result<Owned> {
 pub fn blend(args: &Record, control: &Control) -> Result<Owned> {
     let (y, predictions) = (args.reals("y")?, args.matrix("predictions")?);
     let tests: Vec<Vec<usize>> = splits(args, y.len())?.into_iter().map(|s| s.test).collect();
-    let first = args.indices("first", predictions.cols()).ok().map(|first| first[0]);
-    let found = blend::choose(y, predictions, &tests, args.count("steps")?, first, control)?;
+    let forward = args.flag("forward")?;
+    let found = blend::choose(y, predictions, &tests, args.count("steps")?, forward, control)?;
     Ok(record!("weights" => found.weights, "held_out" => found.held_out))
 }
 
 pub fn shuffle(args: &Record, control: &Control) -> Result<Owned> {
     let (x, donors) = (args.matrix("x")?, args.matrix("donors")?);
-    let columns = |group: &Record| group.indices("columns", x.cols().min(donors.cols()));
-    let groups: Vec<_> = args.records("groups")?.into_iter().map(columns).collect::<Result<_>>()?;
+    let groups = super::column_groups(args, x.cols().min(donors.cols()))?;
     let (members, rows) = (args.records("members")?, (x, args.finite("y", x.rows())?));
     Ok(
         record!("squares" => importance::shuffled_errors(&members, rows, donors, &groups, seed(args)?, control)?),

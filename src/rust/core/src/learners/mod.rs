@@ -8,6 +8,7 @@ pub mod extra_trees;
 pub mod forest;
 pub mod gbm;
 pub mod gp;
+pub mod last_value;
 pub mod linear;
 pub mod linear_trees;
 pub mod mean;
@@ -28,6 +29,7 @@ use crate::seed::Seed;
 /// Simplest first: this order breaks ties.
 pub const ALL: &[&dyn Learner] = &[
     &mean::Mean,
+    &last_value::LastValue,
     &linear::Linear,
     &ridge::Ridge,
     &pls::Pls,

@@ -1,0 +1,81 @@
+# Adds to a design the features that look back in time, and the calendar.
+
+window_kinds <- c("mean", "variance", "minimum", "maximum")
+
+# `prepared` is learn_design()'s result. It gains the `timeline` too.
+add_time <- function(prepared, table, time) {
+  design <- prepared$design
+  stamps <- if (!is.null(time$column)) table[[time$column]]
+  time$in_seconds <- !is.null(stamps) && column_kind(stamps) %in% c("time", "category")
+  design$time <- time
+  numbers <- design$features[design$features$kind == "value", ]
+  check_column_limit(nrow(numbers) * (time$lags + 1), most_features, "selfx(), counting lags")
+  design$features <- rbind(design$features, lag_features(numbers, time$lags))
+  add_input <- function(term, values, kind, size) {
+    design$inputs <<- c(design$inputs, list(term))
+    prepared$inputs <<- cbind(prepared$inputs, values, deparse.level = 0)
+    added <- new_features(paste(term$name, kind, size), length(design$inputs), kind, size)
+    design$features <<- rbind(design$features, added)
+  }
+  if (is.finite(time$delay)) {
+    term <- replace(design$target, "name", paste(design$target$name, "(earlier)"))
+    add_input(term, prepared$y, "known", seq_len(known_count(prepared$y, time$lags)))
+  }
+  timeline <- table_timeline(design, table, ordered = TRUE)
+  design$time$step <- timeline$step
+  periods <- if (time$in_seconds) calendar_periods(timeline)
+  if (length(periods) > 0 && is.null(design$readers[[time$column]])) {
+    zone <- if (inherits(stamps, "POSIXt")) zone_of(stamps)
+    design$readers[[time$column]] <- list(kind = "clock", zone = zone)
+    clock <- wall_clock(stamps, time$column, zone)
+    add_input(new_term(as.name(time$column), FALSE), clock, c("sin", "cos"), rep(periods, each = 2))
+  }
+  prepared$design <- design
+  prepared$steps <- c(prepared$steps, describe_timeline(timeline, design))
+  c(prepared, list(timeline = timeline))
+}
+
+# Times without a zone are in the session's, which a saved model must remember.
+zone_of <- function(stamps) {
+  zone <- attr(stamps, "tzone")[1]
+  if (!isTRUE(nzchar(zone))) zone <- suppressWarnings(Sys.timezone())
+  if (is.na(zone)) "UTC" else zone
+}
+
+lag_features <- function(numbers, lags) {
+  means <- unique(c(if (lags >= 8) ceiling((lags + 1) / 3), if (lags >= 2) lags + 1))
+  spreads <- if (lags >= 2) window_kinds[-1]
+  kind <- c(rep("value", lags), rep("mean", length(means)), spreads)
+  size <- c(seq_len(lags), means, rep(lags + 1, length(spreads)))
+  each <- rep(seq_len(nrow(numbers)), each = length(kind))
+  new_features(paste(numbers$name[each], kind, size, recycle0 = TRUE), numbers$input[each], kind, size)
+}
+
+# How many known values of the target to offer. Sparse ones reach far back, so fewer do.
+known_count <- function(y, lags) {
+  if (mean(is.na(y)) > 0.5) 2 else max(2, min(lags, 4))
+}
+
+# The day, the week and the year, where the table resolves them and has seen them repeat.
+calendar_periods <- function(timeline) {
+  periods <- 86400 * c(1, 7, 365.2425)
+  span <- diff(range(timeline$times[timeline$order]))
+  periods[which(periods >= 3 * timeline$step & span >= c(4, 4, 2) * periods)]
+}
+
+describe_timeline <- function(timeline, design) {
+  name <- quote_names(design$time$column)
+  untimed <- length(timeline$position) - length(timeline$order)
+  c(
+    if (is.null(design$time$group) && is.unsorted(timeline$order)) {
+      paste0("Sorted the rows by ", name, ".")
+    },
+    if (untimed > 0) paste0("Left out ", count_of(untimed, "row"), " without a ", name, "."),
+    if (uses_history(design) && timeline$gaps > 0) {
+      paste0(
+        "Found ", count_of(timeline$gaps, "break"), " in the steps of ", describe_step(design$time),
+        " of ", name, ". No lag reaches across one."
+      )
+    }
+  )
+}

@@ -1,0 +1,191 @@
+#' Keep a model healthy
+#'
+#' Give it each batch of new rows, once their target is known, and use the model that it returns.
+#' The model passed in is unchanged, so you can always go back to it.
+#'
+#' @section What it does:
+#' 1. Rows that the model has seen before only supply history.
+#' 2. Rows in which the target or an input is stuck, or far from its usual range as if in another
+#'    unit, are set aside. If they are most of the batch, all of it is `"rejected"`.
+#' 3. Challengers learn from the rows that the model keeps and the first half of the batch. They and
+#'    the present model are judged on the second half, which none was trained on. From cheap to dear:
+#'    a `"bias"` correction, a `"refit"` of the same learners with more weight on recent rows and,
+#'    only if the error is still too high, a new `"search"` among the model's inputs.
+#' 4. A challenger wins if it lowers the RMSE by 5% and by more than chance would. It then learns
+#'    from the second half too. Otherwise the action is `"none"`.
+#'
+#' A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error is
+#' too high and no challenger can explain the batch better than a constant, it is rejected too.
+#'
+#' @section What the model keeps:
+#' **The model holds data**: the inputs and the target of its latest 3,000 rows, as many errors for
+#' its prediction intervals, and its last 10,000 decisions. So its size is bounded. `metrics`,
+#' `leaderboard` and [fitted()] stay those of the last search.
+#'
+#' @param newdata New rows with the model's inputs and target. Include the earlier rows that lags need.
+#' @param trust `TRUE` rejects nothing. Use it once you know that a rejected change is real.
+#' @inheritParams model.health
+#' @return A [selfx_model]. Its `history` has a row for each call: the `batch` number, its last `time`,
+#'   the `rows` used, the `status` and `rmse` before the decision with the `expected` one and its
+#'   `limit`, the `action` and its `reason`. `plot()` draws it.
+#' @export
+#' @examples
+#' set.seed(1)
+#' model <- selfx(purity ~ feed + temperature, plant[1:1400, ], "time", lags = 6, effort = "quick")
+#' for (end in seq(2400, 3000, 200)) model <- model.maintain(model, plant[(end - 205):end, ])
+#' model$history[c("batch", "status", "rmse", "action")]
+#' plot(model)
+model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
+  check_given(c("model", "newdata"))
+  check_model(model)
+  check_flag(trust, "trust")
+  threads <- resolve_threads(threads)
+  batch <- read_batch(model, newdata, threads, need_target = TRUE)
+  faults <- find_faults(model, batch)
+  new <- take_rows(batch$labelled, is_new(batch$labelled, model$kept))
+  errors <- new$y - model_predictions(model, new$x, threads)
+  sound <- trust | !reached_by(faults$faulty, model$design)[new$place]
+  rejected <- mean(sound) < 0.5 && length(sound) > 0
+  health <- assess_health(model, batch, errors[sound | rejected], faults$reasons)
+
+  step <- if (rejected) {
+    rejection(model, faults$reasons)
+  } else if (length(errors) == 0) {
+    list(model = model, action = "none", reason = "No new row has the target and enough history.")
+  } else {
+    learn_from(model, take_rows(new, sound), errors[sound], health, trust, threads)
+  }
+  if (step$action != "rejected") {
+    step$model <- widen_ranges(step$model, batch, trust | !faults$faulty, step$action)
+    if (!all(sound)) {
+      step$reason <- paste(
+        step$reason, "Set aside", paste0(count_of(sum(!sound), "row"), ":"),
+        paste(faults$reasons, collapse = " ")
+      )
+    }
+  }
+  record_step(step, health, if (step$action == "rejected") 0L else sum(sound), new$times)
+}
+
+maintenance_actions <- c("none", "bias", "refit", "search", "rejected")
+# The fewest rows that a decision is made on.
+least_judged <- 20
+
+take_rows <- function(rows, chosen) {
+  lapply(rows, function(part) if (is.matrix(part)) part[chosen, , drop = FALSE] else part[chosen])
+}
+
+# By time if there is one, or else by the row's values.
+is_new <- function(labelled, kept) {
+  if (!is.null(labelled$times) && !is.null(kept$until)) {
+    return(labelled$times > kept$until)
+  }
+  key <- function(rows) asplit(cbind(rows$x, rows$y), 1)
+  known <- kept$y %in% labelled$y
+  new <- !labelled$y %in% kept$y
+  suspects <- key(take_rows(labelled, !new))
+  replace(new, !new, !suspects %in% key(take_rows(kept[c("x", "y")], known)))
+}
+
+# A faulty row also spoils the later rows that look back at it.
+reached_by <- function(faulty, design) {
+  reach <- if (uses_history(design)) design$time$lags else 0
+  if ("known" %in% design$features$kind) reach <- max(reach, design$time$delay + 4)
+  rows <- seq_along(faulty)
+  latest <- cummax(rows * faulty)
+  latest > 0 & rows - latest <= reach
+}
+
+rejection <- function(model, reasons) {
+  reason <- paste(c(reasons, "If the change is real, pass `trust = TRUE`."), collapse = " ")
+  list(model = model, action = "rejected", reason = reason)
+}
+
+# Adds the `new` rows to those that the model keeps, and lets challengers compete.
+learn_from <- function(model, new, errors, health, trust, threads) {
+  grown <- model
+  grown$kept <- keep_rows(model$kept, new)
+  judged <- min(max(length(new$y), least_judged), grown$kept$unseen)
+  if (judged < least_judged) {
+    step <- list(model = grown, action = "none", reason = paste(
+      "Waiting for", least_judged, "new rows to judge a step on; there", if (judged == 1) "is" else "are",
+      paste0(judged, ".")
+    ))
+  } else {
+    step <- challenge(grown, judged, threads)
+    if (step$unexplained && !trust) {
+      return(rejection(model, "The error is too high, and nothing in the inputs explains it."))
+    }
+    # The errors of a model that has just been replaced say little about its successor.
+    if (step$action != "none" && health$status == "degraded") errors <- step$errors
+  }
+  if (step$action != "search") step$model$errors <- utils::tail(c(model$errors, errors), kept_rows)
+  step
+}
+
+keep_rows <- function(kept, new) {
+  all <- list(x = rbind(kept$x, new$x), y = c(kept$y, new$y))
+  rows <- utils::tail(seq_along(all$y), kept_rows)
+  c(take_rows(all, rows), list(
+    folds = blocked_folds(length(rows)), unseen = min(kept$unseen + length(new$y), length(rows)),
+    until = if (!is.null(new$times)) max(new$times) else kept$until
+  ))
+}
+
+# A model that has learned from new rows knows their range too.
+widen_ranges <- function(model, batch, sound, action) {
+  widen <- function(usual, values) {
+    if (any(!is.na(values))) {
+      own <- stats::quantile(values, c(0, 0.01, 0.99, 1), na.rm = TRUE, names = FALSE)
+      usual$quantiles <- c(pmin(usual$quantiles, own)[1:2], pmax(usual$quantiles, own)[3:4])
+    }
+    usual
+  }
+  signals <- asplit(batch$signals[sound, , drop = FALSE], 2)
+  if (action != "none") model$usual$target <- widen(model$usual$target, signals[[length(signals)]])
+  if (action %in% c("refit", "search")) {
+    inputs <- seq_along(batch$watched)
+    model$usual$inputs[batch$watched] <- Map(widen, batch$usual[inputs], signals[inputs])
+  }
+  model
+}
+
+new_history <- function() {
+  data.frame(
+    batch = integer(), time = numeric(), rows = integer(), status = character(), rmse = numeric(),
+    expected = numeric(), limit = numeric(), action = character(), reason = character()
+  )
+}
+
+record_step <- function(step, health, rows, times) {
+  model <- step$model
+  time <- if (length(times) > 0) max(times) else NA_real_
+  if (isTRUE(model$design$time$in_seconds)) time <- .POSIXct(time, "UTC")
+  error <- health$error %||% list(rmse = NA_real_, expected = NA_real_, limit = NA_real_)
+  entry <- data.frame(
+    batch = max(model$history$batch, 0L) + 1L, time, rows, status = health$status,
+    error[c("rmse", "expected", "limit")], step[c("action", "reason")]
+  )
+  model$history <- data.frame(utils::tail(rbind(model$history, entry), 1e4), row.names = NULL)
+  if (step$action == "rejected") {
+    warn_selfx("rejected", "The batch was rejected, and the model is as it was. ", step$reason)
+  } else {
+    note("Status: ", health$status, ". Action: ", step$action, ". ", step$reason)
+  }
+  model
+}
+
+describe_history <- function(history) {
+  if (nrow(history) > 0) {
+    last <- history[nrow(history), ]
+    recent <- utils::tail(history[history$rows > 0, ], 10)
+    paste0(
+      last$batch, if (last$batch == 1) " batch" else " batches",
+      if (nrow(recent) > 0) {
+        rmse <- sqrt(stats::weighted.mean(recent$rmse^2, recent$rows))
+        paste0(", RMSE ", format_number(rmse), " on the last ", count_of(sum(recent$rows), "row"))
+      },
+      ". Last status: ", last$status, ". Last action: ", last$action, ". ", last$reason
+    )
+  }
+}

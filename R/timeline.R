@@ -1,0 +1,142 @@
+# How the rows of a table follow each other. A design's `time` has the names of the `column` and
+# the `group`, the usual `step` between times, `lags` and `delay`. Without a column, the table's
+# order is that of time.
+
+most_lags <- 1000
+
+# Whether any feature looks at earlier rows.
+uses_history <- function(design) {
+  features <- design$features
+  any(features$kind %in% c(window_kinds, "known") | (features$kind == "value" & features$size > 0))
+}
+
+# Times in seconds, or a numeric column as it is.
+time_values <- function(x, name) {
+  if (column_kind(x) == "category") x <- parse_times(x, name)
+  if (inherits(x, "Date")) 86400 * as.double(x) else read_column(x, name, list(kind = "number"))
+}
+
+# Seconds as the clock on the wall counts them, in the time `zone` if one is given.
+wall_clock <- function(x, name, zone) {
+  if (!inherits(x, "POSIXt")) {
+    return(time_values(x, name))
+  }
+  local <- if (is.null(zone)) as.POSIXlt(x) else as.POSIXlt(as.POSIXct(x), zone)
+  86400 * as.double(as.Date(local)) + 3600 * local$hour + 60 * local$min + local$sec
+}
+
+# `order` lists the rows that have a time, series by series, and `depth` counts the rows before each
+# since the last gap. For all rows, `position` is the rank of their time, and `times` the time.
+table_timeline <- function(design, table, arg = "data", ordered = uses_history(design)) {
+  n <- nrow(table)
+  time <- design$time
+  if (!ordered) {
+    return(list(order = seq_len(n), depth = integer(n), position = seq_len(n)))
+  }
+  column <- function(name) .subset2(table, find_columns(table, name, arg))
+  times <- if (!is.null(time$column)) time_values(column(time$column), time$column)
+  key <- times %||% seq_len(n)
+  labels <- if (is.null(time$group)) character(n) else as_labels(column(time$group))
+  series <- match(labels, unique(labels))
+  order <- order(series, key)
+  order <- order[is.finite(key[order])]
+  steps <- diff(key[order])
+  within <- diff(series[order]) == 0
+  if (uses_history(design) && any(within & steps == 0)) {
+    abort_repeated_time(time$column, order[which(within & steps == 0)[1] + 0:1])
+  }
+  step <- time$step %||% stats::median(steps[within & steps > 0])
+  follows <- within & (is.null(times) | abs(steps - step) <= step / 2)
+  starts <- c(TRUE, !follows %in% TRUE)[seq_along(order)]
+  list(
+    order = order, depth = seq_along(order) - cummax(seq_along(order) * starts), times = times,
+    position = match(key, sort(unique(key))), step = step, gaps = sum(within & !follows)
+  )
+}
+
+abort_repeated_time <- function(name, rows) {
+  abort_selfx(
+    "time", "Rows ", enumerate(rows), " have the same ", quote_names(name), ", so a lag has no ",
+    "meaning there. Keep one row for each time, or name the column that tells them apart in ",
+    "`group`. If the clocks went back, give the times in UTC."
+  )
+}
+
+describe_step <- function(time) {
+  if (!isTRUE(time$in_seconds)) {
+    return(format_number(time$step))
+  }
+  units <- c(second = 1, minute = 60, hour = 3600, day = 86400)
+  unit <- units[max(1, findInterval(time$step, units))]
+  count_of(signif(time$step / unit, 3), names(unit))
+}
+
+history_needed <- function(design) {
+  features <- design$features
+  rows <- max(
+    features$size[features$kind == "value"], features$size[features$kind %in% window_kinds] - 1, 0
+  )
+  known <- max(features$size[features$kind == "known"], 0)
+  needs <- c(
+    if (rows > 0) paste("the", count_of(rows, "row"), "before it"),
+    if (known > 0) {
+      paste(
+        count_of(known, "value"), "of", quote_names(design$target$name), "from at least",
+        count_of(design$time$delay, "row"), "earlier"
+      )
+    }
+  )
+  paste0(
+    "To be predicted, a row needs ", enumerate(needs), ", in the same table",
+    if (!is.null(design$time$column)) paste(" and in steps of", describe_step(design$time)), "."
+  )
+}
+
+check_enough_history <- function(rows, design, timeline) {
+  if (rows < 24) {
+    abort_selfx(
+      "rows", "Validation in time needs at least 24 rows with the target, and the table has ", rows,
+      ". ", if (uses_history(design)) history_needed(design),
+      if (uses_history(design) && timeline$gaps > 0) {
+        paste0(
+          " The times have ", count_of(timeline$gaps, "uneven step"), ". Put them on an even grid, ",
+          "or leave out `time` to count rows as they come."
+        )
+      }
+    )
+  }
+}
+
+# Eight blocks of time. The last six are each predicted from the rows before them, and the last
+# five of those are scored. Labels that follow each other in time stay in one block.
+forward_folds <- function(position, labels, delay) {
+  blocks_of <- function(key) {
+    blocks <- ceiling(8 * rank(key, ties.method = "min") / length(key))
+    match(blocks, sort(unique(blocks)))
+  }
+  splits_of <- function(blocks) {
+    lapply(utils::tail(seq_len(max(blocks))[-1], fold_count + 1), function(k) {
+      before <- min(position[blocks == k]) - if (is.finite(delay)) delay else 0
+      list(train = which(position < before & blocks < k), test = which(blocks == k))
+    })
+  }
+  sound <- function(splits) {
+    length(splits) > 2 && length(splits[[1]]$train) >= max(3, length(position) / 20)
+  }
+  splits <- if (!is.null(labels)) splits_of(blocks_of(stats::ave(position, labels, FUN = min)))
+  if (!sound(splits)) {
+    if (!is.null(labels)) {
+      note("The labels of `group` are few or run side by side, so the folds follow time alone.")
+    }
+    splits <- splits_of(blocks_of(position))
+  }
+  if (!sound(splits)) {
+    abort_selfx(
+      "rows", "Too few rows are left to train on before the first rows to predict. The table needs ",
+      "more different times", if (is.finite(delay)) " or a shorter `delay`", "."
+    )
+  }
+  folds <- rep(NA_integer_, length(position))
+  for (k in seq_along(splits)[-1]) folds[splits[[k]]$test] <- k - 1L
+  list(folds = folds, scheme = "forward", splits = splits)
+}
