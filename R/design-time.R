@@ -53,7 +53,7 @@ lag_features <- function(numbers, lags) {
 
 # How many known values of the target to offer. Sparse ones reach far back, so fewer do.
 known_count <- function(y, lags) {
-  if (mean(is.na(y)) > 0.5) 2 else max(2, min(lags, 4))
+  if (mean(is.na(y)) > 0.5) 2 else max(2, min(lags, 5))
 }
 
 # The day, the week and the year, where the table resolves them and has seen them repeat.

@@ -92,7 +92,9 @@ search_again <- function(model, rows, threads) {
     fenced = as.integer(model$recipe[[1]]$task$cleaning$fenced), skewed = FALSE,
     coded = which(design$features$kind == "code"), seed = model$seed, threads = threads
   )
-  found <- search_models(problem, list(all = fixed_set(seq_len(ncol(x)))), "quick", 0.4)
+  sets <- list(all = fixed_set(seq_len(ncol(x))))
+  if (uses_history(design)) sets$changes <- changes_set(design, seq_len(ncol(x)))
+  found <- search_models(problem, sets, "quick", 0.4)
   members <- fit_members(problem, found$members)
   fcv <- best_fold(problem, found$cv_fitted, 0.4)
   new <- new_selfx_model(problem, found$leaderboard, design, members, found$cv_fitted, fcv)

@@ -11,7 +11,7 @@ search_models <- function(problem, sets, effort, orness) {
   on_set <- function(items, set) {
     lapply(items, function(item) {
       too_wide <- width[set] > item$widest && length(compared) > 1
-      item_fit(item, if (too_wide) 2L else set, problem)
+      item_fit(item, if (too_wide) 2L else set, problem, sets)
     })
   }
   run <- function(trials, fits) {

@@ -27,9 +27,10 @@ time_sets <- function(problem, design, orness) {
       lag <- dead_times(rows)
       sort(c(setdiff(columns, values), mapply(`[`, lagged, replace(lag, is.na(lag), 0) + 1)))
     }
-    if (length(columns) > 0) {
-      c(list(all = fixed_set(columns)), if ("lags" %in% aids) list(`dead time` = at_dead_time))
-    }
+    all <- if (length(columns) > 0) list(all = fixed_set(columns))
+    narrow <- if ("lags" %in% aids) list(`dead time` = at_dead_time)
+    changes <- if (any(c("lags", "known") %in% aids)) list(changes = changes_set(design, columns))
+    if ("known" %in% aids) c(changes, narrow, all) else c(all, narrow, changes)
   }
   offered <- intersect(names(time_aids), aid)
   error_with <- function(aids) {
@@ -39,7 +40,7 @@ time_sets <- function(problem, design, orness) {
   kept <- choose_aids(offered, error_with)
 
   planned <- plain_sets(problem, design, orness, which(aid %in% c("present", kept)))
-  if ("lags" %in% kept) planned$sets <- sets_with(kept)
+  if (any(c("lags", "known") %in% kept)) planned$sets <- sets_with(kept)
   if ("known" %in% offered) planned$sets$`last known` <- fixed_set(match("known", aid))
   planned$steps <- c(planned$steps, describe_aids(offered, kept))
   if ("lags" %in% offered) {
@@ -47,6 +48,16 @@ time_sets <- function(problem, design, orness) {
     names(planned$dead_times) <- pluck(design$inputs, "name", "")[as.integer(names(lagged))]
   }
   planned
+}
+
+# The `columns`, with each lag replaced by its step to the next newer one.
+changes_set <- function(design, columns) {
+  features <- design$features[columns, ]
+  key <- function(size) paste(features$input, features$kind, size)
+  newer <- match(key(features$size - 1), key(features$size))
+  older <- which(features$kind %in% c("value", "known") & !is.na(newer))
+  anchor <- which(features$kind == "known" & features$size == 1)
+  structure(fixed_set(columns), changes = list(older = older, newer = newer[older], anchor = anchor))
 }
 
 # Lags and the known target often help only together, so all their combinations are tried. The

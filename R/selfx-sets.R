@@ -1,5 +1,6 @@
 # What selfx() settles before its main search: whose outliers to replace, and the input sets.
-# An input set is a function from training rows to columns of `problem$x`.
+# An input set is a function from training rows to columns of `problem$x`. Its attribute
+# `changes` is for core/src/changes.rs.
 
 # Judging needs no more rows than this.
 pilot_rows <- 3000
@@ -32,7 +33,7 @@ pilot_errors <- function(problem, sets, fenced = list(problem$fenced)) {
   columns <- lapply(sets, columns_by_fold, problem)
   fits <- Map(set = seq_along(sets), fenced = fenced, function(set, fenced) {
     problem$fenced <- fenced
-    fits <- lapply(pilots(length(columns[[set]][[1]]), "quick"), item_fit, set, problem)
+    fits <- lapply(pilots(length(columns[[set]][[1]]), "quick"), item_fit, set, problem, sets)
     lapply(fits, c, row_limit = pilot_rows)
   })
   results <- cross_validate(problem, unlist(fits, recursive = FALSE), columns)

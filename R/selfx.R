@@ -42,7 +42,8 @@
 #'
 #' Each of these is kept only if it lowers that error: the inputs' lags up to `lags`; their means,
 #' and their variances, minima and maxima, over the last `lags` rows; the latest known values of the
-#' target; and the time of day, week and year. The dead time of each input is estimated and shown.
+#' target; and the time of day, week and year. Lags are tried as they are, at each input's dead
+#' time alone, and as changes from one row to the next. The dead time of each input is estimated and shown.
 #' With a `delay`, the last known value of the target is a baseline on the leaderboard.
 #'
 #' Lags count rows, so they need even steps. A step more than half longer or shorter than the usual

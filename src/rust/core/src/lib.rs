@@ -5,6 +5,7 @@
 
 pub mod anomaly;
 pub mod blend;
+pub mod changes;
 pub mod clean;
 pub mod cluster;
 pub mod dead_time;

@@ -1,5 +1,6 @@
 //! A learner together with the columns, cleaning and normalisation that it was fitted on.
 
+use crate::changes::Changes;
 use crate::clean::{Cleaning, Wish};
 use crate::error::{Error, Result, intact};
 use crate::learners::{self, Job, Learner};
@@ -22,6 +23,8 @@ pub struct Recipe<'a> {
     pub seed: Seed,
     /// For a table with gaps or categories, what to do with each of the columns.
     pub wishes: Option<Vec<Wish>>,
+    /// In positions among `columns`.
+    pub changes: Option<Changes>,
     /// Whether the learner is to fit what a ridge regression leaves.
     pub detrend: bool,
     pub rows_depend: bool,
@@ -50,6 +53,7 @@ impl<'a> Recipe<'a> {
             normalisation: Normalisation::from_id(normalisation)?,
             seed: master.named(learner_id).named(normalisation).part(task.count("split")?),
             wishes: task.record("cleaning").ok().map(wishes).transpose()?,
+            changes: optional_changes(task, columns.len())?,
             detrend: task.flag("detrend").unwrap_or(false),
             rows_depend: task.flag("rows_depend").unwrap_or(false),
             row_limit: learner.about().row_limit.min(task.count("row_limit").unwrap_or(usize::MAX)),
@@ -72,6 +76,12 @@ impl<'a> Recipe<'a> {
             (cleaning, x) = Cleaning::fit(&x, &y, wishes);
             model = model.with("cleaning", cleaning.into_record());
         }
+        if let Some(changes) = &self.changes {
+            let start;
+            (x, start) = changes.apply(&x);
+            axpy(-1.0, &start, &mut y);
+            model = model.with("changes", changes.to_record());
+        }
         let scaling = Scaling::fit(self.normalisation, &x);
         x = scaling.apply(&x);
         if self.detrend {
@@ -92,6 +102,10 @@ impl<'a> Recipe<'a> {
     }
 }
 
+fn optional_changes(record: &Record, cols: usize) -> Result<Option<Changes>> {
+    record.get("changes").map(|_| Changes::from_record(record.record("changes")?, cols)).transpose()
+}
+
 /// Every output of a fitted model on the given rows of `x`.
 pub fn outputs(
     model: &Record,
@@ -106,13 +120,18 @@ pub fn outputs(
     if model.get("cleaning").is_some() {
         x = Cleaning::from_record(model.record("cleaning")?, x.cols())?.apply(&x);
     }
+    let mut start = vec![0.0; x.rows()];
+    if let Some(changes) = optional_changes(model, x.cols())? {
+        (x, start) = changes.apply(&x);
+    }
     let scaled = scaling.apply(&x);
     let learner = learners::find(model.text("learner")?)?;
     let mut outputs = learner.outputs(model.record("state")?, &scaled, control)?;
     if model.get("trend").is_some() {
         let trend = Plane::from_record(model.record("trend")?, x.cols())?.predict(&scaled);
-        outputs.iter_mut().for_each(|output| axpy(1.0, &trend, output));
+        axpy(1.0, &trend, &mut start);
     }
+    outputs.iter_mut().for_each(|output| axpy(1.0, &start, output));
     if outputs.iter().flatten().all(|value| value.is_finite()) {
         Ok(outputs)
     } else {
