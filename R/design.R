@@ -13,7 +13,7 @@ most_levels <- 1e4
 most_indicators <- 30
 
 plain_design <- function(inputs, target) {
-  term <- function(name) new_term(as.name(name), from_dot = FALSE)
+  term <- function(name) list(name = name)
   list(
     target = term(target), inputs = lapply(inputs, term), strict = TRUE,
     features = new_features(inputs, seq_along(inputs), "value")
@@ -92,10 +92,13 @@ term_matrix <- function(design, terms, table, arg = "newdata") {
   matrix(unlist(values, use.names = FALSE), rows, length(terms))
 }
 
+target_columns <- function(design) {
+  if (design$strict) design$target$name else columns_of(list(design$target), design)
+}
+
 # The target in `table`, with NA where it is unusable; or NULL if the table lacks it.
 design_target <- function(design, table) {
-  needed <- if (design$strict) design$target$name else columns_of(list(design$target), design)
-  if (all(needed %in% names(table))) {
+  if (all(target_columns(design) %in% names(table))) {
     y <- term_matrix(design, list(design$target), table)[, 1]
     replace(y, !is_usable(y), NA)
   }

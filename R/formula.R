@@ -10,11 +10,11 @@ read_formula <- function(formula, table, reserved) {
   named <- right_hand_calls(formula)
   is_dot <- vapply(named, identical, TRUE, quote(.))
   scope <- formula_scope(c(formula[[2]], named[!is_dot]), table, environment(formula))
-  target_columns <- intersect(all.vars(formula[[2]]), names(table))
-  if (length(target_columns) == 0) find_columns(table, term_name(formula[[2]]))
+  in_target <- intersect(all.vars(formula[[2]]), names(table))
+  if (length(in_target) == 0) find_columns(table, term_name(formula[[2]]))
   for (call in named[!is_dot]) {
-    if (all(target_columns %in% all.vars(call))) {
-      check_target_is_no_input(all.vars(call), target_columns[1])
+    if (all(in_target %in% all.vars(call))) {
+      check_target_is_no_input(all.vars(call), in_target[1])
     }
   }
   inputs <- lapply(named[!is_dot], new_term, from_dot = FALSE)
@@ -22,7 +22,7 @@ read_formula <- function(formula, table, reserved) {
   if (!all(removed %in% names(table))) find_columns(table, removed)
   if (any(is_dot)) {
     offered <- names(table)[column_kinds(table) != "empty" | !duplicated(names(table))]
-    rest <- setdiff(offered, c(target_columns, removed, reserved, pluck(inputs, "name", ""), "", NA))
+    rest <- setdiff(offered, c(in_target, removed, reserved, pluck(inputs, "name", ""), "", NA))
     inputs <- c(lapply(lapply(rest, as.name), new_term, from_dot = TRUE), inputs)
   }
   list(target = new_term(formula[[2]], FALSE), inputs = inputs, scope = scope)

@@ -13,7 +13,7 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   if (nrow(table) == 0) abort_selfx("rows", "`newdata` is empty.")
   design <- model$design
   y <- design_target(design, table)
-  if (is.null(y) && need_target) find_columns(table, all.vars(design$target$call), "newdata")
+  if (is.null(y) && need_target) find_columns(table, target_columns(design), "newdata")
   made <- design_matrix(design, table, threads)
   timed <- isTRUE(design$time$column %in% names(table))
   timeline <- if (timed) table_timeline(design, table, "newdata", TRUE) else made$timeline

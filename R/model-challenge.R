@@ -16,19 +16,24 @@ challenge <- function(model, judged, threads) {
 
   champion <- errors_of(model)
   best <- list(action = "none", errors = champion)
-  enter <- function(action, challenger) {
+  enter <- function(action, challenger, gain = 0.05, certainty = 2) {
     errors <- errors_of(challenger(known))
-    wins <- clearly_lower(errors, champion) && sum(errors^2) < 0.95^2 * sum(best$errors^2)
+    gains <- champion^2 - errors^2
+    wins <- mean(gains) > certainty * stats::sd(gains) / sqrt(length(gains)) &&
+      sum(errors^2) < (1 - gain)^2 * sum(best$errors^2)
     if (wins) list(action = action, errors = errors, challenger = challenger) else best
   }
   best <- enter("bias", function(rows) {
     replace(model, "offset", model$offset + mean(errors_of(model, fresh(rows))))
   })
-  best <- enter("refit", function(rows) refit_on(model, recent_windows(rows), threads))
+  refit <- function(rows) refit_on(model, rows, threads)
+  # A first refit gives up the rows that the model did not keep. Later ones risk little.
+  refitted <- any(model$history$action %in% c("refit", "search"))
+  best <- if (refitted) enter("refit", refit, 0, 1) else enter("refit", refit)
   # The plant has changed so much that older rows mislead.
   since_change <- function(rows) utils::tail(rows, length(fresh(rows)) + rows_in_trouble(model))
   if (too_high(best$errors)) {
-    best <- enter("refit", function(rows) refit_on(model, list(since_change(rows)), threads))
+    best <- enter("refit", function(rows) refit(since_change(rows)))
   }
   if (too_high(best$errors) && length(since_change(known)) >= 40) {
     best <- enter("search", function(rows) search_again(model, since_change(rows), threads))
@@ -43,35 +48,22 @@ challenge <- function(model, judged, threads) {
   )
 }
 
-# By two standard errors of the difference, with neighbouring rows taken as they are.
-clearly_lower <- function(errors, than) {
-  gains <- than^2 - errors^2
-  mean(gains) > 2 * stats::sd(gains) / sqrt(length(gains))
-}
-
 # The rows of the unbroken run of degraded batches just before this one.
 rows_in_trouble <- function(model) {
   history <- model$history[model$history$rows > 0, ]
   sum(history$rows[rev(cumsum(rev(history$status != "degraded"))) == 0])
 }
 
-# All rows and, if they are many, the latest of them, which so count more.
-recent_windows <- function(rows) {
-  c(list(rows), if (length(rows) > 1000) list(utils::tail(rows, 500)))
-}
-
 kept_problem <- function(model, threads) {
   c(model$kept[c("x", "y")], list(seed = model$seed, threads = threads))
 }
 
-# The average of the model's learners, fitted on each of the `windows` of kept rows.
-refit_on <- function(model, windows, threads) {
+refit_on <- function(model, rows, threads) {
   recipe <- lapply(model$recipe, function(member) {
     member$task$rows_depend <- TRUE
-    replace(member, "weight", member$weight / length(windows))
+    member
   })
-  fitted <- lapply(windows, fit_members, problem = kept_problem(model, threads), members = recipe)
-  with_members(model, unlist(fitted, recursive = FALSE))
+  with_members(model, fit_members(kept_problem(model, threads), recipe, rows))
 }
 
 with_members <- function(model, members) {

@@ -5,9 +5,9 @@
 #'
 #' @section The status:
 #' * `"degraded"`: the target is present, and the error is beyond what the model's held-out errors
-#'   allow for a batch of this size (at the 0.5% level), and at least a quarter above their RMSE.
+#'   allow for a batch of this size (at the 0.1% level), and at least 40% above their RMSE.
 #' * `"drift"`: the error is fine or unknown, but an input's mean has moved by more than half a
-#'   standard deviation and beyond chance (1% over all inputs); or a fifth of the rows lie well
+#'   standard deviation and beyond chance (0.2% over all inputs); or a quarter of the rows lie well
 #'   outside the training range; or a signal is stuck or seems to be in another unit.
 #' * `"ok"` otherwise.
 #'
@@ -47,7 +47,7 @@ assess_health <- function(model, batch, errors, faults) {
   degraded <- isTRUE(error$rmse > error$limit)
   drift <- c(
     if (length(moved) > 0) paste0("Moved from the training level: ", quote_names(moved), "."),
-    if (inputs$far_outside > 0.2) {
+    if (inputs$far_outside > 0.25) {
       paste0(round(100 * inputs$outside), "% of the rows lie outside the training range.")
     },
     faults
@@ -81,7 +81,7 @@ input_drift <- function(batch) {
     values <- stats::na.omit(batch$signals[, j])
     usual <- batch$usual[[j]]
     spread <- mean_spread(usual, max(length(values), 1))
-    limit <- stats::qt(1 - 0.005 / length(inputs), spread$df) * spread$sd
+    limit <- stats::qt(1 - 0.001 / length(inputs), spread$df) * spread$sd
     c(mean(values) - usual$mean, limit) / usual$wander[1]
   })
   limit <- pmax(shifts[2, ], 0.5)
@@ -103,13 +103,13 @@ error_check <- function(model, errors) {
     usual <- model$usual$squared_error
     degrees <- function(sd) min(2 * (usual$mean / sd)^2, 1e6, na.rm = TRUE)
     ratio <- stats::qf(
-      0.995, degrees(mean_spread(usual, length(errors))$sd),
+      0.999, degrees(mean_spread(usual, length(errors))$sd),
       degrees(usual$wander[1] / sqrt(usual$rows))
     )
     rounding <- 1e-6 * model$usual$target$wander[1]
     list(
       rmse = sqrt(mean(errors^2)), expected = sqrt(usual$mean),
-      limit = sqrt(usual$mean) * max(sqrt(ratio), 1.25) + rounding, bias = mean(errors),
+      limit = sqrt(usual$mean) * max(sqrt(ratio), 1.4) + rounding, bias = mean(errors),
       rows = length(errors)
     )
   }

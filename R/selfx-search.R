@@ -86,22 +86,32 @@ choose_blend <- function(candidates, results, problem, orness) {
     args <- c(problem[c("y", "splits")], list(predictions = predictions, steps = steps))
     args$forward <- problem$fold_scheme == "forward"
     found <- rust("blend", args, problem$threads, "Blending")
-    found$weights <- replace(numeric(nrow(candidates)), usable, found$weights)
-    c(found, error = mean((found$held_out - problem$y)^2, na.rm = TRUE))
+    replace(found, "weights", list(replace(numeric(nrow(candidates)), usable, found$weights)))
   }
   only <- function(k) as.double(seq_len(nrow(candidates)) == k)
   blend <- select(30)
   single <- select(1)
   eligible <- setdiff(which(candidates$status == "ok"), 1)
-  better <- if (blend$error < single$error) blend else single
-  gains <- stats::na.omit((predictions[, 1] - problem$y)^2 - (better$held_out - problem$y)^2)
-  if (length(eligible) == 0 || mean(gains) <= stats::sd(gains) / sqrt(length(gains))) {
+  # By how many standard errors over the folds `a` is better than `b`.
+  lead <- function(a, b) {
+    gains <- tapply((b - problem$y)^2 - (a - problem$y)^2, problem$folds, mean)
+    mean(gains) / max(stats::sd(gains) / sqrt(length(gains)), 1e-300)
+  }
+  blended <- sum(blend$weights > 0) > 1 && lead(single$held_out, blend$held_out) < 1
+  chosen <- if (blended) blend else single
+  if (length(eligible) == 0 || !beats_mean(chosen$held_out, predictions[, 1], problem$y)) {
     list(weights = only(1), held_out = replace(predictions[, 1], is.na(problem$folds), NA))
-  } else if (blend$error < single$error && sum(blend$weights > 0) > 1) {
+  } else if (blended) {
     blend
   } else {
     list(weights = only(best_of(candidates, eligible, orness)), held_out = single$held_out)
   }
+}
+
+# By a standard error.
+beats_mean <- function(predicted, means, y) {
+  gains <- stats::na.omit((means - y)^2 - (predicted - y)^2)
+  mean(gains) > stats::sd(gains) / sqrt(length(gains))
 }
 
 # The chosen model first, with the metrics of its held-out predictions; then the rest by their vote.

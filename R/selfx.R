@@ -26,7 +26,8 @@
 #' picks. The full portfolio of [selfX-learners] then runs on all inputs and on the set that won
 #' their vote. Its out-of-fold predictions are blended greedily, as in Caruana, Niculescu-Mizil,
 #' Crew and Ksikes, "Ensemble Selection from Libraries of Models". The blend is used if it beats the
-#' best single learner, which six metrics choose by [owa()]. If neither beats the training mean by a
+#' best single learner, which six metrics choose by [owa()], unless that learner is clearly ahead on
+#' folds that the blend did not see. If the choice does not beat the training mean by a
 #' standard error, the model is that mean, with a warning.
 #'
 #' The winner of many candidates is partly lucky. So the error reported is not its own score: each

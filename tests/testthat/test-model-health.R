@@ -1,0 +1,80 @@
+champion <- auto(toy(300))
+healthy <- toy(100, seed = 2)
+
+test_that("intervals are the conformal quantile of held-out errors, and cover", {
+  fresh <- toy(4000, seed = 3)
+  for (m in list(champion, fit(toy(300), runOPC = only_lm))) {
+    interval <- predict(m, fresh, interval = "prediction")
+    expect_equal(colnames(interval), c("fit", "lwr", "upr"))
+    width <- sort(abs(residuals(m, type = "cv")))[ceiling(301 * 0.9)]
+    expect_equal(interval[, "upr"], predict(m, fresh) + width)
+    expect_equal(mean(abs(fresh$y - interval[, "fit"]) <= width), 0.9, tolerance = 0.05)
+  }
+  expect_warning(predict(m, fresh, "prediction", 0.999), class = "selfx_warning_interval")
+  expect_error(predict(m, fresh, "prediction", 90), "`level`", class = "selfx_error_argument")
+})
+
+test_that("health tells ok from drift from degraded", {
+  status <- function(d) model.health(champion, d)$status
+  expect_gte(mean(vapply(11:50, function(seed) status(toy(60, seed)), "") == "ok"), 0.95)
+  expect_equal(status(transform(healthy, y = y + 0.3)), "degraded")
+  moved <- model.health(champion, transform(healthy, a = a + 2, y = NULL))
+  expect_equal(moved$status, "drift")
+  expect_equal(moved$inputs$variable[moved$inputs$moved], "a")
+  expect_equal(moved$inputs$outside[1], mean(healthy$a + 2 > max(toy(300)$a)))
+  expect_null(moved$error)
+  expect_output(print(moved), "drift.*`a`")
+  expect_draws(moved)
+  expect_equal(status(healthy[1, ]), "ok")
+})
+
+test_that("maintenance takes the cheapest step that helps", {
+  expect_identical(predict(maintain(champion, healthy), healthy), predict(champion, healthy))
+  biased <- maintain(champion, transform(healthy, y = y + 0.5))
+  expect_equal(last_action(biased), "bias")
+  expect_equal(mean(predict(biased, healthy) - predict(champion, healthy)), 0.5, tolerance = 0.05)
+
+  fresh <- toy(500, seed = 4)
+  steeper <- maintain(champion, transform(healthy, y = y + a))
+  expect_equal(last_action(steeper), "refit")
+  expect_lt(rmse(fresh$y + fresh$a, predict(steeper, fresh)), 0.15)
+
+  linear <- fit(toy(300), runOPC = only_lm)
+  curved <- maintain(linear, transform(toy(200, seed = 2), y = y + 2 * sin(3 * a)))
+  expect_equal(last_action(curved), "search")
+  expect_lt(rmse(fresh$y + 2 * sin(3 * fresh$a), predict(curved, fresh)), 0.5)
+  expect_output(print(summary(curved)), "new\\s+search")
+  expect_draws(maintain(curved, healthy))
+})
+
+test_that("a faulty batch never becomes the truth", {
+  faulty <- list(
+    transform(healthy, y = 1.5), transform(healthy, y = y * 1000), transform(healthy, a = a * 1.8 + 32),
+    transform(healthy, b = b / 1000), transform(healthy, a = 0.3), transform(healthy, y = rev(y))
+  )
+  for (batch in faulty) {
+    expect_warning(m <- maintain(champion, batch), class = "selfx_warning_rejected")
+    expect_identical(m[names(m) != "history"], champion[names(m) != "history"])
+  }
+  partly <- maintain(champion, transform(healthy, y = replace(y, 71:100, y[70])))
+  expect_equal(tail(partly$kept$y, 69), healthy$y[1:69])
+  expect_equal(last_action(maintain(champion, transform(healthy, y = y + 100), trust = TRUE)), "bias")
+})
+
+test_that("rows count once, small batches add up, and what is kept is bounded", {
+  expect_equal(maintain(champion, toy(300))$history$rows, 0)
+  m <- champion
+  for (k in 1:4) m <- maintain(m, transform(healthy, y = y + 0.5)[1:(5 * k), ])
+  expect_equal(m$history$rows, rep(5, 4))
+  expect_equal(m$history$action, c("none", "none", "none", "bias"))
+  m <- maintain(champion, toy(4000, seed = 6))
+  expect_equal(c(nrow(m$kept$x), length(m$errors)), c(3000, 3000))
+})
+
+test_that("a soft sensor takes its history from the batch", {
+  d <- series(500)
+  d$y[401:500] <- d$y[401:500] + 1
+  m <- maintain(auto(d[1:400, ], time = "t", lags = 4), d[390:500, ])
+  expect_equal(m$history[c("time", "rows", "action")], data.frame(time = d$t[500], rows = 100L, action = "bias"))
+  expect_error(model.maintain(m, d[1:3]), "`c`|`y`", class = "selfx_error_column")
+})
