@@ -16,6 +16,7 @@ summary.selfx_model <- function(object, ...) {
   summary <- list(
     headline = model_headline(object),
     steps = object$steps,
+    details = unlist(lapply(object$members, member_details, object$design$features$name)),
     findings = model_findings(object),
     metrics = object$metrics,
     baseline = baseline_row(object),
@@ -41,6 +42,7 @@ print.summary.selfx_model <- function(x, ...) {
     cat("\n")
     say(finding)
   }
+  if (length(x$details) > 0) writeLines(c("", x$details))
   cat("\nThe best candidates:\n")
   last <- if (is.null(x$best$weight)) "owa" else "weight"
   shown <- x$best[c("input_set", "learner", "normalization", "RMSE", "MAE", "R2", last)]

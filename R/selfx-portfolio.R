@@ -40,6 +40,7 @@ portfolio <- function(rows, columns, effort) {
     item("gbm_random", 1, list(rate = 0.1 * pace, rounds = rounds), c(40, small[2])),
     item("gbm", 3, list(depth = 2, rate = 0.1), c(40, small[2])),
     item("gbm_random", 3, list(rate = 0.05, rounds = 1500), c(40, small[2]), detrend = TRUE),
+    item("evolved", 3, rows = c(40, 4000), widest = 60),
     item("nets", 1, nets, warp = TRUE),
     item("nets", 2, nets, c(0, by_effort(0, 1000, 20000)))
   )

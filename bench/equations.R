@@ -20,7 +20,7 @@ results <- vapply(names(laws), FUN.VALUE = numeric(2), function(name) {
   fit <- timed(function() equation.discovery(train, setdiff(names(train), "y"), "y", threads = 2), 1)
   far <- draw(laws[[name]], 2000, 2)
   error <- rmse(far$y, suppressWarnings(predict(fit$value, far))) / sd(far$y)
-  text <- deparse1(fit$value$equation[[1]])
+  text <- fit$value$front$equation[fit$value$chosen]
   cat(sprintf("%-18s %6.2f%% %4.1f s  %s\n", name, 100 * error, fit$seconds, text))
   c(isTRUE(error < 0.02), fit$seconds)
 })

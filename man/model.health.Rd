@@ -34,9 +34,9 @@ Says whether a model can still be trusted on a batch of new rows. It changes not
 
 \itemize{
 \item \code{"degraded"}: the target is present, and the error is beyond what the model's held-out errors
-allow for a batch of this size (at the 0.5\% level), and at least a quarter above their RMSE.
+allow for a batch of this size (at the 0.1\% level), and at least 40\% above their RMSE.
 \item \code{"drift"}: the error is fine or unknown, but an input's mean has moved by more than half a
-standard deviation and beyond chance (1\% over all inputs); or a fifth of the rows lie well
+standard deviation and beyond chance (0.2\% over all inputs); or a quarter of the rows lie well
 outside the training range; or a signal is stuck or seems to be in another unit.
 \item \code{"ok"} otherwise.
 }

@@ -33,10 +33,11 @@ The model passed in is unchanged, so you can always go back to it.
 unit, are set aside. If they are most of the batch, all of it is \code{"rejected"}.
 \item Challengers learn from the rows that the model keeps and the first half of the batch. They and
 the present model are judged on the second half, which none was trained on. From cheap to dear:
-a \code{"bias"} correction, a \code{"refit"} of the same learners with more weight on recent rows and,
+a \code{"bias"} correction, a \code{"refit"} of the same learners on recent rows and,
 only if the error is still too high, a new \code{"search"} among the model's inputs.
-\item A challenger wins if it lowers the RMSE by 5\% and by more than chance would. It then learns
-from the second half too. Otherwise the action is \code{"none"}.
+\item A challenger wins if it lowers the RMSE by 5\% and by two standard errors. After a first
+refit, one standard error is enough for the next. The winner then learns from the second half
+too. Without one, the action is \code{"none"}.
 }
 
 A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error is

@@ -49,7 +49,7 @@ are fitted once, and show the same metrics under all three.
 
 \section{Added families}{
 
-\code{\link[=selfx]{selfx()}} uses these. In \code{\link[=modeling.owa]{modeling.owa()}} they are off unless \code{runOPC} names them. All scale
+\code{\link[=selfx]{selfx()}} uses these, but for \code{runEquation}. In \code{\link[=modeling.owa]{modeling.owa()}} they are off unless \code{runOPC} names them. All scale
 their own inputs.
 
 \code{runPLS}: linear models on z-scores, each tuned by an inner cross-validation.
@@ -85,6 +85,22 @@ other wide, collinear tables.
 \itemize{
 \item \code{nets}: the average of \code{networks} 6 penalised networks. \code{hidden}, \code{iterations} 2500.
 }
+
+\code{runEvolved}: Bukhtoyarov and Semenkin, "A Comprehensive Evolutionary Approach for Neural Network
+Ensembles Automatic Design". \code{population} 30 structures of up to three layers of five neurons
+evolve for \code{generations} 6, and the best \code{pool} 20 are kept. \code{summary()} shows them.
+\itemize{
+\item \code{evolved}: a formula of their outputs, found by genetic programming on a quarter of the rows that
+they did not train on. It is the plain average unless the formula beats that by a tenth on rows
+that it was not evolved on, and it stays between the pool's least and greatest output.
+\item \code{evolved_average} and \code{evolved_best}: that average, and the best single network.
+}
+
+\code{runEquation}
+\itemize{
+\item \code{equation}: the choice of \code{\link[=equation.discovery]{equation.discovery()}} after \code{expressions} 20000. Where it is undefined,
+it predicts the training mean.
+}
 }
 
 \section{Where they differ from the paper's libraries}{
@@ -108,7 +124,7 @@ quarter until its clusters fit.
 \section{Long tables}{
 
 A learner trains on a seeded sample when a table is longer than its limit, and the leaderboard's
-\code{note} says so. The limit is 2,500 rows for Gaussian processes, 10,000 for support vector
+\code{note} says so. The limit is 2,000 rows for evolved ensembles, 2,500 for Gaussian processes, 10,000 for support vector
 regression, 20,000 for \code{anfis} and \code{denfis}, 50,000 for forests and networks, and 100,000 for
 boosting.
 }

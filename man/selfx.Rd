@@ -77,7 +77,8 @@ Two quick learners try all inputs, those that \code{\link[=relief.owa]{relief.ow
 picks. The full portfolio of \link{selfX-learners} then runs on all inputs and on the set that won
 their vote. Its out-of-fold predictions are blended greedily, as in Caruana, Niculescu-Mizil,
 Crew and Ksikes, "Ensemble Selection from Libraries of Models". The blend is used if it beats the
-best single learner, which six metrics choose by \code{\link[=owa]{owa()}}. If neither beats the training mean by a
+best single learner, which six metrics choose by \code{\link[=owa]{owa()}}, unless that learner is clearly ahead on
+folds that the blend did not see. If the choice does not beat the training mean by a
 standard error, the model is that mean, with a warning.
 
 The winner of many candidates is partly lucky. So the error reported is not its own score: each
@@ -95,7 +96,8 @@ earlier ones, with a gap of \code{delay} rows. Without \code{time} they are take
 
 Each of these is kept only if it lowers that error: the inputs' lags up to \code{lags}; their means,
 and their variances, minima and maxima, over the last \code{lags} rows; the latest known values of the
-target; and the time of day, week and year. The dead time of each input is estimated and shown.
+target; and the time of day, week and year. Lags are tried as they are, at each input's dead
+time alone, and as changes from one row to the next. The dead time of each input is estimated and shown.
 With a \code{delay}, the last known value of the target is a baseline on the leaderboard.
 
 Lags count rows, so they need even steps. A step more than half longer or shorter than the usual

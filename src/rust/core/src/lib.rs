@@ -12,6 +12,7 @@ pub mod dead_time;
 pub mod dependence;
 pub mod derive;
 pub mod error;
+pub mod expression;
 pub mod features;
 pub mod fuzzy;
 pub mod grid;

@@ -3,6 +3,7 @@
 mod anomaly;
 mod cluster;
 mod design;
+mod equation;
 mod features;
 mod modeling;
 mod prepare;
@@ -36,6 +37,9 @@ pub fn find(name: &str) -> Result<Operation> {
         "outliers" => prepare::outliers,
         "normalisations" => prepare::normalisations,
         "normalise" => prepare::normalise,
+        "grammars" => equation::grammars,
+        "discover" => equation::discover,
+        "evaluate" => equation::evaluate,
         "pca" => features::pca,
         "horn" => features::horn,
         "relief" => features::relief,

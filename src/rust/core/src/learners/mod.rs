@@ -4,6 +4,8 @@ pub mod anfis;
 pub mod backprop;
 pub mod denfis;
 pub mod elastic_net;
+pub mod equation;
+pub mod evolved;
 pub mod extra_trees;
 pub mod forest;
 pub mod gbm;
@@ -34,6 +36,7 @@ pub const ALL: &[&dyn Learner] = &[
     &ridge::Ridge,
     &pls::Pls,
     &elastic_net::ElasticNet,
+    &equation::Equation,
     &svr::DEFAULT,
     &svr::TUNED,
     &forest::Forest,
@@ -53,6 +56,7 @@ pub const ALL: &[&dyn Learner] = &[
     &gbm::DEEP,
     &gbm::RANDOM,
     &nets::Nets,
+    &evolved::Evolved,
 ];
 
 pub trait Learner: Sync {

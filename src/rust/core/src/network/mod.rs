@@ -1,7 +1,9 @@
 //! A network with one hidden layer of logistic units and a linear output.
 
+pub mod deep;
 pub mod evidence;
 pub mod kernel;
+pub mod structure;
 
 use crate::error::{Result, intact};
 use crate::math::simd::{axpy, exp};

@@ -1,0 +1,78 @@
+# From the trees of core/src/expression to R calls and text.
+
+# `names` are those of the inputs. They become symbols, and are never parsed.
+tree_call <- function(tree, names) {
+  terms <- tree$terms
+  # A positive term reads best in front, and a lone number at the end.
+  rank <- function(term) 2 * (term$coefficient < 0) + (length(term$factors) == 0)
+  terms <- terms[order(vapply(terms, rank, 0))]
+  call <- term_call(terms[[1]], terms[[1]]$coefficient, names)
+  for (term in terms[-1]) {
+    sign <- if (term$coefficient < 0) "-" else "+"
+    call <- call(sign, call, term_call(term, abs(term$coefficient), names))
+  }
+  call
+}
+
+term_call <- function(term, coefficient, names) {
+  above <- pluck(term$factors, "power", 0) > 0
+  factors <- lapply(term$factors, factor_call, names)
+  times <- function(a, b) call("*", a, b)
+  top <- c(if (abs(coefficient) != 1 || !any(above)) coefficient, factors[above])
+  if (coefficient == -1 && any(above)) top[[1]] <- call("-", top[[1]])
+  call <- Reduce(times, top)
+  if (any(!above)) {
+    below <- Reduce(times, factors[!above])
+    call <- call("/", call, if (sum(!above) > 1) call("(", below) else below)
+  }
+  call
+}
+
+# With its power made positive.
+factor_call <- function(factor, names) {
+  power <- abs(factor$power)
+  inner <- if (is.null(factor$input)) tree_call(factor$of, names) else as.name(names[factor$input])
+  if (power == 0.5 && !isTRUE(factor$call != "(")) {
+    return(call("sqrt", inner))
+  }
+  base <- if (is.null(factor$input)) call(factor$call, inner) else inner
+  thirds <- round(3 * power)
+  exponent <- if (power == thirds / 3 && thirds %% 3 != 0) call("(", call("/", thirds, 3)) else power
+  if (power == 1) base else if (power == 0.5) call("sqrt", base) else call("^", base, exponent)
+}
+
+call_text <- function(call) {
+  paste(trimws(deparse(call, width.cutoff = 500, backtick = TRUE)), collapse = " ")
+}
+
+# With its numbers cut to four digits.
+short_call <- function(call) {
+  if (is.call(call)) as.call(lapply(call, short_call)) else if (is.double(call)) signif(call, 4) else call
+}
+
+# Lines on a member that is an equation or an evolved ensemble. `names` are the model's features.
+member_details <- function(member, names) {
+  state <- member$model$state
+  if (member$model$learner == "equation") {
+    names <- replace(names, names == "", "(unnamed)")[member$model$columns]
+    paste("The equation:", call_text(tree_call(state$formula, names)))
+  } else if (member$model$learner == "evolved") {
+    labels <- paste0("n", seq_along(state$networks))
+    formula <- if (!is.null(state$formula)) short_call(tree_call(state$formula, labels))
+    structure <- function(network) {
+      layers <- split(c("", state$activations)[network$genes + 1], rep(1:3, each = 5))
+      layers <- vapply(layers, function(layer) paste(layer[layer != ""], collapse = " "), "")
+      paste(c(layers[layers != ""], "output"), collapse = " > ")
+    }
+    shown <- labels %in% c("n1", "n2", "n3", all.vars(formula))
+    c(
+      if (is.null(formula)) {
+        paste("The evolved formula is the average of the", length(labels), "networks: none beat it.")
+      } else {
+        paste("The evolved formula, on z-scores:", call_text(formula))
+      },
+      "The best networks and any in the formula, layer by layer:",
+      paste0("  ", format(labels[shown]), "  ", vapply(state$networks[shown], structure, ""))
+    )
+  }
+}
