@@ -23,6 +23,7 @@ rust <- function(operation, args = list(), threads = 1L, progress = "Working") {
 abort_from_rust <- function(kind, text) {
   switch(kind,
     damaged = abort_damaged(text),
+    memory = abort_memory("It ran out during the work."),
     numeric = abort_selfx(kind, "The computation failed: ", text, "."),
     internal = abort_selfx(kind, "This is a bug in selfX; please report it: ", text),
     abort_selfx(kind, text)

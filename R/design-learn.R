@@ -8,6 +8,7 @@ learn_design <- function(formula, table, reserved) {
   terms <- c(list(design$target), design$inputs)
   names <- intersect(unlist(lapply(terms, function(term) all.vars(term$call))), names(table))
   raw <- .subset(table, find_columns(table, names))
+  check_memory(4 * nrow(table) * length(names))
   found <- Map(inspect_column, raw, names)
   design$readers <- lapply(found, `[[`, "reader")
   columns <- lapply(found, `[[`, "values")

@@ -7,18 +7,57 @@ run_tasks <- function(problem, tasks) {
   rust("run_tasks", args, problem$threads, "Cross-validating")$results
 }
 
+# On a longer table, hopeless fits leave after two folds.
+racing_rows <- 1e4
+
 # For each fit, its out-of-fold `predictions` (a column for each output), `training_rmse` and
-# `note`; or an `error` if any fold failed.
-cross_validate <- function(problem, fits, columns) {
+# `note`; or an `error` that says why there are none. The `main` grid may race, and use workers.
+cross_validate <- function(problem, fits, columns, main = FALSE) {
+  if (length(fits) == 0) {
+    return(list())
+  }
   plan <- plan_tasks(fits, columns)
-  results <- run_tasks(problem, plan$tasks)
-  lapply(plan$of_fit, function(tasks) join_folds(results[tasks], problem))
+  workers <- if (main && has_workers()) open_workers(problem)
+  results <- vector("list", length(plan$tasks))
+  run <- function(numbers) {
+    numbers <- setdiff(unlist(numbers), which(lengths(results) > 0))
+    tasks <- plan$tasks[numbers]
+    results[numbers] <<- if (is.null(workers)) run_tasks(problem, tasks) else workers$run(tasks)
+  }
+  behind <- rep(NA, length(fits))
+  if (main && length(problem$y) > racing_rows && length(problem$splits) > 2) {
+    # Of forward folds, the last have the most rows to learn from.
+    heats <- utils::tail(seq_along(problem$splits), 2)
+    run(lapply(plan$of_fit, `[`, heats))
+    behind <- hopeless(problem, fits, lapply(plan$of_fit, function(own) results[own[heats]]), heats)
+  }
+  run(plan$of_fit[is.na(behind)])
+  if (!is.null(workers)) workers$close()
+  Map(plan$of_fit, behind, f = function(own, behind) {
+    if (is.na(behind)) {
+      join_folds(results[own], problem)
+    } else {
+      list(error = paste("left after 2 folds, with", format_number(behind, 2), "times the best RMSE"))
+    }
+  })
+}
+
+# For each costly fit that is far behind in all `heats`, by what factor; otherwise NA.
+hopeless <- function(problem, fits, results, heats) {
+  errors <- vapply(results, FUN.VALUE = numeric(length(heats)), function(own) {
+    mapply(own, problem$splits[heats], FUN = function(result, split) {
+      if (is.null(result$error)) sqrt(min(colMeans((result$predictions - problem$y[split$test])^2))) else NA
+    })
+  })
+  behind <- apply(errors / apply(errors, 1, min, Inf, na.rm = TRUE), 2, min)
+  costly <- pluck(learner_list()[pluck(fits, "learner", "")], "cost", 0L) > 1
+  ifelse(costly & behind > 1.3, behind, NA)
 }
 
 join_folds <- function(folds, problem) {
   errors <- unlist(lapply(folds, `[[`, "error"))
   if (length(errors) > 0) {
-    return(list(error = errors[1]))
+    return(list(error = paste("failed:", errors[1])))
   }
   predictions <- matrix(NA_real_, length(problem$y), ncol(folds[[1]]$predictions))
   for (k in seq_along(folds)) {

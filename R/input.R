@@ -116,6 +116,8 @@ column_numbers <- function(x, name, kind = column_kind(x)) {
 # The named columns as a double matrix, which may hold missing and infinite values.
 numeric_matrix <- function(table, names, arg = "data") {
   columns <- .subset(table, find_columns(table, names, arg))
+  # The matrix, and the copies that a procedure makes of it.
+  check_memory(3 * nrow(table) * length(names))
   # Plain numbers need no conversion, which keeps a single live row quick.
   odd <- which(!vapply(columns, is.vector, TRUE, "numeric"))
   if (length(odd) > 0) {

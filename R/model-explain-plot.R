@@ -1,7 +1,10 @@
 # The plots of model.importance() and model.effects().
 
 plot_importance <- function(model, ...) {
-  all <- model.importance(model, ...)
+  importance_bars(model.importance(model, ...), model)
+}
+
+importance_bars <- function(all, model) {
   shown <- utils::head(all, 30)
   shown$label <- top_down(short_labels(shown$variable))
   ggplot2::ggplot(shown, ggplot2::aes(.data$importance, .data$label)) +

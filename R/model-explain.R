@@ -62,8 +62,7 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
   check_model(model)
   threads <- resolve_threads(threads)
   names <- input_names(model)
-  features <- model$design$features
-  varied <- names[unique(features$input[features$kind %in% c(steady_kinds, "level")])]
+  varied <- varied_inputs(model)
   if (is.null(variables) && length(varied) > 1) {
     variables <- utils::head(intersect(model.importance(model, NULL, threads)$variable, varied), 6)
   }
@@ -84,6 +83,12 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
 
 input_names <- function(model) {
   pluck(model$design$inputs, "name", "")
+}
+
+# The inputs that can be held at a value, unlike the clock.
+varied_inputs <- function(model) {
+  features <- model$design$features
+  input_names(model)[unique(features$input[features$kind %in% c(steady_kinds, "level")])]
 }
 
 # The kept rows' folds, merged into at most five.

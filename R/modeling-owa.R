@@ -76,13 +76,14 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   check_flag(quiet, "quiet")
   orness <- check_orness(orness)
   problem <- modeling_problem(table, sets, target, folds, resolve_threads(threads))
+  check_grid_memory(nrow(problem$x), ncol(problem$x), length(fits), problem$threads)
 
   announce_modeling(sets, problem, show_steps)
   columns <- lapply(sets, function(set) {
     lapply(problem$splits, function(split) input_set_columns(set, problem, split$train))
   })
   fits <- lapply(fits, c, list(rows_depend = problem$rows_depend))
-  results <- cross_validate(problem, fits, columns)
+  results <- cross_validate(problem, fits, columns, main = TRUE)
   candidates <- score_candidates(candidates, results, problem)
   choice <- choose_winner(candidates, orness)
   winner <- candidates[choice$winner, ]

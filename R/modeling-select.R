@@ -9,7 +9,7 @@ score_candidates <- function(candidates, results, problem) {
     rows <- which(candidates$fit == fit)
     result <- results[[fit]]
     if (!is.null(result$error)) {
-      candidates$status[rows] <- paste("failed:", result$error)
+      candidates$status[rows] <- result$error
       next
     }
     output <- candidates$output[rows]

@@ -14,9 +14,9 @@ search_models <- function(problem, sets, effort, orness) {
       item_fit(item, if (too_wide) 2L else set, problem, sets)
     })
   }
-  run <- function(trials, fits) {
+  run <- function(trials, fits, main = FALSE) {
     fits <- setdiff(unique(fits), trials$fits)
-    results <- cross_validate(problem, fits, columns)
+    results <- cross_validate(problem, fits, columns, main)
     list(fits = c(trials$fits, fits), results = c(trials$results, results))
   }
   for_each <- function(chosen, items) {
@@ -30,7 +30,7 @@ search_models <- function(problem, sets, effort, orness) {
   )
   trials <- run(NULL, c(baseline_fits, if (length(compared) > 1) for_each(compared, pilots)))
   ahead <- sets_ahead(trial_table(trials, problem)[-seq_along(baseline_fits), ], effort, orness)
-  trials <- run(trials, for_each(ahead, function(...) portfolio(length(problem$y), ...)))
+  trials <- run(trials, for_each(ahead, function(...) portfolio(length(problem$y), ...)), TRUE)
 
   candidates <- trial_table(trials, problem)
   choice <- choose_blend(candidates, trials$results, problem, orness)

@@ -126,6 +126,7 @@ most_features <- 5000
 selfx_problem <- function(prepared, table, group, threads) {
   design <- prepared$design
   check_column_limit(nrow(design$features), most_features, "selfx(), counting flags and lags")
+  check_grid_memory(sum(!is.na(prepared$y)), nrow(design$features), 25, threads)
   timeline <- prepared$timeline %||% table_timeline(design, table)
   made <- derive_features(design, prepared$inputs, timeline, threads, !is.na(prepared$y))
   rows <- made$rows

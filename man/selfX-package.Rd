@@ -6,7 +6,7 @@
 \alias{selfX-package}
 \title{selfX: Self-Managing Data Preparation, Monitoring and Modelling for Process Plants}
 \description{
-Takes a plant's table of measurements and picks a predictive model for it without expert help. Each choice is a vote of several criteria, combined by an ordered weighted averaging (OWA) operator. An independent implementation of the method that the 's-X-AIPI' project published, with the numeric work done in 'Rust'.
+Takes a plant's table of measurements and, without expert help, cleans it, selects features, finds anomalies, picks a predictive model or an equation, and keeps that model healthy. Each choice is a vote of several criteria, combined by an ordered weighted averaging (OWA) operator. An independent implementation of the method that the 's-X-AIPI' project published, with the numeric work done in 'Rust'.
 }
 \section{Tables}{
 
@@ -20,7 +20,9 @@ error wherever numbers are needed. The message names the column, a value and the
 
 \section{Limits}{
 
-A table may have 20 million rows and 10,000 columns, and a number may be as large as 1e100.
+A table may have 20 million rows and 10,000 columns, and a number may be as large as 1e100. For
+\code{\link[=selfx]{selfx()}}, a category may have 10,000 labels, and the inputs with their flags and lags may come to
+5,000 columns. More is refused at once. \link{selfX-scale} covers long tables and clusters.
 }
 
 \section{Errors, messages and seeds}{

@@ -4,6 +4,7 @@
 use crate::convert::record_to_r;
 use extendr_api::prelude::{Robj, list};
 use selfx_core::error::Error;
+use selfx_core::memory::OutOfMemory;
 use selfx_core::record::Owned;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -14,6 +15,12 @@ pub struct Failure {
 
 pub type Outcome = Result<Owned, Failure>;
 
+impl Failure {
+    pub fn out_of_memory() -> Failure {
+        Failure { kind: "memory", message: String::new() }
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Failure { kind: error.kind(), message: error.to_string() }
@@ -23,6 +30,7 @@ impl From<Error> for Failure {
 pub fn guarded(work: impl FnOnce() -> Result<Owned, Error>) -> Outcome {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(result) => Ok(result?),
+        Err(panic) if panic.is::<OutOfMemory>() => Err(Failure::out_of_memory()),
         Err(panic) => {
             let text = panic.downcast_ref::<&str>().map(|text| text.to_string());
             let message = text.or_else(|| panic.downcast_ref::<String>().cloned());

@@ -8,7 +8,11 @@ mod poll;
 
 use extendr_api::prelude::*;
 use poll::Job;
+use selfx_core::memory::Patient;
 use std::time::Duration;
+
+#[global_allocator]
+static ALLOCATOR: Patient = Patient;
 
 #[extendr]
 fn job_start(operation: &str, args: Robj, threads: i32) -> ExternalPtr<Job> {

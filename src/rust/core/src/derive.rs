@@ -4,6 +4,7 @@
 use crate::error::{Error, Result, intact};
 use crate::math::stats::{mean, range, sd};
 use crate::matrix::Matrix;
+use crate::memory::buffer;
 use crate::prepare::is_usable;
 use crate::record::Record;
 use crate::runtime::Control;
@@ -121,7 +122,8 @@ impl Series<'_> {
         control: &Control,
     ) -> Result<(Matrix<'static>, Vec<usize>)> {
         let n = rows.len();
-        let mut data = vec![0.0; n * features.len()];
+        let mut data = buffer(n * features.len());
+        data.resize(n * features.len(), 0.0);
         let fill = |(column, feature): (&mut [f64], &Feature)| {
             control.check()?;
             Ok(self.fill(feature.kind, inputs.col(feature.input), rows, column))

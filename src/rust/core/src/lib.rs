@@ -20,6 +20,7 @@ pub mod importance;
 pub mod learners;
 pub mod math;
 pub mod matrix;
+pub mod memory;
 pub mod metrics;
 pub mod model;
 pub mod network;

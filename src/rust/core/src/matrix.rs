@@ -1,5 +1,6 @@
 //! A column-major matrix that owns its numbers or borrows R's.
 
+use crate::memory::buffer;
 use ndarray::{ArrayView2, ShapeBuilder};
 use std::borrow::Cow;
 
@@ -18,7 +19,7 @@ impl<'a> Matrix<'a> {
     }
 
     pub fn from_fn(rows: usize, cols: usize, mut value: impl FnMut(usize, usize) -> f64) -> Self {
-        let mut data = Vec::with_capacity(rows * cols);
+        let mut data = buffer(rows * cols);
         for j in 0..cols {
             data.extend((0..rows).map(|i| value(i, j)));
         }
@@ -26,7 +27,7 @@ impl<'a> Matrix<'a> {
     }
 
     pub fn from_columns(rows: usize, columns: &[Vec<f64>]) -> Self {
-        Matrix::new(columns.concat(), rows, columns.len())
+        Matrix::from_fn(rows, columns.len(), |i, j| columns[j][i])
     }
 
     pub fn from_view(view: ArrayView2<f64>) -> Self {
@@ -76,11 +77,9 @@ impl<'a> Matrix<'a> {
     }
 
     pub fn map(&self, f: impl Fn(f64) -> f64) -> Matrix<'static> {
-        Matrix::new(
-            self.data.iter().map(|&value| f(value)).collect::<Vec<_>>(),
-            self.rows,
-            self.cols,
-        )
+        let mut data = buffer(self.data.len());
+        data.extend(self.data.iter().map(|&value| f(value)));
+        Matrix::new(data, self.rows, self.cols)
     }
 
     /// Each row becomes a column, and so a contiguous slice.

@@ -22,6 +22,7 @@ pub fn learners(_: &Record, _: &Control) -> Result<Owned> {
             "family" => about.family.label,
             "in_paper" => about.family.in_paper,
             "uses_scale" => about.uses_scale,
+        "cost" => about.cost as usize,
             "entries" => about.entries.iter().map(entry).collect::<Vec<_>>(),
             "settings" => about.settings.iter().map(setting).collect::<Vec<_>>(),
         )

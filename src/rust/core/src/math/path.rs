@@ -62,8 +62,11 @@ pub fn fit(
     let (n, p) = (x.rows(), x.cols());
     let (inputs, target) =
         (Scaling::fit(Normalisation::ZScore, x), Scale::fit(Normalisation::ZScore, y));
-    let table =
-        Matrix::new([inputs.apply(x).data(), &target.apply(y), &vec![1.0; n]].concat(), n, p + 2);
+    let table = Matrix::from_fn(n, p + 2, |i, j| match j.checked_sub(p) {
+        None => inputs.0[j].one(x.at(i, j)),
+        Some(0) => target.one(y[i]),
+        Some(_) => 1.0,
+    });
     let stretch =
         |k: usize| table.view().slice_move(s![k * n / (2 * FOLDS)..(k + 1) * n / (2 * FOLDS), ..]);
     let all = cross_product(table.view(), control)?;

@@ -1,0 +1,102 @@
+# Runs tasks on the workers of the user's future::plan().
+
+# What a worker remembers between the chunks of one grid.
+worker_cache <- new.env()
+
+has_workers <- function() {
+  isNamespaceLoaded("future") && !inherits(future::plan(), "uniprocess")
+}
+
+# Runs on a worker. `data` comes with its first chunk only. Returns NULL if that has not happened.
+run_chunk <- function(key, data, tasks) {
+  if (!is.null(data) || is.null(tasks)) worker_cache$grid <- list(key = key, data = data)
+  if (identical(worker_cache$grid$key, key) && !is.null(tasks)) {
+    threads <- resolve_threads(getOption("selfX.threads", 1))
+    suppressMessages(run_tasks(c(worker_cache$grid$data, threads = threads), tasks))
+  }
+}
+
+send_chunk <- function(key, data, tasks) {
+  sent <- list(chunk = list(key, data, tasks), version = getNamespaceVersion("selfX"))
+  work <- quote({
+    found <- if (requireNamespace("selfX", quietly = TRUE)) getNamespaceVersion("selfX")
+    list(version = found, results = if (identical(found, version)) {
+      do.call(asNamespace("selfX")$run_chunk, chunk)
+    })
+  })
+  old <- options(future.globals.maxSize = Inf)
+  on.exit(options(old))
+  # A frame of ours as the future's environment would travel with it, data and all.
+  on_worker(future::future(work, envir = globalenv(), substitute = FALSE, globals = sent))
+}
+
+on_worker <- function(code) {
+  tryCatch(code, error = function(cause) {
+    abort_selfx(
+      "worker", "A worker of future::plan() failed or was lost. Set the plan again, or use ",
+      "plan(\"sequential\"). The cause: ", conditionMessage(cause)
+    )
+  })
+}
+
+chunk_results <- function(future) {
+  reply <- on_worker(future::value(future))
+  ours <- getNamespaceVersion("selfX")
+  if (!identical(reply$version, ours)) {
+    abort_selfx(
+      "worker", "A worker has ", if (is.null(reply$version)) "no selfX" else "selfX ",
+      reply$version, ", and this session has version ", ours, ". Install the same one on all."
+    )
+  }
+  reply$results
+}
+
+# `run(tasks)` does what run_tasks() does, and `close()` lets the workers forget the data. Workers
+# that stay alive get the data once and then many small chunks. A batch job gets one chunk.
+open_workers <- function(problem) {
+  data <- problem[c("x", "y", "splits", "seed")]
+  key <- basename(tempfile(paste0(Sys.getpid(), "-")))
+  count <- min(future::nbrOfWorkers(), 50)
+  lasting <- inherits(future::plan(), "cluster")
+  unserved <- count
+  send <- function(tasks, again = FALSE) {
+    unserved <<- unserved - 1
+    send_chunk(key, if (again || !lasting || unserved >= 0) data, tasks)
+  }
+  list(
+    run = function(tasks) run_chunks(tasks, if (lasting) 8 * count else count, count, send),
+    close = function() {
+      if (lasting) lapply(lapply(seq_len(count), function(k) send_chunk("", NULL, NULL)), chunk_results)
+    }
+  )
+}
+
+run_chunks <- function(tasks, chunks, workers, send) {
+  costs <- pluck(learner_list()[pluck(tasks, "learner", "")], "cost", 0L)
+  waiting <- unname(split(order(-costs), rep_len(seq_len(chunks), length(tasks))))
+  results <- vector("list", length(tasks))
+  running <- list()
+  shown <- !isTRUE(getOption("knitr.in.progress"))
+  bar <- cli::cli_progress_bar("Cross-validating on workers", total = length(tasks))
+  while (length(waiting) + length(running) > 0) {
+    while (length(waiting) > 0 && length(running) < workers) {
+      running <- c(running, list(list(places = waiting[[1]], future = send(tasks[waiting[[1]]]))))
+      waiting <- waiting[-1]
+    }
+    done <- Position(function(job) on_worker(future::resolved(job$future, timeout = 0.01)), running)
+    if (is.na(done)) {
+      Sys.sleep(0.01)
+    } else {
+      places <- running[[done]]$places
+      found <- chunk_results(running[[done]]$future)
+      if (is.null(found)) {
+        running[[done]]$future <- send(tasks[places], again = TRUE)
+      } else {
+        results[places] <- found
+        running[[done]] <- NULL
+      }
+    }
+    if (shown) cli::cli_progress_update(id = bar, set = sum(lengths(results) > 0))
+  }
+  results
+}

@@ -1,0 +1,97 @@
+#' A report to hand over
+#'
+#' Writes one HTML page that needs no other file: what was done to the data, the error to expect,
+#' the leaderboard, what drives the model, and its maintenance history.
+#'
+#' @param file The page to write. Its name must end in `.html`, and an older page is replaced.
+#' @param title The page's heading.
+#' @inheritParams model.health
+#' @return `file`, invisibly.
+#' @export
+#' @examplesIf rlang::is_installed(c("htmltools", "base64enc"))
+#' set.seed(1)
+#' model <- selfx(mpg ~ wt + hp, mtcars, effort = "quick")
+#' page <- selfx.report(model, tempfile(fileext = ".html"))
+#' if (interactive()) browseURL(page)
+selfx.report <- function(model, file, title = paste("A model of", model$target), threads = NULL) {
+  check_given(c("model", "file"))
+  check_model(model)
+  if (!rlang::is_string(file) || !grepl("[.]html?$", file, ignore.case = TRUE) || dir.exists(file)) {
+    abort_argument("file", "the name of a file that ends in .html", file)
+  }
+  if (file.access(dirname(file), 2) != 0) {
+    abort_selfx("argument", "The folder ", quote_text(dirname(file)), " is missing or read-only.")
+  }
+  if (!rlang::is_string(title)) abort_argument("title", "one text", title)
+  rlang::check_installed(c("htmltools", "base64enc"), "to write a report.")
+
+  page <- htmltools::htmlTemplate(
+    system.file("report.html", package = "selfX", mustWork = TRUE),
+    title = title, body = report_body(model, resolve_threads(threads)),
+    version = unname(getNamespaceVersion("selfX")), date = format(Sys.Date()), document_ = FALSE
+  )
+  # An older page stays whole until the new one is.
+  draft <- tempfile("report", dirname(file))
+  on.exit(unlink(draft))
+  writeLines(enc2utf8(as.character(page)), draft, useBytes = TRUE)
+  if (!file.rename(draft, file)) abort_selfx("argument", quote_text(file), " cannot be replaced.")
+  invisible(file)
+}
+
+# htmltools escapes every text, so none of the user's can become markup.
+report_body <- function(model, threads) {
+  tags <- htmltools::tags
+  about <- summary(model)
+  fields <- about$headline[-1]
+  importance <- model.importance(model, threads = threads)
+  varied <- utils::head(intersect(importance$variable, varied_inputs(model)), 6)
+  board <- model$leaderboard
+  shown <- c("input_set", "learner", "normalization", "RMSE", "MAE", "R2", "weight", "status", "note")
+  history <- model$history
+  htmltools::tagList(
+    tags$dl(unname(Map(function(name, text) list(tags$dt(name), tags$dd(text)), names(fields), fields))),
+    tags$h2("What was done to the data"),
+    if (length(about$steps) > 0) tags$ul(lapply(about$steps, tags$li)) else tags$p("It was used as it came."),
+    tags$h2("The error to expect"),
+    lapply(about$findings, tags$p),
+    report_figure(plot_predictions(model), "Predicted against observed values", 5),
+    tags$h2("What drives the model"),
+    if (length(about$details) > 0) tags$pre(paste(about$details, collapse = "\n")),
+    report_figure(importance_bars(importance, model), "Importance", 1.5 + min(nrow(importance), 30) / 6),
+    if (length(varied) > 0) report_figure(plot_effects(model, varied, threads), "Effects", 4.5),
+    tags$h2("Leaderboard"),
+    report_figure(plot_leaderboard(model), "The learners' errors", 5.5),
+    report_table(board[intersect(shown, names(board))]),
+    tags$h2("Health history"),
+    if (nrow(history) == 0) {
+      tags$p("The model has not been maintained yet.")
+    } else {
+      list(
+        report_figure(plot_history(model), "Error and decisions over time", 4),
+        tags$p("The latest decisions, newest first:"),
+        report_table(history[utils::head(rev(seq_len(nrow(history))), 50), names(history) != "limit"])
+      )
+    }
+  )
+}
+
+report_figure <- function(plot, description, height) {
+  image <- tempfile(fileext = ".png")
+  on.exit(unlink(image))
+  ggplot2::ggsave(image, plot, width = 8, height = height, dpi = 130, bg = "white")
+  htmltools::tags$img(src = base64enc::dataURI(file = image, mime = "image/png"), alt = description)
+}
+
+report_table <- function(table) {
+  tags <- htmltools::tags
+  texts <- lapply(table, function(column) {
+    replace(if (is.numeric(column)) format_number(column) else as.character(column), is.na(column), "")
+  })
+  filled <- vapply(texts, function(text) any(nzchar(text)), TRUE)
+  classes <- ifelse(vapply(table, is.numeric, TRUE), "number", "text")[filled]
+  row <- function(cell, texts) tags$tr(unname(Map(cell, unname(texts), class = classes)))
+  tags$table(
+    tags$thead(row(tags$th, gsub("_", " ", names(table)[filled]))),
+    tags$tbody(lapply(seq_len(nrow(table)), function(i) row(tags$td, lapply(texts[filled], `[`, i))))
+  )
+}
