@@ -24,7 +24,7 @@ R CMD build "$root"
 # An empty repository keeps the check from going online.
 mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
 echo "options(repos = c(CRAN = 'file://$PWD/repository'))" > profile.R
-R_PROFILE_USER="$PWD/profile.R" _R_CHECK_TESTS_NLINES_=0 R CMD check --no-manual selfX_*.tar.gz
+NOT_CRAN=true R_PROFILE_USER="$PWD/profile.R" _R_CHECK_TESTS_NLINES_=0 R CMD check --no-manual selfX_*.tar.gz
 grep '^\[ FAIL' selfX.Rcheck/tests/testthat.Rout | tail -n 1
 if grep -E '^Status:.*(ERROR|WARNING)' selfX.Rcheck/00check.log; then exit 1; fi
 

@@ -8,11 +8,11 @@ mod poll;
 
 use extendr_api::prelude::*;
 use poll::Job;
-use selfx_core::memory::Patient;
+use selfx_core::memory::Guarded;
 use std::time::Duration;
 
 #[global_allocator]
-static ALLOCATOR: Patient = Patient;
+static ALLOCATOR: Guarded = Guarded;
 
 #[extendr]
 fn job_start(operation: &str, args: Robj, threads: i32) -> ExternalPtr<Job> {

@@ -8,7 +8,7 @@ use crate::guard::{Failure, Outcome, guarded};
 use crate::ops;
 use extendr_api::prelude::Robj;
 use selfx_core::error::Error;
-use selfx_core::memory::{never_wait, shortages};
+use selfx_core::memory;
 use selfx_core::runtime::{Control, with_threads};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -21,15 +21,13 @@ pub struct Job {
     /// Nothing is ever sent: the worker hangs up when it is done.
     working: Receiver<()>,
     failed_start: Option<Error>,
-    shortages_before: usize,
     /// Keeps the vectors that the worker reads safe from R's garbage collector.
     args: Option<Robj>,
 }
 
 impl Job {
     pub fn start(operation: &str, args: Robj, threads: usize) -> Job {
-        never_wait();
-        let shortages_before = shortages();
+        memory::watch();
         let control = Arc::new(Control::default());
         let (hang_up, working) = channel();
         let spawn = || {
@@ -49,20 +47,19 @@ impl Job {
             Ok(worker) => (Some(worker), None),
             Err(error) => (None, Some(error)),
         };
-        Job { control, worker, working, failed_start, shortages_before, args: Some(args) }
+        Job { control, worker, working, failed_start, args: Some(args) }
     }
 
     fn ends_within(&self, time: Duration) -> bool {
         self.working.recv_timeout(time) == Err(RecvTimeoutError::Disconnected)
     }
 
-    fn is_short_of_memory(&self) -> bool {
-        shortages() > self.shortages_before
-    }
-
     /// Returns whether the work has ended, or cannot go on.
     pub fn wait(&mut self, at_most: Duration) -> bool {
-        self.ends_within(at_most) || self.is_short_of_memory()
+        self.ends_within(at_most) || {
+            memory::check_headroom();
+            self.control.is_short_of_memory()
+        }
     }
 
     pub fn progress(&self) -> (usize, usize) {
@@ -73,7 +70,7 @@ impl Job {
     pub fn finish(&mut self) -> Outcome {
         self.control.cancel();
         while self.worker.is_some() && !self.wait(Duration::from_millis(50)) {}
-        if self.worker.is_some() && self.is_short_of_memory() {
+        if self.worker.is_some() && self.control.is_short_of_memory() {
             // A worker that still waits for memory may yet read its arguments, so they are leaked.
             if !self.ends_within(Duration::from_secs(2)) {
                 std::mem::forget(self.args.take());

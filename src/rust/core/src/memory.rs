@@ -1,51 +1,94 @@
 //! Running out of memory without ending the process, which is R's.
+//!
+//! Large matrices come from [`buffer`], which can fail cleanly. When any other request fails, Rust
+//! would abort. [`Guarded`] instead counts a shortage, which cancels the running job, and gives up a
+//! reserve so that the job can wind down and R can go on.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 use std::time::Duration;
 
 /// What [`buffer`] unwinds with.
 pub struct OutOfMemory;
 
+/// The reserve is never touched, so it costs address space only. It is smaller than the 64 MB that
+/// glibc takes for a new heap, which would leave nothing for R.
+const RESERVE_SIZE: Layout = Layout::new::<[u8; 48 << 20]>();
+static RESERVE: AtomicPtr<u8> = AtomicPtr::new(null_mut());
 static SHORTAGES: AtomicUsize = AtomicUsize::new(0);
 
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// Waits for memory if the reserve is not enough.
+    Worker,
+    /// Must not wait, for it is the one that reports the shortage.
+    Watcher,
+    /// Can handle a refusal.
+    Asker,
+}
+
 thread_local! {
-    static MAY_WAIT: Cell<bool> = const { Cell::new(true) };
+    static ROLE: Cell<Role> = const { Cell::new(Role::Worker) };
 }
 
 /// Room for `len` numbers. If there is none, the job unwinds and frees all that it holds.
 pub fn buffer(len: usize) -> Vec<f64> {
-    let (mut room, before) = (Vec::new(), MAY_WAIT.replace(false));
+    let (mut room, before) = (Vec::new(), ROLE.replace(Role::Asker));
     let reserved = room.try_reserve_exact(len);
-    MAY_WAIT.set(before);
+    ROLE.set(before);
     if reserved.is_err() {
         std::panic::resume_unwind(Box::new(OutOfMemory));
     }
     room
 }
 
-/// For the thread that watches [`shortages`].
-pub fn never_wait() {
-    MAY_WAIT.set(false);
+/// For the one thread that starts jobs, before each.
+pub fn watch() {
+    ROLE.set(Role::Watcher);
+    if RESERVE.load(Relaxed).is_null() {
+        // SAFETY: the size is not 0.
+        RESERVE.swap(unsafe { System.alloc(RESERVE_SIZE) }, AcqRel);
+    }
 }
 
-/// How often a thread has had to wait for memory.
+/// Workers can take all free address space long before a request of theirs fails. R would then be
+/// unable even to grow its stack, so that counts as a shortage too.
+pub fn check_headroom() {
+    // SAFETY: the size is not 0, and the block is freed as it was allocated.
+    unsafe {
+        match std::hint::black_box(System.alloc(RESERVE_SIZE)) {
+            block if block.is_null() => report_shortage(),
+            block => System.dealloc(block, RESERVE_SIZE),
+        }
+    }
+}
+
+fn report_shortage() {
+    SHORTAGES.fetch_add(1, Relaxed);
+    let reserve = RESERVE.swap(null_mut(), AcqRel);
+    if !reserve.is_null() {
+        // SAFETY: `watch` allocated it, and the swap made it ours alone.
+        unsafe { System.dealloc(reserve, RESERVE_SIZE) };
+    }
+}
+
 pub fn shortages() -> usize {
     SHORTAGES.load(Relaxed)
 }
 
-/// The system's allocator, for all that does not go through [`buffer`]. Rust aborts the process when
-/// such a request fails. Here the thread reports a shortage and waits instead: its job is then
-/// cancelled, and the memory that the other threads free lets it end too.
-pub struct Patient;
+/// The system's allocator, with a second chance.
+pub struct Guarded;
 
 #[inline]
-fn patiently(mut request: impl FnMut() -> *mut u8) -> *mut u8 {
+fn insist(request: impl Fn() -> *mut u8) -> *mut u8 {
     let mut block = request();
-    if block.is_null() && MAY_WAIT.get() {
-        SHORTAGES.fetch_add(1, Relaxed);
-        while block.is_null() {
+    if block.is_null() && ROLE.get() != Role::Asker {
+        report_shortage();
+        block = request();
+        while block.is_null() && ROLE.get() == Role::Worker {
             std::thread::sleep(Duration::from_millis(100));
             block = request();
         }
@@ -54,17 +97,17 @@ fn patiently(mut request: impl FnMut() -> *mut u8) -> *mut u8 {
 }
 
 // SAFETY: every call is passed on to the system's allocator, and a failed one changes nothing.
-unsafe impl GlobalAlloc for Patient {
+unsafe impl GlobalAlloc for Guarded {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        patiently(|| unsafe { System.alloc(layout) })
+        insist(|| unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        patiently(|| unsafe { System.alloc_zeroed(layout) })
+        insist(|| unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        patiently(|| unsafe { System.realloc(block, layout, size) })
+        insist(|| unsafe { System.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {

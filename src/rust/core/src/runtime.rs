@@ -1,27 +1,48 @@
 //! A thread pool for one call, with its cancel flag and progress count.
 
 use crate::error::{Error, Result};
+use crate::memory::shortages;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 /// What the caller and the workers share while a job runs.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Control {
+    shortages_before: usize,
     cancelled: AtomicBool,
     done: AtomicUsize,
     total: AtomicUsize,
 }
 
+impl Default for Control {
+    fn default() -> Self {
+        Control {
+            shortages_before: shortages(),
+            cancelled: false.into(),
+            done: 0.into(),
+            total: 0.into(),
+        }
+    }
+}
+
 impl Control {
+    pub fn is_short_of_memory(&self) -> bool {
+        shortages() > self.shortages_before
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
 
     /// Long loops call this at least a few times a second.
     pub fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.cancelled.load(Relaxed) || self.is_short_of_memory() {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     /// Announces more steps of work.

@@ -1,0 +1,18 @@
+destination: .build/site
+template:
+  bootstrap: 5
+news:
+  cran_dates: false
+reference:
+  - title: From a table to a model
+    contents: [selfx, modeling.owa, selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, model.importance, selfx.report]
+  - title: Keeping a model healthy
+    contents: [model.health, model.maintain]
+  - title: Preparing data
+    contents: [initial.cleandata, outliers.missing.treatment, normalization.owa, test.normality, test.correlation, pca.fa.owa, relief.owa, selfx_selection, clustering.owa]
+  - title: Anomalies
+    contents: [unsupervised.anomalies.detection.owa, anomaly.detector, anomaly.episodes]
+  - title: Equations
+    contents: [equation.discovery, equation.grammar]
+  - title: Background
+    contents: [owa, selfX-learners, selfX-scale, selfX-departures, plant]

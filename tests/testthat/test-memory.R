@@ -1,0 +1,35 @@
+test_that("under a memory cap, work is refused or fails, and R goes on", {
+  skip_on_cran()
+  skip_if(!nzchar(Sys.which("prlimit")))
+  outcomes <- callr::r(function() {
+    set.seed(1)
+    d <- data.frame(matrix(runif(2e5 * 20), 2e5))
+    used <- as.numeric(gsub("\\D", "", grep("VmSize", readLines("/proc/self/status"), value = TRUE)))
+    system2("prlimit", c("--pid", Sys.getpid(), sprintf("--as=%.0f", 1024 * used + 5e8)))
+    attempt <- function(code) tryCatch(suppressMessages(code), selfx_error_memory = conditionMessage)
+    internal <- asNamespace("selfX")
+    x <- as.matrix(d[1:20000, ])
+    fit <- function(learner, ...) {
+      task <- internal$new_task(internal$new_fit(learner, options = list(...)), 1:20, 0)
+      internal$fit_models(list(x = x, y = x[, 1], seed = 1L, threads = 2), list(task))
+    }
+    features <- internal$new_features(rep("a", 5000), 1L, "missing")
+    timeline <- list(order = 1:20000, depth = integer(20000))
+    c(
+      attempt(selfX::selfx(X1 ~ ., d, lags = 30)),
+      attempt(internal$derive_features(list(features = features), x, timeline, 2)),
+      attempt(fit("extra_trees", trees = 5000, share = 0)),
+      selfX::owa(c(2, 2))
+    )
+  }, timeout = 120)
+  expect_match(outcomes[1], "needs about .* is free")
+  expect_match(outcomes[2:3], "ran out")
+  expect_equal(outcomes[4], "2")
+})
+
+test_that("tables past a limit are refused at once", {
+  d <- data.frame(tag = rep(paste0("t", 1:10001), 2), y = 1:20002)
+  expect_error(selfx(y ~ ., d), "`tag` has 10,001", class = "selfx_error_limit")
+  wide <- data.frame(matrix(rnorm(30 * 100), 30), y = 1:30)
+  expect_error(selfx(y ~ ., wide, lags = 60), "5,000", class = "selfx_error_limit")
+})
