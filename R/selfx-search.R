@@ -28,8 +28,15 @@ search_models <- function(problem, sets, effort, orness) {
       item = portfolio_item("last_value", 1), problem = problem
     )
   )
-  trials <- run(NULL, c(baseline_fits, if (length(compared) > 1) for_each(compared, pilots)))
+  scouts <- if (length(compared) > 1) for_each(compared, pilots)
+  if (length(problem$y) > racing_rows) scouts <- lapply(scouts, c, row_limit = racing_rows)
+  trials <- run(NULL, c(baseline_fits, scouts))
   ahead <- sets_ahead(trial_table(trials, problem)[-seq_along(baseline_fits), ], effort, orness)
+  if (length(problem$y) > racing_rows) {
+    # On these sets, the portfolio repeats the pilots on more rows.
+    kept <- seq_along(trials$fits) <= length(baseline_fits) | !pluck(trials$fits, "set", 0L) %in% ahead
+    trials <- lapply(trials, `[`, kept)
+  }
   trials <- run(trials, for_each(ahead, function(...) portfolio(length(problem$y), ...)), TRUE)
 
   candidates <- trial_table(trials, problem)

@@ -56,10 +56,7 @@ impl Job {
 
     /// Returns whether the work has ended, or cannot go on.
     pub fn wait(&mut self, at_most: Duration) -> bool {
-        self.ends_within(at_most) || {
-            memory::check_headroom();
-            self.control.is_short_of_memory()
-        }
+        self.ends_within(at_most) || self.control.is_short_of_memory()
     }
 
     pub fn progress(&self) -> (usize, usize) {

@@ -14,8 +14,7 @@ use std::time::Duration;
 /// What [`buffer`] unwinds with.
 pub struct OutOfMemory;
 
-/// The reserve is never touched, so it costs address space only. It is smaller than the 64 MB that
-/// glibc takes for a new heap, which would leave nothing for R.
+/// The reserve is never touched, so it costs address space only.
 const RESERVE_SIZE: Layout = Layout::new::<[u8; 48 << 20]>();
 static RESERVE: AtomicPtr<u8> = AtomicPtr::new(null_mut());
 static SHORTAGES: AtomicUsize = AtomicUsize::new(0);
@@ -47,23 +46,20 @@ pub fn buffer(len: usize) -> Vec<f64> {
 
 /// For the one thread that starts jobs, before each.
 pub fn watch() {
-    ROLE.set(Role::Watcher);
+    if ROLE.replace(Role::Watcher) != Role::Watcher && cfg!(target_os = "linux") {
+        grow_stack();
+    }
     if RESERVE.load(Relaxed).is_null() {
         // SAFETY: the size is not 0.
         RESERVE.swap(unsafe { System.alloc(RESERVE_SIZE) }, AcqRel);
     }
 }
 
-/// Workers can take all free address space long before a request of theirs fails. R would then be
-/// unable even to grow its stack, so that counts as a shortage too.
-pub fn check_headroom() {
-    // SAFETY: the size is not 0, and the block is freed as it was allocated.
-    unsafe {
-        match std::hint::black_box(System.alloc(RESERVE_SIZE)) {
-            block if block.is_null() => report_shortage(),
-            block => System.dealloc(block, RESERVE_SIZE),
-        }
-    }
+/// Under a limit on address space, workers can take the last of it before a request of theirs fails.
+/// R survives that, unless its stack has to grow just then.
+#[inline(never)]
+fn grow_stack() {
+    std::hint::black_box(&mut [0_u8; 2 << 20]);
 }
 
 fn report_shortage() {

@@ -141,19 +141,19 @@ pub fn outputs(
 
 /// The weighted sum of several models, each a record with its `model`, `output` and `weight`.
 pub fn predict(members: &[&Record], x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-    const CHUNK: usize = 32_768;
+    const CHUNK: usize = 8_192;
     intact(!members.is_empty(), "members")?;
-    let rows: Vec<usize> = (0..x.rows()).collect();
-    let mut predicted = vec![0.0; x.rows()];
-    control.expect(members.len() * x.rows().div_ceil(CHUNK));
-    for member in members {
-        let (output, weight) = (member.count("output")?, member.real("weight")?);
-        for (rows, sums) in rows.chunks(CHUNK).zip(predicted.chunks_mut(CHUNK)) {
-            let outputs = outputs(member.record("model")?, x, rows, control)?;
+    control.expect(x.rows().div_ceil(CHUNK));
+    let chunks = control.try_map(x.rows().div_ceil(CHUNK), |chunk| {
+        let rows: Vec<usize> = (chunk * CHUNK..x.rows()).take(CHUNK).collect();
+        let mut sums = vec![0.0; rows.len()];
+        for member in members {
+            let (output, weight) = (member.count("output")?, member.real("weight")?);
+            let outputs = outputs(member.record("model")?, x, &rows, control)?;
             intact((1..=outputs.len()).contains(&output), "output")?;
-            axpy(weight, &outputs[output - 1], sums);
-            control.step()?;
+            axpy(weight, &outputs[output - 1], &mut sums);
         }
-    }
-    Ok(predicted)
+        Ok(sums)
+    })?;
+    Ok(chunks.concat())
 }

@@ -42,22 +42,36 @@ impl Node<'_> {
         rng: &mut Rng,
     ) -> Option<Cut> {
         let column = x.col(input);
+        // Four lanes keep the processor from waiting for each comparison or sum in turn.
         values.clear();
         values.extend(self.rows.iter().map(|&row| column[row as usize]));
-        let (mut lo, mut hi) = (values[0], values[0]);
-        for &value in values.iter() {
-            (lo, hi) = (if value < lo { value } else { lo }, if value > hi { value } else { hi });
+        let ((blocks, rest), mut lo, mut hi) =
+            (values.as_chunks::<4>(), [values[0]; 4], [values[0]; 4]);
+        let least = |a: f64, b: f64| if b < a { b } else { a };
+        let most = |a: f64, b: f64| if b > a { b } else { a };
+        for block in blocks {
+            lo = std::array::from_fn(|l| least(lo[l], block[l]));
+            hi = std::array::from_fn(|l| most(hi[l], block[l]));
         }
+        let lo =
+            rest.iter().fold(least(least(lo[0], lo[1]), least(lo[2], lo[3])), |a, &b| least(a, b));
+        let hi = rest.iter().fold(most(most(hi[0], hi[1]), most(hi[2], hi[3])), |a, &b| most(a, b));
         if lo == hi {
             return None;
         }
         let threshold = lo + rng.random::<f64>() * (hi - lo);
-        let (mut sum, mut count) = (0.0, 0);
-        for (&value, target) in values.iter().zip(self.targets) {
+        let (mut sums, mut counts) = ([0.0; 4], [0; 4]);
+        let mut add = |lane: usize, value: f64, target: f64| {
             let left = u64::from(value <= threshold);
-            sum += f64::from_bits(target.to_bits() & left.wrapping_neg());
-            count += left as usize;
+            sums[lane] += f64::from_bits(target.to_bits() & left.wrapping_neg());
+            counts[lane] += left;
+        };
+        let (target_blocks, target_rest) = self.targets.as_chunks::<4>();
+        for (block, targets) in blocks.iter().zip(target_blocks) {
+            (0..4).for_each(|lane| add(lane, block[lane], targets[lane]));
         }
+        rest.iter().zip(target_rest).for_each(|(&value, &target)| add(0, value, target));
+        let (sum, count) = (sums.iter().sum(), counts.iter().sum::<u64>() as usize);
         Some(Cut { input, threshold, score: self.score(sum, count) })
     }
 }
@@ -113,19 +127,19 @@ impl Bins {
     pub fn best_cut(&self, node: &Node, input: usize, histogram: &mut Histogram) -> Option<Cut> {
         let (bins, edges) = (&self.of_row[input], &self.edges[input]);
         let mut touched = [0_u64; MOST_BINS / 64];
-        let sparse = node.rows.len() < 2 * edges.len();
         for (&row, target) in node.rows.iter().zip(node.targets) {
-            let bin = bins[row as usize] as usize % MOST_BINS;
-            histogram.0[bin].0 += target;
-            histogram.0[bin].1 += 1;
-            if sparse {
+            let bin = &mut histogram.0[bins[row as usize] as usize % MOST_BINS];
+            *bin = (bin.0 + target, bin.1 + 1);
+        }
+        if 4 * node.rows.len() < edges.len() {
+            for &row in node.rows {
+                let bin = bins[row as usize] as usize % MOST_BINS;
                 touched[bin / 64] |= 1 << (bin % 64);
             }
-        }
-        if !sparse {
-            (0..edges.len()).for_each(|bin| {
-                touched[bin / 64] |= u64::from(histogram.0[bin].1 > 0) << (bin % 64)
-            });
+        } else {
+            for (word, bins) in touched.iter_mut().zip(histogram.0[..edges.len()].chunks(64)) {
+                *word = bins.iter().rev().fold(0, |word, bin| word << 1 | u64::from(bin.1 > 0));
+            }
         }
         let (mut sum, mut count, mut previous, mut best) = (0.0, 0, 0, (-1.0, 0, 0));
         for (word, mut bits) in touched.into_iter().enumerate() {
@@ -133,8 +147,9 @@ impl Bins {
                 let bin = 64 * word + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
                 let score = node.score(sum, count);
-                best =
-                    std::hint::select_unpredictable(score > best.0, (score, previous, bin), best);
+                if score > best.0 {
+                    best = (score, previous, bin);
+                }
                 let (own_sum, own_count) = std::mem::take(&mut histogram.0[bin]);
                 (sum, count, previous) = (sum + own_sum, count + own_count as usize, bin);
             }
