@@ -58,10 +58,12 @@
 #' sensors <- c("feed", "steam", "temperature", "pressure", "vibration")
 #' result <- unsupervised.anomalies.detection.owa(plant, sensors, reference = 1:800)
 #' anomaly.episodes(result)
+# nolint start: object_length_linter, object_name_linter. The paper fixes these names.
 unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, threshold = 1.5,
                                                  method = "calibrated", reference = NULL,
                                                  orness = NULL, N = 10, nu = NULL, h = NULL,
                                                  MaxChanges = 0, threads = NULL) {
+  # nolint end
   check_given("data")
   table <- as_table(data)
   x <- signal_matrix(table, varsINPUT)

@@ -131,7 +131,9 @@ describe_repairs <- function(found) {
   commas <- vapply(repaired, function(column) isTRUE(column$mark %in% c(",", "either")), TRUE)
   status <- lapply(repaired, `[[`, "status")
   c(
-    if (any(!commas)) paste0("Read the text in ", quote_names(names(which(!commas))), " as numbers."),
+    if (any(!commas)) {
+      paste0("Read the text in ", quote_names(names(which(!commas))), " as numbers.")
+    },
     if (any(commas)) paste0("Read decimal commas in ", quote_names(names(which(commas))), "."),
     if (any(lengths(status) > 0)) {
       paste0(

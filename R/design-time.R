@@ -48,7 +48,9 @@ lag_features <- function(numbers, lags) {
   kind <- c(rep("value", lags), rep("mean", length(means)), spreads)
   size <- c(seq_len(lags), means, rep(lags + 1, length(spreads)))
   each <- rep(seq_len(nrow(numbers)), each = length(kind))
-  new_features(paste(numbers$name[each], kind, size, recycle0 = TRUE), numbers$input[each], kind, size)
+  new_features(
+    paste(numbers$name[each], kind, size, recycle0 = TRUE), numbers$input[each], kind, size
+  )
 }
 
 # How many known values of the target to offer. Sparse ones reach far back, so fewer do.

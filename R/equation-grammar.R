@@ -6,14 +6,15 @@
 #' Context-Free Grammars for Arithmetical Expressions from Equation Corpora". The formulas are only
 #' read, never evaluated.
 #'
-#' S is a sum, F a product and T one of its factors: a constant C, a variable V or a call R. Numbers,
-#' `pi` and `e` are constants. `ln`, `log2` and `log10` count as `log`, and a leading sign is ignored.
+#' S is a sum, F a product and T one of its factors: a constant C, a variable V or a call R.
+#' Numbers, `pi` and `e` are constants. `ln`, `log2` and `log10` count as `log`, and a leading sign
+#' is ignored.
 #'
-#' @param formulas Text such as `"k * exp(-E / (R * T))"`, R formulas, calls or an [expression()]. Of
-#'   `y ~ ...` and `y = ...` the right side counts. `"feynman"`, `"wikipedia"` or `"hand"` alone gives
-#'   that published grammar.
-#' @param smoothing The number of imagined uses of each symbol, spread over its rules as in the mean of
-#'   the published grammars. With 0, a rule that your formulas lack is never drawn.
+#' @param formulas Text such as `"k * exp(-E / (R * T))"`, R formulas, calls or an [expression()].
+#'   Of `y ~ ...` and `y = ...` the right side counts. `"feynman"`, `"wikipedia"` or `"hand"` alone
+#'   gives that published grammar.
+#' @param smoothing The number of imagined uses of each symbol, spread over its rules as in the mean
+#'   of the published grammars. With 0, a rule that your formulas lack is never drawn.
 #' @return A list whose `rules` is a data frame with each `rule`, its `count` and its `probability`.
 #' @export
 #' @examples
@@ -63,7 +64,9 @@ read_corpus <- function(formulas) {
 chain_rules <- function(call, symbol, operators, part, part_rules) {
   rules <- paste(symbol, "->", part)
   while (rlang::is_call(call, operators, n = 2)) {
-    rules <- c(rules, paste(symbol, "->", symbol, as.character(call[[1]]), part), part_rules(call[[3]]))
+    rules <- c(
+      rules, paste(symbol, "->", symbol, as.character(call[[1]]), part), part_rules(call[[3]])
+    )
     call <- call[[2]]
   }
   c(rules, part_rules(call))
@@ -91,7 +94,8 @@ factor_rules <- function(call) {
 call_rules <- function(call) {
   aliases <- c(ln = "log", log2 = "log", log10 = "log", arcsin = "asin", I = "", `(` = "")
   functions <- c(
-    "", "sin", "asin", "log", "tanh", "cos", "exp", "abs", "sinh", "cosh", "factorial", "tan", "sqrt"
+    "", "sin", "asin", "log", "tanh", "cos", "exp", "abs", "sinh", "cosh", "factorial", "tan",
+    "sqrt"
   )
   name <- if (is.call(call)) deparse1(call[[1]]) else NA
   if (name %in% names(aliases)) name <- aliases[[name]]
@@ -104,7 +108,8 @@ call_rules <- function(call) {
     c(paste0("R -> ", name, "(S)"), sum_rules(call[[2]]))
   } else {
     abort_selfx(
-      "formula", "The grammar has no rule for ", quote_names(deparse1(call)), ". It knows + - * / ^ ",
+      "formula", "The grammar has no rule for ", quote_names(deparse1(call)),
+      ". It knows + - * / ^ ",
       "and, with one argument, ", enumerate(functions[-1], most = Inf), "."
     )
   }

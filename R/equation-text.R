@@ -37,7 +37,11 @@ factor_call <- function(factor, names) {
   }
   base <- if (is.null(factor$input)) call(factor$call, inner) else inner
   thirds <- round(3 * power)
-  exponent <- if (power == thirds / 3 && thirds %% 3 != 0) call("(", call("/", thirds, 3)) else power
+  exponent <- if (power == thirds / 3 && thirds %% 3 != 0) {
+    call("(", call("/", thirds, 3))
+  } else {
+    power
+  }
   if (power == 1) base else if (power == 0.5) call("sqrt", base) else call("^", base, exponent)
 }
 
@@ -47,7 +51,13 @@ call_text <- function(call) {
 
 # With its numbers cut to four digits.
 short_call <- function(call) {
-  if (is.call(call)) as.call(lapply(call, short_call)) else if (is.double(call)) signif(call, 4) else call
+  if (is.call(call)) {
+    as.call(lapply(call, short_call))
+  } else if (is.double(call)) {
+    signif(call, 4)
+  } else {
+    call
+  }
 }
 
 # Lines on a member that is an equation or an evolved ensemble. `names` are the model's features.
@@ -67,7 +77,9 @@ member_details <- function(member, names) {
     shown <- labels %in% c("n1", "n2", "n3", all.vars(formula))
     c(
       if (is.null(formula)) {
-        paste("The evolved formula is the average of the", length(labels), "networks: none beat it.")
+        paste(
+          "The evolved formula is the average of the", length(labels), "networks: none beat it."
+        )
       } else {
         paste("The evolved formula, on z-scores:", call_text(formula))
       },

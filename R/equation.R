@@ -5,9 +5,9 @@
 #'
 #' @section Method:
 #' Expressions of up to 31 symbols are drawn from the `grammar`. The best few of each size are then
-#' changed again and again: a term or factor comes or goes, a power moves, a function is added. Their
-#' constants are fitted by least squares, on relative errors if those are clearly the more even. An
-#' expression with a pole anywhere within the inputs' ranges is dropped.
+#' changed again and again: a term or factor comes or goes, a power moves, a function is added.
+#' Their constants are fitted by least squares, on relative errors if those are clearly the more
+#' even. An expression with a pole anywhere within the inputs' ranges is dropped.
 #'
 #' The search sees at most 400 rows, and never a fifth of them. The constants are then fitted on up
 #' to 5,000 rows, cross-validated, and cut to the digits that matter. Three criteria, each of which
@@ -20,8 +20,8 @@
 #' @param effort `"quick"`, `"normal"` or `"best"`: 25,000, 200,000 or a million expressions.
 #' @inheritParams modeling.owa
 #' @return A list with `print`, `plot` and `predict` methods:
-#'   * `equation`: the chosen one, as an [expression()]. `eval(result$equation, data)` gives the same
-#'     numbers as `predict()`.
+#'   * `equation`: the chosen one, as an [expression()]. `eval(result$equation, data)` gives the
+#'     same numbers as `predict()`.
 #'   * `front`: a row for each size that lowers the error, with the `size` in symbols of its
 #'     shortest form, the
 #'     cross-validated `RMSE`, the `equation` as R code, the `RMSE_held_out` on rows that the search
@@ -99,7 +99,8 @@ predict.selfx_equation <- function(object, newdata, row = object$chosen, ...) {
   undefined <- !is.finite(values)
   if (any(undefined)) {
     warn_selfx(
-      "undefined", "The equation is undefined in ", count_of(sum(undefined), "row"), ", such as row ",
+      "undefined", "The equation is undefined in ", count_of(sum(undefined), "row"),
+      ", such as row ",
       rows[undefined][1], ". Such rows get NA."
     )
   }
@@ -122,7 +123,9 @@ print.selfx_equation <- function(x, ...) {
     format(c("RMSE", format_number(front$RMSE[shown])), justify = "right"),
     "", c("equation", front$equation[shown])
   )))
-  if (nrow(front) > length(shown)) say("... and ", nrow(front) - length(shown), " larger in `$front`.")
+  if (nrow(front) > length(shown)) {
+    say("... and ", nrow(front) - length(shown), " larger in `$front`.")
+  }
   invisible(x)
 }
 

@@ -66,7 +66,9 @@ open_workers <- function(problem) {
   list(
     run = function(tasks) run_chunks(tasks, if (lasting) 8 * count else count, count, send),
     close = function() {
-      if (lasting) lapply(lapply(seq_len(count), function(k) send_chunk("", NULL, NULL)), chunk_results)
+      if (lasting) {
+        lapply(lapply(seq_len(count), function(k) send_chunk("", NULL, NULL)), chunk_results)
+      }
     }
   )
 }

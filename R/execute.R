@@ -37,7 +37,9 @@ cross_validate <- function(problem, fits, columns, main = FALSE) {
     if (is.na(behind)) {
       join_folds(results[own], problem)
     } else {
-      list(error = paste("left after 2 folds, with", format_number(behind, 2), "times the best RMSE"))
+      list(
+        error = paste("left after 2 folds, with", format_number(behind, 2), "times the best RMSE")
+      )
     }
   })
 }
@@ -46,7 +48,11 @@ cross_validate <- function(problem, fits, columns, main = FALSE) {
 hopeless <- function(problem, fits, results, heats) {
   errors <- vapply(results, FUN.VALUE = numeric(length(heats)), function(own) {
     mapply(own, problem$splits[heats], FUN = function(result, split) {
-      if (is.null(result$error)) sqrt(min(colMeans((result$predictions - problem$y[split$test])^2))) else NA
+      if (is.null(result$error)) {
+        sqrt(min(colMeans((result$predictions - problem$y[split$test])^2)))
+      } else {
+        NA
+      }
     })
   })
   behind <- apply(errors / apply(errors, 1, min, Inf, na.rm = TRUE), 2, min)

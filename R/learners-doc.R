@@ -32,8 +32,8 @@
 #' are fitted once, and show the same metrics under all three.
 #'
 #' @section Added families:
-#' [selfx()] uses these, but for `runEquation`. In [modeling.owa()] they are off unless `runOPC` names them. All scale
-#' their own inputs.
+#' [selfx()] uses these, but for `runEquation`. In [modeling.owa()] they are off unless `runOPC`
+#' names them. All scale their own inputs.
 #'
 #' `runPLS`: linear models on z-scores, each tuned by an inner cross-validation.
 #' * `ridge`: `penalty`.
@@ -51,7 +51,8 @@
 #' * `extra_trees`: extremely randomised trees. `trees` 200.
 #' * `linear_trees`: randomised trees with linear leaves. `trees` 60, `penalty` 2.
 #'
-#' `runGBM`: boosted trees, stopped early on a sixth of the rows. `rounds` 3000 at most, `share` 0.6.
+#' `runGBM`: boosted trees, stopped early on a sixth of the rows. `rounds` 3000 at most, `share`
+#' 0.6.
 #' * `gbm`: `depth` 4, `rate` 0.08.
 #' * `gbm_deep`: `depth` 8, `rate` 0.05.
 #' * `gbm_random`: random cuts (`random` 1), `depth` 6, `rate` 0.1.
@@ -62,14 +63,17 @@
 #' `runEvolved`: Bukhtoyarov and Semenkin, "A Comprehensive Evolutionary Approach for Neural Network
 #' Ensembles Automatic Design". `population` 30 structures of up to three layers of five neurons
 #' evolve for `generations` 6, and the best `pool` 20 are kept. `summary()` shows them.
-#' * `evolved`: a formula of their outputs, found by genetic programming on a quarter of the rows that
-#'   they did not train on. It is the plain average unless the formula beats that by a tenth on rows
-#'   that it was not evolved on, and it stays between the pool's least and greatest output.
+#' * `evolved`: a formula of their outputs, found by genetic programming on a quarter of the rows
+#'   that they did not train on. It is the plain average unless the formula beats that by a tenth on
+#'   rows that it was not evolved on, and it stays between the pool's least and greatest output.
 #' * `evolved_average` and `evolved_best`: that average, and the best single network.
 #'
 #' `runEquation`
-#' * `equation`: the choice of [equation.discovery()] after `expressions` 20000. Where it is undefined,
-#'   it predicts the training mean.
+#' * `equation`: the choice of [equation.discovery()] after `expressions` 20000. Where it is
+#'   undefined, it predicts the training mean.
+#'
+#' The baselines are `mean`, the training mean, and with a `delay` in [selfx()], `last_value`, the
+#' last known value of the target.
 #'
 #' @section Where they differ from the paper's libraries:
 #' * Every network has a linear output and scales the target itself. A logistic output cannot leave
@@ -87,8 +91,8 @@
 #'
 #' @section Long tables:
 #' A learner trains on a seeded sample when a table is longer than its limit, and the leaderboard's
-#' `note` says so. The limit is 2,000 rows for evolved ensembles, 2,500 for Gaussian processes, 10,000 for support vector
-#' regression, 20,000 for `anfis` and `denfis`, 50,000 for forests and networks, and 100,000 for
-#' boosting.
+#' `note` says so. The limit is 2,000 rows for evolved ensembles, 2,500 for Gaussian processes,
+#' 10,000 for support vector regression, 20,000 for `anfis` and `denfis`, 50,000 for forests and
+#' networks, and 100,000 for boosting.
 #' @name selfX-learners
 NULL

@@ -10,7 +10,9 @@ check_memory <- function(numbers) {
       free <- free_memory()
     }
     if (bytes > free) {
-      abort_memory("This needs about ", format_bytes(bytes), ", and ", format_bytes(free), " is free.")
+      abort_memory(
+        "This needs about ", format_bytes(bytes), ", and ", format_bytes(free), " is free."
+      )
     }
   }
 }
@@ -38,7 +40,9 @@ free_memory <- function() {
   min(
     1024 * (read("/proc/meminfo", "MemAvailable") + read("/proc/meminfo", "SwapFree")),
     group("memory.max", "memory.current", "memory.stat", "file"),
-    group("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "memory/memory.stat", "cache"),
+    group(
+      "memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "memory/memory.stat", "cache"
+    ),
     read("/proc/self/limits", "Max address space") - 1024 * read("/proc/self/status", "VmSize"),
     Inf,
     na.rm = TRUE

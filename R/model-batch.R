@@ -44,7 +44,9 @@ find_faults <- function(model, batch) {
     usual <- batch$usual[[j]]
     found <- list(
       "is stuck" = if (is_target || is_continuous(usual)) {
-        is_stuck(values, usual, before = if (is_target) utils::tail(model$kept$y, 2 * usual$run + 5))
+        is_stuck(
+          values, usual, before = if (is_target) utils::tail(model$kept$y, 2 * usual$run + 5)
+        )
       },
       "is far from its usual range, as if in another unit," = is_off_scale(values, usual)
     )

@@ -12,7 +12,10 @@ challenge <- function(model, judged, threads) {
   errors_of <- function(model, rows = test) {
     kept$y[rows] - model_predictions(model, kept$x[rows, , drop = FALSE], threads)
   }
-  too_high <- function(errors) with(error_check(model, errors), rmse > limit)
+  too_high <- function(errors) {
+    check <- error_check(model, errors)
+    check$rmse > check$limit
+  }
 
   champion <- errors_of(model)
   best <- list(action = "none", errors = champion)

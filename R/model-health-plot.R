@@ -14,7 +14,8 @@ autoplot.selfx_health <- function(object, ...) {
   error <- object$error
   bars <- data.frame(
     label = top_down(c(
-      if (!is.null(error)) "Error", paste("Shift of", short_labels(inputs$variable), recycle0 = TRUE)
+      if (!is.null(error)) "Error",
+      paste("Shift of", short_labels(inputs$variable), recycle0 = TRUE)
     )),
     share = c(error$rmse / error$limit, abs(inputs$shift) / inputs$limit)
   )

@@ -22,8 +22,8 @@
 #'   * `inputs`: for each numeric input its `shift` and that shift's `limit` in standard deviations,
 #'     whether it `moved`, and the share of rows `outside` its training range.
 #'   * `outside`: the share of rows with any input outside that range.
-#'   * `error`: the `rmse`, the `expected` one, its `limit`, the `bias` and the number of `rows`. It is
-#'     `NULL` without the target.
+#'   * `error`: the `rmse`, the `expected` one, its `limit`, the `bias` and the number of `rows`. It
+#'     is `NULL` without the target.
 #'   * `faults`: sentences on signals that are stuck or off scale.
 #' @export
 #' @examples
@@ -65,7 +65,9 @@ mean_spread <- function(usual, rows) {
   k <- findInterval(rows, sizes)
   # A long memory may go on past the longest block, so the spread keeps falling at its last pace.
   pace <- if (k > 2) min(max(log2(usual$wander[k - 2] / usual$wander[k]) / 2, 0), 0.5) else 0.5
-  spread <- max(usual$wander[k] * (sizes[k] / rows)^pace, usual$wander[1] / sqrt(rows), na.rm = TRUE)
+  spread <- max(
+    usual$wander[k] * (sizes[k] / rows)^pace, usual$wander[1] / sqrt(rows), na.rm = TRUE
+  )
   list(sd = spread * sqrt(1 + rows / usual$rows), df = max(usual$rows %/% sizes[k] - 1, 1))
 }
 

@@ -8,27 +8,28 @@
 #' 2. Rows in which the target or an input is stuck, or far from its usual range as if in another
 #'    unit, are set aside. If they are most of the batch, all of it is `"rejected"`.
 #' 3. Challengers learn from the rows that the model keeps and the first half of the batch. They and
-#'    the present model are judged on the second half, which none was trained on. From cheap to dear:
-#'    a `"bias"` correction, a `"refit"` of the same learners on recent rows and,
-#'    only if the error is still too high, a new `"search"` among the model's inputs.
+#'    the present model are judged on the second half, which none was trained on. From cheap to
+#'    dear: a `"bias"` correction, a `"refit"` of the same learners on recent rows and, only if the
+#'    error is still too high, a new `"search"` among the model's inputs.
 #' 4. A challenger wins if it lowers the RMSE by 5% and by two standard errors. After a first
 #'    refit, one standard error is enough for the next. The winner then learns from the second half
 #'    too. Without one, the action is `"none"`.
 #'
-#' A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error is
-#' too high and no challenger can explain the batch better than a constant, it is rejected too.
+#' A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error
+#' is too high and no challenger can explain the batch better than a constant, it is rejected too.
 #'
 #' @section What the model keeps:
 #' **The model holds data**: the inputs and the target of its latest 3,000 rows, as many errors for
 #' its prediction intervals, and its last 10,000 decisions. So its size is bounded. `metrics`,
 #' `leaderboard` and [fitted()] stay those of the last search.
 #'
-#' @param newdata New rows with the model's inputs and target. Include the earlier rows that lags need.
+#' @param newdata New rows with the model's inputs and target. Include the earlier rows that lags
+#'   need.
 #' @param trust `TRUE` rejects nothing. Use it once you know that a rejected change is real.
 #' @inheritParams model.health
-#' @return A [selfx_model]. Its `history` has a row for each call: the `batch` number, its last `time`,
-#'   the `rows` used, the `status` and `rmse` before the decision with the `expected` one and its
-#'   `limit`, the `action` and its `reason`. `plot()` draws it.
+#' @return A [selfx_model]. Its `history` has a row for each call: the `batch` number, its last
+#'   `time`, the `rows` used, the `status` and `rmse` before the decision with the `expected` one
+#'   and its `limit`, the `action` and its `reason`. `plot()` draws it.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -109,7 +110,8 @@ learn_from <- function(model, new, errors, health, trust, threads) {
   judged <- min(max(length(new$y), least_judged), grown$kept$unseen)
   if (judged < least_judged) {
     step <- list(model = grown, action = "none", reason = paste(
-      "Waiting for", least_judged, "new rows to judge a step on; there", if (judged == 1) "is" else "are",
+      "Waiting for", least_judged, "new rows to judge a step on; there",
+      if (judged == 1) "is" else "are",
       paste0(judged, ".")
     ))
   } else {

@@ -5,7 +5,8 @@
 #'   normalisation, with one standard error either way. `"predictions"` shows each row's out-of-fold
 #'   prediction against its observed value. `"importance"` and `"effects"` show the results of
 #'   [model.importance()] and [model.effects()]. `"history"` shows the errors and decisions of
-#'   [model.maintain()], and is the default for a maintained model, as the leaderboard is for others.
+#'   [model.maintain()], and is the default for a maintained model, as the leaderboard is for
+#'   others.
 #' @param ... Passed on to those two functions, as in `variables = "wt"`.
 #' @return A ggplot. `plot()` draws it and returns it invisibly.
 #' @export

@@ -1,8 +1,8 @@
 #' A chosen model
 #'
-#' What [selfx()] and [modeling.owa()] return. It is a plain list, so [saveRDS()] keeps it whole, and
-#' every later version of selfX reads it. It holds the target of every training row and the inputs of
-#' up to 3,000, so share it only with those who may see the data.
+#' What [selfx()] and [modeling.owa()] return. It is a plain list, so [saveRDS()] keeps it whole,
+#' and every later version of selfX reads it. It holds the target of every training row and the
+#' inputs of up to 3,000, so share it only with those who may see the data.
 #'
 #' @section Elements:
 #' * `features`, `algorithm`, `normalization`, `fcv`: the four lines of the FINAL SELECTION.
@@ -28,8 +28,8 @@
 #' @param newdata A table with the model's inputs, which are matched by name. Without it, the
 #'   result is `fitted(object)`.
 #' @param interval `"prediction"` adds an interval that holds the true value in the share `level` of
-#'   new rows. It is conformal: its width is a quantile of the model's errors on held-out rows, so it
-#'   assumes no distribution, only that the plant behaves as it did. [model.maintain()] keeps it
+#'   new rows. It is conformal: its width is a quantile of the model's errors on held-out rows, so
+#'   it assumes no distribution, only that the plant behaves as it did. [model.maintain()] keeps it
 #'   up to date.
 #' @param level The share of rows that the interval should hold.
 #' @param type `"training"` for the final model's predictions of its own training rows, as for
@@ -57,7 +57,9 @@ kept_rows <- 3000
 # `members` are the fitted learners whose weighted sum is the prediction from `problem$x`, which
 # `design` makes from a table. `problem$inputs` holds the design's inputs on the training rows.
 new_selfx_model <- function(problem, leaderboard, design, members, cv_fitted, fcv, ...) {
-  keep <- function(n) if (problem$rows_depend) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
+  keep <- function(n) {
+    if (problem$rows_depend) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
+  }
   kept <- keep(length(problem$y))
   errors <- (problem$y - cv_fitted)[!is.na(cv_fitted)]
   # What users read is in the order of their table, and the rest in the order of time.

@@ -16,7 +16,8 @@
 selfx.report <- function(model, file, title = paste("A model of", model$target), threads = NULL) {
   check_given(c("model", "file"))
   check_model(model)
-  if (!rlang::is_string(file) || !grepl("[.]html?$", file, ignore.case = TRUE) || dir.exists(file)) {
+  is_html <- rlang::is_string(file) && grepl("[.]html?$", file, ignore.case = TRUE)
+  if (!is_html || dir.exists(file)) {
     abort_argument("file", "the name of a file that ends in .html", file)
   }
   if (file.access(dirname(file), 2) != 0) {
@@ -46,18 +47,28 @@ report_body <- function(model, threads) {
   importance <- model.importance(model, threads = threads)
   varied <- utils::head(intersect(importance$variable, varied_inputs(model)), 6)
   board <- model$leaderboard
-  shown <- c("input_set", "learner", "normalization", "RMSE", "MAE", "R2", "weight", "status", "note")
+  shown <- c(
+    "input_set", "learner", "normalization", "RMSE", "MAE", "R2", "weight", "status", "note"
+  )
   history <- model$history
   htmltools::tagList(
-    tags$dl(unname(Map(function(name, text) list(tags$dt(name), tags$dd(text)), names(fields), fields))),
+    tags$dl(
+      unname(Map(function(name, text) list(tags$dt(name), tags$dd(text)), names(fields), fields))
+    ),
     tags$h2("What was done to the data"),
-    if (length(about$steps) > 0) tags$ul(lapply(about$steps, tags$li)) else tags$p("It was used as it came."),
+    if (length(about$steps) > 0) {
+      tags$ul(lapply(about$steps, tags$li))
+    } else {
+      tags$p("It was used as it came.")
+    },
     tags$h2("The error to expect"),
     lapply(about$findings, tags$p),
     report_figure(plot_predictions(model), "Predicted against observed values", 5),
     tags$h2("What drives the model"),
     if (length(about$details) > 0) tags$pre(paste(about$details, collapse = "\n")),
-    report_figure(importance_bars(importance, model), "Importance", 1.5 + min(nrow(importance), 30) / 6),
+    report_figure(
+      importance_bars(importance, model), "Importance", 1.5 + min(nrow(importance), 30) / 6
+    ),
     if (length(varied) > 0) report_figure(plot_effects(model, varied, threads), "Effects", 4.5),
     tags$h2("Leaderboard"),
     report_figure(plot_leaderboard(model), "The learners' errors", 5.5),
@@ -69,7 +80,9 @@ report_body <- function(model, threads) {
       list(
         report_figure(plot_history(model), "Error and decisions over time", 4),
         tags$p("The latest decisions, newest first:"),
-        report_table(history[utils::head(rev(seq_len(nrow(history))), 50), names(history) != "limit"])
+        report_table(
+          history[utils::head(rev(seq_len(nrow(history))), 50), names(history) != "limit"]
+        )
       )
     }
   )
@@ -85,13 +98,17 @@ report_figure <- function(plot, description, height) {
 report_table <- function(table) {
   tags <- htmltools::tags
   texts <- lapply(table, function(column) {
-    replace(if (is.numeric(column)) format_number(column) else as.character(column), is.na(column), "")
+    replace(
+      if (is.numeric(column)) format_number(column) else as.character(column), is.na(column), ""
+    )
   })
   filled <- vapply(texts, function(text) any(nzchar(text)), TRUE)
   classes <- ifelse(vapply(table, is.numeric, TRUE), "number", "text")[filled]
   row <- function(cell, texts) tags$tr(unname(Map(cell, unname(texts), class = classes)))
   tags$table(
     tags$thead(row(tags$th, gsub("_", " ", names(table)[filled]))),
-    tags$tbody(lapply(seq_len(nrow(table)), function(i) row(tags$td, lapply(texts[filled], `[`, i))))
+    tags$tbody(
+      lapply(seq_len(nrow(table)), function(i) row(tags$td, lapply(texts[filled], `[`, i)))
+    )
   )
 }

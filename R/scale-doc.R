@@ -1,18 +1,19 @@
 #' Long tables and clusters
 #'
 #' @section Long tables:
-#' Learners whose cost grows faster than the rows train on a seeded sample, as [selfX-learners] lists.
-#' Above 10,000 rows, all candidates first run on two folds. A costly one whose RMSE is more than 1.3
-#' times the best in both then leaves. The leaderboard's `note` and `status` say when either happened.
+#' Learners whose cost grows faster than the rows train on a seeded sample, as [selfX-learners]
+#' lists. Above 10,000 rows, all candidates first run on two folds. A costly one whose RMSE is more
+#' than 1.3 times the best in both then leaves. The leaderboard's `note` and `status` say when
+#' either happened.
 #'
-#' On Linux, work that would not fit into the free memory is refused before it starts. If memory runs
-#' out all the same, the result is an error and R keeps running.
+#' On Linux, work that would not fit into the free memory is refused before it starts. If memory
+#' runs out all the same, the result is an error and R keeps running.
 #'
 #' @section Clusters:
-#' Set a [future::plan()], and [modeling.owa()] and [selfx()] cross-validate on its workers. The model
-#' is identical to that without a plan, as long as all processors have fused multiply-add, as those
-#' since 2013 do. Every worker needs the same version of selfX. Each uses one thread, unless it has
-#' the option `selfX.threads`. On one machine, threads are quicker than workers.
+#' Set a [future::plan()], and [modeling.owa()] and [selfx()] cross-validate on its workers. The
+#' model is identical to that without a plan, as long as all processors have fused multiply-add, as
+#' those since 2013 do. Every worker needs the same version of selfX. Each uses one thread, unless
+#' it has the option `selfX.threads`. On one machine, threads are quicker than workers.
 #'
 #' ```r
 #' future::plan("multisession", workers = 4)                  # this machine
@@ -23,8 +24,8 @@
 #' ```
 #'
 #' Workers that stay alive get the data once. A batch job gets it with its share of the work, and
-#' above 10,000 rows there are two rounds of jobs. The quick pilots of [selfx()] and the final fit run
-#' in your own session. A lost worker is an error.
+#' above 10,000 rows there are two rounds of jobs. The quick pilots of [selfx()] and the final fit
+#' run in your own session. A lost worker is an error.
 #'
 #' The tests use multisession workers and the local back end of future.batchtools. SSH and Slurm go
 #' through the same code, but have not been tried.

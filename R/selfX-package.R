@@ -4,12 +4,13 @@
 #' the same numbers. A date or time that you name as an input counts in days or seconds.
 #'
 #' A text column that mostly holds numbers, such as `"1,5"` or a `"Bad Input"` among readings, is an
-#' error wherever numbers are needed. The message names the column, a value and the remedy.
+#' error wherever numbers are needed. The message names the column, a value and the remedy. Only
+#' [selfx()] repairs such a column itself.
 #'
 #' @section Limits:
 #' A table may have 20 million rows and 10,000 columns, and a number may be as large as 1e100. For
-#' [selfx()], a category may have 10,000 labels, and the inputs with their flags and lags may come to
-#' 5,000 columns. More is refused at once. [selfX-scale] covers long tables and clusters.
+#' [selfx()], a category may have 10,000 labels, and the inputs with their flags and lags may come
+#' to 5,000 columns. More is refused at once. [selfX-scale] covers long tables and clusters.
 #'
 #' @section Errors, messages and seeds:
 #' Errors have the class `selfx_error` and one that says more, such as `selfx_error_missing`.

@@ -62,7 +62,8 @@ pilots <- function(columns, effort) {
   }
 }
 
-# The fit for an item on the input set number `set` of `sets`. `problem$fenced` and `problem$coded` are columns.
+# The fit for an item on the input set number `set` of `sets`. `problem$fenced` and `problem$coded`
+# are columns.
 item_fit <- function(item, set, problem, sets = NULL) {
   changes <- attr(sets[[set]], "changes")
   # Where nothing is skewed, this is the same fit as without logs, and is done once.

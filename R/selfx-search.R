@@ -20,7 +20,9 @@ search_models <- function(problem, sets, effort, orness) {
     list(fits = c(trials$fits, fits), results = c(trials$results, results))
   }
   for_each <- function(chosen, items) {
-    unlist(lapply(chosen, function(set) on_set(items(width[[set]], effort), set)), recursive = FALSE)
+    unlist(
+      lapply(chosen, function(set) on_set(items(width[[set]], effort), set)), recursive = FALSE
+    )
   }
   baseline_fits <- c(
     list(item_fit(portfolio_item("mean", 1), 1L, problem)),
@@ -34,8 +36,8 @@ search_models <- function(problem, sets, effort, orness) {
   ahead <- sets_ahead(trial_table(trials, problem)[-seq_along(baseline_fits), ], effort, orness)
   if (length(problem$y) > racing_rows) {
     # On these sets, the portfolio repeats the pilots on more rows.
-    kept <- seq_along(trials$fits) <= length(baseline_fits) | !pluck(trials$fits, "set", 0L) %in% ahead
-    trials <- lapply(trials, `[`, kept)
+    repeated <- pluck(trials$fits, "set", 0L) %in% ahead
+    trials <- lapply(trials, `[`, replace(!repeated, seq_along(baseline_fits), TRUE))
   }
   trials <- run(trials, for_each(ahead, function(...) portfolio(length(problem$y), ...)), TRUE)
 

@@ -57,7 +57,9 @@ changes_set <- function(design, columns) {
   newer <- match(key(features$size - 1), key(features$size))
   older <- which(features$kind %in% c("value", "known") & !is.na(newer))
   anchor <- which(features$kind == "known" & features$size == 1)
-  structure(fixed_set(columns), changes = list(older = older, newer = newer[older], anchor = anchor))
+  structure(
+    fixed_set(columns), changes = list(older = older, newer = newer[older], anchor = anchor)
+  )
 }
 
 # Lags and the known target often help only together, so all their combinations are tried. The
@@ -81,11 +83,7 @@ choose_aids <- function(offered, error_with) {
 # `f`, computed once for each value of its argument.
 remembering <- function(f) {
   known <- new.env()
-  function(x) {
-    key <- rlang::hash(x)
-    known[[key]] <- known[[key]] %||% f(x)
-    known[[key]]
-  }
+  function(x) rlang::env_cache(known, rlang::hash(x), f(x))
 }
 
 # For each input's `lagged` columns, the lag at which it acts, or NA.
@@ -103,7 +101,9 @@ describe_aids <- function(offered, kept) {
   dropped <- setdiff(offered, kept)
   listed <- function(aids) paste(time_aids[aids], collapse = "; ")
   c(
-    if (length(kept) > 0) paste0("Added as inputs, since they lowered the error: ", listed(kept), "."),
+    if (length(kept) > 0) {
+      paste0("Added as inputs, since they lowered the error: ", listed(kept), ".")
+    },
     if (length(dropped) > 0) paste0("Tried without gain: ", listed(dropped), ".")
   )
 }

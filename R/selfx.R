@@ -38,19 +38,20 @@
 #' depend on each other, as in [modeling.owa()].
 #'
 #' @section Time:
-#' With `time`, `lags` or `delay`, the rows are a series, and validation only predicts later rows from
-#' earlier ones, with a gap of `delay` rows. Without `time` they are taken in the table's order.
+#' With `time`, `lags` or `delay`, the rows are a series, and validation only predicts later rows
+#' from earlier ones, with a gap of `delay` rows. Without `time` they are taken in the table's
+#' order.
 #'
 #' Each of these is kept only if it lowers that error: the inputs' lags up to `lags`; their means,
 #' and their variances, minima and maxima, over the last `lags` rows; the latest known values of the
 #' target; and the time of day, week and year. Lags are tried as they are, at each input's dead
-#' time alone, and as changes from one row to the next. The dead time of each input is estimated and shown.
-#' With a `delay`, the last known value of the target is a baseline on the leaderboard.
+#' time alone, and as changes from one row to the next. The dead time of each input is estimated and
+#' shown. With a `delay`, the last known value of the target is a baseline on the leaderboard.
 #'
 #' Lags count rows, so they need even steps. A step more than half longer or shorter than the usual
 #' one starts a new series, and so does a new label of `group`. Repeated times are an error. A
-#' missing input takes its last reading, if that is at most `lags` rows old. The target may be sparse,
-#' as laboratory values are: the other rows still supply history.
+#' missing input takes its last reading, if that is at most `lags` rows old. The target may be
+#' sparse, as laboratory values are: the other rows still supply history.
 #'
 #' [predict()] takes the history from `newdata` itself, so pass the earlier rows too. Rows that are
 #' short of history get `NA`.
@@ -58,8 +59,8 @@
 #' @param formula The target and the inputs, as in `y ~ .`, `y ~ . - id` or `log(y) ~ a + b`. Put
 #'   unusual names in backticks. A transformed target is predicted on that scale, as by [lm()].
 #' @param data A data frame, tibble, data.table, or matrix with column names.
-#' @param time The name of the column that orders the rows: dates, times, numbers, or text that starts
-#'   with the year.
+#' @param time The name of the column that orders the rows: dates, times, numbers, or text that
+#'   starts with the year.
 #' @param lags The longest lag of an input to consider, in rows, up to 1,000.
 #' @param delay The number of rows after which a measured target is known. Row t may then use the
 #'   target of row t - `delay` and earlier. With `Inf`, the target is never an input.
@@ -94,7 +95,9 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
 
   prepared <- learn_design(formula, table, reserved = c(time, group))
   if (!is.null(time) || lags > 0 || is.finite(delay)) {
-    prepared <- add_time(prepared, table, list(column = time, group = group, lags = lags, delay = delay))
+    prepared <- add_time(
+      prepared, table, list(column = time, group = group, lags = lags, delay = delay)
+    )
   }
   check_some_input(prepared)
   design <- prepared$design

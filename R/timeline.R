@@ -99,7 +99,8 @@ check_enough_history <- function(rows, design, timeline) {
       ". ", if (uses_history(design)) history_needed(design),
       if (uses_history(design) && timeline$gaps > 0) {
         paste0(
-          " The times have ", count_of(timeline$gaps, "uneven step"), ". Put them on an even grid, ",
+          " The times have ", count_of(timeline$gaps, "uneven step"),
+          ". Put them on an even grid, ",
           "or leave out `time` to count rows as they come."
         )
       }
@@ -132,7 +133,8 @@ forward_folds <- function(position, labels, delay) {
   }
   if (!sound(splits)) {
     abort_selfx(
-      "rows", "Too few rows are left to train on before the first rows to predict. The table needs ",
+      "rows",
+      "Too few rows are left to train on before the first rows to predict. The table needs ",
       "more different times", if (is.finite(delay)) " or a shorter `delay`", "."
     )
   }

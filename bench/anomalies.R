@@ -5,9 +5,8 @@ set.seed(1)
 detect <- function(d, ...) suppressMessages(unsupervised.anomalies.detection.owa(d, names(d), ...))
 percent <- function(x) paste0(paste(sprintf("%.2f", 100 * x), collapse = " "), "%")
 
-skab <- do.call(rbind, lapply(list.files(
-  data_file("skab", "valve1"), full.names = TRUE
-), function(f) {
+files <- list.files(data_file("skab", "valve1"), full.names = TRUE)
+skab <- do.call(rbind, lapply(files, function(f) {
   d <- read.csv(f, sep = ";")
   cbind(flag = detect(d[2:9], reference = 1:400)$anomaly, truth = d$anomaly == 1)[-(1:400), ]
 }))
@@ -15,9 +14,9 @@ f1 <- 2 * sum(skab[, 1] & skab[, 2]) / sum(skab)
 cat("SKAB valve1: F1", round(f1, 3), "false alarms", percent(mean(skab[!skab[, 2], 1])), "\n")
 
 detector <- anomaly.detector(read.csv(data_file("tep", "d00.csv")))
-flags <- function(fault) predict(
-  detector, read.csv(data_file("tep", sprintf("d%02d_te.csv", fault)))
-)
+flags <- function(fault) {
+  predict(detector, read.csv(data_file("tep", sprintf("d%02d_te.csv", fault))))
+}
 found <- sapply(c(1, 4, 5, 11, 14), function(fault) mean(flags(fault)$anomaly[161:960]))
 cat("Tennessee Eastman: false alarms", percent(mean(flags(0)$anomaly)), "\n")
 cat("  faults 1, 4, 5, 11, 14:", percent(found), "mean", percent(mean(found)), "\n")
@@ -33,7 +32,10 @@ for (file in unique(windows$file)) {
   # NAB leaves the first 15% of a series for learning.
   events <- anomaly.episodes(detect(d[2], reference = seq_len(0.15 * nrow(d))), d$timestamp)
   hits <- outer(events$start, own$end, "<=") & outer(events$end, substr(own$start, 1, 19), ">=")
-  cat("NAB", file, sum(colSums(hits) > 0), "of", nrow(own), "windows,", sum(rowSums(hits) == 0), "false episodes\n")
+  cat(
+    "NAB", file, sum(colSums(hits) > 0), "of", nrow(own), "windows,", sum(rowSums(hits) == 0),
+    "false episodes\n"
+  )
 }
 
 clean <- function(n, p, phi = 0) {
@@ -66,7 +68,10 @@ for (phi in c(0, 0.9)) {
     broken <- detect(e, reference = 1:1000)$anomaly[1501:2000]
     c(flag[300], mean(flag[301:320]), mean(flag[601:700]), mean(flag[1201:1400]), mean(broken))
   }))
-  cat("Autocorrelation", phi, "spike, its tail, shift, stuck, lost correlation:", percent(planted), "\n")
+  cat(
+    "Autocorrelation", phi, "spike, its tail, shift, stuck, lost correlation:", percent(planted),
+    "\n"
+  )
 }
 
 d <- clean(1e6, 20, 0.5) + rnorm(1e6)

@@ -15,6 +15,11 @@ friedman <- function(n, p = 10) {
   list(x = x, y = y + rnorm(n))
 }
 
+friedman_table <- function(n, p = 10) {
+  drawn <- friedman(n, p)
+  data.frame(drawn$x, y = drawn$y)
+}
+
 rmse <- function(observed, predicted) {
   sqrt(mean((observed - predicted)^2))
 }

@@ -30,7 +30,9 @@ errors <- function(split) {
   data <- c(split$train, seed = sample.int(1e6, 1), threads = 2)
   fit <- timed(function() internal$fit_models(data, list(task))[[1]], 1)
   predicted <- sapply(1:3, function(output) {
-    internal$predict_members(list(list(model = fit$value, output = output, weight = 1)), split$test$x, 1)
+    internal$predict_members(
+      list(list(model = fit$value, output = output, weight = 1)), split$test$x, 1
+    )
   })
   span <- diff(range(split$train$y, split$test$y))
   c(100 * colMeans(abs(predicted - split$test$y)) / span, fit$seconds)
@@ -40,7 +42,7 @@ for (name in names(problems)) {
   splits <- unlist(replicate(10, problems[[name]]$splits(), simplify = FALSE), recursive = FALSE)
   e <- rowMeans(sapply(splits, errors))
   cat(sprintf(
-    "%-5s formula %.3f%% (%.2f of the paper's), average %.3f%%, best network %.3f%%, %.1f s a fit\n",
+    "%-5s formula %.3f%% (%.2f of the paper's), average %.3f%%, best network %.3f%%, %.1f s\n",
     name, e[1], e[1] / problems[[name]]$paper, e[2], e[3], e[4]
   ))
 }

@@ -3,7 +3,7 @@
 source("bench/common.R")
 
 simulations <- list(
-  friedman = function(n) with(friedman(n), data.frame(x, y)),
+  friedman = friedman_table,
   linear = function(n) {
     x <- matrix(rnorm(n * 20), n)
     data.frame(x, y = drop(x[, 1:5] %*% (5:1)) / 3 + rnorm(n))

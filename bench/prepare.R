@@ -26,13 +26,11 @@ report_ratio("pca.fa.owa / R", a, b)
 
 inputs <- paste0("x", 1:10)
 found <- replicate(100, {
-  sum(
-    relief.owa(with(friedman(500), data.frame(x, y)), inputs, "y", k = 5)$selected %in% inputs[1:5]
-  )
+  sum(relief.owa(friedman_table(500), inputs, "y", k = 5)$selected %in% inputs[1:5])
 })
 cat("RELIEF finds", mean(found), "of Friedman's 5 inputs\n")
 
-d <- with(friedman(1e6, 19), data.frame(x, y))
+d <- friedman_table(1e6, 19)
 dirty <- as.data.frame(lapply(d, function(v) replace(v, sample(1e6, 2000), c(NA, 1e4))))
 dirty[1:10, ] <- NA
 jobs <- list(

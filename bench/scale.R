@@ -28,9 +28,10 @@ measure <- function(calls, rows, columns) {
   source("bench/common.R")
   options(selfX.threads = 2)
   set.seed(1)
-  table <- function(rows) with(friedman(rows, columns), data.frame(x, y))
-  given <- list(d = table(rows), inputs = paste0("x", seq_len(columns)))
-  if ("model" %in% all.vars(call)) given$model <- selfx(y ~ ., table(1000), effort = "quick")
+  given <- list(d = friedman_table(rows, columns), inputs = paste0("x", seq_len(columns)))
+  if ("model" %in% all.vars(call)) {
+    given$model <- selfx(y ~ ., friedman_table(1000, columns), effort = "quick")
+  }
   seconds <- NULL
   memory <- extra_memory(function() seconds <<- timed(function() eval(call, given), 1)$seconds)
   c(seconds, memory)

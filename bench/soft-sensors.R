@@ -1,4 +1,5 @@
-# Soft sensors against a linear model built by hand on the same lags: Rscript bench/soft-sensors.R DATA
+# Soft sensors against a linear model built by hand on the same lags: Rscript bench/soft-sensors.R
+# DATA
 
 source("bench/common.R")
 

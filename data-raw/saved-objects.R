@@ -3,8 +3,11 @@
 
 library(selfX)
 set.seed(1)
-d <- data.frame(t = .POSIXct(21600 * 1:90, "UTC"), a = rnorm(90), b = rexp(90), g = rep(letters[1:9], 10))
-d$y <- 2 * c(0, d$a[-90]) + cumsum(rnorm(90, sd = 0.5)) + 3 * sin(pi * 1:90 / 2) + rnorm(90, sd = 0.1)
+d <- data.frame(
+  t = .POSIXct(21600 * 1:90, "UTC"), a = rnorm(90), b = rexp(90), g = rep(letters[1:9], 10)
+)
+d$y <- 2 * c(0, d$a[-90]) + cumsum(rnorm(90, sd = 0.5)) + 3 * sin(pi * 1:90 / 2) +
+  rnorm(90, sd = 0.1)
 d$z <- 4 * d$a + d$a^2 + d$b + 3 * (d$g == "c") + rnorm(90, sd = 0.05)
 few <- d[1:16, ]
 

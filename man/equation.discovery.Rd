@@ -47,8 +47,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 \value{
 A list with \code{print}, \code{plot} and \code{predict} methods:
 \itemize{
-\item \code{equation}: the chosen one, as an \code{\link[=expression]{expression()}}. \code{eval(result$equation, data)} gives the same
-numbers as \code{predict()}.
+\item \code{equation}: the chosen one, as an \code{\link[=expression]{expression()}}. \code{eval(result$equation, data)} gives the
+same numbers as \code{predict()}.
 \item \code{front}: a row for each size that lowers the error, with the \code{size} in symbols of its
 shortest form, the
 cross-validated \code{RMSE}, the \code{equation} as R code, the \code{RMSE_held_out} on rows that the search
@@ -63,9 +63,9 @@ returns the best formula of each size, and chooses one.
 \section{Method}{
 
 Expressions of up to 31 symbols are drawn from the \code{grammar}. The best few of each size are then
-changed again and again: a term or factor comes or goes, a power moves, a function is added. Their
-constants are fitted by least squares, on relative errors if those are clearly the more even. An
-expression with a pole anywhere within the inputs' ranges is dropped.
+changed again and again: a term or factor comes or goes, a power moves, a function is added.
+Their constants are fitted by least squares, on relative errors if those are clearly the more
+even. An expression with a pole anywhere within the inputs' ranges is dropped.
 
 The search sees at most 400 rows, and never a fifth of them. The constants are then fitted on up
 to 5,000 rows, cross-validated, and cut to the digits that matter. Three criteria, each of which

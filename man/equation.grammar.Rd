@@ -7,12 +7,12 @@
 equation.grammar(formulas, smoothing = 2)
 }
 \arguments{
-\item{formulas}{Text such as \code{"k * exp(-E / (R * T))"}, R formulas, calls or an \code{\link[=expression]{expression()}}. Of
-\code{y ~ ...} and \code{y = ...} the right side counts. \code{"feynman"}, \code{"wikipedia"} or \code{"hand"} alone gives
-that published grammar.}
+\item{formulas}{Text such as \code{"k * exp(-E / (R * T))"}, R formulas, calls or an \code{\link[=expression]{expression()}}.
+Of \code{y ~ ...} and \code{y = ...} the right side counts. \code{"feynman"}, \code{"wikipedia"} or \code{"hand"} alone
+gives that published grammar.}
 
-\item{smoothing}{The number of imagined uses of each symbol, spread over its rules as in the mean of
-the published grammars. With 0, a rule that your formulas lack is never drawn.}
+\item{smoothing}{The number of imagined uses of each symbol, spread over its rules as in the mean
+of the published grammars. With 0, a rule that your formulas lack is never drawn.}
 }
 \value{
 A list whose \code{rules} is a data frame with each \code{rule}, its \code{count} and its \code{probability}.
@@ -25,8 +25,9 @@ Context-Free Grammars for Arithmetical Expressions from Equation Corpora". The f
 read, never evaluated.
 }
 \details{
-S is a sum, F a product and T one of its factors: a constant C, a variable V or a call R. Numbers,
-\code{pi} and \code{e} are constants. \code{ln}, \code{log2} and \code{log10} count as \code{log}, and a leading sign is ignored.
+S is a sum, F a product and T one of its factors: a constant C, a variable V or a call R.
+Numbers, \code{pi} and \code{e} are constants. \code{ln}, \code{log2} and \code{log10} count as \code{log}, and a leading sign
+is ignored.
 }
 \examples{
 equation.grammar(c("k0 * exp(-E / (R * T))", "mu * S / (K + S)", "Cd * A * sqrt(2 * dp / rho)"))

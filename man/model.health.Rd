@@ -21,8 +21,8 @@ A list with \code{print} and \code{plot} methods:
 \item \code{inputs}: for each numeric input its \code{shift} and that shift's \code{limit} in standard deviations,
 whether it \code{moved}, and the share of rows \code{outside} its training range.
 \item \code{outside}: the share of rows with any input outside that range.
-\item \code{error}: the \code{rmse}, the \code{expected} one, its \code{limit}, the \code{bias} and the number of \code{rows}. It is
-\code{NULL} without the target.
+\item \code{error}: the \code{rmse}, the \code{expected} one, its \code{limit}, the \code{bias} and the number of \code{rows}. It
+is \code{NULL} without the target.
 \item \code{faults}: sentences on signals that are stuck or off scale.
 }
 }

@@ -9,7 +9,8 @@ model.maintain(model, newdata, trust = FALSE, threads = NULL)
 \arguments{
 \item{model}{A \link{selfx_model}.}
 
-\item{newdata}{New rows with the model's inputs and target. Include the earlier rows that lags need.}
+\item{newdata}{New rows with the model's inputs and target. Include the earlier rows that lags
+need.}
 
 \item{trust}{\code{TRUE} rejects nothing. Use it once you know that a rejected change is real.}
 
@@ -17,9 +18,9 @@ model.maintain(model, newdata, trust = FALSE, threads = NULL)
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
 }
 \value{
-A \link{selfx_model}. Its \code{history} has a row for each call: the \code{batch} number, its last \code{time},
-the \code{rows} used, the \code{status} and \code{rmse} before the decision with the \code{expected} one and its
-\code{limit}, the \code{action} and its \code{reason}. \code{plot()} draws it.
+A \link{selfx_model}. Its \code{history} has a row for each call: the \code{batch} number, its last
+\code{time}, the \code{rows} used, the \code{status} and \code{rmse} before the decision with the \code{expected} one
+and its \code{limit}, the \code{action} and its \code{reason}. \code{plot()} draws it.
 }
 \description{
 Give it each batch of new rows, once their target is known, and use the model that it returns.
@@ -32,16 +33,16 @@ The model passed in is unchanged, so you can always go back to it.
 \item Rows in which the target or an input is stuck, or far from its usual range as if in another
 unit, are set aside. If they are most of the batch, all of it is \code{"rejected"}.
 \item Challengers learn from the rows that the model keeps and the first half of the batch. They and
-the present model are judged on the second half, which none was trained on. From cheap to dear:
-a \code{"bias"} correction, a \code{"refit"} of the same learners on recent rows and,
-only if the error is still too high, a new \code{"search"} among the model's inputs.
+the present model are judged on the second half, which none was trained on. From cheap to
+dear: a \code{"bias"} correction, a \code{"refit"} of the same learners on recent rows and, only if the
+error is still too high, a new \code{"search"} among the model's inputs.
 \item A challenger wins if it lowers the RMSE by 5\% and by two standard errors. After a first
 refit, one standard error is enough for the next. The winner then learns from the second half
 too. Without one, the action is \code{"none"}.
 }
 
-A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error is
-too high and no challenger can explain the batch better than a constant, it is rejected too.
+A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error
+is too high and no challenger can explain the batch better than a constant, it is rejected too.
 }
 
 \section{What the model keeps}{

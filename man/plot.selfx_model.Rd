@@ -18,7 +18,8 @@
 normalisation, with one standard error either way. \code{"predictions"} shows each row's out-of-fold
 prediction against its observed value. \code{"importance"} and \code{"effects"} show the results of
 \code{\link[=model.importance]{model.importance()}} and \code{\link[=model.effects]{model.effects()}}. \code{"history"} shows the errors and decisions of
-\code{\link[=model.maintain]{model.maintain()}}, and is the default for a maintained model, as the leaderboard is for others.}
+\code{\link[=model.maintain]{model.maintain()}}, and is the default for a maintained model, as the leaderboard is for
+others.}
 }
 \value{
 A ggplot. \code{plot()} draws it and returns it invisibly.

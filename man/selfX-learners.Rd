@@ -49,8 +49,8 @@ are fitted once, and show the same metrics under all three.
 
 \section{Added families}{
 
-\code{\link[=selfx]{selfx()}} uses these, but for \code{runEquation}. In \code{\link[=modeling.owa]{modeling.owa()}} they are off unless \code{runOPC} names them. All scale
-their own inputs.
+\code{\link[=selfx]{selfx()}} uses these, but for \code{runEquation}. In \code{\link[=modeling.owa]{modeling.owa()}} they are off unless \code{runOPC}
+names them. All scale their own inputs.
 
 \code{runPLS}: linear models on z-scores, each tuned by an inner cross-validation.
 \itemize{
@@ -74,7 +74,8 @@ other wide, collinear tables.
 \item \code{linear_trees}: randomised trees with linear leaves. \code{trees} 60, \code{penalty} 2.
 }
 
-\code{runGBM}: boosted trees, stopped early on a sixth of the rows. \code{rounds} 3000 at most, \code{share} 0.6.
+\code{runGBM}: boosted trees, stopped early on a sixth of the rows. \code{rounds} 3000 at most, \code{share}
+0.6.
 \itemize{
 \item \code{gbm}: \code{depth} 4, \code{rate} 0.08.
 \item \code{gbm_deep}: \code{depth} 8, \code{rate} 0.05.
@@ -90,17 +91,20 @@ other wide, collinear tables.
 Ensembles Automatic Design". \code{population} 30 structures of up to three layers of five neurons
 evolve for \code{generations} 6, and the best \code{pool} 20 are kept. \code{summary()} shows them.
 \itemize{
-\item \code{evolved}: a formula of their outputs, found by genetic programming on a quarter of the rows that
-they did not train on. It is the plain average unless the formula beats that by a tenth on rows
-that it was not evolved on, and it stays between the pool's least and greatest output.
+\item \code{evolved}: a formula of their outputs, found by genetic programming on a quarter of the rows
+that they did not train on. It is the plain average unless the formula beats that by a tenth on
+rows that it was not evolved on, and it stays between the pool's least and greatest output.
 \item \code{evolved_average} and \code{evolved_best}: that average, and the best single network.
 }
 
 \code{runEquation}
 \itemize{
-\item \code{equation}: the choice of \code{\link[=equation.discovery]{equation.discovery()}} after \code{expressions} 20000. Where it is undefined,
-it predicts the training mean.
+\item \code{equation}: the choice of \code{\link[=equation.discovery]{equation.discovery()}} after \code{expressions} 20000. Where it is
+undefined, it predicts the training mean.
 }
+
+The baselines are \code{mean}, the training mean, and with a \code{delay} in \code{\link[=selfx]{selfx()}}, \code{last_value}, the
+last known value of the target.
 }
 
 \section{Where they differ from the paper's libraries}{
@@ -124,8 +128,8 @@ quarter until its clusters fit.
 \section{Long tables}{
 
 A learner trains on a seeded sample when a table is longer than its limit, and the leaderboard's
-\code{note} says so. The limit is 2,000 rows for evolved ensembles, 2,500 for Gaussian processes, 10,000 for support vector
-regression, 20,000 for \code{anfis} and \code{denfis}, 50,000 for forests and networks, and 100,000 for
-boosting.
+\code{note} says so. The limit is 2,000 rows for evolved ensembles, 2,500 for Gaussian processes,
+10,000 for support vector regression, 20,000 for \code{anfis} and \code{denfis}, 50,000 for forests and
+networks, and 100,000 for boosting.
 }
 

@@ -15,14 +15,15 @@ leaves it unchanged. Any column name works. Integer, logical, integer64 and doub
 the same numbers. A date or time that you name as an input counts in days or seconds.
 
 A text column that mostly holds numbers, such as \code{"1,5"} or a \code{"Bad Input"} among readings, is an
-error wherever numbers are needed. The message names the column, a value and the remedy.
+error wherever numbers are needed. The message names the column, a value and the remedy. Only
+\code{\link[=selfx]{selfx()}} repairs such a column itself.
 }
 
 \section{Limits}{
 
 A table may have 20 million rows and 10,000 columns, and a number may be as large as 1e100. For
-\code{\link[=selfx]{selfx()}}, a category may have 10,000 labels, and the inputs with their flags and lags may come to
-5,000 columns. More is refused at once. \link{selfX-scale} covers long tables and clusters.
+\code{\link[=selfx]{selfx()}}, a category may have 10,000 labels, and the inputs with their flags and lags may come
+to 5,000 columns. More is refused at once. \link{selfX-scale} covers long tables and clusters.
 }
 
 \section{Errors, messages and seeds}{

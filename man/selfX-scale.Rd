@@ -8,20 +8,21 @@ Long tables and clusters
 }
 \section{Long tables}{
 
-Learners whose cost grows faster than the rows train on a seeded sample, as \link{selfX-learners} lists.
-Above 10,000 rows, all candidates first run on two folds. A costly one whose RMSE is more than 1.3
-times the best in both then leaves. The leaderboard's \code{note} and \code{status} say when either happened.
+Learners whose cost grows faster than the rows train on a seeded sample, as \link{selfX-learners}
+lists. Above 10,000 rows, all candidates first run on two folds. A costly one whose RMSE is more
+than 1.3 times the best in both then leaves. The leaderboard's \code{note} and \code{status} say when
+either happened.
 
-On Linux, work that would not fit into the free memory is refused before it starts. If memory runs
-out all the same, the result is an error and R keeps running.
+On Linux, work that would not fit into the free memory is refused before it starts. If memory
+runs out all the same, the result is an error and R keeps running.
 }
 
 \section{Clusters}{
 
-Set a \code{\link[future:plan]{future::plan()}}, and \code{\link[=modeling.owa]{modeling.owa()}} and \code{\link[=selfx]{selfx()}} cross-validate on its workers. The model
-is identical to that without a plan, as long as all processors have fused multiply-add, as those
-since 2013 do. Every worker needs the same version of selfX. Each uses one thread, unless it has
-the option \code{selfX.threads}. On one machine, threads are quicker than workers.
+Set a \code{\link[future:plan]{future::plan()}}, and \code{\link[=modeling.owa]{modeling.owa()}} and \code{\link[=selfx]{selfx()}} cross-validate on its workers. The
+model is identical to that without a plan, as long as all processors have fused multiply-add, as
+those since 2013 do. Every worker needs the same version of selfX. Each uses one thread, unless
+it has the option \code{selfX.threads}. On one machine, threads are quicker than workers.
 
 \if{html}{\out{<div class="sourceCode r">}}\preformatted{future::plan("multisession", workers = 4)                  # this machine
 future::plan("cluster", workers = c("node1", "node2"))     # over SSH
@@ -31,8 +32,8 @@ future::plan(future.batchtools::batchtools_slurm,          # one Slurm job a wor
 }\if{html}{\out{</div>}}
 
 Workers that stay alive get the data once. A batch job gets it with its share of the work, and
-above 10,000 rows there are two rounds of jobs. The quick pilots of \code{\link[=selfx]{selfx()}} and the final fit run
-in your own session. A lost worker is an error.
+above 10,000 rows there are two rounds of jobs. The quick pilots of \code{\link[=selfx]{selfx()}} and the final fit
+run in your own session. A lost worker is an error.
 
 The tests use multisession workers and the local back end of future.batchtools. SSH and Slurm go
 through the same code, but have not been tried.

@@ -22,8 +22,8 @@ unusual names in backticks. A transformed target is predicted on that scale, as 
 
 \item{data}{A data frame, tibble, data.table, or matrix with column names.}
 
-\item{time}{The name of the column that orders the rows: dates, times, numbers, or text that starts
-with the year.}
+\item{time}{The name of the column that orders the rows: dates, times, numbers, or text that
+starts with the year.}
 
 \item{group}{The name of a column, such as a batch, whose labels each stay in one fold. The error
 is then that on new batches.}
@@ -91,19 +91,20 @@ depend on each other, as in \code{\link[=modeling.owa]{modeling.owa()}}.
 
 \section{Time}{
 
-With \code{time}, \code{lags} or \code{delay}, the rows are a series, and validation only predicts later rows from
-earlier ones, with a gap of \code{delay} rows. Without \code{time} they are taken in the table's order.
+With \code{time}, \code{lags} or \code{delay}, the rows are a series, and validation only predicts later rows
+from earlier ones, with a gap of \code{delay} rows. Without \code{time} they are taken in the table's
+order.
 
 Each of these is kept only if it lowers that error: the inputs' lags up to \code{lags}; their means,
 and their variances, minima and maxima, over the last \code{lags} rows; the latest known values of the
 target; and the time of day, week and year. Lags are tried as they are, at each input's dead
-time alone, and as changes from one row to the next. The dead time of each input is estimated and shown.
-With a \code{delay}, the last known value of the target is a baseline on the leaderboard.
+time alone, and as changes from one row to the next. The dead time of each input is estimated and
+shown. With a \code{delay}, the last known value of the target is a baseline on the leaderboard.
 
 Lags count rows, so they need even steps. A step more than half longer or shorter than the usual
 one starts a new series, and so does a new label of \code{group}. Repeated times are an error. A
-missing input takes its last reading, if that is at most \code{lags} rows old. The target may be sparse,
-as laboratory values are: the other rows still supply history.
+missing input takes its last reading, if that is at most \code{lags} rows old. The target may be
+sparse, as laboratory values are: the other rows still supply history.
 
 \code{\link[=predict]{predict()}} takes the history from \code{newdata} itself, so pass the earlier rows too. Rows that are
 short of history get \code{NA}.

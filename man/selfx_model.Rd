@@ -27,8 +27,8 @@
 result is \code{fitted(object)}.}
 
 \item{interval}{\code{"prediction"} adds an interval that holds the true value in the share \code{level} of
-new rows. It is conformal: its width is a quantile of the model's errors on held-out rows, so it
-assumes no distribution, only that the plant behaves as it did. \code{\link[=model.maintain]{model.maintain()}} keeps it
+new rows. It is conformal: its width is a quantile of the model's errors on held-out rows, so
+it assumes no distribution, only that the plant behaves as it did. \code{\link[=model.maintain]{model.maintain()}} keeps it
 up to date.}
 
 \item{level}{The share of rows that the interval should hold.}
@@ -49,9 +49,9 @@ With an \code{interval} it gives a matrix with the columns \code{fit}, \code{lwr
 \code{fitted()} and \code{residuals()} give numeric vectors.
 }
 \description{
-What \code{\link[=selfx]{selfx()}} and \code{\link[=modeling.owa]{modeling.owa()}} return. It is a plain list, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole, and
-every later version of selfX reads it. It holds the target of every training row and the inputs of
-up to 3,000, so share it only with those who may see the data.
+What \code{\link[=selfx]{selfx()}} and \code{\link[=modeling.owa]{modeling.owa()}} return. It is a plain list, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole,
+and every later version of selfX reads it. It holds the target of every training row and the
+inputs of up to 3,000, so share it only with those who may see the data.
 }
 \section{Elements}{
 

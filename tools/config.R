@@ -10,7 +10,9 @@ source("tools/msrv.R")
 # RStudio does not read the shell profile that puts rustup's folder on the PATH.
 windows <- .Platform$OS.type == "windows"
 home <- if (windows) Sys.getenv("USERPROFILE") else path.expand("~")
-rustup_bin <- chartr("\\", "/", file.path(Sys.getenv("CARGO_HOME", file.path(home, ".cargo")), "bin"))
+rustup_bin <- chartr(
+  "\\", "/", file.path(Sys.getenv("CARGO_HOME", file.path(home, ".cargo")), "bin")
+)
 Sys.setenv(PATH = paste(Sys.getenv("PATH"), rustup_bin, sep = .Platform$path.sep))
 require_rust()
 

@@ -10,5 +10,6 @@ R CMD INSTALL --clean .
 Rscript -e '
   library(selfX)
   set.seed(1)
-  summary(modeling.owa(mtcars, list(c("cyl", "disp", "wt"), names(mtcars)[-1]), "mpg"))
+  modeling.owa(mtcars, list(c("cyl", "disp", "wt"), names(mtcars)[-1]), "mpg")
+  summary(selfx(Ozone ~ ., airquality))
 '

@@ -1,5 +1,5 @@
-# Packs the crates into src/rust/vendor.tar.xz, and lists their authors and licences in inst/AUTHORS.
-# tools/tarball.sh runs it on a copy of the package.
+# Packs the crates into src/rust/vendor.tar.xz, and lists their authors and licences in
+# inst/AUTHORS. tools/tarball.sh runs it on a copy of the package.
 
 cargo <- function(...) {
   args <- c(..., "--locked", "--manifest-path", "src/rust/Cargo.toml")
@@ -10,7 +10,8 @@ cargo <- function(...) {
 
 desktops <- c(
   "x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu", "x86_64-unknown-linux-musl",
-  "x86_64-apple-darwin", "aarch64-apple-darwin", "x86_64-pc-windows-gnu", "aarch64-pc-windows-gnullvm"
+  "x86_64-apple-darwin", "aarch64-apple-darwin", "x86_64-pc-windows-gnu",
+  "aarch64-pc-windows-gnullvm"
 )
 tree <- cargo("tree", "--edges", "normal,build", "--prefix", "none", paste0("--target=", desktops))
 built <- unique(sub("^(\\S+) v(\\S+).*", "\\1-\\2", tree))
@@ -32,7 +33,9 @@ for (crate in list.files(vendor, full.names = TRUE)) {
   }
   sums <- file.path(crate, ".cargo-checksum.json")
   package <- jsonlite::read_json(sums)$package
-  jsonlite::write_json(list(files = setNames(list(), character()), package = package), sums, auto_unbox = TRUE)
+  jsonlite::write_json(
+    list(files = setNames(list(), character()), package = package), sums, auto_unbox = TRUE
+  )
 }
 dir.create(file.path(stage, ".cargo"))
 writeLines(

@@ -64,7 +64,9 @@ test_that("a grammar counts rules without evaluating anything", {
   expect_equal(with(rules, setNames(count, rule)[count > 0]), expected)
   expect_equal(rules$probability[1:3], c(1, 1, 4) / 6)
   for (grammar in list(equation.grammar("a * b"), equation.grammar("wikipedia"))) {
-    expect_equal(as.vector(with(grammar$rules, tapply(probability, substr(rule, 1, 1), sum))), rep(1, 4))
+    expect_equal(
+      as.vector(with(grammar$rules, tapply(probability, substr(rule, 1, 1), sum))), rep(1, 4)
+    )
   }
   expect_error(equation.grammar("quit('no')"), "no rule for", class = "selfx_error_formula")
   expect_error(equation.grammar("a +"), "not valid", class = "selfx_error_formula")
@@ -82,7 +84,9 @@ test_that("equations and evolved ensembles run in modeling.owa, and summary show
   m <- fit(growth, runOPC = list(runEquation = TRUE, runLM = TRUE))
   expect_equal(m$learner, "equation")
   expect_output(print(summary(m)), "The equation: .*S \\(g/l\\)")
-  m <- fit(growth, runOPC = list(runEvolved = TRUE), options = list(evolved = list(population = 10)))
+  m <- fit(
+    growth, runOPC = list(runEvolved = TRUE), options = list(evolved = list(population = 10))
+  )
   expect_lt(m$metrics[["RMSE"]], 0.01)
   expect_output(print(summary(m)), "evolved formula.*n1 .* > output")
 })
@@ -91,6 +95,8 @@ test_that("an evolved ensemble without a better formula is the plain average", {
   d <- toy(11)
   x <- as.matrix(d[1:3])[1:8, ]
   expect_null(fit_learner("evolved", x, d$y[1:8])$state$formula)
-  predicted <- lapply(c("evolved", "evolved_average"), function(id) fit_learner(id, x, d$y[1:8])$predict(x))
+  predicted <- lapply(
+    c("evolved", "evolved_average"), function(id) fit_learner(id, x, d$y[1:8])$predict(x)
+  )
   expect_identical(predicted[[1]], predicted[[2]])
 })

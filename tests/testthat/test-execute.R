@@ -40,14 +40,21 @@ test_that("a lost worker, or one with another version, is a clear error", {
     parallel::clusterCall(cluster, eval, damage, globalenv())
     suppressWarnings(with_plan(fit(toy()), future::cluster, workers = cluster))
   }
-  older <- quote(setNamespaceInfo(loadNamespace("selfX"), "spec", c(name = "selfX", version = "1.0")))
+  older <- quote(
+    setNamespaceInfo(loadNamespace("selfX"), "spec", c(name = "selfX", version = "1.0"))
+  )
   expect_error(with_broken_worker(older), "has selfX 1.0", class = "selfx_error_worker")
   dying <- quote(trace("run_chunk", quote(quit("no")), where = asNamespace("selfX")))
   expect_error(with_broken_worker(dying), "lost", class = "selfx_error_worker")
 })
 
 test_that("hopeless candidates leave early on a long table only, and the leaderboard says so", {
-  run <- function(n) fit(toy(n), runOPC = list(runLM = TRUE, runRF = TRUE), options = list(rf_regression = list(trees = 3)))
+  run <- function(n) {
+    fit(
+      toy(n), runOPC = list(runLM = TRUE, runRF = TRUE),
+      options = list(rf_regression = list(trees = 3))
+    )
+  }
   board <- run(10001)$leaderboard
   expect_match(board$status[board$learner == "rf_regression"], "left after 2 folds")
   expect_equal(board$learner[1], "lm")

@@ -49,7 +49,8 @@ test_that("every added learner beats least squares on Friedman's function", {
   train <- friedman(400, 6)
   test <- friedman(1000, 6)
   linear <- rmse(test$y, predict(lm(y ~ ., train), test))
-  flexible <- all_entries$learner[all_entries$switch %in% c("runGP", "runGBM", "runTrees", "runNets")]
+  families <- c("runGP", "runGBM", "runTrees", "runNets")
+  flexible <- all_entries$learner[all_entries$switch %in% families]
   for (id in flexible) {
     model <- fit_learner(id, as.matrix(train[1:6]), train$y)
     expect_lt(rmse(test$y, model$predict(as.matrix(test[1:6]))), 0.85 * linear, label = id)

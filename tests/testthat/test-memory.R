@@ -4,9 +4,13 @@ test_that("under a memory cap, work is refused or fails, and R goes on", {
   outcomes <- callr::r(function() {
     set.seed(1)
     d <- data.frame(matrix(runif(2e5 * 20), 2e5))
-    used <- as.numeric(gsub("\\D", "", grep("VmSize", readLines("/proc/self/status"), value = TRUE)))
+    used <- as.numeric(
+      gsub("\\D", "", grep("VmSize", readLines("/proc/self/status"), value = TRUE))
+    )
     system2("prlimit", c("--pid", Sys.getpid(), sprintf("--as=%.0f", 1024 * used + 5e8)))
-    attempt <- function(code) tryCatch(suppressMessages(code), selfx_error_memory = conditionMessage)
+    attempt <- function(code) {
+      tryCatch(suppressMessages(code), selfx_error_memory = conditionMessage)
+    }
     internal <- asNamespace("selfX")
     x <- as.matrix(d[1:20000, ])
     fit <- function(learner, ...) {

@@ -23,5 +23,7 @@ test_that("a category is one input, with an effect for each label", {
   m <- auto(d)
   expect_equal(model.importance(m)$variable[1], "g")
   expect_equal(diff(model.effects(m, "g")$prediction), c(20, -20), tolerance = 0.05)
-  for (type in c("leaderboard", "predictions", "importance", "effects")) expect_draws(m, type = type)
+  for (type in c("leaderboard", "predictions", "importance", "effects")) {
+    expect_draws(m, type = type)
+  }
 })

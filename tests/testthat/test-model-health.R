@@ -49,7 +49,8 @@ test_that("maintenance takes the cheapest step that helps", {
 
 test_that("a faulty batch never becomes the truth", {
   faulty <- list(
-    transform(healthy, y = 1.5), transform(healthy, y = y * 1000), transform(healthy, a = a * 1.8 + 32),
+    transform(healthy, y = 1.5), transform(healthy, y = y * 1000),
+    transform(healthy, a = a * 1.8 + 32),
     transform(healthy, b = b / 1000), transform(healthy, a = 0.3), transform(healthy, y = rev(y))
   )
   for (batch in faulty) {
@@ -58,7 +59,9 @@ test_that("a faulty batch never becomes the truth", {
   }
   partly <- maintain(champion, transform(healthy, y = replace(y, 71:100, y[70])))
   expect_equal(tail(partly$kept$y, 69), healthy$y[1:69])
-  expect_equal(last_action(maintain(champion, transform(healthy, y = y + 100), trust = TRUE)), "bias")
+  expect_equal(
+    last_action(maintain(champion, transform(healthy, y = y + 100), trust = TRUE)), "bias"
+  )
 })
 
 test_that("rows count once, small batches add up, and what is kept is bounded", {
@@ -75,6 +78,9 @@ test_that("a soft sensor takes its history from the batch", {
   d <- series(500)
   d$y[401:500] <- d$y[401:500] + 1
   m <- maintain(auto(d[1:400, ], time = "t", lags = 4), d[390:500, ])
-  expect_equal(m$history[c("time", "rows", "action")], data.frame(time = d$t[500], rows = 100L, action = "bias"))
+  expect_equal(
+    m$history[c("time", "rows", "action")],
+    data.frame(time = d$t[500], rows = 100L, action = "bias")
+  )
   expect_error(model.maintain(m, d[1:3]), "`c`|`y`", class = "selfx_error_column")
 })

@@ -17,5 +17,7 @@ test_that("a report is one page, in which the user's names stay text", {
 test_that("a report never replaces a file of another kind", {
   m <- fit(toy(), runOPC = only_lm)
   expect_error(selfx.report(m, "data.csv"), "`file`", class = "selfx_error_argument")
-  expect_error(selfx.report(m, file.path(tempfile(), "a.html")), "folder", class = "selfx_error_argument")
+  expect_error(
+    selfx.report(m, file.path(tempfile(), "a.html")), "folder", class = "selfx_error_argument"
+  )
 })

@@ -9,7 +9,9 @@ for (version in seq_len(format_version)) {
     }
     for (model in saved$objects[c("learners", "selfx", "sensor")]) {
       later <- transform(d, t = t + 1e8, y = y + 0.01, z = z + 0.01)
-      expect_equal(tail(maintain(model, later, trust = TRUE)$history$batch, 1), nrow(model$history) + 1)
+      expect_equal(
+        tail(maintain(model, later, trust = TRUE)$history$batch, 1), nrow(model$history) + 1
+      )
       expect_output(print(summary(model)), "RMSE")
       expect_draws(model, type = "effects")
     }

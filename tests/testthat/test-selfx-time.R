@@ -98,11 +98,17 @@ test_that("the calendar is used where the target follows the clock", {
 
 test_that("unusable times and arguments are refused with their cause", {
   d <- series(100)
-  expect_error(auto(d[c(1:50, 50:99), ], time = "t", lags = 2), "Rows 50 and 51", class = "selfx_error_time")
-  expect_error(auto(transform(d, t = format(t, "%d/%m/%Y %H:%M")), time = "t"), "start with the year")
+  expect_error(
+    auto(d[c(1:50, 50:99), ], time = "t", lags = 2), "Rows 50 and 51", class = "selfx_error_time"
+  )
+  expect_error(
+    auto(transform(d, t = format(t, "%d/%m/%Y %H:%M")), time = "t"), "start with the year"
+  )
   expect_error(auto(transform(d, t = cumsum(rexp(100)^2)), time = "t", lags = 8), "uneven step")
   expect_error(auto(d, delay = 0), "`delay`", class = "selfx_error_argument")
   expect_error(auto(d, lags = -1), "`lags`", class = "selfx_error_argument")
-  expect_error(predict(sensor, drifting[names(drifting) != "y"]), "`y`", class = "selfx_error_column")
+  expect_error(
+    predict(sensor, drifting[names(drifting) != "y"]), "`y`", class = "selfx_error_column"
+  )
   expect_warning(predict(sensor, drifting[9, ]), "rows before it", class = "selfx_warning_history")
 })

@@ -116,14 +116,14 @@ fn the_gaussian_process_gradient_matches_differences() {
         };
         let (logs, mut gradient) = ([0.2, -0.4, 0.9, 0.3, -1.5], [0.0; 5]);
         at(&logs, &mut gradient);
-        for k in 0..5 {
+        for (k, slope) in gradient.into_iter().enumerate() {
             let moved = |step: f64| {
                 at(
                     &std::array::from_fn::<_, 5, _>(|j| logs[j] + step * f64::from(j == k)),
                     &mut [0.0; 5],
                 )
             };
-            assert!(((moved(1e-5) - moved(-1e-5)) / 2e-5 - gradient[k]).abs() < 1e-4, "{k}");
+            assert!(((moved(1e-5) - moved(-1e-5)) / 2e-5 - slope).abs() < 1e-4, "{k}");
         }
     }
 }
