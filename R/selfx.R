@@ -67,7 +67,7 @@
 #' @param group The name of a column, such as a batch, whose labels each stay in one fold. The error
 #'   is then that on new batches.
 #' @param effort `"quick"`, `"normal"` or `"best"`. It sets how many learners run and for how many
-#'   steps, never a time, so a seed repeats the result on any machine.
+#'   steps, never a time, so a seed repeats the result however busy the machine is.
 #' @inheritParams modeling.owa
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
