@@ -77,6 +77,13 @@ predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   check_given("newdata")
   table <- as_table(newdata, "newdata")
   x <- live_matrix(object, table)
+  blind <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
+  if (length(blind) > 0) {
+    warn_selfx(
+      "missing", "No signal has a value in ", count_of(length(blind), "row"), ", such as row ",
+      blind[1], ", so a fault there would go unseen."
+    )
+  }
   anomaly_table(newdata, table, object$variables, advance(object, x, threads))
 }
 

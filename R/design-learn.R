@@ -17,6 +17,8 @@ learn_design <- function(formula, table, reserved) {
   target <- evaluate(design$target)
   design$target$call <- stats::makepredictcall(target, design$target$call)
   y <- target_numbers(target, design$target$name)
+  target_steps <- describe_target(y, target, design$target$name)
+  y[totals_row(y)] <- NA
   described <- unlist(recursive = FALSE, lapply(design$inputs, function(term) {
     describe_input(term, evaluate(term))
   }))
@@ -30,7 +32,7 @@ learn_design <- function(formula, table, reserved) {
   steps <- c(
     describe_repairs(found[used]),
     describe_left_out(vapply(described, function(input) input$term$name, ""), reasons),
-    describe_target(y, target, design$target$name),
+    target_steps,
     describe_inputs(design$inputs, inputs[!is.na(y), , drop = FALSE])
   )
   list(design = design, inputs = inputs, y = y, steps = steps)
@@ -38,10 +40,9 @@ learn_design <- function(formula, table, reserved) {
 
 inspect_column <- function(x, name) {
   kind <- column_kind(x)
-  if (kind == "category" && is_mostly_status(x)) kind <- "numeric text"
   if (kind == "numeric text") {
     read <- repair_numbers(x, name)
-    c(read, list(reader = list(kind = "number", mark = read$mark), repaired = TRUE))
+    c(read, list(reader = c(kind = "number", read[c("mark", "unit")]), repaired = TRUE))
   } else if (kind %in% c("number", "empty")) {
     list(values = column_numbers(x, name, kind), reader = list(kind = "number"))
   } else if (kind == "time") {
@@ -49,13 +50,6 @@ inspect_column <- function(x, name) {
   } else {
     list(values = x, reader = list(kind = "category"))
   }
-}
-
-# A sensor that was down for most of the table: a few fractional readings among one status text.
-is_mostly_status <- function(x) {
-  text <- tidy_text(unique(x[!is_blank(x)]))
-  numeric <- looks_numeric(text)
-  sum(!numeric) == 1 && sum(matches("[.,]", text[numeric])) >= 2
 }
 
 target_numbers <- function(values, name) {
@@ -69,6 +63,9 @@ target_numbers <- function(values, name) {
   }
   y <- column_numbers(values, name)
   y[!is_usable(y)] <- NA
+  if (all(is.na(y)) && length(y) > 0) {
+    abort_selfx("rows", "The target ", quote_names(name), " has no number in any row.")
+  }
   check_enough_rows(sum(!is.na(y)), 8, paste("a model of", quote_names(name)))
   check_target_varies(y[!is.na(y)], name)
   y
@@ -93,6 +90,7 @@ describe_input <- function(term, values) {
   }
   unusable <- kind == "other" && term$from_dot
   numbers <- if (unusable) rep(NA_real_, NROW(values)) else term_numbers(term, values)
+  term$missing <- mean(!is_usable(numbers))
   list(list(term = term, kind = kind, values = replace(numbers, !is_usable(numbers), NA)))
 }
 
@@ -153,7 +151,10 @@ counts_by_name <- function(counts) {
 describe_target <- function(y, values, name) {
   quartiles <- stats::quantile(y, c(0.25, 0.75), na.rm = TRUE, names = FALSE)
   far <- which(abs(y - mean(quartiles)) > 20 * diff(quartiles) & diff(quartiles) > 0)
+  totals <- totals_row(y)
+  far <- setdiff(far, totals)
   c(
+    if (length(totals) > 0) paste0("Did not train on row ", totals, ", which holds totals."),
     if (anyNA(y)) {
       paste0(
         "Did not train on ", count_of(sum(is.na(y)), "row"), " where ", quote_names(name),

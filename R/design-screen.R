@@ -64,6 +64,9 @@ is_identifier <- function(input) {
 copies_target <- function(values, y) {
   both <- which(!is.na(values))
   both <- both[thin(length(both), 5000)]
+  # One wild row, such as -9999 in every column, would make any two columns look alike.
+  spread <- stats::IQR(y[both])
+  both <- both[which(spread == 0 | abs(y[both] - stats::median(y[both])) <= 10 * spread)]
   values <- values[both]
   y <- y[both]
   if (length(both) < 8 || stats::sd(values) == 0 || stats::sd(y) == 0) {

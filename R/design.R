@@ -1,8 +1,8 @@
 # A design says how a table becomes the matrix that a model's members read. It is plain data:
 #
 # * `target` and `inputs`: terms (see formula.R). A category has its `levels`, and one column of a
-#   term that gives several has its `part`.
-# * `readers`: for each column of the table that they use, its `kind` and decimal `mark`.
+#   term that gives several has its `part`. `missing` is the share of training rows without it.
+# * `readers`: for each column of the table that they use, its `kind`, decimal `mark` and `unit`.
 # * `scope`: what else their calls use.
 # * `features`: a row for each column of the matrix, made by core/src/derive.rs from one `input`.
 # * `time`: how rows follow each other (see timeline.R), or NULL.
@@ -31,65 +31,6 @@ new_features <- function(name, input, kind, size = 0) {
 is_design <- function(design) {
   is.list(design) && rlang::is_bool(design$strict) && is.list(design$inputs) &&
     is.data.frame(design$features) && identical(max(design$features$input), length(design$inputs))
-}
-
-columns_of <- function(terms, design) {
-  used <- unique(unlist(lapply(terms, function(term) all.vars(term$call))))
-  used[used %in% names(design$readers)]
-}
-
-# The columns that `terms` use, as numbers where they were numbers in training.
-read_columns <- function(design, terms, table, arg = "newdata") {
-  names <- columns_of(terms, design)
-  columns <- .subset(table, find_columns(table, names, arg))
-  for (j in which(!vapply(columns, is.vector, TRUE, "numeric"))) {
-    columns[[j]] <- read_column(columns[[j]], names[j], design$readers[[names[j]]])
-  }
-  columns
-}
-
-read_column <- function(x, name, reader) {
-  is_text <- is.character(x) || is.factor(x)
-  if (reader$kind == "category") {
-    x
-  } else if (reader$kind == "clock") {
-    wall_clock(x, name, reader$zone)
-  } else if (reader$kind == "time") {
-    if (is_text) x <- parse_times(x, name)
-    if (reader$dates) as.Date(x) else as.POSIXct(x)
-  } else if (is_text) {
-    read <- repair_numbers(x, name, reader$mark)
-    if (all(is.na(read$values)) && length(unique(read$status)) > 5) column_numbers(x, name)
-    read$values
-  } else {
-    column_numbers(x, name)
-  }
-}
-
-# A term's `values` as numbers. A category's are its level's number, or 0 for an unseen one.
-term_numbers <- function(term, values) {
-  if (!is.null(term$part)) values <- unclass(values)[, term$part]
-  if (!is.null(term$levels)) {
-    labels <- as_labels(values)
-    replace(match(labels, term$levels, nomatch = 0), is.na(labels), NA) + 0
-  } else if (is.vector(values, "numeric")) {
-    as.double(values)
-  } else {
-    column_numbers(values, term$name)
-  }
-}
-
-# A matrix with a column for each of `terms`.
-term_matrix <- function(design, terms, table, arg = "newdata") {
-  if (design$strict) {
-    return(numeric_matrix(table, pluck(terms, "name", ""), arg))
-  }
-  columns <- read_columns(design, terms, table, arg)
-  rows <- nrow(table)
-  values <- lapply(terms, function(term) {
-    term_numbers(term, evaluate_term(term, columns, design$scope, rows))
-  })
-  matrix(unlist(values, use.names = FALSE), rows, length(terms))
 }
 
 target_columns <- function(design) {

@@ -2,19 +2,39 @@
 
 fold_count <- 5L
 
-# Returns each row's fold and the scheme. `table` holds every column of the user's data, and `rows`
-# says which of its rows are in `x` and `y`.
-make_folds <- function(folds, table, rows, x, y, target, count = fold_count) {
+# Gives `problem` its folds. `table` holds every column of the user's data, and `problem$rows` says
+# which of its rows are in use. `numbers` holds the numeric inputs on those rows.
+add_folds <- function(problem, folds, table, numbers = problem$x, count = fold_count) {
   if (!rlang::is_string(folds)) {
-    folds <- grouped_folds(fold_labels(folds, nrow(table), rows), count)
-    return(list(folds = folds, scheme = "given"))
+    labels <- fold_labels(folds, nrow(table), problem$rows)
+    return(with_folds(problem, grouped_folds(labels, count), "given"))
   }
   if (!folds %in% c("auto", "random", "blocked")) {
     abort_argument("folds", "\"auto\", \"random\", \"blocked\" or one label for each row", folds)
   }
-  if (folds == "auto") folds <- choose_fold_scheme(table, rows, x, y, target)
-  blocks <- blocked_folds(length(y), count)
-  list(folds = if (folds == "random") sample(blocks) else blocks, scheme = folds)
+  units <- seq_along(problem$y)
+  if (folds == "auto") {
+    found <- choose_fold_scheme(table, problem$rows, numbers, problem$y, problem$target)
+    folds <- found$scheme
+    if (!is.null(found$order)) {
+      ordered <- intersect(c("x", "y", "inputs", "rows"), names(problem))
+      problem[ordered] <- take_rows(problem[ordered], found$order)
+    }
+    units <- group_copies(problem$inputs %||% problem$x, problem$y)
+  }
+  blocks <- blocked_folds(max(units), count)
+  with_folds(problem, (if (folds == "random") sample(blocks) else blocks)[units], folds)
+}
+
+with_folds <- function(problem, folds, scheme, splits = fold_splits(folds)) {
+  c(problem, list(
+    folds = folds, fold_scheme = scheme, splits = splits,
+    rows_depend = scheme %in% c("blocked", "forward")
+  ))
+}
+
+take_rows <- function(parts, chosen) {
+  lapply(parts, function(part) if (is.matrix(part)) part[chosen, , drop = FALSE] else part[chosen])
 }
 
 blocked_folds <- function(n, count = fold_count) {

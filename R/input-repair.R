@@ -1,10 +1,13 @@
 # Reads the numbers in a text column, for selfx().
 
-# Returns the `values`, the decimal `mark` if the text shows it, and the `status` texts that became
-# missing. `mark` settles what the text leaves open.
+# Returns the `values`, the decimal `mark` and `unit` if the text shows them, and the `status` texts
+# that became missing. `mark` settles what the text leaves open.
 repair_numbers <- function(x, name, mark = NULL) {
   distinct <- unique(as.character(x))
-  text <- without_unit(tidy_text(distinct))
+  text <- tidy_text(distinct)
+  unit <- units_in(text)
+  flags <- match(text, c("FALSE", "TRUE", "False", "True", "false", "true")) - 1
+  text <- replace(without_unit(text), !is.na(flags), flags[!is.na(flags)] %% 2)
   numeric <- looks_numeric(text) & !is.na(distinct)
   mark <- decimal_mark(text[numeric], name, mark)
   thousands <- switch(mark %||% ".", "," = "[. ']", "." = "[, ']", "[ ']")
@@ -19,7 +22,10 @@ repair_numbers <- function(x, name, mark = NULL) {
     )
   }
   place <- match(as.character(x), distinct)
-  list(values = values[place], mark = mark, status = distinct[place[unread[place]]])
+  list(
+    values = values[place], mark = mark, unit = if (length(unit) == 1) unit,
+    status = distinct[place[unread[place]]]
+  )
 }
 
 # "1,5" and "1.234,5" have a decimal comma. "1,234" and "1.234" can be read both ways.

@@ -4,8 +4,8 @@
 plain_number <- "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
 comma_number <- "^[-+]?([0-9]+,[0-9]*|,[0-9]+)([eE][-+]?[0-9]+)?$"
 grouped_number <- "^[-+]?[1-9][0-9]{0,2}([., '])[0-9]{3}(\\1[0-9]{3})*([.,][0-9]+)?$"
-# A percent sign, or one word after a space, that follows a number.
-unit_suffix <- "^([-+]?[0-9.,]+)( ?%| [^0-9 ][^ ]*)$"
+# What follows a number: one word after a space, or letters and signs such as "%" and "m3/h".
+unit_suffix <- "^([-+]?[0-9.,]+)( [^0-9 ][^ ]*|(?![-+.,:/'])(?:m[23]|[^0-9 ])+)$"
 
 # Bytes are matched, so that text in a wrong encoding cannot raise an error.
 matches <- function(pattern, text) {
@@ -30,13 +30,13 @@ is_blank <- function(x) {
   is.na(x) | !matches("\\S", x)
 }
 
+units_in <- function(text) {
+  unique(replace_all(" ", "", replace_all(unit_suffix, "\\2", text[matches(unit_suffix, text)])))
+}
+
 # Removes a unit, if all the values that have one have the same.
 without_unit <- function(text) {
-  has_unit <- matches(unit_suffix, text)
-  if (length(unique(replace_all(unit_suffix, "\\2", text[has_unit]))) == 1) {
-    text[has_unit] <- replace_all(unit_suffix, "\\1", text[has_unit])
-  }
-  text
+  if (length(units_in(text)) == 1) replace_all(unit_suffix, "\\1", text) else text
 }
 
 looks_numeric <- function(text) {
@@ -55,10 +55,14 @@ text_kind <- function(x) {
   if (is.factor(x) && length(text) <= 20 && all(matches(plain_number, text))) {
     return("category")
   }
-  numeric <- looks_numeric(without_unit(text))
+  # A few values such as "1A" and "2A" are labels.
+  labels <- length(text) <= 20 && !any(matches("[ %.,]", text))
+  numeric <- looks_numeric(if (labels) text else without_unit(text))
+  # A sensor that was down for most of the table: a few fractional readings among one status text.
+  down <- sum(!numeric) == 1 && sum(matches("[.,]", text[numeric])) >= 2
   rows <- tabulate(match(x, values), length(values))
   mostly <- sum(rows[numeric]) > sum(rows) / 2 || (sum(numeric) >= 5 && mean(numeric) > 0.5)
-  if (mostly) "numeric text" else "category"
+  if (mostly || down) "numeric text" else "category"
 }
 
 numeric_text_problem <- function(x, name) {

@@ -96,7 +96,8 @@ column_numbers <- function(x, name, kind = column_kind(x)) {
     abort_selfx(
       "type", "Numbers are needed, but ", quote_names(name), " holds ",
       if (is.character(x)) "text" else paste("a", setdiff(c(class(x), typeof(x)), "AsIs")[1]),
-      example, ". Leave it out, or use selfx(), which handles categories."
+      example, ". Leave it out, or use selfx(), which handles categories.",
+      if (kind == "category") " If that is status text, read it as missing with `na.strings`."
     )
   }
   if (kind == "empty") {
@@ -182,11 +183,28 @@ inputs_and_target <- function(table, inputs, target) {
   check_no_numeric_text(columns, vapply(columns, column_kind, ""))
   x <- numeric_matrix(table, inputs)
   y <- numeric_matrix(table, target)
+  totals <- totals_row(y)
+  if (length(totals) > 0) {
+    abort_selfx(
+      "totals", "Row ", totals, " holds totals: its ", quote_names(target), " is the sum of the ",
+      "other rows. Remove it."
+    )
+  }
   if (all_usable(x) && all_usable(y)) {
     return(list(x = x, y = y[, 1], rows = seq_len(nrow(x))))
   }
   clean <- complete_rows(cbind(x, y))
   list(x = x[clean$rows, , drop = FALSE], y = y[clean$rows, 1], rows = clean$rows)
+}
+
+# The first or last value, if it is far beyond the others and is their sum.
+totals_row <- function(y) {
+  known <- which(is.finite(y))
+  is_sum <- function(row) {
+    others <- y[setdiff(known, row)]
+    abs(y[row]) > 3 * max(abs(others)) && abs(sum(others) / y[row] - 1) < 1e-3
+  }
+  if (length(known) >= 8) Find(is_sum, range(known))
 }
 
 check_column_limit <- function(n, most, what) {

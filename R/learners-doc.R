@@ -20,7 +20,7 @@
 #' * `wm`: Wang and Mendel's method, with five triangular labels. `rules` 1000.
 #' * `denfis`: one linear rule for each cluster of rows. `rules` 200, `threshold` 0.1.
 #' * `anfis`: linear rules over five Gaussian labels, which are also learned. `rules` 100, `rounds`
-#'   10, `step` 0.01.
+#'   10, `step` 0.01. It has at most 4,000/inputs rules.
 #'
 #' `runNN`: networks with one hidden layer of logistic units.
 #' * `neuralnet`: resilient backpropagation. `hidden` 1, `iterations` 100000.

@@ -6,8 +6,8 @@ describe_signals <- function(x, threads = 1) {
 }
 
 # `signals` holds the inputs and, last, any target, in the order of time, with their `usual`
-# behaviour and `names`. `labelled` has the `x`, `y`, `times` and `place` in `signals` of the rows
-# that can be predicted and have the target.
+# behaviour and `names`; `inputs` has the categories too. `labelled` has the `x`, `y`, `times` and
+# `place` in `signals` of the rows that can be predicted and have the target.
 read_batch <- function(model, newdata, threads, need_target = FALSE) {
   table <- as_table(newdata, "newdata")
   if (nrow(table) == 0) abort_selfx("rows", "`newdata` is empty.")
@@ -24,6 +24,7 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   signals <- cbind(made$inputs[, watched, drop = FALSE], y)[timeline$order, , drop = FALSE]
   list(
     signals = replace(signals, !is_usable(signals), NA), watched = watched,
+    inputs = made$inputs[timeline$order, , drop = FALSE],
     usual = c(model$usual$inputs[watched], if (!is.null(y)) list(model$usual$target)),
     names = c(input_names(model)[watched], if (!is.null(y)) model$target), has_target = !is.null(y),
     labelled = list(
@@ -58,7 +59,23 @@ find_faults <- function(model, batch) {
       ))
     }
   }
+  for (j in unique(model$design$features$input[model$design$features$kind != "known"])) {
+    term <- model$design$inputs[[j]]
+    gaps <- !is_usable(batch$inputs[, j])
+    if (is_down(gaps, term$missing %||% 0)) {
+      faulty <- faulty | gaps
+      reasons <- c(
+        reasons, paste0(quote_names(term$name), " is missing in ", count_of(sum(gaps), "row"), ".")
+      )
+    }
+  }
   list(faulty = faulty, reasons = reasons)
+}
+
+# Whether a signal has lost a quarter of its readings, beyond chance and its `usual` share of gaps.
+is_down <- function(gaps, usual) {
+  chance <- stats::pbinom(sum(gaps) - 1, length(gaps), max(usual, 0.01), lower.tail = FALSE)
+  chance < 0.001 && mean(gaps) > usual + 0.25 * (1 - usual)
 }
 
 # Unlike a set point or a flag, for which a long rest is natural.

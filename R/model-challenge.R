@@ -80,13 +80,12 @@ with_members <- function(model, members) {
 search_again <- function(model, rows, threads) {
   design <- model$design
   x <- model$kept$x[rows, , drop = FALSE]
-  folds <- blocked_folds(length(rows))
   problem <- list(
     x = x, y = model$kept$y[rows], target = model$target, rows = seq_along(rows), table_rows = 0L,
-    folds = folds, fold_scheme = "blocked", splits = fold_splits(folds), rows_depend = TRUE,
     fenced = as.integer(model$recipe[[1]]$task$cleaning$fenced), skewed = FALSE,
     coded = which(design$features$kind == "code"), seed = model$seed, threads = threads
   )
+  problem <- with_folds(problem, blocked_folds(length(rows)), "blocked")
   sets <- list(all = fixed_set(seq_len(ncol(x))))
   if (uses_history(design)) sets$changes <- changes_set(design, seq_len(ncol(x)))
   found <- search_models(problem, sets, "quick", 0.4)

@@ -8,7 +8,8 @@
 #'   allow for a batch of this size (at the 0.1% level), and at least 40% above their RMSE.
 #' * `"drift"`: the error is fine or unknown, but an input's mean has moved by more than half a
 #'   standard deviation and beyond chance (0.2% over all inputs); or a quarter of the rows lie well
-#'   outside the training range; or a signal is stuck or seems to be in another unit.
+#'   outside the training range or have a new label; or a signal is stuck, has lost a quarter of its
+#'   readings or seems to be in another unit.
 #' * `"ok"` otherwise.
 #'
 #' Chance is measured on stretches of the training rows of about the batch's length, so a slow
@@ -24,7 +25,7 @@
 #'   * `outside`: the share of rows with any input outside that range.
 #'   * `error`: the `rmse`, the `expected` one, its `limit`, the `bias` and the number of `rows`. It
 #'     is `NULL` without the target.
-#'   * `faults`: sentences on signals that are stuck or off scale.
+#'   * `faults`: sentences on signals that are stuck, down or off scale.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -45,7 +46,12 @@ assess_health <- function(model, batch, errors, faults) {
   error <- error_check(model, errors)
   moved <- inputs$table$variable[inputs$table$moved]
   degraded <- isTRUE(error$rmse > error$limit)
+  unseen <- unseen_labels(model$design, batch$inputs)
+  unseen <- unseen[unseen > nrow(batch$inputs) / 4]
   drift <- c(
+    if (length(unseen) > 0) {
+      paste0("Labels that are new to the model: ", counts_by_name(unseen), ".")
+    },
     if (length(moved) > 0) paste0("Moved from the training level: ", quote_names(moved), "."),
     if (inputs$far_outside > 0.25) {
       paste0(round(100 * inputs$outside), "% of the rows lie outside the training range.")

@@ -6,7 +6,8 @@
 #' @section What it does:
 #' 1. Rows that the model has seen before only supply history.
 #' 2. Rows in which the target or an input is stuck, or far from its usual range as if in another
-#'    unit, are set aside. If they are most of the batch, all of it is `"rejected"`.
+#'    unit, are set aside. So are those in which an input was down. If they are most of the batch,
+#'    all of it is `"rejected"`.
 #' 3. Challengers learn from the rows that the model keeps and the first half of the batch. They and
 #'    the present model are judged on the second half, which none was trained on. From cheap to
 #'    dear: a `"bias"` correction, a `"refit"` of the same learners on recent rows and, only if the
@@ -72,10 +73,6 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
 maintenance_actions <- c("none", "bias", "refit", "search", "rejected")
 # The fewest rows that a decision is made on.
 least_judged <- 20
-
-take_rows <- function(rows, chosen) {
-  lapply(rows, function(part) if (is.matrix(part)) part[chosen, , drop = FALSE] else part[chosen])
-}
 
 # By time if there is one, or else by the row's values.
 is_new <- function(labelled, kept) {

@@ -134,7 +134,24 @@ predict_table <- function(model, newdata, threads) {
   if (length(made$rows) == 0 && nrow(table) > 0 && uses_history(model$design)) {
     warn_selfx("history", "No row of `newdata` can be predicted. ", history_needed(model$design))
   }
+  if (!model$design$strict) report_guesses(model$design, made$inputs)
   replace(rep(NA_real_, nrow(table)), made$rows, model_predictions(model, made$x, threads))
+}
+
+report_guesses <- function(design, inputs) {
+  unseen <- unseen_labels(design, inputs)
+  if (any(unseen > 0)) {
+    note(
+      "Took labels that the model has not seen for typical ones in ", counts_by_name(unseen), "."
+    )
+  }
+  blind <- if (anyNA(inputs) && !uses_history(design)) which(rowSums(!is.na(inputs)) == 0)
+  if (length(blind) > 0) {
+    warn_selfx(
+      "missing", "No input has a value in ", count_of(length(blind), "row"), ", such as row ",
+      blind[1], ". The prediction there is only a typical value."
+    )
+  }
 }
 
 # A new error is one more among those on held-out rows, so its rank among them is uniform.

@@ -28,7 +28,11 @@
 #' of its training rows, and promise an accuracy that it will not have next week. `"auto"` takes
 #' blocks of consecutive rows, and says so, when the lag-1 rank autocorrelation of the target or of
 #' its linear residuals is above both 0.3 and 3.5 standard errors. The effect of a column that the
-#' table is sorted by is removed first, so a table that is merely sorted keeps random folds.
+#' table is sorted by is removed first, so a table that is merely sorted keeps random folds. If
+#' the table has timestamps but is not in their order, the test is made in that order too.
+#'
+#' Overlapping exports repeat rows. If between 3% and 75% of the rows repeat an earlier one,
+#' `"auto"` keeps each in the fold of its original.
 #'
 #' @param data A data frame, tibble, data.table, or matrix with column names. Rows in which the
 #'   inputs and the target are all missing are left out. Any other gap is an error.
@@ -116,15 +120,9 @@ modeling_problem <- function(table, sets, target, folds, threads) {
   inputs <- unique(unlist(lapply(sets, `[[`, "names"), use.names = FALSE))
   clean <- inputs_and_target(table, inputs, target)
   check_enough_rows(length(clean$rows), fold_count, "five folds")
-  x <- clean$x
-  y <- clean$y
-  check_target_varies(y, target)
-  folds <- make_folds(folds, table, clean$rows, x, y, target)
-  list(
-    x = x, y = y, target = target, rows = clean$rows, table_rows = nrow(table),
-    folds = folds$folds, fold_scheme = folds$scheme, splits = fold_splits(folds$folds),
-    rows_depend = folds$scheme == "blocked", seed = draw_seed(), threads = threads
-  )
+  check_target_varies(clean$y, target)
+  problem <- c(clean, list(target = target, table_rows = nrow(table), threads = threads))
+  c(add_folds(problem, folds, table), seed = draw_seed())
 }
 
 warn_only_mean <- function(target) {

@@ -5,7 +5,8 @@
 #' what error to expect.
 #'
 #' @section What is done to the data:
-#' * Rows without the target are not trained on. The target is never filled in or changed.
+#' * Rows without the target are not trained on, nor is a row of totals. The target is never filled
+#'   in or changed.
 #' * Numbers stored as text are read, with decimal commas or a common unit. Status text among them,
 #'   such as `"Bad Input"`, becomes missing. If commas could be thousands marks, that is an error.
 #' * Empty and constant columns are left out. So are timestamps, identifiers and copies of the
@@ -146,18 +147,14 @@ selfx_problem <- function(prepared, table, group, threads) {
   problem$skewed <- has_skewed_column(numbers)
   labels <- if (!is.null(group)) fold_labels(table[[group]], nrow(table), rows, "group")
   count <- if (length(rows) <= 500) 10L else fold_count
-  folds <- if (!is.null(design$time)) {
-    forward_folds(timeline$position[rows], labels, design$time$delay)
+  if (!is.null(design$time)) {
+    forward <- forward_folds(timeline$position[rows], labels, design$time$delay)
+    with_folds(problem, forward$folds, "forward", forward$splits)
   } else if (is.null(group)) {
-    make_folds("auto", table, rows, fill_gaps(numbers), problem$y, problem$target, count)
+    add_folds(problem, "auto", table, fill_gaps(numbers), count)
   } else {
-    list(folds = grouped_folds(labels, count), scheme = "given")
+    with_folds(problem, grouped_folds(labels, count), "given")
   }
-  c(problem, list(
-    folds = folds$folds, fold_scheme = folds$scheme,
-    splits = folds$splits %||% fold_splits(folds$folds),
-    rows_depend = folds$scheme %in% c("blocked", "forward")
-  ))
 }
 
 fill_gaps <- function(x) {

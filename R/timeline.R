@@ -13,7 +13,13 @@ uses_history <- function(design) {
 # Times in seconds, or a numeric column as it is.
 time_values <- function(x, name) {
   if (column_kind(x) == "category") x <- parse_times(x, name)
+  if (inherits(x, "POSIXt")) x <- as.double(x)
   if (inherits(x, "Date")) 86400 * as.double(x) else read_column(x, name, list(kind = "number"))
+}
+
+checked_times <- function(x, time) {
+  if (isTRUE(time$in_seconds)) check_no_numbers(x, time$column)
+  time_values(x, time$column)
 }
 
 # Seconds as the clock on the wall counts them, in the time `zone` if one is given.
@@ -34,7 +40,7 @@ table_timeline <- function(design, table, arg = "data", ordered = uses_history(d
     return(list(order = seq_len(n), depth = integer(n), position = seq_len(n)))
   }
   column <- function(name) .subset2(table, find_columns(table, name, arg))
-  times <- if (!is.null(time$column)) time_values(column(time$column), time$column)
+  times <- if (!is.null(time$column)) checked_times(column(time$column), time)
   key <- times %||% seq_len(n)
   labels <- if (is.null(time$group)) character(n) else as_labels(column(time$group))
   series <- match(labels, unique(labels))
@@ -140,5 +146,5 @@ forward_folds <- function(position, labels, delay) {
   }
   folds <- rep(NA_integer_, length(position))
   for (k in seq_along(splits)[-1]) folds[splits[[k]]$test] <- k - 1L
-  list(folds = folds, scheme = "forward", splits = splits)
+  list(folds = folds, splits = splits)
 }

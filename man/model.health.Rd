@@ -23,7 +23,7 @@ whether it \code{moved}, and the share of rows \code{outside} its training range
 \item \code{outside}: the share of rows with any input outside that range.
 \item \code{error}: the \code{rmse}, the \code{expected} one, its \code{limit}, the \code{bias} and the number of \code{rows}. It
 is \code{NULL} without the target.
-\item \code{faults}: sentences on signals that are stuck or off scale.
+\item \code{faults}: sentences on signals that are stuck, down or off scale.
 }
 }
 \description{
@@ -37,7 +37,8 @@ Says whether a model can still be trusted on a batch of new rows. It changes not
 allow for a batch of this size (at the 0.1\% level), and at least 40\% above their RMSE.
 \item \code{"drift"}: the error is fine or unknown, but an input's mean has moved by more than half a
 standard deviation and beyond chance (0.2\% over all inputs); or a quarter of the rows lie well
-outside the training range; or a signal is stuck or seems to be in another unit.
+outside the training range or have a new label; or a signal is stuck, has lost a quarter of its
+readings or seems to be in another unit.
 \item \code{"ok"} otherwise.
 }
 

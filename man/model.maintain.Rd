@@ -31,7 +31,8 @@ The model passed in is unchanged, so you can always go back to it.
 \enumerate{
 \item Rows that the model has seen before only supply history.
 \item Rows in which the target or an input is stuck, or far from its usual range as if in another
-unit, are set aside. If they are most of the batch, all of it is \code{"rejected"}.
+unit, are set aside. So are those in which an input was down. If they are most of the batch,
+all of it is \code{"rejected"}.
 \item Challengers learn from the rows that the model keeps and the first half of the batch. They and
 the present model are judged on the second half, which none was trained on. From cheap to
 dear: a \code{"bias"} correction, a \code{"refit"} of the same learners on recent rows and, only if the

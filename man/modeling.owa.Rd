@@ -88,7 +88,11 @@ In plant data a row often resembles its neighbours. Random folds then test a mod
 of its training rows, and promise an accuracy that it will not have next week. \code{"auto"} takes
 blocks of consecutive rows, and says so, when the lag-1 rank autocorrelation of the target or of
 its linear residuals is above both 0.3 and 3.5 standard errors. The effect of a column that the
-table is sorted by is removed first, so a table that is merely sorted keeps random folds.
+table is sorted by is removed first, so a table that is merely sorted keeps random folds. If
+the table has timestamps but is not in their order, the test is made in that order too.
+
+Overlapping exports repeat rows. If between 3\% and 75\% of the rows repeat an earlier one,
+\code{"auto"} keeps each in the fold of its original.
 }
 
 \examples{

@@ -32,7 +32,7 @@ error.
 \item \code{wm}: Wang and Mendel's method, with five triangular labels. \code{rules} 1000.
 \item \code{denfis}: one linear rule for each cluster of rows. \code{rules} 200, \code{threshold} 0.1.
 \item \code{anfis}: linear rules over five Gaussian labels, which are also learned. \code{rules} 100, \code{rounds}
-10, \code{step} 0.01.
+10, \code{step} 0.01. It has at most 4,000/inputs rules.
 }
 
 \code{runNN}: networks with one hidden layer of logistic units.

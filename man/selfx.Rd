@@ -34,7 +34,7 @@ is then that on new batches.}
 target of row t - \code{delay} and earlier. With \code{Inf}, the target is never an input.}
 
 \item{effort}{\code{"quick"}, \code{"normal"} or \code{"best"}. It sets how many learners run and for how many
-steps, never a time, so a seed repeats the result on any machine.}
+steps, never a time, so a seed repeats the result however busy the machine is.}
 
 \item{orness}{From 0 (only the worst score counts) through 0.5 (the mean) to 1 (only the best
 counts). The default leans a little towards candidates that no criterion dislikes.}
@@ -53,7 +53,8 @@ what error to expect.
 \section{What is done to the data}{
 
 \itemize{
-\item Rows without the target are not trained on. The target is never filled in or changed.
+\item Rows without the target are not trained on, nor is a row of totals. The target is never filled
+in or changed.
 \item Numbers stored as text are read, with decimal commas or a common unit. Status text among them,
 such as \code{"Bad Input"}, becomes missing. If commas could be thousands marks, that is an error.
 \item Empty and constant columns are left out. So are timestamps, identifiers and copies of the

@@ -166,3 +166,8 @@ test_that("bad arguments are named", {
   expect_error(detect(d, method = "paper", nu = c(V9 = 1)), "`nu`", class = "selfx_error")
   expect_error(anomaly.episodes(d), "`result`", class = "selfx_error")
 })
+
+test_that("a live row without any reading gets a warning", {
+  detector <- anomaly.detector(toy(200))
+  expect_warning(predict(detector, toy(200)[c(1, NA), ]), "row 2", class = "selfx_warning_missing")
+})

@@ -1,5 +1,6 @@
 scheme <- function(d, x = setdiff(names(d), "y")) {
-  quietly(choose_fold_scheme(d, seq_len(nrow(d)), numeric_matrix(d, x), as.double(d$y), "y"))
+  x <- numeric_matrix(d, x)
+  quietly(choose_fold_scheme(d, seq_len(nrow(d)), x, as.double(d$y), "y"))$scheme
 }
 
 test_that("dependent rows get blocked folds, and a message", {
@@ -50,4 +51,37 @@ test_that("bad folds are refused", {
   expect_error(fit(d, folds = "time"), "\"blocked\"", class = "selfx_error")
   expect_error(fit(d, folds = rep(1, 40)), "two different labels", class = "selfx_error")
   expect_error(fit(d, folds = c(1:39, NA)), "row 40", class = "selfx_error")
+})
+
+test_that("repeated rows stay in the fold of their original", {
+  set.seed(1)
+  d <- friedman(80)
+  twice <- rbind(d, d)
+  expect_message(selfx(y ~ ., twice, effort = "quick"), "80 repeated rows") |> quietly()
+  for (m in list(auto(twice), fit(twice, runOPC = list(runRF = TRUE)))) {
+    expect_equal(m$folds[1:80], m$folds[81:160])
+    expect_gt(m$metrics[["RMSE"]], 1)
+  }
+  series <- data.frame(a = ar1(150, 0.95), y = ar1(150, 0.95))
+  m <- suppressWarnings(fit(rbind(series, series), runOPC = only_lm))
+  expect_equal(m$folds, rep(rep(1:5, each = 30), 2))
+  recipes <- data.frame(g = sample(rep(letters[1:12], 10)))
+  recipes$y <- match(recipes$g, letters)^2
+  expect_gt(auto(recipes)$metrics[["R2"]], 0.99)
+})
+
+test_that("a shuffled series with timestamps gives the model of the ordered one", {
+  set.seed(1)
+  d <- data.frame(t = .POSIXct(600 * 1:200, "UTC"), a = ar1(200, 0.95), b = ar1(200, 0.9))
+  d$y <- 3 * d$a + ar1(200, 0.9)
+  shuffled <- order(d$b)
+  for (make in list(auto, function(d) fit(d, c("a", "b"), runOPC = only_lm))) {
+    expected <- make(d)
+    for (stamps in list(d$t, format(d$t))) {
+      m <- make(transform(d, t = stamps)[shuffled, ])
+      expect_equal(m$fold_scheme, "blocked")
+      expect_equal(m$folds, expected$folds[shuffled])
+      expect_equal(fitted(m), fitted(expected)[shuffled])
+    }
+  }
 })

@@ -28,6 +28,16 @@ test_that("health tells ok from drift from degraded", {
   expect_equal(status(healthy[1, ]), "ok")
 })
 
+test_that("a dead sensor and a new label are drift, and usual gaps are not", {
+  dead <- transform(healthy, a = "Bad Input")
+  expect_match(model.health(champion, dead[1:3])$reasons, "`a` is missing in 100", all = FALSE)
+  expect_warning(model.maintain(champion, dead), "`a` is missing", class = "selfx_warning_rejected")
+  patchy <- function(d) transform(d, a = replace(a, c(TRUE, FALSE), NA), g = c("p", "p", "q", "q"))
+  m <- auto(transform(patchy(toy(300)), y = y + 5 * (g == "q")))
+  expect_equal(model.health(m, patchy(healthy)[-4])$status, "ok")
+  expect_equal(model.health(m, transform(patchy(healthy)[-4], g = "r"))$status, "drift")
+})
+
 test_that("maintenance takes the cheapest step that helps", {
   expect_identical(predict(maintain(champion, healthy), healthy), predict(champion, healthy))
   biased <- maintain(champion, transform(healthy, y = y + 0.5))

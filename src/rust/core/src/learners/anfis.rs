@@ -21,6 +21,9 @@ const WIDTH_RANGE: (f64, f64) = (0.02, 1.0);
 /// Each round starts from the last one's consequents, so none needs to solve exactly.
 const TOLERANCE: f64 = 1e-2;
 
+/// In a wide table most rules fire on most rows, so time and memory grow with rules times inputs.
+const MOST_SLOPES: usize = 4_000;
+
 pub struct Anfis;
 
 /// The Gaussian of each input's each label.
@@ -44,7 +47,8 @@ impl Learner for Anfis {
         let u = &data.x;
         let membership = |distance: f64| libm::exp(-0.5 * (distance / FIRST_WIDTH).powi(2));
         let zadeh = |a: f64, b: f64| if a < 0.5 || 1.0 - a > b { 1.0 - b } else { a.min(b) };
-        let (rules, _) = Rules::extract(u, &data.y, membership, zadeh, job.options.count("rules"));
+        let cap = job.options.count("rules").min(MOST_SLOPES.div_ceil(u.cols()));
+        let (rules, _) = Rules::extract(u, &data.y, membership, zadeh, cap);
         let global = Plane::ridge(u, &data.y, PENALTY)?;
         let target = global.residuals(u, &data.y);
 
