@@ -57,6 +57,18 @@ test_that("every added learner beats least squares on Friedman's function", {
   }
 })
 
+test_that("boosting agrees with LightGBM under the same settings", {
+  set.seed(1)
+  d <- friedman(1500, 6)
+  x <- as.matrix(d[1:6])
+  train <- 1:1300
+  ours <- fit_learner("gbm", x[train, ], d$y[train], options = list(rounds = 150))
+  peer <- golden("lightgbm.csv")$predicted
+  predicted <- ours$predict(x[-train, ])
+  expect_lt(rmse(peer, predicted), 0.5 * rmse(d$y[-train], peer))
+  expect_equal(rmse(d$y[-train], predicted), rmse(d$y[-train], peer), tolerance = 0.05)
+})
+
 test_that("boosting stops early on noise, and an extra tree memorises its rows", {
   set.seed(4)
   x <- matrix(rnorm(3000), 600)
