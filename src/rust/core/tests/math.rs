@@ -24,7 +24,9 @@ fn exp_and_logistic_match_libm() {
     for step in -29_000..29_000 {
         let x = f64::from(step) * 0.0103;
         assert!((exp(x) / libm::exp(x) - 1.0).abs() < 2e-15, "{x}");
-        assert!((f64::from(logistic(x as f32)) - 1.0 / (1.0 + libm::exp(-x))).abs() < 5e-7, "{x}");
+        for ours in [logistic::<false>(x as f32), logistic::<true>(x as f32)] {
+            assert!((f64::from(ours) - 1.0 / (1.0 + libm::exp(-x))).abs() < 5e-7, "{x}");
+        }
     }
 }
 

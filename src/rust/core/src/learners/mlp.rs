@@ -5,7 +5,7 @@
 
 use super::{About, Job, Learner, NETWORKS};
 use crate::error::Result;
-use crate::math::simd::logistic;
+use crate::math::simd::{logistic, multiply_add};
 use crate::matrix::Matrix;
 use crate::network::kernel::narrow;
 use crate::network::{self, Shape};
@@ -13,6 +13,7 @@ use crate::record::{Owned, Record};
 use crate::runtime::Control;
 use crate::scale::{Normalisation, Scale};
 use multiversion::multiversion;
+use multiversion::target::target_cfg_f;
 use rand::seq::SliceRandom;
 use std::array::from_fn;
 
@@ -79,18 +80,19 @@ impl Weights {
 }
 
 /// Each example holds the inputs, a 1 and the target.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx2+fma"))]
 fn epoch(weights: &mut Weights, examples: &[&[f32]], rate: f32) {
+    const FUSED: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     // The padding never learns, so its output weights stay 0.
     let rates: Units = from_fn(|k| if k < HIDDEN { rate } else { 0.0 });
     let (mut output, mut bias) = (weights.output, weights.bias);
     for example in examples {
         let mut values: Units = [0.0; 8];
         for (input, x) in weights.hidden.iter().zip(*example) {
-            values = from_fn(|k| values[k] + input[k] * x);
+            values = from_fn(|k| multiply_add::<FUSED>(input[k], *x, values[k]));
         }
         for value in &mut values {
-            *value = logistic(*value);
+            *value = logistic::<FUSED>(*value);
         }
         let parts: Units = from_fn(|k| output[k] * values[k]);
         let halves: [f32; 4] = from_fn(|k| parts[k] + parts[k + 4]);
@@ -100,7 +102,7 @@ fn epoch(weights: &mut Weights, examples: &[&[f32]], rate: f32) {
         output = from_fn(|k| output[k] + error * (rates[k] * values[k]));
         bias += rate * error;
         for (input, x) in weights.hidden.iter_mut().zip(*example) {
-            *input = from_fn(|k| input[k] + deltas[k] * x);
+            *input = from_fn(|k| multiply_add::<FUSED>(deltas[k], *x, input[k]));
         }
     }
     (weights.output, weights.bias) = (output, bias);

@@ -1,7 +1,7 @@
 //! Hot loops, compiled for several instruction sets and chosen at run time.
 //!
-//! Each sum runs in a fixed number of lanes and nothing is fused, so every instruction set gives
-//! the same bits.
+//! Each sum runs in a fixed number of lanes, so all processors with fused multiply-add give the
+//! same bits.
 
 use crate::matrix::Matrix;
 use multiversion::multiversion;
@@ -61,20 +61,25 @@ pub fn exp(x: f64) -> f64 {
     series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
 }
 
+/// `a · b + c`. Fusing them is quick where the processor can, and very slow elsewhere.
+#[inline(always)]
+pub fn multiply_add<const FUSED: bool>(a: f32, b: f32, c: f32) -> f32 {
+    if FUSED { a.mul_add(b, c) } else { a * b + c }
+}
+
 /// The logistic function in single precision, flat beyond ±15.
 #[inline(always)]
-pub fn logistic(a: f32) -> f32 {
+pub fn logistic<const FUSED: bool>(a: f32) -> f32 {
     const ROUND: f32 = 12_582_912.0;
     let t = a.clamp(-15.0, 15.0) * -std::f32::consts::LOG2_E;
     let shifted = t + ROUND;
     let r = t - (shifted - ROUND);
     // Interpolates 2^r at Chebyshev's nodes on [-1/2, 1/2].
-    let series = ((((1.339_086_3e-3 * r + 9.676_032e-3) * r + 5.550_357e-2) * r + 0.240_221_07)
-        * r
-        + std::f32::consts::LN_2)
-        * r
-        + 1.0;
-    1.0 / (1.0 + series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23))
+    let series = [9.676_032e-3, 5.550_357e-2, 0.240_221_07, std::f32::consts::LN_2, 1.0]
+        .into_iter()
+        .fold(1.339_086_3e-3, |series, term| multiply_add::<FUSED>(series, r, term));
+    let power = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
+    1.0 / multiply_add::<FUSED>(series, power, 1.0)
 }
 
 /// Squared distances from `query` to the `out.len()` rows of `points` that start at `first`.

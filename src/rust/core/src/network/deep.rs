@@ -28,7 +28,7 @@ pub struct Network {
 /// The value and the slope of an activation, on a tile.
 #[inline(always)]
 fn activate(kind: u8, a: Tile) -> (Tile, Tile) {
-    let s = a.map(if kind == 2 { |a| 2.0 * a } else { |a| a }).map(logistic);
+    let s = a.map(if kind == 2 { |a| 2.0 * a } else { |a| a }).map(logistic::<false>);
     let bend = s.map(|s| s - s * s);
     match kind {
         1 => (s, bend),
@@ -47,6 +47,7 @@ struct Room {
 }
 
 /// One pass forward, and backward too if there are `sums`. Returns the output.
+/// It also predicts, so nothing is fused: a saved model gives the same bits on any processor.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn pass(
     layers: &[Vec<u8>],
@@ -62,7 +63,7 @@ fn pass(
     let (mut from, mut to, mut at) = (0, fan_in, 0);
     for layer in layers {
         for (k, &kind) in layer.iter().enumerate() {
-            let sum = Tile::combine(&weights[at..at + to - from], &values[from..to]);
+            let sum = Tile::combine::<false>(&weights[at..at + to - from], &values[from..to]);
             (values[to + k], slopes[to + k]) = activate(kind, sum);
             at += to - from;
         }
@@ -72,7 +73,7 @@ fn pass(
     let Some(sums) = sums else { return output };
     errors[from] =
         output.zip(&group[fan_in], |o, y| o - y).zip(&group[fan_in - 1], |e, real| e * real);
-    sums[weights.len()].add(&errors[from], &errors[from]);
+    sums[weights.len()].add::<false>(&errors[from], &errors[from]);
     for (l, layer) in layers.iter().enumerate().rev() {
         (from, to) = (if l == 0 { 0 } else { from - layers[l - 1].len() - 1 }, from);
         if l > 0 {
@@ -82,7 +83,7 @@ fn pass(
             at -= to - from;
             let delta = errors[to + k].zip(&slopes[to + k], |error, slope| error * slope);
             for j in 0..to - from {
-                sums[at + j].add(&delta, &values[from + j]);
+                sums[at + j].add::<false>(&delta, &values[from + j]);
                 if l > 0 {
                     let weight = weights[at + j];
                     errors[from + j] =

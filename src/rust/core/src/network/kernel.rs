@@ -6,10 +6,11 @@
 
 use super::Shape;
 use crate::error::Result;
-use crate::math::simd::logistic;
+use crate::math::simd::{logistic, multiply_add};
 use crate::matrix::Matrix;
 use crate::runtime::Control;
 use multiversion::multiversion;
+use multiversion::target::target_cfg_f;
 
 const LANES: usize = 16;
 pub const TILE: usize = 4 * LANES;
@@ -31,10 +32,10 @@ impl Tile {
 
     /// `Σ weight · input`
     #[inline(always)]
-    pub fn combine(weights: &[f32], inputs: &[Tile]) -> Tile {
+    pub fn combine<const FUSED: bool>(weights: &[f32], inputs: &[Tile]) -> Tile {
         let mut sum = Tile::ZERO;
         for (&weight, input) in weights.iter().zip(inputs) {
-            sum = sum.zip(input, |sum, input| sum + weight * input);
+            sum = sum.zip(input, |sum, input| multiply_add::<FUSED>(weight, input, sum));
         }
         sum
     }
@@ -56,11 +57,12 @@ impl Tile {
 impl Sum {
     /// Adds `Σ a · b` over the tile's rows.
     #[inline(always)]
-    pub fn add(&mut self, a: &Tile, b: &Tile) {
+    pub fn add<const FUSED: bool>(&mut self, a: &Tile, b: &Tile) {
         let mut lanes = self.0;
         for (l, lane) in lanes.iter_mut().enumerate() {
-            let product = |part: usize| a.0[part * LANES + l] * b.0[part * LANES + l];
-            *lane += (product(0) + product(1)) + (product(2) + product(3));
+            for at in [l, l + LANES, l + 2 * LANES, l + 3 * LANES] {
+                *lane = multiply_add::<FUSED>(a.0[at], b.0[at], *lane);
+            }
         }
         self.0 = lanes;
     }
@@ -138,7 +140,7 @@ impl Passes {
 }
 
 /// Adds one run's gradient to `gradient`, and returns its sum of squared errors.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+fma", "x86_64+avx2+fma"))]
 fn pass(
     run: &[Tile],
     shape: Shape,
@@ -147,6 +149,7 @@ fn pass(
     sums: &mut [Sum],
     gradient: &mut [f64],
 ) -> f64 {
+    const FUSED: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     let fan_in = shape.inputs + 1;
     let (units, output) = weights.split_at(shape.output());
     let (unit_sums, output_sums) = sums.split_at_mut(shape.output());
@@ -154,26 +157,26 @@ fn pass(
     for group in run.chunks_exact(fan_in + 1) {
         let (inputs, target) = (&group[..fan_in], &group[fan_in]);
         for (unit, value) in units.chunks_exact(fan_in).zip(hidden.iter_mut()) {
-            *value = Tile::combine(unit, inputs);
+            *value = Tile::combine::<FUSED>(unit, inputs);
         }
         for value in &mut hidden[..shape.hidden] {
-            *value = value.map(logistic);
+            *value = value.map(logistic::<FUSED>);
         }
-        let error = Tile::combine(output, hidden)
+        let error = Tile::combine::<FUSED>(output, hidden)
             .zip(target, |predicted, target| predicted - target)
             .zip(&inputs[shape.inputs], |error, real| error * real);
         let mut square = Sum::default();
-        square.add(&error, &error);
+        square.add::<FUSED>(&error, &error);
         squares += square.take();
 
         for (sum, value) in output_sums.iter_mut().zip(hidden.iter()) {
-            sum.add(&error, value);
+            sum.add::<FUSED>(&error, value);
         }
         for ((sums, value), &weight) in unit_sums.chunks_exact_mut(fan_in).zip(&*hidden).zip(output)
         {
             let delta = error.zip(value, |error, h| error * weight * (h - h * h));
             for (sum, input) in sums.iter_mut().zip(inputs) {
-                sum.add(&delta, input);
+                sum.add::<FUSED>(&delta, input);
             }
         }
     }
