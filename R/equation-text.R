@@ -36,9 +36,11 @@ factor_call <- function(factor, names) {
     return(call("sqrt", inner))
   }
   base <- if (is.null(factor$input)) call(factor$call, inner) else inner
-  thirds <- round(3 * power)
-  exponent <- if (power == thirds / 3 && thirds %% 3 != 0) {
-    call("(", call("/", thirds, 3))
+  # Thirds and sixths have no short decimal form.
+  sixths <- round(6 * power)
+  exponent <- if (abs(6 * power - sixths) < 1e-12 && sixths %% 3 != 0) {
+    common <- 2 - sixths %% 2
+    call("(", call("/", sixths / common, 6 / common))
   } else {
     power
   }

@@ -36,6 +36,10 @@ cat("peak memory of the R process", round(memory[["peak"]]), "MB\n")
 sets <- list(c("cyl", "disp", "wt"), names(mtcars)[-1])
 cat("mtcars:", timed(function() modeling.owa(mtcars, sets, "mpg", quiet = TRUE))$seconds, "s\n")
 
+model <- timed(function() selfx(mpg ~ ., mtcars), 1)$value
+row <- mtcars[1, ]
+cat("One row's predict():", timed(function() for (i in 1:1000) predict(model, row))$seconds, "ms\n")
+
 concrete <- read.csv(data_file("suite", "concrete.csv"))
 two <- timed(whole_call(concrete), 5)
 one <- timed(whole_call(concrete, 1), 5)

@@ -100,3 +100,10 @@ test_that("an evolved ensemble without a better formula is the plain average", {
   )
   expect_identical(predicted[[1]], predicted[[2]])
 })
+
+test_that("an exponent is written in its shortest exact form", {
+  written <- vapply(c(1 / 6, 2 / 3, 7 / 6, 1.5, 2), FUN.VALUE = "", function(power) {
+    call_text(factor_call(list(input = 1, power = power), "x"))
+  })
+  expect_equal(written, c("x^(1/6)", "x^(2/3)", "x^(7/6)", "x^1.5", "x^2"))
+})
