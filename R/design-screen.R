@@ -74,8 +74,8 @@ copies_target <- function(values, y) {
   }
   likeness <- abs(stats::cor(values, y))
   rounded <- function(digits) all(abs(round(y, digits) - values) < 1e-9)
-  likeness > 0.5 && (likeness > 0.99995 || any(vapply(0:3, rounded, TRUE)) ||
-    (min(y) > 0 && abs(stats::cor(values, log(y))) > 0.99995))
+  logged <- function() min(y) > 0 && abs(stats::cor(values, log(y))) > 0.99995
+  likeness > 0.5 && (likeness > 0.99995 || any(vapply(0:3, rounded, TRUE)) || logged())
 }
 
 describe_left_out <- function(names, reasons) {

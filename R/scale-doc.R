@@ -6,6 +6,9 @@
 #' than 1.3 times the best in both then leaves. The leaderboard's `note` and `status` say when
 #' either happened.
 #'
+#' On a table with thousands of columns, the paper's forests and networks take minutes. [selfx()]
+#' narrows such a table first, and is far quicker.
+#'
 #' On Linux, work that would not fit into the free memory is refused before it starts. If memory
 #' runs out all the same, the result is an error and R keeps running.
 #'

@@ -13,6 +13,9 @@ lists. Above 10,000 rows, all candidates first run on two folds. A costly one wh
 than 1.3 times the best in both then leaves. The leaderboard's \code{note} and \code{status} say when
 either happened.
 
+On a table with thousands of columns, the paper's forests and networks take minutes. \code{\link[=selfx]{selfx()}}
+narrows such a table first, and is far quicker.
+
 On Linux, work that would not fit into the free memory is refused before it starts. If memory
 runs out all the same, the result is an error and R keeps running.
 }
