@@ -90,7 +90,8 @@ sets_ahead <- function(pilots, effort, orness) {
 # without that fold. Those are also what the model's error is reported from.
 choose_blend <- function(candidates, results, problem, orness) {
   usable <- which(!is.na(candidates$RMSE))
-  predictions <- do.call(cbind, lapply(results[usable], `[[`, "predictions"))
+  # A learner may have several outputs, of which only the first is a candidate.
+  predictions <- vapply(results[usable], function(result) result$predictions[, 1], problem$y)
   select <- function(steps) {
     args <- c(problem[c("y", "splits")], list(predictions = predictions, steps = steps))
     args$forward <- problem$fold_scheme == "forward"

@@ -12,6 +12,21 @@ test_that("selfx beats least squares, and reports about the error that it then m
   expect_setequal(na.omit(m$leaderboard$input_set), c("all", "RELIEF", "PCA/FA"))
 })
 
+test_that("the model is made of the learners that were scored, at every effort", {
+  set.seed(7)
+  train <- friedman(80, 5, sd = 0.1)
+  test <- friedman(1000, 5, sd = 0.1)
+  for (effort in efforts) {
+    expect_warning(m <- auto(train, effort = effort), NA)
+    board <- m$leaderboard
+    # The error of a weighted mean is at most the weighted mean of the errors.
+    members_error <- sum(board$weight * board$RMSE, na.rm = TRUE)
+    expect_lt(members_error, 2 * min(board$RMSE, na.rm = TRUE))
+    expect_lt(rmse(test$y, predict(m, test)), 1.5 * m$metrics[["RMSE"]])
+  }
+  expect_true("evolved" %in% board$learner)
+})
+
 test_that("noise with many inputs is not reported as skill", {
   set.seed(2)
   noise <- data.frame(matrix(rnorm(60 * 110), 60), y = rnorm(60))
