@@ -28,10 +28,12 @@ measure <- function(calls, rows, columns) {
   source("bench/common.R")
   options(selfX.threads = 2)
   set.seed(1)
-  given <- list(d = friedman_table(rows, columns), inputs = paste0("x", seq_len(columns)))
+  given <- list(inputs = paste0("x", seq_len(columns)))
+  # The model comes first, so that it is the same at every size.
   if ("model" %in% all.vars(call)) {
     given$model <- selfx(y ~ ., friedman_table(1000, columns), effort = "quick")
   }
+  given$d <- friedman_table(rows, columns)
   seconds <- NULL
   memory <- extra_memory(function() seconds <<- timed(function() eval(call, given), 1)$seconds)
   c(seconds, memory)
