@@ -19,7 +19,7 @@ test_that("the model is made of the learners that were scored, at every effort",
   for (effort in efforts) {
     expect_warning(m <- auto(train, effort = effort), NA)
     board <- m$leaderboard
-    # The error of a weighted mean is at most the weighted mean of the errors.
+    # The weights lie on learners that scored well.
     members_error <- sum(board$weight * board$RMSE, na.rm = TRUE)
     expect_lt(members_error, 2 * min(board$RMSE, na.rm = TRUE))
     expect_lt(rmse(test$y, predict(m, test)), 1.5 * m$metrics[["RMSE"]])
