@@ -15,4 +15,5 @@ reference:
   - title: Equations
     contents: [equation.discovery, equation.grammar]
   - title: Background
+    contents: [owa, selfX-learners, selfX-scale, selfX-tables
     contents: [owa, selfX-learners, selfX-scale, selfX-departures, plant]

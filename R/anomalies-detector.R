@@ -23,13 +23,16 @@
 anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, orness = 0.9,
                              threads = NULL) {
   check_given("reference")
-  x <- signal_matrix(as_table(reference, "reference"), varsINPUT, "reference")
+  table <- as_table(reference, "reference")
+  x <- signal_matrix(table, varsINPUT, "reference")
   threads <- resolve_threads(threads)
+  warn_of_reference(x, threads)
   detector <- new_detector(
     x, reference_rows(NULL, nrow(x)), TRUE, check_threshold(threshold), check_orness(orness),
     threads
   )
   detector$core <- advance(detector, x, threads)$core
+  detector$measures <- measures_of(take_columns(table, colnames(x)))
   detector
 }
 
@@ -60,11 +63,22 @@ advance <- function(detector, x, threads) {
   rust("advance_detector", args, threads_for(nrow(x), threads), "Scoring rows")
 }
 
-live_matrix <- function(detector, table) {
-  check_saved(detector, list(
+# Rows under watch are never repaired, but a sentinel in what is to be normal widens its limits.
+warn_of_reference <- function(x, threads) {
+  check_magnitudes(x)
+  found <- screen_matrix(x, threads)
+  found$columns <- lapply(found$columns, `[`, c("sentinels", "codes"))
+  warn_of_faults(NULL, x, found)
+}
+
+open_detector <- function(detector) {
+  open_saved(detector, list(
     variables = is_names, threshold = is.double, orness = is.double, rows_seen = is.double
   ))
-  numeric_matrix(table, detector$variables, "newdata")
+}
+
+live_matrix <- function(detector, table) {
+  numeric_matrix(table, detector$variables, "newdata", detector$measures)
 }
 
 #' @rdname anomaly.detector
@@ -75,6 +89,7 @@ live_matrix <- function(detector, table) {
 predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   check_no_dots(...)
   check_given("newdata")
+  object <- open_detector(object)
   table <- as_table(newdata, "newdata")
   x <- live_matrix(object, table)
   blind <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
@@ -92,6 +107,7 @@ predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
 update.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   check_no_dots(...)
   check_given("newdata")
+  object <- open_detector(object)
   x <- live_matrix(object, as_table(newdata, "newdata"))
   object$core <- advance(object, x, threads)$core
   object$rows_seen <- object$rows_seen + nrow(x)

@@ -72,6 +72,7 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
   orness <- check_orness(orness %||% if (paper) 0.4 else 0.9)
   rows <- reference_rows(reference, nrow(x))
   threads <- resolve_threads(threads)
+  if (!is.null(reference)) warn_of_reference(x[rows, , drop = FALSE], threads)
   if (paper) {
     filters <- cbind(
       per_signal(N, "N", colnames(x), 10, 1), per_signal(nu, "nu", colnames(x), NA, 0),
@@ -140,7 +141,7 @@ anomaly_table <- function(data, table, signals, verdicts, votes = calibrated_vot
   }
   row_names <- if (is.matrix(data)) rownames(data) else .row_names_info(data, 0L)
   structure(
-    c(.subset(table, match(signals, names(table))), added),
+    c(.subset(table, match_columns(signals, table)), added),
     names = names,
     row.names =
       if (is.null(row_names) || anyDuplicated(row_names)) attr(table, "row.names") else row_names,

@@ -43,7 +43,7 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
   }
   orness <- check_orness(orness)
   threads <- resolve_threads(threads)
-  clean <- complete_rows(numeric_matrix(table, inputs))
+  clean <- complete_rows(screened_matrix(table, inputs, threads))
   x <- clean$x
   check_enough_rows(nrow(x), 10, "clustering")
 
@@ -66,7 +66,8 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
       cluster = replace(rep(NA_integer_, nrow(table)), clean$rows, cluster), k = max(cluster),
       algorithm = winner$algorithm %||% "none", centers = centers,
       leaderboard = board[names(board) != "proposal"],
-      map = cluster_map(z, cluster[sampled], threads), format_version = format_version
+      map = cluster_map(z, cluster[sampled], threads), format_version = format_version,
+      measures = measures_of(take_columns(table, inputs))
     ),
     result
   ))
@@ -125,10 +126,10 @@ predict.selfx_clustering <- function(object, newdata = NULL, ..., threads = NULL
     return(object$cluster)
   }
   fits <- function(x) is.double(x) && length(x) == length(object$variables) && all(is.finite(x))
-  check_saved(
+  object <- open_saved(
     object, list(variables = is_names, centre = fits, spread = fits, numbers = is.integer)
   )
-  x <- numeric_matrix(as_table(newdata, "newdata"), object$variables, "newdata")
+  x <- numeric_matrix(as_table(newdata, "newdata"), object$variables, "newdata", object$measures)
   rows <- predictable_rows(x)
   labels <- assign_clusters(object, x[rows, , drop = FALSE], resolve_threads(threads))
   replace(rep(NA_integer_, nrow(x)), rows, object$numbers[labels])

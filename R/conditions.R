@@ -53,3 +53,8 @@ format_count <- function(n) {
 count_of <- function(n, noun) {
   paste0(format_count(n), " ", noun, ifelse(n == 1, "", "s"))
 }
+
+# NULL where `code` fails.
+attempt <- function(code) {
+  tryCatch(code, error = function(cause) NULL)
+}

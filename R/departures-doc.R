@@ -9,8 +9,8 @@
 #' * **Normality.** Algorithm 2 stops at 5,000 values. [test.normality()] goes on with the
 #'   Anderson-Darling test.
 #' * **Outliers.** Algorithm 4 takes the rare state of an on/off flag for an outlier, and then
-#'   deletes the column. In [outliers.missing.treatment()], a column with two values or with equal
-#'   quartiles has no outliers.
+#'   deletes the column. In [outliers.missing.treatment()], a column with two values, or with one
+#'   value in most rows, has no outliers.
 #'
 #' @section Feature selection:
 #' * **RELIEF weighs all inputs jointly**, on all rows and with ten neighbours. The library behind
@@ -28,7 +28,7 @@
 #'
 #' @section Model selection:
 #' * **Folds follow the data.** Random folds flatter a model when neighbouring rows depend on each
-#'   other, so [modeling.owa()] then holds out blocks of rows.
+#'   other, so [modeling.owa()] then holds out blocks of rows. It keeps copies and batches together.
 #' * **The winner is refitted on all rows**, and its error is that of all folds. The paper keeps the
 #'   model of the best fold, whose error understates the truth.
 #' * **Raw inputs do not count against a network** in the choice of the learner. They saturate its

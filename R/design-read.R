@@ -1,93 +1,135 @@
-# Reads the terms of a design (see design.R) from a table, as they were read in training.
+# Reads the terms of a design (see design.R) from a new table, as they were read in training.
 
-columns_of <- function(terms, design) {
-  used <- unique(unlist(lapply(terms, function(term) all.vars(term$call))))
-  used[used %in% names(design$readers)]
+columns_of <- function(terms) {
+  as.character(unique(unlist(lapply(terms, `[[`, "columns"), use.names = FALSE)))
 }
 
-# The columns that `terms` use, as numbers where they were numbers in training.
-read_columns <- function(design, terms, table, arg = "newdata") {
-  names <- columns_of(terms, design)
-  columns <- .subset(table, find_columns(table, names, arg))
-  for (j in which(!vapply(columns, is.vector, TRUE, "numeric"))) {
-    columns[[j]] <- read_column(columns[[j]], names[j], design$readers[[names[j]]])
+# Returns the `values` of `terms`, a column each; the `repairs` that each column of the table
+# needed; and for each term the rows in which it is `undefined`, and its number of `respelled`
+# labels. Where more than the share `most_slips` of a column has slipped, it is left as it is.
+read_terms <- function(design, terms, table, arg = "newdata", most_slips = 1) {
+  names <- columns_of(terms)
+  if (design$strict) {
+    return(list(values = numeric_matrix(table, names, arg, design$measures)))
   }
-  columns
-}
-
-read_column <- function(x, name, reader) {
-  is_text <- is.character(x) || is.factor(x)
-  if (reader$kind %in% c("clock", "time")) check_no_numbers(x, name)
-  if (reader$kind == "category") {
-    x
-  } else if (reader$kind == "clock") {
-    wall_clock(x, name, reader$zone)
-  } else if (reader$kind == "time") {
-    if (is_text) x <- parse_times(x, name)
-    if (reader$dates) as.Date(x) else as.POSIXct(x)
-  } else if (is_text) {
-    read_number_text(x, name, reader)
-  } else if (column_kind(x) == "time") {
-    abort_other_type(name, "numbers", "times")
-  } else {
-    column_numbers(x, name)
-  }
-}
-
-read_number_text <- function(x, name, reader) {
-  read <- repair_numbers(x, name, reader$mark)
-  if (all(is.na(read$values)) && length(unique(read$status)) > 5) column_numbers(x, name)
-  if (length(unique(c(reader$unit, read$unit))) > 1) {
-    abort_other_type(name, paste("values in", reader$unit), paste("values in", read$unit))
-  }
-  read$values
-}
-
-check_no_numbers <- function(x, name) {
-  if (is.numeric(x) && !all(is.na(x))) abort_other_type(name, "times", "plain numbers")
-}
-
-abort_other_type <- function(name, was, is) {
-  abort_selfx(
-    "type", quote_names(name), " held ", was, " when the model was trained, and now holds ", is,
-    ". Convert it back."
+  found <- Map(
+    read_column, take_columns(table, names, arg), names, design$readers[names], most_slips
+  )
+  columns <- lapply(found, `[[`, "values")
+  values <- lapply(terms, evaluate_term, columns, design$scope)
+  numbers <- Map(term_numbers, terms, values)
+  list(
+    values = unname(values_matrix(Map(within_extremes, numbers, terms), nrow(table))),
+    repairs = Filter(length, lapply(found, `[[`, "repairs")),
+    undefined = Map(undefined_rows, terms, numbers, list(columns)),
+    respelled = stats::setNames(
+      unlist(Map(count_respelled, terms, values, numbers)), pluck(terms, "name", "")
+    )
   )
 }
 
-# A term's `values` as numbers. A category's are its level's number, or 0 for an unseen one.
-term_numbers <- function(term, values) {
-  if (!is.null(term$part)) values <- unclass(values)[, term$part]
-  if (!is.null(term$levels)) {
-    level_numbers(values, term$levels)
-  } else if (is.vector(values, "numeric")) {
-    as.double(values)
+# The column's `values`, and any `repairs`.
+read_column <- function(x, name, reader, most_slips = 1) {
+  if (reader$kind %in% c("clock", "time")) check_stamps(x, name)
+  switch(reader$kind,
+    number = read_numbers(x, name, reader, most_slips),
+    category = list(values = read_labels(x, reader)),
+    clock = list(values = wall_clock(x, name, reader$zone)),
+    time = list(values = read_stamps(x, name, reader))
+  )
+}
+
+read_numbers <- function(x, name, reader, most_slips) {
+  repairs <- NULL
+  if (!is_single_column(x)) abort_several_values(name)
+  if (is_text(x)) {
+    repairs <- read_number_text(x, name, reader)
+    x <- repairs$values
+    repairs <- if (length(repairs$status) > 0) repairs["status"]
+  } else if (inherits(x, c("Date", "POSIXt"))) {
+    abort_other_type(name, "numbers", "times")
+  }
+  values <- if (is.vector(x, "numeric")) {
+    as.double(x)
   } else {
-    column_numbers(values, term$name)
+    column_numbers(x, name, measure = reader$measure)
+  }
+  found <- screen_values(values, reader$codes, reader$span)
+  if (length(found$slips) > most_slips * length(values)) found$slips <- integer()
+  bad <- unlist(found)
+  if (length(bad) > 0) {
+    repairs <- c(repairs, found, list(codes = unique(values[found$sentinels])))
+    values[bad] <- NA
+  }
+  list(values = values, repairs = repairs)
+}
+
+read_number_text <- function(x, name, reader) {
+  unit <- reader$measure$unit
+  read <- repair_numbers(x, name, reader$mark, unit)
+  if (all(is.na(read$values)) && length(unique(read$status)) > 5) column_numbers(x, name)
+  if (length(unique(unit_key(c(unit, read$unit)))) > 1) abort_other_unit(name, unit, read$unit)
+  # A unit that training did not name shows only in the size of the values.
+  if (is.null(unit) && !is.null(read$unit) && !is.null(reader$span)) {
+    ends <- reader$span[1:2]
+    if (abs(stats::median(read$values, na.rm = TRUE) - mean(ends)) > 0.75 * diff(ends)) {
+      was <- paste("numbers from", paste(format_number(ends), collapse = " to "))
+      abort_other_type(name, was, paste("others, in", read$unit))
+    }
+  }
+  read
+}
+
+read_labels <- function(x, reader) {
+  if (!is.null(reader$coding) && is.numeric(x)) {
+    codes <- as.double(without_value_labels(x))
+    x <- ifelse(codes %in% reader$coding, names(reader$coding)[match(codes, reader$coding)], codes)
+  }
+  if (!is.null(reader$levels)) {
+    found <- match_levels(x, reader$levels)
+    x <- replace(as_labels(x), which(found > 0), reader$levels[found[which(found > 0)]])
+  }
+  if (is.null(reader$factor)) {
+    x
+  } else {
+    factor(x, reader$factor$levels, ordered = reader$factor$ordered)
   }
 }
 
-level_numbers <- function(values, levels) {
-  labels <- as_labels(values)
-  found <- match(labels, levels, nomatch = 0)
-  # R's readers turn the labels "01" and "F" into 1 and FALSE where no other text is beside them.
-  if (is.vector(values, "numeric") || is.logical(values)) {
-    alike <- suppressWarnings(if (is.logical(values)) as.logical(levels) else as.double(levels))
-    found[found == 0] <- match(values[found == 0], alike, nomatch = 0)
+# Dates, times in the zone of training, or text in its spelling.
+read_stamps <- function(x, name, reader) {
+  if (reader$dates) {
+    return(if (inherits(x, "Date")) x else .Date(floor(wall_clock(x, name, NULL) / 86400)))
   }
-  replace(found, is.na(labels), NA) + 0
+  if (is.null(reader$zone) && inherits(x, "POSIXt")) {
+    return(as.POSIXct(x))
+  }
+  times <- parse_times(x, name, reader$zone %||% "UTC")
+  if (is.null(reader$spelling)) {
+    return(times)
+  }
+  text <- if (is_text(x)) tidy_text(x) else character(length(x))
+  ifelse(spelling_of(text) == reader$spelling, text, format(times, reader$spelling))
 }
 
-# A matrix with a column for each of `terms`.
-term_matrix <- function(design, terms, table, arg = "newdata") {
-  if (design$strict) {
-    return(numeric_matrix(table, pluck(terms, "name", ""), arg))
+check_stamps <- function(x, name) {
+  if (!is_single_column(x)) abort_several_values(name)
+  if (is.numeric(x) && !all(is.na(x))) abort_other_type(name, "times", "plain numbers")
+}
+
+# What read_terms() repaired, as one `text` or NULL. It is `usual` if training had such gaps too.
+describe_new_repairs <- function(design, terms, read) {
+  if (length(read$repairs) > 0 || any(lengths(read$undefined) > 0)) {
+    status <- lengths(lapply(read$repairs, `[[`, "status"))
+    gaps <- c(
+      if (any(status > 0)) paste("text that is no number in", counts_by_name(status)),
+      describe_bad_cells(read$repairs)
+    )
+    undefined <- describe_undefined(terms, read$undefined)
+    usual <- vapply(design$readers[names(read$repairs)], function(own) isTRUE(own$gaps), TRUE)
+    sentences <- c(paste0("Took the ", gaps, " for missing values.", recycle0 = TRUE), undefined)
+    list(text = paste(sentences, collapse = " "), usual = all(usual) && is.null(undefined))
   }
-  columns <- read_columns(design, terms, table, arg)
-  rows <- nrow(table)
-  values <- lapply(terms, function(term) {
-    term_numbers(term, evaluate_term(term, columns, design$scope, rows))
-  })
-  matrix(unlist(values, use.names = FALSE), rows, length(terms))
 }
 
 # For each category, the number of rows with a label which the model has not seen.

@@ -5,7 +5,8 @@ left_out_because <- c(
   other = "as neither numbers nor labels",
   time = "as timestamps (see the argument `time`)",
   identifier = "as only identifying the rows",
-  copy = "as copying the target"
+  copy = "as copying the target",
+  batch = "as naming the batches, which will be new in new rows"
 )
 
 # For each described input, a name in `left_out_because`, or NA to keep it.
@@ -25,14 +26,12 @@ reason_to_leave_out <- function(input, y) {
     "other"
   } else if (!varies) {
     "empty"
-  } else if (!input$term$from_dot) {
+  } else if (length(input$term$dotted) == 0) {
     NA_character_
-  } else if (input$kind == "time" || looks_like_times(input$term$levels)) {
+  } else if (input$kind == "time" || looks_like_times(input$term$levels) || is_serial_time(input)) {
     "time"
   } else if (is_identifier(input)) {
     "identifier"
-  } else if (input$kind == "number" && copies_target(values, y[!is.na(y)])) {
-    "copy"
   } else {
     NA_character_
   }
@@ -41,6 +40,14 @@ reason_to_leave_out <- function(input, y) {
 looks_like_times <- function(levels) {
   date <- "^(\\d{4}[-/]\\d\\d?[-/]\\d\\d?|\\d\\d?[-/.]\\w{1,3}[-/.]\\d\\d(\\d\\d)?)($|[T ,])"
   length(levels) > 0 && mean(matches(date, utils::head(levels, 1000))) > 0.9
+}
+
+# A spreadsheet's days, or Unix's seconds, from about 1980 to 2060 and under a name that says so.
+is_serial_time <- function(input) {
+  has_word("date|datetime|timestamp|time", input$term$name) && input$kind == "number" && {
+    ends <- range(input$values, na.rm = TRUE)
+    all(ends > 29000 & ends < 59000) || all(ends > 3e8 & ends < 3e9)
+  }
 }
 
 # Labels that hardly repeat, row numbers, or distinct whole numbers under a telling name.
@@ -60,11 +67,20 @@ is_identifier <- function(input) {
   matches(telling, words) || (min(known) <= 1 && diff(range(known)) == length(known) - 1)
 }
 
+# Which of the described inputs came in through `.`, and only repeat the target.
+copies_of_target <- function(inputs, y) {
+  known <- which(!is.na(y))
+  vapply(inputs, FUN.VALUE = TRUE, function(input) {
+    input$kind == "number" && length(input$term$dotted) > 0 &&
+      copies_target(input$values[known], y[known])
+  })
+}
+
 # The target in other units, on another scale, or rounded.
 copies_target <- function(values, y) {
   both <- which(!is.na(values))
   both <- both[thin(length(both), 5000)]
-  # One wild row, such as -9999 in every column, would make any two columns look alike.
+  # One wild row, far out in every column, would make any two columns look alike.
   spread <- stats::IQR(y[both])
   both <- both[which(spread == 0 | abs(y[both] - stats::median(y[both])) <= 10 * spread)]
   values <- values[both]
@@ -82,7 +98,7 @@ describe_left_out <- function(names, reasons) {
   vapply(intersect(names(left_out_because), reasons), USE.NAMES = FALSE, function(reason) {
     paste0(
       "Left out ", quote_names(names[reasons %in% reason]), ", ", left_out_because[[reason]], ".",
-      if (reason %in% c("identifier", "copy")) " Name a column in the formula to keep it."
+      if (reason %in% c("identifier", "copy", "batch")) " Name a column in the formula to keep it."
     )
   }, "")
 }

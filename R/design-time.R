@@ -5,8 +5,8 @@ window_kinds <- c("mean", "variance", "minimum", "maximum")
 # `prepared` is learn_design()'s result. It gains the `timeline` too.
 add_time <- function(prepared, table, time) {
   design <- prepared$design
-  stamps <- if (!is.null(time$column)) table[[time$column]]
-  time$in_seconds <- !is.null(stamps) && column_kind(stamps) %in% c("time", "category")
+  stamps <- if (!is.null(time$column)) take_column(table, time$column)
+  time <- c(time, learn_clock(stamps))
   design$time <- time
   numbers <- design$features[design$features$kind == "value", ]
   check_column_limit(nrow(numbers) * (time$lags + 1), most_features, "selfx(), counting lags")
@@ -22,24 +22,40 @@ add_time <- function(prepared, table, time) {
     add_input(term, prepared$y, "known", seq_len(known_count(prepared$y, time$lags)))
   }
   timeline <- table_timeline(design, table, ordered = TRUE)
+  if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column), " holds no time.")
   design$time$step <- timeline$step
   periods <- if (time$in_seconds) calendar_periods(timeline)
   if (length(periods) > 0 && is.null(design$readers[[time$column]])) {
-    zone <- if (inherits(stamps, "POSIXt")) zone_of(stamps)
-    design$readers[[time$column]] <- list(kind = "clock", zone = zone)
-    clock <- wall_clock(stamps, time$column, zone)
-    add_input(new_term(as.name(time$column), FALSE), clock, c("sin", "cos"), rep(periods, each = 2))
+    design$readers[[time$column]] <- list(kind = "clock", zone = time$zone)
+    clock <- wall_clock(stamps, time$column, time$zone)
+    add_input(column_term(time$column), clock, c("sin", "cos"), rep(periods, each = 2))
   }
   prepared$design <- design
   prepared$steps <- c(prepared$steps, describe_timeline(timeline, design))
   c(prepared, list(timeline = timeline))
 }
 
-# Times without a zone are in the session's, which a saved model must remember.
-zone_of <- function(stamps) {
-  zone <- attr(stamps, "tzone")[1]
-  if (!isTRUE(nzchar(zone))) zone <- suppressWarnings(Sys.timezone())
-  if (is.na(zone)) "UTC" else zone
+# How time_values() is to read such stamps again.
+learn_clock <- function(stamps) {
+  if (is.null(stamps) || !column_kind(stamps) %in% c("time", "category")) {
+    return(list(in_seconds = FALSE, measure = measure_of(stamps)))
+  }
+  zone <- if (!inherits(stamps, "Date")) zone_of(stamps)
+  list(in_seconds = TRUE, zone = zone, wall = !has_zone(stamps))
+}
+
+# A time of day orders the rows of one day only.
+check_time_column <- function(table, time, group) {
+  stamps <- take_column(table, time)
+  if (is_time_of_day(stamps)) {
+    series <- if (is.null(group)) numeric(nrow(table)) else label_codes(take_column(table, group))
+    if (any(tapply(as.double(stamps), series, is.unsorted, na.rm = TRUE, strictly = TRUE))) {
+      abort_selfx(
+        "time", quote_names(time), " holds a time of day without its date, so it cannot order ",
+        "rows of several days. Join the date and the time in one column, and pass that as `time`."
+      )
+    }
+  }
 }
 
 lag_features <- function(numbers, lags) {

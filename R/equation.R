@@ -45,16 +45,18 @@ equation.discovery <- function(data, varsINPUT, varsOUTPUT, grammar = "feynman",
   if (!inherits(grammar, "selfx_grammar")) {
     grammar <- equation.grammar(check_choice(grammar, "grammar", published_grammars))
   }
-  check_saved(grammar, list(rules = function(rules) all(rules$probability >= 0)))
+  grammar <- open_saved(grammar, list(rules = function(rules) all(rules$probability >= 0)))
   fits <- c(25e3, 2e5, 1e6)[match(check_choice(effort, "effort", efforts), efforts)]
-  clean <- inputs_and_target(as_table(data), inputs, target)
+  table <- as_table(data)
+  threads <- resolve_threads(threads)
+  clean <- inputs_and_target(table, inputs, target, threads)
   check_enough_rows(length(clean$y), 10, "an equation")
   check_target_varies(clean$y, target)
   args <- list(
     x = clean$x, y = clean$y, probabilities = grammar$rules$probability, fits = fits,
     orness = check_orness(orness), seed = draw_seed()
   )
-  found <- rust("discover", args, resolve_threads(threads), "Searching equations")
+  found <- rust("discover", args, threads, "Searching equations")
 
   trees <- lapply(found$equations, `[[`, "tree")
   calls <- lapply(trees, tree_call, inputs)
@@ -65,12 +67,13 @@ equation.discovery <- function(data, varsINPUT, varsOUTPUT, grammar = "feynman",
   )
   structure(class = "selfx_equation", list(
     equation = as.expression(calls[found$chosen]), front = front, chosen = found$chosen,
-    target = target, inputs = inputs, trees = trees, format_version = format_version
+    target = target, inputs = inputs, trees = trees, format_version = format_version,
+    measures = measures_of(take_columns(table, inputs))
   ))
 }
 
-check_equation <- function(object) {
-  check_saved(object, list(
+open_equation <- function(object) {
+  open_saved(object, list(
     inputs = is_names, trees = is.list, front = is.data.frame, target = is_names,
     chosen = function(chosen) isTRUE(chosen %in% seq_along(object$trees))
   ))
@@ -86,12 +89,12 @@ check_equation <- function(object) {
 predict.selfx_equation <- function(object, newdata, row = object$chosen, ...) {
   check_given("newdata")
   check_no_dots(...)
-  check_equation(object)
+  object <- open_equation(object)
   tree <- object$trees[[check_number(row, "row", 1, length(object$trees), whole = TRUE)]]
   table <- as_table(newdata, "newdata")
   numbers <- unlist(tree)
   used <- which(seq_along(object$inputs) %in% numbers[grepl("input$", names(numbers))])
-  given <- numeric_matrix(table, object$inputs[used], "newdata")
+  given <- numeric_matrix(table, object$inputs[used], "newdata", object$measures)
   rows <- predictable_rows(given)
   x <- matrix(0, length(rows), length(object$inputs))
   x[, used] <- given[rows, ]
@@ -109,7 +112,7 @@ predict.selfx_equation <- function(object, newdata, row = object$chosen, ...) {
 
 #' @export
 print.selfx_equation <- function(x, ...) {
-  check_equation(x)
+  x <- open_equation(x)
   front <- x$front
   writeLines(paste(x$target, "=", front$equation[x$chosen]))
   say(
@@ -137,7 +140,7 @@ plot.selfx_equation <- function(x, ...) {
 #' @export
 autoplot.selfx_equation <- function(object, ...) {
   check_no_dots(...)
-  check_equation(object)
+  object <- open_equation(object)
   front <- object$front
   front$RMSE <- pmax(front$RMSE, 1e-16 * front$RMSE[1])
   front$role <- replace(rep("main", nrow(front)), object$chosen, "accent")

@@ -77,11 +77,18 @@ join_folds <- function(folds, problem) {
   )
 }
 
-# For each column of `predictions`: `overall` and `by_fold` metrics, and `rmse_se`. The first
-# forward split is not scored: it only gives the second something to choose a blend by.
-score_predictions <- function(problem, predictions) {
-  splits <- if (identical(problem$fold_scheme, "forward")) problem$splits[-1] else problem$splits
-  args <- list(y = problem$y, splits = splits, predictions = as.matrix(predictions))
+# The first forward split is not scored: it only gives the second something to choose a blend by.
+scored_splits <- function(problem) {
+  if (identical(problem$fold_scheme, "forward")) problem$splits[-1] else problem$splits
+}
+
+# For each column of `predictions`: `overall` and `by_fold` metrics, and `rmse_se`. The overall
+# ones are `pooled` over the rows, or else are the paper's means over the folds.
+score_predictions <- function(problem, predictions, splits = scored_splits(problem),
+                              pooled = problem$pooled) {
+  args <- list(
+    y = problem$y, splits = splits, predictions = as.matrix(predictions), pooled = pooled
+  )
   lapply(rust("score", args, problem$threads)$scores, function(score) {
     names(score$overall) <- colnames(score$by_fold) <- metric_names
     score

@@ -34,13 +34,14 @@ pca.fa.owa <- function(data, k = 3, orness = 0.4, threads = NULL) {
   table <- as_table(data)
   k <- check_number(k, "k", 1, whole = TRUE)
   orness <- check_orness(orness)
-  x <- complete_rows(numeric_matrix(table, names(table)[numeric_columns(table)]))$x
+  threads <- resolve_threads(threads)
+  x <- complete_rows(screened_matrix(table, names(table)[numeric_columns(table)], threads))$x
   check_enough_rows(nrow(x), 2, "principal components")
   if (nrow(x) > 3000) check_column_limit(ncol(x), 3000, "pca.fa.owa() on so many rows")
   if (length(varying_columns(x)) == 0) {
     abort_selfx("constant", "Every column of `data` is constant.")
   }
-  result <- rank_by_components(x, k, orness, draw_seed(), resolve_threads(threads))
+  result <- rank_by_components(x, k, orness, draw_seed(), threads)
   for (text in result$notes) if (result$singular) warn_selfx("singular", text) else note(text)
   result
 }

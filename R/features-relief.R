@@ -42,13 +42,14 @@ relief.owa <- function(data, varsINPUT, varsOUTPUT, k = 3, orness = 0.4, threads
 
   at <- find_columns(table, target)
   classes <- target_classes(table[[at]], target)
-  if (length(classes) > 0) table[[at]] <- match(as.character(table[[at]]), classes) - 1
-  clean <- inputs_and_target(table, inputs, target)
+  if (length(classes) > 0) table[[at]] <- match_levels(table[[at]], classes) - 1
+  threads <- resolve_threads(threads)
+  clean <- inputs_and_target(table, inputs, target, threads)
   check_enough_rows(length(clean$y), 10, "five folds and the neighbours of each row")
   check_target_varies(if (length(classes) > 0) classes[clean$y + 1] else clean$y, target)
   splits <- fold_splits(sample(rep_len(seq_len(fold_count), length(clean$y))))
   result <- rank_by_relief(
-    clean$x, clean$y, splits, k, orness, draw_seed(), resolve_threads(threads), length(classes)
+    clean$x, clean$y, splits, k, orness, draw_seed(), threads, length(classes)
   )
   for (text in result$notes) warn_selfx("relief", text)
   result
@@ -56,7 +57,7 @@ relief.owa <- function(data, varsINPUT, varsOUTPUT, k = 3, orness = 0.4, threads
 
 target_classes <- function(column, name) {
   if (is.logical(column) || column_kind(column) == "category") {
-    classes <- unique(as.character(column[!is_blank(column)]))
+    classes <- learn_levels(as_labels(column))
     if (length(classes) > 100) {
       abort_selfx(
         "limit", "The target ", quote_names(name), " has ", format_count(length(classes)),

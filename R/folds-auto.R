@@ -1,25 +1,26 @@
-# What automatic folds need to know about a table. The statistic is in core/src/dependence.rs.
+# Whether the rows of a table follow from each other. The statistic is in core/src/folds.
 
-# The `scheme`. If rows depend on each other only once they are sorted by time, also that `order`.
-choose_fold_scheme <- function(table, rows, x, y, target) {
-  found <- find_dependence(table, rows, x, y, target)
-  order <- if (found$dependent == 0) time_order(table, rows)
-  if (!is.null(order)) {
-    found <- find_dependence(table, rows[order], x[order, , drop = FALSE], y[order], target)
+# The autocorrelation of the `rows`, as its `strength`, if they depend on each other; otherwise
+# NULL. If they do so only once they are sorted by time, also that `order`. `x` and `y` are on the
+# `rows`, and `units` is find_units()'s result.
+find_dependence <- function(table, rows, x, y, target, units) {
+  orders <- list(seq_along(rows), time_order(table, rows))
+  if (!is.unsorted(orders[[2]])) orders <- orders[1]
+  for (order in orders) {
+    originals <- order[units$original[order]]
+    firsts <- order[!duplicated(units$unit[order])]
+    for (tested in c(list(originals), if (units$evidence != "none") list(firsts))) {
+      found <- test_neighbours(table, rows[tested], x[tested, , drop = FALSE], y[tested], target)
+      if (found$dependent == 1) {
+        return(list(strength = found$strength, order = if (is.unsorted(order)) order))
+      }
+    }
   }
-  if (found$dependent == 0) {
-    return(list(scheme = "random"))
-  }
-  note(
-    "Neighbouring rows depend on each other (autocorrelation ", format_number(found$strength, 2),
-    if (!is.null(order)) ", in the order of their timestamps",
-    "), so each fold is a block of consecutive rows: random folds would understate the error."
-  )
-  list(scheme = "blocked", order = order)
 }
 
-find_dependence <- function(table, rows, x, y, target) {
-  sorting <- sort_keys(key_candidates(table, rows, c(colnames(x), target)), length(rows))
+test_neighbours <- function(table, rows, x, y, target) {
+  used <- cbind(x, matrix(y, dimnames = list(NULL, target)))
+  sorting <- sort_keys(key_candidates(table, rows, used), length(rows))
   args <- list(x = x, y = y, runs = sorting$runs)
   if (target %in% sorting$keys || sorting$depth > 1) {
     args$free_inputs <- which(!colnames(x) %in% sorting$keys)
@@ -27,52 +28,41 @@ find_dependence <- function(table, rows, x, y, target) {
   rust("neighbours", args)
 }
 
-# The order of `rows` by the table's first column of timestamps, unless they are in it already.
-time_order <- function(table, rows) {
-  is_time <- function(x) {
-    is_text <- is.character(x) || is.factor(x)
-    inherits(x, c("Date", "POSIXt")) || (is_text && !is.na(read_times(x[rows[1]])))
+# The name of the table's first column of timestamps, or NULL.
+stamp_column <- function(table) {
+  is_stamp <- function(x) {
+    (inherits(x, c("Date", "POSIXt")) && !is_time_of_day(x)) || is_time_text(x)
   }
-  stamps <- Find(is_time, table)[rows]
-  if (!is.null(stamps)) {
-    times <- as.double(if (inherits(stamps, c("Date", "POSIXt"))) stamps else read_times(stamps))
-    if (is.unsorted(times, na.rm = TRUE)) order(times)
+  position <- Position(is_stamp, table)
+  if (!is.na(position) && sum(names(table) == names(table)[position], na.rm = TRUE) == 1) {
+    names(table)[position]
   }
 }
 
-# Numbers the rows so that copies, as from overlapping exports, share a number and so a fold. A few
-# copies do no harm. Where rows are repeated many times over, new rows will be repeats too.
-group_copies <- function(x, y) {
-  n <- length(y)
-  first <- match(y, y)
-  copies <- function() sum(first != seq_len(n))
-  for (j in seq_len(ncol(x))) {
-    if (copies() <= 0.03 * n) break
-    key <- first * as.double(n) + match(x[, j], x[, j])
-    first <- match(key, key)
+# The order of `rows` by that column, or NULL.
+time_order <- function(table, rows) {
+  name <- stamp_column(table)
+  times <- if (!is.null(name)) {
+    attempt(time_values(take_column(table, name)[rows], list(column = name)))
   }
-  if (copies() <= 0.03 * n || n - copies() < max(10, n / 4)) {
-    return(seq_len(n))
-  }
-  note(
-    "Found ", count_of(copies(), "repeated row"), ". Each stays in the fold of its original, or ",
-    "the model would be tested on rows that it knows."
-  )
-  match(first, unique(first))
+  if (!is.null(times)) order(times)
 }
 
 # The columns that the table may be sorted by, as numbers. An unused clock, row counter or label of
-# single rows is none: it only records the order that the rows are in.
-key_candidates <- function(table, rows, used) {
+# single rows is none: it only records the order that the rows are in. `x` has the used columns.
+key_candidates <- function(table, rows, x) {
   as_key <- function(column, name) {
-    if (is.character(column) || is.factor(column)) {
-      codes <- match(column[rows], unique(column[rows]))
+    if (name %in% colnames(x)) {
+      return(x[, match(name, colnames(x))])
+    }
+    if (is_text(column) && is_single_column(column)) {
+      labels <- as_labels(column[rows])
+      codes <- match(labels, unique(labels))
       return(if (max(codes) * 5 <= length(rows)) codes)
     }
-    kind <- column_kind(column)
-    if (kind == "number" || (kind == "time" && name %in% used)) {
-      values <- column_numbers(column, name, kind)[rows]
-      if (all(is.finite(values)) && (name %in% used || !is_counter(values))) values
+    if (column_kind(column) == "number") {
+      values <- column_numbers(column, name, "number")[rows]
+      if (all(is.finite(values)) && !is_counter(values)) values
     }
   }
   keys <- Map(as_key, table, names(table))

@@ -2,28 +2,74 @@
 
 fold_count <- 5L
 
+check_folds <- function(folds) {
+  if (rlang::is_string(folds) && !folds %in% c("auto", "random", "blocked")) {
+    abort_argument("folds", "\"auto\", \"random\", \"blocked\" or one label for each row", folds)
+  }
+  folds
+}
+
 # Gives `problem` its folds. `table` holds every column of the user's data, and `problem$rows` says
-# which of its rows are in use. `numbers` holds the numeric inputs on those rows.
-add_folds <- function(problem, folds, table, numbers = problem$x, count = fold_count) {
+# which of its rows are in use. For automatic folds, `numbers` holds the numeric inputs on those
+# rows, and `units` is find_units()'s result.
+add_folds <- function(problem, folds, table, numbers, units, count = fold_count) {
   if (!rlang::is_string(folds)) {
     labels <- fold_labels(folds, nrow(table), problem$rows)
     return(with_folds(problem, grouped_folds(labels, count), "given"))
   }
-  if (!folds %in% c("auto", "random", "blocked")) {
-    abort_argument("folds", "\"auto\", \"random\", \"blocked\" or one label for each row", folds)
-  }
-  units <- seq_along(problem$y)
   if (folds == "auto") {
-    found <- choose_fold_scheme(table, problem$rows, numbers, problem$y, problem$target)
-    folds <- found$scheme
-    if (!is.null(found$order)) {
-      ordered <- intersect(c("x", "y", "inputs", "rows"), names(problem))
-      problem[ordered] <- take_rows(problem[ordered], found$order)
-    }
-    units <- group_copies(problem$inputs %||% problem$x, problem$y)
+    return(add_automatic_folds(problem, table, numbers, units, count))
   }
-  blocks <- blocked_folds(max(units), count)
-  with_folds(problem, (if (folds == "random") sample(blocks) else blocks)[units], folds)
+  blocks <- blocked_folds(length(problem$y), count)
+  with_folds(problem, if (folds == "random") sample(blocks) else blocks, folds)
+}
+
+add_automatic_folds <- function(problem, table, numbers, units, count) {
+  series <- find_dependence(table, problem$rows, numbers, problem$y, problem$target, units)
+  unit <- units$unit
+  order <- series$order %||% seq_along(unit)
+  # A plant that comes back to a state makes clumps too, and blocks are the harder test of it.
+  scattered <- length(rle(unit[order])$lengths) > 2 * max(unit)
+  if (!is.null(series) && scattered && units$evidence == "clumps") {
+    unit <- seq_along(unit)
+    units$finding <- NULL
+  }
+  if (!is.null(units$finding)) {
+    note(
+      "Found ", units$finding, ". Rows that belong together stay in one fold, or the model would ",
+      "be tested on what it knows."
+    )
+  }
+  if (is.null(series) && length(units$doubtful) > 0) {
+    note(
+      "Rows with the same ", quote_names(units$doubtful),
+      " have part of their error in common. If ",
+      "they are batches, and new rows will come from new ones, pass that column as `folds`."
+    )
+  }
+  if (!is.null(series)) {
+    note(
+      "Neighbouring rows depend on each other (autocorrelation ", format_number(series$strength, 2),
+      if (!is.null(series$order)) ", in the order of their timestamps",
+      "), so each fold is a block of consecutive rows: random folds would understate the error."
+    )
+    scheme <- "blocked"
+    folds <- blocked_folds(max(unit), count)[match(unit, unique(unit[order]))]
+  } else if (units$evidence == "none") {
+    scheme <- if (is.null(units$finding)) "random" else "grouped"
+    folds <- sample(blocked_folds(max(unit), count))[unit]
+  } else {
+    scheme <- "grouped"
+    folds <- grouped_folds(unit, count)
+    # A learner's own validation then holds out whole units too.
+    order <- order(sample.int(max(unit))[unit])
+  }
+  problem$original <- units$original
+  ordered <- intersect(c("x", "y", "inputs", "rows", "original"), names(problem))
+  if (is.unsorted(order)) problem[ordered] <- take_rows(problem[ordered], order)
+  problem <- with_folds(problem, folds[order], scheme)
+  problem$rows_depend <- !is.null(series) || units$evidence != "none"
+  c(problem, fold_finding = units$finding, autocorrelation = series$strength)
 }
 
 with_folds <- function(problem, folds, scheme, splits = fold_splits(folds)) {
@@ -47,6 +93,11 @@ fold_labels <- function(labels, n, rows, name = "folds") {
     abort_argument(name, paste("one label for each of the", count_of(n, "row")), labels)
   }
   labels <- if (inherits(labels, "integer64")) as.character(labels[rows]) else labels[rows]
+  if (is_text(labels)) {
+    levels <- learn_levels(as_labels(labels))
+    spelled <- levels[match_levels(labels, levels)]
+    labels <- if (is.factor(labels)) factor(spelled, unique(as_labels(levels(labels)))) else spelled
+  }
   if (any(is_blank(labels))) {
     abort_selfx("argument", "`", name, "` has no label for row ", rows[is_blank(labels)][1], ".")
   }
@@ -81,11 +132,13 @@ fold_splits <- function(folds) {
   lapply(seq_len(max(folds)), function(k) list(train = which(folds != k), test = which(folds == k)))
 }
 
-describe_folds <- function(scheme, count) {
-  paste(count, switch(scheme,
+describe_folds <- function(scheme, count, finding = NULL) {
+  folds <- switch(scheme,
     random = "random folds",
     blocked = "folds of consecutive rows",
     given = "folds that keep equal labels together",
+    grouped = "folds",
     forward = "folds that predict later rows from earlier ones"
-  ))
+  )
+  paste0(count, " ", folds, if (!is.null(finding)) paste(", which keep together the", finding))
 }

@@ -1,5 +1,9 @@
-# From a formula to terms. A term has a `name`, and the `call` that gives its values. `.` is
-# expanded here and not by terms(), whose work grows with the square of the columns.
+# From a formula to terms. A term has a `name`, and the `columns` that it reads. One that is
+# computed has a `call`, whose symbols are the names of `columns`. `dotted` lists those of its
+# columns that came in only through `.`.
+
+# With more interactions than this, `.` only adds its columns, and the learners find the rest.
+most_interactions <- 500
 
 # Returns the `target`, the `inputs`, and the `scope` that their calls need besides the table.
 # `reserved` columns do not come in through `.`.
@@ -7,39 +11,26 @@ read_formula <- function(formula, table, reserved) {
   if (!inherits(formula, "formula") || length(formula) != 3) {
     abort_argument("formula", "a formula with a target, such as y ~ . or y ~ a + b", formula)
   }
-  named <- right_hand_calls(formula)
-  is_dot <- vapply(named, identical, TRUE, quote(.))
-  scope <- formula_scope(c(formula[[2]], named[!is_dot]), table, environment(formula))
-  in_target <- intersect(all.vars(formula[[2]]), names(table))
-  if (length(in_target) == 0) find_columns(table, term_name(formula[[2]]))
-  for (call in named[!is_dot]) {
-    if (all(in_target %in% all.vars(call))) {
-      check_target_is_no_input(all.vars(call), in_target[1])
-    }
+  target <- variable_term(formula[[2]], table)
+  if (length(target$columns) == 0) find_columns(table, target$name)
+  written <- expand_terms(formula[[3]])
+  is_dot <- vapply(written$variables, identical, TRUE, quote(.))
+  named <- lapply(written$variables[!is_dot], variable_term, table)
+  added <- (seq_along(is_dot) %in% unlist(written$terms))[!is_dot]
+  for (term in named[added]) check_term(term, target)
+  offered <- if (any(is_dot)) {
+    distinct <- names(table)[column_kinds(table) != "empty" | !duplicated(names(table))]
+    distinct[!as_utf8(distinct) %in% as_utf8(c(target$columns, reserved, "", NA))]
   }
-  inputs <- lapply(named[!is_dot], new_term, from_dot = FALSE)
-  removed <- subtracted_names(formula[[3]])
-  if (!all(removed %in% names(table))) find_columns(table, removed)
-  if (any(is_dot)) {
-    offered <- names(table)[column_kinds(table) != "empty" | !duplicated(names(table))]
-    rest <- setdiff(offered, c(in_target, removed, reserved, pluck(inputs, "name", ""), "", NA))
-    inputs <- c(lapply(lapply(rest, as.name), new_term, from_dot = TRUE), inputs)
-  }
-  list(target = new_term(formula[[2]], FALSE), inputs = inputs, scope = scope)
+  inputs <- expand_dot(formula[[3]], written$variables[!is_dot], named, added, offered, table)
+  scope <- formula_scope(c(list(target), named[added]), table, environment(formula))
+  list(target = target, inputs = inputs, scope = scope)
 }
 
-new_term <- function(call, from_dot) {
-  list(name = term_name(call), call = call, from_dot = from_dot)
-}
-
-term_name <- function(call) {
-  if (is.name(call)) as.character(call) else deparse1(call)
-}
-
-# A call for each term. An interaction with `.` is left to the learners.
-right_hand_calls <- function(formula) {
+# The `variables` of a formula's right-hand side, and for each of its `terms` their numbers.
+expand_terms <- function(side) {
   parsed <- tryCatch(
-    stats::terms(formula[-2], allowDotAsName = TRUE),
+    stats::terms(stats::as.formula(call("~", side), emptyenv()), allowDotAsName = TRUE),
     error = function(cause) {
       abort_selfx("formula", "`formula` cannot be read: ", conditionMessage(cause), ".")
     }
@@ -47,81 +38,102 @@ right_hand_calls <- function(formula) {
   if (!is.null(attr(parsed, "offset"))) {
     abort_selfx("formula", "`formula` has an offset. Subtract it from the target: I(y - a) ~ b.")
   }
-  variables <- as.list(attr(parsed, "variables"))[-1]
-  unique(unlist(lapply(seq_along(attr(parsed, "term.labels")), function(k) {
-    parts <- variables[attr(parsed, "factors")[, k] > 0]
-    plain <- length(parts) == 1 || "." %in% unlist(lapply(parts, all.vars))
-    if (plain) parts else list(Reduce(function(a, b) call(":", a, b), parts))
-  }))) %||% list()
+  parts <- function(k) unname(which(attr(parsed, "factors")[, k] > 0))
+  list(
+    variables = as.list(attr(parsed, "variables"))[-1],
+    terms = lapply(seq_along(attr(parsed, "term.labels")), parts)
+  )
 }
 
-subtracted_names <- function(call) {
-  added_names <- function(call) {
-    if (rlang::is_call(call, c("+", "("))) {
-      unlist(lapply(as.list(call)[-1], added_names))
-    } else if (is.name(call)) {
-      as.character(call)
-    }
+# The terms of `side` with the `offered` columns in place of `.`. The work of terms() grows with the
+# square of the columns, so one stand-in takes the place of all that the formula does not name.
+expand_dot <- function(side, variables, named, added, offered, table) {
+  bare <- vapply(variables, is.name, TRUE)
+  own <- vapply(named, function(term) c(term$columns, NA)[[1]], "")
+  shared <- which(bare & own %in% offered)
+  for (k in shared[!added[shared]]) named[[k]]$dotted <- own[k]
+  rest <- lapply(setdiff(offered, own[shared]), column_term, dotted = TRUE)
+  expand <- function(stand_ins) {
+    symbols <- lapply(paste0(".dot", seq_len(stand_ins), recycle0 = TRUE), as.name)
+    dot <- call("(", Reduce(function(a, b) call("+", a, b), c(symbols, variables[shared]), 1))
+    found <- expand_terms(do.call(substitute, list(side, list(. = dot))))
+    place <- match(found$variables, c(variables, symbols))
+    lapply(found$terms, function(parts) place[parts])
   }
-  found <- character()
-  while (rlang::is_call(call, c("+", "-", "("))) {
-    if (rlang::is_call(call, "-")) found <- c(found, added_names(call[[length(call)]]))
-    call <- call[[2]]
-  }
-  found
-}
-
-# The constants and functions that the calls take from the formula's environment. Keeping only
-# those makes a saved model whole, without the rest of the user's workspace.
-formula_scope <- function(calls, table, env) {
-  standard <- asNamespace("stats")
-  variables <- unique(unlist(lapply(calls, all.vars)))
-  plain <- vapply(Filter(is.name, calls), as.character, "")
-  scope <- list()
-  for (name in setdiff(variables, names(table))) {
-    value <- if (!name %in% plain) get0(name, env)
-    if (!is.atomic(value) || length(value) %in% c(0, nrow(table))) find_columns(table, name)
-    scope[[name]] <- value
-  }
-  for (name in setdiff(unlist(lapply(calls, all.names)), variables)) {
-    value <- get0(name, env, "function")
-    own <- !name %in% c(getNamespaceExports(standard), names(baseenv()))
-    if (own || !identical(value, get0(name, standard, "function"))) scope[[name]] <- value
-  }
-  scope
-}
-
-# The term's values, from the named list of `columns`.
-evaluate_term <- function(term, columns, scope, rows) {
-  if (is.name(term$call)) {
-    return(columns[[as.character(term$call)]])
-  }
-  evaluate <- function(call) {
-    if (rlang::is_call(call, ":")) {
-      return(interact(evaluate(call[[2]]), evaluate(call[[3]])))
-    }
-    eval(call, c(columns, scope), asNamespace("stats"))
-  }
-  values <- tryCatch(suppressWarnings(evaluate(term$call)), error = function(cause) {
-    abort_selfx(
-      "formula", "The term ", quote_names(term$name), " cannot be computed: ",
-      conditionMessage(cause)
-    )
-  })
-  if (NROW(values) != rows) {
-    abort_selfx("formula", "The term ", quote_names(term$name), " must give one value a row.")
-  }
-  values
-}
-
-# `a:b` is the product of two numbers, or the pair of two labels.
-interact <- function(a, b) {
-  labels <- c(column_kind(a), column_kind(b)) == "category"
-  if (all(labels)) {
-    replace(paste(a, b, sep = ":"), is_blank(a) | is_blank(b), NA)
-  } else if (any(labels)) {
-    stop("join a number and a category with + instead; the learners find their interaction.")
+  stand_ins <- function(parts) sum(parts > length(named))
+  trial <- expand(min(length(rest), 4))
+  degree <- max(vapply(trial[lengths(trial) > 1], stand_ins, 0), 0)
+  # Four stand-ins cannot show a higher degree.
+  count <- if (degree == 4) 2^length(rest) else sum(choose(length(rest), seq_len(degree)))
+  terms <- if (degree > 0 && count <= most_interactions) {
+    lapply(expand(length(rest)), function(parts) interaction_term(c(named, rest)[parts], table))
   } else {
-    a * b
+    unlist(recursive = FALSE, lapply(expand(min(length(rest), 1)), function(parts) {
+      own <- named[parts[parts <= length(named)]]
+      if (stand_ins(parts) == 0) list(interaction_term(own, table)) else c(rest, own)
+    }))
+  }
+  terms <- as.list(terms[!duplicated(pluck(terms, "name", ""))])
+  # What `.` brings comes first, in the table's order.
+  dotted <- vapply(terms, function(term) is.null(term$call) && length(term$dotted) > 0, TRUE)
+  terms[order(ifelse(dotted, match(pluck(terms, "name", ""), offered), Inf))]
+}
+
+column_term <- function(name, dotted = FALSE) {
+  list(name = name, columns = name, dotted = if (dotted) name)
+}
+
+# The term for one of a formula's variables: a column, or a call.
+variable_term <- function(variable, table) {
+  if (is.name(variable)) {
+    name <- as.character(variable)
+    position <- symbol_positions(name, table)
+    if (!is.na(position)) name <- names(table)[position]
+    find_columns(table, name)
+    return(column_term(name))
+  }
+  symbols <- global_names(as.function(list(variable)))$variables
+  positions <- symbol_positions(symbols, table)
+  symbols <- symbols[!is.na(positions)]
+  columns <- portable_symbols(names(table)[positions[!is.na(positions)]], table)
+  renamed <- stats::setNames(lapply(names(columns), as.name), symbols)
+  list(
+    name = deparse1(variable), columns = columns,
+    call = do.call(substitute, list(variable, renamed))
+  )
+}
+
+# In the C locale, R spells a symbol with escapes.
+symbol_positions <- function(symbols, table) {
+  positions <- match_columns(symbols, table)
+  ifelse(is.na(positions), match(symbols, enc2native(as_utf8(names(table)))), positions)
+}
+
+# The `columns`, each named by a symbol that reads the same in any locale.
+portable_symbols <- function(columns, table) {
+  plain <- matches("^[ -~]{1,200}$", columns) & !matches("^[.]+[0-9]*$", columns)
+  stats::setNames(columns, ifelse(plain, columns, paste0(".column", match(columns, names(table)))))
+}
+
+interaction_term <- function(parts, table) {
+  if (length(parts) == 1) {
+    return(parts[[1]])
+  }
+  calls <- lapply(parts, function(part) {
+    part$call %||% as.name(names(portable_symbols(part$columns, table)))
+  })
+  all_of <- function(field) unique(unlist(lapply(parts, `[[`, field), use.names = FALSE))
+  list(
+    name = paste(all_of("name"), collapse = ":"),
+    columns = portable_symbols(all_of("columns"), table),
+    call = Reduce(function(a, b) call(":", a, b), calls), dotted = all_of("dotted")
+  )
+}
+
+check_term <- function(term, target) {
+  called <- setdiff(all.names(term$call), all.vars(term$call))
+  if (any(c("lag", "lead", "shift", "diff") %in% called)) abort_other_rows(term)
+  if (all(target$columns %in% term$columns)) {
+    check_target_is_no_input(term$columns, target$columns[1])
   }
 }

@@ -12,13 +12,12 @@ column_kinds <- function(table) {
 
 # The positions of the numeric columns, at least `needed` of them. Says which others are skipped.
 numeric_columns <- function(table, needed = 1, kinds = column_kinds(table), tell = TRUE) {
-  check_no_numeric_text(table, kinds)
+  check_no_numeric_text(table, kinds, table)
   numeric <- kinds == "number"
   if (sum(numeric) < needed) {
     abort_selfx(
       "type", "`data` needs at least ", count_of(needed, "numeric column"),
-      " with values, and has ",
-      sum(numeric), ".", separator_hint(table)
+      " with values, and has ", sum(numeric), ".", layout_hint(table)
     )
   }
   if (tell && !all(numeric)) {
@@ -45,21 +44,4 @@ replace_columns <- function(data, positions, values) {
     if (is.matrix(data)) data[, j] <- values[[i]] else data[[j]] <- values[[i]]
   }
   data
-}
-
-# The positions of the rows of `x` that a model can take. A missing value passes in silence, since
-# its result is plainly missing too.
-predictable_rows <- function(x) {
-  if (all_usable(x)) {
-    return(seq_len(nrow(x)))
-  }
-  rows <- which(rowSums(!is_usable(x)) == 0)
-  problem <- describe_unusable(x, missing_ok = TRUE)
-  if (!is.null(problem)) warn_selfx("infinite", problem, " Such rows get NA.")
-  rows
-}
-
-varying_columns <- function(x) {
-  varies <- function(j) x[nrow(x), j] != x[1, j] || any(x[, j] != x[1, j])
-  which(vapply(seq_len(ncol(x)), varies, TRUE))
 }

@@ -13,10 +13,19 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   if (nrow(table) == 0) abort_selfx("rows", "`newdata` is empty.")
   design <- model$design
   y <- design_target(design, table)
-  if (is.null(y) && need_target) find_columns(table, target_columns(design), "newdata")
-  made <- design_matrix(design, table, threads)
-  timed <- isTRUE(design$time$column %in% names(table))
+  if (is.null(y) && need_target) find_columns(table, design$target$columns, "newdata")
+  made <- design_matrix(design, table, threads, most_slips = rare_share)
+  for (text in made$repairs$text) note(text)
+  timed <- !is.null(design$time$column) && has_columns(table, design$time$column)
   timeline <- if (timed) table_timeline(design, table, "newdata", TRUE) else made$timeline
+  if (!is.null(y)) y <- lab_samples_of(design, replace(y, made$idle, NA), timeline)
+  if (length(made$idle) > 0) {
+    note("Left out ", count_of(length(made$idle), "row"), " of a shutdown.")
+    timeline$order <- setdiff(timeline$order, made$idle)
+  }
+  if (length(timeline$order) == 0) {
+    abort_selfx("rows", "Every row of `newdata` lacks its time, or belongs to a shutdown.")
+  }
   place <- match(made$rows, timeline$order)
   known <- which(!is.na(y[made$rows]) & !is.na(place))
   known <- known[order(timeline$position[made$rows[known]])]
@@ -59,7 +68,9 @@ find_faults <- function(model, batch) {
       ))
     }
   }
-  for (j in unique(model$design$features$input[model$design$features$kind != "known"])) {
+  for (j in unique(
+    model$design$features$input[!model$design$features$kind %in% c("known", "source")]
+  )) {
     term <- model$design$inputs[[j]]
     gaps <- !is_usable(batch$inputs[, j])
     if (is_down(gaps, term$missing %||% 0)) {

@@ -82,12 +82,13 @@ search_again <- function(model, rows, threads) {
   x <- model$kept$x[rows, , drop = FALSE]
   problem <- list(
     x = x, y = model$kept$y[rows], target = model$target, rows = seq_along(rows), table_rows = 0L,
-    fenced = as.integer(model$recipe[[1]]$task$cleaning$fenced), skewed = FALSE,
+    fenced = list(as.integer(model$recipe[[1]]$task$cleaning$fenced)), skewed = FALSE,
+    pooled = TRUE,
     coded = which(design$features$kind == "code"), seed = model$seed, threads = threads
   )
   problem <- with_folds(problem, blocked_folds(length(rows)), "blocked")
-  sets <- list(all = fixed_set(seq_len(ncol(x))))
-  if (uses_history(design)) sets$changes <- changes_set(design, seq_len(ncol(x)))
+  sets <- list(all = fixed_set(learned_features(design)))
+  if (uses_history(design)) sets$changes <- changes_set(design, sets$all)
   found <- search_models(problem, sets, "quick", 0.4)
   members <- fit_members(problem, found$members)
   fcv <- best_fold(problem, found$cv_fitted, 0.4)

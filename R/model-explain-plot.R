@@ -45,7 +45,7 @@ plot_effects <- function(model, ...) {
     ) +
     ggplot2::labs(
       title = paste("How each input moves the predicted", short_labels(model$target, 40)),
-      x = NULL, y = "Mean prediction", caption = shown_of(names, input_names(model))
+      x = NULL, y = "Mean prediction", caption = shown_of(names, model_variables(model))
     ) +
     plot_theme()
 }

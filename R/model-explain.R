@@ -8,7 +8,10 @@
 #' `newdata`, the importance comes from fitting the model's learners again on each fold of the rows
 #' that it keeps (see [selfx_model]), which can take some seconds.
 #'
-#' An input's lags and windows are shuffled or set together.
+#' An input is a column of your table. Its lags and windows, and the terms that are computed from
+#' it, change with it. Near-copies (a rank correlation above 0.98) change together too, and each
+#' shows the importance of them all.
+#'
 #' Both describe the model, not the plant. Inputs that move together share their importance, and an
 #' effect is not a cause.
 #'
@@ -26,22 +29,28 @@
 #' model.importance(model)
 #' plot(model, type = "effects")
 model.importance <- function(model, newdata = NULL, threads = NULL) {
-  check_model(model)
+  check_given("model")
+  model <- open_model(model)
   threads <- resolve_threads(threads)
-  groups <- split(seq_len(nrow(model$design$features)), model$design$features$input)
+  variables <- model_variables(model)
+  twins <- near_copies(model, variables)
+  groups <- split(variables, twins)
   shuffled <- function(members, x, y, donors) {
-    args <- list(
-      members = members, x = x, y = y, donors = donors, seed = model$seed,
-      groups = lapply(unname(groups), function(columns) list(columns = columns))
-    )
-    rust("shuffle", args, threads, "Shuffling inputs")$squares
+    # A few rows are repeated, each time with other donors.
+    rows <- rep(seq_along(y), ceiling(200 / length(y)))
+    x <- x[rows, , drop = FALSE]
+    donors <- donors[scatter(length(rows), nrow(donors)), , drop = FALSE]
+    patches <- lapply(unname(groups), shuffled_features, x = x, donors = donors, model = model)
+    args <- list(members = members, x = x, y = y[rows], patches = patches)
+    rust("shuffle", args, threads, "Shuffling inputs")$squares * length(y) / length(rows)
   }
   if (is.null(newdata)) {
     kept <- kept_problem(model, threads)
     rows <- length(kept$y)
     squares <- Reduce(`+`, lapply(kept_splits(model), function(split) {
       members <- fit_members(kept, model$recipe, split$train)
-      shuffled(members, kept$x[split$test, , drop = FALSE], kept$y[split$test], kept$x)
+      donors <- kept$x[split$train, , drop = FALSE]
+      shuffled(members, kept$x[split$test, , drop = FALSE], kept$y[split$test], donors)
     }))
   } else {
     batch <- read_batch(model, newdata, threads, need_target = TRUE)$labelled
@@ -51,27 +60,49 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
     x <- batch$x[sample, , drop = FALSE]
     squares <- shuffled(model$members, x, batch$y[sample] - model$offset, x)
   }
+  together <- vapply(
+    groups[lengths(groups) > 1], function(group) quote_names(names(group), most = 4), ""
+  )
+  if (length(together) > 0) {
+    note(
+      "Shuffled together, as near-copies: ", paste(utils::head(together, 5), collapse = "; "), "."
+    )
+  }
   errors <- sqrt(squares / rows)
-  table <- data.frame(variable = input_names(model), importance = errors[-1] - errors[1])
+  importance <- (errors[-1] - errors[1])[match(twins, names(groups))]
+  table <- data.frame(variable = names(variables), importance)
   data.frame(table[order(-table$importance), ], row.names = NULL)
+}
+
+# `count` positions out of `n`, evenly spread and in no order, by the golden ratio.
+scatter <- function(count, n) {
+  floor((seq_len(count)^2 * (sqrt(5) - 1) / 2) %% 1 * n) + 1
 }
 
 #' @rdname model.importance
 #' @export
 model.effects <- function(model, variables = NULL, threads = NULL) {
-  check_model(model)
+  check_given("model")
+  model <- open_model(model)
   threads <- resolve_threads(threads)
-  names <- input_names(model)
+  all <- model_variables(model)
   varied <- varied_inputs(model)
   if (is.null(variables) && length(varied) > 1) {
     variables <- utils::head(intersect(model.importance(model, NULL, threads)$variable, varied), 6)
   }
+  twins <- near_copies(model, all)
   x <- model$kept$x[thin(nrow(model$kept$x), 200), , drop = FALSE]
   effects <- lapply(variables_to_plot(variables, varied, 6), function(name) {
-    input <- match(name, names)
-    levels <- model$design$inputs[[input]]$levels
-    grid <- if (is.null(levels)) effect_grid(model, input) else seq_len(min(length(levels), 15))
-    cases <- do.call(rbind, lapply(grid, with_input, x = x, model = model, input = input))
+    k <- match(name, names(all))
+    levels <- model$design$inputs[[all[[k]]$input]]$levels
+    known <- model$kept$x[, all[[k]]$feature]
+    grid <- if (is.null(levels)) effect_grid(known) else seq_len(min(length(levels), 15))
+    moved <- all[twins == twins[k]]
+    cases <- do.call(rbind, lapply(grid, function(value) {
+      values <- lapply(moved, function(twin) along_with(model$kept$x[, twin$feature], known, value))
+      values[[name]] <- value
+      held_at(x, moved, values, model$design)
+    }))
     data.frame(
       variable = name, value = if (is.null(levels)) grid else NA_real_,
       level = if (is.null(levels)) NA_character_ else levels[grid],
@@ -81,14 +112,11 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
   do.call(rbind, effects)
 }
 
-input_names <- function(model) {
-  pluck(model$design$inputs, "name", "")
-}
-
-# The inputs that can be held at a value, unlike the clock.
-varied_inputs <- function(model) {
-  features <- model$design$features
-  input_names(model)[unique(features$input[features$kind %in% c(steady_kinds, "level")])]
+# What a near-copy reads when the `known` signal is at `value`.
+along_with <- function(twin, known, value) {
+  both <- which(!is.na(twin + known))
+  slope <- stats::cov(twin[both], known[both]) / stats::var(known[both])
+  mean(twin[both]) + slope * (value - mean(known[both]))
 }
 
 # The kept rows' folds, merged into at most five.
@@ -97,12 +125,7 @@ kept_splits <- function(model) {
   fold_splits((folds - 1L) %% fold_count + 1L)
 }
 
-# The kinds of feature that equal their input when it is held steady.
-steady_kinds <- c("value", "code", "mean", "minimum", "maximum", "known")
-
-effect_grid <- function(model, input) {
-  features <- model$design$features
-  values <- model$kept$x[, which(features$input == input & features$kind %in% steady_kinds)[1]]
+effect_grid <- function(values) {
   values <- values[!is.na(values)]
   if (length(unique(values)) <= 20) {
     return(if (length(values) > 0) sort(unique(values)) else 0)
@@ -111,14 +134,4 @@ effect_grid <- function(model, input) {
   reach <- if (q[3] > q[2]) 3 * (q[3] - q[2]) else Inf
   ends <- range(values[values >= max(q[1], q[2] - reach) & values <= min(q[4], q[3] + reach)])
   seq(ends[1], ends[2], length.out = 20)
-}
-
-# The rows `x` as they would be with one input held at `value`.
-with_input <- function(value, x, model, input) {
-  features <- model$design$features
-  for (j in which(features$input == input)) {
-    steady <- features$kind[j] %in% steady_kinds
-    x[, j] <- if (steady) value else features$kind[j] == "level" && features$size[j] == value
-  }
-  x
 }

@@ -34,7 +34,7 @@
 #' model.health(model, plant[2800:3000, ])
 model.health <- function(model, newdata, threads = NULL) {
   check_given(c("model", "newdata"))
-  check_model(model)
+  model <- open_model(model)
   threads <- resolve_threads(threads)
   batch <- read_batch(model, newdata, threads)
   errors <- batch$labelled$y - model_predictions(model, batch$labelled$x, threads)

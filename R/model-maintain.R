@@ -40,7 +40,7 @@
 #' plot(model)
 model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   check_given(c("model", "newdata"))
-  check_model(model)
+  model <- open_model(model)
   check_flag(trust, "trust")
   threads <- resolve_threads(threads)
   batch <- read_batch(model, newdata, threads, need_target = TRUE)

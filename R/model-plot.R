@@ -22,7 +22,7 @@ plot.selfx_model <- function(x, ...) {
 #' @rdname plot.selfx_model
 #' @export
 autoplot.selfx_model <- function(object, type = NULL, ...) {
-  check_model(object)
+  object <- open_model(object)
   plots <- list(
     leaderboard = plot_leaderboard, predictions = plot_predictions, importance = plot_importance,
     effects = plot_effects, history = plot_history

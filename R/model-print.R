@@ -12,7 +12,7 @@
 #' set.seed(1)
 #' summary(modeling.owa(mtcars, c("hp", "wt"), "mpg", quiet = TRUE))
 summary.selfx_model <- function(object, ...) {
-  check_model(object)
+  object <- open_model(object)
   summary <- list(
     headline = model_headline(object),
     steps = object$steps,
@@ -28,7 +28,7 @@ summary.selfx_model <- function(object, ...) {
 #' @rdname summary.selfx_model
 #' @export
 print.selfx_model <- function(x, ...) {
-  check_model(x)
+  x <- open_model(x)
   print_fields(model_headline(x))
   invisible(x)
 }
@@ -52,9 +52,9 @@ print.summary.selfx_model <- function(x, ...) {
   invisible(x)
 }
 
-check_model <- function(model) {
+open_model <- function(model) {
   if (!inherits(model, "selfx_model")) abort_argument("model", "a selfx_model", model)
-  check_saved(model, list(
+  open_saved(model, list(
     features = is_names, target = is_names, metrics = is.double, leaderboard = is.data.frame,
     observed = is.double, cv_fitted = is.double, folds = is.integer, fold_scheme = is_names,
     design = is_design, members = is.list, kept = is.list, offset = is_number, usual = is.list,
@@ -64,6 +64,12 @@ check_model <- function(model) {
 
 baseline_row <- function(model) {
   model$leaderboard[model$leaderboard$learner == "mean", ]
+}
+
+# Pooled like the model's own RMSE, whatever the leaderboard shows.
+baseline_rmse <- function(model) {
+  observed <- model$observed[!is.na(model$cv_fitted)]
+  sqrt(baseline_row(model)$RSE * mean((observed - mean(observed))^2))
 }
 
 best_per_learner <- function(board) {
@@ -89,7 +95,7 @@ model_headline <- function(model) {
     ),
     `Measured on` = paste0(
       count_of(sum(!is.na(model$folds)), "row"), " in ",
-      describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE))
+      describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE), model$fold_finding)
     ),
     Maintenance = describe_history(model$history)
   )
@@ -98,7 +104,7 @@ model_headline <- function(model) {
 model_findings <- function(model) {
   board <- model$leaderboard
   rmse <- model$metrics[["RMSE"]]
-  baseline <- baseline_row(model)$RMSE
+  baseline <- baseline_rmse(model)
   lowest <- board[which.min(board$RMSE), ]
   failed <- sum(startsWith(board$status, "failed"))
   errors <- abs(model$observed - model$cv_fitted)
@@ -128,7 +134,7 @@ model_findings <- function(model) {
         "fold left out of the choice. That is why some candidates below show a lower one."
       )
     },
-    if (model$design$strict && lowest$RMSE < 0.95 * rmse) {
+    if (model$design$strict && lowest$RMSE < 0.95 * board$RMSE[1]) {
       paste0(
         "One candidate, ", lowest$learner, ", has a lower RMSE of ",
         format_number(lowest$RMSE), ". It lost the vote, which counts all six metrics under every ",

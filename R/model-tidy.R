@@ -14,17 +14,17 @@
 #' glance(model)
 #' head(augment(model, mtcars))
 tidy.selfx_model <- function(x, ...) {
-  check_model(x)
+  x <- open_model(x)
   x$leaderboard
 }
 
 #' @rdname tidy.selfx_model
 #' @export
 glance.selfx_model <- function(x, ...) {
-  check_model(x)
+  x <- open_model(x)
   data.frame(
     x[c("algorithm", "learner", "normalization")], as.list(x$metrics),
-    baseline_RMSE = baseline_row(x)$RMSE, fold_scheme = x$fold_scheme,
+    baseline_RMSE = baseline_rmse(x), fold_scheme = x$fold_scheme,
     n_features = length(x$features), nobs = length(x$observed)
   )
 }
@@ -33,7 +33,7 @@ glance.selfx_model <- function(x, ...) {
 #' @export
 augment.selfx_model <- function(x, data = NULL, newdata = NULL, ...) {
   check_no_dots(...)
-  check_model(x)
+  x <- open_model(x)
   if (is.null(data) && is.null(newdata)) {
     observed <- stats::setNames(data.frame(x$observed), x$target)
     return(add_columns(observed, training_columns(x)))

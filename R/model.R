@@ -1,13 +1,20 @@
 #' A chosen model
 #'
 #' What [selfx()] and [modeling.owa()] return. It is a plain list, so [saveRDS()] keeps it whole,
-#' and every later version of selfX reads it. It holds the target of every training row and the
-#' inputs of up to 3,000, so share it only with those who may see the data.
+#' and every later version of selfX reads it.
+#'
+#' @section The data that it holds:
+#' Share a model only with those who may see its table. It holds the target of every training row,
+#' the inputs of up to 3,000 rows, and the labels of its categories. Some learners hold more rows:
+#' a support vector regression its support vectors, which may be nearly all that it trained on; a
+#' Gaussian process its points; and fuzzy rules their centres. It holds no other column, and no
+#' stray text from a column of numbers.
 #'
 #' @section Elements:
 #' * `features`, `algorithm`, `normalization`, `fcv`: the four lines of the FINAL SELECTION.
 #' * `learner`: the winner's name in [selfX-learners].
-#' * `metrics`: the winner's MSE, RSE, RMSE, MAPE, MAE and R2 on rows that it was not trained on.
+#' * `metrics`: the winner's MSE, RSE, RMSE, MAPE, MAE and R2 pooled over rows that it was not
+#'   trained on.
 #' * `leaderboard`: one row for each candidate and one for the training mean. It has the six
 #'   metrics, the standard error of the RMSE over folds (`RMSE_se`), the RMSE on the training rows
 #'   (`RMSE_train`), `status` (`"ok"`, or why it cannot win) and a `note` on the fit. `owa` is the
@@ -17,8 +24,9 @@
 #'   no effect is clear.
 #' * `history`: the decisions of [model.maintain()].
 #' * `steps`: what [selfx()] did to the data, as sentences.
-#' * `folds`, `fold_scheme`: each row's fold, and how the folds were made. With forward folds, the
-#'   earliest rows are never predicted and have `NA`.
+#' * `folds`, `fold_scheme`: each row's fold, and how the folds were made: `"random"`, `"grouped"`,
+#'   `"blocked"`, `"forward"` or `"given"`. With forward folds, the earliest rows are never
+#'   predicted and have `NA`. `fold_finding` names any copies or batches that were kept together.
 #' * `rows`: the rows of the data that were used. `folds`, [fitted()] and [residuals()] have one
 #'   value for each.
 #'
@@ -57,10 +65,9 @@ kept_rows <- 3000
 # `members` are the fitted learners whose weighted sum is the prediction from `problem$x`, which
 # `design` makes from a table. `problem$inputs` holds the design's inputs on the training rows.
 new_selfx_model <- function(problem, leaderboard, design, members, cv_fitted, fcv, ...) {
-  keep <- function(n) {
-    if (problem$rows_depend) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
-  }
-  kept <- keep(length(problem$y))
+  in_time <- problem$fold_scheme %in% c("blocked", "forward")
+  n <- length(problem$y)
+  kept <- if (in_time) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
   errors <- (problem$y - cv_fitted)[!is.na(cv_fitted)]
   # What users read is in the order of their table, and the rest in the order of time.
   listed <- order(problem$rows)
@@ -70,10 +77,11 @@ new_selfx_model <- function(problem, leaderboard, design, members, cv_fitted, fc
     normalization = leaderboard$normalization[1],
     fcv = fcv,
     learner = leaderboard$learner[1],
-    metrics = unlist(leaderboard[1, metric_names]),
+    metrics = score_predictions(problem, cv_fitted, pooled = TRUE)[[1]]$overall,
     leaderboard = leaderboard,
     folds = problem$folds[listed],
     fold_scheme = problem$fold_scheme,
+    fold_finding = problem$fold_finding,
     target = problem$target,
     rows = problem$rows[listed],
     table_rows = problem$table_rows,
@@ -93,7 +101,7 @@ new_selfx_model <- function(problem, leaderboard, design, members, cv_fitted, fc
     ),
     kept = list(
       x = unname(problem$x[kept, , drop = FALSE]), y = problem$y[kept],
-      folds = if (problem$rows_depend) blocked_folds(length(kept)) else problem$folds[kept],
+      folds = if (in_time) blocked_folds(length(kept)) else problem$folds[kept],
       unseen = 0L, until = problem$until
     ),
     format_version = format_version
@@ -119,26 +127,37 @@ predict.selfx_model <- function(object, newdata = NULL, interval = "none", level
   if (interval == "none") {
     return(fit)
   }
-  check_saved(object, list(errors = is.double))
+  object <- open_saved(object, list(errors = is.double))
   width <- conformal_width(object$errors, check_number(level, "level", 0, 1))
   cbind(fit = fit, lwr = fit - width, upr = fit + width)
 }
 
 predict_table <- function(model, newdata, threads) {
-  check_saved(model, list(
+  model <- open_saved(model, list(
     features = is_names, members = is.list, design = is_design, offset = is_number
   ))
   table <- as_table(newdata, "newdata")
   threads <- threads_for(nrow(table), threads)
   made <- design_matrix(model$design, table, threads)
-  if (length(made$rows) == 0 && nrow(table) > 0 && uses_history(model$design)) {
+  if (length(c(made$rows, made$idle)) == 0 && nrow(table) > 0 && uses_history(model$design)) {
     warn_selfx("history", "No row of `newdata` can be predicted. ", history_needed(model$design))
   }
-  if (!model$design$strict) report_guesses(model$design, made$inputs)
-  replace(rep(NA_real_, nrow(table)), made$rows, model_predictions(model, made$x, threads))
+  if (!model$design$strict) report_guesses(model$design, made)
+  predictions <- rep(NA_real_, nrow(table))
+  predictions[made$rows] <- model_predictions(model, made$x, threads)
+  if (length(made$idle) > 0) {
+    note("Took ", count_of(length(made$idle), "row"), " for a shutdown, like those in training.")
+    predictions[made$idle] <- model$design$shutdown$level
+  }
+  predictions
 }
 
-report_guesses <- function(design, inputs) {
+report_guesses <- function(design, made) {
+  inputs <- made$inputs
+  for (text in made$repairs$text) {
+    if (made$repairs$usual) note(text) else warn_selfx("repaired", text)
+  }
+  for (text in describe_respelled(made$respelled)) note(text)
   unseen <- unseen_labels(design, inputs)
   if (any(unseen > 0)) {
     note(
@@ -171,7 +190,9 @@ conformal_width <- function(errors, level) {
 #' @export
 fitted.selfx_model <- function(object, type = "training", ...) {
   check_no_dots(...)
-  check_saved(object, list(fitted = is.double, cv_fitted = is.double, observed = is.double))
+  object <- open_saved(
+    object, list(fitted = is.double, cv_fitted = is.double, observed = is.double)
+  )
   if (check_choice(type, "type", c("training", "cv")) == "cv") object$cv_fitted else object$fitted
 }
 

@@ -6,7 +6,8 @@
 #'
 #' @section How the winner is chosen:
 #' The metrics are MSE, RSE, RMSE, MAPE, MAE and R2, in the target's units. MSE, RMSE, MAE and MAPE
-#' (in percent) are means over the folds. RSE = SSE/SST and R2 = 1 - RSE pool all out-of-fold
+#' (in percent) are means over the folds on the leaderboard and in the vote; the model's own
+#' `metrics` pool them over the rows. RSE = SSE/SST and R2 = 1 - RSE pool all out-of-fold
 #' predictions. MAPE is `NA`, and has no vote, if the target changes sign or comes within 1% of its
 #' mean size of zero. Each step is a vote by [owa()]:
 #'
@@ -27,12 +28,20 @@
 #' In plant data a row often resembles its neighbours. Random folds then test a model on near copies
 #' of its training rows, and promise an accuracy that it will not have next week. `"auto"` takes
 #' blocks of consecutive rows, and says so, when the lag-1 rank autocorrelation of the target or of
-#' its linear residuals is above both 0.3 and 3.5 standard errors. The effect of a column that the
-#' table is sorted by is removed first, so a table that is merely sorted keeps random folds. If
-#' the table has timestamps but is not in their order, the test is made in that order too.
+#' its linear residuals is above both 0.3 and 3.5 standard errors (2, if the inputs are
+#' autocorrelated too). The effect of a column that the table is sorted by is removed first, so a
+#' table that is merely sorted keeps random folds. If the table has timestamps but is not in their
+#' order, the test is made in that order too.
 #'
-#' Overlapping exports repeat rows. If between 3% and 75% of the rows repeat an earlier one,
-#' `"auto"` keeps each in the fold of its original.
+#' `"auto"` also keeps together, in any order of the rows:
+#' * **Copies** of a row, as from overlapping exports.
+#' * **Batches with an id**: a column with a name such as `batch`, `lot` or `heat_no`, labels that
+#'   never come back in time, or labels that the inputs give away.
+#' * **Replicates and batches without one**: rows that are nearly equal in all inputs, or that are
+#'   equal in some and share most of what a linear model leaves unexplained.
+#'
+#' A message and the printout say what was found. The error is then that on new batches. If new rows
+#' will come from the same ones, pass `folds = "random"`.
 #'
 #' @param data A data frame, tibble, data.table, or matrix with column names. Rows in which the
 #'   inputs and the target are all missing are left out. Any other gap is an error.
@@ -79,7 +88,7 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   check_flag(refit, "refit")
   check_flag(quiet, "quiet")
   orness <- check_orness(orness)
-  problem <- modeling_problem(table, sets, target, folds, resolve_threads(threads))
+  problem <- modeling_problem(table, sets, target, check_folds(folds), resolve_threads(threads))
   check_grid_memory(nrow(problem$x), ncol(problem$x), length(fits), problem$threads)
 
   announce_modeling(sets, problem, show_steps)
@@ -108,7 +117,7 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   ranked <- rank_candidates(candidates, choice$winner, orness)
   leaderboard <- as_leaderboard(ranked, input_set_names(sets))
   model <- new_selfx_model(
-    problem, leaderboard, plain_design(colnames(problem$x), target), members, cv_fitted,
+    problem, leaderboard, plain_design(colnames(problem$x), target, table), members, cv_fitted,
     label = winner$label, fcv = fcv, refit = refit
   )
   if (show_steps) print_owa_steps(candidates, choice, sets, fcv)
@@ -118,11 +127,17 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
 
 modeling_problem <- function(table, sets, target, folds, threads) {
   inputs <- unique(unlist(lapply(sets, `[[`, "names"), use.names = FALSE))
-  clean <- inputs_and_target(table, inputs, target)
+  clean <- inputs_and_target(table, inputs, target, threads)
   check_enough_rows(length(clean$rows), fold_count, "five folds")
   check_target_varies(clean$y, target)
-  problem <- c(clean, list(target = target, table_rows = nrow(table), threads = threads))
-  c(add_folds(problem, folds, table), seed = draw_seed())
+  warn_of_filled_rows(table, clean$x, clean$y, clean$rows, target)
+  problem <- c(
+    clean, list(target = target, table_rows = nrow(table), threads = threads, pooled = FALSE)
+  )
+  units <- if (identical(folds, "auto")) {
+    find_units(table, clean$rows, clean$x, clean$y, inputs, threads)
+  }
+  c(add_folds(problem, folds, table, clean$x, units), seed = draw_seed())
 }
 
 warn_only_mean <- function(target) {

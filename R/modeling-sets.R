@@ -16,7 +16,7 @@ check_input_sets <- function(sets, target) {
 }
 
 selection_set <- function(selection, target) {
-  check_saved(selection, list(variables = is_names, method = is_names, k = is.numeric))
+  selection <- open_saved(selection, list(variables = is_names, method = is_names, k = is.numeric))
   names <- setdiff(selection$variables, target)
   if (length(names) == 0) check_target_is_no_input(selection$variables, target)
   size <- min(selection$k, length(names))

@@ -33,6 +33,9 @@ plan_fits <- function(candidates, options) {
 # `split` is the fold's number, or 0 for the fit on all rows.
 new_task <- function(fit, columns, split) {
   fit$set <- NULL
+  fit$changes <- attr(columns, "changes")
+  fenced <- fit$cleaning$fenced
+  if (!is.null(fenced)) fit$cleaning$fenced <- fenced[[min(split + 1, length(fenced))]]
   c(fit, list(columns = as.integer(columns), split = as.integer(split)))
 }
 

@@ -1,7 +1,8 @@
 #' Remove empty rows, and empty or constant columns
 #'
 #' Algorithm 1 of the paper. It removes the rows in which every value is missing, then the columns
-#' with no value or only one. Blank text counts as missing. A message names what went.
+#' with no value or only one, but for rounding. Blank text counts as missing. A message names what
+#' went.
 #'
 #' A text column that mostly holds numbers is left as it is, with a warning.
 #'
@@ -17,6 +18,12 @@ initial.cleandata <- function(data) {
   table <- as_table(data)
   kinds <- column_kinds(table)
   constant <- kinds != "empty" & vapply(table, is_constant, TRUE)
+  measured <- which(kinds == "number" & !constant)
+  x <- numeric_matrix(table, names(table)[measured])
+  faults <- screen_matrix(x, resolve_threads(NULL))
+  constant[measured] <- lengths(lapply(faults$columns, `[[`, "constant")) > 0
+  # Bad cells are for the next step, outliers.missing.treatment().
+  warn_of_faults(table, x, faults["summaries"])
   keep <- kinds != "empty" & !constant
   if (!any(keep)) {
     abort_selfx(
@@ -27,9 +34,10 @@ initial.cleandata <- function(data) {
   for (column in table) {
     empty <- if (NCOL(column) == 1) empty[is_blank(column[empty])] else integer()
   }
-  problems <- numeric_text_problems(table[keep], kinds[keep])
+  problems <- numeric_text_problems(table[keep], kinds[keep], table)
   if (!is.null(problems)) warn_selfx("text", problems)
-  if (!is.null(separator_hint(table))) warn_selfx("separator", trimws(separator_hint(table)))
+  hint <- layout_hint(table)
+  if (is.null(problems) && !is.null(hint)) warn_selfx("separator", trimws(hint))
 
   if (length(empty) > 0) note("Removed ", describe_rows(empty), " with no values.")
   note_removed(names(table)[kinds == "empty"], "with no values")

@@ -27,8 +27,9 @@ test.correlation <- function(data, method = "kendall", cutoff = 0.8, alpha = 0.0
   variables <- names(table)[numeric_columns(table, needed = 2)]
   check_enough_rows(nrow(table), 3, "a correlation")
   check_column_limit(length(variables), 5000, "test.correlation()")
-  args <- list(x = numeric_matrix(table, variables), method = method)
-  tests <- rust("correlation", args, resolve_threads(threads), "Correlating")
+  threads <- resolve_threads(threads)
+  args <- list(x = screened_matrix(table, variables, threads), method = method)
+  tests <- rust("correlation", args, threads, "Correlating")
 
   later <- rev(seq_len(length(variables) - 1))
   pairs <- data.frame(

@@ -29,9 +29,11 @@ test.normality <- function(data, alpha = 0.05, threads = NULL) {
     verdict = "untestable", n = NA_integer_,
     reason = ifelse(kinds == "empty", "no values", "not numeric")
   )
+  threads <- resolve_threads(threads)
+  x <- screened_matrix(table, names(table)[at], threads)
   quantiles <- list()
   for (j in at) {
-    values <- column_numbers(table[[j]])
+    values <- x[, match(j, at)]
     values <- values[is_usable(values)]
     result$n[j] <- length(values)
     if (length(values) < 3 || all(values == values[1])) {
@@ -47,8 +49,8 @@ test.normality <- function(data, alpha = 0.05, threads = NULL) {
   }
   long <- which(result$test == "Anderson-Darling")
   if (length(long) > 0) {
-    args <- list(x = numeric_matrix(table, names(table)[long]))
-    tests <- rust("anderson_darling", args, resolve_threads(threads), "Testing")$columns
+    args <- list(x = x[, match(long, at), drop = FALSE])
+    tests <- rust("anderson_darling", args, threads, "Testing")$columns
     for (name in c("statistic", "p.value")) result[[name]][long] <- pluck(tests, name, 0)
   }
   tested <- !is.na(result$p.value)

@@ -31,8 +31,10 @@ normalization.owa <- function(data, orness = 0.4, threads = NULL) {
   table <- as_table(data)
   orness <- check_orness(orness)
   variables <- names(table)[numeric_columns(table)]
-  args <- list(x = numeric_matrix(table, variables), probabilities = c(0.01, 0.25, 0.5, 0.75, 0.99))
-  columns <- rust("normalisations", args, resolve_threads(threads), "Normalising")$columns
+  threads <- resolve_threads(threads)
+  x <- screened_matrix(table, variables, threads)
+  args <- list(x = x, probabilities = c(0.01, 0.25, 0.5, 0.75, 0.99))
+  columns <- rust("normalisations", args, threads, "Normalising")$columns
   stack <- function(part) do.call(rbind, lapply(columns, `[[`, part))
 
   scores <- vapply(columns, function(column) vote(column$losses, orness), numeric(5))
@@ -49,7 +51,8 @@ normalization.owa <- function(data, orness = 0.4, threads = NULL) {
     table = data.frame(candidates[best, ], row.names = NULL),
     candidates = data.frame(candidates[available, ], row.names = NULL),
     variables = variables, transforms = transforms[best, , drop = FALSE],
-    quantiles = stack("quantiles")[best, , drop = FALSE], format_version = format_version
+    quantiles = stack("quantiles")[best, , drop = FALSE], format_version = format_version,
+    measures = measures_of(take_columns(table, variables))
   ))
 }
 
@@ -64,14 +67,25 @@ normalization_methods <- c("none", "min-max", "z-score", "median/IQR", "Yeo-John
 predict.selfx_normalization <- function(object, newdata, inverse = FALSE, ..., threads = NULL) {
   check_no_dots(...)
   check_given("newdata")
-  check_saved(object, list(variables = is_names))
+  object <- open_saved(object, list(variables = is_names))
   table <- as_table(newdata, "newdata")
   args <- list(
-    x = numeric_matrix(table, object$variables, "newdata"), transforms = object$transforms,
+    x = numeric_matrix(table, object$variables, "newdata", object$measures),
+    transforms = object$transforms,
     inverse = check_flag(inverse, "inverse")
   )
   values <- lapply(rust("normalise", args, resolve_threads(threads))$columns, `[[`, "values")
-  subset_table(replace_columns(newdata, match(object$variables, names(table)), values))
+  lost <- vapply(
+    seq_along(values), function(j) sum(is_usable(args$x[, j]) & !is.finite(values[[j]])), 0
+  )
+  if (any(lost > 0)) {
+    warn_selfx(
+      "undefined", "Some values lie beyond what the normalization can ",
+      if (inverse) "invert" else "take",
+      ", and have no finite result: ", counts_by_name(stats::setNames(lost, object$variables)), "."
+    )
+  }
+  subset_table(replace_columns(newdata, match_columns(object$variables, table), values))
 }
 
 #' @export

@@ -2,12 +2,12 @@
 #'
 #' Algorithm 4 of the paper, on every numeric column. An outlier lies more than `threshold`
 #' interquartile ranges outside the quartiles (R's type 7), or is infinite. A column with two
-#' values, or with equal quartiles, has no finite outliers, so that rare on/off states survive.
+#' values, or with one value in most rows, has no finite outliers, so that rare states and doses
+#' survive. Sentinels count as missing and slipped decimal points as outliers; see [selfX-tables].
 #'
 #' 1. A row is removed if all its numeric values are outliers or missing.
 #' 2. A numeric column is removed if more than half of it is outliers, or if its remaining values
-#' are
-#'    all the same, or if none remain.
+#'    are all the same, or if none remain.
 #' 3. The other outliers and missing values become the mean of the column's remaining values.
 #'
 #' A message gives the counts for each column. The target of a model is treated like any other
@@ -28,9 +28,7 @@ outliers.missing.treatment <- function(data, threshold = 3, threads = NULL) {
   threshold <- check_number(threshold, "threshold", 0)
   kinds <- column_kinds(table)
   at <- numeric_columns(table, kinds = kinds, tell = FALSE)
-  args <- list(x = numeric_matrix(table, names(table)[at]), threshold = threshold)
-  found <- rust("outliers", args, resolve_threads(threads), "Finding outliers")$columns
-  rm(args)
+  found <- find_outliers(table, at, threshold, resolve_threads(threads))
 
   bad <- lapply(found, function(column) c(column$outliers, column$missing))
   varies <- pluck(found, "varies", 0L) == 1
@@ -60,6 +58,22 @@ outliers.missing.treatment <- function(data, threshold = 3, threads = NULL) {
     replace_columns(data, at[changed], filled),
     if (length(hopeless) > 0) -hopeless, if (length(gone) > 0) -gone
   )
+}
+
+# For each of the columns `at`, what core/src/prepare/outliers.rs finds. Sentinels count as missing
+# and slipped decimal points as outliers, and neither has a say in the quartiles.
+find_outliers <- function(table, at, threshold, threads) {
+  x <- numeric_matrix(table, names(table)[at])
+  faults <- screen_matrix(x, threads)
+  warn_of_faults(table, x, faults["summaries"])
+  for (j in seq_along(at)) x[, j] <- without_bad_cells(x[, j], faults$columns[[j]])
+  cells <- describe_bad_cells(faults$columns)
+  if (length(cells) > 0) note("Found ", enumerate(cells), ".")
+  found <- rust("outliers", list(x = x, threshold = threshold), threads, "Finding outliers")$columns
+  Map(found, faults$columns, f = function(column, own) {
+    column$missing <- setdiff(column$missing, own$slips)
+    replace(column, "outliers", list(c(column$outliers, own$slips)))
+  })
 }
 
 note_replaced <- function(names, outliers, missing) {

@@ -15,7 +15,7 @@
 #' if (interactive()) browseURL(page)
 selfx.report <- function(model, file, title = paste("A model of", model$target), threads = NULL) {
   check_given(c("model", "file"))
-  check_model(model)
+  model <- open_model(model)
   is_html <- rlang::is_string(file) && grepl("[.]html?$", file, ignore.case = TRUE)
   if (!is_html || dir.exists(file)) {
     abort_argument("file", "the name of a file that ends in .html", file)
@@ -57,7 +57,7 @@ report_body <- function(model, threads) {
     ),
     tags$h2("What was done to the data"),
     if (length(about$steps) > 0) {
-      tags$ul(lapply(about$steps, tags$li))
+      tags$ul(lapply(without_status_text(about$steps), tags$li))
     } else {
       tags$p("It was used as it came.")
     },
@@ -86,6 +86,11 @@ report_body <- function(model, threads) {
       )
     }
   )
+}
+
+# A report travels further than its table, so it quotes no cell.
+without_status_text <- function(steps) {
+  sub("^(Took status text) [(].*[)]( for missing values in )", "\\1\\2", steps)
 }
 
 report_figure <- function(plot, description, height) {

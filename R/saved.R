@@ -1,6 +1,6 @@
 # Objects that users save carry the version of their format.
 
-format_version <- 1L
+format_version <- 2L
 
 abort_damaged <- function(what) {
   abort_selfx(
@@ -8,8 +8,9 @@ abort_damaged <- function(what) {
   )
 }
 
-# `parts` names the elements that the caller needs, each with a function that checks it.
-check_saved <- function(object, parts) {
+# The door for every saved object: returns it in the present format. `parts` names the elements
+# that the caller needs, each with a function that checks it.
+open_saved <- function(object, parts) {
   parts <- c(list(format_version = rlang::is_scalar_integerish), parts)
   for (name in names(parts)) {
     if (!is.list(object) || !isTRUE(parts[[name]](object[[name]]))) {
@@ -22,6 +23,7 @@ check_saved <- function(object, parts) {
       )
     }
   }
+  upgrade(object)
 }
 
 is_names <- function(x) {

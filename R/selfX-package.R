@@ -3,9 +3,7 @@
 #' leaves it unchanged. Any column name works. Integer, logical, integer64 and double columns give
 #' the same numbers. A date or time that you name as an input counts in days or seconds.
 #'
-#' A text column that mostly holds numbers, such as `"1,5"` or a `"Bad Input"` among readings, is an
-#' error wherever numbers are needed. The message names the column, a value and the remedy. Only
-#' [selfx()] repairs such a column itself.
+#' [selfX-tables] says what is done with numbers stored as text, units, sentinels and other faults.
 #'
 #' @section Limits:
 #' A table may have 20 million rows and 10,000 columns, and a number may be as large as 1e100. For

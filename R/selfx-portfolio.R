@@ -62,17 +62,14 @@ pilots <- function(columns, effort) {
   }
 }
 
-# The fit for an item on the input set number `set` of `sets`. `problem$fenced` and `problem$coded`
-# are columns.
+# The fit for an item on the input set number `set` of `sets`. `problem$coded` are columns, and
+# `problem$fenced` lists some for all rows and for each split.
 item_fit <- function(item, set, problem, sets = NULL) {
-  changes <- attr(sets[[set]], "changes")
   # Where nothing is skewed, this is the same fit as without logs, and is done once.
-  warp <- item$warp && problem$skewed && is.null(changes)
-  fit <- new_fit(
+  warp <- item$warp && problem$skewed && is.null(attr(sets[[set]], "of_changes"))
+  new_fit(
     item$learner, set, options = item$options, detrend = item$detrend,
     cleaning = list(fenced = problem$fenced, coded = problem$coded, warp = warp),
     rows_depend = problem$rows_depend
   )
-  fit$changes <- changes
-  fit
 }

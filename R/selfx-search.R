@@ -45,7 +45,9 @@ search_models <- function(problem, sets, effort, orness) {
   choice <- choose_blend(candidates, trials$results, problem, orness)
   chosen <- which(choice$weights > 0)
   needed <- unique(candidates$set[chosen])
-  final <- replace(list(), needed, lapply(sets[needed], function(set) set(seq_along(problem$y))))
+  final <- replace(
+    list(), needed, lapply(sets[needed], function(set) set(training_rows(problem), 0))
+  )
   members <- lapply(chosen[order(-choice$weights[chosen])], function(k) {
     task <- new_task(trials$fits[[k]], final[[candidates$set[k]]], 0)
     list(task = task, output = 1L, weight = choice$weights[k])
@@ -114,8 +116,27 @@ choose_blend <- function(candidates, results, problem, orness) {
   } else if (blended) {
     blend
   } else {
-    list(weights = only(best_of(candidates, eligible, orness)), held_out = single$held_out)
+    voted <- predictions[, match(eligible, usable), drop = FALSE]
+    list(
+      weights = only(best_of(candidates, eligible, orness)),
+      held_out = held_out_votes(voted, problem, orness)
+    )
   }
+}
+
+# Each fold's prediction by the column of `predictions` that wins the vote on the other folds.
+held_out_votes <- function(predictions, problem, orness) {
+  held_out <- rep(NA_real_, length(problem$y))
+  splits <- seq_along(problem$splits)
+  forward <- problem$fold_scheme == "forward"
+  for (k in splits[splits > forward]) {
+    others <- problem$splits[if (forward) splits < k else splits != k]
+    metrics <- t(pluck(score_predictions(problem, predictions, others), "overall", numeric(6)))
+    colnames(metrics) <- metric_names
+    rows <- problem$splits[[k]]$test
+    held_out[rows] <- predictions[rows, which.max(vote(as_losses(metrics), orness))]
+  }
+  held_out
 }
 
 # By a standard error.

@@ -5,22 +5,32 @@
 #' what error to expect.
 #'
 #' @section What is done to the data:
-#' * Rows without the target are not trained on, nor is a row of totals. The target is never filled
-#'   in or changed.
-#' * Numbers stored as text are read, with decimal commas or a common unit. Status text among them,
-#'   such as `"Bad Input"`, becomes missing. If commas could be thousands marks, that is an error.
+#' [selfX-tables] says how the table is read and repaired. Then:
+#' * Rows without the target are not trained on. The target is never filled in.
 #' * Empty and constant columns are left out. So are timestamps, identifiers and copies of the
 #'   target, unless the formula names them. An identifier is a label that hardly repeats, a row
-#'   number, or distinct whole numbers under a name such as `id` or `sample_no`.
+#'   number, distinct whole numbers under a name such as `id` or `sample_no`, or the id of a batch.
 #' * A gap in an input gets the median. An input that is missing in 5% of the rows or more also gets
 #'   a flag.
 #' * Values more than three interquartile ranges beyond an input's quartiles count as missing, but
 #'   only for the inputs where that lowers the cross-validated error.
 #' * A category gets a flag for each of its 30 commonest labels. With more than six labels it also
-#'   gets the target's mean for each.
+#'   gets the target's mean for each. An unseen or missing label counts as the common one whose
+#'   target is nearest to the overall mean.
 #'
 #' Medians, limits, means and the choice of inputs are learned inside each fold. [predict()] repeats
-#' all steps, so it copes with gaps, status text and unseen labels.
+#' all steps, and says what it had to repair.
+#'
+#' @section Formulas:
+#' They mean what they mean in [lm()]. `.` and `-` work inside brackets and products, but where `.`
+#' would give more than 500 interactions, those are left to the learners.
+#'
+#' A row's prediction never depends on the rows that come with it. So `scale()`, `poly()`, the
+#' levels of `factor()` and summaries such as `mean(x)` keep their values from training, and any
+#' other term that looks at other rows, such as `lag(x)`, `rank(x)` or `cut(x, 3)`, is refused. The
+#' model keeps a copy of your own functions and of the values that they use, and nothing else from
+#' your workspace. An infinite term, such as `log(0)`, counts as its nearest extreme in training,
+#' and an undefined one as missing, with a warning.
 #'
 #' @section How the model is chosen:
 #' Two quick learners try all inputs, those that [relief.owa()] picks and those that [pca.fa.owa()]
@@ -35,8 +45,9 @@
 #' fold is predicted by the blend or learner that the other folds would have chosen. That is why the
 #' leaderboard's first row may show a higher error than its second.
 #'
-#' There are five folds, or ten for up to 500 rows. They are blocks of rows if neighbouring rows
-#' depend on each other, as in [modeling.owa()].
+#' There are five folds, or ten for up to 500 rows. They follow the data as in [modeling.owa()]. In
+#' a short series, the rows next to a fold are not trained on either. The error is pooled over all
+#' held-out rows.
 #'
 #' @section Time:
 #' With `time`, `lags` or `delay`, the rows are a series, and validation only predicts later rows
@@ -59,7 +70,8 @@
 #'
 #' @param formula The target and the inputs, as in `y ~ .`, `y ~ . - id` or `log(y) ~ a + b`. Put
 #'   unusual names in backticks. A transformed target is predicted on that scale, as by [lm()].
-#' @param data A data frame, tibble, data.table, or matrix with column names.
+#' @param data A data frame, tibble, data.table, or matrix with column names. It may come first, as
+#'   in `data |> selfx(y ~ .)`.
 #' @param time The name of the column that orders the rows: dates, times, numbers, or text that
 #'   starts with the year.
 #' @param lags The longest lag of an input to consider, in rows, up to 1,000.
@@ -69,6 +81,8 @@
 #'   is then that on new batches.
 #' @param effort `"quick"`, `"normal"` or `"best"`. It sets how many learners run and for how many
 #'   steps, never a time, so a seed repeats the result however busy the machine is.
+#' @param folds As in [modeling.owa()]. With `time`, `lags`, `delay` or `group`, it must be
+#'   `"auto"`.
 #' @inheritParams modeling.owa
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
@@ -83,27 +97,47 @@
 #' # A soft sensor for a laboratory value that arrives six rows late
 #' selfx(purity ~ feed + temperature, plant[1:900, ], "time", lags = 8, delay = 6, effort = "quick")
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
-                  effort = "normal", orness = 0.4, threads = NULL) {
+                  effort = "normal", orness = 0.4, threads = NULL, folds = "auto") {
   check_given(c("formula", "data"))
-  table <- as_table(data)
-  if (!is.null(time)) find_columns(table, time <- check_names(time, "time", single = TRUE))
-  if (!is.null(group)) find_columns(table, group <- check_names(group, "group", single = TRUE))
+  # As in data |> selfx(y ~ .)
+  piped <- inherits(data, "formula") && !inherits(formula, "formula")
+  table <- as_table(if (piped) formula else data)
+  if (piped) formula <- data
+  column <- function(name, arg) {
+    if (!is.null(name)) names(table)[find_columns(table, check_names(name, arg, single = TRUE))]
+  }
+  time <- column(time, "time")
+  group <- column(group, "group")
   lags <- check_number(lags, "lags", 0, most_lags, whole = TRUE)
   if (!identical(delay, Inf)) delay <- check_number(delay, "delay", 1, whole = TRUE)
   effort <- check_choice(effort, "effort", efforts)
   orness <- check_orness(orness)
   threads <- resolve_threads(threads)
+  in_time <- !is.null(time) || lags > 0 || is.finite(delay)
+  if (!identical(check_folds(folds), "auto") && (in_time || !is.null(group))) {
+    abort_selfx(
+      "argument", "`folds` cannot be given with `time`, `lags`, `delay` or `group`, which decide ",
+      "the folds themselves."
+    )
+  }
+  if (!is.null(time)) check_time_column(table, time, group)
 
-  prepared <- learn_design(formula, table, reserved = c(time, group))
-  if (!is.null(time) || lags > 0 || is.finite(delay)) {
+  prepared <- learn_design(formula, table, time, group, threads)
+  if (in_time) {
     prepared <- add_time(
       prepared, table, list(column = time, group = group, lags = lags, delay = delay)
     )
+  } else if (identical(folds, "auto") && is.null(group)) {
+    prepared <- add_units(prepared, table, threads)
   }
   check_some_input(prepared)
   design <- prepared$design
-  problem <- selfx_problem(prepared, table, group, threads)
-  for (step in prepared$steps) note(step)
+  steps <- c(
+    prepared$steps,
+    describe_gaps_and_labels(design, prepared$inputs[!is.na(prepared$y), , drop = FALSE])
+  )
+  for (step in steps) note(step)
+  problem <- selfx_problem(prepared, table, group, folds, threads)
 
   plan <- if (is.null(design$time)) plain_sets else time_sets
   planned <- plan(problem, design, orness)
@@ -112,8 +146,40 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   if (found$leaderboard$learner[1] == "mean") warn_only_mean(problem$target)
   finish_model(
     problem, design, found, orness,
-    steps = c(prepared$steps, planned$steps), dead_times = planned$dead_times, effort = effort
+    steps = c(steps, planned$steps), dead_times = planned$dead_times, effort = effort
   )
+}
+
+# The inputs that are numbers, on the `rows`.
+numeric_inputs <- function(prepared, rows) {
+  design <- prepared$design
+  numeric <- lengths(lapply(design$inputs, `[[`, "levels")) == 0
+  numbers <- prepared$inputs[rows, numeric, drop = FALSE]
+  colnames(numbers) <- pluck(design$inputs, "name", "")[numeric]
+  numbers
+}
+
+# Finds the rows that belong together. The id of a batch is no input, unless the formula names it.
+add_units <- function(prepared, table, threads) {
+  design <- prepared$design
+  check_column_limit(nrow(design$features), most_features, "selfx(), counting flags and lags")
+  rows <- which(!is.na(prepared$y))
+  prepared$units <- find_units(
+    table, rows, fill_gaps(numeric_inputs(prepared, rows)), prepared$y[rows],
+    columns_of(design$inputs), threads
+  )
+  id <- prepared$units$column
+  ids <- which(vapply(design$inputs, function(term) any(id %in% term$dotted), TRUE))
+  ids <- setdiff(ids, design$shutdown$inputs)
+  if (length(ids) > 0) {
+    kept <- with_sources(
+      design, setdiff(learned_features(design), which(design$features$input %in% ids))
+    )
+    prepared$inputs <- prepared$inputs[, sort(unique(design$features$input[kept])), drop = FALSE]
+    prepared$design <- prune_design(design, kept)
+    prepared$steps <- c(prepared$steps, describe_left_out(id, "batch"))
+  }
+  prepared
 }
 
 check_some_input <- function(prepared) {
@@ -127,7 +193,7 @@ check_some_input <- function(prepared) {
 
 most_features <- 5000
 
-selfx_problem <- function(prepared, table, group, threads) {
+selfx_problem <- function(prepared, table, group, folds, threads) {
   design <- prepared$design
   check_column_limit(nrow(design$features), most_features, "selfx(), counting flags and lags")
   check_grid_memory(sum(!is.na(prepared$y)), nrow(design$features), 25, threads)
@@ -137,34 +203,58 @@ selfx_problem <- function(prepared, table, group, threads) {
   if (!is.null(design$time)) check_enough_history(length(rows), design, timeline)
   problem <- list(
     x = made$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE],
-    target = design$target$name, rows = rows, table_rows = nrow(table), fenced = integer(),
+    target = design$target$name, rows = rows, table_rows = nrow(table), fenced = list(integer()),
+    pooled = TRUE,
     coded = which(design$features$kind == "code"), seed = draw_seed(), threads = threads,
     until = if (!is.null(timeline$times)) max(timeline$times[rows])
   )
-  numeric <- lengths(lapply(design$inputs, `[[`, "levels")) == 0
-  numbers <- problem$inputs[, numeric, drop = FALSE]
-  colnames(numbers) <- pluck(design$inputs, "name", "")[numeric]
+  numbers <- numeric_inputs(prepared, rows)
   problem$skewed <- has_skewed_column(numbers)
-  labels <- if (!is.null(group)) fold_labels(table[[group]], nrow(table), rows, "group")
+  labels <- if (!is.null(group)) fold_labels(take_column(table, group), nrow(table), rows, "group")
   count <- if (length(rows) <= 500) 10L else fold_count
   if (!is.null(design$time)) {
     forward <- forward_folds(timeline$position[rows], labels, design$time$delay)
     with_folds(problem, forward$folds, "forward", forward$splits)
   } else if (is.null(group)) {
-    add_folds(problem, "auto", table, fill_gaps(numbers), count)
+    purge_splits(add_folds(problem, folds, table, fill_gaps(numbers), prepared$units, count))
   } else {
     with_folds(problem, grouped_folds(labels, count), "given")
   }
 }
 
+# Takes from each split's training rows those that would give its test rows away, or pass for a
+# perfect fit in a learner's own validation: a short series' neighbours, and many copies.
+purge_splits <- function(problem) {
+  n <- length(problem$y)
+  if (mean(problem$original %||% TRUE) > 0.8) problem$original <- NULL
+  # A short series understates its autocorrelation. `memory` is the rows that it takes to forget.
+  rho <- if (is.null(problem$autocorrelation)) 0 else problem$autocorrelation * (1 + 3 / n) + 1 / n
+  memory <- log(0.1) / log(min(rho, 0.999))
+  gap <- if (memory > n / 100) min(memory, n / 4) else 0
+  learned <- training_rows(problem)
+  problem$splits <- lapply(problem$splits, function(split) {
+    train <- intersect(split$train, learned)
+    ends <- range(split$test)
+    apart <- train[gap == 0 | train < ends[1] - gap | train > ends[2] + gap]
+    replace(split, "train", list(if (length(apart) >= max(length(train) / 3, 8)) apart else train))
+  })
+  problem
+}
+
+training_rows <- function(problem) {
+  which(rep_len(problem$original %||% TRUE, length(problem$y)))
+}
+
 fill_gaps <- function(x) {
-  for (j in which(colSums(is.na(x)) > 0)) x[is.na(x[, j]), j] <- stats::median(x[, j], na.rm = TRUE)
+  for (j in which(colSums(is.na(x)) > 0)) {
+    x[is.na(x[, j]), j] <- max(stats::median(x[, j], na.rm = TRUE), -max_magnitude, na.rm = TRUE)
+  }
   x
 }
 
 # Fits the members on all rows, and keeps only the columns that they use.
 finish_model <- function(problem, design, found, orness, ...) {
-  used <- sort(unique(unlist(lapply(found$members, function(member) member$task$columns))))
+  used <- with_sources(design, unlist(lapply(found$members, function(member) member$task$columns)))
   renumber <- function(columns) match(intersect(columns, used), used)
   members <- lapply(found$members, function(member) {
     member$task$columns <- renumber(member$task$columns)
@@ -175,8 +265,8 @@ finish_model <- function(problem, design, found, orness, ...) {
   if (length(used) < ncol(problem$x)) problem$x <- problem$x[, used, drop = FALSE]
   problem$inputs <- problem$inputs[, sort(unique(design$features$input[used])), drop = FALSE]
   new_selfx_model(
-    problem, found$leaderboard, prune_design(design, used), fit_members(problem, members),
-    found$cv_fitted,
+    problem, found$leaderboard, prune_design(design, used),
+    fit_members(problem, members, training_rows(problem)), found$cv_fitted,
     label = found$label, fcv = best_fold(problem, found$cv_fitted, orness), ...
   )
 }

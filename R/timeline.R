@@ -10,39 +10,35 @@ uses_history <- function(design) {
   any(features$kind %in% c(window_kinds, "known") | (features$kind == "value" & features$size > 0))
 }
 
-# Times in seconds, or a numeric column as it is.
-time_values <- function(x, name) {
-  if (column_kind(x) == "category") x <- parse_times(x, name)
-  if (inherits(x, "POSIXt")) x <- as.double(x)
-  if (inherits(x, "Date")) 86400 * as.double(x) else read_column(x, name, list(kind = "number"))
-}
-
-checked_times <- function(x, time) {
-  if (isTRUE(time$in_seconds)) check_no_numbers(x, time$column)
-  time_values(x, time$column)
-}
-
-# Seconds as the clock on the wall counts them, in the time `zone` if one is given.
-wall_clock <- function(x, name, zone) {
-  if (!inherits(x, "POSIXt")) {
-    return(time_values(x, name))
+# Times in seconds, or a numeric column as it is. They are instants, unless training had only the
+# `wall` clock of its `zone`.
+time_values <- function(x, time) {
+  if (isTRUE(time$in_seconds)) check_stamps(x, time$column)
+  if (!column_kind(x) %in% c("time", "category")) {
+    read_numbers(x, time$column, list(measure = time$measure), 0)$values
+  } else if (isTRUE(time$wall)) {
+    wall_clock(x, time$column, time$zone)
+  } else {
+    as.double(parse_times(x, time$column, time$zone %||% "UTC"))
   }
-  local <- if (is.null(zone)) as.POSIXlt(x) else as.POSIXlt(as.POSIXct(x), zone)
-  86400 * as.double(as.Date(local)) + 3600 * local$hour + 60 * local$min + local$sec
 }
 
 # `order` lists the rows that have a time, series by series, and `depth` counts the rows before each
-# since the last gap. For all rows, `position` is the rank of their time, and `times` the time.
+# since the last gap. For all rows, `position` is the rank of their time, `times` the time, and
+# `series` the number of their group.
 table_timeline <- function(design, table, arg = "data", ordered = uses_history(design)) {
   n <- nrow(table)
   time <- design$time
   if (!ordered) {
-    return(list(order = seq_len(n), depth = integer(n), position = seq_len(n)))
+    return(list(order = seq_len(n), depth = integer(n), position = seq_len(n), series = integer(n)))
   }
-  column <- function(name) .subset2(table, find_columns(table, name, arg))
-  times <- if (!is.null(time$column)) checked_times(column(time$column), time)
+  times <- if (!is.null(time$column)) time_values(take_column(table, time$column, arg), time)
   key <- times %||% seq_len(n)
-  labels <- if (is.null(time$group)) character(n) else as_labels(column(time$group))
+  labels <- if (is.null(time$group)) {
+    character(n)
+  } else {
+    label_codes(take_column(table, time$group, arg))
+  }
   series <- match(labels, unique(labels))
   order <- order(series, key)
   order <- order[is.finite(key[order])]
@@ -56,7 +52,8 @@ table_timeline <- function(design, table, arg = "data", ordered = uses_history(d
   starts <- c(TRUE, !follows %in% TRUE)[seq_along(order)]
   list(
     order = order, depth = seq_along(order) - cummax(seq_along(order) * starts), times = times,
-    position = match(key, sort(unique(key))), step = step, gaps = sum(within & !follows)
+    position = match(key, sort(unique(key))), step = step, gaps = sum(within & !follows),
+    series = series
   )
 }
 

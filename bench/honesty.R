@@ -1,32 +1,72 @@
-# The error that selfx() reports, against its error on fresh rows: Rscript bench/honesty.R
+# The error that selfx() reports, over its error on fresh rows:
+# Rscript bench/honesty.R [EFFORT] [SEEDS] [KIND ...]
 
 source("bench/common.R")
+arguments <- commandArgs(trailingOnly = TRUE)
+effort <- c(arguments, "quick")[1]
+seeds <- as.integer(c(arguments[-1], 20)[1])
 
-simulations <- list(
-  friedman = friedman_table,
-  linear = function(n) {
-    x <- matrix(rnorm(n * 20), n)
-    data.frame(x, y = drop(x[, 1:5] %*% (5:1)) / 3 + rnorm(n))
-  }
-)
-for (name in names(simulations)) {
-  for (rows in c(100, 1000)) {
-    errors <- rowMeans(vapply(seq_len(if (rows == 100) 30 else 5), function(seed) {
-      set.seed(seed)
-      model <- suppressMessages(selfx(y ~ ., simulations[[name]](rows)))
-      fresh <- simulations[[name]](5000)
-      c(model$metrics[["RMSE"]], rmse(fresh$y, predict(model, fresh)))
-    }, numeric(2)))
-    cat(sprintf(
-      "%-9s %5d rows: reported %.3f, fresh %.3f, ratio %.3f\n",
-      name, rows, errors[1], errors[2], errors[1] / errors[2]
-    ))
+autoregressive <- function(n, phi) {
+  as.numeric(stats::filter(rnorm(n + 500), phi, "recursive"))[-(1:500)] * sqrt(1 - phi^2)
+}
+
+response <- function(x) {
+  2 * x[, 1] + sin(2 * x[, 2]) + 0.5 * x[, 1] * x[, 3]
+}
+
+independent <- function(n) {
+  x <- matrix(rnorm(4 * n), n)
+  data.frame(x, y = response(x) + rnorm(n))
+}
+
+# Each of `n / size` units gives `size` rows, shuffled. They differ by `blur` in their inputs, and
+# by `noise` in their target.
+repeated <- function(size, blur, noise) {
+  function(n) {
+    d <- independent(ceiling(n / size))
+    d <- d[sample(rep(seq_len(nrow(d)), size), n), ]
+    d + cbind(matrix(rnorm(4 * n, sd = blur), n), rnorm(n, sd = noise))
   }
 }
 
-r2 <- vapply(1:10, function(seed) {
+series <- function(n, phi = 0.8) {
+  x <- vapply(1:4, function(j) autoregressive(n, phi), numeric(n))
+  data.frame(x, y = response(x) + autoregressive(n, phi))
+}
+
+# One row in `every` is a sample, and the others lie on straight lines between them.
+sparse_lab <- function(n) {
+  every <- if (n < 100) 3 else 10
+  d <- series(n)
+  samples <- seq(1, n, every)
+  transform(d, y = approx(samples, y[samples], seq_len(n), rule = 2)$y)
+}
+
+# For each kind, how to make the training rows and the fresh ones.
+kinds <- list(
+  independent = list(independent, independent),
+  copies = list(repeated(3, 0, 0), independent),
+  replicates = rep(list(repeated(3, 0.02, 0.2)), 2),
+  batches = list(function(n) repeated(if (n < 100) 5 else 15, 0.1, 0.3)(n), repeated(5, 0.1, 0.3)),
+  autocorrelated = list(series, series),
+  sparse_lab = list(sparse_lab, series),
+  slow_series = rep(list(function(n) series(n, 0.95)), 2)
+)
+
+ratio <- function(seed, kind, rows) {
   set.seed(seed)
-  noise <- data.frame(matrix(rnorm(100 * 200), 100), y = rnorm(100))
-  suppressWarnings(suppressMessages(selfx(y ~ ., noise)))$metrics[["R2"]]
-}, 0)
-cat(sprintf("pure noise, 100 x 200: mean R2 %.3f, largest %.3f\n", mean(r2), max(r2)))
+  model <- suppressWarnings(suppressMessages(selfx(y ~ ., kind[[1]](rows), effort = effort)))
+  fresh <- kind[[2]](5000)
+  model$metrics[["RMSE"]] / rmse(fresh$y, suppressMessages(predict(model, fresh)))
+}
+
+for (name in if (length(arguments) > 2) arguments[-(1:2)] else names(kinds)) {
+  for (rows in c(50, 500, 5000)) {
+    count <- ceiling(seeds * c(`50` = 3, `500` = 1, `5000` = 0.3)[[as.character(rows)]])
+    ratios <- vapply(seq_len(count), ratio, 0, kinds[[name]], rows)
+    cat(sprintf(
+      "%-15s %5d rows, %3d seeds: median %.2f, quartiles %.2f to %.2f\n",
+      name, rows, count, median(ratios), quantile(ratios, 0.25), quantile(ratios, 0.75)
+    ))
+  }
+}

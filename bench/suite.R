@@ -4,11 +4,12 @@
 source("bench/common.R")
 effort <- c(commandArgs(trailingOnly = TRUE)[-1], "normal")[1]
 peers <- read.csv(data_file("suite-peers.csv"))
-best_peer <- pmin(peers$autogluon, peers$flaml, peers$r_blend, na.rm = TRUE)
+scored <- setdiff(names(peers), c("dataset", "folds", "autogluon_cpu_s"))
+best_peer <- apply(peers[scored], 1, min, na.rm = TRUE)
 
 scores <- t(vapply(peers$dataset, FUN.VALUE = numeric(3), function(name) {
   d <- read.csv(data_file("suite", paste0(name, ".csv")))
-  rowMeans(vapply(1:5, FUN.VALUE = numeric(3), function(k) {
+  rowMeans(vapply(seq_len(peers$folds[peers$dataset == name]), FUN.VALUE = numeric(3), function(k) {
     set.seed(k)
     train <- d[sample(which(d$fold != k)), names(d) != "fold"]
     time <- system.time(model <- suppressMessages(selfx(y ~ ., train, effort = effort)))

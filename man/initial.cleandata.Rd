@@ -14,7 +14,8 @@ The table, in its own class and with its row names. A clean table comes back unc
 }
 \description{
 Algorithm 1 of the paper. It removes the rows in which every value is missing, then the columns
-with no value or only one. Blank text counts as missing. A message names what went.
+with no value or only one, but for rounding. Blank text counts as missing. A message names what
+went.
 }
 \details{
 A text column that mostly holds numbers is left as it is, with a warning.

@@ -34,7 +34,10 @@ On its own training rows a model seems to need even the noise that it memorised.
 \code{newdata}, the importance comes from fitting the model's learners again on each fold of the rows
 that it keeps (see \link{selfx_model}), which can take some seconds.
 
-An input's lags and windows are shuffled or set together.
+An input is a column of your table. Its lags and windows, and the terms that are computed from
+it, change with it. Near-copies (a rank correlation above 0.98) change together too, and each
+shows the importance of them all.
+
 Both describe the model, not the plant. Inputs that move together share their importance, and an
 effect is not a cause.
 }

@@ -63,7 +63,8 @@ needs a clean, numeric table; \code{\link[=selfx]{selfx()}} takes any table, and
 \section{How the winner is chosen}{
 
 The metrics are MSE, RSE, RMSE, MAPE, MAE and R2, in the target's units. MSE, RMSE, MAE and MAPE
-(in percent) are means over the folds. RSE = SSE/SST and R2 = 1 - RSE pool all out-of-fold
+(in percent) are means over the folds on the leaderboard and in the vote; the model's own
+\code{metrics} pool them over the rows. RSE = SSE/SST and R2 = 1 - RSE pool all out-of-fold
 predictions. MAPE is \code{NA}, and has no vote, if the target changes sign or comes within 1\% of its
 mean size of zero. Each step is a vote by \code{\link[=owa]{owa()}}:
 \enumerate{
@@ -87,12 +88,22 @@ min-max in that order, and then to the first fold.
 In plant data a row often resembles its neighbours. Random folds then test a model on near copies
 of its training rows, and promise an accuracy that it will not have next week. \code{"auto"} takes
 blocks of consecutive rows, and says so, when the lag-1 rank autocorrelation of the target or of
-its linear residuals is above both 0.3 and 3.5 standard errors. The effect of a column that the
-table is sorted by is removed first, so a table that is merely sorted keeps random folds. If
-the table has timestamps but is not in their order, the test is made in that order too.
+its linear residuals is above both 0.3 and 3.5 standard errors (2, if the inputs are
+autocorrelated too). The effect of a column that the table is sorted by is removed first, so a
+table that is merely sorted keeps random folds. If the table has timestamps but is not in their
+order, the test is made in that order too.
 
-Overlapping exports repeat rows. If between 3\% and 75\% of the rows repeat an earlier one,
-\code{"auto"} keeps each in the fold of its original.
+\code{"auto"} also keeps together, in any order of the rows:
+\itemize{
+\item \strong{Copies} of a row, as from overlapping exports.
+\item \strong{Batches with an id}: a column with a name such as \code{batch}, \code{lot} or \code{heat_no}, labels that
+never come back in time, or labels that the inputs give away.
+\item \strong{Replicates and batches without one}: rows that are nearly equal in all inputs, or that are
+equal in some and share most of what a linear model leaves unexplained.
+}
+
+A message and the printout say what was found. The error is then that on new batches. If new rows
+will come from the same ones, pass \code{folds = "random"}.
 }
 
 \examples{

@@ -21,14 +21,14 @@ values were replaced holds doubles.
 \description{
 Algorithm 4 of the paper, on every numeric column. An outlier lies more than \code{threshold}
 interquartile ranges outside the quartiles (R's type 7), or is infinite. A column with two
-values, or with equal quartiles, has no finite outliers, so that rare on/off states survive.
+values, or with one value in most rows, has no finite outliers, so that rare states and doses
+survive. Sentinels count as missing and slipped decimal points as outliers; see \link{selfX-tables}.
 }
 \details{
 \enumerate{
 \item A row is removed if all its numeric values are outliers or missing.
 \item A numeric column is removed if more than half of it is outliers, or if its remaining values
-are
-all the same, or if none remain.
+are all the same, or if none remain.
 \item The other outliers and missing values become the mean of the column's remaining values.
 }
 

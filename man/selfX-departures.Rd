@@ -15,8 +15,8 @@ hides every strong one. \code{\link[=test.correlation]{test.correlation()}} asks
 \item \strong{Normality.} Algorithm 2 stops at 5,000 values. \code{\link[=test.normality]{test.normality()}} goes on with the
 Anderson-Darling test.
 \item \strong{Outliers.} Algorithm 4 takes the rare state of an on/off flag for an outlier, and then
-deletes the column. In \code{\link[=outliers.missing.treatment]{outliers.missing.treatment()}}, a column with two values or with equal
-quartiles has no outliers.
+deletes the column. In \code{\link[=outliers.missing.treatment]{outliers.missing.treatment()}}, a column with two values, or with one
+value in most rows, has no outliers.
 }
 }
 
@@ -46,7 +46,7 @@ flags only the first row of a lasting fault. It is \code{method = "paper"} in
 
 \itemize{
 \item \strong{Folds follow the data.} Random folds flatter a model when neighbouring rows depend on each
-other, so \code{\link[=modeling.owa]{modeling.owa()}} then holds out blocks of rows.
+other, so \code{\link[=modeling.owa]{modeling.owa()}} then holds out blocks of rows. It keeps copies and batches together.
 \item \strong{The winner is refitted on all rows}, and its error is that of all folds. The paper keeps the
 model of the best fold, whose error understates the truth.
 \item \strong{Raw inputs do not count against a network} in the choice of the learner. They saturate its

@@ -14,9 +14,7 @@ Every function takes a data frame, a tibble, a data.table or a matrix with colum
 leaves it unchanged. Any column name works. Integer, logical, integer64 and double columns give
 the same numbers. A date or time that you name as an input counts in days or seconds.
 
-A text column that mostly holds numbers, such as \code{"1,5"} or a \code{"Bad Input"} among readings, is an
-error wherever numbers are needed. The message names the column, a value and the remedy. Only
-\code{\link[=selfx]{selfx()}} repairs such a column itself.
+\link{selfX-tables} says what is done with numbers stored as text, units, sentinels and other faults.
 }
 
 \section{Limits}{

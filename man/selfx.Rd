@@ -13,14 +13,16 @@ selfx(
   delay = Inf,
   effort = "normal",
   orness = 0.4,
-  threads = NULL
+  threads = NULL,
+  folds = "auto"
 )
 }
 \arguments{
 \item{formula}{The target and the inputs, as in \code{y ~ .}, \code{y ~ . - id} or \code{log(y) ~ a + b}. Put
 unusual names in backticks. A transformed target is predicted on that scale, as by \code{\link[=lm]{lm()}}.}
 
-\item{data}{A data frame, tibble, data.table, or matrix with column names.}
+\item{data}{A data frame, tibble, data.table, or matrix with column names. It may come first, as
+in \code{data |> selfx(y ~ .)}.}
 
 \item{time}{The name of the column that orders the rows: dates, times, numbers, or text that
 starts with the year.}
@@ -41,6 +43,9 @@ counts). The default leans a little towards candidates that no criterion dislike
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
+
+\item{folds}{As in \code{\link[=modeling.owa]{modeling.owa()}}. With \code{time}, \code{lags}, \code{delay} or \code{group}, it must be
+\code{"auto"}.}
 }
 \value{
 A \link{selfx_model}.
@@ -52,24 +57,36 @@ what error to expect.
 }
 \section{What is done to the data}{
 
+\link{selfX-tables} says how the table is read and repaired. Then:
 \itemize{
-\item Rows without the target are not trained on, nor is a row of totals. The target is never filled
-in or changed.
-\item Numbers stored as text are read, with decimal commas or a common unit. Status text among them,
-such as \code{"Bad Input"}, becomes missing. If commas could be thousands marks, that is an error.
+\item Rows without the target are not trained on. The target is never filled in.
 \item Empty and constant columns are left out. So are timestamps, identifiers and copies of the
 target, unless the formula names them. An identifier is a label that hardly repeats, a row
-number, or distinct whole numbers under a name such as \code{id} or \code{sample_no}.
+number, distinct whole numbers under a name such as \code{id} or \code{sample_no}, or the id of a batch.
 \item A gap in an input gets the median. An input that is missing in 5\% of the rows or more also gets
 a flag.
 \item Values more than three interquartile ranges beyond an input's quartiles count as missing, but
 only for the inputs where that lowers the cross-validated error.
 \item A category gets a flag for each of its 30 commonest labels. With more than six labels it also
-gets the target's mean for each.
+gets the target's mean for each. An unseen or missing label counts as the common one whose
+target is nearest to the overall mean.
 }
 
 Medians, limits, means and the choice of inputs are learned inside each fold. \code{\link[=predict]{predict()}} repeats
-all steps, so it copes with gaps, status text and unseen labels.
+all steps, and says what it had to repair.
+}
+
+\section{Formulas}{
+
+They mean what they mean in \code{\link[=lm]{lm()}}. \code{.} and \code{-} work inside brackets and products, but where \code{.}
+would give more than 500 interactions, those are left to the learners.
+
+A row's prediction never depends on the rows that come with it. So \code{scale()}, \code{poly()}, the
+levels of \code{factor()} and summaries such as \code{mean(x)} keep their values from training, and any
+other term that looks at other rows, such as \code{lag(x)}, \code{rank(x)} or \code{cut(x, 3)}, is refused. The
+model keeps a copy of your own functions and of the values that they use, and nothing else from
+your workspace. An infinite term, such as \code{log(0)}, counts as its nearest extreme in training,
+and an undefined one as missing, with a warning.
 }
 
 \section{How the model is chosen}{
@@ -86,8 +103,9 @@ The winner of many candidates is partly lucky. So the error reported is not its 
 fold is predicted by the blend or learner that the other folds would have chosen. That is why the
 leaderboard's first row may show a higher error than its second.
 
-There are five folds, or ten for up to 500 rows. They are blocks of rows if neighbouring rows
-depend on each other, as in \code{\link[=modeling.owa]{modeling.owa()}}.
+There are five folds, or ten for up to 500 rows. They follow the data as in \code{\link[=modeling.owa]{modeling.owa()}}. In
+a short series, the rows next to a fold are not trained on either. The error is pooled over all
+held-out rows.
 }
 
 \section{Time}{

@@ -50,15 +50,24 @@ With an \code{interval} it gives a matrix with the columns \code{fit}, \code{lwr
 }
 \description{
 What \code{\link[=selfx]{selfx()}} and \code{\link[=modeling.owa]{modeling.owa()}} return. It is a plain list, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole,
-and every later version of selfX reads it. It holds the target of every training row and the
-inputs of up to 3,000, so share it only with those who may see the data.
+and every later version of selfX reads it.
 }
+\section{The data that it holds}{
+
+Share a model only with those who may see its table. It holds the target of every training row,
+the inputs of up to 3,000 rows, and the labels of its categories. Some learners hold more rows:
+a support vector regression its support vectors, which may be nearly all that it trained on; a
+Gaussian process its points; and fuzzy rules their centres. It holds no other column, and no
+stray text from a column of numbers.
+}
+
 \section{Elements}{
 
 \itemize{
 \item \code{features}, \code{algorithm}, \code{normalization}, \code{fcv}: the four lines of the FINAL SELECTION.
 \item \code{learner}: the winner's name in \link{selfX-learners}.
-\item \code{metrics}: the winner's MSE, RSE, RMSE, MAPE, MAE and R2 on rows that it was not trained on.
+\item \code{metrics}: the winner's MSE, RSE, RMSE, MAPE, MAE and R2 pooled over rows that it was not
+trained on.
 \item \code{leaderboard}: one row for each candidate and one for the training mean. It has the six
 metrics, the standard error of the RMSE over folds (\code{RMSE_se}), the RMSE on the training rows
 (\code{RMSE_train}), \code{status} (\code{"ok"}, or why it cannot win) and a \code{note} on the fit. \code{owa} is the
@@ -68,8 +77,9 @@ follow by that score. \code{\link[=selfx]{selfx()}} adds each candidate's \code{
 no effect is clear.
 \item \code{history}: the decisions of \code{\link[=model.maintain]{model.maintain()}}.
 \item \code{steps}: what \code{\link[=selfx]{selfx()}} did to the data, as sentences.
-\item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made. With forward folds, the
-earliest rows are never predicted and have \code{NA}.
+\item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made: \code{"random"}, \code{"grouped"},
+\code{"blocked"}, \code{"forward"} or \code{"given"}. With forward folds, the earliest rows are never
+predicted and have \code{NA}. \code{fold_finding} names any copies or batches that were kept together.
 \item \code{rows}: the rows of the data that were used. \code{folds}, \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} have one
 value for each.
 }

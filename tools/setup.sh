@@ -3,10 +3,12 @@
 # With --dev, also what the tests and linters need. With --bench, the benchmarks' peers too.
 set -euo pipefail
 
-packages=(r-base-core r-base-dev r-cran-{base64enc,cli,foreach,generics,ggplot2,htmltools,rlang})
+packages=(r-base-core r-base-dev r-cran-{base64enc,cli,codetools,generics,ggplot2,htmltools,rlang})
+packages+=(r-cran-foreach)
 if [ $# -gt 0 ]; then
   packages+=(pandoc qpdf r-cran-{bit64,callr,data.table,jsonlite,knitr,lintr,rmarkdown})
   packages+=(r-cran-{cluster,future,future.batchtools,glmnet,nortest,roxygen2,testthat,tibble,withr})
+  packages+=(r-cran-{haven,lubridate,units})
 fi
 if [ "${1:-}" = --bench ]; then
   packages+=(r-cran-{e1071,nnet,pcapp,randomforest,ranger})

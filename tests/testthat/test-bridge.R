@@ -42,5 +42,6 @@ test_that("suppressMessages silences the progress bar", {
 
 test_that("a panic in Rust is a classed R error", {
   args <- list(y = c(1, 2, 3), predictions = matrix(0), splits = list(list(train = 1L, test = 3L)))
+  args$pooled <- TRUE
   expect_error(rust("score", args), "bug in selfX", class = "selfx_error_internal")
 })

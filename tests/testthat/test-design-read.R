@@ -39,7 +39,8 @@ test_that("another unit is an error, and a row without any input a warning", {
   m <- auto(d, y ~ a + b)
   expect_error(predict(m, data.frame(a = "14.5 psi", b = 1)), "psi", class = "selfx_error_type")
   dead <- data.frame(a = c("1 bar", "I/O Timeout"), b = NA)
-  expect_warning(predict(m, dead), "row 2", class = "selfx_warning_missing")
+  expect_warning(predict(m, dead), "row 2", class = "selfx_warning_missing") |>
+    expect_warning("no number in `a`", class = "selfx_warning_repaired")
 })
 
 test_that("year-first times are read in their common spellings", {

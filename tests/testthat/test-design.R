@@ -1,5 +1,6 @@
 input_terms <- function(formula, d) {
-  pluck(learn_design(formula, d, NULL)$design$inputs, "name", "")
+  design <- learn_design(formula, d)$design
+  pluck(design$inputs, "name", "")[unique(design$features$input[learned_features(design)])]
 }
 
 test_that("formulas are read as R reads them", {
@@ -21,9 +22,9 @@ test_that("terms give model.matrix's numbers, also for one new row", {
   formula <- y ~ poly(a, 2) + scale(b) + cube(c) + I(k * b) + a:c
   design <- learn_design(formula, d, NULL)$design
   expected <- unname(model.matrix(formula, d)[, -1])
-  rm(k, cube)
-  k <- 3
-  expect_equal(design_matrix(design, d[7, ], 1)$x, expected[7, , drop = FALSE])
+  rm(cube)
+  k <- 5
+  expect_equal(design_matrix(design, d[7, ], 1)$x[, learned_features(design)], expected[7, ])
 })
 
 test_that("a transformed target is predicted on its own scale", {
@@ -42,14 +43,16 @@ test_that("a table as a historian exports it gives the clean table's model", {
   clean <- round(toy(60), 2)
   clean$b[c(4, 9)] <- NA
   raw <- data.frame(
-    id = 1:60, stamp = format(as.Date("2024-01-01") + 1:60, "%d.%m.%Y"), tag = paste0("S", 1:60),
+    date = 45000 + 1:60, id = 1:60, stamp = format(as.Date("2024-01-01") + 1:60, "%d.%m.%Y"),
+    tag = paste0("S", 1:60),
     a = chartr(".", ",", clean$a), b = replace(paste(clean$b, "bar"), c(4, 9), c("Bad Input", "")),
     c = factor(clean$c), empty = NA, kelvin = clean$y + 273.15, y = chartr(".", ",", clean$y)
   )
   m <- auto(raw)
-  expect_identical(predict(m, raw), predict(auto(clean), clean))
-  expect_identical(predict(m, clean), predict(m, raw))
-  expect_identical(predict(m, raw[4, ]), predict(m, raw)[4])
+  expect_message(predicted <- predict(m, raw), "no number in `b` \\(1 row\\)")
+  expect_identical(predicted, predict(auto(clean), clean))
+  expect_identical(predict(m, clean), predicted)
+  expect_identical(quietly(predict(m, raw[4, ])), predicted[4])
   for (word in c("`id`", "`stamp`", "`tag`", "`empty`", "`kelvin`", "Bad Input", "commas")) {
     expect_match(m$steps, word, all = FALSE, fixed = TRUE)
   }
@@ -82,7 +85,7 @@ test_that("rare, unseen and missing labels and inputs all get a prediction", {
 test_that("gaps and category means are learned from the training rows alone", {
   problem <- list(
     x = cbind(c(1, 2, 9, NA, 1000), c(1, 1, 2, 2, 2)), y = c(1, 3, 5, 7, 1000), seed = 1L,
-    fenced = integer(), coded = 2L
+    fenced = list(integer()), coded = 2L
   )
   filled <- filled_sample(problem, 1:4)$x
   expect_equal(filled[, 1], c(1, 2, 9, 2))

@@ -1,6 +1,8 @@
 scheme <- function(d, x = setdiff(names(d), "y")) {
   x <- numeric_matrix(d, x)
-  quietly(choose_fold_scheme(d, seq_len(nrow(d)), x, as.double(d$y), "y"))$scheme
+  problem <- list(x = x, y = as.double(d$y), rows = seq_len(nrow(d)), target = "y")
+  units <- find_units(d, problem$rows, x, problem$y, colnames(x), 1)
+  quietly(add_folds(problem, "auto", d, x, units))$fold_scheme
 }
 
 test_that("dependent rows get blocked folds, and a message", {

@@ -37,7 +37,7 @@ test_that("the metrics are those of lm run by hand on the same folds", {
   e <- d$y - predicted
   by_fold <- function(v) tapply(v, m$folds, mean)
   rse <- sum(e^2) / sum((d$y - mean(d$y))^2)
-  expect_equal(m$metrics, c(
+  expect_equal(unlist(m$leaderboard[1, metric_names]), c(
     MSE = mean(by_fold(e^2)), RSE = rse, RMSE = mean(sqrt(by_fold(e^2))),
     MAPE = 100 * mean(by_fold(abs(e / d$y))), MAE = mean(by_fold(abs(e))), R2 = 1 - rse
   ))
@@ -66,7 +66,7 @@ test_that("the winner is the one that the OWA steps give by hand", {
     chosen <- own[[top(t(vapply(own, together, numeric(18))))]]
     chosen[top(losses(chosen)), ]
   }))
-  expect_equal(m$metrics[["RMSE"]], best$RMSE[top(losses(best))])
+  expect_equal(m$leaderboard$RMSE[1], best$RMSE[top(losses(best))])
   expect_equal(m$leaderboard$input_set[1], "all")
 })
 

@@ -2,7 +2,7 @@ shapes <- function(n = 500) {
   set.seed(1)
   data.frame(
     standard = rnorm(n), flag = rep_len(0:1, n), constant = 5, even = runif(n, 200, 900),
-    bell = 1e9 + rnorm(n, sd = 15), wild = c(rnorm(n - 6, 50), rep(c(-900, 1000), 3)),
+    bell = 1e9 + rnorm(n, sd = 15), wild = c(rnorm(n - 6, 50), c(-900, 1000) + 1:6 / 7),
     skewed = 1000 * rlnorm(n), left = -rexp(n), tag = "a"
   )
 }

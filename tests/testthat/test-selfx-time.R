@@ -33,7 +33,7 @@ test_that("validation runs forward with a gap, against the last known value", {
     expect_equal(min(split$test) - max(split$train), 8)
   }
   errors <- drifting$y[sensor$rows] - drifting$y[sensor$rows - 2]
-  expected <- mean(sqrt(tapply(errors^2, sensor$folds, mean)))
+  expected <- rmse(errors[!is.na(sensor$folds)], 0)
   expect_equal(with(sensor$leaderboard, RMSE[learner == "last_value"]), expected)
 })
 

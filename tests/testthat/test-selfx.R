@@ -72,7 +72,7 @@ test_that("outliers are replaced where they are faults, and kept where they are 
   d <- toy(150)
   d$c <- rexp(150)^2
   d$y <- d$y + d$c
-  d$a[c(10, 70, 140)] <- 9999
+  d$a[c(10, 70, 140)] <- c(4121.3, 6557.9, 3800.4)
   expect_match(auto(d)$steps, "outliers of `a` for missing", all = FALSE)
 })
 

@@ -66,7 +66,7 @@ impl Column {
         }
         let mut known = usable(values);
         if wish.fence {
-            let fences = Fences::fit(values, 3.0);
+            let fences = Fences::unless_resting(values, 3.0);
             known.retain(|&value| fences.hold(value));
             (column.lower, column.upper) = (fences.lower.max(lower), fences.upper.min(upper));
         }
@@ -96,15 +96,22 @@ impl Column {
 
 impl Cleaning {
     /// Also returns the cleaned training rows. There, a row's category stands for the mean of other
-    /// rows, or it would give the row's own target away.
-    pub fn fit(x: &Matrix, y: &[f64], wishes: &[Wish]) -> (Cleaning, Matrix<'static>) {
+    /// rows, or it would give the row's own target away. If rows depend, those are not its neighbours.
+    pub fn fit(
+        x: &Matrix,
+        y: &[f64],
+        wishes: &[Wish],
+        rows_depend: bool,
+    ) -> (Cleaning, Matrix<'static>) {
         let columns = x.columns().zip(wishes).map(|(values, &wish)| Column::fit(values, y, wish));
         let cleaning = Cleaning(columns.collect());
         let mut cleaned = cleaning.apply(x);
+        let part_of =
+            |i: usize| if rows_depend { i * CROSS_FITS / y.len() } else { i % CROSS_FITS };
         for j in (0..x.cols()).filter(|&j| wishes[j].coded && y.len() > CROSS_FITS) {
             for part in 0..CROSS_FITS {
                 let (own, others): (Vec<usize>, Vec<usize>) =
-                    (0..y.len()).partition(|i| i % CROSS_FITS == part);
+                    (0..y.len()).partition(|&i| part_of(i) == part);
                 let column =
                     Column::fit(&gather(x.col(j), &others), &gather(y, &others), wishes[j]);
                 own.into_iter().for_each(|i| cleaned.col_mut(j)[i] = column.apply(x.at(i, j)));

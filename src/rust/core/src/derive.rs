@@ -21,8 +21,8 @@ pub struct Feature {
 pub enum Kind {
     /// The value this many rows earlier.
     Value(usize),
-    /// 1 where the input is this category's number.
-    Level(f64),
+    /// 1 where the input is this category's number and, if it is the default, none or unseen.
+    Level(f64, bool),
     /// 1 where the input is missing.
     Missing,
     /// A statistic of this many rows, up to the present one.
@@ -43,17 +43,18 @@ pub struct Series<'a> {
 }
 
 impl Feature {
-    /// Reads a table of features with the columns `input`, `kind` and `size`.
+    /// Reads a table of features with the columns `input`, `kind`, `size` and `default`.
     pub fn all(table: &Record, inputs: usize) -> Result<Vec<Feature>> {
         let (input, kinds) = (table.indices("input", inputs)?, table.texts("kind")?);
         let sizes = table.finite("size", input.len())?;
-        intact(kinds.len() == input.len(), "kind")?;
+        let defaults = table.ints("default")?;
+        intact(kinds.len() == input.len() && defaults.len() == input.len(), "kind")?;
         let read = |k: usize| {
             let count = (sizes[k] as usize).max(1);
             let kind = match kinds[k].as_str() {
                 "value" => Kind::Value(sizes[k] as usize),
-                "code" => Kind::Value(0),
-                "level" => Kind::Level(sizes[k]),
+                "code" | "source" => Kind::Value(0),
+                "level" => Kind::Level(sizes[k], defaults[k] != 0),
                 "missing" => Kind::Missing,
                 "mean" => Kind::Window(mean, count),
                 "variance" => Kind::Window(|values| sd(values).powi(2), count),
@@ -91,7 +92,9 @@ impl Series<'_> {
             let behind = self.behind(row);
             let value = match kind {
                 Kind::Value(lag) => (lag <= behind).then(|| self.carried(values, row - lag)),
-                Kind::Level(level) => Some(f64::from(values[row] == level)),
+                Kind::Level(level, default) => {
+                    Some(f64::from(if values[row] >= 1.0 { values[row] == level } else { default }))
+                }
                 Kind::Missing => Some(f64::from(!is_usable(values[row]))),
                 Kind::Window(statistic, length) => (length - 1 <= behind).then(|| {
                     window.clear();

@@ -6,37 +6,28 @@ use crate::matrix::Matrix;
 use crate::model::predict;
 use crate::record::Record;
 use crate::runtime::Control;
-use crate::seed::Seed;
-use rand::RngExt;
 use rayon::prelude::*;
 
-/// A few rows are repeated, each time with other donors, until there are about this many.
-const ROWS: usize = 200;
+/// Other `values` for some `columns`.
+pub struct Patch<'a> {
+    pub columns: Vec<usize>,
+    pub values: &'a Matrix<'a>,
+}
 
-/// The squared error on `x` as it is, and then with each group of columns taken from random rows
-/// of `donors`.
-pub fn shuffled_errors(
+/// The squared error on `x` as it is, and then with each of the patches.
+pub fn patched_errors(
     members: &[&Record],
     (x, y): (&Matrix, &[f64]),
-    donors: &Matrix,
-    groups: &[Vec<usize>],
-    seed: Seed,
+    patches: &[Patch],
     control: &Control,
 ) -> Result<Vec<f64>> {
-    let repeats = ROWS.div_ceil(y.len());
-    let rows: Vec<usize> = (0..repeats * y.len()).map(|i| i % y.len()).collect();
-    let (y, mut rng) = (y.repeat(repeats), seed.named("shuffle").rng());
-    let drawn: Vec<usize> =
-        rows.iter().map(|_| rng.random_range(0..donors.rows() as u32) as usize).collect();
-    let error = |group: &Vec<usize>| {
-        let mut x = x.select_rows(&rows);
-        for &j in group {
-            x.col_mut(j)
-                .iter_mut()
-                .zip(&drawn)
-                .for_each(|(value, &row)| *value = donors.at(row, j));
+    let error = |patch: Option<&Patch>| {
+        let mut x = x.select_rows(&(0..y.len()).collect::<Vec<_>>());
+        if let Some(patch) = patch {
+            let columns = patch.columns.iter().zip(patch.values.columns());
+            columns.for_each(|(&j, values)| x.col_mut(j).copy_from_slice(values));
         }
-        Ok(sum_of_squared_errors(&y, &predict(members, &x, control)?) / repeats as f64)
+        Ok(sum_of_squared_errors(y, &predict(members, &x, control)?))
     };
-    [&[Vec::new()], groups].concat().par_iter().map(error).collect()
+    (0..=patches.len()).into_par_iter().map(|k| error(patches.get(k.wrapping_sub(1)))).collect()
 }

@@ -60,6 +60,16 @@ impl<'a> Matrix<'a> {
         &mut self.data.to_mut()[col * self.rows..(col + 1) * self.rows]
     }
 
+    /// A view that is copied only if it is changed.
+    pub fn borrowed(&self) -> Matrix<'_> {
+        Matrix::new(self.data(), self.rows, self.cols)
+    }
+
+    /// Marks cells of a column as missing.
+    pub fn blank(&mut self, rows: &[usize], col: usize) {
+        rows.iter().for_each(|&row| self.col_mut(col)[row] = f64::NAN);
+    }
+
     pub fn columns(&self) -> impl ExactSizeIterator<Item = &[f64]> {
         (0..self.cols).map(|j| self.col(j))
     }

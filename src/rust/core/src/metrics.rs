@@ -15,6 +15,7 @@ const NEAR_ZERO: f64 = 0.01;
 pub struct Scores {
     /// Means over folds, but for RSE and R2, which pool all predictions.
     pub overall: Metrics,
+    pub pooled: Metrics,
     pub by_fold: Vec<Metrics>,
     pub rmse_standard_error: f64,
 }
@@ -33,7 +34,7 @@ pub fn score(observed: &[f64], predicted: &[f64], tests: &[Vec<usize>]) -> Score
     let pooled = of(&tests.concat());
     (overall[RSE], overall[R2]) = (pooled[RSE], pooled[R2]);
     let rmse_standard_error = sd(&across(RMSE)) / (tests.len() as f64).sqrt();
-    Scores { overall, by_fold, rmse_standard_error }
+    Scores { overall, pooled, by_fold, rmse_standard_error }
 }
 
 fn metrics(observed: &[f64], predicted: &[f64], percent_is_sound: bool) -> Metrics {

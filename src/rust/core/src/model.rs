@@ -73,7 +73,7 @@ impl<'a> Recipe<'a> {
         let mut model = record!("learner" => about.id(), "columns" => positions(&self.columns));
         if let Some(wishes) = &self.wishes {
             let cleaning;
-            (cleaning, x) = Cleaning::fit(&x, &y, wishes);
+            (cleaning, x) = Cleaning::fit(&x, &y, wishes, self.rows_depend);
             model = model.with("cleaning", cleaning.into_record());
         }
         if let Some(changes) = &self.changes {

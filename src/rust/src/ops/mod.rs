@@ -5,8 +5,10 @@ mod cluster;
 mod design;
 mod equation;
 mod features;
+mod folds;
 mod modeling;
 mod prepare;
+mod screen;
 mod voting;
 
 use selfx_core::error::{Error, Result};
@@ -21,7 +23,14 @@ pub fn find(name: &str) -> Result<Operation> {
         "owa" => voting::owa,
         "vote" => voting::vote,
         "learners" => modeling::learners,
-        "neighbours" => modeling::neighbours,
+        "faults" => screen::faults,
+        "new_faults" => screen::new_faults,
+        "lab_samples" => screen::lab_samples,
+        "shutdown" => screen::shutdown,
+        "shutdown_rows" => screen::shutdown_rows,
+        "spellings" => screen::spellings,
+        "neighbours" => folds::neighbours,
+        "batches" => folds::batches,
         "run_tasks" => modeling::run_tasks,
         "score" => modeling::score,
         "derive" => design::derive,

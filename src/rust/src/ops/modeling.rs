@@ -1,7 +1,6 @@
 use super::seed;
 use rayon::prelude::*;
 use selfx_core::clean::Cleaning;
-use selfx_core::dependence::{self, Sorting};
 use selfx_core::error::Result;
 use selfx_core::grid::{self, Outcome, Split, Task};
 use selfx_core::learners::{ALL, Entry, Learner, Setting};
@@ -28,15 +27,6 @@ pub fn learners(_: &Record, _: &Control) -> Result<Owned> {
         )
     };
     Ok(record!("learners" => ALL.iter().map(describe).collect::<Vec<_>>()))
-}
-
-pub fn neighbours(args: &Record, control: &Control) -> Result<Owned> {
-    let (x, y) = (args.matrix("x")?, args.reals("y")?);
-    let runs: Vec<usize> = args.ints("runs")?.iter().map(|&len| len as usize).collect();
-    let free = args.indices("free_inputs", x.cols()).ok();
-    let sorting = Sorting { runs: &runs, free_inputs: free.as_deref() };
-    let (strength, dependent) = dependence::neighbours(x, y, &sorting, control)?;
-    Ok(record!("strength" => strength, "dependent" => dependent))
 }
 
 fn splits(args: &Record, rows: usize) -> Result<Vec<Split>> {
@@ -70,10 +60,11 @@ pub fn run_tasks(args: &Record, control: &Control) -> Result<Owned> {
 pub fn score(args: &Record, _: &Control) -> Result<Owned> {
     let (y, predictions) = (args.reals("y")?, args.matrix("predictions")?);
     let tests: Vec<Vec<usize>> = splits(args, y.len())?.into_iter().map(|s| s.test).collect();
+    let pooled = args.flag("pooled")?;
     let one = |candidate: usize| {
         let scores = metrics::score(y, predictions.col(candidate), &tests);
         record!(
-            "overall" => scores.overall.to_vec(),
+            "overall" => if pooled { scores.pooled } else { scores.overall }.to_vec(),
             "by_fold" => Matrix::from_fn(tests.len(), 6, |fold, metric| scores.by_fold[fold][metric]),
             "rmse_se" => scores.rmse_standard_error,
         )
@@ -105,7 +96,9 @@ pub fn cleaned(args: &Record, _: &Control) -> Result<Owned> {
         Recipe::from_record(args.record("task")?, x.cols(), seed(args)?)?,
     );
     let (raw, y) = (x.select(&rows, &recipe.columns), gather(args.reals("y")?, &rows));
-    Ok(record!("x" => Cleaning::fit(&raw, &y, &recipe.wishes.unwrap_or_default()).1))
+    Ok(
+        record!("x" => Cleaning::fit(&raw, &y, &recipe.wishes.unwrap_or_default(), recipe.rows_depend).1),
+    )
 }
 
 pub fn blend(args: &Record, control: &Control) -> Result<Owned> {
@@ -117,10 +110,12 @@ pub fn blend(args: &Record, control: &Control) -> Result<Owned> {
 }
 
 pub fn shuffle(args: &Record, control: &Control) -> Result<Owned> {
-    let (x, donors) = (args.matrix("x")?, args.matrix("donors")?);
-    let groups = super::column_groups(args, x.cols().min(donors.cols()))?;
-    let (members, rows) = (args.records("members")?, (x, args.finite("y", x.rows())?));
-    Ok(
-        record!("squares" => importance::shuffled_errors(&members, rows, donors, &groups, seed(args)?, control)?),
-    )
+    let (x, members) = (args.matrix("x")?, args.records("members")?);
+    let mut patches = Vec::new();
+    for patch in args.records("patches")? {
+        let (columns, values) = (patch.indices("columns", x.cols())?, patch.matrix("values")?);
+        patches.push(importance::Patch { columns, values });
+    }
+    let rows = (x, args.finite("y", x.rows())?);
+    Ok(record!("squares" => importance::patched_errors(&members, rows, &patches, control)?))
 }

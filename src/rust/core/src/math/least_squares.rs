@@ -1,7 +1,7 @@
 //! Linear fits with an intercept.
 
 use super::cholesky::Cholesky;
-use super::simd::{axpy, dot};
+use super::simd::{argmax, axpy, dot};
 use super::stats::{centred, mean};
 use crate::error::Result;
 use crate::matrix::Matrix;
@@ -92,6 +92,31 @@ impl Plane {
             level: record.real("level")?,
         })
     }
+}
+
+/// Up to `most` columns, each the one that explains most of what the earlier ones leave of `y`, and
+/// more than chance would (a t statistic of 3.5).
+pub fn forward_selection(x: &Matrix, y: &[f64], most: usize) -> Vec<usize> {
+    let mut rests: Vec<Vec<f64>> = x.columns().map(centred).collect();
+    let lengths: Vec<f64> = rests.iter().map(|rest| dot(rest, rest)).collect();
+    let (mut left, mut chosen) = (centred(y), Vec::new());
+    while chosen.len() < most.min(x.cols()) {
+        let gain = |(rest, length): (&Vec<f64>, &f64)| {
+            let new = dot(rest, rest);
+            if new > TOLERANCE * length { dot(rest, &left).powi(2) / new } else { 0.0 }
+        };
+        let (best, gain) = argmax(&rests.iter().zip(&lengths).map(gain).collect::<Vec<_>>());
+        if gain * y.len() as f64 <= 3.5 * 3.5 * (dot(&left, &left) - gain).max(0.0) {
+            break;
+        }
+        let direction = rests[best].clone();
+        let length = dot(&direction, &direction);
+        for rest in rests.iter_mut().chain([&mut left]) {
+            axpy(-dot(&direction, rest) / length, &direction, rest);
+        }
+        chosen.push(best);
+    }
+    chosen
 }
 
 /// Removes from `v` its parts along an orthonormal basis, and returns their sizes. The second

@@ -24,6 +24,28 @@ pub fn range(values: &[f64]) -> (f64, f64) {
     values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(lo, hi), &v| (lo.min(v), hi.max(v)))
 }
 
+/// The number of different values, counted up to `most`.
+pub fn distinct(values: impl Iterator<Item = f64>, most: usize) -> usize {
+    let mut seen = Vec::new();
+    for value in values {
+        if !seen.contains(&value) {
+            seen.push(value);
+            if seen.len() == most {
+                break;
+            }
+        }
+    }
+    seen.len()
+}
+
+/// The last decimal place that the values use, from 1 down to 1e-9; or 0 if they use more.
+pub fn decimal_step(values: &[f64]) -> f64 {
+    let is_whole = |v: f64| (v - v.round()).abs() <= 1e-13 * v.abs();
+    let scales = (0..=9).map(|digits| f64::from(10_i32.pow(digits)));
+    let mut fitting = scales.filter(|scale| values.iter().all(|value| is_whole(value * scale)));
+    fitting.next().map_or(0.0, f64::recip)
+}
+
 pub fn sum_of_squared_errors(observed: &[f64], predicted: &[f64]) -> f64 {
     observed.iter().zip(predicted).map(|(o, p)| (o - p) * (o - p)).sum()
 }

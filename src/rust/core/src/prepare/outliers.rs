@@ -27,6 +27,19 @@ impl Fences {
         }
     }
 
+    /// As [`Self::fit`], but a column that rests at one value in most rows, such as a dose that is
+    /// seldom given, has no fences either: its quartiles say nothing about its other values.
+    pub fn unless_resting(column: &[f64], threshold: f64) -> Fences {
+        let (fences, mut values) = (Fences::fit(column, threshold), usable(column));
+        let middle = quantile(&mut values, 0.5);
+        let resting = values.iter().filter(|&&value| value == middle).count();
+        if 2 * resting > values.len() {
+            Fences { lower: f64::NEG_INFINITY, upper: f64::INFINITY, ..fences }
+        } else {
+            fences
+        }
+    }
+
     /// False for an outlier, and for a missing or infinite value.
     #[inline]
     pub fn hold(&self, value: f64) -> bool {
@@ -43,7 +56,7 @@ pub struct Inspection {
 }
 
 pub fn inspect(column: &[f64], threshold: f64) -> Inspection {
-    let fences = Fences::fit(column, threshold);
+    let fences = Fences::unless_resting(column, threshold);
     let (missing, outliers) =
         (0..column.len()).filter(|&i| !fences.hold(column[i])).partition(|&i| column[i].is_nan());
     let kept: Vec<f64> = column.iter().copied().filter(|&value| fences.hold(value)).collect();

@@ -1,12 +1,11 @@
 //! Whether neighbouring rows depend on each other, which makes random folds too optimistic.
 
+use super::unexplained;
 use crate::error::Result;
-use crate::math::least_squares::Plane;
 use crate::math::simd::dot;
-use crate::math::stats::{centred, median, ranks, sd};
-use crate::matrix::{Matrix, gather};
+use crate::math::stats::{centred, median, ranks};
+use crate::matrix::Matrix;
 use crate::runtime::Control;
-use crate::seed::Seed;
 
 /// How a table is sorted. Sorting makes neighbours alike without making them dependent.
 pub struct Sorting<'a> {
@@ -18,7 +17,7 @@ pub struct Sorting<'a> {
 }
 
 /// The lag-1 rank autocorrelation that is left once the sort order is allowed for, and whether it
-/// is both large (0.3) and beyond chance (3.5 standard errors).
+/// is both large (0.3) and beyond chance (3.5 standard errors, or 2 if the inputs have 3).
 pub fn neighbours(
     x: &Matrix,
     y: &[f64],
@@ -32,18 +31,11 @@ pub fn neighbours(
         Some(free) => median(&free.iter().map(|&j| of(x.col(j))).collect::<Vec<_>>()),
         None => of(y).max(unexplained(x, y, control)?.map_or(0.0, |rest| of(&rest))),
     };
-    Ok((strength, strength > (3.5 / (y.len() as f64).sqrt()).max(0.3)))
-}
-
-/// What a linear model leaves of the target, unless that is only rounding.
-fn unexplained(x: &Matrix, y: &[f64], control: &Control) -> Result<Option<Vec<f64>>> {
-    if 2 * x.cols() > x.rows() || x.cols() > 200 {
-        return Ok(None);
-    }
-    let rows = Seed(0).sample(y.len(), 5_000);
-    let plane = Plane::least_squares(&x.select_rows(&rows), &gather(y, &rows), control)?;
-    let rest = plane.residuals(x, y);
-    Ok((sd(&rest) > 1e-6 * sd(y)).then_some(rest))
+    let standard_error = (y.len() as f64).sqrt().recip();
+    let inputs = || median(&x.columns().take(20).map(of).collect::<Vec<_>>());
+    let beyond_chance = strength > 3.5 * standard_error
+        || (x.cols() > 0 && strength > 2.0 * standard_error && inputs() > 3.0 * standard_error);
+    Ok((strength, strength > 0.3 && beyond_chance))
 }
 
 /// The stretches over which a sort key's effect is taken to be a straight line.

@@ -1,0 +1,152 @@
+# From a training table's terms to the inputs and features of a design (see design.R).
+
+# For each column that the results of learn_term() give: the completed `term`, its `kind`, its
+# numeric `values`, the rows in which it is `undefined`, and the number of labels `respelled`.
+describe_inputs <- function(learned) {
+  as.list(unlist(recursive = FALSE, lapply(learned, function(own) {
+    values <- own$values
+    several <- is.matrix(values) && !is_text(values) && length(own$term$dotted) == 0 ||
+      (is.matrix(values) && is_computed(own$term))
+    if (!several) {
+      return(list(describe_input(own$term, values, own$columns)))
+    }
+    lapply(seq_len(ncol(values)), function(part) {
+      term <- replace(own$term, "part", part)
+      if (ncol(values) > 1) term$name <- paste0(term$name, part)
+      describe_input(term, values, own$columns)
+    })
+  })))
+}
+
+described_names <- function(described) {
+  vapply(described, function(input) input$term$name, "")
+}
+
+describe_input <- function(term, values, columns) {
+  kind <- if (!is.null(term$part)) {
+    "number"
+  } else if (is_text(values)) {
+    "category"
+  } else {
+    column_kind(values)
+  }
+  if (kind == "category") term$levels <- learn_levels(as_labels(values))
+  unusable <- kind == "other" && length(term$dotted) > 0
+  numbers <- if (unusable) rep(NA_real_, NROW(values)) else term_numbers(term, values)
+  undefined <- undefined_rows(term, numbers, columns)
+  if (is_computed(term) && kind != "category" && any(is_usable(numbers))) {
+    term$extremes <- range(numbers[is_usable(numbers)])
+    numbers <- within_extremes(numbers, term)
+  }
+  if (!all_usable(numbers)) numbers[!is_usable(numbers)] <- NA
+  term$missing <- mean(is.na(numbers))
+  list(
+    term = term, kind = kind, values = numbers, undefined = undefined,
+    respelled = count_respelled(term, values, numbers)
+  )
+}
+
+# Completes the `design` with the `described` inputs. `rows` is screen_rows()'s result.
+with_inputs <- function(design, described, columns, rows) {
+  for (input in described) check_level_limit(input$term)
+  learned <- length(described)
+  bare <- columns_of(Filter(Negate(is_computed), lapply(described, `[[`, "term")))
+  sources <- columns_of(Filter(is_computed, lapply(described, `[[`, "term")))
+  sources <- Filter(function(name) is_source(design$readers[[name]]), sources)
+  described <- c(described, lapply(setdiff(sources, bare), function(name) {
+    describe_input(column_term(name), columns[[name]], columns)
+  }))
+  design$inputs <- lapply(described, `[[`, "term")
+  inputs <- unname(values_matrix(lapply(described, `[[`, "values"), length(rows$y)))
+  names <- pluck(design$inputs, "name", "")
+  design$lab_every <- rows$lab_every
+  design$shutdown <- shutdown_rule(rows$shutdown, names)
+  aside <- union(match(sources, names), design$shutdown$inputs)
+  known <- which(!is.na(rows$y))
+  design$features <- rbind(
+    basic_features(design$inputs[seq_len(learned)], inputs, known, rows$y),
+    new_features(names[aside], as.integer(aside), "source")
+  )
+  design$scope <- used_scope(design$scope, c(list(design$target), design$inputs))
+  list(design = design, inputs = inputs, y = rows$y)
+}
+
+# Whether a column that calls read can be kept as one number a row, and be made again from that.
+is_source <- function(reader) {
+  reader$kind == "number" || !is.null(reader$levels) ||
+    (reader$kind == "time" && is.null(reader$spelling))
+}
+
+check_level_limit <- function(term) {
+  if (length(term$levels) > most_levels) {
+    abort_selfx(
+      "limit", quote_names(term$name), " has ", count_of(length(term$levels), "different label"),
+      ", and the limit is ", format_count(most_levels), ". Leave it out, or merge its labels."
+    )
+  }
+}
+
+# A number is itself, and a flag if it is often missing. A category is a flag for each common level
+# and, if it has many, the target's mean in each. `rows` are those that are learned from.
+basic_features <- function(terms, inputs, rows, y) {
+  parts <- lapply(seq_along(terms), function(j) {
+    name <- terms[[j]]$name
+    levels <- terms[[j]]$levels
+    gaps <- sum(is.na(inputs[rows, j]))
+    flagged <- seq_len(min(length(levels) - (length(levels) == 2), most_indicators))
+    kind <- c(
+      if (is.null(levels)) "value", rep("level", length(flagged)), if (length(levels) > 6) "code",
+      if (gaps >= max(5, 0.05 * length(rows))) "missing"
+    )
+    size <- replace(numeric(length(kind)), kind == "level", flagged)
+    suffix <- c(value = "", level = " = ", code = " (mean)", missing = " (missing)")[kind]
+    typical <- if (is.null(levels)) -1 else typical_level(inputs[rows, j], y[rows])
+    list(
+      name = paste0(name, suffix, c("", levels)[size + 1]), kind = kind, size = size,
+      default = size == typical
+    )
+  })
+  all_of <- function(field) unlist(lapply(parts, `[[`, field), use.names = FALSE)
+  input <- rep(seq_along(parts), lengths(lapply(parts, `[[`, "kind")))
+  new_features(
+    as.character(all_of("name")), input, as.character(all_of("kind")), all_of("size"),
+    as.logical(all_of("default"))
+  )
+}
+
+# The level that an unseen or missing label is taken for: of the common ones, that whose target is
+# nearest to the mean of all.
+typical_level <- function(codes, y) {
+  counts <- tabulate(codes, most_indicators)
+  common <- which(counts > max(counts) / 2)
+  if (length(common) == 0) {
+    return(1)
+  }
+  means <- vapply(common, function(level) mean(y[which(codes == level)]), 0)
+  common[which.min(abs(means - mean(y)))]
+}
+
+describe_respelled <- function(counts) {
+  if (any(counts > 0)) {
+    paste0(
+      "Took rare spellings for the common label that differs only in case or spacing, in ",
+      counts_by_name(counts), "."
+    )
+  }
+}
+
+# `inputs` are those of the rows that are learned from.
+describe_gaps_and_labels <- function(design, inputs) {
+  learned <- unique(design$features$input[design$features$kind %in% c("value", "level")])
+  terms <- design$inputs[learned]
+  names <- pluck(terms, "name", "")
+  levels <- lengths(lapply(terms, `[[`, "levels"))
+  gaps <- stats::setNames(colSums(is.na(inputs))[learned] * (levels == 0), names)
+  c(
+    if (any(gaps > 0)) paste0("Filled the gaps in ", counts_by_name(gaps), " with the median."),
+    if (any(levels > 0)) {
+      labelled <- paste0("`", names, "` (", count_of(levels, "label"), ")")[levels > 0]
+      paste0("Took ", enumerate(labelled), " for categories.")
+    }
+  )
+}

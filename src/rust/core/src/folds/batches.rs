@@ -1,0 +1,209 @@
+//! Copies, replicates and batches, in any order of the rows.
+
+use super::partition::Partition;
+use super::{clumps, unexplained};
+use crate::error::Result;
+use crate::math::stats::{decimal_step, distinct, median, ranks, sorted};
+use crate::matrix::{Matrix, gather};
+use crate::runtime::Control;
+
+/// Fewer groups than this are taken for grades or modes, which come back.
+const LEAST_GROUPS: usize = 8;
+
+/// A column of labels, which may tell batches apart.
+pub struct Labels<'a> {
+    pub codes: &'a [f64],
+    /// Whether its name, or its course in time, says that it does.
+    pub declared: bool,
+    pub is_input: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Evidence {
+    Labels(usize),
+    /// This input has a measured value of its own in each batch.
+    Input(usize),
+    /// So has the target.
+    Target,
+    /// Rows are equal or nearly so in their inputs.
+    Clumps,
+}
+
+pub struct Groups {
+    pub partition: Partition,
+    /// The rows that do not repeat an earlier one exactly.
+    pub originals: Vec<usize>,
+    pub evidence: Option<Evidence>,
+    /// Evidence that was too weak to act on.
+    pub doubtful: Option<Evidence>,
+}
+
+/// `x` holds the numeric inputs, without gaps.
+pub fn find(x: &Matrix, y: &[f64], labels: &[Labels], control: &Control) -> Result<Groups> {
+    let copies = copies(x, y, labels);
+    let originals = copies.first_rows();
+    let x = if originals.len() < y.len() { x.select_rows(&originals) } else { x.borrowed() };
+    let y = gather(y, &originals);
+    let residuals = ranks(&unexplained(&x, &y, control)?.unwrap_or(y.clone()));
+    let labels: Vec<(&Labels, Partition)> =
+        labels.iter().map(|l| (l, Partition::by_column(&gather(l.codes, &originals)))).collect();
+    let table = Table { x: &x, y: &y, residuals: &residuals, labels: &labels };
+
+    let matters = |found: &(Evidence, Partition)| table.gives_away(&found.1);
+    let mut doubtful = None;
+    let by_values = || {
+        let found = table.by_equal_values()?;
+        doubtful = Some(found.0);
+        Some(found).filter(matters)
+    };
+    let found = match table.by_labels().or_else(by_values) {
+        None => table.by_clumps(control)?.filter(matters),
+        found => found,
+    };
+    Ok(match found {
+        None => Groups { partition: copies, originals, evidence: None, doubtful },
+        Some((evidence, batches)) => Groups {
+            partition: Partition::by_key(copies.of_row.iter().map(|&k| batches.of_row[k])),
+            originals,
+            evidence: Some(evidence),
+            doubtful: None,
+        },
+    })
+}
+
+/// Rows that are equal in everything, unless a coarse table makes them so by chance, or the rows
+/// are the labels of one category, which would then be new in every fold.
+fn copies(x: &Matrix, y: &[f64], labels: &[Labels]) -> Partition {
+    let categories = || labels.iter().filter(|l| l.is_input).map(|l| l.codes);
+    let inputs = || x.columns().chain(categories());
+    let equal = Partition::by_columns(y.len(), [y].into_iter().chain(inputs()));
+    if equal.count() == y.len() {
+        return equal;
+    }
+    let most = |part: usize, whole: usize| 5 * part >= 4 * whole;
+    let settings = Partition::by_columns(y.len(), inputs());
+    let telling = most(Partition::by_column(y).count(), equal.count())
+        || most(settings.count(), equal.count());
+    let is_category = x.cols() == 0
+        && categories().any(|codes| Partition::by_column(codes).count() == equal.count());
+    if telling && !is_category && equal.count() >= 5 {
+        equal
+    } else {
+        Partition::by_key(0..y.len())
+    }
+}
+
+/// The rows that are no copies. `residuals` are the ranks of what a linear model leaves.
+struct Table<'a> {
+    x: &'a Matrix<'a>,
+    y: &'a [f64],
+    residuals: &'a [f64],
+    labels: &'a [(&'a Labels<'a>, Partition)],
+}
+
+type Found = Option<(Evidence, Partition)>;
+
+/// Whether nearly all groups have several rows, and none has many of them. Values that repeat by
+/// chance or by rounding leave many single rows.
+fn is_even(groups: &Partition) -> bool {
+    let several = groups.sizes.iter().filter(|&&size| size > 1).count();
+    groups.count() >= LEAST_GROUPS
+        && 5 * several >= 4 * groups.count()
+        && 4 * groups.largest() <= groups.rows()
+}
+
+/// Whether the values were measured: they use several digits, and few of those that their scale
+/// offers. Set points and counts repeat too, but they come back.
+fn are_measured(values: Vec<f64>) -> bool {
+    let values = sorted(values);
+    let step = values.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::MAX, f64::min);
+    let digits = |value: &f64| {
+        let scale = libm::exp10(1.0 - libm::floor(libm::log10(value.abs())));
+        f64::from(decimal_step(&[value * scale]) < 1.0)
+    };
+    values[values.len() - 1] - values[0] > 4.0 * step * values.len() as f64
+        && values.iter().map(digits).sum::<f64>() > 0.3 * values.len() as f64
+}
+
+impl Table<'_> {
+    /// The candidate whose rows have most of their residual in common.
+    fn strongest(&self, candidates: impl Iterator<Item = (Evidence, Partition)>) -> Found {
+        let scored = candidates.map(|found| (found.1.shared_variance(self.residuals), found));
+        scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|best| best.1)
+    }
+
+    /// Whether a row tells too much about the others of its group. The fewer inputs they have in
+    /// common, the more of their residual it takes: one mix that is tested at several ages, or one
+    /// slow signal among quick ones, makes no batch.
+    fn gives_away(&self, groups: &Partition) -> bool {
+        let varying = self.x.columns().filter(|column| distinct(column.iter().copied(), 2) > 1);
+        let shares: Vec<f64> =
+            varying.take(50).map(|column| groups.shared_variance(&ranks(column))).collect();
+        let fixed = shares.iter().filter(|&&share| share > 0.95).count();
+        let least = if 2 * fixed >= shares.len() { 0.25 } else { 0.7 };
+        shares.iter().all(|&share| share > 0.8) || groups.shared_variance(self.residuals) > least
+    }
+
+    fn continuous_inputs(&self) -> impl Iterator<Item = &[f64]> {
+        self.x.columns().filter(|column| distinct(column.iter().copied(), 5) >= 5)
+    }
+
+    /// Labels are batches if they are declared so, or if the inputs give them away. An input may
+    /// be a category with properties of its own, so it takes most inputs to make it a batch.
+    fn by_labels(&self) -> Found {
+        let is_batch = |(labels, groups): &(&Labels, Partition)| {
+            let repeats = 5 * groups.count() <= 4 * groups.rows();
+            if !repeats || 2 * groups.largest() > groups.rows() {
+                return false;
+            } else if labels.declared || groups.count() < LEAST_GROUPS {
+                return labels.declared && groups.count() >= 4;
+            }
+            let shares: Vec<f64> =
+                self.continuous_inputs().take(50).map(|x| groups.shared_variance(x)).collect();
+            let revealed = if labels.is_input {
+                median(&shares) > 0.8
+            } else {
+                shares.iter().any(|&share| share > 0.8)
+            };
+            revealed && groups.shared_variance(self.residuals) > 0.1
+        };
+        let batches = self.labels.iter().enumerate().filter(|(_, labels)| is_batch(labels));
+        self.strongest(batches.map(|(k, (_, groups))| (Evidence::Labels(k), groups.clone())))
+    }
+
+    /// Whether the groups are those of a category among the inputs.
+    fn is_category(&self, groups: &Partition) -> bool {
+        self.labels.iter().any(|(labels, own)| labels.is_input && own.resembles(groups))
+    }
+
+    fn by_equal_values(&self) -> Found {
+        let inputs = self.x.columns().enumerate().map(|(j, column)| (Evidence::Input(j), column));
+        let batches = |(evidence, column): (Evidence, &[f64])| {
+            // Most columns show within their first rows that they do not repeat.
+            let probe = &column[..column.len().min(20_000)];
+            (Partition::by_column(probe).count() < probe.len()).then_some(())?;
+            let groups = Partition::by_column(column);
+            let found = is_even(&groups)
+                && are_measured(gather(column, &groups.first_rows()))
+                && groups.shared_variance(self.residuals) > 0.3;
+            found.then_some((evidence, groups))
+        };
+        let found = inputs.chain([(Evidence::Target, self.y)]).filter_map(batches);
+        self.strongest(found.chain(self.replicates()).filter(|found| !self.is_category(&found.1)))
+    }
+
+    /// Settings that were run several times on purpose: far more often than the values of the
+    /// single inputs would meet by chance.
+    fn replicates(&self) -> Found {
+        let settings = Partition::by_columns(self.y.len(), self.x.columns());
+        let by_chance =
+            || self.x.columns().map(|x| Partition::by_column(x).collisions()).product::<f64>();
+        (is_even(&settings) && settings.collisions() > 3.0 * by_chance())
+            .then_some((Evidence::Clumps, settings))
+    }
+
+    fn by_clumps(&self, control: &Control) -> Result<Found> {
+        let found = clumps::find(self.x, self.y, self.residuals, control)?;
+        Ok(found.filter(|groups| !self.is_category(groups)).map(|g| (Evidence::Clumps, g)))
+    }
+}

@@ -1,0 +1,178 @@
+//! Rows that lie in tight clumps, as replicates and the rows of a batch do.
+//!
+//! In a continuum of any dimension D, with `d(k)` the distance to a row's k-th neighbour, the
+//! spacings `k · ln(d(k+1) / d(k))` are independent exponentials of mean 1/D (Levina and Bickel,
+//! "Maximum likelihood estimation of intrinsic dimension"). A clump ends at a spacing far above the
+//! others. Distances are between ranks, whose ties are broken at random, so that neither heavy
+//! tails nor rounding make clumps.
+
+use super::partition::Partition;
+use crate::error::Result;
+use crate::math::neighbours::{Nearest, scan};
+use crate::math::stats::{centred, distinct, median, order, quantile, sorted};
+use crate::matrix::{Matrix, gather};
+use crate::runtime::Control;
+use crate::seed::Seed;
+use rand::seq::SliceRandom;
+
+const MOST_COLUMNS: usize = 16;
+const PROBES: usize = 120;
+const LARGEST_CLUMP: usize = 600;
+/// Rows are compared with all others in blocks of this many.
+const BLOCK: usize = 1_024;
+
+/// How the clumps of a space look.
+struct Clumping {
+    /// The share of rows that lie in one.
+    share: f64,
+    radius: f64,
+    size: usize,
+}
+
+/// The clumps, if many rows lie in one: in all inputs, or in those that betray a row's residual.
+pub fn find(
+    x: &Matrix,
+    y: &[f64],
+    residuals: &[f64],
+    control: &Control,
+) -> Result<Option<Partition>> {
+    let n = y.len();
+    let sample = Seed(0).sample(n, 1_000);
+    let continuous: Vec<&[f64]> = x.columns().filter(|x| is_continuous(x, &sample)).collect();
+    if n < 20 || continuous.is_empty() {
+        return Ok(None);
+    }
+    let thinned: Vec<&[f64]> =
+        continuous.iter().step_by(continuous.len().div_ceil(MOST_COLUMNS)).copied().collect();
+    let inputs = control.map(thinned.len(), |j| uniform_ranks(thinned[j], j))?;
+    let outcomes = [y, residuals].map(|values| uniform_ranks(values, MOST_COLUMNS));
+    let all: Vec<&Vec<f64>> = inputs.iter().collect();
+    let telling: Vec<&Vec<f64>> = inputs.iter().filter(|x| betrays(x, residuals)).collect();
+    let mut spaces = vec![[&all[..], &[&outcomes[0]]].concat(), all.clone()];
+    if !telling.is_empty() && telling.len() < all.len() {
+        spaces.extend([[&telling[..], &[&outcomes[1]]].concat(), telling]);
+    }
+    let points = |space: &[&Vec<f64>]| Matrix::from_fn(n, space.len(), |i, j| space[j][i]);
+    let mut best: Option<(Clumping, Matrix)> = None;
+    for space in spaces.iter().filter(|space| space.len() > 1) {
+        let points = points(space);
+        if let Some(found) = clumping(&points, control)?
+            && best.as_ref().is_none_or(|best| found.share > best.0.share)
+        {
+            best = Some((found, points));
+        }
+    }
+    best.map(|(clumping, points)| link(&points, &clumping, control)).transpose()
+}
+
+fn is_continuous(column: &[f64], sample: &[usize]) -> bool {
+    let values = sorted(gather(column, sample));
+    let commonest = values.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
+    distinct(values.iter().copied(), 8) >= 8 && 4 * commonest <= values.len()
+}
+
+/// Ranks from 0 to 1, with ties in a random order.
+fn uniform_ranks(values: &[f64], seed: usize) -> Vec<f64> {
+    let mut shuffled: Vec<usize> = (0..values.len()).collect();
+    shuffled.shuffle(&mut Seed(1).part(seed).rng());
+    let mut ranks = vec![0.0; values.len()];
+    for (rank, place) in order(&gather(values, &shuffled)).into_iter().enumerate() {
+        ranks[shuffled[place]] = rank as f64 / values.len() as f64;
+    }
+    ranks
+}
+
+/// Whether rows that are next to each other in an input have alike residuals.
+fn betrays(input: &[f64], residuals: &[f64]) -> bool {
+    let series = centred(&gather(residuals, &order(input)));
+    let product = |lag: usize| series.iter().zip(&series[lag..]).map(|(a, b)| a * b).sum::<f64>();
+    let lags = (series.len() / 25).clamp(1, 8);
+    let likeness = (1..=lags).map(product).sum::<f64>() / product(0);
+    likeness > 2.5 * (lags as f64 / series.len() as f64).sqrt()
+}
+
+/// The number of other rows in the clump of `row`, with the distances to its last and to the next.
+fn clump_of(points: &Matrix, row: usize) -> Option<(usize, f64, f64)> {
+    let most = (points.rows() / 5).clamp(12, LARGEST_CLUMP);
+    let mut nearest = Nearest::new(most + 1);
+    scan(points, &points.row(row), |distance, other| nearest.offer(distance, other));
+    let distances: Vec<f64> = nearest.found[1..].iter().map(|found| found.0.sqrt()).collect();
+    let spacing = |k: usize| k as f64 * libm::log(distances[k] / distances[k - 1]);
+    let spacings: Vec<f64> = (1..most).map(spacing).collect();
+    // On an even grid, most spacings are zero.
+    let usual = (median(&spacings) / std::f64::consts::LN_2).max(1.0 / points.cols() as f64);
+    // The bar rises with k, so that the chances of all k add up to a few percent.
+    let is_gap = |&k: &usize| {
+        spacings[k - 1] > usual * (3.5 + 1.5 * libm::log(k as f64))
+            && distances[k] > 1.25 * distances[k - 1]
+    };
+    (1..most).find(is_gap).map(|k| (k, distances[k - 1], distances[k]))
+}
+
+fn clumping(points: &Matrix, control: &Control) -> Result<Option<Clumping>> {
+    let probes = Seed(2).sample(points.rows(), PROBES);
+    let clumps = control.map(probes.len(), |k| clump_of(points, probes[k]))?;
+    let clumps: Vec<(usize, f64, f64)> = clumps.into_iter().flatten().collect();
+    let share = clumps.len() as f64 / probes.len() as f64;
+    let at = |probability: f64, part: fn(&(usize, f64, f64)) -> f64| {
+        quantile(&mut clumps.iter().map(part).collect::<Vec<_>>(), probability)
+    };
+    Ok((share > 0.12 + 1.7 / (probes.len() as f64).sqrt()).then(|| Clumping {
+        share,
+        radius: (at(0.75, |clump| clump.1) * at(0.5, |clump| clump.2)).sqrt(),
+        size: at(0.8, |clump| clump.0 as f64) as usize + 1,
+    }))
+}
+
+/// Splits `rows` at medians of successive columns, from `axis` on, into blocks.
+fn blocks(points: &Matrix, mut rows: Vec<usize>, axis: usize, cut: f64) -> Vec<Vec<usize>> {
+    if rows.len() <= BLOCK {
+        return vec![rows];
+    }
+    let (column, middle) = (points.col(axis % points.cols()), (cut * rows.len() as f64) as usize);
+    rows.select_nth_unstable_by(middle, |&a, &b| column[a].total_cmp(&column[b]));
+    let upper = rows.split_off(middle);
+    [rows, upper].into_iter().flat_map(|half| blocks(points, half, axis + 1, cut)).collect()
+}
+
+/// Joins rows within the radius, nearest first, while the clumps stay near their usual size. Rows
+/// that one division into blocks parts, another keeps together.
+fn link(points: &Matrix, clumping: &Clumping, control: &Control) -> Result<Partition> {
+    let n = points.rows();
+    let cuts = if n > BLOCK { &[0.5, 0.42, 0.58, 0.35][..] } else { &[0.5] };
+    let mut pairs: Vec<(f64, usize, usize)> = Vec::new();
+    for (axis, &cut) in cuts.iter().enumerate() {
+        let blocks = blocks(points, (0..n).collect(), 3 * axis, cut);
+        let close_pairs = |block: usize| {
+            let (rows, mut found) = (&blocks[block], Vec::new());
+            let own = points.select_rows(rows);
+            for (i, &row) in rows.iter().enumerate() {
+                let mut nearest = Nearest::new(7);
+                scan(&own, &own.row(i), |distance, other| nearest.offer(distance, other));
+                let close = nearest.found[1..].iter().filter(|p| p.0.sqrt() <= clumping.radius);
+                found.extend(close.map(|&(distance, other)| (distance, row, rows[other])));
+            }
+            found
+        };
+        pairs.extend(control.map(blocks.len(), close_pairs)?.into_iter().flatten());
+    }
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let most = (4 * clumping.size).min(n / 4);
+    let (mut parent, mut sizes): (Vec<usize>, _) = ((0..n).collect(), vec![1; n]);
+    for (_, a, b) in pairs {
+        let (a, b) = (root(&mut parent, a), root(&mut parent, b));
+        if a != b && sizes[a] + sizes[b] <= most {
+            parent[b] = a;
+            sizes[a] += sizes[b];
+        }
+    }
+    Ok(Partition::by_key((0..n).map(|row| root(&mut parent, row))))
+}
+
+fn root(parent: &mut [usize], mut row: usize) -> usize {
+    while parent[row] != row {
+        parent[row] = parent[parent[row]];
+        row = parent[row];
+    }
+    row
+}

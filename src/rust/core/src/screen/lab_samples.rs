@@ -1,0 +1,227 @@
+//! A laboratory value that a historian held, or joined by straight lines, between its samples.
+
+use crate::math::stats::{decimal_step, distinct, mean, median, range, sorted};
+use crate::matrix::Matrix;
+use crate::prepare::usable;
+use std::ops::Range;
+
+/// Fewer samples show no pattern.
+const LEAST: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Filling {
+    Held,
+    Interpolated,
+}
+
+pub struct Samples {
+    pub filling: Filling,
+    /// The rows that hold a real sample, ascending.
+    pub rows: Vec<usize>,
+    /// The usual number of rows from one to the next.
+    pub every: f64,
+}
+
+/// A target in the order of time.
+pub struct Record<'a> {
+    y: &'a [f64],
+    times: &'a [f64],
+    /// The stretches of rows without a gap in the target or a change of series.
+    stretches: Vec<Range<usize>>,
+    /// The error that rounding may have given a value, twice.
+    rounding: f64,
+}
+
+impl<'a> Record<'a> {
+    /// `series` numbers each row's line or batch.
+    pub fn new(y: &'a [f64], times: &'a [f64], series: &[i32]) -> Record<'a> {
+        let ends = (1..=y.len()).filter(|&i| {
+            i == y.len() || series[i] != series[i - 1] || y[i].is_nan() || y[i - 1].is_nan()
+        });
+        let stretches = ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end));
+        let known = usable(y);
+        let (lo, hi) = range(&known);
+        // Exports keep seven digits or so.
+        let digits = (1e-6 * lo.abs().max(hi.abs())).min(1e-4 * (hi - lo));
+        let rounding = 1.01 * decimal_step(&known).max(digits);
+        Record {
+            y,
+            times,
+            stretches: stretches.filter(|s| !y[s.start].is_nan()).collect(),
+            rounding,
+        }
+    }
+
+    /// The real samples, if the target is filled in between them while the inputs `x` move.
+    pub fn detect(&self, x: &Matrix) -> Option<Samples> {
+        let (filling, knots) = self.knots()?;
+        let inner = self.inner(&knots);
+        let values: Vec<f64> = inner.iter().map(|&i| self.y[i]).collect();
+        let varied = distinct(values.iter().copied(), 12) >= (inner.len() / 2).clamp(LEAST, 12);
+        let sorted_by_target = self.y.is_sorted() || self.y.is_sorted_by(|a, b| a >= b);
+        let sound = match filling {
+            Filling::Held => !sorted_by_target && self.jumps_are_measured(&inner),
+            Filling::Interpolated => self.kinks_are_sharp(&knots),
+        };
+        (varied && sound && self.inputs_move(x, &inner, filling)).then(|| {
+            let gaps: Vec<f64> = inner.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
+            self.samples(filling, knots, median(&gaps))
+        })
+    }
+
+    /// The real samples of a target that is known to be sampled about `every` rows. `None` if it
+    /// is not filled in here.
+    pub fn thin(&self, every: f64) -> Option<Samples> {
+        self.knots().map(|(filling, knots)| self.samples(filling, knots, every))
+    }
+
+    /// The ends of the stretches, and the rows where the target jumps or bends.
+    fn knots(&self) -> Option<(Filling, Vec<usize>)> {
+        let (y, (lo, hi)) = (self.y, range(self.y));
+        // A run at zero, or at the end of an instrument's range, is a run of real values.
+        let is_free = |&i: &usize| y[i] != 0.0 && ((y[i] != lo && y[i] != hi) || lo == hi);
+        let share = |skipped: usize, holds: &dyn Fn(usize) -> bool| {
+            let rows = self.stretches.iter().flat_map(|s| s.start + 1..s.end - skipped);
+            let rows: Vec<usize> = rows.collect();
+            let free: Vec<usize> = rows.iter().copied().filter(is_free).collect();
+            let rows = if distinct(free.iter().map(|&i| y[i]), 2) < 2 { rows } else { free };
+            rows.iter().filter(|&&i| holds(i)).count() as f64 / rows.len() as f64
+        };
+        let jumps = || {
+            let is_new = |s: &Range<usize>, i: usize| i == s.start || y[i] != y[i - 1];
+            let own = |s: &Range<usize>| s.clone().filter(|&i| is_new(s, i)).collect::<Vec<_>>();
+            self.stretches.iter().flat_map(own).collect::<Vec<_>>()
+        };
+        let held = share(0, &|i| y[i] == y[i - 1]) >= 0.45;
+        if held && self.jumps_are_measured(&self.inner(&jumps())) {
+            Some((Filling::Held, jumps()))
+        } else if share(1, &|i| self.off_chord(i - 1, i, i + 1) <= self.rounding) >= 0.3 {
+            let bends = self.stretches.iter().flat_map(|s| self.bends(s.start, s.end - 1));
+            Some((Filling::Interpolated, bends.collect()))
+        } else {
+            None
+        }
+    }
+
+    /// The knots that are not merely the end of a stretch.
+    fn inner(&self, knots: &[usize]) -> Vec<usize> {
+        let is_end = |i: usize| {
+            let own = &self.stretches[self.stretches.partition_point(|s| s.end <= i)];
+            i == own.start || i + 1 == own.end
+        };
+        knots.iter().copied().filter(|&i| !is_end(i)).collect()
+    }
+
+    /// A stretch may begin or end between two samples. Its end is one only if it is a whole
+    /// interval from the next, and not the flat line with which a historian pads a record.
+    fn samples(&self, filling: Filling, knots: Vec<usize>, every: f64) -> Samples {
+        let mut rows = Vec::new();
+        for stretch in &self.stretches {
+            let place = |row: usize| knots.partition_point(|&i| i < row);
+            let own = &knots[place(stretch.start)..place(stretch.end)];
+            let whole = |a: usize, b: usize| {
+                (b - a) as f64 >= 0.9 * every
+                    && (filling == Filling::Held || self.y[a] != self.y[b])
+            };
+            let first = own.len() > 1 && !whole(own[0], own[1]);
+            let last = filling == Filling::Interpolated
+                && own.len() > 1
+                && !whole(own[own.len() - 2], own[own.len() - 1]);
+            rows.extend(&own[usize::from(first)..own.len() - usize::from(last)]);
+        }
+        Samples { filling, rows, every }
+    }
+
+    /// A slow signal that is coarsely rounded also rests, but then moves by one step of its scale.
+    fn jumps_are_measured(&self, jumps: &[usize]) -> bool {
+        let mut levels = sorted(usable(self.y));
+        levels.dedup();
+        let step = levels.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::MAX, f64::min);
+        let step = if levels.len() < LEAST { decimal_step(&levels) } else { step };
+        let single = jumps.iter().filter(|&&i| (self.y[i] - self.y[i - 1]).abs() < 1.5 * step);
+        single.count() as f64 <= 0.6 * jumps.len() as f64
+    }
+
+    fn slope(&self, from: usize, to: usize) -> f64 {
+        (self.y[to] - self.y[from]) / (self.times[to] - self.times[from])
+    }
+
+    fn off_chord(&self, from: usize, row: usize, to: usize) -> f64 {
+        let line = self.y[from] + self.slope(from, to) * (self.times[row] - self.times[from]);
+        (self.y[row] - line).abs()
+    }
+
+    /// The vertices of the broken line from row `first` to `last`, after Douglas and Peucker,
+    /// "Algorithms for the reduction of the number of points required to represent a digitized
+    /// line or its caricature". Blocks keep the work linear.
+    fn bends(&self, first: usize, last: usize) -> Vec<usize> {
+        let mut found: Vec<usize> = (first..last).step_by(2_000).chain([last]).collect();
+        let mut open: Vec<(usize, usize)> = found.windows(2).map(|p| (p[0], p[1])).collect();
+        while let Some((from, to)) = open.pop() {
+            let offs = (from + 1..to).map(|row| (self.off_chord(from, row, to), row));
+            if let Some((off, row)) = offs.max_by(|a, b| a.0.total_cmp(&b.0))
+                && off > self.rounding
+            {
+                found.push(row);
+                open.extend([(from, row), (row, to)]);
+            }
+        }
+        found.sort_unstable();
+        let mut kept = vec![first];
+        for (k, &row) in found.iter().enumerate().skip(1) {
+            let before = kept[kept.len() - 1];
+            let Some(&after) = found.get(k + 1) else {
+                kept.push(row);
+                break;
+            };
+            if self.off_chord(before, row, after) <= 2.0 * self.rounding {
+                continue;
+            }
+            // A sample taken between two rows bends the line at both. The sharper is the nearer.
+            if let [.., earlier, _] = kept[..]
+                && row == before + 1
+            {
+                let into = self.slope(before, row) - self.slope(earlier, before);
+                let out = self.slope(row, after) - self.slope(before, row);
+                if into * out > 0.0 && out.abs() <= into.abs() {
+                    continue;
+                } else if into * out > 0.0 {
+                    kept.pop();
+                }
+            }
+            kept.push(row);
+        }
+        kept
+    }
+
+    /// Any smooth or coarsely rounded signal is a broken line within its rounding. Only a real
+    /// one bends far more than that, and at rows that lie apart.
+    fn kinks_are_sharp(&self, knots: &[usize]) -> bool {
+        let kinks: Vec<f64> = knots.windows(3).map(|k| self.off_chord(k[0], k[1], k[2])).collect();
+        let adjacent = knots.windows(2).filter(|pair| pair[1] == pair[0] + 1).count();
+        let rows: usize = self.stretches.iter().map(Range::len).sum();
+        median(&usable(&kinks)) > 10.0 * self.rounding
+            && 5 * adjacent < knots.len()
+            && 5 * knots.len() < 2 * rows
+    }
+
+    /// Inputs that rest, or run straight, wherever the target does are its cause or its batch.
+    fn inputs_move(&self, x: &Matrix, knots: &[usize], filling: Filling) -> bool {
+        let change = |column: &[f64], i: usize| match filling {
+            Filling::Held => (column[i] - column[i - 1]).abs(),
+            Filling::Interpolated => (column[i + 1] - 2.0 * column[i] + column[i - 1]).abs(),
+        };
+        let rows = self.stretches.iter().flat_map(|s| s.start + 1..s.end - 1);
+        let between: Vec<usize> = rows.filter(|row| knots.binary_search(row).is_err()).collect();
+        let (mut moving, mut in_step) = (0, 0);
+        for column in x.columns() {
+            let size = |rows: &[usize]| {
+                mean(&usable(&rows.iter().map(|&i| change(column, i)).collect::<Vec<_>>()))
+            };
+            let (at_knots, elsewhere) = (size(knots), size(&between));
+            in_step += usize::from(at_knots > 3.0 * elsewhere);
+            moving += usize::from(elsewhere > 0.0 && at_knots <= 3.0 * elsewhere);
+        }
+        moving > in_step
+    }
+}
