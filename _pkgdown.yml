@@ -15,5 +15,4 @@ reference:
   - title: Equations
     contents: [equation.discovery, equation.grammar]
   - title: Background
-    contents: [owa, selfX-learners, selfX-scale, selfX-tables
-    contents: [owa, selfX-learners, selfX-scale, selfX-departures, plant]
+    contents: [owa, selfX-tables, selfX-learners, selfX-scale, selfX-departures, plant]

@@ -8,7 +8,7 @@
 #' @section Numbers stored as text:
 #' | Text | Is read as |
 #' |---|---|
-#' | `1.234,5`, `1,234.5`, `1 234` | A number, if the column or the other text columns show the mark |
+#' | `1.234,5`, `1,234.5`, `1 234` | A number, if the table shows the decimal mark |
 #' | `$980`, `12.5 deg C` | The number, if all cells have one unit |
 #' | `(5.2)`, `5.2-` | -5.2 |
 #' | `<0.01`, `>2360` | The limit itself |
