@@ -33,7 +33,7 @@ anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, ornes
   )
   detector$core <- advance(detector, x, threads)$core
   detector$measures <- measures_of(take_columns(table, colnames(x)))
-  detector
+  sealed(detector)
 }
 
 new_detector <- function(x, rows, trusted, threshold, orness, threads) {
@@ -52,7 +52,7 @@ new_detector <- function(x, rows, trusted, threshold, orness, threads) {
   structure(class = "selfx_detector", list(
     variables = colnames(x), threshold = threshold, orness = orness,
     reference_rows = length(rows), rows_seen = 0,
-    core = rust("fit_detector", args, threads, "Learning limits"), format_version = format_version
+    core = rust("fit_detector", args, threads, "Learning limits")
   ))
 }
 
@@ -71,12 +71,6 @@ warn_of_reference <- function(x, threads) {
   warn_of_faults(NULL, x, found)
 }
 
-open_detector <- function(detector) {
-  open_saved(detector, list(
-    variables = is_names, threshold = is.double, orness = is.double, rows_seen = is.double
-  ))
-}
-
 live_matrix <- function(detector, table) {
   numeric_matrix(table, detector$variables, "newdata", detector$measures)
 }
@@ -89,7 +83,7 @@ live_matrix <- function(detector, table) {
 predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   check_no_dots(...)
   check_given("newdata")
-  object <- open_detector(object)
+  object <- open_saved(object)
   table <- as_table(newdata, "newdata")
   x <- live_matrix(object, table)
   blind <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
@@ -107,15 +101,16 @@ predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
 update.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   check_no_dots(...)
   check_given("newdata")
-  object <- open_detector(object)
+  object <- open_saved(object)
   x <- live_matrix(object, as_table(newdata, "newdata"))
   object$core <- advance(object, x, threads)$core
   object$rows_seen <- object$rows_seen + nrow(x)
-  object
+  sealed(object)
 }
 
 #' @export
 print.selfx_detector <- function(x, ...) {
+  x <- open_saved(x)
   related <- x$variables[x$core$explained]
   print_fields(c(
     "A selfX anomaly detector",

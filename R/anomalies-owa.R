@@ -9,11 +9,12 @@
 #'
 #' | Vote | Watches |
 #' |---|---|
-#' | `vote_spike` | The distance from what the last five rows predict. An infinite value is a spike.
-#' | | `vote_level` | The value, its average over about 8 rows, and its distance after a step. | |
-#' `vote_drift` | Its average over about 30 rows. | | `vote_noise` | The recent size of the
-#' prediction errors. | | `vote_stuck` | How often the same value has repeated, against the signal's
-#' habits. | | `vote_relation` | The first four, on what related variables leave unexplained. |
+#' | `vote_spike` | The distance from what the last five rows predict, or an infinite value. |
+#' | `vote_level` | The value, its average over about 8 rows, and its distance after a step. |
+#' | `vote_drift` | Its average over about 30 rows. |
+#' | `vote_noise` | The recent size of the prediction errors. |
+#' | `vote_stuck` | How often the same value has repeated, against the signal's habits. |
+#' | `vote_relation` | The first four, on what related variables leave unexplained. |
 #'
 #' The limits share a false-alarm chance of 0.001 a row among all variables and statistics. With
 #' reference rows they also widen as far as a slow signal leaves its own spread uncertain, so a
@@ -90,32 +91,6 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
   anomaly_table(data, table, colnames(x), advance(detector, x, threads))
 }
 
-signal_matrix <- function(table, names, arg = "data") {
-  names <- check_names(names %||% names(table)[numeric_columns(table)], "varsINPUT")
-  numeric_matrix(table, names, arg)
-}
-
-check_threshold <- function(threshold) {
-  check_number(threshold, "threshold", 0.01, 1000)
-}
-
-reference_rows <- function(reference, n) {
-  if (is.logical(reference) && length(reference) == n && !anyNA(reference)) {
-    reference <- which(reference)
-  }
-  rows <- reference %||% seq_len(n)
-  if (!is.numeric(rows) || !isTRUE(all(rows >= 1 & rows <= n & rows == round(rows)))) {
-    rule <- paste0("row numbers from 1 to ", n, ", or TRUE or FALSE for each row")
-    abort_argument("reference", rule, reference)
-  }
-  if (is.null(reference)) check_enough_rows(n, 10, "learning what is normal")
-  if (is.unsorted(rows, strictly = TRUE)) rows <- sort(unique(rows))
-  if (length(rows) < 10) {
-    abort_selfx("rows", "`reference` must hold at least 10 rows. It holds ", length(rows), ".")
-  }
-  as.integer(rows)
-}
-
 per_signal <- function(value, name, signals, default, min) {
   values <- rep(as.double(default), length(signals))
   if (is.null(value)) {
@@ -126,25 +101,4 @@ per_signal <- function(value, name, signals, default, min) {
     abort_argument(name, "one value, one for each signal, or named by signal", value)
   }
   replace(values, at, vapply(value, check_number, 0, name = name, min = min))
-}
-
-calibrated_votes <- c("spike", "level", "drift", "noise", "stuck", "relation")
-
-anomaly_table <- function(data, table, signals, verdicts, votes = calibrated_votes, limit = 1) {
-  added <- c(
-    lapply(seq_along(votes), function(k) verdicts$votes[, k]),
-    list(verdicts$score, c(NA, signals)[verdicts$variable + 1], verdicts$score > limit)
-  )
-  names <- make.unique(c(signals, paste0("vote_", votes), "score", "variable", "anomaly"))
-  if (!identical(names[length(names)], "anomaly")) {
-    note("A signal is called `anomaly`, so the verdict is in `", names[length(names)], "`.")
-  }
-  row_names <- if (is.matrix(data)) rownames(data) else .row_names_info(data, 0L)
-  structure(
-    c(.subset(table, match_columns(signals, table)), added),
-    names = names,
-    row.names =
-      if (is.null(row_names) || anyDuplicated(row_names)) attr(table, "row.names") else row_names,
-    class = c("selfx_anomalies", if (inherits(data, "tbl_df")) c("tbl_df", "tbl"), "data.frame")
-  )
 }

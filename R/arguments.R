@@ -35,6 +35,12 @@ check_choice <- function(x, name, choices) {
   x
 }
 
+efforts <- c("quick", "normal", "best")
+
+check_effort <- function(effort) {
+  check_choice(effort, "effort", efforts)
+}
+
 check_orness <- function(orness) {
   check_number(orness, "orness", 0, 1)
 }

@@ -1,18 +1,5 @@
 # Printing and plotting clusters.
 
-# The sample's `points` on its first two principal components, and the variance each one `explains`.
-cluster_map <- function(z, cluster, threads) {
-  scores <- matrix(0, nrow(z), 2)
-  explains <- c(0, 0)
-  if (length(varying_columns(z)) > 0) {
-    pca <- rust("pca", list(x = z, keep = 2), threads)
-    found <- seq_len(ncol(pca$loadings))
-    scores[, found] <- scale(z, scale = pmax(apply(z, 2, stats::sd), 1e-300)) %*% pca$loadings
-    explains[found] <- pca$eigenvalues[found] / sum(pca$eigenvalues)
-  }
-  list(points = data.frame(pc1 = scores[, 1], pc2 = scores[, 2], cluster), explains = explains)
-}
-
 describe_clusters <- function(x) {
   if (x$k == 1) "No separate clusters" else paste0(
     x$k, " clusters, found by ", x$algorithm
@@ -21,6 +8,7 @@ describe_clusters <- function(x) {
 
 #' @export
 print.selfx_clustering <- function(x, ...) {
+  x <- open_saved(x)
   say(count_of(sum(!is.na(x$cluster)), "row"), ". ", describe_clusters(x), ".")
   if (x$k > 1) {
     if (!x$leaderboard$separated[1]) say("No clear gaps part them: the cut is somewhat arbitrary.")
@@ -42,6 +30,7 @@ plot.selfx_clustering <- function(x, ...) {
 #' @rdname clustering.owa
 #' @export
 autoplot.selfx_clustering <- function(object, ...) {
+  object <- open_saved(object)
   axes <- paste0("Component ", 1:2, " (", round(100 * object$map$explains), "% of the variance)")
   ggplot2::ggplot(object$map$points, ggplot2::aes(.data$pc1, .data$pc2)) +
     ggplot2::geom_point(ggplot2::aes(colour = factor(.data$cluster)), alpha = 0.7) +

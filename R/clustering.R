@@ -61,16 +61,16 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
   result$numbers <- order(order(-sizes))
   cluster <- result$numbers[labels]
   centers <- rowsum(x, cluster) / tabulate(cluster)
-  structure(class = "selfx_clustering", c(
+  sealed(structure(class = "selfx_clustering", c(
     list(
       cluster = replace(rep(NA_integer_, nrow(table)), clean$rows, cluster), k = max(cluster),
       algorithm = winner$algorithm %||% "none", centers = centers,
       leaderboard = board[names(board) != "proposal"],
-      map = cluster_map(z, cluster[sampled], threads), format_version = format_version,
+      map = cluster_map(z, cluster[sampled], threads),
       measures = measures_of(take_columns(table, inputs))
     ),
     result
-  ))
+  )))
 }
 
 z_scores <- function(clustering, x) {
@@ -122,15 +122,25 @@ rank_partitions <- function(proposals, orness, forced) {
 #' @export
 predict.selfx_clustering <- function(object, newdata = NULL, ..., threads = NULL) {
   check_no_dots(...)
+  object <- open_saved(object)
   if (is.null(newdata)) {
     return(object$cluster)
   }
-  fits <- function(x) is.double(x) && length(x) == length(object$variables) && all(is.finite(x))
-  object <- open_saved(
-    object, list(variables = is_names, centre = fits, spread = fits, numbers = is.integer)
-  )
   x <- numeric_matrix(as_table(newdata, "newdata"), object$variables, "newdata", object$measures)
   rows <- predictable_rows(x)
   labels <- assign_clusters(object, x[rows, , drop = FALSE], resolve_threads(threads))
   replace(rep(NA_integer_, nrow(x)), rows, object$numbers[labels])
+}
+
+# The sample's `points` on its first two principal components, and the variance each one `explains`.
+cluster_map <- function(z, cluster, threads) {
+  scores <- matrix(0, nrow(z), 2)
+  explains <- c(0, 0)
+  if (length(varying_columns(z)) > 0) {
+    pca <- rust("cluster_map", list(x = z), threads)
+    found <- seq_len(ncol(pca$loadings))
+    scores[, found] <- scale(z, scale = pmax(apply(z, 2, stats::sd), 1e-300)) %*% pca$loadings
+    explains[found] <- pca$eigenvalues[found] / sum(pca$eigenvalues)
+  }
+  list(points = data.frame(pc1 = scores[, 1], pc2 = scores[, 2], cluster), explains = explains)
 }

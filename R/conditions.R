@@ -58,3 +58,13 @@ count_of <- function(n, noun) {
 attempt <- function(code) {
   tryCatch(code, error = function(cause) NULL)
 }
+
+abort_damaged <- function(what) {
+  abort_selfx(
+    "damaged", "The object is damaged: ", what, ". Load an unchanged copy, or fit it again."
+  )
+}
+
+abort_part <- function(name) {
+  abort_damaged(paste0("its part `", name, "` is missing or altered"))
+}

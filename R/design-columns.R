@@ -28,13 +28,6 @@ learn_columns <- function(table, names, computed, threads) {
   )
 }
 
-values_matrix <- function(columns, rows) {
-  x <- as.double(unlist(columns, use.names = FALSE))
-  dim(x) <- c(rows, length(columns))
-  dimnames(x) <- list(NULL, names(columns))
-  x
-}
-
 # The column's `values`, its `reader`, and the `repairs` that its text needed.
 learn_column <- function(x, name, kind, computed, mark) {
   if (kind == "numeric text") {

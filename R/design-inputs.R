@@ -1,5 +1,7 @@
 # From a training table's terms to the inputs and features of a design (see design.R).
 
+most_levels <- 1e4
+
 # For each column that the results of learn_term() give: the completed `term`, its `kind`, its
 # numeric `values`, the rows in which it is `undefined`, and the number of labels `respelled`.
 describe_inputs <- function(learned) {
@@ -16,10 +18,6 @@ describe_inputs <- function(learned) {
       describe_input(term, values, own$columns)
     })
   })))
-}
-
-described_names <- function(described) {
-  vapply(described, function(input) input$term$name, "")
 }
 
 describe_input <- function(term, values, columns) {
@@ -58,14 +56,14 @@ with_inputs <- function(design, described, columns, rows) {
   }))
   design$inputs <- lapply(described, `[[`, "term")
   inputs <- unname(values_matrix(lapply(described, `[[`, "values"), length(rows$y)))
-  names <- pluck(design$inputs, "name", "")
+  names <- input_names(design)
   design$lab_every <- rows$lab_every
   design$shutdown <- shutdown_rule(rows$shutdown, names)
   aside <- union(match(sources, names), design$shutdown$inputs)
   known <- which(!is.na(rows$y))
   design$features <- rbind(
     basic_features(design$inputs[seq_len(learned)], inputs, known, rows$y),
-    new_features(names[aside], as.integer(aside), "source")
+    source_features(names, aside)
   )
   design$scope <- used_scope(design$scope, c(list(design$target), design$inputs))
   list(design = design, inputs = inputs, y = rows$y)
@@ -86,46 +84,6 @@ check_level_limit <- function(term) {
   }
 }
 
-# A number is itself, and a flag if it is often missing. A category is a flag for each common level
-# and, if it has many, the target's mean in each. `rows` are those that are learned from.
-basic_features <- function(terms, inputs, rows, y) {
-  parts <- lapply(seq_along(terms), function(j) {
-    name <- terms[[j]]$name
-    levels <- terms[[j]]$levels
-    gaps <- sum(is.na(inputs[rows, j]))
-    flagged <- seq_len(min(length(levels) - (length(levels) == 2), most_indicators))
-    kind <- c(
-      if (is.null(levels)) "value", rep("level", length(flagged)), if (length(levels) > 6) "code",
-      if (gaps >= max(5, 0.05 * length(rows))) "missing"
-    )
-    size <- replace(numeric(length(kind)), kind == "level", flagged)
-    suffix <- c(value = "", level = " = ", code = " (mean)", missing = " (missing)")[kind]
-    typical <- if (is.null(levels)) -1 else typical_level(inputs[rows, j], y[rows])
-    list(
-      name = paste0(name, suffix, c("", levels)[size + 1]), kind = kind, size = size,
-      default = size == typical
-    )
-  })
-  all_of <- function(field) unlist(lapply(parts, `[[`, field), use.names = FALSE)
-  input <- rep(seq_along(parts), lengths(lapply(parts, `[[`, "kind")))
-  new_features(
-    as.character(all_of("name")), input, as.character(all_of("kind")), all_of("size"),
-    as.logical(all_of("default"))
-  )
-}
-
-# The level that an unseen or missing label is taken for: of the common ones, that whose target is
-# nearest to the mean of all.
-typical_level <- function(codes, y) {
-  counts <- tabulate(codes, most_indicators)
-  common <- which(counts > max(counts) / 2)
-  if (length(common) == 0) {
-    return(1)
-  }
-  means <- vapply(common, function(level) mean(y[which(codes == level)]), 0)
-  common[which.min(abs(means - mean(y)))]
-}
-
 describe_respelled <- function(counts) {
   if (any(counts > 0)) {
     paste0(
@@ -137,7 +95,12 @@ describe_respelled <- function(counts) {
 
 # `inputs` are those of the rows that are learned from.
 describe_gaps_and_labels <- function(design, inputs) {
-  learned <- unique(design$features$input[design$features$kind %in% c("value", "level")])
+  learned <- sort(
+    unique(
+      design$features$input[feature_is(design$features, "learned") &
+        !feature_is(design$features, "known")]
+    )
+  )
   terms <- design$inputs[learned]
   names <- pluck(terms, "name", "")
   levels <- lengths(lapply(terms, `[[`, "levels"))

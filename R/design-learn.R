@@ -5,7 +5,7 @@
 # taken, as sentences. `y` is NA in the rows that are not to be learned from. `time` and `group`
 # name the columns that order the rows.
 learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1) {
-  design <- c(read_formula(formula, table, c(time, group)), strict = FALSE)
+  design <- c(read_formula(formula, table, c(time, group)), fills_gaps = TRUE)
   terms <- c(list(design$target), design$inputs)
   computed <- columns_of(c(terms[1], Filter(is_computed, terms)))
   read <- learn_columns(table, columns_of(terms), computed, threads)
@@ -20,20 +20,14 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1)
   own <- Filter(function(term) length(term$dotted) == 0, design$inputs)
   described <- describe_inputs(lapply(c(offered, own), learn))
   reasons <- reasons_to_leave_out(described, y)
-  screen <- function() {
-    screen_rows(described[is.na(reasons)], y, table, time, group, design$target$name)
-  }
-  # A shutdown makes any two signals look alike, and a copy of the target is no sign of one.
-  rows <- screen()
-  copies <- which(is.na(reasons))[copies_of_target(described[is.na(reasons)], rows$y)]
-  reasons[copies] <- "copy"
-  if (length(copies) > 0) rows <- screen()
+  rows <- screen_rows(described[is.na(reasons)], y, table, time, group, design$target$name)
+  reasons[which(is.na(reasons))[rows$copies]] <- "copy"
   names <- described_names(described)
   crossed <- Filter(x = design$inputs, function(term) {
     is_computed(term) && length(term$dotted) > 0 && !any(term$dotted %in% names[!is.na(reasons)])
   })
   wanted <- !seq_along(described) %in% seq_along(offered) |
-    names %in% pluck(design$inputs, "name", "")
+    names %in% input_names(design)
   kept <- c(described[is.na(reasons) & wanted], describe_inputs(lapply(crossed, learn)))
   prepared <- with_inputs(design, kept, read$columns, rows)
 
@@ -44,15 +38,11 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1)
       paste0("Did not train on ", describe_summaries(read$summaries), ".")
     },
     describe_left_out(names, reasons),
-    describe_target(y, rows$y, target$values, design$target$name, read$summaries), rows$steps,
-    describe_undefined(lapply(kept, `[[`, "term"), lapply(kept, `[[`, "undefined")),
+    describe_target(y, rows$extremes, target$values, design$target$name, read$summaries),
+    rows$steps, describe_undefined(lapply(kept, `[[`, "term"), lapply(kept, `[[`, "undefined")),
     describe_respelled(stats::setNames(pluck(kept, "respelled", 0), described_names(kept)))
   )
   prepared
-}
-
-is_computed <- function(term) {
-  !is.null(term$call)
 }
 
 # The `term` as new rows are to get it, with its `values` and the `columns` that it reads.
@@ -116,10 +106,8 @@ check_not_long <- function(table, design, y, time, group) {
   }
 }
 
-# `learned` is `y` in the rows that are learned from.
-describe_target <- function(y, learned, values, name, summaries) {
-  quartiles <- stats::quantile(learned, c(0.25, 0.75), na.rm = TRUE, names = FALSE)
-  far <- which(abs(learned - mean(quartiles)) > 20 * diff(quartiles) & diff(quartiles) > 0)
+# `far` are the rows that stay although they lie far out.
+describe_target <- function(y, far, values, name, summaries) {
   gaps <- sum(is.na(y)) - length(summaries)
   c(
     if (gaps > 0) {

@@ -1,17 +1,10 @@
 # Reads the terms of a design (see design.R) from a new table, as they were read in training.
 
-columns_of <- function(terms) {
-  as.character(unique(unlist(lapply(terms, `[[`, "columns"), use.names = FALSE)))
-}
-
 # Returns the `values` of `terms`, a column each; the `repairs` that each column of the table
 # needed; and for each term the rows in which it is `undefined`, and its number of `respelled`
 # labels. Where more than the share `most_slips` of a column has slipped, it is left as it is.
 read_terms <- function(design, terms, table, arg = "newdata", most_slips = 1) {
   names <- columns_of(terms)
-  if (design$strict) {
-    return(list(values = numeric_matrix(table, names, arg, design$measures)))
-  }
   found <- Map(
     read_column, take_columns(table, names, arg), names, design$readers[names], most_slips
   )
@@ -32,6 +25,7 @@ read_terms <- function(design, terms, table, arg = "newdata", most_slips = 1) {
 read_column <- function(x, name, reader, most_slips = 1) {
   if (reader$kind %in% c("clock", "time")) check_stamps(x, name)
   switch(reader$kind,
+    plain = list(values = column_numbers(x, name, measure = reader$measure)),
     number = read_numbers(x, name, reader, most_slips),
     category = list(values = read_labels(x, reader)),
     clock = list(values = wall_clock(x, name, reader$zone)),
@@ -112,11 +106,6 @@ read_stamps <- function(x, name, reader) {
   ifelse(spelling_of(text) == reader$spelling, text, format(times, reader$spelling))
 }
 
-check_stamps <- function(x, name) {
-  if (!is_single_column(x)) abort_several_values(name)
-  if (is.numeric(x) && !all(is.na(x))) abort_other_type(name, "times", "plain numbers")
-}
-
 # What read_terms() repaired, as one `text` or NULL. It is `usual` if training had such gaps too.
 describe_new_repairs <- function(design, terms, read) {
   if (length(read$repairs) > 0 || any(lengths(read$undefined) > 0)) {
@@ -134,7 +123,7 @@ describe_new_repairs <- function(design, terms, read) {
 
 # For each category, the number of rows with a label which the model has not seen.
 unseen_labels <- function(design, inputs) {
-  labelled <- lengths(lapply(design$inputs, `[[`, "levels")) > 0
+  labelled <- is_labelled(design$inputs)
   counts <- colSums(inputs[, labelled, drop = FALSE] == 0, na.rm = TRUE)
   stats::setNames(counts, pluck(design$inputs[labelled], "name", ""))
 }

@@ -2,14 +2,16 @@
 # between samples, a shutdown, or a logger that froze. core/src/screen finds them.
 
 # Returns `y` with NA in such rows, the `steps` that say so, the usual number of rows between
-# samples as `lab_every`, and what marks a `shutdown`. `described` holds the inputs.
+# samples as `lab_every`, what marks a `shutdown`, the rows with `extremes` of the target, and which
+# of the `described` inputs are `copies` of it.
 screen_rows <- function(described, y, table, time, group, target) {
   x <- values_matrix(lapply(described, `[[`, "values"), length(y))
   colnames(x) <- described_names(described)
-  found <- find_filled_rows(
-    x, pluck(described, "kind", "") == "category", y, row_sequence(table, time, group)
+  kinds <- pluck(described, "kind", "")
+  dotted <- vapply(described, function(input) length(input$term$dotted) > 0, TRUE)
+  found <- find_odd_rows(
+    x, y, row_sequence(table, time, group), kinds == "category", which(dotted & kinds == "number")
   )
-  learned <- replace(y, c(found$shutdown$rows, found$frozen, found$between), NA)
   steps <- c(
     if (!is.null(found$shutdown)) {
       paste0(
@@ -25,39 +27,27 @@ screen_rows <- function(described, y, table, time, group, target) {
     },
     if (!is.null(found$lab)) paste0(describe_lab(found, target), ". Only the samples are used.")
   )
-  if (sum(!is.na(learned)) < 8) {
+  if (sum(!is.na(found$y)) < 8) {
     abort_selfx(
       "rows", paste(steps, collapse = " "), " That leaves fewer than the 8 rows that a model needs."
     )
   }
   spacing <- stats::median(diff(which(!is.na(y))))
-  list(
-    y = learned, steps = steps, shutdown = found$shutdown,
-    lab_every = found$lab$every %||% if (spacing > 2) as.double(spacing)
+  every <- found$lab$every %||% if (spacing > 2) as.double(spacing)
+  c(
+    found[c("y", "copies", "extremes")],
+    list(steps = steps, shutdown = found$shutdown, lab_every = every)
   )
 }
 
-# The `shutdown`, the `frozen` rows, and the `lab` samples with the rows `between` them.
-find_filled_rows <- function(x, labelled, y, sequence) {
-  found <- list()
-  known <- sequence$order[!is.na(y[sequence$order])]
-  if (ncol(x) == 0 || length(known) < 8) {
-    return(found)
-  }
-  columns <- thin(ncol(x), 200)
-  args <- list(x = x[known, columns, drop = FALSE], y = y[known], labelled = labelled[columns])
-  state <- rust("shutdown", args)
-  found$frozen <- known[state$frozen]
-  if (!is.null(state$rows)) {
-    found$shutdown <- c(
-      list(rows = known[state$rows], names = colnames(x)[columns[state$inputs]]),
-      state[c("lower", "upper", "level")]
-    )
-  }
-  y[c(found$shutdown$rows, found$frozen)] <- NA
-  numbers <- which(!labelled)[thin(sum(!labelled), 50)]
-  found$lab <- find_lab_samples(y, sequence, x = x[sequence$order, numbers, drop = FALSE])
-  if (!is.null(found$lab)) found$between <- setdiff(which(!is.na(y)), found$lab$rows)
+# What core/src/screen/rows.rs finds. Only the `optional` inputs may be copies of the target.
+find_odd_rows <- function(x, y, sequence, labelled = logical(ncol(x)), optional = integer()) {
+  args <- list(x = x, y = y, labelled = labelled, optional = optional, sequence = sequence)
+  found <- rust("odd_rows", args)
+  if (!is.null(found$shutdown)) found$shutdown$names <- colnames(x)[found$shutdown$inputs]
+  found$between <- sum(is.na(found$y) & !is.na(y)) - length(
+    union(found$shutdown$rows, found$frozen)
+  )
   found
 }
 
@@ -71,29 +61,26 @@ row_sequence <- function(table, time, group) {
   order <- order(series, times %||% seq_along(series))
   steps <- diff(times[order])[diff(series[order]) == 0]
   if (is.null(times) || !isTRUE(all(steps > 0))) times <- order(order)
-  list(order = order, times = times, series = match(series, unique(series)))
-}
-
-# The `rows` with a real sample, their spacing `every`, and whether the target was `held`; or NULL.
-# `...` gives the inputs `x` to detect them by, or else the spacing `every` that training found.
-find_lab_samples <- function(y, sequence, ...) {
-  order <- sequence$order
-  times <- as.double((sequence$times %||% seq_along(y))[order])
-  args <- list(y = y[order], times = times, series = as.integer(sequence$series[order]), ...)
-  found <- if (sum(!is.na(y)) > 2) rust("lab_samples", args)
-  if (length(found) > 0) replace(found, "rows", list(order[found$rows]))
+  list(order = order, times = as.double(times), series = match(series, unique(series)))
 }
 
 # The target of new rows, with NA between the samples if it is a laboratory value that is filled in.
 lab_samples_of <- function(design, y, timeline) {
-  found <- if (!is.null(design$lab_every)) find_lab_samples(y, timeline, every = design$lab_every)
-  if (is.null(found)) y else replace(rep(NA_real_, length(y)), found$rows, y[found$rows])
+  if (is.null(design$lab_every)) {
+    return(y)
+  }
+  sequence <- list(
+    order = timeline$order, times = as.double(timeline$times %||% seq_along(y)),
+    series = timeline$series
+  )
+  rows <- rust("lab_samples", list(y = y, sequence = sequence, every = design$lab_every))$rows
+  if (is.null(rows)) y else replace(rep(NA_real_, length(y)), rows, y[rows])
 }
 
 describe_lab <- function(found, target) {
   paste0(
     quote_names(target), " was ", if (found$lab$held == 1) "held" else "interpolated", " in ",
-    count_of(length(found$between), "row"), " between ",
+    count_of(found$between, "row"), " between ",
     count_of(length(found$lab$rows), "real sample"),
     ", about one in ", format_count(round(found$lab$every)), " rows"
   )
@@ -120,16 +107,16 @@ shutdown_rule <- function(shutdown, names) {
 
 idle_rows <- function(rule, inputs) {
   if (!is.null(rule)) {
-    rust("shutdown_rows", c(list(x = inputs[, rule$inputs, drop = FALSE]), rule))$rows
+    rust(
+      "shutdown_rows", c(list(x = inputs[, rule$inputs, drop = FALSE]), rule[c("lower", "upper")])
+    )$rows
   }
 }
 
 # For modeling.owa(), which learns from every row that it is given.
 warn_of_filled_rows <- function(table, x, y, rows, target) {
   all <- match(seq_len(nrow(table)), rows)
-  found <- find_filled_rows(
-    x[all, , drop = FALSE], logical(ncol(x)), y[all], row_sequence(table, NULL, NULL)
-  )
+  found <- find_odd_rows(x[all, , drop = FALSE], y[all], row_sequence(table, NULL, NULL))
   problems <- c(
     if (!is.null(found$shutdown)) paste("The table has", describe_shutdown(found$shutdown, target)),
     if (!is.null(found$lab)) describe_lab(found, target)
@@ -140,4 +127,8 @@ warn_of_filled_rows <- function(table, x, y, rows, target) {
       "it is. Remove them, or use selfx(), which does."
     )
   }
+}
+
+described_names <- function(described) {
+  vapply(described, function(input) input$term$name, "")
 }

@@ -67,33 +67,6 @@ is_identifier <- function(input) {
   matches(telling, words) || (min(known) <= 1 && diff(range(known)) == length(known) - 1)
 }
 
-# Which of the described inputs came in through `.`, and only repeat the target.
-copies_of_target <- function(inputs, y) {
-  known <- which(!is.na(y))
-  vapply(inputs, FUN.VALUE = TRUE, function(input) {
-    input$kind == "number" && length(input$term$dotted) > 0 &&
-      copies_target(input$values[known], y[known])
-  })
-}
-
-# The target in other units, on another scale, or rounded.
-copies_target <- function(values, y) {
-  both <- which(!is.na(values))
-  both <- both[thin(length(both), 5000)]
-  # One wild row, far out in every column, would make any two columns look alike.
-  spread <- stats::IQR(y[both])
-  both <- both[which(spread == 0 | abs(y[both] - stats::median(y[both])) <= 10 * spread)]
-  values <- values[both]
-  y <- y[both]
-  if (length(both) < 8 || stats::sd(values) == 0 || stats::sd(y) == 0) {
-    return(FALSE)
-  }
-  likeness <- abs(stats::cor(values, y))
-  rounded <- function(digits) all(abs(round(y, digits) - values) < 1e-9)
-  logged <- function() min(y) > 0 && abs(stats::cor(values, log(y))) > 0.99995
-  likeness > 0.5 && (likeness > 0.99995 || any(vapply(0:3, rounded, TRUE)) || logged())
-}
-
 describe_left_out <- function(names, reasons) {
   vapply(intersect(names(left_out_because), reasons), USE.NAMES = FALSE, function(reason) {
     paste0(

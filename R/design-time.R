@@ -1,25 +1,22 @@
 # Adds to a design the features that look back in time, and the calendar.
 
-window_kinds <- c("mean", "variance", "minimum", "maximum")
-
 # `prepared` is learn_design()'s result. It gains the `timeline` too.
 add_time <- function(prepared, table, time) {
   design <- prepared$design
   stamps <- if (!is.null(time$column)) take_column(table, time$column)
   time <- c(time, learn_clock(stamps))
   design$time <- time
-  numbers <- design$features[design$features$kind == "value", ]
+  numbers <- design$features[feature_is(design$features, "reading"), ]
   check_column_limit(nrow(numbers) * (time$lags + 1), most_features, "selfx(), counting lags")
   design$features <- rbind(design$features, lag_features(numbers, time$lags))
-  add_input <- function(term, values, kind, size) {
+  add_input <- function(term, values, features, size) {
     design$inputs <<- c(design$inputs, list(term))
     prepared$inputs <<- cbind(prepared$inputs, values, deparse.level = 0)
-    added <- new_features(paste(term$name, kind, size), length(design$inputs), kind, size)
-    design$features <<- rbind(design$features, added)
+    design$features <<- rbind(design$features, features(term$name, length(design$inputs), size))
   }
   if (is.finite(time$delay)) {
     term <- replace(design$target, "name", paste(design$target$name, "(earlier)"))
-    add_input(term, prepared$y, "known", seq_len(known_count(prepared$y, time$lags)))
+    add_input(term, prepared$y, known_features, known_count(prepared$y, time$lags))
   }
   timeline <- table_timeline(design, table, ordered = TRUE)
   if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column), " holds no time.")
@@ -28,7 +25,7 @@ add_time <- function(prepared, table, time) {
   if (length(periods) > 0 && is.null(design$readers[[time$column]])) {
     design$readers[[time$column]] <- list(kind = "clock", zone = time$zone)
     clock <- wall_clock(stamps, time$column, time$zone)
-    add_input(column_term(time$column), clock, c("sin", "cos"), rep(periods, each = 2))
+    add_input(column_term(time$column), clock, calendar_features, periods)
   }
   prepared$design <- design
   prepared$steps <- c(prepared$steps, describe_timeline(timeline, design))
@@ -56,17 +53,6 @@ check_time_column <- function(table, time, group) {
       )
     }
   }
-}
-
-lag_features <- function(numbers, lags) {
-  means <- unique(c(if (lags >= 8) ceiling((lags + 1) / 3), if (lags >= 2) lags + 1))
-  spreads <- if (lags >= 2) window_kinds[-1]
-  kind <- c(rep("value", lags), rep("mean", length(means)), spreads)
-  size <- c(seq_len(lags), means, rep(lags + 1, length(spreads)))
-  each <- rep(seq_len(nrow(numbers)), each = length(kind))
-  new_features(
-    paste(numbers$name[each], kind, size, recycle0 = TRUE), numbers$input[each], kind, size
-  )
 }
 
 # How many known values of the target to offer. Sparse ones reach far back, so fewer do.

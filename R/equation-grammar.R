@@ -35,10 +35,7 @@ equation.grammar <- function(formulas, smoothing = 2) {
     probability <- shares(count + smoothing * prior)
     probability[is.nan(probability)] <- 0
   }
-  structure(
-    list(rules = data.frame(rule, count, probability), format_version = format_version),
-    class = "selfx_grammar"
-  )
+  sealed(structure(list(rules = data.frame(rule, count, probability)), class = "selfx_grammar"))
 }
 
 published_grammars <- c("feynman", "wikipedia", "hand")
@@ -117,6 +114,7 @@ call_rules <- function(call) {
 
 #' @export
 print.selfx_grammar <- function(x, ...) {
+  x <- open_saved(x)
   say("A grammar for equations")
   rules <- x$rules[x$rules$probability > 0, ]
   print_table(rules[colSums(!is.na(rules)) > 0], most = Inf)

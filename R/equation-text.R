@@ -61,32 +61,3 @@ short_call <- function(call) {
     call
   }
 }
-
-# Lines on a member that is an equation or an evolved ensemble. `names` are the model's features.
-member_details <- function(member, names) {
-  state <- member$model$state
-  if (member$model$learner == "equation") {
-    names <- replace(names, names == "", "(unnamed)")[member$model$columns]
-    paste("The equation:", call_text(tree_call(state$formula, names)))
-  } else if (member$model$learner == "evolved") {
-    labels <- paste0("n", seq_along(state$networks))
-    formula <- if (!is.null(state$formula)) short_call(tree_call(state$formula, labels))
-    structure <- function(network) {
-      layers <- split(c("", state$activations)[network$genes + 1], rep(1:3, each = 5))
-      layers <- vapply(layers, function(layer) paste(layer[layer != ""], collapse = " "), "")
-      paste(c(layers[layers != ""], "output"), collapse = " > ")
-    }
-    shown <- labels %in% c("n1", "n2", "n3", all.vars(formula))
-    c(
-      if (is.null(formula)) {
-        paste(
-          "The evolved formula is the average of the", length(labels), "networks: none beat it."
-        )
-      } else {
-        paste("The evolved formula, on z-scores:", call_text(formula))
-      },
-      "The best networks and any in the formula, layer by layer:",
-      paste0("  ", format(labels[shown]), "  ", vapply(state$networks[shown], structure, ""))
-    )
-  }
-}

@@ -23,9 +23,8 @@
 #'   * `equation`: the chosen one, as an [expression()]. `eval(result$equation, data)` gives the
 #'     same numbers as `predict()`.
 #'   * `front`: a row for each size that lowers the error, with the `size` in symbols of its
-#'     shortest form, the
-#'     cross-validated `RMSE`, the `equation` as R code, the `RMSE_held_out` on rows that the search
-#'     never saw, and the `owa` score.
+#'     shortest form, the cross-validated `RMSE`, the `equation` as R code, the `RMSE_held_out` on
+#'     rows that the search never saw, and the `owa` score.
 #'   * `chosen`: the row of `front` that won.
 #' @export
 #' @examples
@@ -45,8 +44,8 @@ equation.discovery <- function(data, varsINPUT, varsOUTPUT, grammar = "feynman",
   if (!inherits(grammar, "selfx_grammar")) {
     grammar <- equation.grammar(check_choice(grammar, "grammar", published_grammars))
   }
-  grammar <- open_saved(grammar, list(rules = function(rules) all(rules$probability >= 0)))
-  fits <- c(25e3, 2e5, 1e6)[match(check_choice(effort, "effort", efforts), efforts)]
+  grammar <- open_saved(grammar)
+  fits <- c(25e3, 2e5, 1e6)[match(check_effort(effort), efforts)]
   table <- as_table(data)
   threads <- resolve_threads(threads)
   clean <- inputs_and_target(table, inputs, target, threads)
@@ -65,18 +64,11 @@ equation.discovery <- function(data, varsINPUT, varsOUTPUT, grammar = "feynman",
     size = field("size", 0L), RMSE = field("rmse", 0), equation = vapply(calls, call_text, ""),
     RMSE_held_out = field("held_out_rmse", 0), owa = field("owa", 0)
   )
-  structure(class = "selfx_equation", list(
+  sealed(structure(class = "selfx_equation", list(
     equation = as.expression(calls[found$chosen]), front = front, chosen = found$chosen,
-    target = target, inputs = inputs, trees = trees, format_version = format_version,
+    target = target, inputs = inputs, trees = trees,
     measures = measures_of(take_columns(table, inputs))
-  ))
-}
-
-open_equation <- function(object) {
-  open_saved(object, list(
-    inputs = is_names, trees = is.list, front = is.data.frame, target = is_names,
-    chosen = function(chosen) isTRUE(chosen %in% seq_along(object$trees))
-  ))
+  )))
 }
 
 #' @rdname equation.discovery
@@ -89,7 +81,7 @@ open_equation <- function(object) {
 predict.selfx_equation <- function(object, newdata, row = object$chosen, ...) {
   check_given("newdata")
   check_no_dots(...)
-  object <- open_equation(object)
+  object <- open_saved(object)
   tree <- object$trees[[check_number(row, "row", 1, length(object$trees), whole = TRUE)]]
   table <- as_table(newdata, "newdata")
   numbers <- unlist(tree)
@@ -112,7 +104,7 @@ predict.selfx_equation <- function(object, newdata, row = object$chosen, ...) {
 
 #' @export
 print.selfx_equation <- function(x, ...) {
-  x <- open_equation(x)
+  x <- open_saved(x)
   front <- x$front
   writeLines(paste(x$target, "=", front$equation[x$chosen]))
   say(
@@ -140,7 +132,7 @@ plot.selfx_equation <- function(x, ...) {
 #' @export
 autoplot.selfx_equation <- function(object, ...) {
   check_no_dots(...)
-  object <- open_equation(object)
+  object <- open_saved(object)
   front <- object$front
   front$RMSE <- pmax(front$RMSE, 1e-16 * front$RMSE[1])
   front$role <- replace(rep("main", nrow(front)), object$chosen, "accent")

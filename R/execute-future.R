@@ -12,7 +12,9 @@ run_chunk <- function(key, data, tasks) {
   if (!is.null(data) || is.null(tasks)) worker_cache$grid <- list(key = key, data = data)
   if (identical(worker_cache$grid$key, key) && !is.null(tasks)) {
     threads <- resolve_threads(getOption("selfX.threads", 1))
-    suppressMessages(run_tasks(c(worker_cache$grid$data, threads = threads), tasks))
+    suppressMessages(
+      rust("tasks", list(grid = worker_cache$grid$data, numbers = tasks), threads)$done
+    )
   }
 }
 
@@ -51,10 +53,10 @@ chunk_results <- function(future) {
   reply$results
 }
 
-# `run(tasks)` does what run_tasks() does, and `close()` lets the workers forget the data. Workers
-# that stay alive get the data once and then many small chunks. A batch job gets one chunk.
-open_workers <- function(problem) {
-  data <- problem[c("x", "y", "splits", "seed")]
+# `run(tasks)` runs the tasks of the grid `data` with these numbers, and `close()` lets the workers
+# forget the data. Workers that stay alive get the data once and then many small chunks. A batch job
+# gets one chunk.
+open_workers <- function(data) {
   key <- basename(tempfile(paste0(Sys.getpid(), "-")))
   count <- min(future::nbrOfWorkers(), 50)
   lasting <- inherits(future::plan(), "cluster")
@@ -74,8 +76,7 @@ open_workers <- function(problem) {
 }
 
 run_chunks <- function(tasks, chunks, workers, send) {
-  costs <- pluck(learner_list()[pluck(tasks, "learner", "")], "cost", 0L)
-  waiting <- unname(split(order(-costs), rep_len(seq_len(chunks), length(tasks))))
+  waiting <- unname(split(seq_along(tasks), rep_len(seq_len(chunks), length(tasks))))
   results <- vector("list", length(tasks))
   running <- list()
   shown <- !isTRUE(getOption("knitr.in.progress"))

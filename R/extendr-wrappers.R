@@ -10,6 +10,8 @@ job_wait <- function(job, seconds) .Call(wrap__job_wait, job, seconds)
 
 job_finish <- function(job) .Call(wrap__job_finish, job)
 
+checksums <- function(parts) .Call(wrap__checksums, parts)
+
 available_cores <- function() .Call(wrap__available_cores)
 
 # nolint end

@@ -41,35 +41,40 @@ pca.fa.owa <- function(data, k = 3, orness = 0.4, threads = NULL) {
   if (length(varying_columns(x)) == 0) {
     abort_selfx("constant", "Every column of `data` is constant.")
   }
-  result <- rank_by_components(x, k, orness, draw_seed(), threads)
+  data <- list(x = x, target = list(values = numeric(nrow(x)), classes = 0))
+  found <- weigh_inputs(data, draw_seed(), threads, most_factored = most_factored)
+  criteria <- component_criteria(found[[1]], colnames(x))
+  result <- new_selection("pca.fa", colnames(x), criteria, paste0("rank", 1:4), k, orness)
   for (text in result$notes) if (result$singular) warn_selfx("singular", text) else note(text)
   result
 }
 
-# factanal() takes an eigendecomposition at every step, and needs minutes beyond `most_factored`.
-rank_by_components <- function(x, k, orness, seed, threads, most_factored = 200) {
-  varying <- varying_columns(x)
-  weights <- matrix(0, ncol(x), 4, dimnames = list(NULL, paste0("weight", 1:4)))
-  pca <- fa <- NULL
-  if (length(varying) > 0) {
-    used <- if (length(varying) < ncol(x)) x[, varying, drop = FALSE] else x
-    keep <- if (ncol(used) <= most_factored) ncol(used) else 0
-    pca <- rust("pca", list(x = used, keep = keep), threads, "Finding components")
-    fa <- factor_weights(pca, colnames(used), nrow(used), seed, threads, most_factored)
+# factanal() takes an eigendecomposition at every step, and needs minutes on more columns.
+most_factored <- 200
+
+# From one result of weigh_inputs() on the columns called `names`, what rank_variables() needs.
+component_criteria <- function(found, names) {
+  varying <- found$varying
+  pca <- found$components
+  weights <- matrix(0, length(names), 4, dimnames = list(NULL, paste0("weight", 1:4)))
+  fa <- if (!is.null(pca)) factor_weights(pca, names[varying], found$rows)
+  if (!is.null(pca)) {
     weights[varying, 1:3] <- pca$weights
     if (is.null(fa$communality)) weights[, 4] <- NA else weights[varying, 4] <- fa$communality
   }
   # Rounding lets weights that are equal in theory tie.
   rounded <- round(weights, 10)
-  tie_break <- replace(rep(-1, ncol(x)), varying, rowMeans(rounded, na.rm = TRUE)[varying])
-  new_selection(
-    "pca.fa", colnames(x), weights, paste0("rank", 1:4), k, orness,
-    voted = rounded, tie_break = tie_break, eigenvalues = pca$eigenvalues, factors = fa$factors,
-    notes = as.character(fa$note), singular = isTRUE(fa$singular)
+  list(
+    values = weights, voted = rounded,
+    tie_break = replace(rep(-1, length(names)), varying, rowMeans(rounded, na.rm = TRUE)[varying]),
+    details = list(
+      eigenvalues = pca$eigenvalues, factors = fa$factors, notes = as.character(fa$note),
+      singular = isTRUE(fa$singular)
+    )
   )
 }
 
-factor_weights <- function(pca, names, rows, seed, threads, most_factored) {
+factor_weights <- function(pca, names, rows) {
   p <- length(names)
   skip <- function(..., singular = FALSE) {
     text <- paste0(..., ", so factor analysis was skipped and the three PCA weights decided.")
@@ -78,16 +83,15 @@ factor_weights <- function(pca, names, rows, seed, threads, most_factored) {
   if (p < 3) {
     return(skip("There are fewer than three columns that vary"))
   }
-  if (rows <= p || p > most_factored) {
+  if (rows <= p || is.null(pca$loadings)) {
     return(skip("There are ", count_of(p, "column"), " for ", count_of(rows, "row")))
   }
   if (length(pca$dependent) > 0) {
     dependent <- quote_names(names[pca$dependent], most = 20)
     return(skip(dependent, " are linear combinations of each other", singular = TRUE))
   }
-  horn <- rust("horn", list(eigenvalues = pca$eigenvalues, rows = rows, seed = seed), threads)
   identifiable <- sum((p - seq_len(p))^2 >= p + seq_len(p))
-  factors <- min(horn$factors, identifiable)
+  factors <- min(pca$factors, identifiable)
   if (factors == 0) {
     return(skip("Horn's analysis found no common factor"))
   }

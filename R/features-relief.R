@@ -47,10 +47,11 @@ relief.owa <- function(data, varsINPUT, varsOUTPUT, k = 3, orness = 0.4, threads
   clean <- inputs_and_target(table, inputs, target, threads)
   check_enough_rows(length(clean$y), 10, "five folds and the neighbours of each row")
   check_target_varies(if (length(classes) > 0) classes[clean$y + 1] else clean$y, target)
-  splits <- fold_splits(sample(rep_len(seq_len(fold_count), length(clean$y))))
-  result <- rank_by_relief(
-    clean$x, clean$y, splits, k, orness, draw_seed(), threads, length(classes)
-  )
+  folds <- sample(rep_len(1:5, length(clean$y)))
+  data <- list(x = clean$x, target = list(values = clean$y, classes = length(classes)))
+  found <- weigh_inputs(data, draw_seed(), threads, relief = relief_plan(k, folds))
+  criteria <- relief_criteria(found[[1]])
+  result <- new_selection("relief", inputs, criteria, paste0(cutoff_names, "_rank"), k, orness)
   for (text in result$notes) warn_selfx("relief", text)
   result
 }
@@ -68,27 +69,27 @@ target_classes <- function(column, name) {
   }
 }
 
+relief_plan <- function(k, folds = NULL) {
+  list(k = k, neighbours = 10, folds = folds)
+}
+
 cutoff_names <- c("k_best", "percentile", "threshold", "threshold_range", "difference", "slope")
 
-rank_by_relief <- function(x, y, splits, k, orness, seed, threads, classes = 0) {
-  args <- list(x = x, y = y, splits = splits, classes = classes, neighbours = 10, seed = seed)
-  folds <- lapply(rust("relief", args, threads, "Weighing inputs")$folds, `[[`, "weights")
-  weights <- lapply(folds, `%||%`, numeric(ncol(x)))
-  counts <- Reduce(`+`, lapply(weights, function(w) {
-    rust("cutoffs", list(weights = if (max(w) > 0) w / max(w) else w, k = k))$chosen
-  }))
+# From one result of weigh_inputs(), what rank_variables() needs.
+relief_criteria <- function(found) {
+  counts <- found$relief$counts
   colnames(counts) <- cutoff_names
-  weight <- Reduce(`+`, weights) / length(weights)
+  weight <- found$relief$weights
   # A constant's weight of 0 is often above that of a weak input, yet it is of no use at all.
-  varying <- seq_len(ncol(x)) %in% varying_columns(x)
+  varying <- seq_along(weight) %in% found$varying
   counts[!varying, ] <- 0
-  notes <- if (all(lengths(folds) == 0)) {
+  notes <- if (found$relief$informed == 0) {
     "Neighbouring rows never, or always, differ in the target, so every weight is 0."
   } else if (max(weight) <= 0) {
     "No input looks relevant: none has a weight above 0."
   }
-  new_selection(
-    "relief", colnames(x), counts, paste0(cutoff_names, "_rank"), k, orness,
-    tie_break = ifelse(varying, weight, -Inf), extra = list(weight = weight), notes = notes
+  list(
+    values = counts, voted = counts, tie_break = ifelse(varying, weight, -Inf),
+    columns = list(weight = weight), details = list(notes = notes)
   )
 }

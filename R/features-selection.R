@@ -19,37 +19,42 @@
 #' modeling.owa(mtcars, list(chosen, c("wt", "hp")), "mpg", list(runLM = TRUE))
 NULL
 
-# `values` has a column for each criterion, on which higher is better.
-new_selection <- function(method, variables, values, rank_names, k, orness, tie_break,
-                          voted = values, extra = list(), ...) {
-  ranks <- matrix(apply(-voted, 2, rank, na.last = "keep"), nrow(values))
-  colnames(ranks) <- rank_names
-  table <- data.frame(
-    c(list(variable = variables), extra), values, ranks, owa = vote(-voted, orness)
-  )
-  table <- data.frame(table[order(-table$owa, -tie_break), ], row.names = NULL)
-  structure(class = "selfx_selection", list(
-    selected = utils::head(table$variable, k), table = table, method = method,
-    criteria = colnames(values), variables = variables, k = k, orness = orness, ...,
-    format_version = format_version
-  ))
+# What core/src/search/selection.rs finds in each of the `samples` of `data`, or in all of it.
+weigh_inputs <- function(data, seed, threads, samples = list(), rows_depend = FALSE, ...) {
+  args <- list(data = data, samples = samples, rows_depend = rows_depend, seed = seed, ...)
+  rust("weigh_inputs", args, threads, "Weighing inputs")$samples
 }
 
-# The positions in `x` that `selection`'s method picks there.
-select_again <- function(selection, x, y, seed, threads, ...) {
-  again <- if (selection$method == "relief") {
-    splits <- fold_splits(rep_len(seq_len(fold_count), length(y)))
-    rank_by_relief(x, y, splits, selection$k, selection$orness, seed, threads)
-  } else {
-    rank_by_components(x, selection$k, selection$orness, seed, threads, ...)
-  }
-  match(again$selected, colnames(x))
+# Lets each of the `criteria` vote, and adds the `owa` scores and the `order` of the variables. Each
+# has the `values` to show and those to be `voted` on, with a column for each criterion on which
+# higher is better, and a `tie_break`.
+rank_variables <- function(criteria, orness) {
+  scores <- votes(lapply(criteria, function(own) -own$voted), orness)
+  Map(criteria, scores, f = function(own, owa) {
+    c(own, list(owa = owa, order = order(-owa, -own$tie_break)))
+  })
+}
+
+new_selection <- function(method, variables, criteria, rank_names, k, orness) {
+  ranked <- rank_variables(list(criteria), orness)[[1]]
+  ranks <- matrix(apply(-ranked$voted, 2, rank, na.last = "keep"), length(variables))
+  colnames(ranks) <- rank_names
+  table <- data.frame(
+    c(list(variable = variables), ranked$columns), ranked$values, ranks, owa = ranked$owa
+  )
+  table <- data.frame(table[ranked$order, ], row.names = NULL)
+  selection <- list(
+    selected = utils::head(table$variable, k), table = table, method = method,
+    criteria = colnames(ranked$values), variables = variables, k = k, orness = orness
+  )
+  sealed(structure(c(selection, ranked$details), class = "selfx_selection"))
 }
 
 selection_names <- c(relief = "RELIEF", pca.fa = "PCA and factor analysis")
 
 #' @export
 print.selfx_selection <- function(x, ...) {
+  x <- open_saved(x)
   say("Selected by ", selection_names[[x$method]], ": ", enumerate(x$selected, most = 20), ".")
   if (x$method == "relief") say("The cut-offs count the folds, of five, that chose an input.")
   shown <- x$table[names(x$table) %in% c("variable", "weight", x$criteria, "owa")]
@@ -68,6 +73,7 @@ plot.selfx_selection <- function(x, ...) {
 #' @rdname selfx_selection
 #' @export
 autoplot.selfx_selection <- function(object, most = 50, ...) {
+  object <- open_saved(object)
   table <- utils::head(object$table, check_number(most, "most", 1, whole = TRUE))
   panels <- intersect(c("owa", "weight", object$criteria), names(table)[colSums(!is.na(table)) > 0])
   titles <- c(

@@ -1,96 +1,98 @@
-# Whether the rows of a table follow from each other. The statistic is in core/src/folds.
+# Folds that follow the data. The statistics are in core/src/folds.
 
-# The autocorrelation of the `rows`, as its `strength`, if they depend on each other; otherwise
-# NULL. If they do so only once they are sorted by time, also that `order`. `x` and `y` are on the
-# `rows`, and `units` is find_units()'s result.
+# `x` holds the numeric inputs and `y` the `target`, on the `rows` of `table` that are in use.
+# `units` is find_units()'s result.
+automatic_folds <- function(table, rows, x, y, target, units, count = fold_count) {
+  series <- find_dependence(table, rows, x, y, target, units)
+  order <- series$order %||% seq_along(y)
+  # A plant that comes back to a state makes clumps too, and blocks are the harder test of it.
+  scattered <- length(rle(units$unit[order])$lengths) > 2 * max(units$unit)
+  if (!is.null(series) && scattered && units$evidence == "clumps") {
+    units[c("unit", "finding")] <- list(seq_along(y), NULL)
+  }
+  note_structure(units, series)
+  unit <- units$unit
+  blocks <- blocked_folds(max(unit), count)
+  if (!is.null(series)) {
+    fold <- blocks[match(unit, unique(unit[order]))]
+  } else if (units$evidence == "none") {
+    fold <- sample(blocks)[unit]
+  } else {
+    fold <- grouped_folds(unit, count)
+    # A learner's own validation then holds out whole units too.
+    order <- order(sample.int(max(unit))[unit])
+  }
+  scheme <- if (!is.null(series)) "blocked" else if (is.null(units$finding)) "random" else "grouped"
+  folds <- new_folds(
+    fold[order], scheme, order = if (is.unsorted(order)) order, finding = units$finding,
+    rows_depend = !is.null(series) || units$evidence != "none"
+  )
+  c(folds, list(original = units$original[order], autocorrelation = series$strength))
+}
+
+note_structure <- function(units, series) {
+  if (!is.null(units$finding)) {
+    note(
+      "Found ", units$finding, ". Rows that belong together stay in one fold, or the model would ",
+      "be tested on what it knows."
+    )
+  }
+  if (is.null(series) && length(units$doubtful) > 0) {
+    note(
+      "Rows with the same ", quote_names(units$doubtful),
+      " have part of their error in common. If ",
+      "they are batches, and new rows will come from new ones, pass that column as `folds`."
+    )
+  }
+  if (!is.null(series)) {
+    note(
+      "Neighbouring rows depend on each other (autocorrelation ", format_number(series$strength, 2),
+      if (!is.null(series$order)) ", in the order of their timestamps",
+      "), so each fold is a block of consecutive rows: random folds would understate the error."
+    )
+  }
+}
+
+# The autocorrelation of the rows, as its `strength`, if they depend on each other; otherwise NULL.
+# If they do so only once they are sorted by time, also that `order`.
 find_dependence <- function(table, rows, x, y, target, units) {
-  orders <- list(seq_along(rows), time_order(table, rows))
-  if (!is.unsorted(orders[[2]])) orders <- orders[1]
-  for (order in orders) {
-    originals <- order[units$original[order]]
-    firsts <- order[!duplicated(units$unit[order])]
-    for (tested in c(list(originals), if (units$evidence != "none") list(firsts))) {
-      found <- test_neighbours(table, rows[tested], x[tested, , drop = FALSE], y[tested], target)
-      if (found$dependent == 1) {
-        return(list(strength = found$strength, order = if (is.unsorted(order)) order))
-      }
-    }
+  by_time <- time_order(table, rows)
+  orders <- c(list(seq_along(rows)), if (is.unsorted(by_time)) list(by_time))
+  tested <- lapply(orders, function(order) {
+    firsts <- if (units$evidence != "none") list(list(rows = order[!duplicated(units$unit[order])]))
+    c(list(list(rows = order[units$original[order]])), firsts)
+  })
+  others <- lapply(table[!names(table) %in% c(colnames(x), target)], sort_key, rows)
+  args <- list(x = x, y = y, others = unname(Filter(length, others)), orders = do.call(c, tested))
+  found <- rust("dependence", args)
+  if (length(found) > 0) {
+    list(strength = found$strength, order = if (found$order > length(tested[[1]])) by_time)
   }
 }
 
-test_neighbours <- function(table, rows, x, y, target) {
-  used <- cbind(x, matrix(y, dimnames = list(NULL, target)))
-  sorting <- sort_keys(key_candidates(table, rows, used), length(rows))
-  args <- list(x = x, y = y, runs = sorting$runs)
-  if (target %in% sorting$keys || sorting$depth > 1) {
-    args$free_inputs <- which(!colnames(x) %in% sorting$keys)
-  }
-  rust("neighbours", args)
-}
-
-# The name of the table's first column of timestamps, or NULL.
-stamp_column <- function(table) {
-  is_stamp <- function(x) {
-    (inherits(x, c("Date", "POSIXt")) && !is_time_of_day(x)) || is_time_text(x)
-  }
-  position <- Position(is_stamp, table)
-  if (!is.na(position) && sum(names(table) == names(table)[position], na.rm = TRUE) == 1) {
-    names(table)[position]
+# An unused column on the `rows`, if the table could be sorted by it.
+sort_key <- function(column, rows) {
+  if (is_text(column) && is_single_column(column)) {
+    labels <- as_labels(column[rows])
+    list(values = as.double(match(labels, unique(labels))), labelled = TRUE)
+  } else if (column_kind(column) == "number") {
+    list(values = column_numbers(column, "", "number")[rows], labelled = FALSE)
   }
 }
 
-# The order of `rows` by that column, or NULL.
-time_order <- function(table, rows) {
-  name <- stamp_column(table)
-  times <- if (!is.null(name)) {
-    attempt(time_values(take_column(table, name)[rows], list(column = name)))
-  }
-  if (!is.null(times)) order(times)
-}
-
-# The columns that the table may be sorted by, as numbers. An unused clock, row counter or label of
-# single rows is none: it only records the order that the rows are in. `x` has the used columns.
-key_candidates <- function(table, rows, x) {
-  as_key <- function(column, name) {
-    if (name %in% colnames(x)) {
-      return(x[, match(name, colnames(x))])
-    }
-    if (is_text(column) && is_single_column(column)) {
-      labels <- as_labels(column[rows])
-      codes <- match(labels, unique(labels))
-      return(if (max(codes) * 5 <= length(rows)) codes)
-    }
-    if (column_kind(column) == "number") {
-      values <- column_numbers(column, name, "number")[rows]
-      if (all(is.finite(values)) && !is_counter(values)) values
-    }
-  }
-  keys <- Map(as_key, table, names(table))
-  keys[lengths(keys) > 0]
-}
-
-is_counter <- function(values) {
-  steps <- diff(values)
-  typical <- stats::median(steps)
-  typical != 0 && mean(abs(steps - typical) <= 1e-3 * abs(typical)) > 0.8
-}
-
-# The columns that only rise or only fall, then those that do so within their ties, and so on.
-# `runs` holds the lengths of the first level's ties, and `depth` counts the levels.
-sort_keys <- function(columns, rows) {
-  found <- list(keys = character(), runs = integer(), depth = 0)
-  tied <- rep(TRUE, rows - 1)
-  while (length(columns) > 0 && sum(tied) >= 10) {
-    ways <- vapply(columns, function(v) {
-      steps <- diff(v)[tied]
-      any(steps > 0) + any(steps < 0)
-    }, 0)
-    if (!any(ways == 1)) break
-    for (key in columns[ways == 1]) tied <- tied & diff(key) == 0
-    if (found$depth == 0) found$runs <- diff(c(0L, which(!tied), length(tied) + 1L))
-    found$keys <- c(found$keys, names(columns)[ways < 2])
-    found$depth <- found$depth + 1
-    columns <- columns[ways == 2]
-  }
-  found
+# Takes from each split's training rows those that would give its test rows away, or pass for a
+# perfect fit in a learner's own validation: a short series' neighbours, and many copies.
+purged <- function(folds) {
+  n <- length(folds$fold)
+  if (mean(folds$original) <= 0.8) folds$training <- which(folds$original)
+  # A short series understates its autocorrelation. `memory` is the rows that it takes to forget.
+  rho <- if (is.null(folds$autocorrelation)) 0 else folds$autocorrelation * (1 + 3 / n) + 1 / n
+  memory <- log(0.1) / log(min(rho, 0.999))
+  gap <- if (memory > n / 100) min(memory, n / 4) else 0
+  folds$splits <- lapply(folds$splits, function(split) {
+    train <- if (length(folds$training) < n) intersect(split$train, folds$training) else split$train
+    apart <- train[gap == 0 | train < min(split$test) - gap | train > max(split$test) + gap]
+    replace(split, "train", list(if (length(apart) >= max(length(train) / 3, 8)) apart else train))
+  })
+  folds
 }

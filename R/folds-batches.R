@@ -1,28 +1,5 @@
 # Copies, replicates and batches, which a fold must keep together. core/src/folds finds them.
 
-# The name of the first column that is called like the id of a batch, or NULL.
-batch_column <- function(table) {
-  Find(
-    function(name) is_named_batch(table[[name]], name),
-    names(table)[has_word(batch_words, names(table))]
-  )
-}
-
-batch_words <- paste0(
-  "batch|lot|campaign|heat|run|charge|cast|melt|coil|wafer|", "specimen|subject|trial|experiment"
-)
-
-# `batch` and `HeatNo` are ids; `batch_size`, and `heat` as a number, are not.
-is_named_batch <- function(x, name) {
-  id <- "[ _.#-]?(id|no|nr|num|number|code|name|#)[.]?"
-  ends_in <- function(words, id) has_word(paste0("(", words, ")", id, "$"), name)
-  if (is_text(x) && is_single_column(x)) {
-    return(ends_in(batch_words, paste0("(", id, ")?")))
-  }
-  is.vector(x, "numeric") && (ends_in("batch|lot|campaign", "") || ends_in(batch_words, id)) &&
-    all(x == round(x), na.rm = TRUE)
-}
-
 # For each column that may tell batches apart, what core/src/folds/batches.rs needs on the `rows`.
 # `inputs` names the columns that the model learns from.
 batch_candidates <- function(table, rows, inputs) {
@@ -46,11 +23,13 @@ batch_candidates <- function(table, rows, inputs) {
 
 # Returns each row's `unit`, whether it is the `original` among its copies, the `finding` in words
 # or NULL, the `column` of ids if one told the batches, and any input that is a `doubtful` sign of
-# them. `x` holds the numeric inputs on the
-# `rows`, without gaps.
+# them. XX
 find_units <- function(table, rows, x, y, inputs, threads) {
   labels <- batch_candidates(table, rows, inputs)
-  found <- rust("batches", list(x = x, y = y, labels = labels), threads, "Looking for batches")
+  found <- rust(
+    "batches", list(x = x, y = y, labels = unname(lapply(labels, `[`, -1))), threads,
+    "Looking for batches"
+  )
   count <- max(found$groups)
   column <- if (found$evidence == "labels") labels[[found$column]]$name
   batches <- switch(found$evidence,

@@ -2,6 +2,16 @@
 
 fold_count <- 5L
 
+# `fold` numbers each row's fold, after the rows are put in `order` if that is given. `training`
+# lists the rows of the final fit, and `finding` says what the folds keep together.
+new_folds <- function(fold, scheme, splits = fold_splits(fold), order = NULL, finding = NULL,
+                      rows_depend = scheme %in% c("blocked", "forward")) {
+  list(
+    fold = fold, scheme = scheme, splits = splits, order = order, finding = finding,
+    rows_depend = rows_depend, training = seq_along(fold)
+  )
+}
+
 check_folds <- function(folds) {
   if (rlang::is_string(folds) && !folds %in% c("auto", "random", "blocked")) {
     abort_argument("folds", "\"auto\", \"random\", \"blocked\" or one label for each row", folds)
@@ -9,78 +19,13 @@ check_folds <- function(folds) {
   folds
 }
 
-# Gives `problem` its folds. `table` holds every column of the user's data, and `problem$rows` says
-# which of its rows are in use. For automatic folds, `numbers` holds the numeric inputs on those
-# rows, and `units` is find_units()'s result.
-add_folds <- function(problem, folds, table, numbers, units, count = fold_count) {
+# The folds that a user asked for by name or by labels, on the `rows` of a table of `n`.
+given_folds <- function(folds, n, rows, count = fold_count, name = "folds") {
   if (!rlang::is_string(folds)) {
-    labels <- fold_labels(folds, nrow(table), problem$rows)
-    return(with_folds(problem, grouped_folds(labels, count), "given"))
+    return(new_folds(grouped_folds(fold_labels(folds, n, rows, name), count), "given"))
   }
-  if (folds == "auto") {
-    return(add_automatic_folds(problem, table, numbers, units, count))
-  }
-  blocks <- blocked_folds(length(problem$y), count)
-  with_folds(problem, if (folds == "random") sample(blocks) else blocks, folds)
-}
-
-add_automatic_folds <- function(problem, table, numbers, units, count) {
-  series <- find_dependence(table, problem$rows, numbers, problem$y, problem$target, units)
-  unit <- units$unit
-  order <- series$order %||% seq_along(unit)
-  # A plant that comes back to a state makes clumps too, and blocks are the harder test of it.
-  scattered <- length(rle(unit[order])$lengths) > 2 * max(unit)
-  if (!is.null(series) && scattered && units$evidence == "clumps") {
-    unit <- seq_along(unit)
-    units$finding <- NULL
-  }
-  if (!is.null(units$finding)) {
-    note(
-      "Found ", units$finding, ". Rows that belong together stay in one fold, or the model would ",
-      "be tested on what it knows."
-    )
-  }
-  if (is.null(series) && length(units$doubtful) > 0) {
-    note(
-      "Rows with the same ", quote_names(units$doubtful),
-      " have part of their error in common. If ",
-      "they are batches, and new rows will come from new ones, pass that column as `folds`."
-    )
-  }
-  if (!is.null(series)) {
-    note(
-      "Neighbouring rows depend on each other (autocorrelation ", format_number(series$strength, 2),
-      if (!is.null(series$order)) ", in the order of their timestamps",
-      "), so each fold is a block of consecutive rows: random folds would understate the error."
-    )
-    scheme <- "blocked"
-    folds <- blocked_folds(max(unit), count)[match(unit, unique(unit[order]))]
-  } else if (units$evidence == "none") {
-    scheme <- if (is.null(units$finding)) "random" else "grouped"
-    folds <- sample(blocked_folds(max(unit), count))[unit]
-  } else {
-    scheme <- "grouped"
-    folds <- grouped_folds(unit, count)
-    # A learner's own validation then holds out whole units too.
-    order <- order(sample.int(max(unit))[unit])
-  }
-  problem$original <- units$original
-  ordered <- intersect(c("x", "y", "inputs", "rows", "original"), names(problem))
-  if (is.unsorted(order)) problem[ordered] <- take_rows(problem[ordered], order)
-  problem <- with_folds(problem, folds[order], scheme)
-  problem$rows_depend <- !is.null(series) || units$evidence != "none"
-  c(problem, fold_finding = units$finding, autocorrelation = series$strength)
-}
-
-with_folds <- function(problem, folds, scheme, splits = fold_splits(folds)) {
-  c(problem, list(
-    folds = folds, fold_scheme = scheme, splits = splits,
-    rows_depend = scheme %in% c("blocked", "forward")
-  ))
-}
-
-take_rows <- function(parts, chosen) {
-  lapply(parts, function(part) if (is.matrix(part)) part[chosen, , drop = FALSE] else part[chosen])
+  blocks <- blocked_folds(length(rows), count)
+  new_folds(if (folds == "random") sample(blocks) else blocks, folds)
 }
 
 blocked_folds <- function(n, count = fold_count) {

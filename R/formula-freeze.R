@@ -1,6 +1,9 @@
 # A row's prediction must not depend on the rows that come with it. So whatever a term takes from
 # the whole of a column is fixed at its value in training, or else the term is refused.
 
+# So many of a category's labels get a slope of their own in an interaction.
+most_flags <- 30
+
 # `term` with such a call. `columns` are those of the training table.
 freeze_term <- function(term, columns, scope) {
   columns <- stats::setNames(columns[term$columns], names(term$columns))
@@ -23,7 +26,7 @@ freeze_interaction <- function(call, columns, scope) {
   values <- lapply(parts, function(part) attempt(evaluate_call(part, columns, scope)))
   labelled <- vapply(values, is_text, TRUE)
   if (sum(labelled) == 1) {
-    levels <- utils::head(learn_levels(as_labels(values[labelled][[1]])), most_indicators)
+    levels <- utils::head(learn_levels(as_labels(values[labelled][[1]])), most_flags)
     parts[labelled] <- list(bquote(outer(as.character(.(parts[labelled][[1]])), .(levels), "==")))
   }
   as.call(c(quote(`:`), parts))

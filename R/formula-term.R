@@ -25,11 +25,6 @@ abort_term <- function(term, cause) {
   )
 }
 
-# The `rows` of a vector or a matrix.
-take_cells <- function(x, rows) {
-  if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
-}
-
 evaluate_call <- function(call, columns, scope) {
   if (rlang::is_call(call, ":")) {
     return(do.call(interact, lapply(as.list(call)[-1], evaluate_call, columns, scope)))
@@ -108,4 +103,12 @@ describe_undefined <- function(terms, rows) {
       "for the term's nearest extreme in training, and any other for missing."
     )
   }
+}
+
+columns_of <- function(terms) {
+  as.character(unique(unlist(lapply(terms, `[[`, "columns"), use.names = FALSE)))
+}
+
+is_computed <- function(term) {
+  !is.null(term$call)
 }

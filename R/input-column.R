@@ -15,21 +15,6 @@ column_kind <- function(x) {
   }
 }
 
-is_text <- function(x) {
-  is.character(x) || is.factor(x)
-}
-
-# A column from haven as a plain one, with NA where its file declares a value to be missing.
-without_value_labels <- function(x) {
-  if (!inherits(x, "haven_labelled")) {
-    return(x)
-  }
-  values <- as.vector(unclass(x))
-  span <- attr(x, "na_range") %||% c(NA, NA)
-  declared <- values %in% attr(x, "na_values") | (values >= span[1] & values <= span[2])
-  replace(values, which(declared), NA)
-}
-
 seconds_in <- c(secs = 1, mins = 60, hours = 3600, days = 86400, weeks = 604800)
 
 # The unit that a column carries, or NULL: a `unit` of the units package, or the `seconds` that
@@ -83,13 +68,6 @@ convert_unit <- function(values, from, measure) {
 
 abort_other_unit <- function(name, was, is) {
   abort_other_type(name, paste("values in", was), paste("values in", is))
-}
-
-abort_other_type <- function(name, was, is) {
-  abort_selfx(
-    "type", quote_names(name), " held ", was, " in training, and now holds ", is,
-    ". Convert it back."
-  )
 }
 
 # One column as doubles. Dates count in days and times in seconds. A column with a unit counts in

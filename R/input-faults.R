@@ -131,3 +131,10 @@ warn_of_faults <- function(table, x, found) {
     warn_selfx("faults", paste(c("The result may be wrong.", problems), collapse = " "))
   }
 }
+
+# The inputs as `x` and the target as `y`, on the `rows` that are not empty.
+inputs_and_target <- function(table, inputs, target, threads) {
+  clean <- complete_rows(screened_matrix(table, c(inputs, target), threads, refuse_totals = TRUE))
+  last <- ncol(clean$x)
+  list(x = clean$x[, -last, drop = FALSE], y = as.vector(clean$x[, last]), rows = clean$rows)
+}

@@ -1,4 +1,4 @@
-# Tables that are not one row a moment and one column a signal, and what to do about them.
+# A file that was read with the wrong separator, or from the wrong line.
 
 # A sentence, with a space before it, on how the file should have been read; or NULL. `wanted` is a
 # column that was not found.
@@ -37,47 +37,4 @@ header_row <- function(table, wanted) {
     (!is.null(wanted) && nzchar(plain(wanted)) && (made_up || ncol(table) <= 2))
   full <- rowSums(words) >= 0.8 * min(ncol(table), 50) & !all(words[nrow(cells), ])
   which(rowSums(matrix(naming, nrow(cells))) > 0 | (made_up & full))[1]
-}
-
-# The name of the column that says which signal each row's `value` belongs to, or NULL. Such a table
-# has no measurement but that one. `time` names a column that is known to hold the times.
-tag_column <- function(table, value, y, time = NULL) {
-  if (ncol(table) > 8 || nrow(table) < 12) {
-    return(NULL)
-  }
-  rows <- thin(nrow(table), 5000)
-  others <- lapply(Filter(is_single_column, as.list(table)[names(table) != value]), `[`, rows)
-  kinds <- vapply(others, column_kind, "")
-  timed <- kinds == "time" | vapply(others, is_time_text, TRUE) | names(others) %in% time |
-    has_word("t|ts|time|timestamp|date|datetime", names(others))
-  varied <- vapply(others, function(x) length(unique(x)), 0)
-  counter <- has_word("id|index|row|x", names(others)) & varied == length(rows)
-  if (any(kinds %in% c("number", "numeric text") & !timed & !counter & varied > 5)) {
-    return(NULL)
-  }
-  is_tag <- function(name) {
-    codes <- label_codes(others[[name]])
-    named <- has_word("tag|tagname|signal|sensor|variable|parameter|point|channel|name", name) &&
-      has_word("value|val|reading|result|measurement", value)
-    named || (any(timed) && are_separate_signals(y[rows], codes, others[[which(timed)[1]]]))
-  }
-  Find(is_tag, names(others)[kinds == "category" & !timed & varied > 1])
-}
-
-# Series that run side by side in time, and whose values hardly overlap.
-are_separate_signals <- function(y, codes, stamps) {
-  known <- which(is.finite(y) & !is.na(codes))
-  moments <- match(stamps, unique(stamps))[known]
-  y <- y[known]
-  codes <- codes[known]
-  within <- stats::var(y - stats::ave(y, codes))
-  isTRUE(within < 0.02 * stats::var(y)) && min(table(codes)) >= 5 && mean(duplicated(moments)) > 0.3
-}
-
-describe_long_table <- function(tag, value) {
-  paste0(
-    "The table seems to be a long export: ", quote_names(value), " mixes the signals that ",
-    quote_names(tag), " names. Give each tag a column of its own, as with reshape() or ",
-    "tidyr::pivot_wider()."
-  )
 }

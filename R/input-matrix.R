@@ -18,10 +18,7 @@ numeric_matrix <- function(table, names, arg = "data", measures = NULL) {
       column_numbers, columns[odd], names[odd], kinds, c(measures, list())[names[odd]]
     )
   }
-  x <- as.double(unlist(columns, use.names = FALSE))
-  dim(x) <- c(nrow(table), length(names))
-  dimnames(x) <- list(NULL, names)
-  x
+  values_matrix(columns, nrow(table))
 }
 
 is_usable <- function(x) {
@@ -83,19 +80,13 @@ complete_rows <- function(x) {
   list(x = x, rows = rows)
 }
 
-# The inputs as `x` and the target as `y`, on the `rows` that are not empty.
-inputs_and_target <- function(table, inputs, target, threads) {
-  clean <- complete_rows(screened_matrix(table, c(inputs, target), threads, refuse_totals = TRUE))
-  last <- ncol(clean$x)
-  list(x = clean$x[, -last, drop = FALSE], y = as.vector(clean$x[, last]), rows = clean$rows)
-}
-
 # The positions of the rows of `x` that a model can take. A missing value passes in silence, since
 # its result is plainly missing too.
-predictable_rows <- function(x) {
+predictable_rows <- function(x, names = colnames(x)) {
   if (all_usable(x)) {
     return(seq_len(nrow(x)))
   }
+  colnames(x) <- names
   problem <- describe_unusable(x, bad = function(v) abs(v) > max_magnitude)
   if (!is.null(problem)) warn_selfx("infinite", problem, " Such rows get NA.")
   which(rowSums(!is_usable(x)) == 0)
@@ -104,4 +95,12 @@ predictable_rows <- function(x) {
 varying_columns <- function(x) {
   varies <- function(j) x[nrow(x), j] != x[1, j] || any(x[, j] != x[1, j])
   which(vapply(seq_len(ncol(x)), varies, TRUE))
+}
+
+# A matrix of the named, numeric `columns`.
+values_matrix <- function(columns, rows) {
+  x <- as.double(unlist(columns, use.names = FALSE))
+  dim(x) <- c(rows, length(columns))
+  dimnames(x) <- list(NULL, names(columns))
+  x
 }

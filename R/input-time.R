@@ -117,3 +117,8 @@ is_time_of_day <- function(stamps) {
   days[1] == days[2] && (matches("^(1899|190[04])", days[1]) ||
     (days[1] == "1970-01-01" && repeats()))
 }
+
+check_stamps <- function(x, name) {
+  if (!is_single_column(x)) abort_several_values(name)
+  if (is.numeric(x) && !all(is.na(x))) abort_other_type(name, "times", "plain numbers")
+}

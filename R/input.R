@@ -72,14 +72,6 @@ take_column <- function(table, name, arg = "data") {
   column
 }
 
-is_single_column <- function(x) {
-  inherits(x, "POSIXlt") || (!is.list(x) && length(x) == NROW(x))
-}
-
-abort_several_values <- function(name) {
-  abort_selfx("type", quote_names(name), " must hold one value a row, and is a list or a matrix.")
-}
-
 check_distinct_names <- function(table, wanted = names(table), arg = "data") {
   repeated <- wanted[wanted %in% names(table)[duplicated(names(table))]]
   if (length(repeated) > 0) {

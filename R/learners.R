@@ -1,34 +1,8 @@
-# The learners that Rust offers, and the user's choice among them.
-
-normalisation_labels <- c(
-  none = "non-normalized", zscore = "Z-Score", minmax = "min-max (between 0-1)"
-)
-
-learner_list <- function() {
-  learners <- rust("learners")$learners
-  stats::setNames(learners, pluck(learners, "id", ""))
-}
-
-pluck <- function(items, name, type) {
-  vapply(items, `[[`, type, name, USE.NAMES = FALSE)
-}
-
-# One row for each name on the leaderboard. Entries with the same `engine` share a fit.
-learner_entries <- function(learners = learner_list()) {
-  rows <- lapply(unname(learners), function(learner) {
-    data.frame(
-      learner = pluck(learner$entries, "id", ""),
-      label = pluck(learner$entries, "label", ""),
-      output = pluck(learner$entries, "output", 0L),
-      engine = learner$id, family = learner$family, switch = learner$switch,
-      in_paper = learner$in_paper == 1, uses_scale = learner$uses_scale == 1
-    )
-  })
-  do.call(rbind, rows)
-}
+# The user's choice among the learners, and their settings.
 
 # The entries that `runOPC` switches on.
-chosen_entries <- function(run, entries) {
+chosen_entries <- function(run) {
+  entries <- catalogue()$entries
   switches <- setdiff(entries$switch, "baseline")
   if (length(run) > 0 && (!is.vector(run) || !rlang::is_named(run))) {
     abort_argument("runOPC", "a named list such as list(runRF = TRUE)", run)
@@ -53,14 +27,15 @@ chosen_entries <- function(run, entries) {
 }
 
 # The user's options, checked and listed by engine.
-check_learner_options <- function(options, learners, entries) {
+check_learner_options <- function(options) {
+  entries <- catalogue()$entries
   if (!is.list(options) || (length(options) > 0 && !rlang::is_named(options))) {
     abort_argument("options", "a named list such as list(nnet_tuned = list(hidden = 20))", options)
   }
   checked <- list()
   for (id in names(options)) {
     engine <- entries$engine[entries$learner == check_choice(id, "names(options)", entries$learner)]
-    settings <- learners[[engine]]$settings
+    settings <- catalogue()$learners[[engine]]$settings
     known <- pluck(settings, "name", "")
     given <- as.list(options[[id]])
     if (!all(rlang::names2(given) %in% known)) {

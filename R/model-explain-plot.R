@@ -11,7 +11,7 @@ importance_bars <- function(all, model) {
     ggplot2::geom_col(fill = plot_colours[["main"]]) +
     ggplot2::labs(
       title = paste("What the model of", short_labels(model$target, 40), "relies on"),
-      x = "Rise of the RMSE when the input is shuffled", y = NULL,
+      x = paste("Rise of the", error_name(model$outcome), "when the input is shuffled"), y = NULL,
       caption = shown_of(shown$variable, all$variable)
     ) +
     plot_theme(labels = nrow(shown))

@@ -33,32 +33,32 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
   model <- open_model(model)
   threads <- resolve_threads(threads)
   variables <- model_variables(model)
-  twins <- near_copies(model, variables)
+  twins <- pluck(variables, "first", 0L)
   groups <- split(variables, twins)
-  shuffled <- function(members, x, y, donors) {
+  shuffled <- function(members, cases, donors) {
     # A few rows are repeated, each time with other donors.
-    rows <- rep(seq_along(y), ceiling(200 / length(y)))
-    x <- x[rows, , drop = FALSE]
-    donors <- donors[scatter(length(rows), nrow(donors)), , drop = FALSE]
-    patches <- lapply(unname(groups), shuffled_features, x = x, donors = donors, model = model)
-    args <- list(members = members, x = x, y = y[rows], patches = patches)
-    rust("shuffle", args, threads, "Shuffling inputs")$squares * length(y) / length(rows)
+    repeated <- take_rows(cases, rep(seq_along(cases$y), ceiling(200 / length(cases$y))))
+    donors <- donors[scatter(length(repeated$y), nrow(donors)), , drop = FALSE]
+    args <- list(
+      members = members, data = as_dataset(repeated, model$outcome), loss = model$outcome$loss,
+      patches = lapply(unname(groups), shuffled_features, repeated$x, donors, model$design)
+    )
+    rust("shuffle", args, threads, "Shuffling inputs")$losses
   }
   if (is.null(newdata)) {
     kept <- kept_problem(model, threads)
-    rows <- length(kept$y)
-    squares <- Reduce(`+`, lapply(kept_splits(model), function(split) {
-      members <- fit_members(kept, model$recipe, split$train)
-      donors <- kept$x[split$train, , drop = FALSE]
-      shuffled(members, kept$x[split$test, , drop = FALSE], kept$y[split$test], donors)
+    losses <- Reduce(`+`, lapply(kept$folds$splits, function(split) {
+      members <- fit_members(model$members, kept, split$train)
+      donors <- kept$cases$x[split$train, , drop = FALSE]
+      share <- length(split$test) / problem_rows(kept)
+      share * shuffled(members, take_rows(kept$cases[c("x", "y")], split$test), donors)
     }))
   } else {
     batch <- read_batch(model, newdata, threads, need_target = TRUE)$labelled
     check_enough_rows(length(batch$y), 2, "the importance, each with the target")
-    sample <- thin(length(batch$y), kept_rows)
-    rows <- length(sample)
-    x <- batch$x[sample, , drop = FALSE]
-    squares <- shuffled(model$members, x, batch$y[sample] - model$offset, x)
+    cases <- take_rows(batch[c("x", "y")], thin(length(batch$y), kept_rows))
+    cases$y <- cases$y - model$offset
+    losses <- shuffled(model$members, cases, cases$x)
   }
   together <- vapply(
     groups[lengths(groups) > 1], function(group) quote_names(names(group), most = 4), ""
@@ -68,7 +68,7 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
       "Shuffled together, as near-copies: ", paste(utils::head(together, 5), collapse = "; "), "."
     )
   }
-  errors <- sqrt(squares / rows)
+  errors <- in_error_units(losses, model$outcome)
   importance <- (errors[-1] - errors[1])[match(twins, names(groups))]
   table <- data.frame(variable = names(variables), importance)
   data.frame(table[order(-table$importance), ], row.names = NULL)
@@ -90,48 +90,21 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
   if (is.null(variables) && length(varied) > 1) {
     variables <- utils::head(intersect(model.importance(model, NULL, threads)$variable, varied), 6)
   }
-  twins <- near_copies(model, all)
   x <- model$kept$x[thin(nrow(model$kept$x), 200), , drop = FALSE]
   effects <- lapply(variables_to_plot(variables, varied, 6), function(name) {
-    k <- match(name, names(all))
-    levels <- model$design$inputs[[all[[k]]$input]]$levels
-    known <- model$kept$x[, all[[k]]$feature]
-    grid <- if (is.null(levels)) effect_grid(known) else seq_len(min(length(levels), 15))
-    moved <- all[twins == twins[k]]
+    own <- all[[match(name, names(all))]]
+    levels <- model$design$inputs[[own$input]]$levels
+    grid <- if (is.null(levels)) own$grid else seq_len(min(length(levels), 15))
+    moved <- all[pluck(all, "first", 0L) == own$first]
     cases <- do.call(rbind, lapply(grid, function(value) {
-      values <- lapply(moved, function(twin) along_with(model$kept$x[, twin$feature], known, value))
-      values[[name]] <- value
-      held_at(x, moved, values, model$design)
+      first <- (value - own$level) / own$slope
+      held_at(x, moved, lapply(moved, function(twin) twin$level + twin$slope * first), model$design)
     }))
     data.frame(
       variable = name, value = if (is.null(levels)) grid else NA_real_,
       level = if (is.null(levels)) NA_character_ else levels[grid],
-      prediction = colMeans(matrix(model_predictions(model, cases, threads), nrow(x)))
+      prediction = colMeans(matrix(model_values(model, cases, threads), nrow(x)))
     )
   })
   do.call(rbind, effects)
-}
-
-# What a near-copy reads when the `known` signal is at `value`.
-along_with <- function(twin, known, value) {
-  both <- which(!is.na(twin + known))
-  slope <- stats::cov(twin[both], known[both]) / stats::var(known[both])
-  mean(twin[both]) + slope * (value - mean(known[both]))
-}
-
-# The kept rows' folds, merged into at most five.
-kept_splits <- function(model) {
-  folds <- match(model$kept$folds, unique(model$kept$folds))
-  fold_splits((folds - 1L) %% fold_count + 1L)
-}
-
-effect_grid <- function(values) {
-  values <- values[!is.na(values)]
-  if (length(unique(values)) <= 20) {
-    return(if (length(values) > 0) sort(unique(values)) else 0)
-  }
-  q <- stats::quantile(values, c(0.01, 0.25, 0.75, 0.99), names = FALSE)
-  reach <- if (q[3] > q[2]) 3 * (q[3] - q[2]) else Inf
-  ends <- range(values[values >= max(q[1], q[2] - reach) & values <= min(q[4], q[3] + reach)])
-  seq(ends[1], ends[2], length.out = 20)
 }

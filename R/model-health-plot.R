@@ -62,3 +62,5 @@ plot_history <- function(model, ...) {
     ) +
     plot_theme()
 }
+
+maintenance_actions <- c("none", "bias", "refit", "search", "rejected")

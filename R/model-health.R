@@ -37,15 +37,19 @@ model.health <- function(model, newdata, threads = NULL) {
   model <- open_model(model)
   threads <- resolve_threads(threads)
   batch <- read_batch(model, newdata, threads)
-  errors <- batch$labelled$y - model_predictions(model, batch$labelled$x, threads)
-  assess_health(model, batch, errors, find_faults(model, batch)$reasons)
+  assess_health(model, batch, batch$labelled, inspect_batch(model, batch), threads)
 }
 
-assess_health <- function(model, batch, errors, faults) {
-  inputs <- input_drift(batch)
-  error <- error_check(model, errors)
-  moved <- inputs$table$variable[inputs$table$moved]
-  degraded <- isTRUE(error$rmse > error$limit)
+# `judged` are the labelled rows whose error counts.
+assess_health <- function(model, batch, judged, inspection, threads) {
+  found <- inspection$drift
+  inputs <- data.frame(
+    variable = input_names(model$design)[batch$watched], shift = found$shift, limit = found$limit,
+    moved = (abs(found$shift) > found$limit) %in% TRUE, outside = found$outside
+  )
+  predicted <- model_predictions(model, judged$x, threads)
+  error <- error_check(model, judged$y, predicted)
+  moved <- inputs$variable[inputs$moved]
   unseen <- unseen_labels(model$design, batch$inputs)
   unseen <- unseen[unseen > nrow(batch$inputs) / 4]
   drift <- c(
@@ -53,82 +57,41 @@ assess_health <- function(model, batch, errors, faults) {
       paste0("Labels that are new to the model: ", counts_by_name(unseen), ".")
     },
     if (length(moved) > 0) paste0("Moved from the training level: ", quote_names(moved), "."),
-    if (inputs$far_outside > 0.25) {
-      paste0(round(100 * inputs$outside), "% of the rows lie outside the training range.")
+    if (found$far_outside > 0.25) {
+      paste0(round(100 * found$any_outside), "% of the rows lie outside the training range.")
     },
-    faults
+    inspection$reasons
   )
   structure(class = "selfx_health", list(
-    status = if (degraded) "degraded" else if (length(drift) > 0) "drift" else "ok",
-    reasons = c(describe_error(error), drift), inputs = inputs$table, outside = inputs$outside,
-    error = error, faults = faults, errors = errors, target = model$target
+    status = if (is_too_high(error)) "degraded" else if (length(drift) > 0) "drift" else "ok",
+    reasons = c(describe_error(error, model$outcome), drift), inputs = inputs,
+    outside = found$any_outside, error = error, faults = inspection$reasons,
+    errors = judged$y - from_prediction(predicted, model$outcome), target = model$target
   ))
 }
 
-# The standard deviation of the mean of `rows` rows of a signal, and its degrees of freedom.
-mean_spread <- function(usual, rows) {
-  sizes <- 2^(seq_along(usual$wander) - 1)
-  k <- findInterval(rows, sizes)
-  # A long memory may go on past the longest block, so the spread keeps falling at its last pace.
-  pace <- if (k > 2) min(max(log2(usual$wander[k - 2] / usual$wander[k]) / 2, 0), 0.5) else 0.5
-  spread <- max(
-    usual$wander[k] * (sizes[k] / rows)^pace, usual$wander[1] / sqrt(rows), na.rm = TRUE
-  )
-  list(sd = spread * sqrt(1 + rows / usual$rows), df = max(usual$rows %/% sizes[k] - 1, 1))
-}
-
-input_drift <- function(batch) {
-  inputs <- seq_along(batch$watched)
-  beyond <- function(margin) {
-    matrix(nrow = nrow(batch$signals), vapply(inputs, function(j) {
-      ends <- range(batch$usual[[j]]$quantiles)
-      (abs(batch$signals[, j] - mean(ends)) > (0.5 + margin) * diff(ends)) %in% TRUE
-    }, logical(nrow(batch$signals))))
-  }
-  shifts <- vapply(inputs, FUN.VALUE = numeric(2), function(j) {
-    values <- stats::na.omit(batch$signals[, j])
-    usual <- batch$usual[[j]]
-    spread <- mean_spread(usual, max(length(values), 1))
-    limit <- stats::qt(1 - 0.001 / length(inputs), spread$df) * spread$sd
-    c(mean(values) - usual$mean, limit) / usual$wander[1]
-  })
-  limit <- pmax(shifts[2, ], 0.5)
-  outside <- beyond(1e-9)
-  # Some of many rows and inputs pass the old extremes by chance.
-  margin <- 0.1 + 5 / min(pluck(batch$usual, "rows", 0L), Inf)
-  list(
-    table = data.frame(
-      variable = batch$names[inputs], shift = shifts[1, ], limit,
-      moved = (abs(shifts[1, ]) > limit) %in% TRUE, outside = colMeans(outside)
-    ),
-    outside = mean(rowSums(outside) > 0), far_outside = mean(rowSums(beyond(margin)) > 0)
-  )
-}
-
-# The mean squared error is taken to be a scaled chi-squared, with the spread that it had before.
-error_check <- function(model, errors) {
-  if (length(errors) > 0) {
-    usual <- model$usual$squared_error
-    degrees <- function(sd) min(2 * (usual$mean / sd)^2, 1e6, na.rm = TRUE)
-    ratio <- stats::qf(
-      0.999, degrees(mean_spread(usual, length(errors))$sd),
-      degrees(usual$wander[1] / sqrt(usual$rows))
-    )
-    rounding <- 1e-6 * model$usual$target$wander[1]
-    list(
-      rmse = sqrt(mean(errors^2)), expected = sqrt(usual$mean),
-      limit = sqrt(usual$mean) * max(sqrt(ratio), 1.4) + rounding, bias = mean(errors),
-      rows = length(errors)
-    )
+# The error of the `predicted` values against what the model's held-out errors allow, or NULL.
+error_check <- function(model, y, predicted) {
+  if (length(y) > 0) {
+    found <- rust("error_check", list(
+      loss = model$outcome$loss, target = as_target(y, model$outcome), predicted = predicted,
+      target_profile = model$profiles$target, loss_profile = model$profiles$loss
+    ))
+    c(list(rmse = found$error), found[-1], rows = length(y))
   }
 }
 
-describe_error <- function(error) {
+is_too_high <- function(error) {
+  isTRUE(error$rmse > error$limit)
+}
+
+describe_error <- function(error, outcome) {
   if (is.null(error)) {
     return("No row has both the target and a prediction, so the error is unknown.")
   }
   paste0(
-    "The RMSE on ", count_of(error$rows, "row"), " is ", format_number(error$rmse), ", where ",
+    "The ", error_name(outcome), " on ", count_of(error$rows, "row"), " is ",
+    format_number(error$rmse), ", where ",
     format_number(error$expected), " is expected and up to ", format_number(error$limit),
     " is normal.",
     if (error$rmse > error$limit && abs(error$bias) > error$rmse / 2) {

@@ -44,19 +44,18 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   check_flag(trust, "trust")
   threads <- resolve_threads(threads)
   batch <- read_batch(model, newdata, threads, need_target = TRUE)
-  faults <- find_faults(model, batch)
+  faults <- inspect_batch(model, batch)
   new <- take_rows(batch$labelled, is_new(batch$labelled, model$kept))
-  errors <- new$y - model_predictions(model, new$x, threads)
   sound <- trust | !reached_by(faults$faulty, model$design)[new$place]
   rejected <- mean(sound) < 0.5 && length(sound) > 0
-  health <- assess_health(model, batch, errors[sound | rejected], faults$reasons)
+  health <- assess_health(model, batch, take_rows(new, sound | rejected), faults, threads)
 
   step <- if (rejected) {
     rejection(model, faults$reasons)
-  } else if (length(errors) == 0) {
+  } else if (length(new$y) == 0) {
     list(model = model, action = "none", reason = "No new row has the target and enough history.")
   } else {
-    learn_from(model, take_rows(new, sound), errors[sound], health, trust, threads)
+    learn_from(model, take_rows(new, sound), health, trust, threads)
   }
   if (step$action != "rejected") {
     step$model <- widen_ranges(step$model, batch, trust | !faults$faulty, step$action)
@@ -70,7 +69,6 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   record_step(step, health, if (step$action == "rejected") 0L else sum(sound), new$times)
 }
 
-maintenance_actions <- c("none", "bias", "refit", "search", "rejected")
 # The fewest rows that a decision is made on.
 least_judged <- 20
 
@@ -89,7 +87,7 @@ is_new <- function(labelled, kept) {
 # A faulty row also spoils the later rows that look back at it.
 reached_by <- function(faulty, design) {
   reach <- if (uses_history(design)) design$time$lags else 0
-  if ("known" %in% design$features$kind) reach <- max(reach, design$time$delay + 4)
+  if (history_depth(design$features)$known > 0) reach <- max(reach, design$time$delay + 4)
   rows <- seq_along(faulty)
   latest <- cummax(rows * faulty)
   latest > 0 & rows - latest <= reach
@@ -101,7 +99,8 @@ rejection <- function(model, reasons) {
 }
 
 # Adds the `new` rows to those that the model keeps, and lets challengers compete.
-learn_from <- function(model, new, errors, health, trust, threads) {
+learn_from <- function(model, new, health, trust, threads) {
+  errors <- health$errors
   grown <- model
   grown$kept <- keep_rows(model$kept, new)
   judged <- min(max(length(new$y), least_judged), grown$kept$unseen)
@@ -127,34 +126,26 @@ keep_rows <- function(kept, new) {
   all <- list(x = rbind(kept$x, new$x), y = c(kept$y, new$y))
   rows <- utils::tail(seq_along(all$y), kept_rows)
   c(take_rows(all, rows), list(
-    folds = blocked_folds(length(rows)), unseen = min(kept$unseen + length(new$y), length(rows)),
+    rows_depend = kept$rows_depend, folds = blocked_folds(length(rows)),
+    unseen = min(kept$unseen + length(new$y), length(rows)),
     until = if (!is.null(new$times)) max(new$times) else kept$until
   ))
 }
 
 # A model that has learned from new rows knows their range too.
 widen_ranges <- function(model, batch, sound, action) {
-  widen <- function(usual, values) {
+  widen <- function(profile, values) {
     if (any(!is.na(values))) {
       own <- stats::quantile(values, c(0, 0.01, 0.99, 1), na.rm = TRUE, names = FALSE)
-      usual$quantiles <- c(pmin(usual$quantiles, own)[1:2], pmax(usual$quantiles, own)[3:4])
+      profile$quantiles <- c(pmin(profile$quantiles, own)[1:2], pmax(profile$quantiles, own)[3:4])
     }
-    usual
+    profile
   }
-  signals <- asplit(batch$signals[sound, , drop = FALSE], 2)
-  if (action != "none") model$usual$target <- widen(model$usual$target, signals[[length(signals)]])
-  if (action %in% c("refit", "search")) {
-    inputs <- seq_along(batch$watched)
-    model$usual$inputs[batch$watched] <- Map(widen, batch$usual[inputs], signals[inputs])
+  if (action != "none") model$profiles$target <- widen(model$profiles$target, batch$y[sound])
+  for (j in if (action %in% c("refit", "search")) batch$watched) {
+    model$profiles$inputs[[j]] <- widen(model$profiles$inputs[[j]], batch$inputs[sound, j])
   }
   model
-}
-
-new_history <- function() {
-  data.frame(
-    batch = integer(), time = numeric(), rows = integer(), status = character(), rmse = numeric(),
-    expected = numeric(), limit = numeric(), action = character(), reason = character()
-  )
 }
 
 record_step <- function(step, health, rows, times) {
@@ -172,20 +163,5 @@ record_step <- function(step, health, rows, times) {
   } else {
     note("Status: ", health$status, ". Action: ", step$action, ". ", step$reason)
   }
-  model
-}
-
-describe_history <- function(history) {
-  if (nrow(history) > 0) {
-    last <- history[nrow(history), ]
-    recent <- utils::tail(history[history$rows > 0, ], 10)
-    paste0(
-      last$batch, if (last$batch == 1) " batch" else " batches",
-      if (nrow(recent) > 0) {
-        rmse <- sqrt(stats::weighted.mean(recent$rmse^2, recent$rows))
-        paste0(", RMSE ", format_number(rmse), " on the last ", count_of(sum(recent$rows), "row"))
-      },
-      ". Last status: ", last$status, ". Last action: ", last$action, ". ", last$reason
-    )
-  }
+  sealed(model)
 }

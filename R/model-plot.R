@@ -33,29 +33,32 @@ autoplot.selfx_model <- function(object, type = NULL, ...) {
 
 plot_leaderboard <- function(model, ...) {
   check_no_dots(...)
-  board <- best_per_learner(model$leaderboard)
-  baseline <- baseline_row(model)$RMSE
-  shown <- utils::head(board[board$status == "ok", ], 30)
+  board <- model$leaderboard
+  baseline <- board_errors(baseline_row(board), model$outcome)
+  shown <- utils::head(best_per_learner(board, model$standing), 30)
+  hidden <- nrow(unique(board[c("input_set", "learner")])) - nrow(shown)
+  shown$error <- board_errors(shown, model$outcome)
+  shown$se <- board_errors(shown, model$outcome, "_se")
   several <- length(unique(stats::na.omit(board$input_set))) > 1
   set <- ifelse(several & !is.na(shown$input_set), paste0(" (inputs: ", shown$input_set, ")"), "")
   shown$label <- top_down(short_labels(paste0(shown$learner, set), 40))
   shown$role <- replace(ifelse(shown$learner == "mean", "muted", "main"), 1, "accent")
-  ggplot2::ggplot(shown, ggplot2::aes(.data$RMSE, .data$label, colour = .data$role)) +
+  ggplot2::ggplot(shown, ggplot2::aes(.data$error, .data$label, colour = .data$role)) +
     ggplot2::geom_vline(
       xintercept = baseline, linetype = "dashed", colour = plot_colours[["muted"]]
     ) +
     ggplot2::geom_pointrange(
-      ggplot2::aes(xmin = .data$RMSE - .data$RMSE_se, xmax = .data$RMSE + .data$RMSE_se)
+      ggplot2::aes(xmin = .data$error - .data$se, xmax = .data$error + .data$se)
     ) +
     ggplot2::scale_colour_manual(values = plot_colours, guide = "none") +
     ggplot2::expand_limits(x = 0) +
     ggplot2::labs(
       title = paste("Learners for", short_labels(model$target, 50)),
       subtitle = "In the order of the vote. Red: the winner. Dashed: always predicting the mean.",
-      caption = if (nrow(shown) < nrow(board)) {
-        paste("Not shown:", count_of(nrow(board) - nrow(shown), "learner"), "further down.")
+      caption = if (hidden > 0) {
+        paste("Not shown:", count_of(hidden, "learner"), "further down.")
       },
-      x = "Cross-validated RMSE (lower is better)", y = NULL
+      x = paste("Cross-validated", error_name(model$outcome), "(lower is better)"), y = NULL
     ) +
     plot_theme()
 }
@@ -75,7 +78,7 @@ plot_predictions <- function(model, ...) {
     ggplot2::labs(
       title = paste("Out-of-fold predictions of", short_labels(model$target, 40)),
       subtitle = paste0(
-        model$learner, ": RMSE ", format_number(model$metrics[["RMSE"]]),
+        model$learner, ": ", error_name(model$outcome), " ", format_number(model_error(model)),
         ", R2 ", format_number(model$metrics[["R2"]])
       ),
       x = "Observed", y = "Predicted"

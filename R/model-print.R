@@ -16,11 +16,12 @@ summary.selfx_model <- function(object, ...) {
   summary <- list(
     headline = model_headline(object),
     steps = object$steps,
-    details = unlist(lapply(object$members, member_details, object$design$features$name)),
+    details = member_details(object),
     findings = model_findings(object),
     metrics = object$metrics,
-    baseline = baseline_row(object),
-    best = best_rows(object$leaderboard)
+    baseline = baseline_row(object$leaderboard),
+    best = best_rows(object),
+    shown = headline_metrics(object$outcome)
   )
   structure(summary, class = "summary.selfx_model")
 }
@@ -45,104 +46,161 @@ print.summary.selfx_model <- function(x, ...) {
   if (length(x$details) > 0) writeLines(c("", x$details))
   cat("\nThe best candidates:\n")
   last <- if (is.null(x$best$weight)) "owa" else "weight"
-  shown <- x$best[c("input_set", "learner", "normalization", "RMSE", "MAE", "R2", last)]
+  shown <- x$best[c("input_set", "learner", "normalization", x$shown, last)]
   shown$normalization <- sub(" [(].*", "", shown$normalization)
   if (length(unique(stats::na.omit(shown$input_set))) < 2) shown$input_set <- NULL
   print_table(shown, most = 20)
   invisible(x)
 }
 
-open_model <- function(model) {
-  if (!inherits(model, "selfx_model")) abort_argument("model", "a selfx_model", model)
-  open_saved(model, list(
-    features = is_names, target = is_names, metrics = is.double, leaderboard = is.data.frame,
-    observed = is.double, cv_fitted = is.double, folds = is.integer, fold_scheme = is_names,
-    design = is_design, members = is.list, kept = is.list, offset = is_number, usual = is.list,
-    recipe = is.list, history = is.data.frame, errors = is.double
-  ))
+model_error <- function(model) {
+  model$metrics[[error_name(model$outcome)]]
 }
 
-baseline_row <- function(model) {
-  model$leaderboard[model$leaderboard$learner == "mean", ]
-}
-
-# Pooled like the model's own RMSE, whatever the leaderboard shows.
-baseline_rmse <- function(model) {
-  observed <- model$observed[!is.na(model$cv_fitted)]
-  sqrt(baseline_row(model)$RSE * mean((observed - mean(observed))^2))
-}
-
-best_per_learner <- function(board) {
-  board[!duplicated(board[c("input_set", "learner")]), ]
+# Pooled like the model's own error, whatever the leaderboard shows.
+baseline_error <- function(model) {
+  pooled_error(
+    baseline_row(model$leaderboard), model$observed[!is.na(model$cv_fitted)], model$outcome
+  )
 }
 
 # The model's members, and the best of the others.
-best_rows <- function(board) {
-  best <- utils::head(rownames(best_per_learner(board[board$status == "ok", ])), 8)
+best_rows <- function(model) {
+  board <- model$leaderboard
+  eligible <- model$standing == "eligible"
+  best <- utils::head(rownames(best_per_learner(board[eligible, ], "eligible")), 8)
   board[rownames(board) %in% c(best, rownames(board)[which(board$weight > 0)]), ]
 }
 
+describe_dead_times <- function(dead_times) {
+  clear <- dead_times[!is.na(dead_times)]
+  if (length(clear) > 0) {
+    enumerate(paste0(names(clear), " (", count_of(clear, "row"), ")"), most = 12)
+  }
+}
+
+describe_history <- function(model) {
+  history <- model$history
+  if (nrow(history) > 0) {
+    last <- history[nrow(history), ]
+    recent <- utils::tail(history[history$rows > 0, ], 10)
+    paste0(
+      last$batch, if (last$batch == 1) " batch" else " batches",
+      if (nrow(recent) > 0) {
+        error <- pool_errors(recent$rmse, recent$rows, model$outcome)
+        paste0(
+          ", ", error_name(model$outcome), " ", format_number(error), " on the last ",
+          count_of(sum(recent$rows), "row")
+        )
+      },
+      ". Last status: ", last$status, ". Last action: ", last$action, ". ", last$reason
+    )
+  }
+}
+
 model_headline <- function(model) {
-  metrics <- stats::setNames(format_number(model$metrics), metric_names)
+  shown <- headline_metrics(model$outcome)
   c(
     paste0("A selfX model of ", quote_names(model$target)),
     Learner = paste0(model$label, if (model$learner != "blend") paste0(" (", model$learner, ")")),
     Inputs = enumerate(model$features, most = 12),
-    Normalization = if (model$design$strict) model$normalization,
+    Normalization = if (model$policy == "vote") model$normalization,
     `Dead times` = describe_dead_times(model$dead_times),
-    `Error on new rows` = paste0(
-      "RMSE ", metrics[["RMSE"]], ", MAE ", metrics[["MAE"]], ", R2 ", metrics[["R2"]]
-    ),
+    `Error on new rows` = toString(paste(shown, format_number(model$metrics[shown]))),
     `Measured on` = paste0(
       count_of(sum(!is.na(model$folds)), "row"), " in ",
       describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE), model$fold_finding)
     ),
-    Maintenance = describe_history(model$history)
+    Maintenance = describe_history(model)
   )
 }
 
 model_findings <- function(model) {
+  failed <- sum(model$standing == "failed")
+  note <- model$leaderboard$note[1]
+  c(
+    describe_accuracy(model), describe_rivals(model),
+    if (isFALSE(model$refit)) paste0("The model was trained without fold ", model$fcv, "."),
+    if (nzchar(note)) paste0("A note on the fit: ", note, "."),
+    if (failed > 0) paste0(count_of(failed, "candidate"), " failed; the leaderboard says why.")
+  )
+}
+
+describe_accuracy <- function(model) {
   board <- model$leaderboard
-  rmse <- model$metrics[["RMSE"]]
-  baseline <- baseline_rmse(model)
-  lowest <- board[which.min(board$RMSE), ]
-  failed <- sum(startsWith(board$status, "failed"))
-  errors <- abs(model$observed - model$cv_fitted)
+  name <- error_name(model$outcome)
+  error <- model_error(model)
+  baseline <- baseline_error(model)
+  misses <- abs(model$observed - model$cv_fitted)
+  last <- board_errors(board, model$outcome)[board$learner == "last_value"]
   c(
     if (model$learner == "mean") {
       "No learner did better than always predicting the mean, so the model is that mean."
     } else {
       paste0(
         "On rows that it had not seen, the model was off by ",
-        format_number(model$metrics[["MAE"]]),
-        " on average, and by less than ", format_number(stats::quantile(errors, 0.9, na.rm = TRUE)),
-        " nine times in ten. Its RMSE is ", round(100 * (1 - rmse / baseline)),
+        format_number(model$metrics[["MAE"]]), " on average, and by less than ",
+        format_number(stats::quantile(misses, 0.9, na.rm = TRUE)), " nine times in ten. Its ", name,
+        " is ", round(100 * (1 - error / baseline)),
         "% below that of always predicting the mean (", format_number(baseline), ")."
       )
     },
     if ("last_value" %in% board$learner[-1]) {
-      last <- board$RMSE[board$learner == "last_value"]
-      paste0("Taking the last known value instead would give an RMSE of ", format_number(last), ".")
+      paste0(
+        "Taking the last known value instead would give an ", name, " of ", format_number(last), "."
+      )
     },
     if (uses_history(model$design)) history_needed(model$design),
-    if (model$learner != "mean" && baseline - rmse < 2 * board$RMSE_se[1]) {
+    if (model$learner != "mean" && baseline - error < 2 * board_errors(
+      board, model$outcome, "_se"
+    )[1]) {
       "That gain is small beside the differences between folds, and may be luck."
+    }
+  )
+}
+
+# Why the leaderboard may show a lower error than the model's.
+describe_rivals <- function(model) {
+  errors <- board_errors(model$leaderboard, model$outcome)
+  lowest <- which.min(errors)
+  if (model$policy == "blend" && errors[lowest] < errors[1]) {
+    paste0(
+      "The best of many candidates is partly lucky, so the model's error was measured with each ",
+      "fold left out of the choice. That is why some candidates below show a lower one."
+    )
+  } else if (model$policy == "vote" && errors[lowest] < 0.95 * errors[1]) {
+    paste0(
+      "One candidate, ", model$leaderboard$learner[lowest], ", has a lower ",
+      error_name(model$outcome), " of ", format_number(errors[lowest]),
+      ". It lost the vote, which ", "counts all six metrics under every normalization."
+    )
+  }
+}
+
+# Lines on the members that are an equation or an evolved ensemble.
+member_details <- function(model) {
+  names <- model$design$features$name
+  unlist(Map(model$members, describe_members(model$members), f = function(member, shown) {
+    if (!is.null(shown$networks)) {
+      describe_networks(shown)
+    } else if (!is.null(shown$formula)) {
+      own <- replace(names, names == "", "(unnamed)")[member$view$columns]
+      paste("The equation:", call_text(tree_call(shown$formula, own)))
+    }
+  }))
+}
+
+describe_networks <- function(shown) {
+  labels <- paste0("n", seq_along(shown$networks))
+  formula <- if (!is.null(shown$formula)) short_call(tree_call(shown$formula, labels))
+  listed <- labels %in% c("n1", "n2", "n3", all.vars(formula))
+  c(
+    if (is.null(formula)) {
+      paste("The evolved formula is the average of the", length(labels), "networks: none beat it.")
+    } else {
+      paste("The evolved formula, on z-scores:", call_text(formula))
     },
-    if (!model$design$strict && lowest$RMSE < rmse) {
-      paste0(
-        "The best of many candidates is partly lucky, so the model's error was measured with each ",
-        "fold left out of the choice. That is why some candidates below show a lower one."
-      )
-    },
-    if (model$design$strict && lowest$RMSE < 0.95 * board$RMSE[1]) {
-      paste0(
-        "One candidate, ", lowest$learner, ", has a lower RMSE of ",
-        format_number(lowest$RMSE), ". It lost the vote, which counts all six metrics under every ",
-        "normalization."
-      )
-    },
-    if (isFALSE(model$refit)) paste0("The model was trained without fold ", model$fcv, "."),
-    if (nzchar(board$note[1])) paste0("A note on the fit: ", board$note[1], "."),
-    if (failed > 0) paste0(count_of(failed, "candidate"), " failed; the leaderboard says why.")
+    "The best networks and any in the formula, layer by layer:",
+    paste0("  ", format(labels[listed]), "  ", shown$networks[listed])
   )
 }

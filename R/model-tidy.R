@@ -24,7 +24,8 @@ glance.selfx_model <- function(x, ...) {
   x <- open_model(x)
   data.frame(
     x[c("algorithm", "learner", "normalization")], as.list(x$metrics),
-    baseline_RMSE = baseline_rmse(x), fold_scheme = x$fold_scheme,
+    stats::setNames(list(baseline_error(x)), paste0("baseline_", error_name(x$outcome))),
+    fold_scheme = x$fold_scheme,
     n_features = length(x$features), nobs = length(x$observed)
   )
 }

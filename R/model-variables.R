@@ -1,75 +1,65 @@
 # A model's variables are the user's columns. Changing one changes every feature made from it.
 
-# The kinds of feature that equal their input when it is held steady.
-steady_kinds <- c("source", "value", "code", "mean", "minimum", "maximum", "known")
-
-input_names <- function(model) {
-  pluck(model$design$inputs, "name", "")
-}
-
-# A named list. Each variable has its own `input`, the `feature` that holds its value or NA, and the
-# inputs that are `computed` from it. A term whose columns are not kept is a variable itself.
+# A named list. Each variable has its own `input`, and the inputs that are `computed` from it. It is
+# the `level` plus `slope` times the `first` variable that it nearly copies, which may be itself. A
+# number has the `grid` of values to try. A term whose columns are not kept is a variable itself.
 model_variables <- function(model) {
   design <- model$design
-  features <- design$features
-  names <- input_names(model)
-  sources <- names[features$input[features$kind == "source"]]
+  names <- input_names(design)
+  derived <- is_derived(design)
+  columns <- lapply(design$inputs[derived], `[[`, "columns")
+  readers <- split(rep(which(derived), lengths(columns)), unlist(columns))
+  inputs <- which(!derived)
+  variables <- lapply(seq_along(inputs), function(k) {
+    computed <- readers[[match(names[inputs[k]], names(readers))]]
+    list(input = inputs[k], computed = computed, first = k, level = 0, slope = 1)
+  })
+  own <- value_features(design)[inputs]
+  numeric <- which(!is.na(own) & !is_labelled(design$inputs[inputs]))
+  found <- rust("variables", list(x = model$kept$x[, own[numeric], drop = FALSE]))$columns
+  variables[numeric] <- Map(variables[numeric], found, f = function(variable, column) {
+    replace(variable, names(column), replace(column, "first", numeric[column$first]))
+  })
+  stats::setNames(variables, names[inputs])
+}
+
+# For each input, whether it can be computed again from the features that keep its columns.
+is_derived <- function(design) {
+  sources <- names(source_columns(design))
   derived <- vapply(
     design$inputs, function(term) is_computed(term) && all(term$columns %in% sources), TRUE
   )
-  derived[features$input[features$kind == "known"]] <- FALSE
-  steady <- which(features$kind %in% steady_kinds)
-  steady <- steady[order(features$kind[steady] != "source")]
-  own <- steady[match(seq_along(names), features$input[steady])]
-  columns <- lapply(design$inputs[derived], `[[`, "columns")
-  readers <- split(rep(which(derived), lengths(columns)), unlist(columns))
-  variables <- lapply(which(!derived), function(input) {
-    list(input = input, feature = own[input], computed = readers[[names[input]]])
-  })
-  stats::setNames(variables, names[!derived])
+  replace(derived, inputs_with(design, "known"), FALSE)
+}
+
+# The features that no learner gets, named by their column.
+source_columns <- function(design) {
+  sources <- which(!feature_is(design$features, "learned"))
+  stats::setNames(sources, input_names(design)[design$features$input[sources]])
+}
+
+# For each input, the feature that best shows its value, or NA.
+value_features <- function(design) {
+  steady <- union(source_columns(design), which(feature_is(design$features, "steady")))
+  steady[match(seq_along(design$inputs), design$features$input[steady])]
 }
 
 # The variables that can be held at a value, unlike the clock.
 varied_inputs <- function(model) {
-  features <- model$design$features
-  variables <- model_variables(model)
-  held <- features$input[features$kind %in% c(steady_kinds, "level")]
-  names(variables)[pluck(variables, "input", 0L) %in% held]
-}
-
-# For each variable, the number of the first that it nearly copies, or its own.
-near_copies <- function(model, variables) {
-  twins <- seq_along(variables)
-  features <- pluck(variables, "feature", 0L)
-  inputs <- model$design$inputs[pluck(variables, "input", 0L)]
-  numeric <- which(
-    lengths(lapply(inputs, `[[`, "levels")) == 0 &
-      !model$design$features$kind[features] %in% c("known", NA)
-  )
-  x <- fill_gaps(model$kept$x[thin(nrow(model$kept$x), 300), features[numeric], drop = FALSE])
-  # Ranks keep one wild row from making twins.
-  z <- scale(apply(x, 2, rank)) / sqrt(nrow(x) - 1)
-  for (j in seq_along(numeric)) {
-    if (twins[numeric[j]] == numeric[j] && nrow(x) >= 10) {
-      alike <- numeric[which(abs(crossprod(z, z[, j])) > 0.98)]
-      twins[alike[twins[alike] == alike & alike > numeric[j]]] <- numeric[j]
-    }
-  }
-  twins
+  design <- model$design
+  held <- union(inputs_with(design, "steady"), inputs_with(design, "flag"))
+  input_names(design)[setdiff(sort(held), which(is_derived(design)))]
 }
 
 # The `columns` of `x` that change, and their `values`, if the variables in `group` are the donors'.
-shuffled_features <- function(group, x, donors, model) {
-  design <- model$design
+shuffled_features <- function(group, x, donors, design) {
   computed <- unique(unlist(lapply(group, `[[`, "computed")))
   columns <- which(design$features$input %in% c(pluck(group, "input", 0L), computed))
   # A term that also reads other columns keeps the row's own values of those.
   mixed <- Filter(function(input) !all(design$inputs[[input]]$columns %in% names(group)), computed)
   if (length(mixed) > 0) {
     x[, columns] <- donors[, columns]
-    donors <- recomputed(
-      x, mixed, design, design$features$size == 0 | design$features$kind == "level"
-    )
+    donors <- recomputed(x, mixed, design, !feature_is(design$features, "looks_back"))
   }
   list(columns = columns, values = donors[, columns, drop = FALSE])
 }
@@ -77,7 +67,7 @@ shuffled_features <- function(group, x, donors, model) {
 # The rows `x` as they would be with the `variables` held at their `values`.
 held_at <- function(x, variables, values, design) {
   for (k in seq_along(variables)) {
-    x <- with_input(x, variables[[k]]$input, values[[k]], design$features)
+    x <- with_steady_input(x, design$features, variables[[k]]$input, values[[k]])
   }
   recomputed(x, unique(unlist(lapply(variables, `[[`, "computed"))), design)
 }
@@ -85,8 +75,7 @@ held_at <- function(x, variables, values, design) {
 # `x` with the `wanted` features of the computed `inputs` made again from its source features.
 recomputed <- function(x, inputs, design, wanted = TRUE) {
   features <- design$features
-  sources <- which(features$kind == "source")
-  names(sources) <- pluck(design$inputs, "name", "")[features$input[sources]]
+  sources <- source_columns(design)
   for (input in inputs) {
     term <- design$inputs[[input]]
     columns <- lapply(stats::setNames(nm = unname(term$columns)), function(name) {
@@ -94,7 +83,7 @@ recomputed <- function(x, inputs, design, wanted = TRUE) {
       from_source(x[, source], design$inputs[[features$input[source]]], design$readers[[name]])
     })
     numbers <- within_extremes(term_numbers(term, evaluate_term(term, columns, design$scope)), term)
-    x <- with_input(x, input, numbers, features, wanted)
+    x <- with_steady_input(x, features, input, numbers, wanted)
   }
   x
 }
@@ -110,15 +99,4 @@ from_source <- function(numbers, term, reader) {
   } else {
     .POSIXct(numbers, reader$zone)
   }
-}
-
-with_input <- function(x, input, values, features, wanted = TRUE) {
-  for (j in which(features$input == input & wanted)) {
-    x[, j] <- switch(features$kind[j],
-      level = ifelse(is.na(values) | values == 0, features$default[j], values == features$size[j]),
-      missing = !is_usable(values),
-      if (features$kind[j] %in% steady_kinds) values else 0
-    )
-  }
-  x
 }

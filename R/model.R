@@ -1,7 +1,8 @@
 #' A chosen model
 #'
 #' What [selfx()] and [modeling.owa()] return. It is a plain list, so [saveRDS()] keeps it whole,
-#' and every later version of selfX reads it.
+#' and every later version of selfX reads it. It has checksums, so a part that is changed or lost is
+#' an error. You may add elements of your own.
 #'
 #' @section The data that it holds:
 #' Share a model only with those who may see its table. It holds the target of every training row,
@@ -46,9 +47,9 @@
 #' @param ... Not used.
 #' @inheritParams modeling.owa
 #' @return `predict()` gives a numeric vector with one value for each row of `newdata`. For a model
-#'   from [modeling.owa()] it is `NA` where an input is missing or infinite.
-#'   With an `interval` it gives a matrix with the columns `fit`, `lwr` and `upr`.
-#'   `fitted()` and `residuals()` give numeric vectors.
+#'   from [modeling.owa()] it is `NA` where an input is missing or infinite. With an `interval` it
+#'   gives a matrix with the columns `fit`, `lwr` and `upr`. `fitted()` and `residuals()` give
+#'   numeric vectors.
 #' @seealso [summary.selfx_model()], [plot.selfx_model()], [tidy.selfx_model()]
 #' @name selfx_model
 #' @examples
@@ -62,142 +63,108 @@ NULL
 # A model keeps at most this many rows of its data, and as many of its errors.
 kept_rows <- 3000
 
-# `members` are the fitted learners whose weighted sum is the prediction from `problem$x`, which
-# `design` makes from a table. `problem$inputs` holds the design's inputs on the training rows.
-new_selfx_model <- function(problem, leaderboard, design, members, cv_fitted, fcv, ...) {
-  in_time <- problem$fold_scheme %in% c("blocked", "forward")
-  n <- length(problem$y)
-  kept <- if (in_time) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
-  errors <- (problem$y - cv_fitted)[!is.na(cv_fitted)]
-  # What users read is in the order of their table, and the rest in the order of time.
-  listed <- order(problem$rows)
-  model <- list(
-    features = design_columns(design),
-    algorithm = leaderboard$family[1],
-    normalization = leaderboard$normalization[1],
-    fcv = fcv,
-    learner = leaderboard$learner[1],
-    metrics = score_predictions(problem, cv_fitted, pooled = TRUE)[[1]]$overall,
-    leaderboard = leaderboard,
-    folds = problem$folds[listed],
-    fold_scheme = problem$fold_scheme,
-    fold_finding = problem$fold_finding,
-    target = problem$target,
-    rows = problem$rows[listed],
-    table_rows = problem$table_rows,
-    observed = problem$y[listed],
-    fitted = predict_members(members, problem$x, problem$threads)[listed],
-    cv_fitted = cv_fitted[listed],
-    history = new_history(),
-    design = design,
-    members = members,
-    offset = 0,
-    recipe = lapply(members, `[`, c("task", "output", "weight")),
-    seed = problem$seed,
-    errors = errors[thin(length(errors), kept_rows)],
-    usual = list(
-      inputs = describe_signals(problem$inputs %||% problem$x, problem$threads),
-      target = describe_signals(problem$y)[[1]], squared_error = describe_signals(errors^2)[[1]]
-    ),
-    kept = list(
-      x = unname(problem$x[kept, , drop = FALSE]), y = problem$y[kept],
-      folds = if (in_time) blocked_folds(length(kept)) else problem$folds[kept],
-      unseen = 0L, until = problem$until
-    ),
-    format_version = format_version
+# Fits the members of a policy's `choice`, and keeps only what they use of the `design`. `...` adds
+# or replaces elements.
+new_selfx_model <- function(choice, sets, problem, design, ...) {
+  used <- with_sources(design, member_columns(choice$members))
+  members <- renumber_members(choice$members, used)
+  if (length(used) < ncol(problem$cases$x)) problem$cases$x <- problem$cases$x[, used, drop = FALSE]
+  members <- fit_members(members, problem, training_rows(problem)[[choice$split + 1]], choice$split)
+  profiles <- choice$assessment$profiles
+  profiles$inputs <- profiles$inputs[inputs_behind(design, used)]
+  design <- prune_design(design, used)
+  model <- c(
+    list(features = design_columns(design), target = design$target$name),
+    choice_record(choice, sets, problem$outcome), training_record(choice, members, problem),
+    list(
+      history = new_history(), design = design, outcome = problem$outcome, members = members,
+      offset = 0, seed = problem$seed, profiles = profiles, kept = rows_to_keep(problem)
+    )
   )
-  structure(c(model, list(...)), class = "selfx_model")
+  added <- list(...)
+  sealed(structure(replace(model, names(added), added), class = "selfx_model"))
 }
 
+choice_record <- function(choice, sets, outcome) {
+  winner <- choice$candidates[1, ]
+  list(
+    algorithm = winner$family, normalization = winner$normalization,
+    fcv = choice$assessment$best_fold, learner = winner$learner, label = winner$label,
+    metrics = choice$assessment$pooled,
+    leaderboard = as_leaderboard(choice$candidates, sets, outcome),
+    standing = choice$candidates$standing, policy = choice$policy
+  )
+}
+
+# What users read is in the order of their table, and the `errors` in the order of time.
+training_record <- function(choice, members, problem) {
+  cases <- problem$cases
+  fitted <- predict_members(members, cases$x, problem$threads)
+  predictions <- lapply(
+    list(fitted = fitted, cv_fitted = choice$assessment$held_out), from_prediction, problem$outcome
+  )
+  errors <- (cases$y - predictions$cv_fitted)[!is.na(predictions$cv_fitted)]
+  by_row <- c(list(folds = problem$folds$fold, rows = cases$rows, observed = cases$y), predictions)
+  c(take_rows(by_row, order(cases$rows)), list(
+    fold_scheme = problem$folds$scheme, fold_finding = problem$folds$finding,
+    errors = errors[thin(length(errors), kept_rows)]
+  ))
+}
+
+rows_to_keep <- function(problem) {
+  cases <- problem$cases
+  in_time <- problem$folds$scheme %in% c("blocked", "forward")
+  n <- problem_rows(problem)
+  rows <- if (in_time) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
+  list(
+    x = unname(cases$x[rows, , drop = FALSE]), y = cases$y[rows],
+    folds = if (in_time) blocked_folds(length(rows)) else problem$folds$fold[rows],
+    rows_depend = problem$folds$rows_depend, unseen = 0L,
+    until = if (!is.null(cases$times)) max(cases$times)
+  )
+}
+
+# The problem of the kept `rows`, in blocks of time or else in their own folds, merged into five.
+kept_problem <- function(model, threads, rows = NULL) {
+  kept <- model$kept
+  folds <- if (is.null(rows)) {
+    fold <- (match(kept$folds, unique(kept$folds)) - 1L) %% fold_count + 1L
+    new_folds(fold, "given", rows_depend = kept$rows_depend)
+  } else {
+    new_folds(blocked_folds(length(rows)), "blocked")
+  }
+  cases <- if (is.null(rows)) kept[c("x", "y")] else take_rows(kept[c("x", "y")], rows)
+  new_problem(cases, model$outcome, folds, model$seed, threads)
+}
+
+new_history <- function() {
+  data.frame(
+    batch = integer(), time = numeric(), rows = integer(), status = character(), rmse = numeric(),
+    expected = numeric(), limit = numeric(), action = character(), reason = character()
+  )
+}
+
+open_model <- function(model) {
+  if (!inherits(model, "selfx_model")) abort_argument("model", "a selfx_model", model)
+  open_saved(model)
+}
+
+# As the core gives them.
 model_predictions <- function(model, x, threads) {
   predict_members(model$members, x, threads) + model$offset
 }
 
-is_number <- function(x) {
-  rlang::is_scalar_double(x) && is.finite(x)
+# As users get them.
+model_values <- function(model, x, threads) {
+  from_prediction(model_predictions(model, x, threads), model$outcome)
 }
 
-#' @rdname selfx_model
-#' @export
-predict.selfx_model <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
-                                threads = NULL) {
-  check_no_dots(...)
-  check_choice(interval, "interval", c("none", "prediction"))
-  fit <- if (is.null(newdata)) stats::fitted(object) else predict_table(object, newdata, threads)
-  if (interval == "none") {
-    return(fit)
-  }
-  object <- open_saved(object, list(errors = is.double))
-  width <- conformal_width(object$errors, check_number(level, "level", 0, 1))
-  cbind(fit = fit, lwr = fit - width, upr = fit + width)
-}
-
-predict_table <- function(model, newdata, threads) {
-  model <- open_saved(model, list(
-    features = is_names, members = is.list, design = is_design, offset = is_number
-  ))
-  table <- as_table(newdata, "newdata")
-  threads <- threads_for(nrow(table), threads)
-  made <- design_matrix(model$design, table, threads)
-  if (length(c(made$rows, made$idle)) == 0 && nrow(table) > 0 && uses_history(model$design)) {
-    warn_selfx("history", "No row of `newdata` can be predicted. ", history_needed(model$design))
-  }
-  if (!model$design$strict) report_guesses(model$design, made)
-  predictions <- rep(NA_real_, nrow(table))
-  predictions[made$rows] <- model_predictions(model, made$x, threads)
-  if (length(made$idle) > 0) {
-    note("Took ", count_of(length(made$idle), "row"), " for a shutdown, like those in training.")
-    predictions[made$idle] <- model$design$shutdown$level
-  }
-  predictions
-}
-
-report_guesses <- function(design, made) {
-  inputs <- made$inputs
-  for (text in made$repairs$text) {
-    if (made$repairs$usual) note(text) else warn_selfx("repaired", text)
-  }
-  for (text in describe_respelled(made$respelled)) note(text)
-  unseen <- unseen_labels(design, inputs)
-  if (any(unseen > 0)) {
-    note(
-      "Took labels that the model has not seen for typical ones in ", counts_by_name(unseen), "."
-    )
-  }
-  blind <- if (anyNA(inputs) && !uses_history(design)) which(rowSums(!is.na(inputs)) == 0)
-  if (length(blind) > 0) {
+warn_if_only_mean <- function(model) {
+  if (model$learner == "mean") {
     warn_selfx(
-      "missing", "No input has a value in ", count_of(length(blind), "row"), ", such as row ",
-      blind[1], ". The prediction there is only a typical value."
+      "baseline", "No learner predicts ", quote_names(model$target),
+      " better than its mean does, so the ",
+      "model is that mean. The inputs may say nothing about it, or the rows may be too few."
     )
   }
-}
-
-# A new error is one more among those on held-out rows, so its rank among them is uniform.
-conformal_width <- function(errors, level) {
-  rank <- max(1, ceiling((length(errors) + 1) * level - 1e-9))
-  if (rank > length(errors)) {
-    warn_selfx(
-      "interval", "The model has ", count_of(length(errors), "held-out error"), ", too few for a ",
-      "`level` of ", level, ", so the interval has no bounds."
-    )
-    return(Inf)
-  }
-  sort(abs(errors), partial = rank)[rank]
-}
-
-#' @rdname selfx_model
-#' @export
-fitted.selfx_model <- function(object, type = "training", ...) {
-  check_no_dots(...)
-  object <- open_saved(
-    object, list(fitted = is.double, cv_fitted = is.double, observed = is.double)
-  )
-  if (check_choice(type, "type", c("training", "cv")) == "cv") object$cv_fitted else object$fitted
-}
-
-#' @rdname selfx_model
-#' @export
-residuals.selfx_model <- function(object, type = "training", ...) {
-  object$observed - stats::fitted(object, type, ...)
 }

@@ -1,11 +1,13 @@
 # What modeling.owa() writes while it runs, in the paper's format.
 
 announce_modeling <- function(sets, problem, show_steps) {
-  if (show_steps) note("... ", length(problem$splits), " FCV created ...")
+  if (show_steps) note("... ", length(problem$folds$splits), " FCV created ...")
   for (set in sets) note("... self-X modelling ... ", set$label)
 }
 
-print_owa_steps <- function(candidates, choice, sets, fcv) {
+print_owa_steps <- function(choice, sets, model) {
+  candidates <- choice$tried
+  metric_names <- names(model$metrics)
   step <- function(...) writeLines(c("... running OWA ...", paste0("... Self-X selected ", ...)))
   writeLines("DEBUGGING MODE")
   for (row in choice$per_set) {
@@ -16,14 +18,14 @@ print_owa_steps <- function(candidates, choice, sets, fcv) {
     for (i in seq_len(nrow(own))) {
       writeLines(paste0(
         "... accurate metrics (", toString(metric_names), "), ",
-        normalisation_labels[[own$normalisation[i]]], ": ",
+        own$normalization[i], ": ",
         toString(format_number(unlist(own[i, metric_names])))
       ))
     }
-    step("normalization (options): ", normalisation_labels[[best$normalisation]])
+    step("normalization (options): ", best$normalization)
   }
-  step("features (options): input set ", input_set_names(sets)[candidates$set[choice$winner]])
-  step("fold cross-validation (options): FCV", fcv)
+  step("features (options): input set ", sets[[choice$candidates$set[1]]]$name)
+  step("fold cross-validation (options): FCV", model$fcv)
 }
 
 print_final_selection <- function(model) {

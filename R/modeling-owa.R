@@ -57,8 +57,8 @@
 #'   row, such as `data$batch`. Rows with equal labels stay in one fold. Up to five labels are the
 #'   folds themselves, and more are dealt into five folds of similar size.
 #' @param refit `FALSE` keeps the model of the best fold, as the paper does.
-#' @param options Settings that replace a learner's defaults, as in
-#'   `list(nnet_tuned = list(penalty = 0.1))`. [selfX-learners] lists them.
+#' @param options Settings that replace a learner's defaults, as in `list(nnet_tuned = list(penalty
+#'   = 0.1))`. [selfX-learners] lists them.
 #' @param threads The number of threads. The default is `getOption("selfX.threads")`, or else the
 #'   available cores, but no more than `getOption("mc.cores")`. It never changes the result.
 #' @param quiet `TRUE` leaves out the FINAL SELECTION block. Progress and notes are messages, which
@@ -77,72 +77,28 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   check_given(c("data", "varsINPUTlist", "varsOUTPUT"))
   table <- as_table(data)
   target <- check_names(varsOUTPUT, "varsOUTPUT", single = TRUE)
-  sets <- check_input_sets(varsINPUTlist, target)
-  learners <- learner_list()
-  entries <- learner_entries(learners)
-  candidates <- plan_candidates(
-    chosen_entries(runOPC, entries), entries[entries$engine == "mean", ], pluck(sets, "size", 0)
+  given <- check_input_sets(varsINPUTlist, target)
+  candidates <- paper_candidates(
+    chosen_entries(runOPC), check_learner_options(options), pluck(given, "size", 0)
   )
-  fits <- plan_fits(candidates, check_learner_options(options, learners, entries))
   show_steps <- !check_flag(selfX, "selfX")
   check_flag(refit, "refit")
   check_flag(quiet, "quiet")
   orness <- check_orness(orness)
-  problem <- modeling_problem(table, sets, target, check_folds(folds), resolve_threads(threads))
-  check_grid_memory(nrow(problem$x), ncol(problem$x), length(fits), problem$threads)
+  inputs <- unique(unlist(lapply(given, `[[`, "names"), use.names = FALSE))
+  problem <- clean_problem(table, inputs, target, check_folds(folds), resolve_threads(threads))
+  fits <- length(unique(trial_keys(candidates)))
+  check_grid_memory(problem_rows(problem), length(inputs), fits, problem$threads)
 
-  announce_modeling(sets, problem, show_steps)
-  columns <- lapply(sets, function(set) {
-    lapply(problem$splits, function(split) input_set_columns(set, problem, split$train))
-  })
-  fits <- lapply(fits, c, list(rows_depend = problem$rows_depend))
-  results <- cross_validate(problem, fits, columns, main = TRUE)
-  candidates <- score_candidates(candidates, results, problem)
-  choice <- choose_winner(candidates, orness)
-  winner <- candidates[choice$winner, ]
-  if (winner$engine == "mean") warn_only_mean(target)
-
-  cv_fitted <- results[[winner$fit]]$predictions[, winner$output]
-  fcv <- best_fold(problem, cv_fitted, orness)
-  rows <- if (refit) seq_along(problem$y) else problem$splits[[fcv]]$train
-  used <- if (refit) {
-    input_set_columns(sets[[winner$set]], problem, rows)
-  } else {
-    columns[[winner$set]][[fcv]]
-  }
-  problem$x <- problem$x[, used, drop = FALSE]
-  task <- new_task(fits[[winner$fit]], seq_along(used), if (refit) 0 else fcv)
-  members <- fit_members(problem, list(list(task = task, output = winner$output, weight = 1)), rows)
-
-  ranked <- rank_candidates(candidates, choice$winner, orness)
-  leaderboard <- as_leaderboard(ranked, input_set_names(sets))
+  announce_modeling(given, problem, show_steps)
+  sets <- given_sets(given, problem)
+  choice <- choose_by_vote(candidates, sets, problem, orness, refit)
   model <- new_selfx_model(
-    problem, leaderboard, plain_design(colnames(problem$x), target, table), members, cv_fitted,
-    label = winner$label, fcv = fcv, refit = refit
+    choice, sets, problem, plain_design(inputs, target, table), table_rows = nrow(table),
+    features = inputs[member_columns(choice$members)], refit = refit
   )
-  if (show_steps) print_owa_steps(candidates, choice, sets, fcv)
+  warn_if_only_mean(model)
+  if (show_steps) print_owa_steps(choice, sets, model)
   if (!quiet) print_final_selection(model)
   model
-}
-
-modeling_problem <- function(table, sets, target, folds, threads) {
-  inputs <- unique(unlist(lapply(sets, `[[`, "names"), use.names = FALSE))
-  clean <- inputs_and_target(table, inputs, target, threads)
-  check_enough_rows(length(clean$rows), fold_count, "five folds")
-  check_target_varies(clean$y, target)
-  warn_of_filled_rows(table, clean$x, clean$y, clean$rows, target)
-  problem <- c(
-    clean, list(target = target, table_rows = nrow(table), threads = threads, pooled = FALSE)
-  )
-  units <- if (identical(folds, "auto")) {
-    find_units(table, clean$rows, clean$x, clean$y, inputs, threads)
-  }
-  c(add_folds(problem, folds, table, clean$x, units), seed = draw_seed())
-}
-
-warn_only_mean <- function(target) {
-  warn_selfx(
-    "baseline", "No learner predicts ", quote_names(target), " better than its mean does, so the ",
-    "model is that mean. The inputs may say nothing about it, or the rows may be too few."
-  )
 }

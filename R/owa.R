@@ -5,8 +5,8 @@
 #' higher is better (1 for the first of n, 1/n for the last, ties averaged), and the candidate with
 #' the highest OWA wins.
 #'
-#' The n scores are sorted from high to low, and score i gets the weight
-#' \eqn{(i/n)^\alpha - ((i-1)/n)^\alpha}, with \eqn{\alpha = 1/orness - 1}.
+#' The n scores are sorted from high to low, and score i gets the weight \eqn{(i/n)^\alpha -
+#' ((i-1)/n)^\alpha}, with \eqn{\alpha = 1/orness - 1}.
 #'
 #' @param x A numeric vector, or a matrix or data frame with one row for each candidate.
 #' @param orness From 0 (only the worst score counts) through 0.5 (the mean) to 1 (only the best
@@ -33,9 +33,13 @@ owa <- function(x, orness = 0.4) {
   stats::setNames(rust("owa", list(scores = scores, orness = orness))$value, labels)
 }
 
-# The OWA score of each row of `losses`, whose columns are criteria on which lower is better.
-# NA ranks last, and a column of only NA has no vote. Scores are rounded so that equal votes tie.
+# For each of the `ballots`, the OWA score of each row. A ballot's columns are criteria on which
+# lower is better. NA ranks last, and a column of only NA has no vote.
+votes <- function(ballots, orness) {
+  ballots <- lapply(unname(ballots), `storage.mode<-`, "double")
+  lapply(rust("vote", list(ballots = ballots, orness = orness))$votes, `[[`, "scores")
+}
+
 vote <- function(losses, orness) {
-  storage.mode(losses) <- "double"
-  round(rust("vote", list(losses = losses, orness = orness))$value, 12)
+  votes(list(losses), orness)[[1]]
 }

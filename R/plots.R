@@ -66,8 +66,3 @@ shown_of <- function(shown, all) {
 top_down <- function(labels) {
   factor(labels, rev(unique(labels)))
 }
-
-# At most `most` evenly spaced positions out of `n`.
-thin <- function(n, most) {
-  unique(round(seq(1, n, length.out = min(n, most))))
-}

@@ -47,13 +47,13 @@ normalization.owa <- function(data, orness = 0.4, threads = NULL) {
   )
   available <- !is.na(transforms[, 1])
   best <- 5 * (seq_along(variables) - 1) + max.col(t(scores * available), ties.method = "first")
-  structure(class = "selfx_normalization", list(
+  sealed(structure(class = "selfx_normalization", list(
     table = data.frame(candidates[best, ], row.names = NULL),
     candidates = data.frame(candidates[available, ], row.names = NULL),
     variables = variables, transforms = transforms[best, , drop = FALSE],
-    quantiles = stack("quantiles")[best, , drop = FALSE], format_version = format_version,
+    quantiles = stack("quantiles")[best, , drop = FALSE],
     measures = measures_of(take_columns(table, variables))
-  ))
+  )))
 }
 
 normalization_methods <- c("none", "min-max", "z-score", "median/IQR", "Yeo-Johnson")
@@ -67,7 +67,7 @@ normalization_methods <- c("none", "min-max", "z-score", "median/IQR", "Yeo-John
 predict.selfx_normalization <- function(object, newdata, inverse = FALSE, ..., threads = NULL) {
   check_no_dots(...)
   check_given("newdata")
-  object <- open_saved(object, list(variables = is_names))
+  object <- open_saved(object)
   table <- as_table(newdata, "newdata")
   args <- list(
     x = numeric_matrix(table, object$variables, "newdata", object$measures),
@@ -90,6 +90,7 @@ predict.selfx_normalization <- function(object, newdata, inverse = FALSE, ..., t
 
 #' @export
 print.selfx_normalization <- function(x, ...) {
+  x <- open_saved(x)
   counts <- table(factor(x$table$method, normalization_methods))
   say("Normalizations chosen: ", enumerate(paste(counts, names(counts))[counts > 0]), ".")
   print_table(x$table[c("variable", "method", "lambda")], most = 60)
@@ -106,6 +107,7 @@ plot.selfx_normalization <- function(x, ...) {
 #' @rdname normalization.owa
 #' @export
 autoplot.selfx_normalization <- function(object, variables = NULL, ...) {
+  object <- open_saved(object)
   shown <- variables_to_plot(variables, object$variables, 60)
   rows <- match(shown, object$variables)
   boxes <- data.frame(

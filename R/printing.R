@@ -44,8 +44,7 @@ print_fields <- function(fields) {
   for (i in seq_along(labels)) {
     writeLines(strwrap(
       fields[[i + 1]],
-      width = getOption("width") - nchar(labels[i]),
-      initial = labels[i], prefix = strrep(" ", nchar(labels[i]))
+      width = getOption("width"), initial = labels[i], prefix = strrep(" ", nchar(labels[i]))
     ))
   }
 }

@@ -48,7 +48,7 @@ report_body <- function(model, threads) {
   varied <- utils::head(intersect(importance$variable, varied_inputs(model)), 6)
   board <- model$leaderboard
   shown <- c(
-    "input_set", "learner", "normalization", "RMSE", "MAE", "R2", "weight", "status", "note"
+    "input_set", "learner", "normalization", about$shown, "weight", "status", "note"
   )
   history <- model$history
   htmltools::tagList(

@@ -1,18 +1,60 @@
-# The only code that knows older formats.
+# The only code that knows older formats. Format 1 has no checksums, so what can be checked of it is
+# checked here.
 
 upgrade <- function(object) {
-  if (object$format_version == 1) object <- from_format_1(object)
-  object
+  kind <- intersect(class(object), names(format_1_parts))[1]
+  if (is.na(kind) || !is.null(attr(object, "checksums"))) abort_part("format_version")
+  check_parts(object, format_1_parts[[kind]])
+  withCallingHandlers(
+    switch(kind,
+      selfx_model = model_from_format_1(object),
+      selfx_selection = ,
+      selfx_grammar = object,
+      replace(object, "measures", list(in_seconds(object$variables %||% object$inputs)))
+    ),
+    simpleError = function(cause) abort_damaged("its parts do not fit together")
+  )
 }
 
-from_format_1 <- function(object) {
-  if (inherits(object, "selfx_model")) {
-    if (!is_design(object$design)) abort_damaged("its part `design` is missing or altered")
-    object$design <- design_from_format_1(object$design)
-  } else if (!inherits(object, c("selfx_selection", "selfx_grammar"))) {
-    object$measures <- in_seconds(object$variables %||% object$inputs)
+# The mode of each part that an object needs.
+format_1_parts <- list(
+  selfx_model = c(
+    features = "character", target = "character", learner = "character", label = "character",
+    metrics = "numeric", leaderboard = "list", observed = "numeric", fitted = "numeric",
+    cv_fitted = "numeric", folds = "numeric", fold_scheme = "character", rows = "numeric",
+    table_rows = "numeric", design = "list", members = "list", kept = "list", offset = "numeric",
+    usual = "list", history = "list", errors = "numeric", seed = "numeric"
+  ),
+  selfx_detector = c(
+    variables = "character", threshold = "numeric", orness = "numeric", rows_seen = "numeric",
+    reference_rows = "numeric", core = "list"
+  ),
+  selfx_normalization = c(
+    variables = "character", transforms = "numeric", table = "list", quantiles = "numeric"
+  ),
+  selfx_clustering = c(
+    variables = "character", centre = "numeric", spread = "numeric", numbers = "numeric",
+    rule = "list", k = "numeric", cluster = "numeric", leaderboard = "list", map = "list"
+  ),
+  selfx_equation = c(
+    inputs = "character", target = "character", trees = "list", front = "list", chosen = "numeric"
+  ),
+  selfx_selection = c(
+    variables = "character", method = "character", k = "numeric", orness = "numeric", table = "list"
+  ),
+  selfx_grammar = c(rules = "list")
+)
+
+check_parts <- function(object, modes) {
+  for (name in names(modes)) {
+    part <- object[[name]]
+    if (mode(part) != modes[[name]] || length(part) == 0) abort_part(name)
   }
-  replace(object, "format_version", 2L)
+  widths <- lengths(object[intersect(c("variables", "centre", "spread"), names(modes))])
+  if (length(unique(widths)) > 1) abort_part("variables")
+  if ("chosen" %in% names(modes) && !isTRUE(object$chosen %in% seq_along(object$trees))) {
+    abort_part("chosen")
+  }
 }
 
 # Format 1 counted every duration in seconds.
@@ -20,40 +62,107 @@ in_seconds <- function(columns) {
   stats::setNames(rep(list(list(durations = 1)), length(columns)), columns)
 }
 
-design_from_format_1 <- function(design) {
-  known <- if (!design$strict) names(design$readers)
-  term <- function(old) {
-    new <- old[setdiff(names(old), c("call", "from_dot"))]
-    if (is.call(old$call)) {
-      symbols <- all.vars(old$call)
-      symbols <- symbols[symbols %in% c(known, enc2native(known))]
-      columns <- known[pmin(match(symbols, known), match(symbols, enc2native(known)), na.rm = TRUE)]
-      c(
-        new,
-        list(
-          columns = stats::setNames(columns, symbols), call = old$call,
-          measure = list(durations = 1)
-        )
-      )
-    } else {
-      own <- if (is.null(old$call)) {
-        old$name
-      } else {
-        known[match(as.character(old$call), enc2native(known))]
-      }
-      c(new, list(columns = if (is.na(own)) as.character(old$call) else own))
-    }
+model_from_format_1 <- function(model) {
+  check_parts(
+    model$design, c(strict = "logical", inputs = "list", target = "list", features = "list")
+  )
+  check_parts(model$usual, c(inputs = "list", target = "list", squared_error = "list"))
+  check_parts(model$kept, c(x = "numeric", y = "numeric", folds = "numeric", unseen = "numeric"))
+  if (!isTRUE(all.equal(sum(pluck(model$members, "weight", 0)), 1))) abort_part("members")
+  status <- model$leaderboard$status
+  standing <- c(ok = "eligible", no = "behind", fa = "failed", le = "left")[substr(status, 1, 2)]
+  model$policy <- if (model$design$strict) "vote" else "blend"
+  model$standing <- unname(standing)
+  model$outcome <- list(loss = "squared_error", classes = 0L)
+  model$kept$rows_depend <- isTRUE(model$recipe[[1]]$task$rows_depend)
+  model$profiles <- c(model$usual[c("inputs", "target")], list(loss = model$usual$squared_error))
+  model$members <- lapply(model$members, member_from_format_1)
+  model$design <- design_from_format_1(model$design)
+  model[c("usual", "recipe")] <- NULL
+  model
+}
+
+# A member had what to fit twice: in its `task`, and in its fitted `model`. They must agree.
+member_from_format_1 <- function(member) {
+  task <- member$task
+  model <- member$model
+  scaled <- task$normalisation != "none"
+  same <- identical(task[c("learner", "columns")], model[c("learner", "columns")]) &&
+    identical(task$changes, model$changes) &&
+    (scaled || all(model$scaling$centre == 0, model$scaling$spread == 1))
+  if (!same) abort_part("members")
+  steps <- list(
+    clean = model$cleaning, changes = if (!is.null(model$changes)) list(),
+    scale = if (scaled) model$scaling, trend = model$trend
+  )
+  list(
+    method = list(
+      learner = task$learner, options = task$options, normalisation = task$normalisation,
+      warp = isTRUE(task$cleaning$warp), detrend = isTRUE(task$detrend), row_limit = task$row_limit
+    ),
+    view = list(
+      columns = task$columns, cleaning = task$cleaning[c("fenced", "coded")], changes = task$changes
+    ),
+    output = member$output, weight = member$weight,
+    pipeline = list(steps = steps, state = state_from_format_1(model$state, task))
+  )
+}
+
+# Two optional parts were left out where they are now empty.
+state_from_format_1 <- function(state, task) {
+  if (startsWith(task$learner, "gp") && is.null(state$front)) {
+    if ((task$options$components %||% (task$learner == "gp_pca")) > 0) abort_part("front")
+    state$front <- matrix(0, 0, 0)
   }
-  design$target <- term(design$target)
-  design$inputs <- lapply(design$inputs, term)
-  design$features$default <- FALSE
-  if (design$strict) {
-    design$measures <- in_seconds(columns_of(c(list(design$target), design$inputs)))
+  if (task$learner == "evolved") state$formula <- state$formula %||% list()
+  state
+}
+
+design_from_format_1 <- function(old) {
+  features <- old$features
+  features$default <- FALSE
+  features$kind[features$kind == "value" & features$size > 0] <- "lag"
+  terms <- lapply(c(list(old$target), old$inputs), term_from_format_1, names(old$readers))
+  columns <- unique(unlist(lapply(terms, `[[`, "columns"), use.names = FALSE))
+  readers <- if (old$strict) {
+    lapply(in_seconds(columns), function(measure) list(kind = "plain", measure = measure))
   } else {
-    design$readers <- lapply(design$readers, function(old) {
-      c(old[names(old) != "unit"], list(measure = list(unit = old$unit, durations = 1)))
+    lapply(old$readers, function(reader) {
+      measure <- list(unit = reader$unit, durations = 1)
+      c(reader[names(reader) != "unit"], list(measure = measure))
     })
-    if (!is.null(design$time)) design$time$measure <- list(durations = 1)
   }
-  design
+  labelled <- features$input[features$kind %in% c("level", "code")]
+  timed <- !all(features$kind %in% c("value", "level", "code", "missing"))
+  named <- vapply(
+    terms, function(term) rlang::is_string(term$name) && length(term$columns) > 0, TRUE
+  )
+  readable <- vapply(readers, function(reader) rlang::is_string(reader[["kind"]]), TRUE)
+  sound <- all(named, readable) && setequal(features$input, seq_along(old$inputs)) &&
+    all(columns %in% names(readers)) &&
+    all(lengths(lapply(old$inputs[labelled], `[[`, "levels")) > 0) &&
+    (!timed || all(
+      c("column", "group", "lags", "delay", "in_seconds", "step") %in% names(old$time)
+    ))
+  if (!sound) abort_part("design")
+  list(
+    target = terms[[1]], inputs = terms[-1], readers = readers, scope = old$scope,
+    features = features, fills_gaps = !old$strict,
+    time = if (!is.null(old$time)) c(old$time, list(measure = list(durations = 1)))
+  )
+}
+
+# Every term of a formula had a `call`, whose symbols R spells with escapes in the C locale.
+term_from_format_1 <- function(old, known) {
+  term <- old[setdiff(names(old), c("call", "from_dot"))]
+  if (is.null(old$call)) {
+    return(c(term, list(columns = old$name)))
+  }
+  symbols <- if (is.name(old$call)) as.character(old$call) else all.vars(old$call)
+  columns <- known[pmin(match(symbols, known), match(symbols, enc2native(known)), na.rm = TRUE)]
+  if (is.name(old$call)) {
+    return(c(term, list(columns = columns)))
+  }
+  columns <- stats::setNames(columns, symbols)[!is.na(columns)]
+  c(term, list(columns = columns, call = old$call, measure = list(durations = 1)))
 }

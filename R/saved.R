@@ -1,31 +1,54 @@
-# Objects that users save carry the version of their format.
+# Objects that users save are plain lists. Each carries the version of its format, and as an
+# attribute a checksum of every part.
 
 format_version <- 2L
 
-abort_damaged <- function(what) {
-  abort_selfx(
-    "damaged", "The object is damaged: ", what, ". Load an unchanged copy, or fit it again."
-  )
+# Call this last, whenever such an object is made or changed.
+sealed <- function(object) {
+  object$format_version <- format_version
+  structure(object, checksums = stats::setNames(checksums(object), names(object)))
 }
 
-# The door for every saved object: returns it in the present format. `parts` names the elements
-# that the caller needs, each with a function that checks it.
-open_saved <- function(object, parts) {
-  parts <- c(list(format_version = rlang::is_scalar_integerish), parts)
-  for (name in names(parts)) {
-    if (!is.list(object) || !isTRUE(parts[[name]](object[[name]]))) {
-      abort_damaged(paste0("its part `", name, "` is missing or altered"))
-    }
-    if (!isTRUE(object[["format_version"]] %in% seq_len(format_version))) {
-      abort_selfx(
-        "version", "The object was saved in format ", object[["format_version"]], ", and this ",
-        "version of selfX reads formats up to ", format_version, ". Install a newer selfX."
-      )
+# The door for every saved object: returns it whole and in the present format, or stops.
+open_saved <- function(object) {
+  recent <- recently_opened()
+  for (known in recent) {
+    if (identical(known$given, object)) {
+      return(known$opened)
     }
   }
-  upgrade(object)
+  opened <- if (saved_format(object) < format_version) sealed(upgrade(object)) else checked(object)
+  recent <- c(list(list(given = object, opened = opened)), utils::head(recent, 30))
+  opened_cache$recent <- rlang::new_weakref(new.env(), recent)
+  opened
 }
 
-is_names <- function(x) {
-  is.character(x) && length(x) > 0
+# A live row should not wait for a large model's checksums each time. The garbage collector empties
+# this cache, so it keeps no model alive.
+opened_cache <- new.env()
+
+recently_opened <- function() {
+  if (!is.null(opened_cache$recent)) rlang::wref_value(opened_cache$recent)
+}
+
+saved_format <- function(object) {
+  version <- if (is.list(object)) object[["format_version"]]
+  if (!rlang::is_scalar_integerish(version, finite = TRUE) || version < 1) {
+    abort_part("format_version")
+  }
+  if (version > format_version) {
+    abort_selfx(
+      "version", "The object was saved in format ", version, ", and this version of selfX reads ",
+      "formats up to ", format_version, ". Install a newer selfX."
+    )
+  }
+  version
+}
+
+checked <- function(object) {
+  expected <- attr(object, "checksums", exact = TRUE)
+  if (!is.character(expected) || !"format_version" %in% names(expected)) abort_part("checksums")
+  altered <- !(checksums(unclass(object)[names(expected)]) == expected) %in% TRUE
+  if (any(altered)) abort_part(names(expected)[altered][1])
+  object
 }

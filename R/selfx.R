@@ -110,7 +110,7 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   group <- column(group, "group")
   lags <- check_number(lags, "lags", 0, most_lags, whole = TRUE)
   if (!identical(delay, Inf)) delay <- check_number(delay, "delay", 1, whole = TRUE)
-  effort <- check_choice(effort, "effort", efforts)
+  effort <- check_effort(effort)
   orness <- check_orness(orness)
   threads <- resolve_threads(threads)
   in_time <- !is.null(time) || lags > 0 || is.finite(delay)
@@ -137,49 +137,15 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     describe_gaps_and_labels(design, prepared$inputs[!is.na(prepared$y), , drop = FALSE])
   )
   for (step in steps) note(step)
-  problem <- selfx_problem(prepared, table, group, folds, threads)
-
-  plan <- if (is.null(design$time)) plain_sets else time_sets
-  planned <- plan(problem, design, orness)
-  problem$fenced <- planned$fenced
-  found <- search_models(problem, planned$sets, effort, orness)
-  if (found$leaderboard$learner[1] == "mean") warn_only_mean(problem$target)
-  finish_model(
-    problem, design, found, orness,
+  problem <- table_problem(prepared, table, group, folds, threads)
+  planned <- planned_sets(problem, design, orness)
+  choice <- choose_by_blend(planned$sets, problem, effort, orness, planned$skewed)
+  model <- new_selfx_model(
+    choice, planned$sets, problem, design, table_rows = nrow(table),
     steps = c(steps, planned$steps), dead_times = planned$dead_times, effort = effort
   )
-}
-
-# The inputs that are numbers, on the `rows`.
-numeric_inputs <- function(prepared, rows) {
-  design <- prepared$design
-  numeric <- lengths(lapply(design$inputs, `[[`, "levels")) == 0
-  numbers <- prepared$inputs[rows, numeric, drop = FALSE]
-  colnames(numbers) <- pluck(design$inputs, "name", "")[numeric]
-  numbers
-}
-
-# Finds the rows that belong together. The id of a batch is no input, unless the formula names it.
-add_units <- function(prepared, table, threads) {
-  design <- prepared$design
-  check_column_limit(nrow(design$features), most_features, "selfx(), counting flags and lags")
-  rows <- which(!is.na(prepared$y))
-  prepared$units <- find_units(
-    table, rows, fill_gaps(numeric_inputs(prepared, rows)), prepared$y[rows],
-    columns_of(design$inputs), threads
-  )
-  id <- prepared$units$column
-  ids <- which(vapply(design$inputs, function(term) any(id %in% term$dotted), TRUE))
-  ids <- setdiff(ids, design$shutdown$inputs)
-  if (length(ids) > 0) {
-    kept <- with_sources(
-      design, setdiff(learned_features(design), which(design$features$input %in% ids))
-    )
-    prepared$inputs <- prepared$inputs[, sort(unique(design$features$input[kept])), drop = FALSE]
-    prepared$design <- prune_design(design, kept)
-    prepared$steps <- c(prepared$steps, describe_left_out(id, "batch"))
-  }
-  prepared
+  warn_if_only_mean(model)
+  model
 }
 
 check_some_input <- function(prepared) {
@@ -189,84 +155,4 @@ check_some_input <- function(prepared) {
       paste(prepared$steps, collapse = " ")
     )
   }
-}
-
-most_features <- 5000
-
-selfx_problem <- function(prepared, table, group, folds, threads) {
-  design <- prepared$design
-  check_column_limit(nrow(design$features), most_features, "selfx(), counting flags and lags")
-  check_grid_memory(sum(!is.na(prepared$y)), nrow(design$features), 25, threads)
-  timeline <- prepared$timeline %||% table_timeline(design, table)
-  made <- derive_features(design, prepared$inputs, timeline, threads, !is.na(prepared$y))
-  rows <- made$rows
-  if (!is.null(design$time)) check_enough_history(length(rows), design, timeline)
-  problem <- list(
-    x = made$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE],
-    target = design$target$name, rows = rows, table_rows = nrow(table), fenced = list(integer()),
-    pooled = TRUE,
-    coded = which(design$features$kind == "code"), seed = draw_seed(), threads = threads,
-    until = if (!is.null(timeline$times)) max(timeline$times[rows])
-  )
-  numbers <- numeric_inputs(prepared, rows)
-  problem$skewed <- has_skewed_column(numbers)
-  labels <- if (!is.null(group)) fold_labels(take_column(table, group), nrow(table), rows, "group")
-  count <- if (length(rows) <= 500) 10L else fold_count
-  if (!is.null(design$time)) {
-    forward <- forward_folds(timeline$position[rows], labels, design$time$delay)
-    with_folds(problem, forward$folds, "forward", forward$splits)
-  } else if (is.null(group)) {
-    purge_splits(add_folds(problem, folds, table, fill_gaps(numbers), prepared$units, count))
-  } else {
-    with_folds(problem, grouped_folds(labels, count), "given")
-  }
-}
-
-# Takes from each split's training rows those that would give its test rows away, or pass for a
-# perfect fit in a learner's own validation: a short series' neighbours, and many copies.
-purge_splits <- function(problem) {
-  n <- length(problem$y)
-  if (mean(problem$original %||% TRUE) > 0.8) problem$original <- NULL
-  # A short series understates its autocorrelation. `memory` is the rows that it takes to forget.
-  rho <- if (is.null(problem$autocorrelation)) 0 else problem$autocorrelation * (1 + 3 / n) + 1 / n
-  memory <- log(0.1) / log(min(rho, 0.999))
-  gap <- if (memory > n / 100) min(memory, n / 4) else 0
-  learned <- training_rows(problem)
-  problem$splits <- lapply(problem$splits, function(split) {
-    train <- intersect(split$train, learned)
-    ends <- range(split$test)
-    apart <- train[gap == 0 | train < ends[1] - gap | train > ends[2] + gap]
-    replace(split, "train", list(if (length(apart) >= max(length(train) / 3, 8)) apart else train))
-  })
-  problem
-}
-
-training_rows <- function(problem) {
-  which(rep_len(problem$original %||% TRUE, length(problem$y)))
-}
-
-fill_gaps <- function(x) {
-  for (j in which(colSums(is.na(x)) > 0)) {
-    x[is.na(x[, j]), j] <- max(stats::median(x[, j], na.rm = TRUE), -max_magnitude, na.rm = TRUE)
-  }
-  x
-}
-
-# Fits the members on all rows, and keeps only the columns that they use.
-finish_model <- function(problem, design, found, orness, ...) {
-  used <- with_sources(design, unlist(lapply(found$members, function(member) member$task$columns)))
-  renumber <- function(columns) match(intersect(columns, used), used)
-  members <- lapply(found$members, function(member) {
-    member$task$columns <- renumber(member$task$columns)
-    listed <- c("fenced", "coded")
-    member$task$cleaning[listed] <- lapply(member$task$cleaning[listed], renumber)
-    member
-  })
-  if (length(used) < ncol(problem$x)) problem$x <- problem$x[, used, drop = FALSE]
-  problem$inputs <- problem$inputs[, sort(unique(design$features$input[used])), drop = FALSE]
-  new_selfx_model(
-    problem, found$leaderboard, prune_design(design, used),
-    fit_members(problem, members, training_rows(problem)), found$cv_fitted,
-    label = found$label, fcv = best_fold(problem, found$cv_fitted, orness), ...
-  )
 }

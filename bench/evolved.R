@@ -26,13 +26,16 @@ problems <- list(
 # One fit, without the cross-validation that modeling.owa() would put around it.
 internal <- asNamespace("selfX")
 errors <- function(split) {
-  task <- internal$new_task(internal$new_fit("evolved"), seq_len(ncol(split$train$x)), 0)
-  data <- c(split$train, seed = sample.int(1e6, 1), threads = 2)
-  fit <- timed(function() internal$fit_models(data, list(task))[[1]], 1)
-  predicted <- sapply(1:3, function(output) {
-    internal$predict_members(
-      list(list(model = fit$value, output = output, weight = 1)), split$test$x, 1
+  members <- list(
+    internal$new_member(
+      internal$new_method("evolved"), list(columns = seq_len(ncol(split$train$x)))
     )
+  )
+  fit <- timed(
+    function() internal$fit_members(members, bare_problem(split$train, threads = 2))[[1]], 1
+  )
+  predicted <- sapply(1:3, function(output) {
+    internal$predict_members(list(replace(fit$value, "output", output)), split$test$x, 1)
   })
   span <- diff(range(split$train$y, split$test$y))
   c(100 * colMeans(abs(predicted - split$test$y)) / span, fit$seconds)

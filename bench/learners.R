@@ -6,10 +6,14 @@ train <- friedman(4000)
 test <- friedman(4000)
 
 ours <- function(learner, normalisation = "none", options = list()) {
-  task <- selfX:::new_task(selfX:::new_fit(learner, 1, normalisation, options), 1:10, 0)
-  model <- selfX:::fit_models(c(train, seed = 1L, threads = 1), list(task))[[1]]
-  members <- list(list(model = model, output = 1, weight = 1))
-  structure(selfX:::predict_members(members, test$x, 1), iterations = model$state$iterations)
+  member <- selfX:::new_member(
+    selfX:::new_method(learner, options, normalisation), list(columns = 1:10)
+  )
+  members <- selfX:::fit_members(list(member), bare_problem(train, seed = 1L))
+  structure(
+    selfX:::predict_members(members, test$x, 1)[, 1],
+    iterations = members[[1]]$pipeline$state$iterations
+  )
 }
 
 errors <- function(a, b) {

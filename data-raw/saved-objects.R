@@ -15,12 +15,13 @@ few <- d[1:16, ]
 internal <- asNamespace("selfX")
 learners <- modeling.owa(few, c("a", "b"), "z", list(runLM = TRUE), quiet = TRUE)
 small <- list(trees = 2, rounds = 3, networks = 2, hidden = 2, pool = 3, population = 4, rules = 3)
-engines <- names(internal$learner_list())
+engines <- names(internal$catalogue()$learners)
 members <- lapply(engines, function(engine) {
-  fit <- internal$new_fit(engine, normalisation = "zscore", options = small)
-  list(task = internal$new_task(fit, 1:2, 0), output = 1L, weight = 1 / length(engines))
+  method <- internal$new_method(engine, small, "zscore")
+  internal$new_member(method, list(columns = 1:2), weight = 1 / length(engines))
 })
-learners$members <- internal$fit_members(internal$kept_problem(learners, 1), members)
+learners$members <- internal$fit_members(members, internal$kept_problem(learners, 1))
+learners <- internal$sealed(learners)
 
 sensor <- selfx(y ~ a, d[1:60, ], "t", lags = 2, delay = 1, effort = "quick")
 objects <- list(

@@ -50,9 +50,8 @@ A list with \code{print}, \code{plot} and \code{predict} methods:
 \item \code{equation}: the chosen one, as an \code{\link[=expression]{expression()}}. \code{eval(result$equation, data)} gives the
 same numbers as \code{predict()}.
 \item \code{front}: a row for each size that lowers the error, with the \code{size} in symbols of its
-shortest form, the
-cross-validated \code{RMSE}, the \code{equation} as R code, the \code{RMSE_held_out} on rows that the search
-never saw, and the \code{owa} score.
+shortest form, the cross-validated \code{RMSE}, the \code{equation} as R code, the \code{RMSE_held_out} on
+rows that the search never saw, and the \code{owa} score.
 \item \code{chosen}: the row of \code{front} that won.
 }
 }

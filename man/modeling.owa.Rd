@@ -43,8 +43,7 @@ folds themselves, and more are dealt into five folds of similar size.}
 \item{orness}{From 0 (only the worst score counts) through 0.5 (the mean) to 1 (only the best
 counts). The default leans a little towards candidates that no criterion dislikes.}
 
-\item{options}{Settings that replace a learner's defaults, as in
-\code{list(nnet_tuned = list(penalty = 0.1))}. \link{selfX-learners} lists them.}
+\item{options}{Settings that replace a learner's defaults, as in \code{list(nnet_tuned = list(penalty = 0.1))}. \link{selfX-learners} lists them.}
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}

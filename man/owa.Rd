@@ -22,8 +22,8 @@ higher is better (1 for the first of n, 1/n for the last, ties averaged), and th
 the highest OWA wins.
 }
 \details{
-The n scores are sorted from high to low, and score i gets the weight
-\eqn{(i/n)^\alpha - ((i-1)/n)^\alpha}, with \eqn{\alpha = 1/orness - 1}.
+The n scores are sorted from high to low, and score i gets the weight \eqn{(i/n)^\alpha -
+((i-1)/n)^\alpha}, with \eqn{\alpha = 1/orness - 1}.
 }
 \examples{
 owa(c(0.9, 0.2, 0.7))

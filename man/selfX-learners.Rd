@@ -5,7 +5,7 @@
 \title{The learners}
 \description{
 What \code{\link[=modeling.owa]{modeling.owa()}} can run. \code{runOPC} switches on a family, and \code{options} changes the settings
-of a learner. Where a setting has no default below, it comes from the data.
+of a learner, which the last section lists.
 }
 \section{The paper's Table 3}{
 
@@ -16,11 +16,11 @@ of a learner. Where a setting has no default below, it comes from the data.
 
 \code{runSVM}: support vector regression with a Gaussian kernel, on z-scores.
 \itemize{
-\item \code{svm_default}: \code{cost} 1, \code{gamma} 1/inputs, \code{epsilon} 0.1.
-\item \code{svm_tuned}: \code{cost} 10, \code{gamma} 0.01, \code{epsilon} 0.1.
+\item \code{svm_default}: its \code{gamma} is 1/inputs.
+\item \code{svm_tuned}: a wider kernel and a higher \code{cost}.
 }
 
-\code{runRF}: one random forest, with \code{trees} 500, \code{mtry} inputs/3 and \code{node_size} 5.
+\code{runRF}: one random forest, whose \code{mtry} is a third of the inputs.
 \itemize{
 \item \code{rf_regression}: all its trees.
 \item \code{rf_default} and \code{rf_tuned}: its first 100 or more trees, as many as give the least out-of-bag
@@ -29,18 +29,17 @@ error.
 
 \code{runFRBS}: fuzzy rules.
 \itemize{
-\item \code{wm}: Wang and Mendel's method, with five triangular labels. \code{rules} 1000.
-\item \code{denfis}: one linear rule for each cluster of rows. \code{rules} 200, \code{threshold} 0.1.
-\item \code{anfis}: linear rules over five Gaussian labels, which are also learned. \code{rules} 100, \code{rounds}
-10, \code{step} 0.01. It has at most 4,000/inputs rules.
+\item \code{wm}: Wang and Mendel's method, with five triangular labels.
+\item \code{denfis}: one linear rule for each cluster of rows.
+\item \code{anfis}: linear rules over five Gaussian labels, which are also learned. It has at most
+4,000/inputs rules.
 }
 
 \code{runNN}: networks with one hidden layer of logistic units.
 \itemize{
-\item \code{neuralnet}: resilient backpropagation. \code{hidden} 1, \code{iterations} 100000.
-\item \code{mlp}: five units, by gradient descent row by row. \code{epochs} 350, \code{rate} 0.1.
-\item \code{nnet_default}: L-BFGS. \code{hidden} 10, \code{iterations} 100, \code{penalty}, \code{tolerance} 0.002.
-\item \code{nnet_tuned}: the same, with \code{hidden} 30 and \code{iterations} 5000.
+\item \code{neuralnet}: resilient backpropagation.
+\item \code{mlp}: five units, by gradient descent row by row.
+\item \code{nnet_default} and the larger \code{nnet_tuned}: L-BFGS.
 }
 
 Normalisation applies to the inputs, and only the networks are affected by it. The other learners
@@ -54,42 +53,38 @@ names them. All scale their own inputs.
 
 \code{runPLS}: linear models on z-scores, each tuned by an inner cross-validation.
 \itemize{
-\item \code{ridge}: \code{penalty}.
-\item \code{pls}: partial least squares. \code{components}.
-\item \code{elastic_net}: \code{alpha} 0.8, \code{penalty}.
+\item \code{ridge}, \code{elastic_net}, and \code{pls} for partial least squares.
 }
 
-\code{runGP}: Gaussian processes with one length scale an input, tuned on \code{tuning_rows} 400 from
-\code{starts} 2.
+\code{runGP}: Gaussian processes with one length scale an input, tuned on \code{tuning_rows} from several
+\code{starts}.
 \itemize{
 \item \code{gp}: a Matern 5/2 kernel.
-\item \code{gp_smooth}: a squared exponential kernel (\code{smooth} 1).
-\item \code{gp_pca}: \code{gp} on the first \code{components} 15 whitened principal components, for spectra and
-other wide, collinear tables.
+\item \code{gp_smooth}: a squared exponential kernel.
+\item \code{gp_pca}: \code{gp} on the first whitened principal \code{components}, for spectra and other wide,
+collinear tables.
 }
 
-\code{runTrees}: each tree tries the \code{share} 0.7 of the inputs at a node, and fewer in a wide table.
+\code{runTrees}: each tree tries a \code{share} of the inputs at a node, and fewer in a wide table.
 \itemize{
-\item \code{extra_trees}: extremely randomised trees. \code{trees} 200.
-\item \code{linear_trees}: randomised trees with linear leaves. \code{trees} 60, \code{penalty} 2.
+\item \code{extra_trees}: extremely randomised trees.
+\item \code{linear_trees}: randomised trees with linear leaves.
 }
 
-\code{runGBM}: boosted trees, stopped early on a sixth of the rows. \code{rounds} 3000 at most, \code{share}
-0.6.
+\code{runGBM}: boosted trees, stopped early on a sixth of the rows, or after \code{rounds}.
 \itemize{
-\item \code{gbm}: \code{depth} 4, \code{rate} 0.08.
-\item \code{gbm_deep}: \code{depth} 8, \code{rate} 0.05.
-\item \code{gbm_random}: random cuts (\code{random} 1), \code{depth} 6, \code{rate} 0.1.
+\item \code{gbm}, \code{gbm_deep}, and \code{gbm_random} with random cuts.
 }
 
 \code{runNets}
 \itemize{
-\item \code{nets}: the average of \code{networks} 6 penalised networks. \code{hidden}, \code{iterations} 2500.
+\item \code{nets}: the average of several penalised networks.
 }
 
 \code{runEvolved}: Bukhtoyarov and Semenkin, "A Comprehensive Evolutionary Approach for Neural Network
-Ensembles Automatic Design". \code{population} 30 structures of up to three layers of five neurons
-evolve for \code{generations} 6, and the best \code{pool} 20 are kept. \code{summary()} shows them.
+Ensembles Automatic Design". A \code{population} of structures, each of up to three layers of five
+neurons, evolves for some \code{generations}, and a \code{pool} of the best is kept. \code{summary()} shows
+them.
 \itemize{
 \item \code{evolved}: a formula of their outputs, found by genetic programming on a quarter of the rows
 that they did not train on. It is the plain average unless the formula beats that by a tenth on
@@ -99,7 +94,7 @@ rows that it was not evolved on, and it stays between the pool's least and great
 
 \code{runEquation}
 \itemize{
-\item \code{equation}: the choice of \code{\link[=equation.discovery]{equation.discovery()}} after \code{expressions} 20000. Where it is
+\item \code{equation}: the choice of \code{\link[=equation.discovery]{equation.discovery()}} after so many \code{expressions}. Where it is
 undefined, it predicts the training mean.
 }
 
@@ -125,11 +120,35 @@ quarter until its clusters fit.
 }
 }
 
-\section{Long tables}{
+\section{Settings and limits}{
 
-A learner trains on a seeded sample when a table is longer than its limit, and the leaderboard's
-\code{note} says so. The limit is 2,000 rows for evolved ensembles, 2,500 for Gaussian processes,
-10,000 for support vector regression, 20,000 for \code{anfis} and \code{denfis}, 50,000 for forests and
-networks, and 100,000 for boosting.
+A setting without a default comes from the data. On a table with more rows than its limit, a
+learner trains on a seeded sample, and the leaderboard's \code{note} says so.\tabular{llr}{
+   Learner \tab Settings and their defaults \tab Row limit \cr
+   \code{ridge} \tab \code{penalty} \tab  \cr
+   \code{pls} \tab \code{components} \tab  \cr
+   \code{elastic_net} \tab \code{alpha} 0.8, \code{penalty} \tab  \cr
+   \code{equation} \tab \code{expressions} 20,000 \tab  \cr
+   \code{svm_default} \tab \code{cost} 1, \code{gamma}, \code{epsilon} 0.1 \tab 10,000 \cr
+   \code{svm_tuned} \tab \code{cost} 10, \code{gamma} 0.01, \code{epsilon} 0.1 \tab 10,000 \cr
+   \code{rf_regression} \tab \code{trees} 500, \code{mtry}, \code{node_size} 5 \tab 50,000 \cr
+   \code{wm} \tab \code{rules} 1,000 \tab  \cr
+   \code{denfis} \tab \code{rules} 200, \code{threshold} 0.1 \tab 20,000 \cr
+   \code{anfis} \tab \code{rules} 100, \code{rounds} 10, \code{step} 0.01 \tab 20,000 \cr
+   \code{neuralnet} \tab \code{hidden} 1, \code{iterations} 100,000 \tab 50,000 \cr
+   \code{mlp} \tab \code{epochs} 350, \code{rate} 0.1 \tab 50,000 \cr
+   \code{nnet_default} \tab \code{hidden} 10, \code{iterations} 100, \code{penalty}, \code{tolerance} 0.002 \tab 50,000 \cr
+   \code{nnet_tuned} \tab \code{hidden} 30, \code{iterations} 5,000, \code{penalty}, \code{tolerance} 0.002 \tab 50,000 \cr
+   \code{gp_smooth} \tab \code{smooth} 1, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400 \tab 2,500 \cr
+   \code{gp} \tab \code{smooth} 0, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400 \tab 2,500 \cr
+   \code{gp_pca} \tab \code{smooth} 0, \code{components} 15, \code{starts} 2, \code{tuning_rows} 400 \tab 2,500 \cr
+   \code{extra_trees} \tab \code{trees} 200, \code{share} 0.7 \tab 50,000 \cr
+   \code{linear_trees} \tab \code{trees} 60, \code{share} 0.7, \code{penalty} 2 \tab 50,000 \cr
+   \code{gbm} \tab \code{depth} 4, \code{rate} 0.08, \code{random} 0, \code{rounds} 3,000, \code{share} 0.6 \tab 100,000 \cr
+   \code{gbm_deep} \tab \code{depth} 8, \code{rate} 0.05, \code{random} 0, \code{rounds} 3,000, \code{share} 0.6 \tab 100,000 \cr
+   \code{gbm_random} \tab \code{depth} 6, \code{rate} 0.1, \code{random} 1, \code{rounds} 3,000, \code{share} 0.6 \tab 100,000 \cr
+   \code{nets} \tab \code{networks} 6, \code{hidden}, \code{iterations} 2,500 \tab 50,000 \cr
+   \code{evolved} \tab \code{population} 30, \code{generations} 6, \code{pool} 20 \tab 2,000 \cr
+}
 }
 

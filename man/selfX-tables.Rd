@@ -12,7 +12,7 @@ detector's watch are never repaired.
 \section{Numbers stored as text}{
 \tabular{ll}{
    Text \tab Is read as \cr
-   \verb{1.234,5}, \verb{1,234.5}, \verb{1 234} \tab A number, if the column or the other text columns show the mark \cr
+   \verb{1.234,5}, \verb{1,234.5}, \verb{1 234} \tab A number, if the table shows the decimal mark \cr
    \verb{$980}, \verb{12.5 deg C} \tab The number, if all cells have one unit \cr
    \code{(5.2)}, \verb{5.2-} \tab -5.2 \cr
    \verb{<0.01}, \verb{>2360} \tab The limit itself \cr

@@ -54,11 +54,12 @@ The rows must be in time order. For live data, see \code{\link[=anomaly.detector
 Each vote is a statistic divided by its limit, for the variable where that is largest. A row is
 anomalous when its score is above 1.\tabular{ll}{
    Vote \tab Watches \cr
-   \code{vote_spike} \tab The distance from what the last five rows predict. An infinite value is a spike. \cr
-    \tab \code{vote_level} \cr
+   \code{vote_spike} \tab The distance from what the last five rows predict, or an infinite value. \cr
+   \code{vote_level} \tab The value, its average over about 8 rows, and its distance after a step. \cr
    \code{vote_drift} \tab Its average over about 30 rows. \cr
-   prediction errors. \tab  \cr
-   habits. \tab  \cr
+   \code{vote_noise} \tab The recent size of the prediction errors. \cr
+   \code{vote_stuck} \tab How often the same value has repeated, against the signal's habits. \cr
+   \code{vote_relation} \tab The first four, on what related variables leave unexplained. \cr
 }
 
 

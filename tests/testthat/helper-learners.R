@@ -17,13 +17,19 @@ golden_split <- function(name) {
 # Fits one leaderboard entry, and returns its `state` and a function that predicts.
 fit_learner <- function(id, x, y, normalisation = "none", seed = 1L, options = list()) {
   entry <- all_entries[all_entries$learner == id, ]
-  task <- new_task(new_fit(entry$engine, 1, normalisation, options), seq_len(ncol(x)), 0)
-  model <- fit_models(list(x = x, y = y, seed = seed, threads = 1), list(task))[[1]]
-  members <- list(list(model = model, output = entry$output, weight = 1))
-  list(state = model$state, predict = function(x) predict_members(members, x, 1))
+  method <- new_method(entry$engine, options, normalisation)
+  member <- new_member(method, list(columns = seq_len(ncol(x))), entry$output)
+  members <- fit_members(list(member), bare_problem(x, y, seed = seed))
+  list(state = members[[1]]$pipeline$state, predict = function(x) {
+    predict_members(members, x, 1)[, 1]
+  })
 }
 
-all_entries <- learner_entries()
+bare_problem <- function(x, y, fold = blocked_folds(length(y)), seed = 1L) {
+  new_problem(list(x = x, y = y), number_outcome(), new_folds(fold, "given"), seed, 1)
+}
+
+all_entries <- catalogue()$entries
 
 # The median test RMSE over seeds, under the best normalisation.
 golden_rmse <- function(id, name, seeds = 1:21) {

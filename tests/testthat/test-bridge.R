@@ -37,11 +37,23 @@ test_that("long work shows progress, stops on an interrupt and leaves R usable",
 test_that("suppressMessages silences the progress bar", {
   withr::local_options(cli.progress_show_after = 0, cli.dynamic = TRUE)
   set.seed(1)
-  expect_equal(capture.output(invisible(fit(friedman(600))), type = "message"), character())
+  d <- friedman(600)
+  shown <- function(hush) {
+    capture.output(hush(m <- modeling.owa(d, names(d)[1:10], "y", quiet = TRUE)), type = "message")
+  }
+  expect_match(shown(invisible), "Cross-validating", all = FALSE)
+  expect_equal(shown(function(code) invisible(suppressMessages(code))), character())
 })
 
-test_that("a panic in Rust is a classed R error", {
-  args <- list(y = c(1, 2, 3), predictions = matrix(0), splits = list(list(train = 1L, test = 3L)))
-  args$pooled <- TRUE
-  expect_error(rust("score", args), "bug in selfX", class = "selfx_error_internal")
+test_that("a panic on any of Rust's threads is a classed R error, and R goes on", {
+  problem <- bare_problem(matrix(1:10 / 2), 1:10 / 3)
+  problem$folds$splits[[5]]$test <- 11L
+  problem$threads <- 2
+  sets <- list(new_set("all", list(list(columns = 1L))))
+  expect_error(
+    run_trials(baseline_candidate(), sets, problem, "pooled"), "bug in selfX.*index out of bounds",
+    class = "selfx_error_internal"
+  )
+  problem$folds$splits[[5]]$test <- 9:10
+  expect_equal(run_trials(baseline_candidate(), sets, problem, "pooled")$predictions[[1]][10], 1.5)
 })

@@ -77,17 +77,31 @@ test_that("rare, unseen and missing labels and inputs all get a prediction", {
   expect_true(all(!startsWith(m$leaderboard$status, "failed")))
   new <- data.frame(a = c(0, 0, 0, NA, Inf), b = 0.5, c = 0, g = c("p", " q", "new", NA, "p"))
   predicted <- quietly(predict(m, new))
-  expect_true(all(is.finite(predicted)))
+  expect_lt(max(abs(predicted[3:5] - predicted[1])), 1)
   expect_equal(predicted[2] - predicted[1], 5, tolerance = 0.1)
   expect_equal(predict(m, new[0, ]), numeric())
 })
 
 test_that("gaps and category means are learned from the training rows alone", {
-  problem <- list(
-    x = cbind(c(1, 2, 9, NA, 1000), c(1, 1, 2, 2, 2)), y = c(1, 3, 5, 7, 1000), seed = 1L,
-    fenced = list(integer()), coded = 2L
-  )
-  filled <- filled_sample(problem, 1:4)$x
-  expect_equal(filled[, 1], c(1, 2, 9, 2))
-  expect_equal(filled[, 2], rep(c(4 + 5 * 4, 12 + 5 * 4) / 7, each = 2))
+  x <- cbind(c(1, 2, 9, NA, 4, 7, 1000, 1000, NA), c(1, 1, 1, 2, 2, 2, 2, 2, 2))
+  y <- c(1, 3, 5, 7, 9, 11, 1000, 1000, 1000)
+  # This learner hands back the column that it gets.
+  cleaned <- function(column) {
+    view <- list(columns = column, cleaning = list(fenced = integer(), coded = 2L))
+    members <- fit_members(
+      list(new_member(new_method("last_value"), view)), bare_problem(x, y), 1:6
+    )
+    predict_members(members, x, 1)[, 1]
+  }
+  expect_equal(cleaned(1L), replace(x[, 1], c(4, 9), 4))
+  expect_equal(cleaned(2L), rep(c(9 + 5 * 6, 27 + 5 * 6) / 8, c(3, 6)))
+})
+
+test_that("a row's own target is not in the mean that its label stands for", {
+  set.seed(1)
+  x <- cbind(as.double(1:200))
+  view <- list(columns = 1L, cleaning = list(fenced = integer(), coded = 1L))
+  y <- rnorm(200)
+  members <- fit_members(list(new_member(new_method("ridge"), view)), bare_problem(x, y))
+  expect_gt(rmse(y, predict_members(members, x, 1)), 0.8)
 })

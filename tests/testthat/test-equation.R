@@ -94,7 +94,7 @@ test_that("equations and evolved ensembles run in modeling.owa, and summary show
 test_that("an evolved ensemble without a better formula is the plain average", {
   d <- toy(11)
   x <- as.matrix(d[1:3])[1:8, ]
-  expect_null(fit_learner("evolved", x, d$y[1:8])$state$formula)
+  expect_length(fit_learner("evolved", x, d$y[1:8])$state$formula, 0)
   predicted <- lapply(
     c("evolved", "evolved_average"), function(id) fit_learner(id, x, d$y[1:8])$predict(x)
   )

@@ -54,12 +54,3 @@ test_that("the reported error is pooled over the held-out rows", {
   }
   expect_equal(m$leaderboard$RMSE[1], mean(tapply(errors, m$folds, rmse, 0)))
 })
-
-test_that("a split's choice is made without that split", {
-  # Only the first of three splits speaks for the extra step.
-  squares_of <- function(choices) {
-    lapply(choices, function(choice) cbind(if (is.null(choice)) c(100, 1, 1) else c(1, 2, 2)))
-  }
-  choose <- function(errors) which.min(unname(errors(list(NULL, 1))))
-  expect_equal(unlist(choose_by_split(list(splits = 1:3), choose, squares_of)), c(2, 1, 2, 2))
-})

@@ -1,8 +1,7 @@
 scheme <- function(d, x = setdiff(names(d), "y")) {
   x <- numeric_matrix(d, x)
-  problem <- list(x = x, y = as.double(d$y), rows = seq_len(nrow(d)), target = "y")
-  units <- find_units(d, problem$rows, x, problem$y, colnames(x), 1)
-  quietly(add_folds(problem, "auto", d, x, units))$fold_scheme
+  units <- find_units(d, seq_len(nrow(d)), x, as.double(d$y), colnames(x), 1)
+  quietly(automatic_folds(d, seq_len(nrow(d)), x, as.double(d$y), "y", units))$scheme
 }
 
 test_that("dependent rows get blocked folds, and a message", {

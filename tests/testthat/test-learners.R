@@ -98,3 +98,11 @@ test_that("fuzzy rules are capped on a wide table", {
   expect_length(fit_learner("anfis", x, x[, 1])$state$rules, 100 * 40)
   expect_lte(nrow(fit_learner("denfis", x, x[, 1])$state$centres), 200)
 })
+
+test_that("the help page shows the defaults that the learners have", {
+  page <- capture.output(tools::Rd2txt(tools::Rd_db("selfX")[["selfX-learners.Rd"]]))
+  page <- gsub("[^[:alnum:]_.]+", "", paste(page, collapse = ""))
+  rows <- grep("^[|] `", settings_section(), value = TRUE)
+  expect_gt(length(rows), 20)
+  for (row in gsub("[^[:alnum:]_.]+", "", rows)) expect_match(page, row, fixed = TRUE)
+})

@@ -14,8 +14,12 @@ test_that("under a memory cap, work is refused or fails, and R goes on", {
     internal <- asNamespace("selfX")
     x <- as.matrix(d[1:20000, ])
     fit <- function(learner, ...) {
-      task <- internal$new_task(internal$new_fit(learner, options = list(...)), 1:20, 0)
-      internal$fit_models(list(x = x, y = x[, 1], seed = 1L, threads = 2), list(task))
+      member <- internal$new_member(internal$new_method(learner, list(...)), list(columns = 1:20))
+      folds <- internal$new_folds(rep(1:2, 10000), "given")
+      problem <- internal$new_problem(
+        list(x = x, y = x[, 1]), internal$number_outcome(), folds, 1L, 2
+      )
+      internal$fit_members(list(member), problem)
     }
     features <- internal$new_features(rep("a", 5000), 1L, "missing")
     timeline <- list(order = 1:20000, depth = integer(20000))

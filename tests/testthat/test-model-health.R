@@ -92,5 +92,5 @@ test_that("a soft sensor takes its history from the batch", {
     m$history[c("time", "rows", "action")],
     data.frame(time = d$t[500], rows = 100L, action = "bias")
   )
-  expect_error(model.maintain(m, d[1:3]), "`c`|`y`", class = "selfx_error_column")
+  expect_error(model.maintain(m, d[1:4]), "has no column `y`", class = "selfx_error_column")
 })

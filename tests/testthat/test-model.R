@@ -32,10 +32,12 @@ test_that("a saved model of each family predicts identically in a new process", 
 test_that("a damaged model is an error", {
   forest <- fit(d, runOPC = list(runRF = TRUE))
   damage <- function(part, value) {
-    forest$members[[1]]$model$state[[part]] <- value
-    expect_error(predict(forest, d), "damaged", class = "selfx_error_damaged")
+    forest$members[[1]]$pipeline$state[[part]] <- value
+    expect_error(predict(forest, d), "`members`", class = "selfx_error_damaged")
+    # The core checks what it gets too.
+    expect_error(predict(sealed(forest), d), "damaged", class = "selfx_error_damaged")
   }
-  state <- forest$members[[1]]$model$state
+  state <- forest$members[[1]]$pipeline$state
   damage("left", 0L * state$left)
   damage("left", state$left + 1000000L)
   damage("input", -state$input)

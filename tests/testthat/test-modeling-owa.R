@@ -37,7 +37,7 @@ test_that("the metrics are those of lm run by hand on the same folds", {
   e <- d$y - predicted
   by_fold <- function(v) tapply(v, m$folds, mean)
   rse <- sum(e^2) / sum((d$y - mean(d$y))^2)
-  expect_equal(unlist(m$leaderboard[1, metric_names]), c(
+  expect_equal(unlist(m$leaderboard[1, names(m$metrics)]), c(
     MSE = mean(by_fold(e^2)), RSE = rse, RMSE = mean(sqrt(by_fold(e^2))),
     MAPE = 100 * mean(by_fold(abs(e / d$y))), MAE = mean(by_fold(abs(e))), R2 = 1 - rse
   ))
@@ -81,11 +81,15 @@ test_that("a held-out row has no say in its fold's models", {
   d <- toy()
   run <- list(runNN = TRUE)
   folds <- rep(1:5, 8)
-  problem <- function(d) modeling_problem(d, check_input_sets(c("a", "b"), "y"), "y", folds, 1)
-  task <- list(new_task(new_fit("nnet_default", 1, "minmax"), 1:2, 1))
+  candidate <- new_candidates(
+    entries_of("nnet_default"), 1L, list(new_method("nnet_default", NULL, "minmax")), ""
+  )
   predictions <- lapply(list(d, rbind(c(1e6, -1e6, 0, 1e6), d[-1, ])), function(d) {
-    set.seed(1)
-    run_tasks(problem(d), task)[[1]]$predictions[-1]
+    problem <- bare_problem(as.matrix(d[1:2]), d$y, folds)
+    tried <- run_trials(
+      candidate, list(new_set("all", list(list(columns = 1:2)))), problem, "pooled"
+    )
+    tried$predictions[[1]][folds == 1][-1]
   })
   expect_identical(predictions[[1]], predictions[[2]])
   expect_equal(fit(d, runOPC = run, folds = folds)$folds, folds)
@@ -119,10 +123,15 @@ test_that("runOPC picks the families", {
 })
 
 test_that("work that gives the same answer is planned once", {
-  candidates <- plan_candidates(all_entries[all_entries$in_paper, ], all_entries[1, ], c(2, 2))
-  columns <- rep(list(rep(list(1:2), 5)), 2)
+  candidates <- paper_candidates(all_entries[all_entries$in_paper, ], list(), c(2, 2))
+  distinct <- candidates[!duplicated(trial_keys(candidates)), ]
+  wanted <- rust("trials", list(
+    problem = core_problem(bare_problem(as.matrix(toy()[1:2]), toy()$y)),
+    sets = rep(list(list(views = list(list(columns = 1:2)))), 2),
+    trials = Map(list, method = distinct$method, set = distinct$set), races = FALSE, done = list()
+  ))$wanted
   # The mean, seven learners that ignore scale, and four networks under three normalisations.
-  expect_length(plan_tasks(plan_fits(candidates, list()), columns)$tasks, 5 * (1 + 7 + 4 * 3))
+  expect_length(wanted, 5 * (1 + 7 + 4 * 3))
 })
 
 test_that("bad arguments are named", {

@@ -1,22 +1,100 @@
+read_fixture <- function(name, version) {
+  readRDS(test_path("fixtures", paste0(name, "-", version, ".rds")))
+}
+
+hushed <- function(code) suppressWarnings(suppressMessages(code))
+
 for (version in seq_len(format_version)) {
-  test_that(paste("objects saved in format", version, "still work, whole"), {
-    saved <- readRDS(test_path("fixtures", paste0("saved-", version, ".rds")))
-    d <- saved$data
-    for (name in names(saved$objects)) {
-      object <- saved$objects[[name]]
-      expect_equal(predict(object, d), saved$predictions[[name]], tolerance = 1e-6, label = name)
-      expect_output(print(object))
-    }
-    for (model in saved$objects[c("learners", "selfx", "sensor")]) {
-      later <- transform(d, t = t + 1e8, y = y + 0.01, z = z + 0.01)
-      expect_equal(
-        tail(maintain(model, later, trust = TRUE)$history$batch, 1), nrow(model$history) + 1
+  test_that(paste("objects saved in format", version, "predict the same, print and carry on"), {
+    for (saved in lapply(c("saved", "saved-models"), read_fixture, version)) {
+      d <- saved$data
+      for (name in names(saved$objects)) {
+        object <- saved$objects[[name]]
+        expected <- saved$predictions[[name]]
+        predicted <- hushed(predict(object, d))
+        if (inherits(object, "selfx_detector")) predicted <- predicted[names(expected)]
+        expect_equal(predicted, expected, tolerance = 1e-6, label = name, ignore_attr = TRUE)
+        expect_output(print(object))
+      }
+      stamps <- if (is.character(d$t)) format(as.POSIXct(d$t, "UTC") + 1e8) else d$t + 1e8
+      later <- transform(d, t = stamps, y = y + 0.01, z = z + 0.01)
+      for (model in Filter(function(object) inherits(object, "selfx_model"), saved$objects)) {
+        maintained <- hushed(model.maintain(model, later, trust = TRUE))
+        expect_equal(nrow(maintained$history), nrow(model$history) + 1)
+        expect_equal(maintained$format_version, format_version)
+        expect_output(print(summary(maintained)), "RMSE")
+        expect_equal(tidy(model), model$leaderboard)
+        expect_draws(model, type = "effects")
+      }
+      detector <- saved$objects$detector
+      expect_equal(update(detector, d)$rows_seen, detector$rows_seen + nrow(d))
+      complete <- d[!is.na(d$b), ]
+      expect_length(
+        hushed(modeling.owa(complete, saved$selection, "z", only_lm, quiet = TRUE))$features, 1
       )
-      expect_output(print(summary(model)), "RMSE")
-      expect_draws(model, type = "effects")
     }
-    expect_s3_class(update(saved$objects$detector, d), class(saved$objects$detector))
-    expect_length(quietly(modeling.owa(d, saved$selection, "z", only_lm, quiet = TRUE))$features, 1)
-    expect_gt(nrow(equation.discovery(d, "a", "z", saved$grammar, "quick")$front), 1)
+    saved <- read_fixture("saved", version)
+    expect_gt(nrow(equation.discovery(saved$data, "a", "z", saved$grammar, "quick")$front), 1)
   })
 }
+
+# The path of every part of a list.
+part_paths <- function(x, path = integer()) {
+  inner <- if (is.list(x)) lapply(seq_along(x), function(k) part_paths(x[[k]], c(path, k)))
+  c(if (length(path) > 0) list(path), unlist(inner, recursive = FALSE))
+}
+
+with_part <- function(x, path, change) {
+  kept <- oldClass(x)
+  x <- unclass(x)
+  x[[path[1]]] <- if (length(path) == 1) {
+    change(x[[path]])
+  } else {
+    with_part(x[[path[1]]], path[-1], change)
+  }
+  `oldClass<-`(x, kept)
+}
+
+# The parts whose `change` gives other predictions, or a bare error.
+unnoticed <- function(object, d, change, most = 60) {
+  expected <- hushed(predict(object, d))
+  paths <- part_paths(object)
+  Filter(x = paths[thin(length(paths), most)], function(path) {
+    found <- tryCatch(
+      hushed(predict(with_part(object, path, change), d)), selfx_error = function(e) expected
+    )
+    !identical(found, expected)
+  })
+}
+
+test_that("a part that is changed or deleted never moves the predictions in silence", {
+  changed <- function(part) {
+    if (is.numeric(part)) part + 1L else if (is.logical(part)) !part else c(part, "x")
+  }
+  for (saved in lapply(c("saved", "saved-models"), read_fixture, format_version)) {
+    for (object in saved$objects) {
+      expect_equal(unnoticed(object, saved$data, function(part) NULL), list())
+      expect_equal(unnoticed(object, saved$data, changed), list())
+    }
+  }
+})
+
+test_that("a part that is deleted from a model in format 1 is missed", {
+  for (saved in lapply(c("saved", "saved-models"), read_fixture, 1)) {
+    for (object in saved$objects) {
+      expect_equal(unnoticed(object, saved$data[1:30, ], function(part) NULL, 150), list())
+    }
+  }
+})
+
+test_that("an object from a newer format says so, and a note of the user's own does no harm", {
+  saved <- read_fixture("saved", format_version)
+  for (object in saved$objects) {
+    newer <- replace(object, "format_version", format_version + 1L)
+    expect_error(predict(newer, saved$data), "newer selfX", class = "selfx_error_version")
+    expect_error(print(newer), class = "selfx_error_version")
+    expect_equal(
+      predict(replace(object, "owner", "line 2"), saved$data), predict(object, saved$data)
+    )
+  }
+})

@@ -2,12 +2,12 @@ drifting <- series()
 drifting$y <- drifting$y + cumsum(rnorm(300, sd = 0.2))
 sensor <- auto(drifting, time = "t", lags = 4, delay = 2)
 
-test_that("dead times are found, and useless aids are left out", {
+test_that("dead times are found, and useless features are left out", {
   m <- auto(series(), time = "t", lags = 6)
   expect_equal(m$dead_times, c(a = 3, b = 1, c = NA))
   expect_output(print(m), "a \\(3 rows\\)")
   expect_lt(m$metrics[["RMSE"]], 0.13)
-  expect_true(all(m$design$features$kind == "value"))
+  expect_setequal(m$design$features$kind, c("value", "lag"))
   static <- auto(toy(200), lags = 4, delay = 1)
   expect_false(anyNA(predict(static, toy()[1:3])))
 })
@@ -41,7 +41,7 @@ test_that("features equal R's own lags, windows and last known values", {
   set.seed(1)
   v <- rnorm(12)
   lab <- replace(v, -c(2, 5, 9), NA)
-  kind <- c("value", "mean", "variance", "minimum", "maximum", "known", "known")
+  kind <- c("lag", "mean", "variance", "minimum", "maximum", "known", "known")
   design <- list(
     features = new_features(kind, rep(1:2, c(5, 2)), kind, c(2, 3, 3, 3, 3, 1, 2)),
     time = list(lags = 2, delay = 2)

@@ -6,7 +6,9 @@ test_that("selfx beats least squares, and reports about the error that it then m
   error <- rmse(test$y, predict(m, test))
   expect_lt(error, 0.55 * rmse(test$y, predict(lm(y ~ ., train), test)))
   expect_equal(m$metrics[["RMSE"]], error, tolerance = 0.15)
-  expect_equal(m$metrics, unlist(m$leaderboard[1, metric_names]))
+  expect_equal(m$leaderboard$RMSE[1], rmse(train$y, fitted(m, type = "cv")))
+  # The training rows flatter it, and must not be what is reported.
+  expect_lt(rmse(train$y, fitted(m)), 0.85 * m$metrics[["RMSE"]])
   expect_equal(m$metrics[["MAE"]], mean(abs(residuals(m, type = "cv"))))
   expect_equal(sum(m$leaderboard$weight, na.rm = TRUE), 1)
   expect_setequal(na.omit(m$leaderboard$input_set), c("all", "RELIEF", "PCA/FA"))
@@ -39,13 +41,19 @@ test_that("the blend finds weights that cancel errors, without the fold that it 
   set.seed(3)
   y <- rnorm(200)
   e <- rnorm(200)
-  args <- list(y = y, splits = fold_splits(rep(1:5, 40)), steps = 30, forward = FALSE)
-  found <- rust("blend", c(args, list(predictions = cbind(y + e, y - 2 * e, rnorm(200)))))
-  expect_equal(found$weights, c(2, 1, 0) / 3)
-  lucky <- cbind(y + 0.1, ifelse(1:200 %% 5 == 1, y + 50, y))
-  args$steps <- 1
-  held_out <- rust("blend", c(args, list(predictions = lucky)))$held_out
-  expect_equal(held_out[1:2] - y[1:2], c(50, 0.1))
+  choose <- function(...) {
+    candidates <- lapply(list(0 * y, ...), as.matrix)
+    problem <- core_problem(bare_problem(matrix(y), y, rep(1:5, 40)))
+    eligible <- seq_along(candidates)[-1]
+    rust(
+      "choose", list(problem = problem, candidates = candidates, eligible = eligible, orness = 0.4)
+    )
+  }
+  expect_equal(choose(y + e, y - 2 * e, rnorm(200))$weights, c(0, 2, 1, 0) / 3)
+  # The second is perfect but in the first fold, which is where it would have been chosen.
+  lucky <- choose(y + 0.1, y + 0.5 * (1:200 %% 5 == 1))$held_out - y
+  expect_equal(lucky[1], 0.5)
+  expect_lt(max(lucky[2:5]), 0.1 + 1e-9)
 })
 
 test_that("a seed repeats the model on any threads, and it survives saving", {

@@ -1,9 +1,9 @@
 //! R lists as records, and back.
 
 use extendr_api::prelude::*;
+use selfx_core::data::record::{Owned, Record, Value};
 use selfx_core::error::{Error, Result};
-use selfx_core::matrix::Matrix;
-use selfx_core::record::{Owned, Record, Value};
+use selfx_core::math::matrix::Matrix;
 use std::borrow::Cow;
 
 /// No record of ours nests this deep, and the limit keeps an edited one from overflowing the stack.
@@ -59,7 +59,7 @@ unsafe fn borrow_value(object: &Robj, depth: usize) -> Option<Value<'static>> {
     })
 }
 
-/// Only our own ASCII names cross to Rust, so a text in another encoding may be garbled.
+/// R sends UTF-8. Text in another encoding is garbled.
 fn texts(object: &Robj) -> Vec<String> {
     let lossy = |text: &str| String::from_utf8_lossy(text.as_bytes()).into_owned();
     object.as_str_iter().map_or(Vec::new(), |texts| texts.map(lossy).collect())

@@ -3,9 +3,9 @@
 
 use crate::convert::record_to_r;
 use extendr_api::prelude::{Robj, list};
+use selfx_core::data::record::Owned;
 use selfx_core::error::Error;
 use selfx_core::memory::OutOfMemory;
-use selfx_core::record::Owned;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub struct Failure {

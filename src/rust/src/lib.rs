@@ -1,6 +1,7 @@
 //! The crossing between R and the core. R starts a job, waits for it and collects its result;
 //! `ops` lists what a job can do.
 
+mod checksum;
 mod convert;
 mod guard;
 mod ops;
@@ -34,6 +35,11 @@ fn job_finish(job: ExternalPtr<Job>) -> Robj {
 }
 
 #[extendr]
+fn checksums(parts: List) -> Vec<String> {
+    parts.values().map(|part| checksum::of(&part)).collect()
+}
+
+#[extendr]
 fn available_cores() -> i32 {
     std::thread::available_parallelism().map_or(1, |cores| cores.get() as i32)
 }
@@ -43,5 +49,6 @@ extendr_module! {
     fn job_start;
     fn job_wait;
     fn job_finish;
+    fn checksums;
     fn available_cores;
 }

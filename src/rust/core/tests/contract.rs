@@ -1,11 +1,11 @@
 //! What every learner must do.
 
 use rand::RngExt;
+use selfx_core::data::record::{Owned, Record, Value};
 use selfx_core::error::{Error, Result};
 use selfx_core::learners::{ALL, Job, Learner};
+use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::{rmse, sd};
-use selfx_core::matrix::Matrix;
-use selfx_core::record::{Owned, Record, Value};
 use selfx_core::runtime::{Control, with_threads};
 use selfx_core::seed::Seed;
 
@@ -26,8 +26,12 @@ fn fit(learner: &dyn Learner, x: &Matrix, y: &[f64]) -> Owned {
     fit_with(learner, x, y, &Control::default()).unwrap_or_else(|error| panic!("{id}: {error}"))
 }
 
+fn try_predict(learner: &dyn Learner, record: &Record, x: &Matrix) -> Result<Vec<f64>> {
+    learner.load(record, x.cols())?.predict(x, &Control::default())
+}
+
 fn predict(learner: &dyn Learner, record: &Record, x: &Matrix) -> Vec<f64> {
-    learner.predict(record, x, &Control::default()).unwrap()
+    try_predict(learner, record, x).unwrap()
 }
 
 #[test]
@@ -118,7 +122,7 @@ fn damaged_copies(record: &Owned) -> Vec<Owned> {
 fn a_damaged_record_never_panics() {
     let (x, y) = table(20, 2, 9);
     for &learner in ALL {
-        let refused = |copy: &Owned| learner.predict(copy, &x, &Control::default()).is_err();
+        let refused = |copy: &Owned| try_predict(learner, copy, &x).is_err();
         let count =
             damaged_copies(&fit(learner, &x, &y)).iter().filter(|copy| refused(copy)).count();
         assert!(count >= 4, "{}", learner.about().id());

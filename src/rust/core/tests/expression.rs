@@ -1,16 +1,16 @@
 //! Expression trees and deep networks against their mathematics.
 
 use rand::RngExt;
-use selfx_core::expression::bounds::is_bounded;
-use selfx_core::expression::evaluate::Inputs;
-use selfx_core::expression::fit::{Data, fit, start};
-use selfx_core::expression::function::Function;
-use selfx_core::expression::grammar::Grammar;
-use selfx_core::expression::mutate::with_units;
-use selfx_core::expression::{Factor, Number, Sum, Term};
-use selfx_core::matrix::Matrix;
-use selfx_core::network::deep::Network;
-use selfx_core::network::kernel::Tiled;
+use selfx_core::engines::expression::bounds::is_bounded;
+use selfx_core::engines::expression::evaluate::Inputs;
+use selfx_core::engines::expression::fit::{Data, fit, start};
+use selfx_core::engines::expression::function::Function;
+use selfx_core::engines::expression::grammar::Grammar;
+use selfx_core::engines::expression::mutate::with_units;
+use selfx_core::engines::expression::{Factor, Number, Sum, Term};
+use selfx_core::engines::network::deep::Network;
+use selfx_core::engines::network::kernel::Tiled;
+use selfx_core::math::matrix::Matrix;
 use selfx_core::seed::Seed;
 
 fn positive(rows: usize, cols: usize) -> Matrix<'static> {

@@ -2,15 +2,15 @@
 
 use ndarray::{Array1, Array2};
 use rand::RngExt;
+use selfx_core::engines::linear::plane::Plane;
+use selfx_core::engines::network::Shape;
+use selfx_core::engines::network::kernel::Passes;
 use selfx_core::learners::gp::evidence;
 use selfx_core::math::cholesky::Cholesky;
 use selfx_core::math::lbfgs::{Stop, minimise};
-use selfx_core::math::least_squares::Plane;
+use selfx_core::math::matrix::Matrix;
 use selfx_core::math::simd::{argmax, dot, exp, logistic};
 use selfx_core::math::stats::{quantile, ranks};
-use selfx_core::matrix::Matrix;
-use selfx_core::network::Shape;
-use selfx_core::network::kernel::Passes;
 use selfx_core::runtime::Control;
 use selfx_core::seed::Seed;
 

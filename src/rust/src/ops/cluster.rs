@@ -1,16 +1,24 @@
-use super::seed;
 use selfx_core::cluster::separation::Gaps;
 use selfx_core::cluster::{self, Proposal, Sample, algorithms, indices};
+use selfx_core::data::record::{Owned, Record, positions};
 use selfx_core::error::Result;
-use selfx_core::record;
-use selfx_core::record::{Owned, Record, positions};
+use selfx_core::math::matrix::Matrix;
+use selfx_core::math::stats::all;
 use selfx_core::runtime::Control;
+use selfx_core::search::selection::components;
+use selfx_core::seed::Seed;
+use selfx_core::{record, typed};
 
-pub fn propose(args: &Record, control: &Control) -> Result<Owned> {
-    let (z, seed) = (args.matrix("z")?, seed(args)?);
-    let sizes: Vec<usize> = args.ints("sizes")?.iter().map(|&k| k as usize).collect();
-    let labels = args.indices("ward", z.rows())?;
-    let ward: Vec<Vec<usize>> = labels.chunks(z.rows()).map(<[usize]>::to_vec).collect();
+typed! {
+    pub struct Propose<'a> { z: Matrix<'a>, sizes: &'a [i32], ward: Vec<usize>, seed: Seed }
+    pub struct Points<'a> { x: Matrix<'a> }
+    pub struct Assign<'a> { z: Matrix<'a>, rule: &'a Record<'a> }
+}
+
+pub fn propose_clusters(args: Propose, control: &Control) -> Result<Owned> {
+    let (z, seed) = (&args.z, args.seed);
+    let sizes: Vec<usize> = args.sizes.iter().map(|&k| k as usize).collect();
+    let ward: Vec<Vec<usize>> = args.ward.chunks(z.rows()).map(<[usize]>::to_vec).collect();
     let (sample, gaps) = (Sample::new(z, control)?, Gaps::new(z, seed, control)?);
     let proposals = algorithms::propose(&sample, &sizes, &ward, seed, control)?;
     control.expect(2 * proposals.len());
@@ -33,11 +41,17 @@ pub fn propose(args: &Record, control: &Control) -> Result<Owned> {
     Ok(record!("proposals" => control.map(proposals.len(), describe)?))
 }
 
-pub fn spreads(args: &Record, _: &Control) -> Result<Owned> {
-    Ok(record!("value" => args.matrix("x")?.columns().map(cluster::spread).collect::<Vec<_>>()))
+pub fn cluster_spreads(args: Points, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => args.x.columns().map(cluster::spread).collect::<Vec<_>>()))
 }
 
-pub fn assign(args: &Record, control: &Control) -> Result<Owned> {
-    let labels = cluster::assign(args.record("rule")?, args.matrix("z")?, control)?;
-    Ok(record!("labels" => positions(&labels)))
+pub fn assign_clusters(args: Assign, control: &Control) -> Result<Owned> {
+    Ok(record!("labels" => positions(&cluster::assign(args.rule, &args.z, control)?)))
+}
+
+/// The first two components.
+pub fn cluster_map(Points { x }: Points, control: &Control) -> Result<Owned> {
+    let found = components(&x, &all(x.cols()), control)?;
+    let loadings = found.loadings.select(&all(x.cols()), &all(found.variances.len().min(2)));
+    Ok(record!("loadings" => loadings, "eigenvalues" => found.variances))
 }

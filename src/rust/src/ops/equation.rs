@@ -1,14 +1,21 @@
-use super::seed;
-use selfx_core::error::Result;
-use selfx_core::expression::Sum;
-use selfx_core::expression::evaluate::Inputs;
-use selfx_core::expression::front::{self, Equation};
-use selfx_core::expression::grammar::{Grammar, PUBLISHED, RULES};
-use selfx_core::record;
-use selfx_core::record::{Owned, Record};
+use selfx_core::data::record::{Owned, Record};
+use selfx_core::engines::expression::Sum;
+use selfx_core::engines::expression::evaluate::Inputs;
+use selfx_core::engines::expression::front::{self, Equation};
+use selfx_core::engines::expression::grammar::{Grammar, PUBLISHED, RULES};
+use selfx_core::error::{Result, intact};
+use selfx_core::math::matrix::Matrix;
 use selfx_core::runtime::Control;
+use selfx_core::seed::Seed;
+use selfx_core::{record, typed};
 
-pub fn grammars(_: &Record, _: &Control) -> Result<Owned> {
+typed! {
+    pub struct Nothing {}
+    pub struct Discover<'a> { x: Matrix<'a>, y: &'a [f64], probabilities: Vec<f64>, fits: usize, orness: f64, seed: Seed }
+    pub struct Evaluate<'a> { x: Matrix<'a>, tree: &'a Record<'a> }
+}
+
+pub fn grammars(_: Nothing, _: &Control) -> Result<Owned> {
     let rules = record!("rule" => RULES.map(|rule| rule.0.to_owned()).to_vec());
     let add = |record: Owned, (k, name): (usize, &str)| {
         record.with(name, Grammar::published(k, 0).probabilities)
@@ -16,20 +23,11 @@ pub fn grammars(_: &Record, _: &Control) -> Result<Owned> {
     Ok(PUBLISHED.into_iter().enumerate().fold(rules, add))
 }
 
-pub fn discover(args: &Record, control: &Control) -> Result<Owned> {
-    let (x, y) = (args.matrix("x")?, args.reals("y")?);
-    let grammar = Grammar {
-        probabilities: args.finite("probabilities", RULES.len())?.to_vec(),
-        inputs: x.cols(),
-    };
-    let front = front::discover(
-        (x, y),
-        &grammar,
-        args.count("fits")?,
-        args.real("orness")?,
-        seed(args)?,
-        control,
-    )?;
+pub fn discover(args: Discover, control: &Control) -> Result<Owned> {
+    let Discover { x, y, probabilities, fits, orness, seed } = args;
+    intact(probabilities.len() == RULES.len(), "probabilities")?;
+    let grammar = Grammar { probabilities, inputs: x.cols() };
+    let front = front::discover((&x, y), &grammar, fits, orness, seed, control)?;
     let pack = |found: &Equation| {
         record!(
             "tree" => found.sum.to_record(),
@@ -44,8 +42,7 @@ pub fn discover(args: &Record, control: &Control) -> Result<Owned> {
     )
 }
 
-pub fn evaluate(args: &Record, _: &Control) -> Result<Owned> {
-    let x = args.matrix("x")?;
-    let sum = Sum::from_record(args.record("tree")?, x.cols())?;
+pub fn evaluate(Evaluate { x, tree }: Evaluate, _: &Control) -> Result<Owned> {
+    let sum = Sum::from_record(tree, x.cols())?;
     Ok(record!("value" => sum.values(&Inputs::new(x.map(|value| value)))))
 }

@@ -1,27 +1,21 @@
+use selfx_core::data::record::{Owned, positions};
 use selfx_core::error::Result;
 use selfx_core::folds::batches::{self, Evidence, Labels};
-use selfx_core::folds::dependence::{self, Sorting};
-use selfx_core::record;
-use selfx_core::record::{Owned, Record, positions};
+use selfx_core::folds::dependence::first_dependent;
+use selfx_core::folds::sorting::Column;
+use selfx_core::math::matrix::Matrix;
+use selfx_core::math::usable::filled;
 use selfx_core::runtime::Control;
+use selfx_core::{record, typed};
 
-pub fn neighbours(args: &Record, control: &Control) -> Result<Owned> {
-    let (x, y) = (args.matrix("x")?, args.reals("y")?);
-    let runs: Vec<usize> = args.ints("runs")?.iter().map(|&len| len as usize).collect();
-    let free = args.indices("free_inputs", x.cols()).ok();
-    let sorting = Sorting { runs: &runs, free_inputs: free.as_deref() };
-    let (strength, dependent) = dependence::neighbours(x, y, &sorting, control)?;
-    Ok(record!("strength" => strength, "dependent" => dependent))
+typed! {
+    pub struct Table<'a> { x: Matrix<'a>, y: &'a [f64], labels: Vec<Labels<'a>> }
+    pub struct Order { rows: Vec<usize> }
+    pub struct Series<'a> { x: Matrix<'a>, y: &'a [f64], others: Vec<Column<'a>>, orders: Vec<Order> }
 }
 
-pub fn batches(args: &Record, control: &Control) -> Result<Owned> {
-    let (x, y) = (args.matrix("x")?, args.reals("y")?);
-    let mut labels = Vec::new();
-    for own in args.records("labels")? {
-        let (declared, is_input) = (own.flag("declared")?, own.flag("is_input")?);
-        labels.push(Labels { codes: own.reals("codes")?, declared, is_input });
-    }
-    let found = batches::find(x, y, &labels, control)?;
+pub fn batches(args: Table, control: &Control) -> Result<Owned> {
+    let found = batches::find(&filled(&args.x), args.y, &args.labels, control)?;
     let (evidence, column) = match found.evidence {
         None => ("none", 0),
         Some(Evidence::Labels(k)) => ("labels", k + 1),
@@ -31,8 +25,19 @@ pub fn batches(args: &Record, control: &Control) -> Result<Owned> {
     };
     let doubtful = if let Some(Evidence::Input(j)) = found.doubtful { vec![j] } else { vec![] };
     Ok(record!(
+        "groups" => positions(&found.partition.of_row),
+        "originals" => positions(&found.originals),
+        "evidence" => evidence,
+        "column" => column,
         "doubtful" => positions(&doubtful),
-        "groups" => positions(&found.partition.of_row), "originals" => positions(&found.originals),
-        "evidence" => evidence, "column" => column,
     ))
+}
+
+/// The first of the `orders` in which the rows depend on each other, or nothing.
+pub fn dependence(args: Series, control: &Control) -> Result<Owned> {
+    let orders: Vec<&[usize]> = args.orders.iter().map(|order| &order.rows[..]).collect();
+    let found = first_dependent((&filled(&args.x), args.y), &args.others, &orders, control)?;
+    Ok(found
+        .map(|(place, strength)| record!("order" => place + 1, "strength" => strength))
+        .unwrap_or_default())
 }

@@ -1,33 +1,41 @@
+use selfx_core::data::record::{Owned, positions};
+use selfx_core::data::scale::Scale;
 use selfx_core::error::{Result, intact};
+use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::{sorted, sorted_quantile};
-use selfx_core::matrix::Matrix;
+use selfx_core::math::usable::usable;
 use selfx_core::prepare::normalisation::{self, Transform};
-use selfx_core::prepare::{correlation, normality, outliers, usable};
-use selfx_core::record;
-use selfx_core::record::{Owned, Record, positions};
+use selfx_core::prepare::{correlation, normality, outliers};
 use selfx_core::runtime::Control;
-use selfx_core::scale::Scale;
+use selfx_core::{record, typed};
+
+typed! {
+    pub struct Columns<'a> { x: Matrix<'a> }
+    pub struct Correlation<'a> { x: Matrix<'a>, method: &'a str }
+    pub struct Outliers<'a> { x: Matrix<'a>, threshold: f64 }
+    pub struct Normalisations<'a> { x: Matrix<'a>, probabilities: &'a [f64] }
+    pub struct Normalise<'a> { x: Matrix<'a>, transforms: Matrix<'a>, inverse: bool }
+}
 
 /// Runs `work` on each column of `x`, and lists the results as `columns`.
 fn by_column(
-    args: &Record,
+    x: &Matrix,
     control: &Control,
     work: impl Fn(&[f64]) -> Owned + Sync,
 ) -> Result<Owned> {
-    let x = args.matrix("x")?;
     control.expect(x.cols());
     Ok(record!("columns" => control.map(x.cols(), |j| work(x.col(j)))?))
 }
 
-pub fn anderson_darling(args: &Record, control: &Control) -> Result<Owned> {
-    by_column(args, control, |column| {
+pub fn anderson_darling(args: Columns, control: &Control) -> Result<Owned> {
+    by_column(&args.x, control, |column| {
         let (statistic, p_value) = normality::anderson_darling(&sorted(usable(column)));
         record!("statistic" => statistic, "p.value" => p_value)
     })
 }
 
-pub fn correlation(args: &Record, control: &Control) -> Result<Owned> {
-    let tests = correlation::all_pairs(args.matrix("x")?, args.text("method")?, control)?;
+pub fn correlation(args: Correlation, control: &Control) -> Result<Owned> {
+    let tests = correlation::all_pairs(&args.x, args.method, control)?;
     Ok(record!(
         "estimate" => tests.iter().map(|test| test.estimate).collect::<Vec<_>>(),
         "p.value" => tests.iter().map(|test| test.p_value).collect::<Vec<_>>(),
@@ -35,10 +43,9 @@ pub fn correlation(args: &Record, control: &Control) -> Result<Owned> {
     ))
 }
 
-pub fn outliers(args: &Record, control: &Control) -> Result<Owned> {
-    let threshold = args.real("threshold")?;
-    by_column(args, control, |column| {
-        let found = outliers::inspect(column, threshold);
+pub fn outliers(args: Outliers, control: &Control) -> Result<Owned> {
+    by_column(&args.x, control, |column| {
+        let found = outliers::inspect(column, args.threshold);
         record!(
             "outliers" => positions(&found.outliers),
             "missing" => positions(&found.missing),
@@ -49,9 +56,9 @@ pub fn outliers(args: &Record, control: &Control) -> Result<Owned> {
 }
 
 /// For each column, a row of `transforms`, `losses` and `quantiles` for each candidate.
-pub fn normalisations(args: &Record, control: &Control) -> Result<Owned> {
-    let probabilities = args.reals("probabilities")?;
-    by_column(args, control, |column| {
+pub fn normalisations(args: Normalisations, control: &Control) -> Result<Owned> {
+    let probabilities = args.probabilities;
+    by_column(&args.x, control, |column| {
         let values = sorted(usable(column));
         let candidates = normalisation::candidates(&values);
         let table = |width: usize, row: &dyn Fn(&Transform) -> Vec<f64>| {
@@ -72,10 +79,11 @@ pub fn normalisations(args: &Record, control: &Control) -> Result<Owned> {
     })
 }
 
-pub fn normalise(args: &Record, control: &Control) -> Result<Owned> {
-    let (x, numbers) = (args.matrix("x")?, args.finite_matrix("transforms", 5)?);
-    intact(numbers.rows() == x.cols(), "transforms")?;
-    let direction = if args.flag("inverse")? { Transform::undo } else { Transform::apply };
+pub fn normalise(args: Normalise, control: &Control) -> Result<Owned> {
+    let (x, numbers) = (&args.x, &args.transforms);
+    let finite = numbers.data().iter().all(|value| value.is_finite());
+    intact(finite && (numbers.rows(), numbers.cols()) == (x.cols(), 5), "transforms")?;
+    let direction = if args.inverse { Transform::undo } else { Transform::apply };
     control.expect(x.cols());
     let columns = control.map(x.cols(), |j| {
         let scale = |k: usize| Scale { centre: numbers.at(j, k), spread: numbers.at(j, k + 1) };

@@ -1,17 +1,30 @@
-use selfx_core::error::{Result, intact};
-use selfx_core::record;
-use selfx_core::record::{Owned, Record, positions};
+use selfx_core::data::record::{Owned, positions};
+use selfx_core::error::Result;
+use selfx_core::math::matrix::Matrix;
 use selfx_core::runtime::Control;
-use selfx_core::screen::lab_samples::{self, Filling};
-use selfx_core::screen::shutdown::{self, Marker};
+use selfx_core::screen::lab_samples::{Filling, Samples};
+use selfx_core::screen::rows::{self, Sequence};
+use selfx_core::screen::shutdown::{self, Marker, Shutdown};
 use selfx_core::screen::{self, ColumnFaults, known, spelling};
+use selfx_core::{record, typed};
 
-pub fn faults(args: &Record, control: &Control) -> Result<Owned> {
-    let found = screen::faults(args.matrix("x")?, args.count("measured")?, control)?;
+typed! {
+    pub struct Table<'a> { x: Matrix<'a>, measured: usize }
+    pub struct NewValues<'a> { values: &'a [f64], codes: &'a [f64], span: &'a [f64] }
+    pub struct Rows<'a> { x: Matrix<'a>, y: &'a [f64], labelled: Vec<bool>, optional: Vec<usize>, sequence: Sequence<'a> }
+    pub struct LabValues<'a> { y: &'a [f64], sequence: Sequence<'a>, every: f64 }
+    pub struct Markers<'a> { x: Matrix<'a>, lower: &'a [f64], upper: &'a [f64] }
+    pub struct Texts<'a> { text: &'a [String] }
+}
+
+pub fn faults(args: Table, control: &Control) -> Result<Owned> {
+    let found = screen::faults(&args.x, args.measured, control)?;
     let column = |own: ColumnFaults| {
         record!(
-            "sentinels" => positions(&own.sentinels), "slips" => positions(&own.slips),
-            "constant" => Vec::from_iter(own.constant), "codes" => own.codes,
+            "sentinels" => positions(&own.sentinels),
+            "slips" => positions(&own.slips),
+            "constant" => Vec::from_iter(own.constant),
+            "codes" => own.codes,
             "span" => own.span,
         )
     };
@@ -19,50 +32,56 @@ pub fn faults(args: &Record, control: &Control) -> Result<Owned> {
     Ok(record!("summaries" => positions(&found.summaries), "columns" => columns))
 }
 
-pub fn new_faults(args: &Record, _: &Control) -> Result<Owned> {
-    let (sentinels, slips) =
-        known::faults(args.reals("values")?, args.reals("codes")?, args.finite("span", 4)?);
+pub fn new_faults(args: NewValues, _: &Control) -> Result<Owned> {
+    let (sentinels, slips) = known::faults(args.values, args.codes, args.span);
     Ok(record!("sentinels" => positions(&sentinels), "slips" => positions(&slips)))
 }
 
-pub fn lab_samples(args: &Record, _: &Control) -> Result<Owned> {
-    let record =
-        lab_samples::Record::new(args.reals("y")?, args.reals("times")?, args.ints("series")?);
-    let found = match args.get("every") {
-        Some(_) => record.thin(args.real("every")?),
-        None => record.detect(args.matrix("x")?),
-    };
-    Ok(found.map_or(record!(), |samples| {
-        let held = samples.filling == Filling::Held;
-        record!("rows" => positions(&samples.rows), "every" => samples.every, "held" => held)
-    }))
+fn pack_samples(samples: Samples) -> Owned {
+    let held = samples.filling == Filling::Held;
+    record!("rows" => positions(&samples.rows), "every" => samples.every, "held" => held)
 }
 
-pub fn shutdown(args: &Record, _: &Control) -> Result<Owned> {
-    let (x, y) = (args.matrix("x")?, args.reals("y")?);
-    let labelled: Vec<bool> = args.ints("labelled")?.iter().map(|&flag| flag == 1).collect();
-    let frozen = record!("frozen" => positions(&shutdown::frozen(x, y)));
-    let Some(found) = shutdown::find(x, y, &labelled) else { return Ok(frozen) };
+fn pack_shutdown(found: Shutdown) -> Owned {
     let each = |part: fn(&Marker) -> f64| found.markers.iter().map(part).collect::<Vec<_>>();
-    Ok(frozen
-        .with("rows", positions(&found.rows))
-        .with("level", found.level)
-        .with("inputs", each(|marker| marker.column as f64 + 1.0))
-        .with("lower", each(|marker| marker.lower))
-        .with("upper", each(|marker| marker.upper)))
+    record!(
+        "rows" => positions(&found.rows),
+        "level" => found.level,
+        "inputs" => each(|marker| marker.column as f64 + 1.0),
+        "lower" => each(|marker| marker.lower),
+        "upper" => each(|marker| marker.upper),
+    )
 }
 
-pub fn shutdown_rows(args: &Record, _: &Control) -> Result<Owned> {
-    let x = args.matrix("x")?;
-    let (lower, upper) = (args.finite("lower", x.cols())?, args.finite("upper", x.cols())?);
-    intact(x.cols() > 0, "shutdown")?;
-    let markers: Vec<Marker> =
-        (0..x.cols()).map(|j| Marker { column: j, lower: lower[j], upper: upper[j] }).collect();
-    Ok(record!("rows" => positions(&shutdown::marked(x, &markers))))
+pub fn odd_rows(args: Rows, _: &Control) -> Result<Owned> {
+    let found = rows::find(&args.x, args.y, &args.labelled, &args.optional, &args.sequence);
+    let packed = record!(
+        "y" => found.y,
+        "frozen" => positions(&found.frozen),
+        "copies" => positions(&found.copies),
+        "extremes" => positions(&found.extremes),
+    );
+    Ok(packed
+        .with_some("lab", found.lab.map(pack_samples))
+        .with_some("shutdown", found.shutdown.map(pack_shutdown)))
 }
 
-pub fn spellings(args: &Record, _: &Control) -> Result<Owned> {
-    let texts = args.texts("text")?;
-    let each = |spell: fn(&str) -> String| texts.iter().map(|t| spell(t)).collect::<Vec<_>>();
+pub fn lab_samples(args: LabValues, _: &Control) -> Result<Owned> {
+    Ok(args
+        .sequence
+        .samples(args.y, |record| record.thin(args.every))
+        .map(pack_samples)
+        .unwrap_or_default())
+}
+
+pub fn shutdown_rows(args: Markers, _: &Control) -> Result<Owned> {
+    let marker =
+        |column: usize| Marker { column, lower: args.lower[column], upper: args.upper[column] };
+    let markers: Vec<Marker> = (0..args.x.cols()).map(marker).collect();
+    Ok(record!("rows" => positions(&shutdown::marked(&args.x, &markers))))
+}
+
+pub fn spellings(args: Texts, _: &Control) -> Result<Owned> {
+    let each = |spell: fn(&str) -> String| args.text.iter().map(|t| spell(t)).collect::<Vec<_>>();
     Ok(record!("standard" => each(spelling::standard), "folded" => each(spelling::folded)))
 }

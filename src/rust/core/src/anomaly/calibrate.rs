@@ -3,10 +3,10 @@
 use super::channel::{Channel, LAGS, SLOW, State};
 use super::known;
 use super::limits::{Limits, beyond_habit};
-use crate::math::least_squares::Plane;
+use crate::engines::linear::plane::Plane;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::dot;
 use crate::math::stats::{mean, median, quantile, range, sd, sorted};
-use crate::matrix::{Matrix, gather};
 use std::ops::Range;
 
 /// A signal is mostly noise when this share of its spread is new on each row.

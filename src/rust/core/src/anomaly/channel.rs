@@ -180,7 +180,7 @@ impl Channel {
     #[inline]
     pub fn votes(&self, state: &mut State, value: f64) -> [f64; DETECTORS] {
         let mut votes = [0.0; DETECTORS];
-        if !crate::prepare::is_usable(value) {
+        if !crate::math::usable::is_usable(value) {
             state.known = 0.0;
             votes[SPIKE] = if value.is_nan() { 0.0 } else { OBVIOUS };
             return votes;

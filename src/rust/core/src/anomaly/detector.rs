@@ -5,12 +5,13 @@ use super::channel::{Channel, DETECTORS, STUCK, State};
 use super::limits::Limits;
 use super::screen::screen;
 use super::{Verdicts, relations};
+use crate::data::record::{Owned, Record, positions};
 use crate::error::{Result, intact};
-use crate::matrix::Matrix;
-use crate::prepare::is_usable;
-use crate::record::{Owned, Record, positions};
+use crate::math::matrix::Matrix;
+use crate::math::usable::is_usable;
+use crate::record;
 use crate::runtime::Control;
-use crate::{owa, record};
+use crate::voting::owa;
 use rayon::prelude::*;
 
 /// A channel's own detectors, and the relations.

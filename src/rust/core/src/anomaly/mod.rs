@@ -8,7 +8,7 @@ pub mod paper;
 pub mod relations;
 pub mod screen;
 
-use crate::matrix::Matrix;
+use crate::math::matrix::Matrix;
 
 /// The judgement of each row.
 pub struct Verdicts {
@@ -20,5 +20,5 @@ pub struct Verdicts {
 }
 
 fn known(values: &[f64]) -> Vec<f64> {
-    crate::prepare::usable(values)
+    crate::math::usable::usable(values)
 }

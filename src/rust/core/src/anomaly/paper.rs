@@ -2,12 +2,12 @@
 
 use super::{Verdicts, known};
 use crate::error::Result;
+use crate::math::fences::Fences;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::quantile;
-use crate::matrix::{Matrix, gather};
-use crate::owa;
-use crate::prepare::is_usable;
-use crate::prepare::outliers::Fences;
+use crate::math::usable::is_usable;
 use crate::runtime::Control;
+use crate::voting::owa;
 
 /// The filter of one variable. A `drift` (ν) or `limit` (h) of NaN is tuned from the data.
 #[derive(Clone, Copy)]

@@ -7,8 +7,8 @@
 use super::limits::independent_values;
 use crate::error::Result;
 use crate::math::eigen::cross_product;
+use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy};
-use crate::matrix::Matrix;
 use crate::runtime::Control;
 
 const SPAN: usize = 4;

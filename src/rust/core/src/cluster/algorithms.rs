@@ -2,10 +2,10 @@
 
 use super::mixture::Mixture;
 use super::{Partition, Proposal, Sample, assign, prototypes};
+use crate::data::record::Owned;
 use crate::error::{Error, Result};
+use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{quantile, sum_of_squared_errors};
-use crate::matrix::{Matrix, gather};
-use crate::record::Owned;
 use crate::runtime::Control;
 use crate::seed::Seed;
 use rayon::prelude::*;

@@ -1,12 +1,12 @@
 //! A mixture of Gaussians with full covariances, fitted by expectation-maximisation.
 
 use super::Partition;
+use crate::data::record::{Owned, Record};
 use crate::error::{Result, intact};
 use crate::math::cholesky::Cholesky;
+use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, dot, exp};
-use crate::matrix::Matrix;
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
 use ndarray::{ArrayView1, Axis};
 

@@ -6,13 +6,13 @@ pub mod indices;
 pub mod mixture;
 pub mod separation;
 
+use crate::data::record::{Owned, Record, positions};
 use crate::error::{Result, intact};
+use crate::math::matrix::Matrix;
 use crate::math::neighbours::{nearest, scan};
 use crate::math::simd::axpy;
 use crate::math::stats::{mean, sd, sorted};
-use crate::matrix::Matrix;
 use crate::record;
-use crate::record::{Owned, Record, positions};
 use crate::runtime::Control;
 use mixture::Mixture;
 use rayon::prelude::*;

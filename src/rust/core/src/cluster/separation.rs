@@ -9,14 +9,14 @@
 //! * The rows thin out significantly along the line between the centres, which allows some overlap.
 
 use super::Proposal;
+use crate::data::scale::Scale;
+use crate::engines::linear::plane::Plane;
 use crate::error::Result;
-use crate::math::least_squares::Plane;
+use crate::math::matrix::Matrix;
 use crate::math::neighbours::nearest;
 use crate::math::simd::dot;
 use crate::math::stats::{median, sorted, sum_of_squared_errors};
-use crate::matrix::Matrix;
 use crate::runtime::Control;
-use crate::scale::Scale;
 use crate::seed::Seed;
 use rand::RngExt;
 use rayon::prelude::*;

@@ -1,7 +1,9 @@
 //! The six cut-offs of section 2.1.4, which turn weights into selections.
 
+use crate::math::matrix::Matrix;
 use crate::math::stats::order;
-use crate::matrix::Matrix;
+
+pub const COUNT: usize = 6;
 
 /// A column of 0 and 1 for each of: K best, percentile, threshold, threshold range, difference and
 /// slope. Equal weights keep their column order.
@@ -11,7 +13,7 @@ pub fn select(weights: &[f64], k: usize) -> Matrix<'static> {
     let w = |place: usize| weights[best_first[place]];
     let above = |limit: f64| weights.iter().filter(|&&weight| weight > limit).count();
     let until_gap = |limit: f64| (1..p).find(|&i| w(i - 1) - w(i) >= limit).unwrap_or(p);
-    let counts = [
+    let counts: [usize; COUNT] = [
         k,
         ((0.8 * p as f64).round() as usize).max(1),
         above(0.1),

@@ -1,7 +1,7 @@
 //! The three PCA weights of Algorithm 5.
 
 use crate::math::eigen::Components;
-use crate::matrix::Matrix;
+use crate::math::matrix::Matrix;
 
 /// How many components each weight counts: the first, those above the mean eigenvalue (which is 1
 /// for z-scores), and those that explain 90% of the variance.

@@ -3,12 +3,12 @@
 //!
 //! All inputs are weighed jointly, on min-max scales.
 
+use crate::data::scale::Scaled;
 use crate::error::Result;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::neighbours::{Nearest, scan};
 use crate::math::simd::axpy;
-use crate::matrix::{Matrix, gather};
 use crate::runtime::Control;
-use crate::scale::Scaled;
 use crate::seed::Seed;
 
 /// At most this many rows have their neighbours looked up. Each is a step of progress.

@@ -3,19 +3,22 @@
 use super::partition::Partition;
 use super::{clumps, unexplained};
 use crate::error::Result;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{decimal_step, distinct, median, ranks, sorted};
-use crate::matrix::{Matrix, gather};
 use crate::runtime::Control;
+use crate::typed;
 
 /// Fewer groups than this are taken for grades or modes, which come back.
 const LEAST_GROUPS: usize = 8;
 
-/// A column of labels, which may tell batches apart.
-pub struct Labels<'a> {
-    pub codes: &'a [f64],
-    /// Whether its name, or its course in time, says that it does.
-    pub declared: bool,
-    pub is_input: bool,
+typed! {
+    /// A column of labels, which may tell batches apart.
+    pub struct Labels<'a> {
+        pub codes: &'a [f64],
+        /// Whether its name, or its course in time, says that it does.
+        pub declared: bool,
+        pub is_input: bool,
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

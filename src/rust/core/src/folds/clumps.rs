@@ -8,9 +8,9 @@
 
 use super::partition::Partition;
 use crate::error::Result;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::neighbours::{Nearest, scan};
 use crate::math::stats::{centred, distinct, median, order, quantile, sorted};
-use crate::matrix::{Matrix, gather};
 use crate::runtime::Control;
 use crate::seed::Seed;
 use rand::seq::SliceRandom;

@@ -1,32 +1,37 @@
 //! Whether neighbouring rows depend on each other, which makes random folds too optimistic.
 
+use super::sorting::{self, Column, Sorting};
 use super::unexplained;
 use crate::error::Result;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::dot;
 use crate::math::stats::{centred, median, ranks};
-use crate::matrix::Matrix;
 use crate::runtime::Control;
 
-/// How a table is sorted. Sorting makes neighbours alike without making them dependent.
-pub struct Sorting<'a> {
-    /// The lengths of the runs of equal values in the first sort key; empty if there is no key.
-    pub runs: &'a [usize],
-    /// Set when the target is a key, or several columns are: the target is then smooth in the row
-    /// number whatever the rows are, and only the inputs that are no keys can tell.
-    pub free_inputs: Option<&'a [usize]>,
+/// Tests each list of `rows` in turn. Returns the first whose neighbours depend on each other, with
+/// their autocorrelation. `others` are the table's unused columns.
+pub fn first_dependent(
+    (x, y): (&Matrix, &[f64]),
+    others: &[Column],
+    rows: &[&[usize]],
+    control: &Control,
+) -> Result<Option<(usize, f64)>> {
+    for (place, rows) in rows.iter().enumerate() {
+        let (x, y) = (x.select_rows(rows), gather(y, rows));
+        let keys: Vec<Vec<f64>> = others.iter().filter_map(|column| column.as_key(rows)).collect();
+        if let (strength, true) = neighbours(&x, &y, &sorting::find(&x, &y, &keys), control)? {
+            return Ok(Some((place, strength)));
+        }
+    }
+    Ok(None)
 }
 
 /// The lag-1 rank autocorrelation that is left once the sort order is allowed for, and whether it
 /// is both large (0.3) and beyond chance (3.5 standard errors, or 2 if the inputs have 3).
-pub fn neighbours(
-    x: &Matrix,
-    y: &[f64],
-    sorting: &Sorting,
-    control: &Control,
-) -> Result<(f64, bool)> {
-    let pieces = pieces(y.len(), sorting.runs);
+fn neighbours(x: &Matrix, y: &[f64], sorting: &Sorting, control: &Control) -> Result<(f64, bool)> {
+    let pieces = pieces(y.len(), &sorting.runs);
     let of = |series: &[f64]| autocorrelation(series, &pieces);
-    let strength = match sorting.free_inputs {
+    let strength = match sorting.free_inputs.as_deref() {
         Some([]) => 0.0,
         Some(free) => median(&free.iter().map(|&j| of(x.col(j))).collect::<Vec<_>>()),
         None => of(y).max(unexplained(x, y, control)?.map_or(0.0, |rest| of(&rest))),

@@ -4,11 +4,12 @@ pub mod batches;
 pub mod clumps;
 pub mod dependence;
 pub mod partition;
+pub mod sorting;
 
+use crate::engines::linear::plane::Plane;
 use crate::error::Result;
-use crate::math::least_squares::Plane;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::sd;
-use crate::matrix::{Matrix, gather};
 use crate::runtime::Control;
 use crate::seed::Seed;
 

@@ -4,17 +4,19 @@
 //! round solves for the consequents by least squares, then moves the labels one step down the
 //! gradient. The round with the least error is kept.
 
-use super::{About, FUZZY, Job, Learner};
+use super::about::{About, FUZZY};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::Scaled;
+use crate::engines::fuzzy::rules::{LABELS, Rules, centre};
+use crate::engines::fuzzy::takagi_sugeno::{self, Consequents, Design, Firing, PENALTY, fire};
+use crate::engines::linear::plane::Plane;
 use crate::error::{Result, intact};
-use crate::fuzzy::rules::{LABELS, Rules, centre};
-use crate::fuzzy::takagi_sugeno::{self, Design, Firing, PENALTY, fire};
-use crate::math::least_squares::Plane;
+use crate::math::matrix::Matrix;
 use crate::math::simd::{dot, exp_scaled};
 use crate::math::stats::sum_of_squared_errors;
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
-use crate::scale::Scaled;
 
 const FIRST_WIDTH: f64 = 0.35 * 0.25;
 const WIDTH_RANGE: (f64, f64) = (0.02, 1.0);
@@ -83,16 +85,27 @@ impl Learner for Anfis {
         Ok(data.attach(fitted))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        let rules = Rules::from_record(record, x.cols())?;
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        let rules = Rules::from_record(record, inputs)?;
         let labels = Labels {
-            means: record.finite("means", x.cols() * LABELS)?.to_vec(),
-            widths: record.finite("widths", x.cols() * LABELS)?.to_vec(),
+            means: record.finite("means", inputs * LABELS)?.to_vec(),
+            widths: record.finite("widths", inputs * LABELS)?.to_vec(),
         };
         intact(labels.widths.iter().all(|&width| width > 0.0), "widths")?;
-        Scaled::predict(record, x, |u| {
-            takagi_sugeno::predict(record, u, &labels.fire(&rules, u, control)?)
-        })
+        let consequents = Consequents::from_record(record, rules.count(), inputs)?;
+        on_scale(record, inputs, System { rules, labels, consequents })
+    }
+}
+
+struct System<'a> {
+    rules: Rules,
+    labels: Labels,
+    consequents: Consequents<'a>,
+}
+
+impl Fitted for System<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        Ok(self.consequents.output(x, &self.labels.fire(&self.rules, x, control)?))
     }
 }
 

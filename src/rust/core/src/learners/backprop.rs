@@ -1,14 +1,14 @@
 //! Table 3, row 3: one hidden unit, trained by resilient backpropagation with weight backtracking
 //! (Rprop+) on `½ Σ error²` of the z-scored target.
 
-use super::{About, Job, Learner, NETWORKS};
+use super::about::{About, NETWORKS};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::{Normalisation, Scale};
+use crate::engines::network::kernel::Passes;
+use crate::engines::network::{self, Shallow, Shape};
 use crate::error::Result;
-use crate::matrix::Matrix;
-use crate::network::kernel::Passes;
-use crate::network::{self, Shape};
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
-use crate::scale::{Normalisation, Scale};
 use crate::seed::normal;
 
 const LARGEST_STEP: f64 = 0.1;
@@ -67,7 +67,7 @@ impl Learner for Backprop {
         Ok(network::to_record(shape, weights, target, false))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        network::predict(record, x, control)
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(Shallow::from_record(record, inputs)?))
     }
 }

@@ -3,15 +3,17 @@
 //! Departures: the consequents come from least squares, and if the clusters outnumber the cap on
 //! rules, the pass starts again with a threshold a quarter larger.
 
-use super::{About, FUZZY, Job, Learner};
+use super::about::{About, FUZZY};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::Scaled;
+use crate::engines::fuzzy::takagi_sugeno::{self, Consequents, Design, Firing, PENALTY, fire};
+use crate::engines::linear::plane::Plane;
 use crate::error::{Result, intact};
-use crate::fuzzy::takagi_sugeno::{self, Design, Firing, PENALTY, fire};
-use crate::math::least_squares::Plane;
+use crate::math::matrix::Matrix;
 use crate::math::stats::sum_of_squared_errors;
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
-use crate::scale::Scaled;
 
 /// A rule reaches this many thresholds from its centre.
 const REACH: f64 = 2.0;
@@ -48,13 +50,24 @@ impl Learner for Denfis {
         Ok(data.attach(fitted))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
         let (centres, reach) =
-            (record.finite_matrix("centres", x.cols() + 1)?, record.real("reach")?);
+            (record.finite_matrix("centres", inputs + 1)?, record.real("reach")?);
         intact(reach > 0.0, "reach")?;
-        Scaled::predict(record, x, |u| {
-            takagi_sugeno::predict(record, u, &firings(centres, reach, u, control)?)
-        })
+        let consequents = Consequents::from_record(record, centres.rows(), inputs)?;
+        on_scale(record, inputs, System { centres, reach, consequents })
+    }
+}
+
+struct System<'a> {
+    centres: &'a Matrix<'a>,
+    reach: f64,
+    consequents: Consequents<'a>,
+}
+
+impl Fitted for System<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        Ok(self.consequents.output(x, &firings(self.centres, self.reach, x, control)?))
     }
 }
 

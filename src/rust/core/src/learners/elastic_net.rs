@@ -1,14 +1,14 @@
 //! The elastic net on z-scores of the inputs and the target, by coordinate descent:
 //! `½ mean error² + penalty · (alpha Σ|slope| + ½ (1 - alpha) Σ slope²)`.
 
-use super::{About, Job, Learner, SHRINKAGE};
+use super::about::{About, SHRINKAGE};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::linear::path::{self, Moments};
+use crate::engines::linear::plane::Plane;
 use crate::error::Result;
-use crate::math::least_squares::Plane;
-use crate::math::path::{self, Moments};
 use crate::math::simd::axpy;
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
 
 /// The path's penalties fall from 1 to 1e-4.
 const STEPS: usize = 25;
@@ -46,8 +46,8 @@ impl Learner for ElasticNet {
         Ok(path::fit(job.x, job.y, STEPS, given.map(|_| 1), job.control, path)?.0.into_record())
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
-        Ok(Plane::from_record(record, x.cols())?.predict(x))
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(Plane::from_record(record, inputs)?))
     }
 }
 

@@ -1,15 +1,17 @@
 //! The equation that [`discover`] chooses, with a short search under the Feynman grammar.
 
-use super::{About, Family, Job, Learner};
+use super::about::{About, Family};
+use super::fitted::{Fitted, Loaded};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::expression::Sum;
+use crate::engines::expression::evaluate::Inputs;
+use crate::engines::expression::front::discover;
+use crate::engines::expression::grammar::Grammar;
 use crate::error::Result;
-use crate::expression::Sum;
-use crate::expression::evaluate::Inputs;
-use crate::expression::front::discover;
-use crate::expression::grammar::Grammar;
+use crate::math::matrix::Matrix;
 use crate::math::stats::mean;
-use crate::matrix::Matrix;
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
 
 pub struct Equation;
@@ -34,11 +36,28 @@ impl Learner for Equation {
         )
     }
 
-    /// Where the equation is undefined, the answer is the training mean.
-    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
-        let (sum, mean) =
-            (Sum::from_record(record.record("formula")?, x.cols())?, record.real("mean")?);
-        let values = sum.values(&Inputs::new(x.map(|value| value)));
-        Ok(values.into_iter().map(|value| if value.is_finite() { value } else { mean }).collect())
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        let sum = Sum::from_record(record.record("formula")?, inputs)?;
+        Ok(Box::new(Formula { sum, mean: record.real("mean")? }))
+    }
+}
+
+struct Formula {
+    sum: Sum,
+    /// The answer where the equation is undefined.
+    mean: f64,
+}
+
+impl Fitted for Formula {
+    fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
+        let values = self.sum.values(&Inputs::new(x.map(|value| value)));
+        Ok(values
+            .into_iter()
+            .map(|value| if value.is_finite() { value } else { self.mean })
+            .collect())
+    }
+
+    fn describe(&self) -> Owned {
+        record!("formula" => self.sum.to_record())
     }
 }

@@ -1,22 +1,24 @@
 //! An evolved ensemble on z-scores: a pool of networks from [`structure::search`], combined by a
 //! formula from genetic programming. A quarter of the rows is kept from the networks for that.
 
-use super::{About, Family, Job, Learner};
+use super::about::{About, Family};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::Scaled;
+use crate::engines::expression::evaluate::Inputs;
+use crate::engines::expression::fit::{Data, fit};
+use crate::engines::expression::grammar::Grammar;
+use crate::engines::expression::search::{Island, Search};
+use crate::engines::expression::{Factor, Sum, Term};
+use crate::engines::network::deep::{ACTIVATIONS, Genes, LAYERS, Network, WIDTH};
+use crate::engines::network::kernel::Tiled;
+use crate::engines::network::structure::{self, Individual};
 use crate::error::{Result, intact};
-use crate::expression::evaluate::Inputs;
-use crate::expression::fit::{Data, fit};
-use crate::expression::grammar::Grammar;
-use crate::expression::search::{Island, Search};
-use crate::expression::{Factor, Sum, Term};
+use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{mean, range, rmse};
-use crate::matrix::{Matrix, gather};
-use crate::network::deep::{ACTIVATIONS, Genes, LAYERS, Network, WIDTH};
-use crate::network::kernel::Tiled;
-use crate::network::structure::{self, Individual};
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
-use crate::scale::Scaled;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
@@ -76,44 +78,59 @@ impl Learner for Evolved {
         };
         let fitted = record!(
             "networks" => pool.into_iter().map(pack).collect::<Vec<_>>(),
-            "activations" => ACTIVATIONS.map(str::to_owned).to_vec(),
+            "formula" => formula.as_ref().map(Sum::to_record).unwrap_or_default(),
         );
-        Ok(data.attach(match formula {
-            Some(formula) => fitted.with("formula", formula.to_record()),
-            None => fitted,
-        }))
+        Ok(data.attach(fitted))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        Ok(self.outputs(record, x, control)?.swap_remove(0))
-    }
-
-    fn outputs(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<Vec<f64>>> {
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
         let networks = record.records("networks")?;
         intact(!networks.is_empty(), "networks")?;
-        let joined = Scaled::predict(record, x, |z| {
-            let tiled = Tiled::new(&z.map(|value| value.clamp(-1e6, 1e6)), &vec![0.0; z.rows()]);
-            let output = |network: &&Record| {
-                control
-                    .check()
-                    .and_then(|()| Ok(unpack(network, z.cols())?.predict(&tiled, z.rows())))
-            };
-            let pool = Matrix::from_columns(
-                z.rows(),
-                &networks.iter().map(output).collect::<Result<Vec<_>>>()?,
-            );
-            let formula = record
-                .get("formula")
-                .map(|_| Sum::from_record(record.record("formula")?, pool.cols()));
-            Ok([
-                combined(formula.transpose()?.as_ref(), &pool),
-                combined(None, &pool),
-                pool.col(0).to_vec(),
-            ]
-            .concat())
-        })?;
-        Ok((0..3).map(|k| joined[k * x.rows()..][..x.rows()].to_vec()).collect())
+        let networks: Vec<Network> =
+            networks.into_iter().map(|own| unpack(own, inputs)).collect::<Result<_>>()?;
+        let formula = Some(record.record("formula")?).filter(|formula| !formula.fields.is_empty());
+        let formula =
+            formula.map(|formula| Sum::from_record(formula, networks.len())).transpose()?;
+        on_scale(record, inputs, Pool { networks, formula })
     }
+}
+
+/// Without a formula, the networks are averaged.
+struct Pool {
+    networks: Vec<Network>,
+    formula: Option<Sum>,
+}
+
+impl Fitted for Pool {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        Ok(self.outputs(x, control)?.swap_remove(0))
+    }
+
+    fn outputs(&self, x: &Matrix, control: &Control) -> Result<Vec<Vec<f64>>> {
+        let tiled = Tiled::new(&x.map(|value| value.clamp(-1e6, 1e6)), &vec![0.0; x.rows()]);
+        let output =
+            |network: &Network| control.check().map(|()| network.predict(&tiled, x.rows()));
+        let outputs: Vec<Vec<f64>> = self.networks.iter().map(output).collect::<Result<_>>()?;
+        let pool = Matrix::from_columns(x.rows(), &outputs);
+        Ok(vec![
+            combined(self.formula.as_ref(), &pool),
+            combined(None, &pool),
+            pool.col(0).to_vec(),
+        ])
+    }
+
+    fn describe(&self) -> Owned {
+        record!("networks" => self.networks.iter().map(layers_in_words).collect::<Vec<_>>())
+            .with_some("formula", self.formula.as_ref().map(Sum::to_record))
+    }
+}
+
+fn layers_in_words(network: &Network) -> String {
+    let hidden = &network.layers[..network.layers.len() - 1];
+    let words = |layer: &Vec<u8>| {
+        layer.iter().map(|&gene| ACTIVATIONS[gene as usize - 1]).collect::<Vec<_>>().join(" ")
+    };
+    hidden.iter().map(words).chain(["output".into()]).collect::<Vec<_>>().join(" > ")
 }
 
 fn unpack(record: &Record, inputs: usize) -> Result<Network> {

@@ -1,14 +1,14 @@
 //! Geurts, Ernst and Wehenkel, "Extremely Randomized Trees": every tree sees all rows, and takes
 //! the best of a few random cuts at each node.
 
-use super::{About, Job, Learner, TREES};
+use super::about::{About, TREES};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::tree::grow::{Grower, Plan};
+use crate::engines::tree::{self, TreeSum};
 use crate::error::Result;
 use crate::math::stats::{centred, mean};
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
-use crate::tree;
-use crate::tree::grow::{Grower, Plan};
 use rayon::prelude::*;
 
 pub struct ExtraTrees;
@@ -41,7 +41,7 @@ impl Learner for ExtraTrees {
         Ok(tree::pack(trees).with("level", mean(job.y)))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        tree::level_plus_sum(record, x, control)
+    fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(TreeSum::from_record(record)?))
     }
 }

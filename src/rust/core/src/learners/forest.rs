@@ -3,13 +3,15 @@
 //! Row 11 uses all trees. Rows 9 and 10 use as many as give the least out-of-bag error, but at
 //! least 100, since that error is mostly noise before then. So one forest serves all three.
 
-use super::{About, Family, Job, Learner};
+use super::about::{About, Family};
+use super::fitted::{Fitted, Loaded};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::tree::cart::Cart;
+use crate::engines::tree::{self, Nodes, Tree};
 use crate::error::{Result, intact};
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
+use crate::math::matrix::Matrix;
 use crate::runtime::Control;
-use crate::tree::cart::Cart;
-use crate::tree::{self, Nodes, Tree};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -56,17 +58,29 @@ impl Learner for Forest {
         Ok(tree::pack(trees).with("best_prefix", best.1))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        Ok(self.outputs(record, x, control)?.swap_remove(0))
-    }
-
-    fn outputs(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<Vec<f64>>> {
+    fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
         let (trees, prefix) = (Tree::all(record)?, record.count("best_prefix")?);
         intact((1..=trees.len()).contains(&prefix), "best_prefix")?;
-        let head = tree::sum(&trees[..prefix], x, control)?;
-        let tail = tree::sum(&trees[prefix..], x, control)?;
+        Ok(Box::new(Trees { trees, prefix }))
+    }
+}
+
+struct Trees<'a> {
+    trees: Vec<Tree<'a>>,
+    prefix: usize,
+}
+
+impl Fitted for Trees<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        Ok(self.outputs(x, control)?.swap_remove(0))
+    }
+
+    fn outputs(&self, x: &Matrix, control: &Control) -> Result<Vec<Vec<f64>>> {
+        let Trees { trees, prefix } = self;
+        let head = tree::sum(&trees[..*prefix], x, control)?;
+        let tail = tree::sum(&trees[*prefix..], x, control)?;
         let whole = head.iter().zip(tail).map(|(head, tail)| (head + tail) / trees.len() as f64);
-        Ok(vec![whole.collect(), head.iter().map(|head| head / prefix as f64).collect()])
+        Ok(vec![whole.collect(), head.iter().map(|head| head / *prefix as f64).collect()])
     }
 }
 

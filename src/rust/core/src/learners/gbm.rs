@@ -4,15 +4,15 @@
 //! on all rows. The trees are our own because boosting libraries can be neither stopped mid-fit nor
 //! given random cuts, which make for a much smoother fit on small tables.
 
-use super::{About, Family, Job, Learner};
+use super::about::{About, Family};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::tree::grow::{Grower, Plan};
+use crate::engines::tree::splits::Bins;
+use crate::engines::tree::{self, Nodes, TreeSum};
 use crate::error::Result;
 use crate::math::stats::{centred, mean};
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
-use crate::tree::grow::{Grower, Plan};
-use crate::tree::splits::Bins;
-use crate::tree::{self, Nodes};
 use rand::RngExt;
 
 /// The share of the rows that each tree sees.
@@ -80,8 +80,8 @@ impl Learner for Gbm {
         Ok(tree::pack(trees).with("level", mean(job.y)))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        tree::level_plus_sum(record, x, control)
+    fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(TreeSum::from_record(record)?))
     }
 }
 

@@ -4,17 +4,19 @@
 //! noise variance maximise the marginal likelihood times log-normal priors, on a sample of the rows.
 //! Collinear inputs, such as a spectrum, can first be replaced by whitened principal components.
 
-use super::{About, Family, Job, Learner};
+use super::about::{About, Family};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::Scaled;
 use crate::error::{Error, Result, intact};
 use crate::math::cholesky::Cholesky;
 use crate::math::eigen::Components;
 use crate::math::lbfgs::{Stop, minimise};
+use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{dot, exp, squared_distances};
-use crate::matrix::{Matrix, gather};
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
-use crate::scale::Scaled;
 use multiversion::multiversion;
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -71,32 +73,42 @@ impl Learner for Gp {
             "scales" => scales,
             "noise_ratio" => noise / signal + JITTER,
             "smooth" => smooth,
+            "front" => front.unwrap_or(Matrix::from_columns(0, &[])),
         );
-        Ok(data.attach(match front {
-            Some(front) => fitted.with("front", front),
-            None => fitted,
-        }))
+        Ok(data.attach(fitted))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
         let width = record.reals("scales")?.len();
-        let front =
-            record.get("front").map(|_| record.finite_matrix("front", width)).transpose()?;
-        intact(front.map_or(width, Matrix::rows) == x.cols(), "scales")?;
+        let front = record.matrix("front")?;
+        let front = (front.cols() > 0).then(|| record.finite_matrix("front", width)).transpose()?;
+        intact(front.map_or(width, Matrix::rows) == inputs, "scales")?;
         let (points, scales) =
             (record.finite_matrix("points", width)?, record.finite("scales", width)?);
         let (weights, smooth) = (record.finite("weights", points.rows())?, record.flag("smooth")?);
-        Scaled::predict(record, x, |z| {
-            let queries = stretch(&project(z, front), scales);
-            let one = |(values, slopes): &mut (Vec<f64>, Vec<f64>), i: usize| {
-                control.check()?;
-                squared_distances(points, 0, &queries.row(i), values);
-                kernel(smooth, values, slopes);
-                Ok(dot(values, weights))
-            };
-            let scratch = || (vec![0.0; weights.len()], vec![0.0; weights.len()]);
-            (0..z.rows()).into_par_iter().map_init(scratch, one).collect()
-        })
+        on_scale(record, inputs, Posterior { front, points, scales, weights, smooth })
+    }
+}
+
+struct Posterior<'a> {
+    front: Option<&'a Matrix<'a>>,
+    points: &'a Matrix<'a>,
+    scales: &'a [f64],
+    weights: &'a [f64],
+    smooth: bool,
+}
+
+impl Fitted for Posterior<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        let queries = stretch(&project(x, self.front), self.scales);
+        let one = |(values, slopes): &mut (Vec<f64>, Vec<f64>), i: usize| {
+            control.check()?;
+            squared_distances(self.points, 0, &queries.row(i), values);
+            kernel(self.smooth, values, slopes);
+            Ok(dot(values, self.weights))
+        };
+        let scratch = || (vec![0.0; self.weights.len()], vec![0.0; self.weights.len()]);
+        (0..x.rows()).into_par_iter().map_init(scratch, one).collect()
     }
 }
 

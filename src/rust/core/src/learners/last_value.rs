@@ -1,10 +1,12 @@
 //! The baseline of a soft sensor: its one input, the last known value of the target.
 
-use super::{About, BASELINE, Job, Learner};
+use super::about::{About, BASELINE};
+use super::fitted::{Fitted, Loaded};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
 use crate::error::{Result, intact};
-use crate::matrix::Matrix;
+use crate::math::matrix::Matrix;
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
 
 pub struct LastValue;
@@ -18,9 +20,17 @@ impl Learner for LastValue {
         Ok(record!("input" => 1_usize))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
         let input = record.count("input")?;
-        intact((1..=x.cols()).contains(&input), "input")?;
-        Ok(x.col(input - 1).to_vec())
+        intact((1..=inputs).contains(&input), "input")?;
+        Ok(Box::new(Column(input - 1)))
+    }
+}
+
+struct Column(usize);
+
+impl Fitted for Column {
+    fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
+        Ok(x.col(self.0).to_vec())
     }
 }

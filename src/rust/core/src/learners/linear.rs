@@ -1,12 +1,12 @@
 //! Table 3, rows 1 and 2. A Gaussian GLM with the identity link is least squares, so one fit
 //! serves both.
 
-use super::{About, Family, Job, Learner};
+use super::about::{About, Family};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::linear::plane::Plane;
 use crate::error::Result;
-use crate::math::least_squares::Plane;
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
 
 pub struct Linear;
 
@@ -23,7 +23,7 @@ impl Learner for Linear {
         Ok(Plane::least_squares(job.x, job.y, job.control)?.into_record())
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
-        Ok(Plane::from_record(record, x.cols())?.predict(x))
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(Plane::from_record(record, inputs)?))
     }
 }

@@ -3,17 +3,19 @@
 //! Each node corrects its parent's plane by a small ridge step on its own rows, and is split on what
 //! is left. So a leaf with few rows stays near its parent, and the fit is nearly smooth.
 
-use super::{About, Job, Learner, TREES};
+use super::about::{About, TREES};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::Scaled;
+use crate::engines::linear::path;
+use crate::engines::tree::grow::{Grower, Plan};
+use crate::engines::tree::{self, Nodes, Tree, partition};
 use crate::error::{Result, intact};
-use crate::math::path;
+use crate::math::matrix::Matrix;
 use crate::math::simd::{axpy, dot};
 use crate::math::stats::{mean, range};
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
-use crate::scale::Scaled;
-use crate::tree::grow::{Grower, Plan};
-use crate::tree::{self, Nodes, Tree, partition};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
@@ -57,29 +59,40 @@ impl Learner for LinearTrees {
         Ok(data.attach(tree::pack(trees).with("planes", planes).with("reach", reach)))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        let (trees, p) = (Tree::all(record)?, x.cols());
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
         let (planes, reach) = (record.reals("planes")?, record.finite("reach", 2)?);
-        Scaled::predict(record, x, |z| {
-            let (by_row, mut sums, mut sound) = (z.transposed(), vec![0.0; z.rows()], true);
-            let mut rows: Vec<u32> = (0..z.rows() as u32).collect();
-            for tree in &trees {
-                control.check()?;
-                tree.route(z, &mut rows, |number, rows| {
-                    match planes.chunks_exact(p + 1).nth(number as usize) {
-                        Some(plane) if plane.iter().all(|v| v.is_finite()) => {
-                            rows.iter().for_each(|&row| {
-                                let value = plane[p] + dot(by_row.col(row as usize), plane);
-                                sums[row as usize] +=
-                                    value.max(reach[0]).min(reach[1]) / trees.len() as f64;
-                            })
-                        }
-                        _ => sound = false,
+        on_scale(record, inputs, Leaves { trees: Tree::all(record)?, planes, reach })
+    }
+}
+
+/// Trees whose leaves hold the numbers of their planes. A plane is checked when a row reaches it.
+struct Leaves<'a> {
+    trees: Vec<Tree<'a>>,
+    planes: &'a [f64],
+    reach: &'a [f64],
+}
+
+impl Fitted for Leaves<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        let (Leaves { trees, planes, reach }, p) = (self, x.cols());
+        let (by_row, mut sums, mut sound) = (x.transposed(), vec![0.0; x.rows()], true);
+        let mut rows: Vec<u32> = (0..x.rows() as u32).collect();
+        for tree in trees {
+            control.check()?;
+            tree.route(x, &mut rows, |number, rows| {
+                match planes.chunks_exact(p + 1).nth(number as usize) {
+                    Some(plane) if plane.iter().all(|v| v.is_finite()) => {
+                        rows.iter().for_each(|&row| {
+                            let value = plane[p] + dot(by_row.col(row as usize), plane);
+                            sums[row as usize] +=
+                                value.max(reach[0]).min(reach[1]) / trees.len() as f64;
+                        })
                     }
-                })?;
-            }
-            intact(sound, "planes").map(|()| sums)
-        })
+                    _ => sound = false,
+                }
+            })?;
+        }
+        intact(sound, "planes").map(|()| sums)
     }
 }
 

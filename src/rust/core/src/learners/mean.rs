@@ -1,11 +1,13 @@
 //! The training mean: the baseline that every candidate has to beat.
 
-use super::{About, BASELINE, Job, Learner};
+use super::about::{About, BASELINE};
+use super::fitted::{Fitted, Loaded};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
 use crate::error::Result;
+use crate::math::matrix::Matrix;
 use crate::math::stats::mean;
-use crate::matrix::Matrix;
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
 
 pub struct Mean;
@@ -19,7 +21,15 @@ impl Learner for Mean {
         Ok(record!("mean" => mean(job.y)))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
-        Ok(vec![record.real("mean")?; x.rows()])
+    fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(Constant(record.real("mean")?)))
+    }
+}
+
+struct Constant(f64);
+
+impl Fitted for Constant {
+    fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
+        Ok(vec![self.0; x.rows()])
     }
 }

@@ -3,15 +3,15 @@
 //!
 //! Departure: the output is linear, so that it can reach and pass the ends of that range.
 
-use super::{About, Job, Learner, NETWORKS};
+use super::about::{About, NETWORKS};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::{Normalisation, Scale};
+use crate::engines::network::kernel::narrow;
+use crate::engines::network::{self, Shallow, Shape};
 use crate::error::Result;
 use crate::math::simd::{logistic, multiply_add};
-use crate::matrix::Matrix;
-use crate::network::kernel::narrow;
-use crate::network::{self, Shape};
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
-use crate::scale::{Normalisation, Scale};
 use multiversion::multiversion;
 use multiversion::target::target_cfg_f;
 use rand::seq::SliceRandom;
@@ -55,8 +55,8 @@ impl Learner for Mlp {
         Ok(network::to_record(shape, weights.flat(), target, true))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        network::predict(record, x, control)
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(Shallow::from_record(record, inputs)?))
     }
 }
 

@@ -1,15 +1,17 @@
 //! An average of networks on z-scores, each from its own start and with its own penalty.
 
-use super::{About, Family, Job, Learner};
+use super::about::{About, Family};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::{Scale, Scaled};
+use crate::engines::network::evidence::{Training, train};
+use crate::engines::network::{self, Shallow, Shape};
 use crate::error::{Result, intact};
+use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
-use crate::matrix::Matrix;
-use crate::network::evidence::{Training, train};
-use crate::network::{self, Shape};
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
-use crate::scale::{Scale, Scaled};
 use rayon::prelude::*;
 
 /// Rows times weights times iterations, for one network.
@@ -35,15 +37,10 @@ impl Learner for Nets {
             job.options.count("iterations").min((WORK / (n * shape.weights())).max(300));
         let plan = Training { iterations, penalty: None, tolerance: 2e-3 };
         let one = |number: usize| {
-            let own = Job {
-                x: &data.x,
-                seed: job.seed.part(number),
-                options: job.options.clone(),
-                ..*job
-            };
+            let seed = job.seed.part(number);
             let mut weights =
-                shape.uniform_start((2.0 / (inputs as f64).sqrt()).min(1.0), &mut own.seed.rng());
-            train(&own, &data.y, shape, &mut weights, &plan)?;
+                shape.uniform_start((2.0 / (inputs as f64).sqrt()).min(1.0), &mut seed.rng());
+            train((&data.x, &data.y), shape, &mut weights, &plan, seed, job.control)?;
             Ok(network::to_record(shape, weights, Scale { centre: 0.0, spread: 1.0 }, true))
         };
         let numbers = (0..job.options.count("networks")).into_par_iter();
@@ -51,19 +48,22 @@ impl Learner for Nets {
         Ok(data.attach(record!("networks" => networks)))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
         let networks = record.records("networks")?;
         intact(!networks.is_empty(), "networks")?;
-        Scaled::predict(record, x, |z| {
-            let mut average = vec![0.0; z.rows()];
-            for member in &networks {
-                axpy(
-                    1.0 / networks.len() as f64,
-                    &network::predict(member, z, control)?,
-                    &mut average,
-                );
-            }
-            Ok(average)
-        })
+        let networks = networks.into_iter().map(|own| Shallow::from_record(own, inputs));
+        on_scale(record, inputs, Average(networks.collect::<Result<_>>()?))
+    }
+}
+
+struct Average<'a>(Vec<Shallow<'a>>);
+
+impl Fitted for Average<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        let mut average = vec![0.0; x.rows()];
+        for network in &self.0 {
+            axpy(1.0 / self.0.len() as f64, &network.output(x, control)?, &mut average);
+        }
+        Ok(average)
     }
 }

@@ -3,14 +3,14 @@
 //! Departures: the output is linear in both rows, and a weight penalty is set from the training
 //! rows. Without them row 4 cannot leave (0, 1), and row 5 interpolates small tables.
 
-use super::{About, Job, Learner, NETWORKS};
+use super::about::{About, NETWORKS};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::{Normalisation, Scale};
+use crate::engines::network::evidence::{Training, train};
+use crate::engines::network::{self, Shallow, Shape};
 use crate::error::Result;
-use crate::matrix::Matrix;
-use crate::network::evidence::{Training, train};
-use crate::network::{self, Shape};
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
-use crate::scale::{Normalisation, Scale};
 
 pub struct Nnet {
     id: &'static str,
@@ -44,7 +44,14 @@ impl Learner for Nnet {
             penalty: job.options.given("penalty"),
             tolerance: job.options.real("tolerance"),
         };
-        let trained = train(job, &target.apply(job.y), shape, &mut weights, &plan)?;
+        let trained = train(
+            (job.x, &target.apply(job.y)),
+            shape,
+            &mut weights,
+            &plan,
+            job.seed,
+            job.control,
+        )?;
         // Row 4's 100 iterations are meant to cut training short, which deserves no note.
         let settled = trained.converged || plan.iterations <= DEFAULT.iterations as usize;
         Ok(network::to_record(shape, weights, target, settled)
@@ -52,7 +59,7 @@ impl Learner for Nnet {
             .with("iterations", trained.iterations))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        network::predict(record, x, control)
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(Shallow::from_record(record, inputs)?))
     }
 }

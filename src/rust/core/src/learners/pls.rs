@@ -1,14 +1,14 @@
 //! Partial least squares on z-scores. With k components it is least squares within the first k
 //! conjugate directions, which start from `Xᵀy`.
 
-use super::{About, Job, Learner, SHRINKAGE};
+use super::about::{About, SHRINKAGE};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::linear::path::{self, Moments, orthogonalise};
+use crate::engines::linear::plane::Plane;
 use crate::error::Result;
-use crate::math::least_squares::Plane;
-use crate::math::path::{self, Moments, orthogonalise};
 use crate::math::simd::{axpy, dot};
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
 
 const MOST_COMPONENTS: usize = 40;
 
@@ -32,8 +32,8 @@ impl Learner for Pls {
         Ok(plane.into_record().with("components", components))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
-        Ok(Plane::from_record(record, x.cols())?.predict(x))
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(Plane::from_record(record, inputs)?))
     }
 }
 

@@ -1,12 +1,12 @@
 //! Ridge regression on z-scores: `mean error² + penalty · Σ slope²`.
 
-use super::{About, Job, Learner, SHRINKAGE};
+use super::about::{About, SHRINKAGE};
+use super::fitted::Loaded;
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::linear::path;
+use crate::engines::linear::plane::Plane;
 use crate::error::Result;
-use crate::math::least_squares::Plane;
-use crate::math::path;
-use crate::matrix::Matrix;
-use crate::record::{Owned, Record};
-use crate::runtime::Control;
 
 pub struct Ridge;
 
@@ -19,7 +19,7 @@ impl Learner for Ridge {
         Ok(path::ridge(job.x, job.y, job.options.given("penalty"), job.control)?.into_record())
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
-        Ok(Plane::from_record(record, x.cols())?.predict(x))
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        Ok(Box::new(Plane::from_record(record, inputs)?))
     }
 }

@@ -5,15 +5,17 @@
 //! time. Pairs are chosen as in Fan, Chen and Lin, "Working Set Selection Using Second Order
 //! Information for Training Support Vector Machines".
 
-use super::{About, Family, Job, Learner};
+use super::about::{About, Family};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::Scaled;
 use crate::error::Result;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{argmax, dot, exp_scaled, squared_distances};
 use crate::math::stats::mean;
-use crate::matrix::{Matrix, gather};
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
-use crate::scale::Scaled;
 use multiversion::multiversion;
 use rayon::prelude::*;
 use std::collections::VecDeque;
@@ -63,19 +65,30 @@ impl Learner for Svr {
         Ok(data.attach(fitted))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        let vectors = record.finite_matrix("vectors", x.cols())?;
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        let vectors = record.finite_matrix("vectors", inputs)?;
         let beta = record.finite("beta", vectors.rows())?;
         let (gamma, offset) = (record.real("gamma")?, record.real("offset")?);
-        Scaled::predict(record, x, |z| {
-            let one = |similarity: &mut Vec<f64>, i: usize| {
-                control.check()?;
-                squared_distances(vectors, 0, &z.row(i), similarity);
-                exp_scaled(-gamma, similarity);
-                Ok(offset + dot(similarity, beta))
-            };
-            (0..z.rows()).into_par_iter().map_init(|| vec![0.0; beta.len()], one).collect()
-        })
+        on_scale(record, inputs, Support { vectors, beta, gamma, offset })
+    }
+}
+
+struct Support<'a> {
+    vectors: &'a Matrix<'a>,
+    beta: &'a [f64],
+    gamma: f64,
+    offset: f64,
+}
+
+impl Fitted for Support<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        let one = |similarity: &mut Vec<f64>, i: usize| {
+            control.check()?;
+            squared_distances(self.vectors, 0, &x.row(i), similarity);
+            exp_scaled(-self.gamma, similarity);
+            Ok(self.offset + dot(similarity, self.beta))
+        };
+        (0..x.rows()).into_par_iter().map_init(|| vec![0.0; self.beta.len()], one).collect()
     }
 }
 

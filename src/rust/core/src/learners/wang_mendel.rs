@@ -4,16 +4,18 @@
 //! strongest, the output is a true weighted average, and a row that fires no rule takes the
 //! nearest one.
 
-use super::{About, FUZZY, Job, Learner};
+use super::about::{About, FUZZY};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::data::scale::Scaled;
+use crate::engines::fuzzy::clamped_chunks;
+use crate::engines::fuzzy::rules::{Rules, centre, nearest_label};
 use crate::error::Result;
-use crate::fuzzy::clamped_chunks;
-use crate::fuzzy::rules::{Rules, centre, nearest_label};
+use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy, squared_distances};
-use crate::matrix::Matrix;
 use crate::record;
-use crate::record::{Owned, Record};
 use crate::runtime::Control;
-use crate::scale::Scaled;
 
 pub struct WangMendel;
 
@@ -35,31 +37,46 @@ impl Learner for WangMendel {
         Ok(data.attach(record!("rules" => rules.positions(), "outputs" => outputs)))
     }
 
-    fn predict(&self, record: &Record, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        let rules = Rules::from_record(record, x.cols())?;
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        let rules = Rules::from_record(record, inputs)?;
         let outputs = record.finite("outputs", rules.count())?;
-        let centres = Matrix::from_fn(rules.count(), x.cols(), |r, j| centre(rules.labels(r)[j]));
-        let nearest = |point: Vec<f64>| {
-            let mut distances = vec![0.0; outputs.len()];
-            squared_distances(&centres, 0, &point, &mut distances);
-            distances.iter_mut().for_each(|distance| *distance = -*distance);
-            outputs[argmax(&distances).0]
-        };
-        Scaled::predict(record, x, |u| {
-            let mut predicted = Vec::with_capacity(u.rows());
-            for (_, chunk) in clamped_chunks(u) {
-                control.check()?;
-                let grade = |_, label: usize, value: f64| triangle((value - centre(label)).abs());
-                let (mut sums, mut totals) = (vec![0.0; chunk.rows()], vec![0.0; chunk.rows()]);
-                for (strengths, &output) in rules.strengths(&chunk, grade).columns().zip(outputs) {
-                    axpy(output, strengths, &mut sums);
-                    axpy(1.0, strengths, &mut totals);
-                }
-                predicted.extend((0..chunk.rows()).map(|i| {
-                    if totals[i] > 0.0 { sums[i] / totals[i] } else { nearest(chunk.row(i)) }
-                }));
+        let centres = Matrix::from_fn(rules.count(), inputs, |r, j| centre(rules.labels(r)[j]));
+        on_scale(record, inputs, System { rules, outputs, centres })
+    }
+}
+
+struct System<'a> {
+    rules: Rules,
+    outputs: &'a [f64],
+    centres: Matrix<'static>,
+}
+
+impl System<'_> {
+    fn nearest(&self, point: &[f64]) -> f64 {
+        let mut distances = vec![0.0; self.outputs.len()];
+        squared_distances(&self.centres, 0, point, &mut distances);
+        distances.iter_mut().for_each(|distance| *distance = -*distance);
+        self.outputs[argmax(&distances).0]
+    }
+}
+
+impl Fitted for System<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        let mut predicted = Vec::with_capacity(x.rows());
+        for (_, chunk) in clamped_chunks(x) {
+            control.check()?;
+            let grade = |_, label: usize, value: f64| triangle((value - centre(label)).abs());
+            let (mut sums, mut totals) = (vec![0.0; chunk.rows()], vec![0.0; chunk.rows()]);
+            for (strengths, &output) in
+                self.rules.strengths(&chunk, grade).columns().zip(self.outputs)
+            {
+                axpy(output, strengths, &mut sums);
+                axpy(1.0, strengths, &mut totals);
             }
-            Ok(predicted)
-        })
+            predicted.extend((0..chunk.rows()).map(|i| {
+                if totals[i] > 0.0 { sums[i] / totals[i] } else { self.nearest(&chunk.row(i)) }
+            }));
+        }
+        Ok(predicted)
     }
 }

@@ -110,21 +110,46 @@ impl Cholesky {
     }
 }
 
+/// Overwrites the lower triangle of a small row-major matrix with its factor. False if it has none.
+fn factor_small(a: &mut [f64], n: usize) -> bool {
+    // `dot` gives the same bits, but choosing its instructions takes longer than a short sum.
+    let inner = |a: &[f64], b: &[f64]| {
+        if a.len() < 16 { a.iter().zip(b).map(|(a, b)| a * b).sum() } else { dot(a, b) }
+    };
+    for i in 0..n {
+        for j in 0..=i {
+            let rest = a[i * n + j] - inner(&a[i * n..][..j], &a[j * n..]);
+            if j == i && !(rest > 0.0 && rest.is_finite()) {
+                return false;
+            }
+            a[i * n + j] = if j < i { rest / a[j * n + j] } else { rest.sqrt() };
+        }
+    }
+    true
+}
+
+/// `A⁻¹ b` for a few unknowns, without the blocks' overhead. `a` is the row-major lower triangle.
+pub fn solve_small(mut a: Vec<f64>, mut b: Vec<f64>) -> Option<Vec<f64>> {
+    let n = b.len();
+    factor_small(&mut a, n).then_some(())?;
+    for i in 0..n {
+        b[i] = (b[i] - (0..i).map(|j| a[i * n + j] * b[j]).sum::<f64>()) / a[i * n + i];
+    }
+    for i in (0..n).rev() {
+        b[i] = (b[i] - (i + 1..n).map(|j| a[j * n + i] * b[j]).sum::<f64>()) / a[i * n + i];
+    }
+    b.iter().all(|value| value.is_finite()).then_some(b)
+}
+
 /// The factor of one small block, and that factor's inverse.
 fn factor_block(a: ArrayView2<f64>) -> Result<(Array2<f64>, Array2<f64>)> {
     let n = a.nrows();
     let (mut lower, mut inverse) = (vec![0.0; n * n], vec![0.0; n * n]);
+    (0..n).for_each(|i| (0..=i).for_each(|j| lower[i * n + j] = a[[i, j]]));
+    if !factor_small(&mut lower, n) {
+        return Err(Error::Numeric("a matrix was singular".into()));
+    }
     for i in 0..n {
-        for j in 0..=i {
-            let rest = a[[i, j]] - dot(&lower[i * n..][..j], &lower[j * n..]);
-            lower[i * n + j] = if j < i {
-                rest / lower[j * n + j]
-            } else if rest > 0.0 && rest.is_finite() {
-                rest.sqrt()
-            } else {
-                return Err(Error::Numeric("a matrix was singular".into()));
-            };
-        }
         let (done, row) = inverse.split_at_mut(i * n);
         row[i] = 1.0 / lower[i * n + i];
         for j in 0..i {

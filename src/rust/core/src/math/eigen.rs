@@ -1,7 +1,7 @@
 //! Principal components of z-scores.
 
 use crate::error::Result;
-use crate::matrix::Matrix;
+use crate::math::matrix::Matrix;
 use crate::runtime::Control;
 use nalgebra::DMatrix;
 use ndarray::linalg::general_mat_mul;

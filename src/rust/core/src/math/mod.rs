@@ -1,11 +1,13 @@
-//! General numerical tools, with no knowledge of plants or models.
+//! Numerical tools for slices and matrices, with no knowledge of plants or models.
 
 pub mod cholesky;
+pub mod draw;
 pub mod eigen;
+pub mod fences;
 pub mod lbfgs;
-pub mod least_squares;
+pub mod matrix;
 pub mod neighbours;
 pub mod normal;
-pub mod path;
 pub mod simd;
 pub mod stats;
+pub mod usable;

@@ -1,7 +1,7 @@
 //! Nearest neighbours by exhaustive search.
 
 use super::simd::squared_distances;
-use crate::matrix::Matrix;
+use crate::math::matrix::Matrix;
 
 /// The `k` nearest of the points offered so far, nearest first. A tie goes to the earlier offer.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 //! Each sum runs in a fixed number of lanes, so all processors with fused multiply-add give the
 //! same bits.
 
-use crate::matrix::Matrix;
+use crate::math::matrix::Matrix;
 use multiversion::multiversion;
 use std::f64::consts::LOG2_E;
 

@@ -113,3 +113,25 @@ pub fn ranks(values: &[f64]) -> Vec<f64> {
     }
     ranks
 }
+
+pub fn skewness(values: &[f64]) -> f64 {
+    let spread = sd(values);
+    mean(&centred(values).iter().map(|d| (d / spread).powi(3)).collect::<Vec<_>>())
+}
+
+/// By how many standard errors the mean of `values` is above 0.
+pub fn t_statistic(values: &[f64]) -> f64 {
+    mean(values) / (sd(values) / (values.len() as f64).sqrt()).max(1e-300)
+}
+
+/// At most `most` evenly spaced ones of the `items`, with the first and the last.
+pub fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
+    let (n, count) = (items.len(), items.len().min(most));
+    let step = (n as f64 - 1.0) / (count.max(2) - 1) as f64;
+    (0..count).map(|k| items[(1.0 + k as f64 * step).round_ties_even() as usize - 1]).collect()
+}
+
+/// The numbers below `n`.
+pub fn all(n: usize) -> Vec<usize> {
+    (0..n).collect()
+}

@@ -1,28 +1,16 @@
 //! Correlation tests of all pairs of columns, each on the rows where both are known. The p-values
 //! are two-sided, and follow the defaults of R's `cor.test`.
 
-use super::{is_usable, kendall, spearman};
+use super::test::Test;
+use super::{kendall, spearman};
 use crate::error::Result;
+use crate::math::matrix::Matrix;
 use crate::math::simd::dot;
 use crate::math::stats::{centred, ranks};
-use crate::matrix::Matrix;
+use crate::math::usable::is_usable;
 use crate::runtime::Control;
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
-
-#[derive(Debug, Clone, Copy)]
-pub struct Test {
-    pub estimate: f64,
-    pub p_value: f64,
-    pub rows: usize,
-}
-
-impl Test {
-    /// For fewer than three rows, or a constant column.
-    pub fn undefined(rows: usize) -> Test {
-        Test { estimate: f64::NAN, p_value: f64::NAN, rows }
-    }
-}
 
 /// The pairs come in the order (0, 1), (0, 2), ..., (1, 2), ...
 pub fn all_pairs(x: &Matrix, method: &str, control: &Control) -> Result<Vec<Test>> {

@@ -3,10 +3,10 @@
 //! Rows are visited in the order of one column while a tree counts the other column's ranks seen
 //! so far, which gives each row's concordant and discordant pairs at once.
 
-use super::correlation::Test;
-use super::is_usable;
+use super::test::Test;
 use crate::math::normal::upper_tail;
 use crate::math::stats::order;
+use crate::math::usable::is_usable;
 use multiversion::multiversion;
 use std::sync::LazyLock;
 

@@ -1,7 +1,7 @@
 //! The transformations that `normalization.owa` chooses among, and the criteria that judge them.
 
+use crate::data::scale::{Normalisation, Scale};
 use crate::math::stats::{mean, range, sd, sorted_quantile};
-use crate::scale::{Normalisation, Scale};
 
 /// Yeo-Johnson's power is fitted to at most this many evenly spaced order statistics.
 const SAMPLE: usize = 5_000;

@@ -1,7 +1,7 @@
 //! Columns that vary only by the rounding of the arithmetic that made them.
 
 use crate::math::stats::{distinct, range};
-use crate::prepare::is_usable;
+use crate::math::usable::is_usable;
 
 /// The column's one value, if its values differ and only by rounding.
 pub fn value_but_for_rounding(column: &[f64]) -> Option<f64> {

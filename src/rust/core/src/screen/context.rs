@@ -1,10 +1,10 @@
 //! What the other columns of a table say about a cell.
 
 use crate::error::Result;
+use crate::math::fences::Fences;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{mean, median, sd};
-use crate::matrix::{Matrix, gather};
-use crate::prepare::outliers::Fences;
-use crate::prepare::{is_usable, usable};
+use crate::math::usable::{is_usable, usable};
 use crate::runtime::Control;
 use crate::seed::Seed;
 

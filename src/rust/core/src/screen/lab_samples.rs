@@ -1,8 +1,8 @@
 //! A laboratory value that a historian held, or joined by straight lines, between its samples.
 
+use crate::math::matrix::Matrix;
 use crate::math::stats::{decimal_step, distinct, mean, median, range, sorted};
-use crate::matrix::Matrix;
-use crate::prepare::usable;
+use crate::math::usable::usable;
 use std::ops::Range;
 
 /// Fewer samples show no pattern.

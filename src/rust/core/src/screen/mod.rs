@@ -2,8 +2,10 @@
 
 pub mod constant;
 pub mod context;
+pub mod copies;
 pub mod known;
 pub mod lab_samples;
+pub mod rows;
 pub mod sentinels;
 pub mod shutdown;
 pub mod slips;
@@ -11,9 +13,9 @@ pub mod spelling;
 pub mod summaries;
 
 use crate::error::Result;
+use crate::math::matrix::Matrix;
 use crate::math::stats::{distinct, range};
-use crate::matrix::Matrix;
-use crate::prepare::usable;
+use crate::math::usable::usable;
 use crate::runtime::Control;
 use context::Context;
 use sentinels::CONTINUOUS;

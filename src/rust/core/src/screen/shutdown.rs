@@ -1,9 +1,9 @@
 //! Rows from a plant that stood still, or from a logger that froze.
 
+use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::dot;
 use crate::math::stats::{centred, distinct, median, range, ranks, sd, sorted, sorted_quantile};
-use crate::matrix::{Matrix, gather};
-use crate::prepare::{is_usable, usable};
+use crate::math::usable::{is_usable, usable};
 
 /// A signal is idle below this share of its running level, and running above ten times that.
 const IDLE: f64 = 0.02;

@@ -5,11 +5,11 @@
 //! law. So a heavy tail raises the bar for itself.
 
 use super::context::{Bulk, Context};
+use crate::engines::linear::plane::{Plane, forward_selection};
 use crate::error::Result;
-use crate::math::least_squares::{Plane, forward_selection};
+use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{distinct, median, range, sorted, sorted_quantile};
-use crate::matrix::{Matrix, gather};
-use crate::prepare::is_usable;
+use crate::math::usable::is_usable;
 use crate::runtime::Control;
 
 const MOST_PARTNERS: usize = 8;

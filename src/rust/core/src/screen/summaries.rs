@@ -1,7 +1,7 @@
 //! Rows that a spreadsheet computed from the others: totals, subtotals, means and the like.
 
 use crate::math::stats::{decimal_step, distinct, mean, median, range, sd};
-use crate::prepare::{is_usable, usable};
+use crate::math::usable::{is_usable, usable};
 
 /// The most such rows at the foot or the head.
 const MOST: usize = 8;

@@ -1,0 +1,36 @@
+# The lists that the core keeps: learners, metrics and kinds of feature.
+
+catalogue_cache <- new.env()
+
+catalogue <- function() {
+  rlang::env_cache(catalogue_cache, "catalogue", read_catalogue())
+}
+
+read_catalogue <- function() {
+  found <- rust("catalogue")
+  learners <- stats::setNames(found$learners, pluck(found$learners, "id", ""))
+  as_flags <- function(table) {
+    flags <- vapply(table, is.integer, TRUE)
+    replace(table, flags, lapply(table[flags], as.logical))
+  }
+  list(
+    learners = learners, entries = do.call(rbind, lapply(unname(learners), learner_entries)),
+    metrics = as_flags(as_rows(found$metrics)), kinds = as_flags(as_rows(found$kinds)),
+    groups = found$groups, racing_rows = found$racing_rows
+  )
+}
+
+# One row for each name on the leaderboard. Entries with the same `engine` share a fit.
+learner_entries <- function(learner) {
+  entries <- as_rows(learner$entries)
+  data.frame(
+    learner = entries$id, label = entries$label, output = entries$output, engine = learner$id,
+    family = learner$family, switch = learner$switch, in_paper = learner$in_paper == 1,
+    uses_scale = learner$uses_scale == 1
+  )
+}
+
+entries_of <- function(ids) {
+  entries <- catalogue()$entries
+  entries[match(ids, entries$learner), ]
+}

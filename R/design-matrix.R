@@ -1,0 +1,56 @@
+# From a table to the target and the matrix of a design (see design.R).
+
+# Slips are rare. In more of a batch than this, they are readings in another unit.
+rare_share <- 0.1
+
+# The target in `table`, with NA where it is unusable; or NULL if the table lacks it.
+design_target <- function(design, table) {
+  if (has_columns(table, design$target$columns)) {
+    read <- read_terms(design, list(design$target), table, most_slips = rare_share)
+    for (text in describe_new_repairs(design, list(design$target), read)$text) note(text)
+    replace(read$values[, 1], !is_usable(read$values[, 1]), NA)
+  }
+}
+
+# The matrix `x` for the `rows` of `table` that can be predicted, in the order of time. Also the
+# `inputs` of all rows, their `timeline`, the rows in which the plant is `idle`, the counts of
+# `respelled` labels, and the `repairs` made.
+design_matrix <- function(design, table, threads, most_slips = 1) {
+  read <- read_terms(design, design$inputs, table, most_slips = most_slips)
+  inputs <- read$values
+  timeline <- table_timeline(design, table, "newdata")
+  idle <- idle_rows(design$shutdown, inputs)
+  for (j in if (!is.null(design$time)) inputs_with(design, "known")) {
+    inputs[, j] <- lab_samples_of(design, replace(inputs[, j], idle, NA), timeline)
+  }
+  wanted <- if (!design$fills_gaps) predictable_rows(inputs, input_names(design))
+  c(derive_features(design, inputs, timeline, threads, wanted), list(
+    inputs = inputs, timeline = timeline, idle = idle, respelled = read$respelled,
+    repairs = describe_new_repairs(design, design$inputs, read)
+  ))
+}
+
+# `x` and its `rows`: those of the `wanted` rows, or of all, that have the history for every
+# feature.
+derive_features <- function(design, inputs, timeline, threads, wanted = NULL) {
+  features <- design$features
+  order <- timeline$order
+  places <- if (is.null(wanted)) {
+    seq_along(order)
+  } else {
+    which(tabulate(wanted, nrow(inputs))[order] > 0)
+  }
+  if (all(is_unchanged(features))) {
+    x <- inputs[order[places], features$input, drop = FALSE]
+    return(list(x = if (all_usable(x)) x else replace(x, !is_usable(x), NA), rows = order[places]))
+  }
+  series <- list(
+    depth = timeline$depth, carry = if (uses_history(design)) design$time$lags else 0,
+    delay = min(design$time$delay, max_rows)
+  )
+  args <- list(
+    features = features, inputs = inputs[order, , drop = FALSE], rows = places, series = series
+  )
+  made <- rust("derive", args, threads, "Preparing inputs")
+  list(x = made$x, rows = order[made$rows])
+}

@@ -1,0 +1,49 @@
+# A member is a `method` on a `view` (see core/src/model/recipe.rs), with its `output`, its `weight`
+# and, once it is fitted, its `pipeline`.
+
+new_method <- function(learner, options = NULL, normalisation = "none", warp = FALSE,
+                       detrend = FALSE, row_limit = NULL) {
+  list(
+    learner = learner, options = as.list(options), normalisation = normalisation, warp = warp,
+    detrend = detrend, row_limit = row_limit
+  )
+}
+
+new_member <- function(method, view, output = 1L, weight = 1) {
+  list(method = method, view = view, output = output, weight = weight)
+}
+
+# Fits the `members` on `rows`. With the number of a `split`, they are the very fits of that split.
+fit_members <- function(members, problem, rows = problem$folds$training, split = 0) {
+  args <- list(
+    members = members, data = as_dataset(problem$cases, problem$outcome), rows = rows,
+    rows_depend = problem$folds$rows_depend, seed = problem$seed, split = split
+  )
+  pipelines <- rust("fit", args, problem$threads, "Fitting the winner")$pipelines
+  Map(function(member, own) replace(member, "pipeline", list(own)), members, pipelines)
+}
+
+predict_members <- function(members, x, threads) {
+  rust("predict", list(members = members, x = x), threads, "Predicting")$value
+}
+
+# What each member's learner can show of itself.
+describe_members <- function(members) {
+  rust("describe", list(members = members))$members
+}
+
+member_columns <- function(members) {
+  unlist(lapply(members, function(member) member$view$columns))
+}
+
+# The `members` for a matrix that has only the columns `kept`.
+renumber_members <- function(members, kept) {
+  renumber <- function(columns) match(intersect(columns, kept), kept)
+  lapply(members, function(member) {
+    member$view$columns <- renumber(member$view$columns)
+    if (!is.null(member$view$cleaning)) {
+      member$view$cleaning <- lapply(member$view$cleaning, renumber)
+    }
+    member
+  })
+}

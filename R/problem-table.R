@@ -1,0 +1,79 @@
+# From a prepared table (see learn_design()) to a problem.
+
+# The inputs that are numbers.
+numeric_inputs <- function(design, inputs) {
+  numeric <- !is_labelled(design$inputs)
+  `colnames<-`(inputs[, numeric, drop = FALSE], input_names(design)[numeric])
+}
+
+check_feature_limit <- function(design) {
+  check_column_limit(nrow(design$features), most_features, "selfx(), counting flags and lags")
+}
+
+# Finds the rows that belong together. The id of a batch is no input, unless the formula names it.
+add_units <- function(prepared, table, threads) {
+  design <- prepared$design
+  check_feature_limit(design)
+  rows <- which(!is.na(prepared$y))
+  numbers <- numeric_inputs(design, prepared$inputs[rows, , drop = FALSE])
+  prepared$units <- find_units(
+    table, rows, numbers, prepared$y[rows], columns_of(design$inputs), threads
+  )
+  id <- prepared$units$column
+  ids <- which(vapply(design$inputs, function(term) any(id %in% term$dotted), TRUE))
+  ids <- setdiff(ids, design$shutdown$inputs)
+  if (length(ids) > 0) {
+    others <- setdiff(learned_features(design), which(design$features$input %in% ids))
+    kept <- with_sources(design, others)
+    prepared$inputs <- prepared$inputs[, inputs_behind(design, kept), drop = FALSE]
+    prepared$design <- prune_design(design, kept)
+    prepared$steps <- c(prepared$steps, describe_left_out(id, "batch"))
+  }
+  prepared
+}
+
+table_problem <- function(prepared, table, group, folds, threads) {
+  design <- prepared$design
+  check_feature_limit(design)
+  check_grid_memory(sum(!is.na(prepared$y)), nrow(design$features), 25, threads)
+  timeline <- prepared$timeline %||% table_timeline(design, table)
+  made <- derive_features(design, prepared$inputs, timeline, threads, which(!is.na(prepared$y)))
+  rows <- made$rows
+  if (!is.null(design$time)) check_enough_history(length(rows), design, timeline)
+  cases <- list(
+    x = made$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE], rows = rows
+  )
+  cases$times <- timeline$times[rows]
+  seed <- draw_seed()
+  count <- if (length(rows) <= 500) 10L else fold_count
+  labels <- if (!is.null(group)) take_column(table, group)
+  folds <- if (!is.null(design$time)) {
+    if (!is.null(group)) labels <- fold_labels(labels, nrow(table), rows, "group")
+    forward_folds(timeline$position[rows], labels, design$time$delay)
+  } else if (is.null(prepared$units)) {
+    given_folds(
+      labels %||% folds, nrow(table), rows, count, if (is.null(group)) "folds" else "group"
+    )
+  } else {
+    numbers <- numeric_inputs(design, cases$inputs)
+    purged(
+      automatic_folds(table, rows, numbers, cases$y, design$target$name, prepared$units, count)
+    )
+  }
+  new_problem(cases, number_outcome(), folds, seed, threads)
+}
+
+# The problem of a table that must be clean, as the paper has it.
+clean_problem <- function(table, inputs, target, folds, threads) {
+  cases <- inputs_and_target(table, inputs, target, threads)
+  check_enough_rows(length(cases$rows), fold_count, "five folds")
+  check_target_varies(cases$y, target)
+  warn_of_filled_rows(table, cases$x, cases$y, cases$rows, target)
+  folds <- if (identical(folds, "auto")) {
+    units <- find_units(table, cases$rows, cases$x, cases$y, inputs, threads)
+    automatic_folds(table, cases$rows, cases$x, cases$y, target, units)
+  } else {
+    given_folds(folds, nrow(table), cases$rows)
+  }
+  new_problem(cases, number_outcome(), folds, draw_seed(), threads)
+}

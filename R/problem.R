@@ -1,0 +1,35 @@
+# A problem is all that the trials share.
+#
+# * `cases`: what there is for each row, kept aligned: the matrix `x`, the target `y`, the design's
+#   `inputs` and the `rows` of the user's table.
+# * `outcome` (see outcome.R), `folds` (see folds.R), `seed` and `threads`.
+
+new_problem <- function(cases, outcome, folds, seed, threads) {
+  cases$inputs <- cases$inputs %||% cases$x
+  cases$rows <- cases$rows %||% seq_along(cases$y)
+  if (!is.null(folds$order)) cases <- take_rows(cases, folds$order)
+  list(cases = cases, outcome = outcome, folds = folds, seed = seed, threads = threads)
+}
+
+problem_rows <- function(problem) {
+  length(problem$cases$y)
+}
+
+as_dataset <- function(cases, outcome) {
+  list(x = cases$x, target = as_target(cases$y, outcome))
+}
+
+# As core/src/search/problem.rs takes it.
+core_problem <- function(problem) {
+  folds <- problem$folds
+  list(
+    data = as_dataset(problem$cases, problem$outcome), loss = problem$outcome$loss,
+    splits = folds$splits, training = folds$training, forward = folds$scheme == "forward",
+    rows_depend = folds$rows_depend, seed = problem$seed
+  )
+}
+
+# The training rows of the final fit, and then those of each split.
+training_rows <- function(problem) {
+  c(list(problem$folds$training), lapply(problem$folds$splits, `[[`, "train"))
+}

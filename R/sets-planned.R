@@ -1,0 +1,83 @@
+# The input sets that selfx() works out for itself (see core/src/search/lookback.rs).
+
+# Judging needs no more rows than this.
+pilot_rows <- 3000
+
+# Returns the `sets`, whether an input is `skewed`, the `dead_times`, and `steps` that say what was
+# settled.
+planned_sets <- function(problem, design, orness) {
+  methods <- function(width) {
+    lapply(pilots(width, "quick"), function(item) item_method(item, FALSE, pilot_rows))
+  }
+  rows <- thin(problem_rows(problem), pilot_rows)
+  args <- list(
+    problem = core_problem(problem), features = design$features,
+    pilots = list(narrow = methods(1), wide = methods(Inf), widest = widest_for_pilots),
+    numbers = numeric_inputs(design, problem$cases$inputs[rows, , drop = FALSE])
+  )
+  plan <- rust("plan_inputs", args, problem$threads, "Trying inputs")
+  sets <- lapply(plan$sets, function(set) new_set(set$name, set$views))
+  if (length(sets) == 1) sets <- c(sets, selected_sets(sets[[1]], problem, orness))
+  baseline <- if (!is.null(plan$last_known)) {
+    list(new_set("last known", plan$last_known$views, "baseline"))
+  }
+  names <- input_names(design)
+  list(
+    sets = c(with_roles(sets), baseline), skewed = plan$skewed == 1,
+    dead_times = if (length(plan$lagged) > 0) {
+      stats::setNames(as.integer(plan$dead_times), names[plan$lagged])
+    },
+    steps = c(describe_fences(names[sort(plan$fenced)]), describe_groups(plan$offered, plan$kept))
+  )
+}
+
+# The sets that RELIEF and PCA/FA choose from the set `all`.
+selected_sets <- function(all, problem, orness) {
+  width <- length(set_view(all, 0)$columns)
+  if (width >= 4 && min(lengths(training_rows(problem))) >= 10) {
+    k <- ceiling(min(width / 2, 2 * sqrt(width), 50))
+    # On more than 25 columns, factor analysis would take longer than all the learners together.
+    views <- selected_views(
+      all, c("relief", "pca.fa"), k, orness, problem, 1500, sort, factored = 25
+    )
+    list(new_set("RELIEF", views$relief), new_set("PCA/FA", views$pca.fa))
+  }
+}
+
+# The sets for a new search among the features that a model's `members` have.
+sets_again <- function(design, members) {
+  listed <- function(part) {
+    sort(unique(unlist(lapply(members, function(member) member$view$cleaning[[part]])))) %||%
+      integer()
+  }
+  view <- list(
+    columns = learned_features(design),
+    cleaning = list(fenced = listed("fenced"), coded = listed("coded"))
+  )
+  changes <- if (uses_history(design)) {
+    rust("changes", list(features = design$features, view = view))
+  }
+  with_roles(
+    c(
+      list(new_set("all", list(view))),
+      if (!is.null(changes)) list(new_set("changes", list(changes)))
+    )
+  )
+}
+
+describe_fences <- function(names) {
+  if (length(names) > 0) {
+    paste0("Took the outliers of ", quote_names(names), " for missing, which lowered the error.")
+  }
+}
+
+describe_groups <- function(offered, kept) {
+  dropped <- setdiff(offered, kept)
+  listed <- function(groups) paste(catalogue()$groups[groups], collapse = "; ")
+  c(
+    if (length(kept) > 0) {
+      paste0("Added as inputs, since they lowered the error: ", listed(kept), ".")
+    },
+    if (length(dropped) > 0) paste0("Tried without gain: ", listed(dropped), ".")
+  )
+}

@@ -1,0 +1,79 @@
+# The table of candidates. Each is one output of a `method` on an input `set`. The first is the
+# baseline that all others have to beat. Running them adds their out-of-fold `predictions`, their
+# metrics and their `standing`: "eligible", "behind" the baseline, "failed" or "left" the race.
+
+normalisation_labels <- c(
+  none = "non-normalized", zscore = "Z-Score", minmax = "min-max (between 0-1)"
+)
+
+# `entries` are rows of catalogue()$entries, and `normalization` is what the leaderboard shows.
+new_candidates <- function(entries, set, methods, normalization) {
+  detrend <- pluck(methods, "detrend", TRUE)
+  list2DF(list(
+    set = rep_len(set, nrow(entries)), family = entries$family,
+    learner = paste0(ifelse(detrend, "ridge+", ""), entries$learner),
+    label = paste0(entries$label, ifelse(detrend, " on top of ridge regression", "")),
+    normalization = rep_len(unname(normalization), nrow(entries)), method = unname(methods),
+    output = entries$output, is_baseline = entries$switch == "baseline"
+  ))
+}
+
+baseline_candidate <- function(learner = "mean", set = 1L) {
+  new_candidates(
+    entries_of(learner), set, list(new_method(learner)), normalisation_labels[["none"]]
+  )
+}
+
+# Equal for candidates that come from the same fits.
+trial_keys <- function(candidates) {
+  paste(candidates$set, vapply(candidates$method, rlang::hash, ""))
+}
+
+# The `candidates` with their results. Their metrics are "pooled" over the rows, or "averaged" over
+# the folds as in the paper.
+run_trials <- function(candidates, sets, problem, summary, main = FALSE) {
+  keys <- trial_keys(candidates)
+  distinct <- which(!duplicated(keys))
+  trials <- Map(list, method = candidates$method[distinct], set = candidates$set[distinct])
+  verdicts <- run_grid(problem, sets, trials, main)[match(keys, keys[distinct])]
+  outputs <- Map(function(verdict, output) verdict$outputs[[output]], verdicts, candidates$output)
+  of_outputs <- function(name, k = 1) vapply(outputs, function(own) own[[name]][k] %||% NA_real_, 0)
+  names <- metrics_of(problem$outcome)$name
+  candidates[names] <- lapply(seq_along(names), of_outputs, name = summary)
+  candidates$standard_error <- of_outputs("standard_error")
+  candidates$training_error <- of_outputs("training_error")
+  candidates$predictions <- lapply(outputs, `[[`, "predictions")
+  candidates$note <- vapply(verdicts, function(verdict) verdict$note %||% "", "")
+  candidates$failure <- vapply(verdicts, function(verdict) verdict$failure %||% NA_character_, "")
+  candidates$behind <- vapply(verdicts, function(verdict) verdict$behind %||% NA_real_, 0)
+  candidates
+}
+
+with_standing <- function(candidates, outcome) {
+  # The margin keeps a learner that merely reproduces the mean from winning by rounding.
+  beats <- lapply(candidates[deciding_metrics(outcome)], function(own) own < own[1] * (1 - 1e-6))
+  standing <- ifelse(replace(Reduce(`&`, beats) %in% TRUE, 1, TRUE), "eligible", "behind")
+  standing[!is.na(candidates$failure)] <- "failed"
+  standing[!is.na(candidates$behind)] <- "left"
+  replace(candidates, "standing", list(standing))
+}
+
+# The members for the candidates that have a `weight`, heaviest first, with the views of a `split`.
+chosen_members <- function(candidates, weights, sets, split = 0) {
+  lapply(order(-weights)[seq_len(sum(weights > 0))], function(k) {
+    view <- set_view(sets[[candidates$set[k]]], split)
+    new_member(candidates$method[[k]], view, candidates$output[k], weights[k])
+  })
+}
+
+# The `pooled` metrics of a choice's `held_out` predictions, their `standard_error`, the
+# `best_fold`, and the `profiles` that new rows are compared with.
+assess <- function(held_out, problem, orness) {
+  args <- list(
+    problem = core_problem(problem), held_out = held_out, inputs = problem$cases$inputs,
+    orness = orness
+  )
+  found <- rust("assess", args, problem$threads)
+  names(found$pooled) <- metrics_of(problem$outcome)$name
+  c(found, list(held_out = held_out))
+}

@@ -1,0 +1,4 @@
+//! Linear models.
+
+pub mod path;
+pub mod plane;

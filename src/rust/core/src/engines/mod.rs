@@ -1,0 +1,7 @@
+//! What learners are built from. An engine knows nothing of learners.
+
+pub mod expression;
+pub mod fuzzy;
+pub mod linear;
+pub mod network;
+pub mod tree;

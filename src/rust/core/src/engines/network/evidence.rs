@@ -1,0 +1,102 @@
+//! Trains a network on `Σ error² + λ Σ weight²`, choosing λ from the training rows.
+//!
+//! λ follows MacKay, "A Practical Bayesian Framework for Backpropagation Networks": with γ the
+//! number of weights that the data determine, `λ = γ σ² / Σ weight²` and
+//! `σ² = Σ error² / (n - γ)`. It is large for a few noisy rows and falls towards 0 for clean ones.
+
+use super::kernel::Passes;
+use super::{Shape, activations};
+use crate::error::Result;
+use crate::math::cholesky::Cholesky;
+use crate::math::lbfgs::{Stop, minimise};
+use crate::math::matrix::Matrix;
+use crate::math::simd::{axpy, dot};
+use crate::runtime::Control;
+use crate::seed::Seed;
+
+const FIRST_PENALTY: f64 = 0.03;
+const PENALTY_RANGE: (f64, f64) = (1e-7, 3.0);
+/// γ is estimated on at most this many rows.
+const SAMPLE: usize = 192;
+
+pub struct Training {
+    pub iterations: usize,
+    /// `None` lets the data choose.
+    pub penalty: Option<f64>,
+    /// Training ends when 50 iterations lower the objective by less than this share.
+    pub tolerance: f64,
+}
+
+pub struct Trained {
+    pub penalty: f64,
+    pub iterations: usize,
+    pub converged: bool,
+}
+
+/// Improves `weights` on `x` and the scaled target `y`, in rounds of doubling length
+/// with λ chosen anew between them.
+pub fn train(
+    (x, y): (&Matrix, &[f64]),
+    shape: Shape,
+    weights: &mut Vec<f64>,
+    plan: &Training,
+    seed: Seed,
+    control: &Control,
+) -> Result<Trained> {
+    let mut passes = Passes::new(x, y, shape);
+    let sample = x.select_rows(&seed.sample(y.len(), SAMPLE.min(2 * shape.weights())));
+    let mut penalty = plan.penalty.unwrap_or(FIRST_PENALTY);
+    let (mut used, mut round) = (0, 25);
+    loop {
+        let iterations = round.min(plan.iterations - used);
+        let stop = Stop { iterations, window: 50, relative: plan.tolerance, absolute: 0.0 };
+        let reached = minimise(weights, stop, |w, gradient| {
+            let loss = passes.loss(w, gradient, control)?;
+            axpy(penalty, w, gradient);
+            Ok(loss + penalty * dot(w, w) / 2.0)
+        })?;
+        used += reached.iterations;
+        let mut next = penalty;
+        if plan.penalty.is_none() && used < plan.iterations {
+            let size = dot(weights, weights);
+            let squares = (2.0 * reached.value - penalty * size).max(0.0);
+            // Inputs of a huge scale can defeat the estimate; λ then stays as it is.
+            if let Ok(gamma) = determined(&sample, y.len(), shape, weights, penalty) {
+                let wanted = gamma * squares / ((y.len() as f64 - gamma).max(1.0) * size);
+                next = wanted.max(penalty / 10.0).min(penalty * 3.0);
+                next = next.clamp(PENALTY_RANGE.0, PENALTY_RANGE.1);
+            }
+        }
+        let converged = reached.converged && (next - penalty).abs() <= 0.2 * penalty;
+        if converged || used >= plan.iterations {
+            return Ok(Trained { penalty, iterations: used, converged });
+        }
+        (penalty, round) = (next, (2 * round).min(800));
+    }
+}
+
+/// `γ = tr(K (K + λ)⁻¹)`, where `K` holds the products of the rows' gradients. Each of the
+/// `sample`'s rows stands for its share of all `n`.
+fn determined(
+    sample: &Matrix,
+    n: usize,
+    shape: Shape,
+    weights: &[f64],
+    penalty: f64,
+) -> Result<f64> {
+    let m = sample.rows();
+    let (units, output) = weights.split_at(shape.output());
+    let values: Vec<Vec<f64>> =
+        units.chunks(shape.inputs + 1).map(|unit| activations(unit, sample)).collect();
+    let hidden = Matrix::from_columns(m, &values);
+    let slopes = Matrix::from_fn(m, shape.hidden, |i, k| {
+        output[k] * hidden.at(i, k) * (1.0 - hidden.at(i, k))
+    });
+    let gram = |matrix: &Matrix| matrix.view().dot(&matrix.view().t());
+    let mut kernel = (gram(sample) + 1.0) * gram(&slopes) + gram(&hidden) + 1.0;
+    let ridge = penalty * m as f64 / n as f64;
+    kernel.diag_mut().map_inplace(|d| *d += ridge);
+    let inverse = Cholesky::new(kernel)?.inverse_factor();
+    let entries = inverse.as_slice().expect("contiguous");
+    Ok((m as f64 - ridge * dot(entries, entries)).max(1.0))
+}

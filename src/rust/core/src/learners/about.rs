@@ -1,0 +1,116 @@
+//! What a learner says about itself.
+
+use crate::data::record::Record;
+use crate::error::Result;
+
+/// A group of learners that one entry of `runOPC` switches on.
+#[derive(Debug, Clone, Copy)]
+pub struct Family {
+    pub switch: &'static str,
+    pub label: &'static str,
+    pub in_paper: bool,
+}
+
+impl Family {
+    pub const fn added(switch: &'static str, label: &'static str) -> Family {
+        Family { switch, label, in_paper: false }
+    }
+
+    pub const fn paper(switch: &'static str, label: &'static str) -> Family {
+        Family { switch, label, in_paper: true }
+    }
+}
+
+pub const NETWORKS: Family = Family::paper("runNN", "Neural Networks");
+pub const BASELINE: Family = Family::added("baseline", "Baseline");
+pub const SHRINKAGE: Family = Family::added("runPLS", "Regularised Linear Models");
+pub const TREES: Family = Family::added("runTrees", "Randomised Trees");
+pub const FUZZY: Family = Family::paper("runFRBS", "Fuzzy Rule-Based Systems");
+
+/// A name on the leaderboard, and which of the learner's outputs it stands for.
+#[derive(Debug, Clone, Copy)]
+pub struct Entry {
+    pub id: &'static str,
+    pub label: &'static str,
+    pub output: usize,
+}
+
+/// An option with its default and its range. A default of NaN means "chosen from the data".
+#[derive(Debug, Clone, Copy)]
+pub struct Setting {
+    pub name: &'static str,
+    pub default: f64,
+    pub min: f64,
+    pub max: f64,
+}
+
+#[derive(Debug, Clone)]
+pub struct About {
+    pub family: Family,
+    pub entries: Vec<Entry>,
+    pub settings: Vec<Setting>,
+    /// Whether normalising the inputs can change the answer. If not, it is fitted once.
+    pub uses_scale: bool,
+    /// A longer table is sampled down to this many training rows.
+    pub row_limit: usize,
+    /// The rough time of a fit, relative to the others. Long tasks start first.
+    pub cost: u32,
+}
+
+impl About {
+    pub fn new(family: Family, id: &'static str, label: &'static str) -> About {
+        let entries = vec![Entry { id, label, output: 0 }];
+        let row_limit = usize::MAX;
+        About { family, entries, settings: Vec::new(), uses_scale: false, row_limit, cost: 1 }
+    }
+
+    pub fn entry(mut self, id: &'static str, label: &'static str, output: usize) -> About {
+        self.entries.push(Entry { id, label, output });
+        self
+    }
+
+    pub fn setting(mut self, name: &'static str, default: f64, min: f64, max: f64) -> About {
+        self.settings.push(Setting { name, default, min, max });
+        self
+    }
+
+    pub fn using_scale(self) -> About {
+        About { uses_scale: true, ..self }
+    }
+
+    pub fn work(self, cost: u32, row_limit: usize) -> About {
+        About { cost, row_limit, ..self }
+    }
+
+    /// A learner goes by the id of its first entry.
+    pub fn id(&self) -> &'static str {
+        self.entries[0].id
+    }
+
+    /// The defaults, overlaid with the `given` options.
+    pub fn options(&self, given: &Record) -> Result<Options> {
+        let value = |setting: &Setting| match given.get(setting.name) {
+            Some(_) => Ok((setting.name, given.real(setting.name)?)),
+            None => Ok((setting.name, setting.default)),
+        };
+        self.settings.iter().map(value).collect::<Result<_>>().map(Options)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Options(Vec<(&'static str, f64)>);
+
+impl Options {
+    pub fn real(&self, name: &str) -> f64 {
+        self.0.iter().find(|(key, _)| *key == name).expect("a declared option").1
+    }
+
+    pub fn count(&self, name: &str) -> usize {
+        self.real(name) as usize
+    }
+
+    /// `None` if the learner is to choose the value.
+    pub fn given(&self, name: &str) -> Option<f64> {
+        Some(self.real(name)).filter(|value| !value.is_nan())
+    }
+}

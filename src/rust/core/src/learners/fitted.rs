@@ -1,0 +1,71 @@
+//! A learner that is ready to predict, and those that several learners share.
+
+use crate::data::record::{Owned, Record};
+use crate::data::scale::{Scale, Scaling};
+use crate::engines::linear::plane::Plane;
+use crate::engines::network::Shallow;
+use crate::engines::tree::{self, TreeSum};
+use crate::error::Result;
+use crate::math::matrix::Matrix;
+use crate::runtime::Control;
+
+pub trait Fitted: Sync {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>>;
+
+    /// Every output of a fit that serves several leaderboard entries.
+    fn outputs(&self, x: &Matrix, control: &Control) -> Result<Vec<Vec<f64>>> {
+        Ok(vec![self.predict(x, control)?])
+    }
+
+    /// What a user can read of it: a `formula`, or the `networks` that go into one.
+    fn describe(&self) -> Owned {
+        Owned::default()
+    }
+}
+
+pub type Loaded<'a> = Box<dyn Fitted + 'a>;
+
+/// A fit to [`crate::data::scale::Scaled`] data, which predicts in the data's own units.
+struct OnScale<F> {
+    inputs: Scaling,
+    target: Scale,
+    inner: F,
+}
+
+pub fn on_scale<'a>(record: &Record, inputs: usize, inner: impl Fitted + 'a) -> Result<Loaded<'a>> {
+    let inputs = Scaling::from_record(record.record("inputs")?, inputs)?;
+    Ok(Box::new(OnScale { inputs, target: Scale::from_record(record.record("target")?)?, inner }))
+}
+
+impl<F: Fitted> Fitted for OnScale<F> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        Ok(self.target.undo(self.inner.predict(&self.inputs.apply(x), control)?))
+    }
+
+    fn outputs(&self, x: &Matrix, control: &Control) -> Result<Vec<Vec<f64>>> {
+        let outputs = self.inner.outputs(&self.inputs.apply(x), control)?;
+        Ok(outputs.into_iter().map(|output| self.target.undo(output)).collect())
+    }
+
+    fn describe(&self) -> Owned {
+        self.inner.describe()
+    }
+}
+
+impl Fitted for Plane {
+    fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
+        Ok(Plane::predict(self, x))
+    }
+}
+
+impl Fitted for Shallow<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        self.output(x, control)
+    }
+}
+
+impl Fitted for TreeSum<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        Ok(tree::sum(&self.trees, x, control)?.into_iter().map(|sum| self.level + sum).collect())
+    }
+}

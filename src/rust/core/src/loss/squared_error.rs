@@ -1,0 +1,28 @@
+//! `(observed - predicted)²`, which users read as the RMSE.
+
+use super::Loss;
+use crate::data::dataset::{Prediction, Target};
+
+pub struct SquaredError;
+
+impl Loss for SquaredError {
+    fn id(&self) -> &'static str {
+        "squared_error"
+    }
+
+    fn start(&self, target: &Target) -> Vec<f64> {
+        vec![target.mean_of(&target.values)]
+    }
+
+    fn rows(&self, target: &Target, predicted: &Prediction) -> Vec<f64> {
+        target.values.iter().zip(predicted.data()).map(|(y, p)| (y - p) * (y - p)).collect()
+    }
+
+    fn residuals(&self, target: &Target, predicted: &Prediction) -> Prediction<'static> {
+        Prediction::from_fn(target.rows(), 1, |i, _| target.values[i] - predicted.at(i, 0))
+    }
+
+    fn in_units(&self, mean_loss: f64) -> f64 {
+        mean_loss.sqrt()
+    }
+}

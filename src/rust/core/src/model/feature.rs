@@ -1,0 +1,138 @@
+//! The kinds of column that a design can make from an input. [`KINDS`] is the one table of them, and
+//! R reads it too.
+
+use crate::data::record::Record;
+use crate::error::{Error, Result, intact};
+use crate::math::stats::{mean, range, sd};
+use crate::{fields, typed};
+
+/// The features of a series that are tried, and kept or dropped, together.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Group {
+    Lags,
+    Known,
+    Means,
+    Spreads,
+    Calendar,
+}
+
+pub const GROUPS: [(Group, &str); 5] = [
+    (Group::Lags, "lags of the inputs"),
+    (Group::Known, "the latest known target"),
+    (Group::Means, "moving means"),
+    (Group::Spreads, "moving variances, minima and maxima"),
+    (Group::Calendar, "the calendar"),
+];
+
+/// How a feature is computed. Each has a `size`.
+#[derive(Clone, Copy)]
+pub enum Rule {
+    /// The value `size` rows earlier.
+    Value,
+    /// The number of a label, for which a learner gets the target's mean.
+    Code,
+    /// 1 where the input is the label number `size` and, if that is the default, none or unseen.
+    Level,
+    /// 1 where the input is missing.
+    Missing,
+    /// A statistic of `size` rows, up to the present one.
+    Window(fn(&[f64]) -> f64),
+    /// The latest value that is known after the delay (size 1), the one before it, and so on.
+    Known,
+    /// The sine of a clock with the period `size`, shifted by this share of it.
+    Cycle(f64),
+}
+
+pub struct Kind {
+    pub id: &'static str,
+    pub rule: Rule,
+    pub group: Option<Group>,
+    /// Whether it equals its input when that is held steady.
+    pub steady: bool,
+    /// Whether learners get it.
+    pub learned: bool,
+}
+
+const fn kind(id: &'static str, rule: Rule, group: Option<Group>, steady: bool) -> Kind {
+    Kind { id, rule, group, steady, learned: true }
+}
+
+pub const KINDS: &[Kind] = &[
+    // Keeps a column that terms are computed from.
+    Kind { learned: false, ..kind("source", Rule::Value, None, true) },
+    kind("value", Rule::Value, None, true),
+    kind("code", Rule::Code, None, true),
+    kind("level", Rule::Level, None, false),
+    kind("missing", Rule::Missing, None, false),
+    kind("lag", Rule::Value, Some(Group::Lags), true),
+    kind("known", Rule::Known, Some(Group::Known), true),
+    kind("mean", Rule::Window(mean), Some(Group::Means), true),
+    kind("variance", Rule::Window(|values| sd(values).powi(2)), Some(Group::Spreads), false),
+    kind("minimum", Rule::Window(|values| range(values).0), Some(Group::Spreads), true),
+    kind("maximum", Rule::Window(|values| range(values).1), Some(Group::Spreads), true),
+    kind("sin", Rule::Cycle(0.0), Some(Group::Calendar), false),
+    kind("cos", Rule::Cycle(0.25), Some(Group::Calendar), false),
+];
+
+impl Kind {
+    /// Whether it is a reading of a numeric input, now or earlier.
+    pub fn is_reading(&self) -> bool {
+        self.learned && matches!(self.rule, Rule::Value)
+    }
+
+    pub fn looks_back(&self) -> bool {
+        self.group.is_some_and(|group| group != Group::Calendar)
+    }
+}
+
+/// One column to make from the column `input`.
+pub struct Feature {
+    pub input: usize,
+    pub kind: &'static Kind,
+    pub size: f64,
+    pub default: bool,
+}
+
+typed! {
+    struct Table<'a> {
+        name: &'a [String],
+        input: Vec<usize>,
+        kind: &'a [String],
+        size: &'a [f64],
+        default: Vec<bool>,
+    }
+}
+
+/// A design's table of features.
+pub struct Features(pub Vec<Feature>);
+
+fields! {
+    Features, |record, name| Features::from_table(record, name);
+}
+
+impl Features {
+    fn from_table(record: &Record, name: &str) -> Result<Features> {
+        let table: Table = crate::data::typed::Field::read(record, name)?;
+        let lengths = [table.input.len(), table.kind.len(), table.size.len(), table.default.len()];
+        intact(
+            lengths == [table.name.len(); 4] && table.size.iter().all(|size| *size >= 0.0),
+            name,
+        )?;
+        let feature = |k: usize| {
+            let kind = KINDS.iter().find(|kind| kind.id == table.kind[k]);
+            let kind = kind.ok_or(Error::Damaged("kind".into()))?;
+            Ok(Feature {
+                input: table.input[k],
+                kind,
+                size: table.size[k],
+                default: table.default[k],
+            })
+        };
+        (0..table.name.len()).map(feature).collect::<Result<_>>().map(Features)
+    }
+
+    /// The positions of the features that pass the `test`.
+    pub fn which(&self, test: impl Fn(&Feature) -> bool) -> Vec<usize> {
+        (0..self.0.len()).filter(|&j| test(&self.0[j])).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! What to fit: a method, on a view of the table.
+
+use crate::data::record::{Owned, Record, positions};
+use crate::data::scale::Normalisation;
+use crate::error::{Result, intact};
+use crate::learners::Learner;
+use crate::math::matrix::gather;
+use crate::seed::Seed;
+use crate::{record, typed};
+
+typed! {
+    #[derive(Clone)]
+    pub struct Method<'a> {
+        pub learner: &'static dyn Learner,
+        pub options: &'a Record<'a>,
+        pub normalisation: Normalisation,
+        /// Whether to take logs of skewed columns.
+        pub warp: bool,
+        /// Whether the learner is to fit what a ridge regression leaves.
+        pub detrend: bool,
+        /// A limit on the training rows, besides the learner's own.
+        pub row_limit: Option<usize>,
+    }
+
+    #[derive(Clone, PartialEq)]
+    pub struct View {
+        pub columns: Vec<usize>,
+        /// For a table that may have gaps or categories.
+        pub cleaning: Option<Cleaning>,
+        pub changes: Option<Changes>,
+    }
+
+    /// Columns of the table.
+    #[derive(Clone, PartialEq)]
+    pub struct Cleaning {
+        /// Their values beyond 3 interquartile ranges count as missing.
+        pub fenced: Vec<usize>,
+        /// They hold the numbers of labels, from 1.
+        pub coded: Vec<usize>,
+    }
+
+    /// Positions among the view's columns.
+    #[derive(Clone, PartialEq)]
+    pub struct Changes {
+        /// Each of these becomes the matching one of `newer` less itself.
+        pub older: Vec<usize>,
+        pub newer: Vec<usize>,
+        /// The column, if any, that predictions start from.
+        pub anchor: Vec<usize>,
+    }
+}
+
+impl PartialEq for Method<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let key = |m: &Self| (m.normalisation, m.warp, m.detrend, m.row_limit, m.options);
+        key(self) == key(other) && self.learner.about().id() == other.learner.about().id()
+    }
+}
+
+impl View {
+    /// Fails unless it fits a table of `cols` columns.
+    pub fn check(&self, cols: usize) -> Result<()> {
+        let within = |places: &[usize], bound: usize| places.iter().all(|&place| place < bound);
+        intact(!self.columns.is_empty() && within(&self.columns, cols), "columns")?;
+        self.changes.iter().try_for_each(|Changes { older, newer, anchor }| {
+            let placed = [older, newer, anchor].iter().all(|own| within(own, self.columns.len()));
+            intact(placed && older.len() == newer.len() && anchor.len() <= 1, "changes")
+        })
+    }
+
+    pub fn to_record(&self) -> Owned {
+        let cleaning = |own: &Cleaning| record!("fenced" => positions(&own.fenced), "coded" => positions(&own.coded));
+        let changes = |own: &Changes| {
+            let [older, newer, anchor] =
+                [&own.older, &own.newer, &own.anchor].map(|p| positions(p));
+            record!("older" => older, "newer" => newer, "anchor" => anchor)
+        };
+        record!("columns" => positions(&self.columns))
+            .with_some("cleaning", self.cleaning.as_ref().map(cleaning))
+            .with_some("changes", self.changes.as_ref().map(changes))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Recipe<'a> {
+    pub method: &'a Method<'a>,
+    pub view: &'a View,
+}
+
+/// The rows to fit a recipe on, and what goes with them.
+#[derive(Clone, Copy)]
+pub struct Training<'a> {
+    pub rows: &'a [usize],
+    /// Whether neighbouring rows depend on each other.
+    pub rows_depend: bool,
+    pub seed: Seed,
+    /// The number of the split from 1, or 0 for a fit that is kept.
+    pub split: usize,
+}
+
+impl Recipe<'_> {
+    /// It depends on the learner, the normalisation and the split, so that all views meet the same
+    /// luck.
+    pub fn seed(&self, training: &Training) -> Seed {
+        let Method { learner, normalisation, .. } = self.method;
+        training.seed.named(learner.about().id()).named(normalisation.id()).part(training.split)
+    }
+
+    /// The training rows that the learner gets: all, or a sample if they pass its limit.
+    pub fn rows_used(&self, training: &Training) -> Vec<usize> {
+        let limit =
+            self.method.learner.about().row_limit.min(self.method.row_limit.unwrap_or(usize::MAX));
+        gather(training.rows, &self.seed(training).named("rows").sample(training.rows.len(), limit))
+    }
+}

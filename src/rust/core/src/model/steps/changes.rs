@@ -1,0 +1,53 @@
+//! Lags as changes. Neighbouring lags are nearly equal, and a plant's level drifts. So a learner
+//! often does far better on the present values and the steps between lags, predicting the step
+//! from the last known target.
+
+use super::{Context, Rows, Step, Transform};
+use crate::data::dataset::Dataset;
+use crate::data::record::{Owned, Record};
+use crate::error::Result;
+use crate::math::matrix::Matrix;
+use crate::math::simd::axpy;
+use crate::model::recipe::{Changes, Recipe};
+
+pub struct ToChanges;
+
+impl Step for ToChanges {
+    fn id(&self) -> &'static str {
+        "changes"
+    }
+
+    fn is_in(&self, recipe: Recipe) -> bool {
+        recipe.view.changes.is_some()
+    }
+
+    fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
+        let changes = context.recipe.view.changes.as_ref().expect("a view of changes");
+        changes.anchor.iter().for_each(|&j| axpy(-1.0, data.x.col(j), data.target.values.to_mut()));
+        data.x = changed(changes, &data.x);
+        Ok(Owned::default())
+    }
+
+    fn load<'a>(&self, _: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
+        Ok(Box::new(recipe.view.changes.clone().expect("a view of changes")))
+    }
+}
+
+impl Transform for Changes {
+    fn apply(&self, rows: &mut Rows) {
+        self.anchor.iter().for_each(|&j| axpy(1.0, rows.x.col(j), &mut rows.start));
+        rows.x = changed(self, &rows.x);
+    }
+}
+
+fn changed(changes: &Changes, x: &Matrix) -> Matrix<'static> {
+    let mut changed = x.map(|value| value);
+    for (&older, &newer) in changes.older.iter().zip(&changes.newer) {
+        changed
+            .col_mut(older)
+            .iter_mut()
+            .zip(x.col(newer))
+            .for_each(|(old, new)| *old = new - *old);
+    }
+    changed
+}

@@ -1,0 +1,46 @@
+//! What is done to the columns before a learner gets them. Each step is one file and one line of
+//! [`ALL`].
+
+pub mod changes;
+pub mod clean;
+pub mod scale;
+pub mod trend;
+
+use super::recipe::Recipe;
+use crate::data::dataset::Dataset;
+use crate::data::record::{Owned, Record};
+use crate::error::Result;
+use crate::math::matrix::Matrix;
+use crate::runtime::Control;
+
+/// In the order in which they run.
+pub const ALL: &[&dyn Step] =
+    &[&clean::Clean, &changes::ToChanges, &scale::Normalise, &trend::Detrend];
+
+pub trait Step: Sync {
+    fn id(&self) -> &'static str;
+
+    fn is_in(&self, recipe: Recipe) -> bool;
+
+    /// Learns from the training `data`, and turns it into what the next step gets.
+    fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned>;
+
+    /// Checks what `fit` returned.
+    fn load<'a>(&self, record: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>>;
+}
+
+pub struct Context<'a> {
+    pub recipe: Recipe<'a>,
+    pub rows_depend: bool,
+    pub control: &'a Control,
+}
+
+/// New rows on their way to the learner, whose prediction is added to their `start`.
+pub struct Rows {
+    pub x: Matrix<'static>,
+    pub start: Vec<f64>,
+}
+
+pub trait Transform: Sync {
+    fn apply(&self, rows: &mut Rows);
+}

@@ -1,0 +1,38 @@
+//! A ridge regression, which leaves the learner only what is not linear.
+
+use super::{Context, Rows, Step, Transform};
+use crate::data::dataset::Dataset;
+use crate::data::record::{Owned, Record};
+use crate::engines::linear::path;
+use crate::engines::linear::plane::Plane;
+use crate::error::Result;
+use crate::math::simd::axpy;
+use crate::model::recipe::Recipe;
+
+pub struct Detrend;
+
+impl Step for Detrend {
+    fn id(&self) -> &'static str {
+        "trend"
+    }
+
+    fn is_in(&self, recipe: Recipe) -> bool {
+        recipe.method.detrend
+    }
+
+    fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
+        let trend = path::ridge(&data.x, &data.target.values, None, context.control)?;
+        data.target.values = trend.residuals(&data.x, &data.target.values).into();
+        Ok(trend.into_record())
+    }
+
+    fn load<'a>(&self, record: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
+        Ok(Box::new(Plane::from_record(record, recipe.view.columns.len())?))
+    }
+}
+
+impl Transform for Plane {
+    fn apply(&self, rows: &mut Rows) {
+        axpy(1.0, &self.predict(&rows.x), &mut rows.start);
+    }
+}

@@ -1,0 +1,118 @@
+//! A weighted average of candidates, chosen on their out-of-fold predictions as in Caruana,
+//! Niculescu-Mizil, Crew and Ksikes, "Ensemble Selection from Libraries of Models".
+
+use super::problem::Problem;
+use crate::data::dataset::Prediction;
+use crate::error::Result;
+use crate::math::eigen::cross_product;
+use crate::math::matrix::Matrix;
+use crate::math::simd::{argmax, axpy};
+use crate::math::stats::{all, order, quantile};
+use crate::runtime::Control;
+use ndarray::Array2;
+
+pub struct Blend {
+    pub weights: Vec<f64>,
+    /// Each row's prediction under weights that were chosen without its fold. These, and not the
+    /// final weights, show the error to expect.
+    pub held_out: Prediction<'static>,
+}
+
+/// Adds, `steps` times, the candidate that lowers the squared error most. One step picks the best
+/// single candidate. `products` holds the products of the candidates' errors.
+fn greedy(products: &Array2<f64>, steps: usize) -> Vec<f64> {
+    let k = products.nrows();
+    let (mut counts, mut shared, mut total) = (vec![0.0; k], vec![0.0; k], 0.0);
+    let mut best = (f64::INFINITY, vec![1.0 / k as f64; k]);
+    for step in 1..=steps {
+        let gains: Vec<f64> =
+            (0..k).map(|j| -(total + 2.0 * shared[j] + products[[j, j]])).collect();
+        let (chosen, gain) = argmax(&gains);
+        total = -gain;
+        counts[chosen] += 1.0;
+        axpy(1.0, &products.row(chosen).to_vec(), &mut shared);
+        // A longer blend has to earn its keep.
+        let error = total / (step * step) as f64;
+        if error < best.0 * (1.0 - 1e-4) {
+            best = (error, counts.iter().map(|count| count / step as f64).collect());
+        }
+    }
+    best.1
+}
+
+/// A factor for each row's errors. The `2√n` rows that the best candidates miss most count no more
+/// than the next, or a handful of them would decide the blend of a small table.
+fn row_factors(errors: &Matrix, rows: &[usize]) -> Vec<f64> {
+    let miss = |row: usize, j: usize| errors.at(row, j).abs();
+    let totals: Vec<f64> =
+        (0..errors.cols()).map(|j| rows.iter().map(|&row| miss(row, j)).sum()).collect();
+    let best = order(&totals);
+    let size = |row: usize| best.iter().take(4).map(|&j| miss(row, j).powi(2)).sum::<f64>().sqrt();
+    let share = (2.0 / (rows.len() as f64).sqrt()).min(0.25);
+    let cap = quantile(&mut rows.iter().map(|&row| size(row)).collect::<Vec<_>>(), 1.0 - share);
+    (0..errors.rows())
+        .map(|row| if size(row) > cap && cap > 0.0 { cap / size(row) } else { 1.0 })
+        .collect()
+}
+
+/// The products of the candidates' errors in each split, from which any blend's error follows.
+pub struct Products<'a> {
+    problem: &'a Problem<'a>,
+    candidates: &'a [Prediction<'a>],
+    by_split: Vec<Array2<f64>>,
+}
+
+impl<'a> Products<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        candidates: &'a [Prediction],
+        control: &Control,
+    ) -> Result<Self> {
+        let mut errors = Matrix::missing(problem.data.rows(), candidates.len());
+        for (j, own) in candidates.iter().enumerate() {
+            errors
+                .col_mut(j)
+                .copy_from_slice(problem.loss.residuals(&problem.data.target, own).data());
+        }
+        let tests = problem.tests(0..problem.splits.len());
+        let factors = row_factors(&errors, &tests.concat());
+        let products = |rows: &[usize]| {
+            let own = Matrix::from_fn(rows.len(), errors.cols(), |i, j| {
+                factors[rows[i]] * errors.at(rows[i], j)
+            });
+            cross_product(own.view(), control)
+        };
+        Ok(Products {
+            problem,
+            candidates,
+            by_split: tests.into_iter().map(products).collect::<Result<_>>()?,
+        })
+    }
+
+    /// The blend of at most `steps` picks.
+    pub fn blend(&self, steps: usize) -> Blend {
+        let (problem, k) = (self.problem, self.candidates.len());
+        let weights_from = |splits: &[usize]| {
+            greedy(
+                &splits
+                    .iter()
+                    .fold(Array2::zeros((k, k)), |sum, &split| sum + &self.by_split[split]),
+                steps,
+            )
+        };
+        let mut held_out = Prediction::missing(problem.data.rows(), self.candidates[0].cols());
+        for split in problem.scored() {
+            let (weights, rows) =
+                (weights_from(&problem.informing(split)), &problem.splits[split].test);
+            let mixed = |i: usize, j: usize| {
+                self.candidates
+                    .iter()
+                    .zip(&weights)
+                    .map(|(own, weight)| weight * own.at(rows[i], j))
+                    .sum()
+            };
+            held_out.set_rows(rows, &Prediction::from_fn(rows.len(), held_out.cols(), mixed));
+        }
+        Blend { weights: weights_from(&all(problem.splits.len())), held_out }
+    }
+}

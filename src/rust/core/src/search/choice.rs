@@ -1,0 +1,73 @@
+//! The choice between a blend, the single winner of the vote, and the baseline. They are compared
+//! on predictions for which each split's choice was made without that split, and those are also
+//! what the model's error is reported from.
+
+use super::blend::{Blend, Products};
+use super::problem::Problem;
+use crate::data::dataset::Prediction;
+use crate::error::Result;
+use crate::math::matrix::gather;
+use crate::math::stats::{all, mean, t_statistic};
+use crate::metrics::scores::score;
+use crate::runtime::Control;
+
+const BLEND_STEPS: usize = 30;
+
+/// `candidates` holds out-of-fold predictions, the baseline's first. Only the `eligible` ones may
+/// win alone.
+pub fn choose(
+    problem: &Problem,
+    candidates: &[Prediction],
+    eligible: &[usize],
+    orness: f64,
+    control: &Control,
+) -> Result<Blend> {
+    let products = Products::new(problem, candidates, control)?;
+    let (blend, single) = (products.blend(BLEND_STEPS), products.blend(1));
+    let folds = problem.tests(problem.scored());
+    let gains =
+        |old: &Prediction, new: &Prediction| problem.loss.gains(&problem.data.target, old, new);
+    let single_gains = gains(&blend.held_out, &single.held_out);
+    let by_fold: Vec<f64> = folds.iter().map(|rows| mean(&gather(&single_gains, rows))).collect();
+    let blended = blend.weights.iter().filter(|&&weight| weight > 0.0).count() > 1
+        && t_statistic(&by_fold) < 1.0;
+    let best = if blended { blend } else { single };
+    let beats_baseline =
+        t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat())) > 1.0;
+    Ok(match (beats_baseline && !eligible.is_empty(), blended) {
+        (true, true) => best,
+        (true, false) => voted(problem, candidates, eligible, orness),
+        (false, _) => voted(problem, candidates, &[0], orness),
+    })
+}
+
+/// The one of the `eligible` candidates that wins the vote of the metrics.
+fn voted(problem: &Problem, candidates: &[Prediction], eligible: &[usize], orness: f64) -> Blend {
+    let winner_on = |splits: Vec<usize>| {
+        let folds = problem.tests(splits);
+        let metrics =
+            |&k: &usize| score(problem.loss, &problem.data.target, &candidates[k], &folds).pooled;
+        eligible[problem.winner(&eligible.iter().map(metrics).collect::<Vec<_>>(), orness)]
+    };
+    let mut held_out = Prediction::missing(problem.data.rows(), candidates[0].cols());
+    for split in problem.scored() {
+        let rows = &problem.splits[split].test;
+        held_out.set_rows(rows, &candidates[winner_on(problem.informing(split))].select_rows(rows));
+    }
+    let winner = winner_on(problem.scored().collect());
+    Blend {
+        weights: all(candidates.len()).into_iter().map(|k| f64::from(k == winner)).collect(),
+        held_out,
+    }
+}
+
+/// The OWA scores of the baseline and the `eligible` candidates.
+pub fn votes(
+    problem: &Problem,
+    candidates: &[Prediction],
+    eligible: &[usize],
+    orness: f64,
+) -> Vec<f64> {
+    let metrics = [0].iter().chain(eligible).map(|&k| problem.score(&candidates[k]).pooled);
+    problem.vote(&metrics.collect::<Vec<_>>(), orness)
+}

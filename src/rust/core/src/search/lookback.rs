@@ -1,0 +1,228 @@
+//! What is settled before the main search: which looks back in time help, each input's dead time,
+//! and whose outliers to replace.
+
+use super::input_sets::{InputSet, sample};
+use super::pilots::{Choice, Judge, Pilots, WORTHWHILE};
+use super::problem::Problem;
+use super::{dead_time, fences};
+use crate::error::Result;
+use crate::math::stats::all;
+use crate::model::feature::{Feature, Features, GROUPS, Group, Rule};
+use crate::model::recipe::{Changes, Cleaning, View};
+use crate::runtime::Control;
+
+/// Dead times are estimated on the last so many rows.
+const DEAD_TIME_ROWS: usize = 3_000;
+
+pub struct Plan {
+    /// The main set, and any others. The second has fewer columns, or no more.
+    pub sets: Vec<(Form, InputSet)>,
+    /// The last known target alone, if there is one.
+    pub last_known: Option<InputSet>,
+    /// Positions in [`GROUPS`].
+    pub offered: Choice,
+    pub kept: Choice,
+    /// The inputs whose outliers are replaced in the final model.
+    pub fenced: Choice,
+    /// With lags, each numeric input and the lag at which it clearly acts.
+    pub dead_times: Vec<(usize, Option<usize>)>,
+}
+
+/// How the lags are put to a learner.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    All,
+    /// Each input at its dead time alone.
+    DeadTime,
+    /// As steps from one row to the next.
+    Changes,
+}
+
+impl Form {
+    pub fn label(self) -> &'static str {
+        ["all", "dead time", "changes"][self as usize]
+    }
+
+    fn for_groups(groups: &Choice) -> &'static [Form] {
+        match [Group::Lags, Group::Known].map(|group| groups.contains(&(group as usize))) {
+            [true, true] => &[Form::Changes, Form::DeadTime, Form::All],
+            [true, false] => &[Form::All, Form::DeadTime, Form::Changes],
+            [false, true] => &[Form::Changes, Form::All],
+            [false, false] => &[Form::All],
+        }
+    }
+}
+
+struct Planner<'a> {
+    features: &'a Features,
+    /// For each numeric input, its readings by lag.
+    lagged: Vec<Vec<usize>>,
+    /// For the final model and each split, those inputs' dead times.
+    dead_times: Vec<Vec<Option<usize>>>,
+    splits: usize,
+}
+
+pub fn plan(
+    problem: &Problem,
+    features: &Features,
+    pilots: &Pilots,
+    control: &Control,
+) -> Result<Plan> {
+    let is_offered = |&k: &usize| features.0.iter().any(|own| own.kind.group == Some(GROUPS[k].0));
+    let offered: Choice = (0..GROUPS.len()).filter(is_offered).collect();
+    let mut planner = Planner::new(features, problem.splits.len());
+    if offered.contains(&(Group::Lags as usize)) {
+        planner.dead_times =
+            control.try_map(planner.splits + 1, |k| planner.estimate(problem, k, control))?;
+    }
+    let none = [Choice::new()];
+    let groups = if offered.is_empty() {
+        none.to_vec()
+    } else {
+        let sets_of = |groups: &Choice| {
+            let sets =
+                planner.sets(std::slice::from_ref(groups), &none).into_iter().map(|set| set.1);
+            Ok(sets.filter(|set| !set.view(0).columns.is_empty()).collect())
+        };
+        pilots.choose_by_split(
+            problem,
+            |errors| search_groups(&offered, errors),
+            sets_of,
+            control,
+        )?
+    };
+    let suspects = fences::suspects(&problem.data.x, features, &planner.columns(&groups[0]));
+    let fenced = if suspects.is_empty() {
+        none.to_vec()
+    } else {
+        let sets_of = |inputs: &Choice| {
+            Ok(vec![planner.set(Form::All, &groups, std::slice::from_ref(inputs))])
+        };
+        pilots.choose_by_split(
+            problem,
+            |errors| fences::search(&suspects, errors),
+            sets_of,
+            control,
+        )?
+    };
+    let known = features.which(|own| matches!(own.kind.rule, Rule::Known));
+    let inputs = planner.lagged.iter().map(|own| features.0[own[0]].input);
+    Ok(Plan {
+        sets: planner.sets(&groups, &fenced),
+        last_known: known
+            .first()
+            .map(|&j| InputSet { views: vec![planner.view(vec![j], &none[0])] }),
+        dead_times: inputs.zip(planner.dead_times.first().into_iter().flatten().copied()).collect(),
+        kept: groups[0].clone(),
+        fenced: fenced[0].clone(),
+        offered,
+    })
+}
+
+/// Lags and the known target often help only together, so all their combinations are tried. The
+/// other groups then join one by one.
+fn search_groups(offered: &Choice, errors: &mut Judge) -> Result<Choice> {
+    let (lags, known) = (Group::Lags as usize, Group::Known as usize);
+    let mut main = vec![vec![], vec![lags], vec![known], vec![lags, known]];
+    main.retain(|groups| groups.iter().all(|group| offered.contains(group)));
+    let found = errors(&main)?;
+    let least = found.iter().copied().fold(f64::INFINITY, f64::min);
+    let best = found.iter().position(|error| WORTHWHILE * error <= least).unwrap_or(0);
+    let (mut kept, mut error) = (main.swap_remove(best), found[best]);
+    for &group in offered.iter().filter(|&&group| group != lags && group != known) {
+        let with_group = [&kept[..], &[group]].concat();
+        let lower = errors(std::slice::from_ref(&with_group))?[0];
+        if lower < WORTHWHILE * error {
+            (kept, error) = (with_group, lower);
+        }
+    }
+    Ok(kept)
+}
+
+impl<'a> Planner<'a> {
+    fn new(features: &'a Features, splits: usize) -> Self {
+        let mut readings = features.which(|own| own.kind.is_reading());
+        readings.sort_by_key(|&j| features.0[j].input);
+        let lagged = readings.chunk_by(|&a, &b| features.0[a].input == features.0[b].input);
+        Planner {
+            features,
+            lagged: lagged.map(<[usize]>::to_vec).collect(),
+            dead_times: Vec::new(),
+            splits,
+        }
+    }
+
+    fn estimate(
+        &self,
+        problem: &Problem,
+        split: usize,
+        control: &Control,
+    ) -> Result<Vec<Option<usize>>> {
+        // A spike says nothing about timing, and would drown the rest.
+        let view = self.view(self.lagged.concat(), &all(self.features.0.len()));
+        let rows = problem.training_of(split).rows;
+        let recent = &rows[rows.len().saturating_sub(DEAD_TIME_ROWS)..];
+        let known = sample(&problem.data, &view, recent, DEAD_TIME_ROWS, true);
+        let mut places = 0..;
+        let lagged: Vec<Vec<usize>> =
+            self.lagged.iter().map(|own| places.by_ref().take(own.len()).collect()).collect();
+        let found = dead_time::estimate(&known.x, &known.target.values, &lagged, control)?;
+        Ok(found.into_iter().map(|(lag, clear)| clear.then_some(lag)).collect())
+    }
+
+    fn columns(&self, groups: &Choice) -> Vec<usize> {
+        let is_in =
+            |own: &Feature| own.kind.group.is_none_or(|group| groups.contains(&(group as usize)));
+        self.features.which(|own| own.kind.learned && is_in(own))
+    }
+
+    fn view(&self, columns: Vec<usize>, fenced_inputs: &Choice) -> View {
+        let fenced =
+            self.features.which(|own| own.kind.is_reading() && fenced_inputs.contains(&own.input));
+        let coded = self.features.which(|own| matches!(own.kind.rule, Rule::Code));
+        View { columns, cleaning: Some(Cleaning { fenced, coded }), changes: None }
+    }
+
+    /// `groups` and `fenced` hold the choice of the final model and of each split, or one for all.
+    fn sets(&self, groups: &[Choice], fenced: &[Choice]) -> Vec<(Form, InputSet)> {
+        Form::for_groups(&groups[0])
+            .iter()
+            .map(|&form| (form, self.set(form, groups, fenced)))
+            .collect()
+    }
+
+    fn set(&self, form: Form, groups: &[Choice], fenced: &[Choice]) -> InputSet {
+        let view = |split: usize| {
+            let own = |choices: &'_ [Choice]| choices[split.min(choices.len() - 1)].clone();
+            let (groups, mut columns) = (own(groups), self.columns(&own(groups)));
+            if form == Form::DeadTime && groups.contains(&(Group::Lags as usize)) {
+                columns.retain(|&j| !self.features.0[j].kind.is_reading());
+                let lags = self.dead_times[split].iter().map(|lag| lag.unwrap_or(0));
+                columns.extend(self.lagged.iter().zip(lags).map(|(own, lag)| own[lag]));
+                columns.sort_unstable();
+            }
+            let changes = (form == Form::Changes).then(|| changes(self.features, &columns));
+            View { changes, ..self.view(columns, &own(fenced)) }
+        };
+        InputSet { views: (0..=self.splits).map(view).collect() }
+    }
+}
+
+/// Pairs each lag among the `columns` with the next newer one.
+pub fn changes(features: &Features, columns: &[usize]) -> Changes {
+    let is_known = |own: &Feature| matches!(own.kind.rule, Rule::Known);
+    let key = |own: &Feature| (own.input, is_known(own), own.size as usize);
+    let series = columns.iter().map(|&j| &features.0[j]).zip(0..);
+    let series: Vec<(&Feature, usize)> =
+        series.filter(|(own, _)| own.kind.is_reading() || is_known(own)).collect();
+    let places: std::collections::BTreeMap<_, usize> =
+        series.iter().map(|&(own, place)| (key(own), place)).collect();
+    let pair = |&(own, place): &(&Feature, usize)| {
+        let (input, known, size) = key(own);
+        Some((place, *places.get(&(input, known, size.checked_sub(1)?))?))
+    };
+    let (older, newer) = series.iter().filter_map(pair).unzip();
+    let anchor =
+        series.iter().filter(|(own, _)| is_known(own) && own.size == 1.0).map(|found| found.1);
+    Changes { older, newer, anchor: anchor.collect() }
+}

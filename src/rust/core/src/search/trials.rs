@@ -1,0 +1,170 @@
+//! A trial is a method on an input set, in every split. Its tasks run here or, in rounds, elsewhere.
+
+use super::grid::{Outcome, Task, run_tasks};
+use super::input_sets::InputSet;
+use super::problem::Problem;
+use super::racing;
+use crate::data::dataset::Prediction;
+use crate::data::typed::Index;
+use crate::error::Result;
+use crate::math::matrix::gather;
+use crate::math::stats::mean;
+use crate::metrics::scores::Scores;
+use crate::model::recipe::{Method, Recipe};
+use crate::runtime::Control;
+use crate::typed;
+use rayon::prelude::*;
+use std::cmp::Reverse;
+
+typed! {
+    pub struct Trial<'a> {
+        pub method: Method<'a>,
+        pub set: Index,
+    }
+
+    /// The outcome of a task that ran elsewhere.
+    pub struct Done<'a> {
+        pub task: Index,
+        pub outcome: Outcome<'a>,
+    }
+}
+
+/// One output of a trial, on the rows that it did not train on.
+pub struct HeldOut {
+    pub predictions: Prediction<'static>,
+    pub scores: Scores,
+    pub training_error: f64,
+}
+
+pub enum Verdict {
+    Scored {
+        outputs: Vec<HeldOut>,
+        note: String,
+    },
+    Failed(String),
+    /// It left the race, with this many times the best error.
+    Behind(f64),
+}
+
+pub enum Progress {
+    /// These tasks have to run first. The longest lead.
+    Wanted(Vec<usize>),
+    Finished(Vec<Verdict>),
+}
+
+pub struct Grid<'a> {
+    problem: &'a Problem<'a>,
+    /// Each is listed once, however many trials need it.
+    pub tasks: Vec<Task<'a>>,
+    of_trial: Vec<Vec<usize>>,
+    outcomes: Vec<Option<Outcome<'a>>>,
+    races: bool,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        sets: &'a [InputSet],
+        trials: &'a [Trial],
+        races: bool,
+    ) -> Self {
+        let (mut tasks, mut of_trial): (Vec<Task>, Vec<Vec<usize>>) = (Vec::new(), Vec::new());
+        for (place, trial) in trials.iter().enumerate() {
+            let alike: Vec<usize> =
+                (0..place).filter(|&k| trials[k].method == trial.method).collect();
+            let number = |split: usize| {
+                let view = sets[trial.set.0].view(split + 1);
+                let mut earlier = alike.iter().map(|&k| of_trial[k][split]);
+                earlier.find(|&task| tasks[task].recipe.view == view).unwrap_or_else(|| {
+                    let recipe = Recipe { method: &trial.method, view };
+                    tasks.push(Task { recipe, split, with_training_error: true });
+                    tasks.len() - 1
+                })
+            };
+            let own = (0..problem.splits.len()).map(number).collect();
+            of_trial.push(own);
+        }
+        let outcomes = tasks.iter().map(|_| None).collect();
+        Grid { problem, tasks, of_trial, outcomes, races }
+    }
+
+    pub fn enter(&mut self, task: usize, outcome: Outcome<'a>) {
+        self.outcomes[task] = Some(outcome);
+    }
+
+    /// Runs all that is left on this machine's threads.
+    pub fn run(&mut self, control: &Control) -> Result<Vec<Verdict>> {
+        loop {
+            match self.progress() {
+                Progress::Finished(verdicts) => return Ok(verdicts),
+                Progress::Wanted(numbers) => {
+                    let outcomes =
+                        run_tasks(self.problem, &gather(&self.tasks, &numbers), control)?;
+                    numbers.into_iter().zip(outcomes).for_each(|(task, own)| self.enter(task, own));
+                }
+            }
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        let mut behind = vec![None; self.of_trial.len()];
+        if let Some(splits) = racing::first_splits(self.problem).filter(|_| self.races) {
+            let first: Vec<[usize; 2]> =
+                self.of_trial.iter().map(|own| splits.map(|k| own[k])).collect();
+            if let Some(wanted) = self.wanted(first.concat()) {
+                return wanted;
+            }
+            let outcomes: Vec<_> =
+                first.iter().map(|own| own.map(|task| self.outcome(task))).collect();
+            let factors =
+                racing::far_behind(self.problem, splits, &outcomes).into_iter().zip(&first);
+            behind = factors
+                .map(|(factor, own)| factor.filter(|_| self.tasks[own[0]].cost() > 1))
+                .collect();
+        }
+        let running = self.of_trial.iter().zip(&behind).filter(|(_, behind)| behind.is_none());
+        self.wanted(running.flat_map(|(own, _)| own.clone()).collect()).unwrap_or_else(|| {
+            let verdict = |(own, behind): (&Vec<usize>, Option<f64>)| {
+                behind.map_or_else(|| self.joined(own), Verdict::Behind)
+            };
+            Progress::Finished(self.of_trial.par_iter().zip(behind).map(verdict).collect())
+        })
+    }
+
+    fn wanted(&self, mut numbers: Vec<usize>) -> Option<Progress> {
+        numbers.retain(|&task| self.outcomes[task].is_none());
+        numbers.sort_by_cached_key(|&task| (Reverse(self.tasks[task].cost()), task));
+        numbers.dedup();
+        (!numbers.is_empty()).then_some(Progress::Wanted(numbers))
+    }
+
+    fn outcome(&self, task: usize) -> &Outcome<'a> {
+        self.outcomes[task].as_ref().expect("a task that has run")
+    }
+
+    fn joined(&self, tasks: &[usize]) -> Verdict {
+        let outcomes: Vec<&Outcome> = tasks.iter().map(|&task| self.outcome(task)).collect();
+        if let Some(failure) = outcomes.iter().find(|outcome| outcome.failed()) {
+            return Verdict::Failed(failure.note.clone());
+        }
+        let held_out = |output: usize| {
+            let width = outcomes[0].predictions[output].cols();
+            let mut predictions = Prediction::missing(self.problem.data.rows(), width);
+            for (outcome, split) in outcomes.iter().zip(&self.problem.splits) {
+                predictions.set_rows(&split.test, &outcome.predictions[output]);
+            }
+            let errors: Vec<f64> = outcomes.iter().map(|own| own.training_error[output]).collect();
+            HeldOut {
+                scores: self.problem.score(&predictions),
+                predictions,
+                training_error: mean(&errors),
+            }
+        };
+        let mut notes: Vec<&str> = Vec::new();
+        for note in outcomes.iter().flat_map(|outcome| outcome.note.split_terminator("; ")) {
+            notes.extend(Some(note).filter(|note| !notes.contains(note)));
+        }
+        let outputs = (0..outcomes[0].predictions.len()).map(held_out).collect();
+        Verdict::Scored { outputs, note: notes.join("; ") }
+    }
+}

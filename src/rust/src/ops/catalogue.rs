@@ -1,0 +1,63 @@
+use selfx_core::data::record::Owned;
+use selfx_core::error::Result;
+use selfx_core::learners::about::{Entry, Setting};
+use selfx_core::learners::{self, Learner};
+use selfx_core::metrics::{self, Metric};
+use selfx_core::model::feature::{GROUPS, KINDS, Kind, Rule};
+use selfx_core::runtime::Control;
+use selfx_core::search::racing;
+use selfx_core::{record, typed};
+
+typed! {
+    pub struct Nothing {}
+}
+
+/// The core's lists, for R to read.
+pub fn catalogue(_: Nothing, _: &Control) -> Result<Owned> {
+    Ok(record!(
+        "learners" => learners::ALL.iter().copied().map(learner).collect::<Vec<_>>(),
+        "metrics" => metrics::ALL.iter().map(metric).collect::<Vec<_>>(),
+        "kinds" => KINDS.iter().map(kind).collect::<Vec<_>>(),
+        "groups" => GROUPS.map(|group| group.1.to_owned()).to_vec(),
+        "racing_rows" => racing::LEAST_ROWS,
+    ))
+}
+
+fn learner(learner: &dyn Learner) -> Owned {
+    let entry = |e: &Entry| record!("id" => e.id, "label" => e.label, "output" => e.output + 1);
+    let setting = |s: &Setting| record!("name" => s.name, "default" => s.default, "min" => s.min, "max" => s.max);
+    let about = learner.about();
+    record!(
+        "id" => about.id(),
+        "switch" => about.family.switch,
+        "family" => about.family.label,
+        "in_paper" => about.family.in_paper,
+        "uses_scale" => about.uses_scale,
+        "row_limit" => if about.row_limit == usize::MAX { f64::INFINITY } else { about.row_limit as f64 },
+        "entries" => about.entries.iter().map(entry).collect::<Vec<_>>(),
+        "settings" => about.settings.iter().map(setting).collect::<Vec<_>>(),
+    )
+}
+
+fn metric(metric: &Metric) -> Owned {
+    record!(
+        "name" => metric.name,
+        "loss" => metric.loss,
+        "higher_is_better" => metric.higher_is_better,
+        "is_error" => metric.is_error,
+    )
+}
+
+fn kind(kind: &Kind) -> Owned {
+    record!(
+        "id" => kind.id,
+        "learned" => kind.learned,
+        "steady" => kind.steady,
+        "reading" => kind.is_reading(),
+        "looks_back" => kind.looks_back(),
+        "window" => matches!(kind.rule, Rule::Window(_)),
+        "known" => matches!(kind.rule, Rule::Known),
+        "flag" => matches!(kind.rule, Rule::Level),
+        "gap" => matches!(kind.rule, Rule::Missing),
+    )
+}

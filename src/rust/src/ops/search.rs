@@ -1,0 +1,181 @@
+use selfx_core::data::dataset::{Dataset, Prediction};
+use selfx_core::data::record::{Owned, positions};
+use selfx_core::error::Result;
+use selfx_core::features::pca;
+use selfx_core::math::matrix::Matrix;
+use selfx_core::math::matrix::gather;
+use selfx_core::math::stats::skewness;
+use selfx_core::math::usable::usable;
+use selfx_core::metrics::scores::Scores;
+use selfx_core::model::feature::Features;
+use selfx_core::model::recipe::View;
+use selfx_core::runtime::Control;
+use selfx_core::search::grid::{Outcome, run_tasks};
+use selfx_core::search::input_sets::{InputSet, sample};
+use selfx_core::search::lookback::{self, Form};
+use selfx_core::search::pilots::Pilots;
+use selfx_core::search::problem::Problem;
+use selfx_core::search::trials::{Done, Grid, HeldOut, Progress, Trial, Verdict};
+use selfx_core::search::{choice, selection};
+use selfx_core::seed::Seed;
+use selfx_core::trust::profile;
+use selfx_core::{record, typed};
+
+typed! {
+    pub struct PlanInputs<'a> { problem: Problem<'a>, features: Features, pilots: Pilots<'a>, numbers: Matrix<'a> }
+    pub struct ToChanges { features: Features, view: View }
+    pub struct Sample { view: View, rows: Vec<usize> }
+    pub struct WeighInputs<'a> {
+        data: Dataset<'a>,
+        rows_depend: bool,
+        seed: Seed,
+        /// Without any, all of `data` is one.
+        samples: Vec<Sample>,
+        relief: Option<selection::ReliefPlan>,
+        /// Asks for components, and for factors if there are at most so many columns.
+        most_factored: Option<usize>,
+    }
+    pub struct Trials<'a> {
+        problem: Problem<'a>,
+        sets: Vec<InputSet>,
+        trials: Vec<Trial<'a>>,
+        races: bool,
+        /// If given, the tasks run elsewhere, and these have.
+        done: Option<Vec<Done<'a>>>,
+    }
+    pub struct Tasks<'a> { grid: Trials<'a>, numbers: Vec<usize> }
+    pub struct Choose<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>>, eligible: Vec<usize>, orness: f64 }
+    pub struct Assess<'a> { problem: Problem<'a>, held_out: Prediction<'a>, inputs: Matrix<'a>, orness: f64 }
+}
+
+pub fn plan_inputs(args: PlanInputs, control: &Control) -> Result<Owned> {
+    let plan = lookback::plan(&args.problem, &args.features, &args.pilots, control)?;
+    let set = |(form, set): &(Form, InputSet)| set.to_record().with("name", form.label());
+    let (inputs, lags): (Vec<usize>, Vec<f64>) = plan
+        .dead_times
+        .iter()
+        .map(|&(input, lag)| (input, lag.map_or(f64::NAN, |lag| lag as f64)))
+        .unzip();
+    let packed = record!(
+        "sets" => plan.sets.iter().map(set).collect::<Vec<_>>(),
+        "offered" => positions(&plan.offered),
+        "kept" => positions(&plan.kept),
+        "fenced" => positions(&plan.fenced),
+        "lagged" => positions(&inputs),
+        "dead_times" => lags,
+        "skewed" => args.numbers.columns().any(|column| skewness(&usable(column)) > 1.0),
+    );
+    Ok(packed.with_some("last_known", plan.last_known.as_ref().map(InputSet::to_record)))
+}
+
+pub fn changes(args: ToChanges, _: &Control) -> Result<Owned> {
+    let changes = Some(lookback::changes(&args.features, &args.view.columns));
+    Ok(View { changes, ..args.view }.to_record())
+}
+
+pub fn weigh_inputs(args: WeighInputs, control: &Control) -> Result<Owned> {
+    let weigh = |data: &Dataset| {
+        let varying = selection::varying(&data.x);
+        let mut packed = record!("varying" => positions(&varying), "rows" => data.rows());
+        if let Some(plan) = &args.relief {
+            let found = selection::relevance(data, plan, args.seed, control)?;
+            let relief = record!("weights" => found.weights, "counts" => found.counts, "informed" => found.informed);
+            packed = packed.with("relief", relief);
+        }
+        if let Some(most) = args.most_factored.filter(|_| !varying.is_empty()) {
+            let found = selection::components(&data.x, &varying, control)?;
+            let factored = varying.len() <= most;
+            let factors = if factored {
+                selection::factors(&found, data.rows(), args.seed, control)?
+            } else {
+                0
+            };
+            let components = record!(
+                "weights" => pca::weights(&found),
+                "dependent" => positions(&pca::dependent(&found)),
+                "factors" => factors,
+                "eigenvalues" => found.variances,
+            );
+            packed = packed.with(
+                "components",
+                components.with_some("loadings", factored.then_some(found.loadings)),
+            );
+        }
+        Ok(packed)
+    };
+    let of_sample = |k: usize| {
+        let Sample { view, rows } = &args.samples[k];
+        weigh(&sample(&args.data, view, rows, usize::MAX, args.rows_depend))
+    };
+    let found = match args.samples.len() {
+        0 => vec![weigh(&args.data)?],
+        count => control.try_map(count, of_sample)?,
+    };
+    Ok(record!("samples" => found))
+}
+
+fn pack_scores(scores: Scores) -> Owned {
+    record!("pooled" => scores.pooled, "averaged" => scores.averaged, "standard_error" => scores.standard_error)
+}
+
+fn pack_verdict(verdict: Verdict) -> Owned {
+    let output = |own: HeldOut| {
+        pack_scores(own.scores)
+            .with("predictions", own.predictions)
+            .with("training_error", own.training_error)
+    };
+    match verdict {
+        Verdict::Failed(cause) => record!("failure" => cause.as_str()),
+        Verdict::Behind(factor) => record!("behind" => factor),
+        Verdict::Scored { outputs, note } => {
+            record!("outputs" => outputs.into_iter().map(output).collect::<Vec<_>>(), "note" => note.as_str())
+        }
+    }
+}
+
+/// The `verdicts`, or the numbers of the tasks that are `wanted` first.
+pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
+    let mut grid = Grid::new(&args.problem, &args.sets, &args.trials, args.races);
+    let progress = match args.done {
+        None => Progress::Finished(grid.run(control)?),
+        Some(done) => {
+            done.into_iter().for_each(|done| grid.enter(done.task.0, done.outcome));
+            grid.progress()
+        }
+    };
+    Ok(match progress {
+        Progress::Wanted(numbers) => record!("wanted" => positions(&numbers)),
+        Progress::Finished(found) => {
+            record!("verdicts" => found.into_iter().map(pack_verdict).collect::<Vec<_>>())
+        }
+    })
+}
+
+pub fn tasks(Tasks { grid, numbers }: Tasks, control: &Control) -> Result<Owned> {
+    let tasks = Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.races).tasks;
+    let outcomes = run_tasks(&grid.problem, &gather(&tasks, &numbers), control)?;
+    let done = |(outcome, task): (Outcome<'static>, usize)| record!("task" => task + 1, "outcome" => outcome.into_record());
+    Ok(record!("done" => outcomes.into_iter().zip(numbers).map(done).collect::<Vec<_>>()))
+}
+
+pub fn choose(args: Choose, control: &Control) -> Result<Owned> {
+    let found =
+        choice::choose(&args.problem, &args.candidates, &args.eligible, args.orness, control)?;
+    let votes = choice::votes(&args.problem, &args.candidates, &args.eligible, args.orness);
+    Ok(record!("weights" => found.weights, "held_out" => found.held_out, "votes" => votes))
+}
+
+/// The scores of a model's held-out predictions, and the profiles that new rows are compared with.
+pub fn assess(
+    Assess { problem, held_out, inputs, orness }: Assess,
+    control: &Control,
+) -> Result<Owned> {
+    let (scores, target) = (problem.score(&held_out), &problem.data.target);
+    let profiles = record!(
+        "inputs" => control.map(inputs.cols(), |j| profile::describe(inputs.col(j)))?,
+        "target" => profile::describe(&target.values),
+        "loss" => profile::describe(&problem.loss.rows(target, &held_out)),
+    );
+    let best_fold = problem.winner(&scores.by_fold, orness) + 1;
+    Ok(pack_scores(scores).with("best_fold", best_fold).with("profiles", profiles))
+}

@@ -1,0 +1,92 @@
+# Lowest first. A file may call its own layer and those below, but no files may call in a circle.
+layers <- c(
+  base = "^(arguments|bridge|catalogue|cond|extendr|input|lists|memory|owa|plots|printing|saved)",
+  procedures = "^(anomalies|clustering|equation|features|prepare|signals)",
+  design = "^(design|formula)",
+  outcome = "^outcome",
+  problem = "^(folds|problem)",
+  execution = "^(execute|members)",
+  trials = "^(leaderboard|learners|portfolio|sets|trials)",
+  policies = "^choose",
+  model = "^model[.]",
+  services = "^(model-|report|settings)",
+  calls = "^(modeling|selfx[.-])",
+  adapters = "^(adapter|step)"
+)
+
+layer_of <- function(files) {
+  vapply(files, function(file) which(vapply(layers, grepl, TRUE, file))[1], 0L)
+}
+
+# A row for each name that one of the `files` takes `from` another.
+calls_between <- function(files) {
+  definitions <- lapply(files, function(file) {
+    Filter(function(e) rlang::is_call(e, "<-"), parse(file))
+  })
+  owners <- rep(basename(files), lengths(definitions))
+  definitions <- unlist(definitions)
+  names <- vapply(definitions, function(e) as.character(e[[2]]), "")
+  used <- lapply(definitions, function(e) {
+    intersect(codetools::findGlobals(as.function(list(e[[3]]))), names)
+  })
+  calls <- data.frame(file = rep(owners, lengths(used)), name = unlist(used))
+  calls$from <- owners[match(calls$name, names)]
+  unique(calls[calls$file != calls$from, ])
+}
+
+upward <- function(calls) {
+  with(calls, paste(file, "calls", name)[!(layer_of(from) <= layer_of(file)) %in% TRUE])
+}
+
+# What is left once the files that call nothing, or that nothing calls, are taken away in turn.
+in_circles <- function(calls) {
+  repeat {
+    left <- calls[calls$from %in% calls$file & calls$file %in% calls$from, ]
+    if (nrow(left) == nrow(calls)) break
+    calls <- left
+  }
+  paste(calls$file, "calls", calls$name, recycle0 = TRUE)
+}
+
+test_that("no file calls a layer above it, and none call in a circle", {
+  folder <- Find(
+    function(folder) file.exists(file.path(folder, "selfx.R")),
+    c("../../R", "../../00_pkg_src/selfX/R")
+  )
+  skip_if(is.null(folder), "The source is not beside the tests.")
+  calls <- calls_between(list.files(folder, full.names = TRUE))
+  expect_gt(nrow(calls), 300)
+  expect_equal(upward(calls), character())
+  expect_equal(in_circles(calls), character())
+  expect_false(any(layer_of(calls$from) == 2 & layer_of(calls$file) %in% 3:6))
+})
+
+test_that("an upward call and a circle are noticed", {
+  files <- file.path(withr::local_tempdir(), c("input.R", "model.R"))
+  writeLines("low <- function() high()", files[1])
+  writeLines("high <- function() low()", files[2])
+  expect_equal(upward(calls_between(files)), "input.R calls high")
+  expect_length(in_circles(calls_between(files)), 2)
+})
+
+test_that("a fit crosses into Rust once a stage, however many its folds and learners", {
+  crossings <- function(...) {
+    count <- 0
+    quietly(
+      trace("rust", function() count <<- count + 1, print = FALSE, where = asNamespace("selfX"))
+    )
+    on.exit(quietly(untrace("rust", where = asNamespace("selfX"))))
+    auto(airquality, Ozone ~ ., ...)
+    count
+  }
+  expect_lte(crossings(), 15)
+  expect_gt(crossings(), 5)
+  expect_equal(crossings(effort = "normal"), crossings())
+})
+
+test_that("an operation refuses a field that is unknown or missing", {
+  args <- list(scores = matrix(1), orness = 0.5)
+  expect_equal(rust("owa", args)$value, 1)
+  expect_error(rust("owa", c(args, weights = 1)), "`weights`", class = "selfx_error")
+  expect_error(rust("owa", args[1]), "`orness`", class = "selfx_error")
+})
