@@ -83,12 +83,6 @@ without_faults <- function(column, faults) {
   column
 }
 
-# Only these are quoted in a model's steps. Other text in a column of numbers may be anyone's note.
-status_text <- paste0(
-  "(?i)^(#?n[./]?[ad][.]?|nan|null|none|nil|[-?.*]+|#[a-z/0]+[!?]|bad( input| data)?|error|err|",
-  "fail(ed)?|(i/o )?timeout|shutdown|off(line)?|no data|missing|calc failed|comm fail|not connect)$"
-)
-
 describe_repairs <- function(repairs) {
   each <- function(part) lapply(repairs, `[[`, part)
   commas <- vapply(each("mark"), function(mark) isTRUE(mark %in% c(",", "either")), TRUE)

@@ -57,7 +57,7 @@ with_inputs <- function(design, described, columns, rows) {
   design$inputs <- lapply(described, `[[`, "term")
   inputs <- unname(values_matrix(lapply(described, `[[`, "values"), length(rows$y)))
   names <- input_names(design)
-  design$lab_every <- rows$lab_every
+  design$lab <- rows$lab
   design$shutdown <- shutdown_rule(rows$shutdown, names)
   aside <- union(match(sources, names), design$shutdown$inputs)
   known <- which(!is.na(rows$y))

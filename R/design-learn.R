@@ -20,7 +20,8 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1)
   own <- Filter(function(term) length(term$dotted) == 0, design$inputs)
   described <- describe_inputs(lapply(c(offered, own), learn))
   reasons <- reasons_to_leave_out(described, y)
-  rows <- screen_rows(described[is.na(reasons)], y, table, time, group, design$target$name)
+  raw <- raw_target(design$target, read$columns, y)
+  rows <- screen_rows(described[is.na(reasons)], y, raw, table, time, group, design$target$name)
   reasons[which(is.na(reasons))[rows$copies]] <- "copy"
   names <- described_names(described)
   crossed <- Filter(x = design$inputs, function(term) {

@@ -3,12 +3,14 @@
 # Slips are rare. In more of a batch than this, they are readings in another unit.
 rare_share <- 0.1
 
-# The target in `table`, with NA where it is unusable; or NULL if the table lacks it.
+# The target `y` in `table`, with NA where it is unusable, and its `raw` column; or NULL if the
+# table lacks it.
 design_target <- function(design, table) {
   if (has_columns(table, design$target$columns)) {
     read <- read_terms(design, list(design$target), table, most_slips = rare_share)
     for (text in describe_new_repairs(design, list(design$target), read)$text) note(text)
-    replace(read$values[, 1], !is_usable(read$values[, 1]), NA)
+    y <- replace(read$values[, 1], !is_usable(read$values[, 1]), NA)
+    list(y = y, raw = raw_target(design$target, read$columns, y))
   }
 }
 
@@ -21,7 +23,8 @@ design_matrix <- function(design, table, threads, most_slips = 1) {
   timeline <- table_timeline(design, table, "newdata")
   idle <- idle_rows(design$shutdown, inputs)
   for (j in if (!is.null(design$time)) inputs_with(design, "known")) {
-    inputs[, j] <- lab_samples_of(design, replace(inputs[, j], idle, NA), timeline)
+    y <- replace(inputs[, j], idle, NA)
+    inputs[, j] <- lab_samples_of(design, y, raw_target(design$target, read$columns, y), timeline)
   }
   wanted <- if (!design$fills_gaps) predictable_rows(inputs, input_names(design))
   c(derive_features(design, inputs, timeline, threads, wanted), list(

@@ -1,8 +1,9 @@
 # Reads the terms of a design (see design.R) from a new table, as they were read in training.
 
-# Returns the `values` of `terms`, a column each; the `repairs` that each column of the table
-# needed; and for each term the rows in which it is `undefined`, and its number of `respelled`
-# labels. Where more than the share `most_slips` of a column has slipped, it is left as it is.
+# Returns the `values` of `terms`, a column each; the `columns` that they read; the `repairs` that
+# each column of the table needed; and for each term the rows in which it is `undefined`, and its
+# number of `respelled` labels. Where more than the share `most_slips` of a column has slipped, it
+# is left as it is.
 read_terms <- function(design, terms, table, arg = "newdata", most_slips = 1) {
   names <- columns_of(terms)
   found <- Map(
@@ -14,7 +15,7 @@ read_terms <- function(design, terms, table, arg = "newdata", most_slips = 1) {
   list(
     values = unname(values_matrix(Map(within_extremes, numbers, terms), nrow(table))),
     repairs = Filter(length, lapply(found, `[[`, "repairs")),
-    undefined = Map(undefined_rows, terms, numbers, list(columns)),
+    columns = columns, undefined = Map(undefined_rows, terms, numbers, list(columns)),
     respelled = stats::setNames(
       unlist(Map(count_respelled, terms, values, numbers)), pluck(terms, "name", "")
     )
@@ -42,6 +43,8 @@ read_numbers <- function(x, name, reader, most_slips) {
     repairs <- if (length(repairs$status) > 0) repairs["status"]
   } else if (inherits(x, c("Date", "POSIXt"))) {
     abort_other_type(name, "numbers", "times")
+  } else if (is.vector(x, "numeric")) {
+    warn_of_fractions(x, name, reader)
   }
   values <- if (is.vector(x, "numeric")) {
     as.double(x)
@@ -62,6 +65,7 @@ read_number_text <- function(x, name, reader) {
   unit <- reader$measure$unit
   read <- repair_numbers(x, name, reader$mark, unit)
   if (all(is.na(read$values)) && length(unique(read$status)) > 5) column_numbers(x, name)
+  check_no_thousands_points(x, read, name, reader$span)
   if (length(unique(unit_key(c(unit, read$unit)))) > 1) abort_other_unit(name, unit, read$unit)
   # A unit that training did not name shows only in the size of the values.
   if (is.null(unit) && !is.null(read$unit) && !is.null(reader$span)) {
@@ -72,6 +76,27 @@ read_number_text <- function(x, name, reader) {
     }
   }
   read
+}
+
+# "1.250" is doubtful if only 1250 would be like the values in training.
+check_no_thousands_points <- function(x, read, name, span) {
+  if (!is.null(span) && !identical(read$mark, ",")) {
+    is_near <- function(values) abs(values - mean(span[1:2])) <= 0.6 * diff(span[1:2])
+    doubtful <- which(!is_near(read$values) & is_near(1000 * read$values))
+    doubtful <- doubtful[matches("(^|[^0-9.])[1-9][0-9]{0,2}[.][0-9]{3}($|[^0-9.])", x[doubtful])]
+    if (length(doubtful) > 0) abort_ambiguous(name, x[doubtful[1]])
+  }
+}
+
+# A spreadsheet shows 12% and holds 0.12, and readers differ in which they give.
+warn_of_fractions <- function(values, name, reader) {
+  in_percent <- identical(reader$measure$unit, "%") && isTRUE(reader$span[2] > 2)
+  if (in_percent && any(values != 0, na.rm = TRUE) && all(abs(values) <= 1, na.rm = TRUE)) {
+    warn_selfx(
+      "unit", quote_names(name), " was in percent in training, and no value is now above 1. If ",
+      "these are fractions, multiply them by 100."
+    )
+  }
 }
 
 read_labels <- function(x, reader) {

@@ -1,17 +1,20 @@
 # Rows whose target is no measurement of a running plant: a laboratory value that was filled in
 # between samples, a shutdown, or a logger that froze. core/src/screen finds them.
 
-# Returns `y` with NA in such rows, the `steps` that say so, the usual number of rows between
-# samples as `lab_every`, what marks a `shutdown`, the rows with `extremes` of the target, and which
-# of the `described` inputs are `copies` of it.
-screen_rows <- function(described, y, table, time, group, target) {
+# Returns `y` with NA in such rows, the `steps` that say so, how the `lab`
+# samples lie, what marks a `shutdown`, the rows with `extremes` of the target, and which
+# of the `described` inputs are `copies` of it. `raw` is the target before any transform.
+screen_rows <- function(described, y, raw, table, time, group, target) {
   x <- values_matrix(lapply(described, `[[`, "values"), length(y))
   colnames(x) <- described_names(described)
   kinds <- pluck(described, "kind", "")
   dotted <- vapply(described, function(input) length(input$term$dotted) > 0, TRUE)
   found <- find_odd_rows(
-    x, y, row_sequence(table, time, group), kinds == "category", which(dotted & kinds == "number")
+    x, replace(raw, is.na(y), NA), row_sequence(table, time, group), kinds == "category",
+    which(dotted & kinds == "number")
   )
+  found$y <- replace(y, is.na(found$y), NA)
+  if (!is.null(found$shutdown)) found$shutdown$level <- stats::median(y[found$shutdown$rows])
   steps <- c(
     if (!is.null(found$shutdown)) {
       paste0(
@@ -34,10 +37,8 @@ screen_rows <- function(described, y, table, time, group, target) {
   }
   spacing <- stats::median(diff(which(!is.na(y))))
   every <- found$lab$every %||% if (spacing > 2) as.double(spacing)
-  c(
-    found[c("y", "copies", "extremes")],
-    list(steps = steps, shutdown = found$shutdown, lab_every = every)
-  )
+  lab <- if (!is.null(every)) list(every = every, before = isTRUE(found$lab$before == 1))
+  c(found[c("y", "copies", "extremes")], list(steps = steps, shutdown = found$shutdown, lab = lab))
 }
 
 # What core/src/screen/rows.rs finds. Only the `optional` inputs may be copies of the target.
@@ -65,15 +66,17 @@ row_sequence <- function(table, time, group) {
 }
 
 # The target of new rows, with NA between the samples if it is a laboratory value that is filled in.
-lab_samples_of <- function(design, y, timeline) {
-  if (is.null(design$lab_every)) {
+lab_samples_of <- function(design, y, raw, timeline) {
+  if (is.null(design$lab)) {
     return(y)
   }
   sequence <- list(
     order = timeline$order, times = as.double(timeline$times %||% seq_along(y)),
     series = timeline$series
   )
-  rows <- rust("lab_samples", list(y = y, sequence = sequence, every = design$lab_every))$rows
+  rows <- rust(
+    "lab_samples", c(list(y = replace(raw, is.na(y), NA), sequence = sequence), design$lab)
+  )$rows
   if (is.null(rows)) y else replace(rep(NA_real_, length(y)), rows, y[rows])
 }
 
@@ -131,4 +134,10 @@ warn_of_filled_rows <- function(table, x, y, rows, target) {
 
 described_names <- function(described) {
   vapply(described, function(input) input$term$name, "")
+}
+
+# The one numeric column that the target is computed from, or else the target `y` itself.
+raw_target <- function(term, columns, y) {
+  raw <- columns[term$columns]
+  if (length(raw) == 1 && is.vector(raw[[1]], "double")) raw[[1]] else y
 }

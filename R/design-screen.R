@@ -5,6 +5,7 @@ left_out_because <- c(
   other = "as neither numbers nor labels",
   time = "as timestamps (see the argument `time`)",
   identifier = "as only identifying the rows",
+  unread = "as text that is neither labels nor numbers in a spelling that can be read",
   copy = "as copying the target",
   batch = "as naming the batches, which will be new in new rows"
 )
@@ -31,7 +32,11 @@ reason_to_leave_out <- function(input, y) {
   } else if (input$kind == "time" || looks_like_times(input$term$levels) || is_serial_time(input)) {
     "time"
   } else if (is_identifier(input)) {
-    "identifier"
+    if (isTRUE(mean(matches("^[0-9][0-9 :/.,-]*$", input$term$levels)) > 0.9)) {
+      "unread"
+    } else {
+      "identifier"
+    }
   } else {
     NA_character_
   }

@@ -6,7 +6,7 @@
 # * `scope`: what else their calls use.
 # * `features`: a row for each column of the matrix (see design-features.R).
 # * `time`: how rows follow each other (see design-timeline.R), or NULL.
-# * `lab_every` and `shutdown`: how to tell rows that are no measurements (see design-rows.R).
+# * `lab` and `shutdown`: how to tell rows that are no measurements (see design-rows.R).
 # * `fills_gaps`: whether a row with a gap is predicted, or gets NA.
 
 # For numeric columns that are taken as they are.

@@ -5,6 +5,7 @@ plain_number <- "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
 comma_number <- "^[-+]?([0-9]+,[0-9]*|,[0-9]+)([eE][-+]?[0-9]+)?$"
 grouped_number <- "^[-+]?[1-9][0-9]{0,2}([., '])[0-9]{3}(\\1[0-9]{3})*([.,][0-9]+)?$"
 
+tolerance <- " ?(?:\\xc2\\xb1|[+]/?-) ?[0-9][0-9.,]*"
 limit_sign <- "^(?:[<>]=?|\\xe2\\x89[\\xa4\\xa5]) ?"
 # A sign, what precedes the number, a sign again, the number, and what follows it. Digits in a unit
 # follow a letter, as in "m3/h" and "cm-1", or begin "1/min". "2nd" has no unit.
@@ -54,7 +55,7 @@ split_numbers <- function(text) {
   odd <- which(!looks_numeric(text))
   parts$digits[odd] <- NA
   odd <- odd[matches("[0-9]", text[odd]) & nchar(text[odd], "bytes") <= 60]
-  bare <- with_leading_sign(replace_all(limit_sign, "", text[odd]))
+  bare <- with_leading_sign(replace_all(paste0(limit_sign, "|", tolerance), "", text[odd]))
   digits <- replace_all(number_with_unit, "\\1\\3\\4", bare)
   found <- matches(number_with_unit, bare) & looks_numeric(digits)
   odd <- odd[found]
@@ -107,6 +108,21 @@ are_labels <- function(cells) {
   }
 }
 
+# What loggers and spreadsheets write for no reading. Other text may be anyone's note, and a model's
+# steps do not quote it.
+status_text <- paste0(
+  "(?i)^(#?n[./]?[ad][.]?|nan|null|none|nil|[-?.*]+|#[a-z/0]+[!?]|bad( input| data)?|error|err|",
+  "fail(ed)?|(i/o )?timeout|shutdown|off(line)?|no data|missing|calc failed|comm fail|not connect)$"
+)
+
+# Whether a few whole numbers and short words are the labels of one category: 1, 2, 3, A and B.
+are_codes <- function(cells) {
+  words <- !cells$numeric & matches("^[[:alnum:]]{1,8}$", cells$text) &
+    !matches(status_text, cells$text)
+  length(cells$text) <= 20 && all(matches("^[0-9]+$", cells$text[cells$numeric])) &&
+    any(words & cells$rows >= 3) && !any(matches("(?i)^(true|false)$", cells$text))
+}
+
 # "numeric text" if most rows, or most of many distinct values, are numbers. A factor whose few
 # levels are all plain numbers was made on purpose, and is a category.
 text_kind <- function(x) {
@@ -116,7 +132,8 @@ text_kind <- function(x) {
     return("empty")
   }
   cells <- number_cells(x[thin(length(x), 5e4)])
-  if (on_purpose && length(cells$text) <= 20 && all(matches(plain_number, cells$text))) {
+  on_purpose <- on_purpose && length(cells$text) <= 20 && all(matches(plain_number, cells$text))
+  if (on_purpose || are_codes(cells)) {
     return("category")
   }
   numeric <- cells$numeric

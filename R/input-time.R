@@ -51,8 +51,8 @@ read_clock <- function(x, name) {
   if (length(bad) > 0) {
     abort_selfx(
       "time", "Row ", bad[1], " of ", quote_names(name), " is ", quote_text(x[bad[1]]), ". Times ",
-      "in text must start with the year, and look like \"2024-03-01 14:30\". Convert other forms ",
-      "with as.POSIXct() and their `format`."
+      "in text must start with the year and look like \"2024-03-01 14:30\", with any zone as an ",
+      "offset such as +02:00. Convert other forms with as.POSIXct(), its `format` and its `tz`."
     )
   }
   clock

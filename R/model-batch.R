@@ -7,13 +7,14 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   table <- as_table(newdata, "newdata")
   if (nrow(table) == 0) abort_selfx("rows", "`newdata` is empty.")
   design <- model$design
-  y <- design_target(design, table)
+  target <- design_target(design, table)
+  y <- target$y
   if (is.null(y) && need_target) find_columns(table, design$target$columns, "newdata")
   made <- design_matrix(design, table, threads, most_slips = rare_share)
   for (text in made$repairs$text) note(text)
   timed <- !is.null(design$time$column) && has_columns(table, design$time$column)
   timeline <- if (timed) table_timeline(design, table, "newdata", TRUE) else made$timeline
-  if (!is.null(y)) y <- lab_samples_of(design, replace(y, made$idle, NA), timeline)
+  if (!is.null(y)) y <- lab_samples_of(design, replace(y, made$idle, NA), target$raw, timeline)
   if (length(made$idle) > 0) {
     note("Left out ", count_of(length(made$idle), "row"), " of a shutdown.")
     timeline$order <- setdiff(timeline$order, made$idle)

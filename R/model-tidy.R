@@ -40,7 +40,7 @@ augment.selfx_model <- function(x, data = NULL, newdata = NULL, ...) {
     return(add_columns(observed, training_columns(x)))
   }
   table <- as_table(newdata %||% data)
-  observed <- design_target(x$design, table)
+  observed <- design_target(x$design, table)$y
   added <- list(.fitted = stats::predict(x, table))
   if (!is.null(observed)) added$.resid <- observed - added$.fitted
   if (is.null(newdata) && nrow(table) == x$table_rows && identical(observed[x$rows], x$observed)) {

@@ -12,7 +12,9 @@ upgrade <- function(object) {
       selfx_grammar = object,
       replace(object, "measures", list(in_seconds(object$variables %||% object$inputs)))
     ),
-    simpleError = function(cause) abort_damaged("its parts do not fit together")
+    error = function(cause) {
+      if (!inherits(cause, "selfx_error")) abort_damaged("its parts do not fit together")
+    }
   )
 }
 
@@ -52,7 +54,9 @@ check_parts <- function(object, modes) {
   }
   widths <- lengths(object[intersect(c("variables", "centre", "spread"), names(modes))])
   if (length(unique(widths)) > 1) abort_part("variables")
-  if ("chosen" %in% names(modes) && !isTRUE(object$chosen %in% seq_along(object$trees))) {
+  if ("chosen" %in% names(modes) && !isTRUE(
+    object$chosen <= length(object$trees) && length(object$trees) == nrow(object$front)
+  )) {
     abort_part("chosen")
   }
 }
@@ -74,7 +78,7 @@ model_from_format_1 <- function(model) {
   model$policy <- if (model$design$strict) "vote" else "blend"
   model$standing <- unname(standing)
   model$outcome <- list(loss = "squared_error", classes = 0L)
-  model$kept$rows_depend <- isTRUE(model$recipe[[1]]$task$rows_depend)
+  model$kept$rows_depend <- isTRUE(model$members[[1]]$task$rows_depend)
   model$profiles <- c(model$usual[c("inputs", "target")], list(loss = model$usual$squared_error))
   model$members <- lapply(model$members, member_from_format_1)
   model$design <- design_from_format_1(model$design)

@@ -11,6 +11,7 @@
 #' | `1.234,5`, `1,234.5`, `1 234` | A number, if the table shows the decimal mark |
 #' | `$980`, `12.5 deg C` | The number, if all cells have one unit |
 #' | `(5.2)`, `5.2-` | -5.2 |
+#' | `5.2 +/- 0.1` | 5.2 |
 #' | `<0.01`, `>2360` | The limit itself |
 #' | `Bad Input`, or any remark | Missing |
 #'
@@ -35,8 +36,10 @@
 #' * A **title** above the header, and a **long export** with a column of tags, are errors.
 #' * A **laboratory value** that was held or interpolated while the inputs moved is thinned to its
 #'   real samples: for fitting, for lags and for scoring, also in new rows. Counts, coarse rounding
-#'   and runs at zero are left alone.
-#' * In a **shutdown**, the target or most inputs drop to zero. Such rows are left out of the
+#'   and runs at zero are left alone. A held value's sample is the first row of its run, or the last
+#'   if the inputs fit that clearly better.
+#' * In a **shutdown**, the target or most inputs drop to zero, or a feed stops and the other
+#'   signals settle far from their running values. Such rows are left out of the
 #'   training, the error and the health checks, and are predicted to have the target's idle value.
 #' * Rows in which the logger **froze** all values are not learned from.
 #'

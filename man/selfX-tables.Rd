@@ -15,6 +15,7 @@ detector's watch are never repaired.
    \verb{1.234,5}, \verb{1,234.5}, \verb{1 234} \tab A number, if the table shows the decimal mark \cr
    \verb{$980}, \verb{12.5 deg C} \tab The number, if all cells have one unit \cr
    \code{(5.2)}, \verb{5.2-} \tab -5.2 \cr
+   \verb{5.2 +/- 0.1} \tab 5.2 \cr
    \verb{<0.01}, \verb{>2360} \tab The limit itself \cr
    \verb{Bad Input}, or any remark \tab Missing \cr
 }
@@ -50,8 +51,10 @@ far beyond the column's other errors. In new rows, it is judged by the training 
 \item A \strong{title} above the header, and a \strong{long export} with a column of tags, are errors.
 \item A \strong{laboratory value} that was held or interpolated while the inputs moved is thinned to its
 real samples: for fitting, for lags and for scoring, also in new rows. Counts, coarse rounding
-and runs at zero are left alone.
-\item In a \strong{shutdown}, the target or most inputs drop to zero. Such rows are left out of the
+and runs at zero are left alone. A held value's sample is the first row of its run, or the last
+if the inputs fit that clearly better.
+\item In a \strong{shutdown}, the target or most inputs drop to zero, or a feed stops and the other
+signals settle far from their running values. Such rows are left out of the
 training, the error and the health checks, and are predicted to have the target's idle value.
 \item Rows in which the logger \strong{froze} all values are not learned from.
 }

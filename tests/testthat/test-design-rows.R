@@ -73,3 +73,36 @@ test_that("rows in which the logger froze are not learned from", {
   d[51:80, ] <- d[50, ]
   expect_equal(which(is.na(prepare(d)$y)), 51:80)
 })
+
+test_that("samples are found in reverse, with gaps, lost rows, two lines or a transform", {
+  d <- lab_plant()
+  samples <- seq(1, 1200, 24)
+  held <- filled(d, samples, "constant")
+  straight <- filled(d, samples, "linear")
+  lost <- sample(setdiff(1:1200, c(samples - 1, samples, samples + 1)), 24)
+  tables <- list(
+    held[1200:1, ], transform(held, y = replace(y, sample(setdiff(1:1200, samples), 100), NA)),
+    cbind(line = rep(c("A", "B"), each = 600), held)[order(rep(1:600, 2)), ], straight[-lost, ]
+  )
+  for (table in tables) {
+    kept <- as.integer(rownames(table))[!is.na(prepare(table)$y)]
+    expect_gt(mean(samples %in% kept), 0.9)
+    expect_lte(length(setdiff(kept, samples)), 3)
+  }
+  expect_equal(prepare(straight, log(y) ~ .)$y, log(prepare(straight)$y))
+  late <- prepare(rbind(d[1:696, ], straight[697:1200, ]))$y
+  expect_gt(mean(!is.na(late[1:696])), 0.6)
+  expect_lte(sum(!is.na(late[697:1200])), 22)
+})
+
+test_that("a shutdown may end at ambient values, or come slowly", {
+  d <- transform(mixer(500), y = y + 300, temp = temp + 180)
+  off <- c(61:160, 301:400)
+  d[off, c("flow", "pump")] <- 0
+  d$temp[off] <- rnorm(200, 22)
+  d$y[off] <- d$temp[off]
+  expect_equal(which(is.na(prepare(d)$y)), off)
+  slow <- mixer(500)
+  slow[off, c("flow", "y")] <- slow[off, c("flow", "y")] * exp(-(0:99) / 6)
+  expect_equal(sum(is.na(prepare(slow)$y)), 155, tolerance = 0.1)
+})

@@ -122,3 +122,18 @@ test_that("a title above the header and a long export are named", {
   expect_warning(test.normality(long), "`item`", class = "selfx_warning_faults")
   expect_equal(auto(long, y ~ item)$features, "item")
 })
+
+test_that("a mass balance's residue is constant, and a tiny reading is not", {
+  d <- mixer(seed = 2)
+  expect_read_as(transform(d, balance = (temp + conc) - temp - conc), d)
+  expect_equal(ncol(prepare(transform(d, current = rnorm(150) * 1e-13))$inputs), 5)
+})
+
+test_that("a common set point stays, and slips in a fifth of the target go", {
+  d <- transform(mixer(), speed = ifelse(runif(150) < 0.3, 3000, rnorm(150, 200, 10)))
+  expect_equal(prepare(d)$inputs[, 5], d$speed)
+  slipped <- seq(1, 150, 5)
+  expect_equal(
+    which(is.na(prepare(transform(d, y = replace(y, slipped, 10 * y[slipped])))$y)), slipped
+  )
+})

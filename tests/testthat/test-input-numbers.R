@@ -30,7 +30,8 @@ test_that("labels that hold numbers stay labels", {
   labels <- list(
     paste0("B", 1:50), paste("Line", 1:3), paste0("TI-", 100:140, ".PV"), paste0("S", 1:30, ".1"),
     paste0(1:30, c("A", "B")), c("1st shift", "2nd shift"), rep(c("304", "316", "316L"), 9),
-    rep(c("5 kg", "500 g"), 5), paste("Lot", 1001:1040), c("10-20", "20-30")
+    rep(c("5 kg", "500 g"), 5), paste("Lot", 1001:1040), c("10-20", "20-30"),
+    rep(c(1:3, 1:3, "A", "B"), 5)
   )
   for (x in labels) expect_equal(column_kind(x), "category", label = x[1])
 })
@@ -84,4 +85,13 @@ test_that("haven's declared-missing values are gaps, and its codes are labels", 
   expect_read_as(coded, d)
   m <- auto(coded)
   expect_equal(predict(m, transform(d, line = 1:3)), predict(m, d))
+})
+
+test_that("new numbers in a doubtful spelling are not half read", {
+  d <- mixer()
+  m <- auto(transform(d, conc = paste0(100 * conc, "%")))
+  row <- transform(d[1, ], conc = 12)
+  expect_error(predict(m, transform(row, flow = "1.250")), "`flow`.*thousands")
+  expect_warning(predict(m, d), "`conc` was in percent", class = "selfx_warning_unit")
+  expect_equal(read("5.2 \u00b1 0.1", "6.1 +/- 0.2"), c(5.2, 6.1))
 })

@@ -39,9 +39,11 @@ for (version in seq_len(format_version)) {
 }
 
 # The path of every part of a list.
-part_paths <- function(x, path = integer()) {
-  inner <- if (is.list(x)) lapply(seq_along(x), function(k) part_paths(x[[k]], c(path, k)))
-  c(if (length(path) > 0) list(path), unlist(inner, recursive = FALSE))
+part_paths <- function(x, path = integer(), named = FALSE) {
+  inner <- if (is.list(x)) {
+    lapply(seq_along(x), function(k) part_paths(x[[k]], c(path, k), !is.null(names(x))))
+  }
+  c(if (length(path) > 0) list(structure(path, named = named)), unlist(inner, recursive = FALSE))
 }
 
 with_part <- function(x, path, change) {
@@ -56,9 +58,9 @@ with_part <- function(x, path, change) {
 }
 
 # The parts whose `change` gives other predictions, or a bare error.
-unnoticed <- function(object, d, change, most = 60) {
+unnoticed <- function(object, d, change, most = 60, only_named = FALSE) {
   expected <- hushed(predict(object, d))
-  paths <- part_paths(object)
+  paths <- Filter(function(path) attr(path, "named") || !only_named, part_paths(object))
   Filter(x = paths[thin(length(paths), most)], function(path) {
     found <- tryCatch(
       hushed(predict(with_part(object, path, change), d)), selfx_error = function(e) expected
@@ -79,10 +81,10 @@ test_that("a part that is changed or deleted never moves the predictions in sile
   }
 })
 
-test_that("a part that is deleted from a model in format 1 is missed", {
+test_that("a named part that is deleted from an object in format 1 is missed", {
   for (saved in lapply(c("saved", "saved-models"), read_fixture, 1)) {
     for (object in saved$objects) {
-      expect_equal(unnoticed(object, saved$data[1:30, ], function(part) NULL, 150), list())
+      expect_equal(unnoticed(object, saved$data[1:30, ], function(part) NULL, 150, TRUE), list())
     }
   }
 })

@@ -12,7 +12,7 @@ typed! {
     pub struct Table<'a> { x: Matrix<'a>, measured: usize }
     pub struct NewValues<'a> { values: &'a [f64], codes: &'a [f64], span: &'a [f64] }
     pub struct Rows<'a> { x: Matrix<'a>, y: &'a [f64], labelled: Vec<bool>, optional: Vec<usize>, sequence: Sequence<'a> }
-    pub struct LabValues<'a> { y: &'a [f64], sequence: Sequence<'a>, every: f64 }
+    pub struct LabValues<'a> { y: &'a [f64], sequence: Sequence<'a>, every: f64, before: bool }
     pub struct Markers<'a> { x: Matrix<'a>, lower: &'a [f64], upper: &'a [f64] }
     pub struct Texts<'a> { text: &'a [String] }
 }
@@ -38,8 +38,9 @@ pub fn new_faults(args: NewValues, _: &Control) -> Result<Owned> {
 }
 
 fn pack_samples(samples: Samples) -> Owned {
-    let held = samples.filling == Filling::Held;
-    record!("rows" => positions(&samples.rows), "every" => samples.every, "held" => held)
+    let held = samples.filling != Filling::Interpolated;
+    let before = samples.filling == Filling::HeldBefore;
+    record!("rows" => positions(&samples.rows), "every" => samples.every, "held" => held, "before" => before)
 }
 
 fn pack_shutdown(found: Shutdown) -> Owned {
@@ -69,7 +70,7 @@ pub fn odd_rows(args: Rows, _: &Control) -> Result<Owned> {
 pub fn lab_samples(args: LabValues, _: &Control) -> Result<Owned> {
     Ok(args
         .sequence
-        .samples(args.y, |record| record.thin(args.every))
+        .samples(args.y, |record, _| record.thin(args.every, args.before))
         .map(pack_samples)
         .unwrap_or_default())
 }

@@ -23,5 +23,11 @@ pub fn value_but_for_rounding(column: &[f64]) -> Option<f64> {
     // A difference of equal numbers is a few units in their last binary place.
     let unit = libm::exp2(libm::floor(libm::log2(size)) - 8.0);
     let is_residue = |value: f64| (value / unit - (value / unit).round()).abs() < 1e-4;
-    (size < 1e-10 && values().all(is_residue)).then_some(0.0)
+    // A reading, however small, uses all its bits.
+    let has_few_bits = |value: &f64| {
+        let steps = value / libm::exp2(libm::floor(libm::log2(value.abs())) - 16.0);
+        *value == 0.0 || (steps - steps.round()).abs() < 1e-8
+    };
+    let short = 10 * values().filter(has_few_bits).count() >= 9 * values().count();
+    (size < 1e-9 && (short || values().all(is_residue))).then_some(0.0)
 }

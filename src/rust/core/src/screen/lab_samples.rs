@@ -1,8 +1,10 @@
 //! A laboratory value that a historian held, or joined by straight lines, between its samples.
 
-use crate::math::matrix::Matrix;
-use crate::math::stats::{decimal_step, distinct, mean, median, range, sorted};
-use crate::math::usable::usable;
+use crate::engines::linear::plane::{Plane, forward_selection};
+use crate::math::matrix::{Matrix, gather};
+use crate::math::stats::{all, decimal_step, distinct, mean, median, range, sd, sorted};
+use crate::math::usable::{filled, usable};
+use crate::runtime::Control;
 use std::ops::Range;
 
 /// Fewer samples show no pattern.
@@ -11,6 +13,8 @@ const LEAST: usize = 6;
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Filling {
     Held,
+    /// Held in the rows before each sample, as in an export that starts with the newest.
+    HeldBefore,
     Interpolated,
 }
 
@@ -25,11 +29,31 @@ pub struct Samples {
 /// A target in the order of time.
 pub struct Record<'a> {
     y: &'a [f64],
-    times: &'a [f64],
+    times: Vec<f64>,
     /// The stretches of rows without a gap in the target or a change of series.
     stretches: Vec<Range<usize>>,
     /// The error that rounding may have given a value, twice.
     rounding: f64,
+}
+
+/// Where rows are only counted, a lost one shows as a step that is a multiple of those around it.
+fn with_lost_rows(y: &[f64], times: &[f64], rounding: f64) -> Vec<f64> {
+    let counted = times.windows(2).all(|pair| (pair[1] - pair[0]).fract() == 0.0)
+        && times.iter().all(|&t| t < 1e8);
+    let (mut mended, mut lost) = (times.to_vec(), 0.0);
+    for i in (2..y.len()).filter(|_| counted) {
+        let slope = |i: usize| {
+            y.get(i).map_or(f64::NAN, |own| (own - y[i - 1]) / (times[i] - times[i - 1]))
+        };
+        let (before, multiple) = (slope(i - 1), (slope(i) / slope(i - 1)).round());
+        let fits = (slope(i + 1) - before).abs() <= 2.0 * rounding
+            && (slope(i) - multiple * before).abs() <= 2.0 * multiple * rounding;
+        if fits && (2.0..=5.0).contains(&multiple) && before.abs() > 5.0 * rounding {
+            lost += (multiple - 1.0) * (times[i] - times[i - 1]);
+        }
+        mended[i] += lost;
+    }
+    mended
 }
 
 impl<'a> Record<'a> {
@@ -46,7 +70,7 @@ impl<'a> Record<'a> {
         let rounding = 1.01 * decimal_step(&known).max(digits);
         Record {
             y,
-            times,
+            times: with_lost_rows(y, times, rounding),
             stretches: stretches.filter(|s| !y[s.start].is_nan()).collect(),
             rounding,
         }
@@ -60,19 +84,52 @@ impl<'a> Record<'a> {
         let varied = distinct(values.iter().copied(), 12) >= (inner.len() / 2).clamp(LEAST, 12);
         let sorted_by_target = self.y.is_sorted() || self.y.is_sorted_by(|a, b| a >= b);
         let sound = match filling {
-            Filling::Held => !sorted_by_target && self.jumps_are_measured(&inner),
             Filling::Interpolated => self.kinks_are_sharp(&knots),
+            _ => !sorted_by_target && self.jumps_are_measured(&inner),
         };
         (varied && sound && self.inputs_move(x, &inner, filling)).then(|| {
             let gaps: Vec<f64> = inner.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
-            self.samples(filling, knots, median(&gaps))
+            let long: Vec<f64> = gaps.iter().copied().filter(|&gap| gap > 2.0).collect();
+            let every =
+                median(if filling == Filling::Held || long.is_empty() { &gaps } else { &long });
+            let found = self.samples(filling, knots, every);
+            let turned = (filling == Filling::Held).then(|| self.held_before(&found));
+            let fits_better =
+                |turned: &Samples| self.misfit(x, &turned.rows) < 0.6 * self.misfit(x, &found.rows);
+            turned.filter(fits_better).unwrap_or(found)
         })
+    }
+
+    /// The last row of each run, in place of its first.
+    fn held_before(&self, found: &Samples) -> Samples {
+        let last = |&first: &usize| {
+            (first..self.y.len()).take_while(|&i| self.y[i] == self.y[first]).last()
+        };
+        Samples {
+            filling: Filling::HeldBefore,
+            rows: found.rows.iter().filter_map(last).collect(),
+            every: found.every,
+        }
+    }
+
+    /// The share of the samples' variance that a few of the inputs in their `rows` leave.
+    fn misfit(&self, x: &Matrix, rows: &[usize]) -> f64 {
+        let (own, y) = (x.select_rows(rows), gather(self.y, rows));
+        let own = filled(&own);
+        let own = own.select(&all(rows.len()), &forward_selection(&own, &y, rows.len() / 6));
+        let plane = Plane::least_squares(&own, &y, &Control::default());
+        plane.map_or(1.0, |plane| (sd(&plane.residuals(&own, &y)) / sd(&y)).powi(2))
     }
 
     /// The real samples of a target that is known to be sampled about `every` rows. `None` if it
     /// is not filled in here.
-    pub fn thin(&self, every: f64) -> Option<Samples> {
-        self.knots().map(|(filling, knots)| self.samples(filling, knots, every))
+    pub fn thin(&self, every: f64, before: bool) -> Option<Samples> {
+        let found = self.knots().map(|(filling, knots)| self.samples(filling, knots, every))?;
+        Some(if before && found.filling == Filling::Held {
+            self.held_before(&found)
+        } else {
+            found
+        })
     }
 
     /// The ends of the stretches, and the rows where the target jumps or bends.
@@ -197,19 +254,21 @@ impl<'a> Record<'a> {
     /// Any smooth or coarsely rounded signal is a broken line within its rounding. Only a real
     /// one bends far more than that, and at rows that lie apart.
     fn kinks_are_sharp(&self, knots: &[usize]) -> bool {
-        let kinks: Vec<f64> = knots.windows(3).map(|k| self.off_chord(k[0], k[1], k[2])).collect();
-        let adjacent = knots.windows(2).filter(|pair| pair[1] == pair[0] + 1).count();
+        let apart = knots.windows(3).filter(|k| k[1] - k[0] > 2 && k[2] - k[1] > 2);
+        let kinks: Vec<f64> =
+            usable(&apart.map(|k| self.off_chord(k[0], k[1], k[2])).collect::<Vec<_>>());
+        let sloped = knots.windows(2).filter(|k| k[1] - k[0] > 2 && self.y[k[0]] != self.y[k[1]]);
         let rows: usize = self.stretches.iter().map(Range::len).sum();
-        median(&usable(&kinks)) > 10.0 * self.rounding
-            && 5 * adjacent < knots.len()
-            && 5 * knots.len() < 2 * rows
+        kinks.len() >= LEAST - 2
+            && median(&kinks) > 10.0 * self.rounding
+            && 4 * sloped.map(|k| k[1] - k[0]).sum::<usize>() > rows
     }
 
     /// Inputs that rest, or run straight, wherever the target does are its cause or its batch.
     fn inputs_move(&self, x: &Matrix, knots: &[usize], filling: Filling) -> bool {
         let change = |column: &[f64], i: usize| match filling {
-            Filling::Held => (column[i] - column[i - 1]).abs(),
             Filling::Interpolated => (column[i + 1] - 2.0 * column[i] + column[i - 1]).abs(),
+            _ => (column[i] - column[i - 1]).abs(),
         };
         let rows = self.stretches.iter().flat_map(|s| s.start + 1..s.end - 1);
         let between: Vec<usize> = rows.filter(|row| knots.binary_search(row).is_err()).collect();

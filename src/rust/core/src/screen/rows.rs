@@ -5,8 +5,12 @@ use super::lab_samples::{Record, Samples};
 use super::shutdown::{self, Shutdown};
 use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
-use crate::math::stats::thinned;
+use crate::math::stats::{range, thinned};
 use crate::typed;
+
+const SHORT_GAP: usize = 5;
+/// So many categories are tried as the names of lines.
+const LINE_COLUMNS: usize = 3;
 
 typed! {
     /// How the rows of a table follow each other.
@@ -34,12 +38,38 @@ pub struct Findings {
 }
 
 impl Sequence<'_> {
-    /// What `find` makes of the target in the order of time.
-    pub fn samples(&self, y: &[f64], find: impl Fn(&Record) -> Option<Samples>) -> Option<Samples> {
-        let (y, times) = (gather(y, &self.order), gather(self.times, &self.order));
+    /// What `find` makes of the target in the order of time, and of the rows in that order. A short
+    /// gap does not end a run or a line.
+    pub fn samples(
+        &self,
+        y: &[f64],
+        find: impl Fn(&Record, &[usize]) -> Option<Samples>,
+    ) -> Option<Samples> {
+        let runs = self.order.chunk_by(|&a, &b| y[a].is_nan() && y[b].is_nan());
+        let rows: Vec<usize> = runs
+            .filter(|run| !y[run[0]].is_nan() || run.len() > SHORT_GAP)
+            .flatten()
+            .copied()
+            .collect();
+        let (y, times) = (gather(y, &rows), gather(self.times, &rows));
         (y.iter().filter(|value| !value.is_nan()).count() > 2).then_some(())?;
-        let found = find(&Record::new(&y, &times, &gather(self.series, &self.order)))?;
-        Some(Samples { rows: gather(&self.order, &found.rows), ..found })
+        let found = find(&Record::new(&y, &times, &gather(self.series, &rows)), &rows)?;
+        Some(Samples { rows: gather(&rows, &found.rows), ..found })
+    }
+
+    /// The samples of production lines whose rows take turns, told apart by their `labels`.
+    fn samples_by_line(
+        &self,
+        labels: &[f64],
+        y: &[f64],
+        find: impl Fn(&Record, &[usize]) -> Option<Samples>,
+    ) -> Option<Samples> {
+        let series: Vec<i32> = labels.iter().map(|&label| label as i32).collect();
+        let mut order = self.order.clone();
+        order.sort_by_key(|&row| series[row]);
+        let mut times = vec![0.0; y.len()];
+        order.iter().zip(0..).for_each(|(&row, place)| times[row] = f64::from(place));
+        Sequence { order, times: &times, series: &series }.samples(y, find)
     }
 }
 
@@ -89,8 +119,12 @@ fn filled_rows(
     stopped.chain(&found.frozen).for_each(|&row| found.y[row] = f64::NAN);
 
     let numbers: Vec<usize> = columns.iter().copied().filter(|&j| !labelled[j]).collect();
-    let moving = x.select(&sequence.order, &thinned(&numbers, 50));
-    found.lab = sequence.samples(&found.y, |record| record.detect(&moving));
+    let detect =
+        |record: &Record, rows: &[usize]| record.detect(&x.select(rows, &thinned(&numbers, 50)));
+    let mut lines =
+        columns.iter().filter(|&&j| labelled[j] && range(x.col(j)).1 <= 20.0).take(LINE_COLUMNS);
+    let by_line = || lines.find_map(|&j| sequence.samples_by_line(x.col(j), &found.y, detect));
+    found.lab = sequence.samples(&found.y, detect).or_else(by_line);
     if let Some(lab) = &found.lab {
         let mut sampled = vec![f64::NAN; y.len()];
         lab.rows.iter().for_each(|&row| sampled[row] = y[row]);

@@ -116,7 +116,11 @@ pub fn suspects(column: &[f64]) -> Vec<Suspect> {
         let judge = |&value: &f64| {
             let (rows, certain): (Vec<usize>, _) =
                 (rows_of(value).collect(), rest.rules_out(value));
-            let doubted = rest.doubts(value, rows.len()) && 2 * rows.len() <= column.len();
+            // Any other value that a column often takes is a state, such as a set point.
+            let is_round = libm::log10(value.abs()).fract() == 0.0 || value == -9.0;
+            let rarity = if is_code(value) || is_round { 2 } else { 10 };
+            let doubted =
+                rest.doubts(value, rows.len()) && rarity * rows.len() <= column.len().max(30);
             (certain || doubted).then_some(Suspect { value, rows, certain })
         };
         ends().map(judge).collect()

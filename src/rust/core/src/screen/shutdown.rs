@@ -53,8 +53,23 @@ fn separating_interval(off: &[f64], running: &[f64]) -> Option<(f64, f64)> {
     let (first, last) = (sorted_quantile(&running, 0.02), sorted_quantile(&running, 0.98));
     let gap = (first - hi).max(lo - last);
     let (least, most) = range(&off);
-    let interval = (least.max(lo - gap / 2.0) - gap / 10.0, most.min(hi + gap / 2.0) + gap / 10.0);
+    let margin = (hi - lo).max(gap / 100.0).min(gap / 10.0);
+    let interval = (least.max(lo - gap / 2.0) - margin, most.min(hi + gap / 2.0) + margin);
     (gap > 0.15 * (last - first) && gap > 0.0).then_some(interval)
+}
+
+/// The rows that are not `off`, less those in which a plant slows down or starts up.
+fn running_rows(off: &[usize], n: usize) -> Vec<usize> {
+    const TRANSITION: usize = 25;
+    let beyond = |reach: usize| -> Vec<usize> {
+        let is_near = |row: usize| {
+            off.get(off.partition_point(|&i| i + reach < row)).is_some_and(|&i| i <= row + reach)
+        };
+        (0..n).filter(|&row| !is_near(row)).collect()
+    };
+    Some(beyond(TRANSITION))
+        .filter(|rows| 2 * rows.len() > n - off.len())
+        .unwrap_or_else(|| beyond(0))
 }
 
 /// Whether the `rows` are a product with a low target: one that still follows an input, or that
@@ -78,19 +93,37 @@ pub fn find(x: &Matrix, y: &[f64], labelled: &[bool]) -> Option<Shutdown> {
     let others = |rows: &[usize]| -> Vec<usize> {
         (0..y.len()).filter(|row| rows.binary_search(row).is_err()).collect()
     };
+    let measured: Vec<usize> =
+        signals.into_iter().filter(|&j| distinct(usable(x.col(j)).into_iter(), 10) >= 10).collect();
+    let most = measured.len().div_ceil(2).max(2);
     let idle_inputs = || {
-        let continuous = |&&j: &&usize| distinct(usable(x.col(j)).into_iter(), 10) >= 10;
         let mut counts = vec![0; y.len()];
-        let signals: Vec<&usize> = signals.iter().filter(continuous).collect();
-        signals.iter().filter_map(|&&j| idle_rows(x.col(j))).flatten().for_each(|i| counts[i] += 1);
-        let rows: Vec<usize> =
-            (0..y.len()).filter(|&i| counts[i] >= signals.len().div_ceil(2).max(2)).collect();
-        let (off, running) = (gather(y, &rows), gather(y, &others(&rows)));
-        let at_rest = rows.len() >= 3 && sd(&off) < 0.02 * sd(&running);
-        (at_rest || separating_interval(&off, &running).is_some()).then_some(rows)
+        measured.iter().filter_map(|&j| idle_rows(x.col(j))).flatten().for_each(|i| counts[i] += 1);
+        let with =
+            |least: usize| -> Vec<usize> { (0..y.len()).filter(|&i| counts[i] >= least).collect() };
+        let spread = |rows: &[usize]| sd(&gather(y, rows)) / sd(&gather(y, &others(rows)));
+        let leaves = |rows: &[usize], values: &[f64]| {
+            separating_interval(
+                &gather(values, rows),
+                &gather(values, &running_rows(rows, y.len())),
+            )
+            .is_some()
+        };
+        let (rows, any) = (with(most), with(1));
+        // One feed stops, and the other signals settle at ambient values.
+        let settles = || {
+            spread(&any) < 0.25
+                && leaves(&any, y)
+                && measured.iter().filter(|&&j| leaves(&any, x.col(j))).count() >= most
+        };
+        if (rows.len() >= 3 && spread(&rows) < 0.02) || leaves(&rows, y) {
+            Some(rows)
+        } else {
+            (any.len() >= 3 && settles()).then_some(any)
+        }
     };
     let confirm = |off: Vec<usize>| {
-        let running = others(&off);
+        let running = running_rows(&off, y.len());
         let marker = |column: usize| {
             let values = x.col(column);
             separating_interval(&gather(values, &off), &gather(values, &running))
@@ -99,7 +132,7 @@ pub fn find(x: &Matrix, y: &[f64], labelled: &[bool]) -> Option<Shutdown> {
         let markers: Vec<Marker> = (0..x.cols()).filter_map(marker).collect();
         let rows = marked(x, &markers);
         let shared = rows.iter().filter(|row| off.binary_search(row).is_ok()).count();
-        let agree = shared as f64 >= 0.9 * rows.len() as f64 && 2 * shared > off.len();
+        let agree = shared as f64 >= 0.85 * rows.len() as f64 && 2 * shared > off.len();
         // A target that is a switch, or a count of few values, has no running range.
         let measured = distinct(running.iter().map(|&i| y[i]), LEAST_RUNNING) >= LEAST_RUNNING;
         let stopped = markers.iter().any(|m| labelled[m.column] || m.lower * m.upper <= 0.0);

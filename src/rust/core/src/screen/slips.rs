@@ -15,7 +15,7 @@ use crate::runtime::Control;
 const MOST_PARTNERS: usize = 8;
 const FACTORS: [f64; 6] = [0.1, 10.0, 0.01, 100.0, 0.001, 1000.0];
 /// Slips are rare. More than this share of a column is a second state, or a second unit.
-const MOST_SHARE: f64 = 0.1;
+const MOST_SHARE: f64 = 0.3;
 
 /// Whether moving the decimal point of `value` brings it into the range from `lo` to `hi`.
 pub fn slips_into(value: f64, lo: f64, hi: f64) -> bool {
@@ -80,7 +80,6 @@ impl<'a> Regression<'a> {
         let values = context.x.col(column);
         let own: Vec<f64> = rows.iter().map(|&i| on_scale(values[i], logs)).collect();
         let bulk = Bulk::new(&own);
-        let clipped: Vec<f64> = own.iter().map(|&value| bulk.clipped(value)).collect();
         let others = context.neighbours(column);
         let offered = Matrix::from_fn(rows.len(), others.len(), |i, j| {
             context.bulks[others[j]].clipped(context.x.at(rows[i], others[j]))
@@ -92,7 +91,9 @@ impl<'a> Regression<'a> {
             Ok((chosen, plane))
         };
         let all: Vec<usize> = (0..rows.len()).collect();
-        let (mut sound, (mut chosen, mut plane)) = (all.clone(), fit(&all, &clipped)?);
+        let mut sound: Vec<usize> =
+            all.iter().copied().filter(|&i| bulk.fences.hold(own[i])).collect();
+        let (mut chosen, mut plane) = fit(&sound, &own)?;
         for _ in 0..3 {
             let misses = plane.residuals(&offered.select(&all, &chosen), &own);
             let misses: Vec<f64> = misses.into_iter().map(f64::abs).collect();

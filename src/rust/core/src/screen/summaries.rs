@@ -21,6 +21,11 @@ pub fn find(columns: &[&[f64]]) -> Vec<usize> {
         (0..length).filter(|&i| columns.iter().any(|column| is_usable(column[i]))).collect();
 
     let mut found = subtotals(&columns, &rows);
+    if found.is_empty() {
+        // A total may also head its group.
+        found = subtotals(&columns, &rows.iter().rev().copied().collect::<Vec<_>>());
+        found.reverse();
+    }
     rows.retain(|row| found.binary_search(row).is_err());
     for _ in ["foot", "head"] {
         found.extend(rows.split_off(rows.len() - closing_block(&columns, &rows)));
