@@ -5,15 +5,13 @@
 rust <- function(operation, args = list(), threads = 1L, progress = "Working") {
   job <- job_start(operation, args, as.integer(threads))
   on.exit(job_finish(job))
-  bar <- NULL
+  show <- NULL
   repeat {
     state <- job_wait(job, 0.05)
     if (state[1] == 1) break
     Sys.sleep(0) # lets R act on an interrupt
-    if (isTRUE(getOption("knitr.in.progress"))) next
-    total <- if (state[3] > 0) state[3] else NA
-    bar <- bar %||% cli::cli_progress_bar(progress, total = total, auto_terminate = FALSE)
-    cli::cli_progress_update(id = bar, set = state[2], total = total)
+    if (is.null(show)) show <- new_progress(progress, environment())
+    show(state[2], state[3])
   }
   result <- job_finish(job)
   if (!is.null(result$err)) abort_from_rust(result$kind, result$err)

@@ -3,7 +3,8 @@
 catalogue_cache <- new.env()
 
 catalogue <- function() {
-  rlang::env_cache(catalogue_cache, "catalogue", read_catalogue())
+  if (is.null(catalogue_cache$lists)) catalogue_cache$lists <- read_catalogue()
+  catalogue_cache$lists
 }
 
 read_catalogue <- function() {

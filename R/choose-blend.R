@@ -18,7 +18,7 @@ choose_by_blend <- function(sets, problem, effort, orness, skewed) {
   list(
     policy = "blend", candidates = rank_behind_choice(candidates, assessment, problem$outcome),
     members = chosen_members(candidates, candidates$weight, sets), split = 0,
-    assessment = assessment
+    parts = candidates$predictions[by_weight(candidates$weight)], assessment = assessment
   )
 }
 

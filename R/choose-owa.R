@@ -16,8 +16,9 @@ paper_candidates <- function(entries, options, set_sizes) {
   )
 }
 
-# A choice has the `candidates` in the leaderboard's order, the unfitted `members`, the `split`
-# that they are fitted on or 0, and the `assessment`. This one also has each set's best candidate.
+# A choice has the `candidates` in the leaderboard's order, the unfitted `members` and their
+# held-out predictions as `parts`, the `split` that they are fitted on or 0, and the `assessment`.
+# This one also has each set's best candidate.
 choose_by_vote <- function(candidates, sets, problem, orness, refit) {
   outcome <- problem$outcome
   candidates <- with_standing(
@@ -32,7 +33,8 @@ choose_by_vote <- function(candidates, sets, problem, orness, refit) {
     members = chosen_members(
       candidates, as.double(seq_len(nrow(candidates)) == winner), sets, split
     ),
-    split = split, assessment = assessment, tried = candidates, per_set = per_set
+    parts = candidates$predictions[winner], split = split, assessment = assessment,
+    tried = candidates, per_set = per_set
   )
 }
 

@@ -95,12 +95,7 @@ describe_respelled <- function(counts) {
 
 # `inputs` are those of the rows that are learned from.
 describe_gaps_and_labels <- function(design, inputs) {
-  learned <- sort(
-    unique(
-      design$features$input[feature_is(design$features, "learned") &
-        !feature_is(design$features, "known")]
-    )
-  )
+  learned <- sort(measured_inputs(design))
   terms <- design$inputs[learned]
   names <- pluck(terms, "name", "")
   levels <- lengths(lapply(terms, `[[`, "levels"))

@@ -1,11 +1,12 @@
 # Works out a design (see design.R) from the training table. What is fitted to the rows, such as
-# the filling of gaps, is learned inside the folds by core/src/clean.rs.
+# the filling of gaps, is learned inside the folds by core/src/model/steps.
 
-# Returns the `design`, the matrix of `inputs` and the target `y` for all rows, and the `steps`
-# taken, as sentences. `y` is NA in the rows that are not to be learned from. `time` and `group`
-# name the columns that order the rows.
+# Returns the `design`, the matrix of `inputs` and the target `y` for all rows, the columns that
+# the formula `offered`, and the `steps` taken, as sentences. `y` is NA in the rows that are not to
+# be learned from. `time` and `group` name the columns that order the rows.
 learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1) {
-  design <- c(read_formula(formula, table, c(time, group)), fills_gaps = TRUE)
+  design <- c(read_formula(formula, table, c(time, group)), fills_gaps = TRUE, needs_input = TRUE)
+  design$group <- group
   terms <- c(list(design$target), design$inputs)
   computed <- columns_of(c(terms[1], Filter(is_computed, terms)))
   read <- learn_columns(table, columns_of(terms), computed, threads)
@@ -33,6 +34,7 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1)
   prepared <- with_inputs(design, kept, read$columns, rows)
 
   used <- columns_of(c(list(design$target), prepared$design$inputs))
+  prepared$offered <- columns_of(design$inputs)
   prepared$steps <- c(
     describe_repairs(read$repairs[used]),
     if (length(read$summaries) > 0) {

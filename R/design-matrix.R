@@ -14,23 +14,34 @@ design_target <- function(design, table) {
   }
 }
 
-# The matrix `x` for the `rows` of `table` that can be predicted, in the order of time. Also the
-# `inputs` of all rows, their `timeline`, the rows in which the plant is `idle`, the counts of
-# `respelled` labels, and the `repairs` made.
+# The matrix `x` for the `rows` of `table` that can be predicted, in the order of time; with a known
+# target, also their `ages` and whether they are `stale`. For all rows, the `inputs` and their
+# `timeline`. The rows in which the plant is `idle`, and those in which each input is `undefined`;
+# the counts of `respelled` labels, and the `repairs` made.
 design_matrix <- function(design, table, threads, most_slips = 1) {
   read <- read_terms(design, design$inputs, table, most_slips = most_slips)
   inputs <- read$values
   timeline <- table_timeline(design, table, "newdata")
   idle <- idle_rows(design$shutdown, inputs)
-  for (j in if (!is.null(design$time)) inputs_with(design, "known")) {
+  for (j in if (!is.null(design$ages)) inputs_with(design, "known")) {
     y <- replace(inputs[, j], idle, NA)
     inputs[, j] <- lab_samples_of(design, y, raw_target(design$target, read$columns, y), timeline)
   }
   wanted <- if (!design$fills_gaps) predictable_rows(inputs, input_names(design))
-  c(derive_features(design, inputs, timeline, threads, wanted), list(
-    inputs = inputs, timeline = timeline, idle = idle, respelled = read$respelled,
-    repairs = describe_new_repairs(design, design$inputs, read)
+  made <- derive_features(design, inputs, timeline, threads, wanted)
+  if (!is.null(design$ages)) made <- with_staleness(made, design, inputs, timeline)
+  if (design$needs_input && anyNA(inputs)) made <- take_rows(made, !is_blind(made, design, inputs))
+  c(made, list(
+    inputs = inputs, timeline = timeline, idle = idle, undefined = read$undefined,
+    respelled = read$respelled, repairs = describe_new_repairs(design, design$inputs, read)
   ))
+}
+
+# Whether each of the `made` rows has no value of any input, now or earlier.
+is_blind <- function(made, design, inputs) {
+  earlier <- feature_is(design$features, "looks_back")
+  rowSums(!is.na(inputs[made$rows, measured_inputs(design), drop = FALSE])) == 0 &
+    rowSums(!is.na(made$x[, earlier, drop = FALSE])) == 0
 }
 
 # `x` and its `rows`: those of the `wanted` rows, or of all, that have the history for every
@@ -49,7 +60,7 @@ derive_features <- function(design, inputs, timeline, threads, wanted = NULL) {
   }
   series <- list(
     depth = timeline$depth, carry = if (uses_history(design)) design$time$lags else 0,
-    delay = min(design$time$delay, max_rows)
+    delay = min(design$time$delay, max_rows), does_without = isTRUE(design$does_without)
   )
   args <- list(
     features = features, inputs = inputs[order, , drop = FALSE], rows = places, series = series

@@ -42,3 +42,15 @@ time_order <- function(table, rows) {
   }
   if (!is.null(times)) order(times)
 }
+
+# Each row's label of the design's `group`, spelled as any that are `known`; or NULL without one.
+group_labels <- function(design, table, known = character()) {
+  if (!is.null(design$group) && has_columns(table, design$group)) {
+    column <- take_column(table, design$group)
+    labels <- as_labels(column)
+    found <- which(match_levels(column, as.character(known)) > 0)
+    labels[found] <- known[match_levels(column[found], as.character(known))]
+    levels <- learn_levels(labels)
+    replace(levels[match_levels(labels, levels)], is.na(labels), "")
+  }
+}

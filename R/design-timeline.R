@@ -60,12 +60,12 @@ abort_repeated_time <- function(name, rows) {
 }
 
 describe_step <- function(time) {
-  if (!isTRUE(time$in_seconds)) {
-    return(format_number(time$step))
-  }
-  units <- c(second = 1, minute = 60, hour = 3600, day = 86400)
-  unit <- units[max(1, findInterval(time$step, units))]
-  count_of(signif(time$step / unit, 3), names(unit))
+  if (isTRUE(time$in_seconds)) describe_duration(time$step) else format_number(time$step)
+}
+
+# So many `rows` of a series, as a duration if it has a clock.
+describe_span <- function(rows, time) {
+  if (isTRUE(time$in_seconds)) describe_duration(rows * time$step) else count_of(rows, "row")
 }
 
 history_needed <- function(design) {
@@ -85,4 +85,12 @@ history_needed <- function(design) {
     "To be predicted, a row needs ", enumerate(needs), ", in the same table",
     if (!is.null(design$time$column)) paste(" and in steps of", describe_step(design$time)), "."
   )
+}
+
+# What time_values() gave, as users know it.
+as_stamps <- function(times, time) {
+  if (!isTRUE(time$in_seconds)) {
+    return(times)
+  }
+  .POSIXct(times, if (isTRUE(time$wall)) "UTC" else time$zone %||% "UTC")
 }

@@ -7,13 +7,16 @@
 # * `features`: a row for each column of the matrix (see design-features.R).
 # * `time`: how rows follow each other (see design-timeline.R), or NULL.
 # * `lab` and `shutdown`: how to tell rows that are no measurements (see design-rows.R).
-# * `fills_gaps`: whether a row with a gap is predicted, or gets NA.
+# * `group`: the column that names each row's line or batch, or NULL.
+# * `fills_gaps`: whether a row with a gap is predicted, and `needs_input`: unless it has only gaps.
+# * `ages` (see design-known.R), and whether the model `does_without` a known target that is late.
 
 # For numeric columns that are taken as they are.
 plain_design <- function(inputs, target, table) {
   columns <- take_columns(table, c(inputs, target))
   list(
     target = column_term(target), inputs = lapply(inputs, column_term), fills_gaps = FALSE,
+    needs_input = FALSE,
     readers = lapply(columns, function(x) list(kind = "plain", measure = measure_of(x))),
     features = plain_features(inputs)
   )
@@ -57,4 +60,12 @@ prune_design <- function(design, kept) {
 design_columns <- function(design) {
   ordering <- if (uses_history(design)) c(design$time$column, design$time$group)
   union(columns_of(design$inputs), ordering)
+}
+
+# The inputs that the plant supplies, unlike the clock and the target's own past.
+measured_inputs <- function(design) {
+  features <- design$features
+  measured <- feature_is(features, "learned") & !feature_is(features, "known") &
+    !feature_is(features, "calendar")
+  unique(features$input[measured])
 }

@@ -79,8 +79,7 @@ run_chunks <- function(tasks, chunks, workers, send) {
   waiting <- unname(split(seq_along(tasks), rep_len(seq_len(chunks), length(tasks))))
   results <- vector("list", length(tasks))
   running <- list()
-  shown <- !isTRUE(getOption("knitr.in.progress"))
-  bar <- cli::cli_progress_bar("Cross-validating on workers", total = length(tasks))
+  show <- new_progress("Cross-validating on workers", environment())
   while (length(waiting) + length(running) > 0) {
     while (length(waiting) > 0 && length(running) < workers) {
       running <- c(running, list(list(places = waiting[[1]], future = send(tasks[waiting[[1]]]))))
@@ -99,7 +98,7 @@ run_chunks <- function(tasks, chunks, workers, send) {
         running[[done]] <- NULL
       }
     }
-    if (shown) cli::cli_progress_update(id = bar, set = sum(lengths(results) > 0))
+    show(sum(lengths(results) > 0), length(tasks))
   }
   results
 }

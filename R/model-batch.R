@@ -1,72 +1,120 @@
 # New rows for a model in service, and the faults that they may hold.
 
-# `inputs` and the target `y` are in the order of time, and `watched` lists the numeric inputs.
-# `labelled` has the `x`, `y`, `times` and `place` in that order of the rows that can be predicted
-# and have the target.
+# `inputs`, the target `y` and the `groups` are series by series in the order of time. `labelled`
+# has the `x`, `y`, `times`, `groups`, `ages` and `place` in that order of the rows that the model's
+# members can predict and that have the target. `stale` counts the rows whose known target is late.
 read_batch <- function(model, newdata, threads, need_target = FALSE) {
   table <- as_table(newdata, "newdata")
-  if (nrow(table) == 0) abort_selfx("rows", "`newdata` is empty.")
   design <- model$design
   target <- design_target(design, table)
   y <- target$y
   if (is.null(y) && need_target) find_columns(table, design$target$columns, "newdata")
   made <- design_matrix(design, table, threads, most_slips = rare_share)
   for (text in made$repairs$text) note(text)
-  timed <- !is.null(design$time$column) && has_columns(table, design$time$column)
-  timeline <- if (timed) table_timeline(design, table, "newdata", TRUE) else made$timeline
+  timeline <- batch_timeline(design, table, made)
   if (!is.null(y)) y <- lab_samples_of(design, replace(y, made$idle, NA), target$raw, timeline)
   if (length(made$idle) > 0) {
     note("Left out ", count_of(length(made$idle), "row"), " of a shutdown.")
-    timeline$order <- setdiff(timeline$order, made$idle)
   }
-  if (length(timeline$order) == 0) {
-    abort_selfx("rows", "Every row of `newdata` lacks its time, or belongs to a shutdown.")
-  }
-  place <- match(made$rows, timeline$order)
+  groups <- group_labels(design, table, names(model$lines))
+  order <- setdiff(timeline$order, made$idle)
+  place <- match(made$rows, order)
   known <- which(!is.na(y[made$rows]) & !is.na(place))
-  known <- known[order(timeline$position[made$rows[known]])]
-  inputs <- made$inputs[timeline$order, , drop = FALSE]
+  if (!is.null(model$fallback)) known <- known[!made$stale[known]]
+  known <- known[order_of_arrival(made$rows[known], timeline, length(model$lines) > 0)]
+  rows <- made$rows[known]
+  inputs <- made$inputs[order, , drop = FALSE]
   list(
-    inputs = replace(inputs, !is_usable(inputs), NA), y = y[timeline$order],
-    watched = inputs_with(design, "reading"),
-    labelled = list(
-      x = unname(made$x[known, , drop = FALSE]), y = as.double(y[made$rows[known]]),
-      times = timeline$times[made$rows[known]], place = place[known]
+    inputs = replace(inputs, !is_usable(inputs), NA), y = y[order], groups = groups[order],
+    stale = sum(made$stale), labelled = list(
+      x = unname(made$x[known, , drop = FALSE]), y = as.double(y[rows]),
+      times = timeline$times[rows], groups = groups[rows], ages = made$ages[known],
+      place = place[known]
     )
   )
 }
 
-# The batch's `drift`, the `reasons` to distrust it, and for each row whether it is `faulty`.
+# A model without lags predicts rows that have no time or group, but uses those that they have.
+batch_timeline <- function(design, table, made) {
+  if (is.null(design$time$column) || !has_columns(table, design$time$column)) {
+    return(made$timeline)
+  }
+  if (!uses_history(design) && !has_columns(table, design$time$group)) {
+    design$time["group"] <- list(NULL)
+  }
+  table_timeline(design, table, "newdata", TRUE)
+}
+
+# Lines run side by side. Batches follow each other, even if the clock restarts with each.
+order_of_arrival <- function(rows, timeline, side_by_side) {
+  position <- timeline$position[rows]
+  series <- timeline$series[rows]
+  if (side_by_side) order(position) else order(stats::ave(position, series, FUN = min), series)
+}
+
+# For rows of these `groups`, the number of their line, or 0.
+line_numbers <- function(model, groups, n) {
+  if (is.null(groups)) integer(n) else match(groups, names(model$lines), 0L)
+}
+
+profiles_of <- function(model, line) {
+  if (line > 0) model$lines[[line]] else model$profiles
+}
+
+# `sentences` on a `line`, which they then name.
+on_line <- function(sentences, model, line) {
+  if (line == 0 || length(sentences) == 0) {
+    return(sentences)
+  }
+  paste0(model$design$group, " ", quote_text(names(model$lines)[line]), ": ", sentences)
+}
+
+# For each line in the batch its `drift` and the `reasons` to distrust it, and for each row whether
+# it is `faulty`.
 inspect_batch <- function(model, batch) {
+  n <- nrow(batch$inputs)
+  rows <- split(seq_len(n), line_numbers(model, batch$groups, n))
+  lines <- Map(as.integer(names(rows)), unname(rows), f = function(line, own) {
+    inspect_line(model, line, take_rows(batch[c("inputs", "y")], own))
+  })
+  faulty <- unlist(lapply(lines, `[[`, "faulty"))
+  list(
+    lines = lines, faulty = as.logical(faulty)[order(as.integer(unlist(rows)))],
+    reasons = unlist(lapply(lines, `[[`, "reasons"))
+  )
+}
+
+inspect_line <- function(model, line, batch) {
   design <- model$design
-  profile <- model$profiles$target
-  needed <- setdiff(inputs_with(design, "learned"), inputs_with(design, "known"))
+  profiles <- profiles_of(model, line)
+  watched <- inputs_with(design, "reading")
+  needed <- sort(measured_inputs(design))
   gaps <- is.na(batch$inputs[, needed, drop = FALSE])
+  kept <- model$kept$y[line_numbers(model, model$kept$groups, length(model$kept$y)) == line]
   args <- list(
-    inputs = batch$inputs[, batch$watched, drop = FALSE],
-    profiles = model$profiles$inputs[batch$watched], target = if (!is.null(batch$y)) {
-      list(
-        values = batch$y, before = utils::tail(model$kept$y, 2 * profile$run + 5), profile = profile
-      )
+    inputs = batch$inputs[, watched, drop = FALSE], profiles = profiles$inputs[watched],
+    target = if (!is.null(batch$y)) {
+      before <- utils::tail(kept, 2 * profiles$target$run + 5)
+      list(values = batch$y, before = before, profile = profiles$target)
     },
-    gaps = colSums(gaps),
+    flags = label_flags(design, batch$inputs), flag_profiles = profiles$flags, gaps = colSums(gaps),
     usual_gaps = vapply(design$inputs[needed], function(term) term$missing %||% 0, 0)
   )
   found <- rust("health", args)
   down <- which(found$down == 1)
-  names <- c(input_names(design)[batch$watched], model$target)
+  names <- c(input_names(design)[watched], model$target)
   signals <- cbind(args$inputs, batch$y)
-  reasons <- lapply(seq_along(found$signals), function(j) {
+  faults <- lapply(seq_along(found$signals), function(j) {
     describe_faults(found$signals[[j]], names[j], signals[, j])
   })
+  reasons <- c(unlist(faults), paste0(
+    "`", input_names(design)[needed[down]], "` is missing in ", count_of(args$gaps[down], "row"),
+    ".", recycle0 = TRUE
+  ))
   list(
-    drift = found,
+    line = line, drift = found, rows = nrow(gaps), reasons = on_line(reasons, model, line),
     faulty = seq_len(nrow(gaps)) %in% unlist(found$signals) |
-      rowSums(gaps[, down, drop = FALSE]) > 0,
-    reasons = c(unlist(reasons), paste0(
-      "`", input_names(design)[needed[down]], "` is missing in ", count_of(args$gaps[down], "row"),
-      ".", recycle0 = TRUE
-    ))
+      rowSums(gaps[, down, drop = FALSE]) > 0
   )
 }
 

@@ -2,13 +2,16 @@
 # learned from them.
 
 # The last `judged` kept rows are new to the model. Returns the `model` to use, the `action`, its
-# `reason`, the winner's `errors`, and whether those stay too high and `unexplained`.
+# `reason`, the winner's `scores`, and whether its errors stay too high and `unexplained`.
 challenge <- function(model, judged, threads) {
   n <- length(model$kept$y)
-  contest <- new_contest(model, seq(n - judged %/% 2 + 1, n), threads)
+  contest <- new_contest(model, seq(n - judged + 1, n), threads)
   fresh <- function(rows) rows[rows > n - judged]
   # The plant has changed so much that older rows mislead.
-  since_change <- function(rows) utils::tail(rows, length(fresh(rows)) + rows_in_trouble(model))
+  recent <- function(rows) {
+    utils::tail(setdiff(rows, contest$apart), length(fresh(rows)) + rows_in_trouble(model))
+  }
+  since_change <- function(rows) sort(c(contest$apart, recent(rows)))
   refit <- function(rows) refit_on(model, rows, threads)
 
   contest <- enter(contest, "bias", function(rows) correct_bias(model, fresh(rows), threads))
@@ -18,49 +21,94 @@ challenge <- function(model, judged, threads) {
   if (is_too_high(contest$best$check)) {
     contest <- enter(contest, "refit", function(rows) refit(since_change(rows)))
   }
-  if (is_too_high(contest$best$check) && length(since_change(contest$known)) >= 40) {
+  if (is_too_high(contest$best$check) && length(recent(contest$known)) >= 40) {
     contest <- enter(contest, "search", function(rows) {
       search_again(model, since_change(rows), threads)
     })
   }
 
   best <- contest$best
+  tested <- take_rows(kept_cases(model$kept), contest$test)
+  winner <- if (best$action == "none") model else best$challenger(seq_len(n))
   list(
-    model = if (best$action == "none") model else best$challenger(seq_len(n)), action = best$action,
-    errors = model$kept$y[contest$test] - from_prediction(best$predicted, model$outcome),
+    model = with_the_rest(
+      winner, best$action, if (best$action != "none") since_change(1:n), threads
+    ),
+    action = best$action, scores = scores_on(best$model, tested, threads),
     reason = describe_contest(contest), unexplained = is_unexplained(contest, fresh(contest$known))
   )
 }
 
-# Challengers learn from the `known` rows, which come before those of the `test`.
-new_contest <- function(model, test, threads) {
-  champion <- c(kept_errors(model, test, threads), action = "none")
-  list(
-    model = model, test = test, known = seq_len(min(test) - 1), threads = threads,
-    champion = champion, best = champion
+# Challengers learn from the `known` rows, which come before those of the `test`: the second half of
+# the `judged` ones. They must not spoil the latest of the rows that are `apart` from these.
+new_contest <- function(model, judged, threads) {
+  test <- utils::tail(judged, length(judged) %/% 2)
+  cases <- take_rows(kept_cases(model$kept), judged)
+  apart <- setdiff(rows_apart(model, cases), judged)
+  lines <- unique(line_numbers(model, cases$groups, 1))
+  contest <- list(
+    model = model, test = test, known = seq_len(min(test) - 1), threads = threads, apart = apart,
+    guarded = apart[latest_of_each(model$kept$groups[apart] %||% character(length(apart)), 300)],
+    line = if (length(lines) == 1) lines else 0
   )
+  champion <- c(kept_errors(contest, model, test), list(action = "none", model = model))
+  c(contest, list(champion = champion, best = champion))
 }
 
-# A model's `predicted` values on some kept `rows`, and the `check` of their error. `standard` is
-# the model whose held-out errors set the limit.
-kept_errors <- function(model, rows, threads, standard = model) {
-  predicted <- model_predictions(model, model$kept$x[rows, , drop = FALSE], threads)
-  list(predicted = predicted, check = error_check(standard, model$kept$y[rows], predicted))
+# The kept rows of the lines, and of the common labels, that the `new` rows lack.
+rows_apart <- function(model, new) {
+  kept <- model$kept
+  apart <- !is.null(new$groups) & kept$groups %in% setdiff(names(model$lines), new$groups)
+  apart <- which(apart)
+  flags <- which(feature_is(model$design$features, "flag"))
+  for (own in split(flags, model$design$features$input[flags])) {
+    label <- function(x) drop(x[, own, drop = FALSE] %*% seq_along(own))
+    shares <- tabulate(label(kept$x) + 1) / length(kept$y)
+    common <- which(shares >= max(0.05, 5 / length(new$y))) - 1
+    apart <- union(apart, which(label(kept$x) %in% setdiff(common, label(new$x))))
+  }
+  sort(apart)
+}
+
+# A `rival`'s `predicted` values on some kept `rows`, and the `check` of their error.
+kept_errors <- function(contest, rival, rows, line = contest$line) {
+  cases <- take_rows(kept_cases(contest$model$kept), rows)
+  predicted <- model_predictions(rival, cases$x, contest$threads, cases$groups)
+  list(predicted = predicted, check = error_check(contest$model, cases$y, predicted, line))
+}
+
+# The errors of the `model` on the `cases`, over their scales.
+scores_on <- function(model, cases, threads) {
+  served <- serve_rows(model, model, cases, threads)
+  (cases$y - within_bounds(served$value[, 1], model$outcome)) / served$scales
 }
 
 # The challenger becomes the best if it lowers the error by the share `gain`, and is ahead of the
 # champion by `certainty` standard errors.
 enter <- function(contest, action, challenger, gain = 0.05, certainty = 2) {
   model <- contest$model
-  entry <- kept_errors(challenger(contest$known), contest$test, contest$threads, model)
+  rival <- challenger(contest$known)
+  entry <- kept_errors(contest, rival, contest$test)
   found <- rust("contest", list(
     loss = model$outcome$loss, target = as_target(model$kept$y[contest$test], model$outcome),
     old = contest$champion$predicted, new = entry$predicted
   ))
-  if (found$certainty > certainty && found$error < (1 - gain) * contest$best$check$rmse) {
-    contest$best <- c(entry, list(action = action, challenger = challenger))
+  wins <- found$certainty > certainty && found$error < (1 - gain) * contest$best$check$rmse
+  if (wins && !spoils_others(contest, rival)) {
+    contest$best <- c(entry, list(action = action, challenger = challenger, model = rival))
   }
   contest
+}
+
+spoils_others <- function(contest, rival) {
+  rows <- contest$guarded
+  by_line <- split(rows, line_numbers(contest$model, contest$model$kept$groups[rows], length(rows)))
+  any(vapply(names(by_line), FUN.VALUE = TRUE, function(line) {
+    checks <- lapply(list(contest$model, rival), function(own) {
+      kept_errors(contest, own, by_line[[line]], as.integer(line))$check
+    })
+    checks[[2]]$rmse > 1.15 * max(checks[[1]]$rmse, checks[[1]]$expected)
+  }))
 }
 
 # Whether the error is too high throughout the batch, and hardly below that of its `first` rows'
@@ -68,7 +116,7 @@ enter <- function(contest, action, challenger, gain = 0.05, certainty = 2) {
 is_unexplained <- function(contest, first) {
   model <- contest$model
   constant <- matrix(mean(model$kept$y[first]), length(contest$test))
-  is_too_high(kept_errors(model, first, contest$threads)$check) &&
+  is_too_high(kept_errors(contest, model, first)$check) &&
     is_too_high(contest$best$check) &&
     contest$best$check$rmse > sqrt(0.8) * error_check(
       model, model$kept$y[contest$test], constant
@@ -79,37 +127,6 @@ is_unexplained <- function(contest, first) {
 rows_in_trouble <- function(model) {
   history <- model$history[model$history$rows > 0, ]
   sum(history$rows[rev(cumsum(rev(history$status != "degraded"))) == 0])
-}
-
-correct_bias <- function(model, rows, threads) {
-  replace(model, "offset", model$offset + kept_errors(model, rows, threads)$check$bias)
-}
-
-refit_on <- function(model, rows, threads) {
-  with_members(model, fit_members(model$members, kept_problem(model, threads, rows)))
-}
-
-with_members <- function(model, members) {
-  model$members <- members
-  model$offset <- 0
-  model$kept$unseen <- 0L
-  model
-}
-
-# A quick search on the kept `rows`, among the features that the model has.
-search_again <- function(model, rows, threads) {
-  problem <- kept_problem(model, threads, rows)
-  sets <- sets_again(model$design, model$members)
-  choice <- choose_by_blend(sets, problem, "quick", 0.4, skewed = FALSE)
-  members <- fit_members(choice$members, problem)
-  record <- c(
-    choice_record(choice, sets, model$outcome), training_record(choice, members, problem),
-    table_rows = 0L
-  )
-  model[names(record)] <- record
-  model$profiles$loss <- choice$assessment$profiles$loss
-  model$kept$rows_depend <- TRUE
-  with_members(model, members)
 }
 
 describe_contest <- function(contest) {

@@ -56,8 +56,8 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
   } else {
     batch <- read_batch(model, newdata, threads, need_target = TRUE)$labelled
     check_enough_rows(length(batch$y), 2, "the importance, each with the target")
+    batch$y <- batch$y - offset_for(model, batch$groups)
     cases <- take_rows(batch[c("x", "y")], thin(length(batch$y), kept_rows))
-    cases$y <- cases$y - model$offset
     losses <- shuffled(model$members, cases, cases$x)
   }
   together <- vapply(

@@ -4,16 +4,24 @@
 #' [model.maintain()] acts on the same evidence.
 #'
 #' @section The status:
-#' * `"degraded"`: the target is present, and the error is beyond what the model's held-out errors
-#'   allow for a batch of this size (at the 0.1% level), and at least 40% above their RMSE.
-#' * `"drift"`: the error is fine or unknown, but an input's mean has moved by more than half a
-#'   standard deviation and beyond chance (0.2% over all inputs); or a quarter of the rows lie well
-#'   outside the training range or have a new label; or a signal is stuck, has lost a quarter of its
-#'   readings or seems to be in another unit.
+#' * `"degraded"`: the error is beyond what the model's held-out errors allow for a batch of this
+#'   size (at the 0.1% level), and at least 40% above their RMSE. From ten rows on, an error is also
+#'   too high if it is twice that RMSE and 20% above the batch's own standard deviation.
+#' * `"unknown"`: there is nothing to judge, since no running row has a value of any input.
+#' * `"drift"`: the error is fine or unknown, but an input's mean or a label's share has moved by
+#'   more than half a standard deviation and beyond chance (0.2% over all inputs); or a quarter of
+#'   the rows lie well outside the training range, have a new label or are stale; or a signal is
+#'   stuck, has lost a quarter of its readings or seems to be in another unit.
 #' * `"ok"` otherwise.
 #'
 #' Chance is measured on stretches of the training rows of about the batch's length, so a slow
-#' signal may wander as it always did.
+#' signal may wander as it always did. Rows that the model has learned from count towards the error
+#' only if the batch has no others.
+#'
+#' @section Lines:
+#' Up to 12 labels of `group` that run side by side, or that are an input, are lines. Each is judged
+#' against its own training rows, and the status is that of the worst. Other groups are batches,
+#' which follow each other, and whose clock may restart.
 #'
 #' @param model A [selfx_model].
 #' @param newdata New rows with the model's inputs and, if it is known, the target.
@@ -24,7 +32,7 @@
 #'     whether it `moved`, and the share of rows `outside` its training range.
 #'   * `outside`: the share of rows with any input outside that range.
 #'   * `error`: the `rmse`, the `expected` one, its `limit`, the `bias` and the number of `rows`. It
-#'     is `NULL` without the target.
+#'     is `NULL` without the target. With several lines, this and `inputs` show the worst.
 #'   * `faults`: sentences on signals that are stuck, down or off scale.
 #' @export
 #' @examples
@@ -37,48 +45,90 @@ model.health <- function(model, newdata, threads = NULL) {
   model <- open_model(model)
   threads <- resolve_threads(threads)
   batch <- read_batch(model, newdata, threads)
-  assess_health(model, batch, batch$labelled, inspect_batch(model, batch), threads)
+  assess_health(model, batch, new_rows(model, batch), inspect_batch(model, batch), threads)
 }
 
-# `judged` are the labelled rows whose error counts.
-assess_health <- function(model, batch, judged, inspection, threads) {
-  found <- inspection$drift
-  inputs <- data.frame(
-    variable = input_names(model$design)[batch$watched], shift = found$shift, limit = found$limit,
-    moved = (abs(found$shift) > found$limit) %in% TRUE, outside = found$outside
-  )
-  predicted <- model_predictions(model, judged$x, threads)
-  error <- error_check(model, judged$y, predicted)
-  moved <- inputs$variable[inputs$moved]
-  unseen <- unseen_labels(model$design, batch$inputs)
-  unseen <- unseen[unseen > nrow(batch$inputs) / 4]
-  drift <- c(
-    if (length(unseen) > 0) {
-      paste0("Labels that are new to the model: ", counts_by_name(unseen), ".")
-    },
-    if (length(moved) > 0) paste0("Moved from the training level: ", quote_names(moved), "."),
-    if (found$far_outside > 0.25) {
-      paste0(round(100 * found$any_outside), "% of the rows lie outside the training range.")
-    },
-    inspection$reasons
-  )
+# The labelled rows of the batch that the model has not seen.
+new_rows <- function(model, batch) {
+  rows <- batch$labelled
+  take_rows(rows, is_new(rows, model$kept, isTRUE(model$design$time$in_seconds)))
+}
+
+assess_health <- function(model, batch, new, inspection, threads) {
+  judged <- if (length(new$y) > 0) new else batch$labelled
+  predicted <- model_predictions(model, judged$x, threads, judged$groups)
+  rows <- split(seq_along(judged$y), line_numbers(model, judged$groups, length(judged$y)))
+  checks <- Map(as.integer(names(rows)), unname(rows), f = function(line, own) {
+    error <- error_check(model, judged$y[own], take_cells(predicted, own), line)
+    list(error = error, reason = on_line(describe_error(error, model$outcome), model, line))
+  })
+  errors <- lapply(checks, `[[`, "error")
+  worst <- which.max(pluck(errors, "rmse", 0) / pluck(errors, "limit", 0))
+  error <- if (length(worst) > 0) errors[[worst]]
+  drift <- c(describe_drift(model, batch, inspection$lines), inspection$reasons)
+  blank <- is.null(error) && all(is.na(batch$inputs[, measured_inputs(model$design)]))
+  status <- c(degraded = is_too_high(error), unknown = blank, drift = length(drift) > 0, ok = TRUE)
+  outside <- vapply(inspection$lines, function(own) own$drift$any_outside * own$rows, 0)
   structure(class = "selfx_health", list(
-    status = if (is_too_high(error)) "degraded" else if (length(drift) > 0) "drift" else "ok",
-    reasons = c(describe_error(error, model$outcome), drift), inputs = inputs,
-    outside = found$any_outside, error = error, faults = inspection$reasons,
+    status = names(which(status))[1],
+    reasons = c(
+      if (is.null(error)) "No row has both the target and a prediction, so the error is unknown.",
+      pluck(checks, "reason", ""), if (blank) "No running row has a value of any input.", drift
+    ),
+    inputs = drift_table(model$design, inspection$lines),
+    outside = sum(outside) / nrow(batch$inputs), error = error, faults = inspection$reasons,
     errors = judged$y - from_prediction(predicted, model$outcome), target = model$target
   ))
 }
 
-# The error of the `predicted` values against what the model's held-out errors allow, or NULL.
-error_check <- function(model, y, predicted) {
-  if (length(y) > 0) {
-    found <- rust("error_check", list(
-      loss = model$outcome$loss, target = as_target(y, model$outcome), predicted = predicted,
-      target_profile = model$profiles$target, loss_profile = model$profiles$loss
+# For each numeric input, its drift on the one of the `lines` where that is greatest.
+drift_table <- function(design, lines) {
+  variable <- input_names(design)[inputs_with(design, "reading")]
+  unknown <- rep(NA_real_, length(variable))
+  found <- lapply(lines, function(own) own$drift[c("shift", "limit", "outside")])
+  found <- c(found, list(list(shift = unknown, limit = unknown, outside = unknown)))
+  all <- do.call(rbind, lapply(found, function(own) data.frame(variable, own)))
+  all <- all[order(-abs(all$shift) / all$limit), ]
+  all <- all[match(variable, all$variable), ]
+  moved <- (abs(all$shift) > all$limit) %in% TRUE
+  data.frame(all[1:3], moved, outside = all$outside, row.names = NULL)
+}
+
+describe_drift <- function(model, batch, lines) {
+  design <- model$design
+  names <- input_names(design)
+  quarter <- nrow(batch$inputs) / 4
+  unseen <- unseen_labels(design, batch$inputs)
+  unseen <- unseen[unseen > quarter]
+  by_line <- lapply(lines, function(own) {
+    found <- own$drift
+    moved <- names[inputs_with(design, "reading")][which(abs(found$shift) > found$limit)]
+    shares <- unique(names[design$features$input[watched_flags(design)][found$shares_moved == 1]])
+    on_line(model = model, line = own$line, c(
+      if (length(moved) > 0) paste0("Moved from the training level: ", quote_names(moved), "."),
+      if (length(shares) > 0) paste0("The labels' shares have moved in ", quote_names(shares), "."),
+      if (found$far_outside > 0.25) {
+        paste0(round(100 * found$any_outside), "% of the rows lie outside the training range.")
+      }
     ))
-    c(list(rmse = found$error), found[-1], rows = length(y))
-  }
+  })
+  c(
+    if (length(unseen) > 0) {
+      paste0("Labels that are new to the model: ", counts_by_name(unseen), ".")
+    },
+    unlist(by_line), if (batch$stale > quarter) describe_stale(batch$stale, design)
+  )
+}
+
+# The error of the `predicted` values against what the held-out errors of a `line`, or of all,
+# allow.
+error_check <- function(model, y, predicted, line = 0) {
+  profiles <- profiles_of(model, line)
+  found <- rust("error_check", list(
+    loss = model$outcome$loss, target = as_target(y, model$outcome), predicted = predicted,
+    target_profile = profiles$target, loss_profile = profiles$loss
+  ))
+  c(list(rmse = found$error), found[-1], rows = length(y))
 }
 
 is_too_high <- function(error) {
@@ -86,9 +136,6 @@ is_too_high <- function(error) {
 }
 
 describe_error <- function(error, outcome) {
-  if (is.null(error)) {
-    return("No row has both the target and a prediction, so the error is unknown.")
-  }
   paste0(
     "The ", error_name(outcome), " on ", count_of(error$rows, "row"), " is ",
     format_number(error$rmse), ", where ",

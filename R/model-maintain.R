@@ -19,6 +19,10 @@
 #' A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error
 #' is too high and no challenger can explain the batch better than a constant, it is rejected too.
 #'
+#' With lines (see [model.health()]), each has its own bias correction. The rows of a line or a
+#' common label that the batch lacks stay in every refit, and a challenger that predicts them
+#' clearly worse cannot win.
+#'
 #' @section What the model keeps:
 #' **The model holds data**: the inputs and the target of its latest 3,000 rows, as many errors for
 #' its prediction intervals, and its last 10,000 decisions. So its size is bounded. `metrics`,
@@ -45,17 +49,17 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   threads <- resolve_threads(threads)
   batch <- read_batch(model, newdata, threads, need_target = TRUE)
   faults <- inspect_batch(model, batch)
-  new <- take_rows(batch$labelled, is_new(batch$labelled, model$kept))
+  new <- new_rows(model, batch)
   sound <- trust | !reached_by(faults$faulty, model$design)[new$place]
   rejected <- mean(sound) < 0.5 && length(sound) > 0
-  health <- assess_health(model, batch, take_rows(new, sound | rejected), faults, threads)
+  health <- assess_health(model, batch, new, faults, threads)
 
   step <- if (rejected) {
     rejection(model, faults$reasons)
   } else if (length(new$y) == 0) {
     list(model = model, action = "none", reason = "No new row has the target and enough history.")
   } else {
-    learn_from(model, take_rows(new, sound), health, trust, threads)
+    learn_from(model, take_rows(new, sound), health$status, trust, threads)
   }
   if (step$action != "rejected") {
     step$model <- widen_ranges(step$model, batch, trust | !faults$faulty, step$action)
@@ -72,18 +76,6 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
 # The fewest rows that a decision is made on.
 least_judged <- 20
 
-# By time if there is one, or else by the row's values.
-is_new <- function(labelled, kept) {
-  if (!is.null(labelled$times) && !is.null(kept$until)) {
-    return(labelled$times > kept$until)
-  }
-  key <- function(rows) asplit(cbind(rows$x, rows$y), 1)
-  known <- kept$y %in% labelled$y
-  new <- !labelled$y %in% kept$y
-  suspects <- key(take_rows(labelled, !new))
-  replace(new, !new, !suspects %in% key(take_rows(kept[c("x", "y")], known)))
-}
-
 # A faulty row also spoils the later rows that look back at it.
 reached_by <- function(faulty, design) {
   reach <- if (uses_history(design)) design$time$lags else 0
@@ -99,10 +91,11 @@ rejection <- function(model, reasons) {
 }
 
 # Adds the `new` rows to those that the model keeps, and lets challengers compete.
-learn_from <- function(model, new, health, trust, threads) {
-  errors <- health$errors
-  grown <- model
-  grown$kept <- keep_rows(model$kept, new)
+learn_from <- function(model, new, status, trust, threads) {
+  grown <- with_new_lines(model, new)
+  grown$outcome$bounds <- bounds_after(model$outcome$bounds, new$y)
+  scores <- scores_on(grown, new, threads)
+  grown$kept <- keep_rows(model$kept, new, rows_apart(grown, new))
   judged <- min(max(length(new$y), least_judged), grown$kept$unseen)
   if (judged < least_judged) {
     step <- list(model = grown, action = "none", reason = paste(
@@ -116,20 +109,27 @@ learn_from <- function(model, new, health, trust, threads) {
       return(rejection(model, "The error is too high, and nothing in the inputs explains it."))
     }
     # The errors of a model that has just been replaced say little about its successor.
-    if (step$action != "none" && health$status == "degraded") errors <- step$errors
+    if (step$action != "none" && status == "degraded") scores <- step$scores
   }
-  if (step$action != "search") step$model$errors <- utils::tail(c(model$errors, errors), kept_rows)
+  if (step$action != "search") step$model$errors <- utils::tail(c(model$errors, scores), kept_rows)
   step
 }
 
-keep_rows <- function(kept, new) {
-  all <- list(x = rbind(kept$x, new$x), y = c(kept$y, new$y))
-  rows <- utils::tail(seq_along(all$y), kept_rows)
-  c(take_rows(all, rows), list(
-    rows_depend = kept$rows_depend, folds = blocked_folds(length(rows)),
-    unseen = min(kept$unseen + length(new$y), length(rows)),
-    until = if (!is.null(new$times)) max(new$times) else kept$until
-  ))
+# A new label is a new line, unless it shows that the groups are batches after all: there are too
+# many, or the clock starts again.
+with_new_lines <- function(model, new) {
+  added <- if (length(model$lines) > 0) setdiff(new$groups, names(model$lines))
+  if (length(added) > 0) {
+    goes_on <- isTRUE(min(new$times[new$groups %in% added], Inf) > stats::median(model$kept$times))
+    if (length(model$lines) + length(added) > most_lines) {
+      if (!is_group_an_input(model$design)) model$lines <- list()
+    } else if (goes_on || is_group_an_input(model$design)) {
+      model$lines[added] <- list(model$profiles)
+    } else {
+      model$lines <- list()
+    }
+  }
+  model
 }
 
 # A model that has learned from new rows knows their range too.
@@ -141,9 +141,16 @@ widen_ranges <- function(model, batch, sound, action) {
     }
     profile
   }
-  if (action != "none") model$profiles$target <- widen(model$profiles$target, batch$y[sound])
-  for (j in if (action %in% c("refit", "search")) batch$watched) {
-    model$profiles$inputs[[j]] <- widen(model$profiles$inputs[[j]], batch$inputs[sound, j])
+  widen_all <- function(profiles, rows) {
+    if (action != "none") profiles$target <- widen(profiles$target, batch$y[rows])
+    for (j in if (action %in% c("refit", "search")) inputs_with(model$design, "reading")) {
+      profiles$inputs[[j]] <- widen(profiles$inputs[[j]], batch$inputs[rows, j])
+    }
+    profiles
+  }
+  model$profiles <- widen_all(model$profiles, sound)
+  for (line in intersect(names(model$lines), batch$groups)) {
+    model$lines[[line]] <- widen_all(model$lines[[line]], sound & batch$groups == line)
   }
   model
 }

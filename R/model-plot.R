@@ -6,8 +6,10 @@
 #'   prediction against its observed value. `"importance"` and `"effects"` show the results of
 #'   [model.importance()] and [model.effects()]. `"history"` shows the errors and decisions of
 #'   [model.maintain()], and is the default for a maintained model, as the leaderboard is for
-#'   others.
-#' @param ... Passed on to those two functions, as in `variables = "wt"`.
+#'   others. `"time"` shows the measured and the held-out predicted values with their interval, and
+#'   `"residuals"` their difference, against time or else the row's number.
+#' @param ... Passed on to those two functions, as in `variables = "wt"`. `"time"` and `"residuals"`
+#'   take `newdata` and `level`, as [predict.selfx_model()] does.
 #' @return A ggplot. `plot()` draws it and returns it invisibly.
 #' @export
 #' @examples
@@ -25,7 +27,7 @@ autoplot.selfx_model <- function(object, type = NULL, ...) {
   object <- open_model(object)
   plots <- list(
     leaderboard = plot_leaderboard, predictions = plot_predictions, importance = plot_importance,
-    effects = plot_effects, history = plot_history
+    effects = plot_effects, history = plot_history, time = plot_time, residuals = plot_residuals
   )
   type <- type %||% if (nrow(object$history) > 0) "history" else "leaderboard"
   plots[[check_choice(type, "type", names(plots))]](object, ...)

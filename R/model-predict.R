@@ -1,67 +1,128 @@
-# A model's predictions: of new rows, and of its own.
-
-#' @rdname selfx_model
+#' Predict, and say how far to trust it
+#'
+#' Each row gets a prediction and a status and, on request, an interval or the chance that it is
+#' within specification. A row's results never depend on the rows that come with it, except for the
+#' earlier ones that lags need.
+#'
+#' @section The status:
+#' The first of these that applies:
+#' * `none`: there is no prediction. No input is usable, or the row is short of history. A model
+#'   from [modeling.owa()] needs every input.
+#' * `outside`: an input lies clearly beyond its training range, the inputs are in a combination
+#'   unlike any in training, a label is new, or a term of the formula is undefined.
+#' * `stale`: the last known values of the target are older than any that the model was validated
+#'   on. A second model, which does without them, makes the prediction. It adds a share of its last
+#'   known error, which fades with age.
+#' * `filled`: an input is missing, unreadable or a sentinel.
+#' * `ok`.
+#'
+#' One warning gives the columns and counts of `outside` and `stale` rows, and of `filled` ones
+#' unless training had gaps in that input too.
+#'
+#' @section Intervals and chances:
+#' They are conformal. Each held-out error is divided by a scale for its row, and the quantiles of
+#' these ratios apply to new rows. So they assume no distribution, only that the plant behaves as it
+#' did, and [model.maintain()] keeps them up to date. With 200 independent rows or more they may be
+#' lopsided.
+#'
+#' The scale follows the size of the errors in similar rows and the disagreement of the blend's
+#' members, where validation shows that these tell. It grows by what a missing input is worth to
+#' the model, with the distance from the training data, and with the age of the known target. No
+#' interval of an `outside` row can be validated: take it as a rough guide.
+#'
+#' @param object A [selfx_model].
+#' @param newdata A table with the model's `columns`, which are matched by name. Without it, the
+#'   results are those of the training rows, as in [fitted()].
+#' @param interval `"prediction"` adds an interval that holds the true value in the share `level` of
+#'   new rows.
+#' @param level The share of rows that the interval should hold.
+#' @param ... Not used.
+#' @param type `"response"`, `"status"`, or `"chance"` for the probability that the true value lies
+#'   within `spec`.
+#' @param spec The lowest and the highest value allowed, as in `c(35, Inf)`.
+#' @inheritParams modeling.owa
+#' @return A value for each row of `newdata`: numbers, or a factor for `"status"`. With an
+#'   `interval`, a matrix with the columns `fit`, `lwr` and `upr`.
 #' @export
+#' @examples
+#' set.seed(1)
+#' model <- selfx(Ozone ~ Solar.R + Wind + Temp, airquality, effort = "quick")
+#' days <- data.frame(Solar.R = c(200, NA, 200), Wind = 8, Temp = c(85, 85, 140))
+#' predict(model, days, type = "status")
+#' predict(model, days[1:2, ], interval = "prediction")
+#' predict(model, days[1:2, ], type = "chance", spec = c(0, 70))
 predict.selfx_model <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
-                                threads = NULL) {
+                                type = "response", spec = NULL, threads = NULL) {
   check_no_dots(...)
-  object <- open_saved(object)
-  check_choice(interval, "interval", c("none", "prediction"))
-  fit <- if (is.null(newdata)) stats::fitted(object) else predict_table(object, newdata, threads)
-  if (interval == "none") {
-    return(fit)
-  }
-  width <- conformal_width(object$errors, check_number(level, "level", 0, 1))
-  cbind(fit = fit, lwr = fit - width, upr = fit + width)
+  model <- open_saved(object)
+  level <- check_interval(interval, level)
+  spec <- check_prediction_type(type, level, spec)
+  served <- serve(model, newdata, threads, level, type == "chance", quiet = type == "status")
+  switch(type,
+    response = if (is.null(level)) served$fit else interval_of(served, model, level),
+    status = served$status,
+    chance = chance_of(served, model, spec)
+  )
 }
 
-predict_table <- function(model, newdata, threads) {
-  table <- as_table(newdata, "newdata")
-  threads <- threads_for(nrow(table), threads)
-  made <- design_matrix(model$design, table, threads)
-  if (length(c(made$rows, made$idle)) == 0 && nrow(table) > 0 && uses_history(model$design)) {
-    warn_selfx("history", "No row of `newdata` can be predicted. ", history_needed(model$design))
-  }
-  if (model$design$fills_gaps) report_guesses(model$design, made)
-  predictions <- rep(NA_real_, nrow(table))
-  predictions[made$rows] <- model_values(model, made$x, threads)
-  if (length(made$idle) > 0) {
-    note("Took ", count_of(length(made$idle), "row"), " for a shutdown, like those in training.")
-    predictions[made$idle] <- model$design$shutdown$level
-  }
-  predictions
-}
-
-report_guesses <- function(design, made) {
-  inputs <- made$inputs
-  for (text in made$repairs$text) {
-    if (made$repairs$usual) note(text) else warn_selfx("repaired", text)
-  }
-  for (text in describe_respelled(made$respelled)) note(text)
-  unseen <- unseen_labels(design, inputs)
-  if (any(unseen > 0)) {
-    note(
-      "Took labels that the model has not seen for typical ones in ", counts_by_name(unseen), "."
-    )
-  }
-  blind <- if (anyNA(inputs) && !uses_history(design)) which(rowSums(!is.na(inputs)) == 0)
-  if (length(blind) > 0) {
-    warn_selfx(
-      "missing", "No input has a value in ", count_of(length(blind), "row"), ", such as row ",
-      blind[1], ". The prediction there is only a typical value."
-    )
+# The `level`, or NULL without an `interval`.
+check_interval <- function(interval, level) {
+  if (check_choice(interval, "interval", c("none", "prediction")) == "prediction") {
+    check_number(level, "level", 0, 1)
   }
 }
 
-conformal_width <- function(errors, level) {
-  width <- rust("half_width", list(errors = errors, level = level))$value
-  if (is.infinite(width)) {
-    warn_selfx(
-      "interval", "The model has ", count_of(length(errors), "held-out error"), ", too few for a ",
-      "`level` of ", level, ", so the interval has no bounds."
+# Returns the `spec`.
+check_prediction_type <- function(type, level, spec) {
+  check_choice(type, "type", c("response", "status", "chance"))
+  if (!is.null(level) && type != "response") {
+    abort_selfx("argument", "An `interval` goes only with `type = \"response\"`.")
+  }
+  if (is.null(spec) == (type == "chance")) {
+    abort_selfx(
+      "argument", "`type = \"chance\"` and `spec` go together, as in `spec = c(35, Inf)`."
     )
   }
-  width
+  check_range(spec, "spec")
+}
+
+# `each(predictor, rows)` for the rows that the model `served`, and for those that its fallback did.
+by_predictor <- function(served, model, each) {
+  values <- each(model, seq_along(served$fit))
+  rows <- served$fallen_back
+  if (length(rows) > 0) values[rows, ] <- each(model$fallback, rows)
+  values
+}
+
+interval_of <- function(served, model, level) {
+  ends <- by_predictor(served, model, function(predictor, rows) {
+    ends <- (if (is.null(predictor$carry)) served$ends) %||%
+      rust("interval_ends", list(scores = as_scores(predictor), level = level))$value
+    if (is.infinite(ends[2])) {
+      warn_selfx(
+        "interval", "The model has ", count_of(length(predictor$errors), "held-out error"),
+        ", too few for a `level` of ", level, ", so the interval has no bounds."
+      )
+    }
+    served$fit[rows] + tcrossprod(served$scale[rows], ends)
+  })
+  ends <- within_bounds(ends, model$outcome)
+  cbind(fit = served$fit, lwr = ends[, 1], upr = ends[, 2])
+}
+
+chance_of <- function(served, model, spec) {
+  bounds <- model$outcome$bounds
+  if (all(bounds == 0:1, model$kept$y %in% 0:1)) {
+    within <- 0:1 >= spec[1] & 0:1 <= spec[2]
+    return(within[1] * (1 - served$fit) + within[2] * served$fit)
+  }
+  # What would lie beyond a bound lies on it.
+  limits <- ifelse(c(spec[1] <= bounds[1], spec[2] >= bounds[2]), c(-Inf, Inf), spec)
+  below <- by_predictor(served, model, function(predictor, rows) {
+    scores <- outer(-served$fit[rows], limits, `+`) / served$scale[rows]
+    matrix(rust("chances", list(scores = as_scores(predictor), limits = c(scores)))$value, ncol = 2)
+  })
+  (below[, 2] - below[, 1]) * (spec[2] >= bounds[1] && spec[1] <= bounds[2])
 }
 
 #' @rdname selfx_model

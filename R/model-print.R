@@ -72,11 +72,23 @@ best_rows <- function(model) {
   board[rownames(board) %in% c(best, rownames(board)[which(board$weight > 0)]), ]
 }
 
-describe_dead_times <- function(dead_times) {
+describe_dead_times <- function(dead_times, time) {
   clear <- dead_times[!is.na(dead_times)]
   if (length(clear) > 0) {
-    enumerate(paste0(names(clear), " (", count_of(clear, "row"), ")"), most = 12)
+    enumerate(paste0(names(clear), " (", describe_span(clear, time), ")"), most = 12)
   }
+}
+
+describe_extras <- function(design) {
+  extras <- c(
+    if (uses_known(design)) {
+      paste(
+        "the target's own values from", describe_span(design$time$delay, design$time), "earlier"
+      )
+    },
+    if (any(feature_is(design$features, "calendar"))) "the calendar"
+  )
+  if (length(extras) > 0) enumerate(extras)
 }
 
 describe_history <- function(model) {
@@ -103,9 +115,11 @@ model_headline <- function(model) {
   c(
     paste0("A selfX model of ", quote_names(model$target)),
     Learner = paste0(model$label, if (model$learner != "blend") paste0(" (", model$learner, ")")),
-    Inputs = enumerate(model$features, most = 12),
+    Inputs = if (length(model$features) > 0) enumerate(model$features, most = 12) else "none",
+    `Also uses` = describe_extras(model$design),
+    Bounds = describe_bounds(model$outcome$bounds),
     Normalization = if (model$policy == "vote") model$normalization,
-    `Dead times` = describe_dead_times(model$dead_times),
+    `Dead times` = describe_dead_times(model$dead_times, model$design$time),
     `Error on new rows` = toString(paste(shown, format_number(model$metrics[shown]))),
     `Measured on` = paste0(
       count_of(sum(!is.na(model$folds)), "row"), " in ",
@@ -148,6 +162,12 @@ describe_accuracy <- function(model) {
     if ("last_value" %in% board$learner[-1]) {
       paste0(
         "Taking the last known value instead would give an ", name, " of ", format_number(last), "."
+      )
+    },
+    if (!is.null(model$fallback)) {
+      paste0(
+        "If the known values stop, the ", name, " tends to ",
+        format_number(model$fallback$metrics[[name]]), "."
       )
     },
     if (uses_history(model$design)) history_needed(model$design),

@@ -4,9 +4,11 @@
 #' @param data The table that the model was fitted on, whose columns are then kept.
 #' @param newdata Another table to predict.
 #' @param ... Not used.
+#' @inheritParams predict.selfx_model
 #' @return `tidy()` gives the leaderboard, and `glance()` one row on the winner. `augment()` adds
-#'   `.fitted` to a table, and `.resid` if it holds the target. For the training rows it also adds
-#'   `.fold` and the out-of-fold prediction `.cv_fitted`.
+#'   `.fitted` and `.status` to a table, `.resid` if it holds the target, and `.lower` and `.upper`
+#'   with an `interval`. For the training rows it also adds `.fold` and the out-of-fold prediction
+#'   `.cv_fitted`.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -32,29 +34,29 @@ glance.selfx_model <- function(x, ...) {
 
 #' @rdname tidy.selfx_model
 #' @export
-augment.selfx_model <- function(x, data = NULL, newdata = NULL, ...) {
+augment.selfx_model <- function(x, data = NULL, newdata = NULL, ..., interval = "none",
+                                level = 0.9) {
   check_no_dots(...)
   x <- open_model(x)
-  if (is.null(data) && is.null(newdata)) {
-    observed <- stats::setNames(data.frame(x$observed), x$target)
-    return(add_columns(observed, training_columns(x)))
-  }
-  table <- as_table(newdata %||% data)
-  observed <- design_target(x$design, table)$y
-  added <- list(.fitted = stats::predict(x, table))
+  level <- check_interval(interval, level)
+  given <- newdata %||% data
+  table <- if (!is.null(given)) as_table(given)
+  observed <- if (is.null(table)) x$observed else design_target(x$design, table)$y
+  served <- serve(x, table, NULL, level)
+  added <- list(.fitted = served$fit)
   if (!is.null(observed)) added$.resid <- observed - added$.fitted
-  if (is.null(newdata) && nrow(table) == x$table_rows && identical(observed[x$rows], x$observed)) {
+  if (is.null(table)) {
+    given <- stats::setNames(data.frame(observed), x$target)
+    added <- c(added, list(.fold = x$folds, .cv_fitted = x$cv_fitted))
+  } else if (is.null(newdata) && nrow(table) == x$table_rows &&
+               identical(observed[x$rows], x$observed)) {
     place <- match(seq_len(nrow(table)), x$rows)
-    added <- c(added, lapply(training_columns(x)[c(".fold", ".cv_fitted")], `[`, place))
+    added <- c(added, list(.fold = x$folds[place], .cv_fitted = x$cv_fitted[place]))
   }
-  add_columns(newdata %||% data, added)
-}
-
-training_columns <- function(model) {
-  list(
-    .fitted = model$fitted, .resid = model$observed - model$fitted,
-    .fold = model$folds, .cv_fitted = model$cv_fitted
-  )
+  if (!is.null(level)) {
+    added[c(".lower", ".upper")] <- as.data.frame(interval_of(served, x, level))[-1]
+  }
+  add_columns(given, c(added, list(.status = served$status)))
 }
 
 add_columns <- function(data, columns) {

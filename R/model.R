@@ -13,6 +13,8 @@
 #'
 #' @section Elements:
 #' * `features`, `algorithm`, `normalization`, `fcv`: the four lines of the FINAL SELECTION.
+#' * `columns`: all that [predict()] needs. A model of a series may need its time, its group and
+#'   the target's own past besides the `features`.
 #' * `learner`: the winner's name in [selfX-learners].
 #' * `metrics`: the winner's MSE, RSE, RMSE, MAPE, MAE and R2 pooled over rows that it was not
 #'   trained on.
@@ -34,23 +36,13 @@
 #' The other elements are for selfX's own use.
 #'
 #' @param object A `selfx_model`.
-#' @param newdata A table with the model's inputs, which are matched by name. Without it, the
-#'   result is `fitted(object)`.
-#' @param interval `"prediction"` adds an interval that holds the true value in the share `level` of
-#'   new rows. It is conformal: its width is a quantile of the model's errors on held-out rows, so
-#'   it assumes no distribution, only that the plant behaves as it did. [model.maintain()] keeps it
-#'   up to date.
-#' @param level The share of rows that the interval should hold.
 #' @param type `"training"` for the final model's predictions of its own training rows, as for
 #'   [lm()]. These flatter the model. `"cv"` gives each row's prediction from the fold that left it
 #'   out, which shows the error to expect.
 #' @param ... Not used.
-#' @inheritParams modeling.owa
-#' @return `predict()` gives a numeric vector with one value for each row of `newdata`. For a model
-#'   from [modeling.owa()] it is `NA` where an input is missing or infinite. With an `interval` it
-#'   gives a matrix with the columns `fit`, `lwr` and `upr`. `fitted()` and `residuals()` give
-#'   numeric vectors.
-#' @seealso [summary.selfx_model()], [plot.selfx_model()], [tidy.selfx_model()]
+#' @return `fitted()` and `residuals()` give numeric vectors.
+#' @seealso [predict.selfx_model()], [summary.selfx_model()], [plot.selfx_model()],
+#'   [tidy.selfx_model()]
 #' @name selfx_model
 #' @examples
 #' set.seed(1)
@@ -60,29 +52,48 @@
 #' sd(residuals(model, type = "cv"))
 NULL
 
-# A model keeps at most this many rows of its data, and as many of its errors.
-kept_rows <- 3000
-
-# Fits the members of a policy's `choice`, and keeps only what they use of the `design`. `...` adds
-# or replaces elements.
-new_selfx_model <- function(choice, sets, problem, design, ...) {
-  used <- with_sources(design, member_columns(choice$members))
-  members <- renumber_members(choice$members, used)
-  if (length(used) < ncol(problem$cases$x)) problem$cases$x <- problem$cases$x[, used, drop = FALSE]
-  members <- fit_members(members, problem, training_rows(problem)[[choice$split + 1]], choice$split)
-  profiles <- choice$assessment$profiles
-  profiles$inputs <- profiles$inputs[inputs_behind(design, used)]
+# Fits the members of a policy's `choice` and of any `fallback`, and keeps only what they use of the
+# `design`. `...` adds or replaces elements.
+new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL) {
+  used <- with_sources(design, member_columns(c(choice$members, fallback$members)))
+  problem$cases <- with_columns(problem$cases, used, inputs_behind(design, used))
   design <- prune_design(design, used)
+  cases <- problem$cases
+  if (uses_known(design)) design$ages <- describe_ages(cases$ages, design)
+  choice$members <- renumber_members(choice$members, used)
+  if (!is.null(fallback)) {
+    fallback$members <- renumber_members(fallback$members, used)
+    fallback <- fit_fallback(fallback, problem, design)
+    design$does_without <- TRUE
+  }
+  losses <- choice$assessment$losses
+  profiles <- fit_profiles(cases, losses, design, problem$threads)
+  lines <- line_profiles(cases, losses, design, profiles, problem$threads)
   model <- c(
-    list(features = design_columns(design), target = design$target$name),
-    choice_record(choice, sets, problem$outcome), training_record(choice, members, problem),
+    column_record(design), choice_record(choice, sets, problem$outcome),
+    training_record(choice, problem, design),
     list(
-      history = new_history(), design = design, outcome = problem$outcome, members = members,
-      offset = 0, seed = problem$seed, profiles = profiles, kept = rows_to_keep(problem)
+      history = new_history(), design = design, outcome = problem$outcome, seed = problem$seed,
+      support = fit_support(cases$x, design, problem$folds$rows_depend, problem$threads),
+      profiles = profiles, lines = lines, kept = rows_to_keep(problem, lines)
     )
   )
+  model$fallback <- fallback
   added <- list(...)
   sealed(structure(replace(model, names(added), added), class = "selfx_model"))
+}
+
+with_columns <- function(cases, features, inputs) {
+  if (length(features) < ncol(cases$x)) cases$x <- cases$x[, features, drop = FALSE]
+  if (length(inputs) < ncol(cases$inputs)) cases$inputs <- cases$inputs[, inputs, drop = FALSE]
+  cases
+}
+
+column_record <- function(design) {
+  list(
+    features = columns_of(design$inputs[sort(measured_inputs(design))]) %||% character(),
+    columns = design_columns(design), target = design$target$name
+  )
 }
 
 choice_record <- function(choice, sets, outcome) {
@@ -96,31 +107,24 @@ choice_record <- function(choice, sets, outcome) {
   )
 }
 
-# What users read is in the order of their table, and the `errors` in the order of time.
-training_record <- function(choice, members, problem) {
+# The fitted predictor, and what users read of its rows, in the order of their table.
+training_record <- function(choice, problem, design) {
   cases <- problem$cases
-  fitted <- predict_members(members, cases$x, problem$threads)
+  found <- fit_predictor(choice, problem, design)
   predictions <- lapply(
-    list(fitted = fitted, cv_fitted = choice$assessment$held_out), from_prediction, problem$outcome
+    list(fitted = found$fitted, cv_fitted = choice$assessment$held_out), from_prediction,
+    problem$outcome
   )
-  errors <- (cases$y - predictions$cv_fitted)[!is.na(predictions$cv_fitted)]
-  by_row <- c(list(folds = problem$folds$fold, rows = cases$rows, observed = cases$y), predictions)
-  c(take_rows(by_row, order(cases$rows)), list(
-    fold_scheme = problem$folds$scheme, fold_finding = problem$folds$finding,
-    errors = errors[thin(length(errors), kept_rows)]
-  ))
-}
-
-rows_to_keep <- function(problem) {
-  cases <- problem$cases
-  in_time <- problem$folds$scheme %in% c("blocked", "forward")
-  n <- problem_rows(problem)
-  rows <- if (in_time) utils::tail(seq_len(n), kept_rows) else thin(n, kept_rows)
-  list(
-    x = unname(cases$x[rows, , drop = FALSE]), y = cases$y[rows],
-    folds = if (in_time) blocked_folds(length(rows)) else problem$folds$fold[rows],
-    rows_depend = problem$folds$rows_depend, unseen = 0L,
-    until = if (!is.null(cases$times)) max(cases$times)
+  by_row <- c(
+    list(folds = problem$folds$fold, rows = cases$rows, observed = cases$y), predictions,
+    list(
+      scales = found$scales, times = cases$times, groups = cases$groups,
+      filled = !stats::complete.cases(cases$x)
+    )
+  )
+  c(
+    take_rows(by_row, order(cases$rows)), found$predictor,
+    list(fold_scheme = problem$folds$scheme, fold_finding = problem$folds$finding)
   )
 }
 
@@ -133,7 +137,7 @@ kept_problem <- function(model, threads, rows = NULL) {
   } else {
     new_folds(blocked_folds(length(rows)), "blocked")
   }
-  cases <- if (is.null(rows)) kept[c("x", "y")] else take_rows(kept[c("x", "y")], rows)
+  cases <- take_rows(kept_cases(kept), rows %||% TRUE)
   new_problem(cases, model$outcome, folds, model$seed, threads)
 }
 
@@ -149,9 +153,16 @@ open_model <- function(model) {
   open_saved(model)
 }
 
+# What maintenance has added to the predictions, for rows of these `groups`.
+offset_for <- function(predictor, groups = NULL) {
+  own <- predictor$line_offsets[match(groups, names(predictor$line_offsets))]
+  predictor$offset + if (length(own) > 0) replace(unname(own), is.na(own), 0) else 0
+}
+
 # As the core gives them.
-model_predictions <- function(model, x, threads) {
-  predict_members(model$members, x, threads) + model$offset
+model_predictions <- function(model, x, threads, groups = NULL) {
+  predicted <- predict_members(model$members, x, threads) + offset_for(model, groups)
+  within_bounds(predicted, model$outcome)
 }
 
 # As users get them.

@@ -95,7 +95,7 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   choice <- choose_by_vote(candidates, sets, problem, orness, refit)
   model <- new_selfx_model(
     choice, sets, problem, plain_design(inputs, target, table), table_rows = nrow(table),
-    features = inputs[member_columns(choice$members)], refit = refit
+    features = inputs[member_columns(choice$members)], offered = inputs, refit = refit
   )
   warn_if_only_mean(model)
   if (show_steps) print_owa_steps(choice, sets, model)

@@ -1,8 +1,13 @@
 # What is predicted, and how a miss is counted. An outcome names its `loss` in core/src/loss, and
-# has a number of `classes`, which is 0 for numbers.
+# has a number of `classes`, which is 0 for numbers. Numbers keep within its `bounds`.
 
-number_outcome <- function() {
-  list(loss = "squared_error", classes = 0L)
+number_outcome <- function(bounds = c(-Inf, Inf)) {
+  list(loss = "squared_error", classes = 0L, bounds = bounds)
+}
+
+within_bounds <- function(values, outcome) {
+  values[which(values < outcome$bounds[1])] <- outcome$bounds[1]
+  replace(values, which(values > outcome$bounds[2]), outcome$bounds[2])
 }
 
 # The target as the core takes it.

@@ -7,14 +7,13 @@ group_colours <- function(n) {
   if (n <= length(safe)) safe[seq_len(n)] else grDevices::hcl.colors(n, "Dark 3")
 }
 
-# `labels` is the number of names along an axis: the more, the smaller the type.
+# Adds to the user's theme. `labels` is the number of names along an axis: many need smaller type.
 plot_theme <- function(labels = 0) {
-  ggplot2::theme_minimal() + ggplot2::theme(
-    axis.text = ggplot2::element_text(size = max(4, min(9, 300 / labels))),
-    panel.grid.minor = ggplot2::element_blank(),
-    plot.title.position = "plot",
-    legend.position = "bottom"
-  )
+  theme <- ggplot2::theme(plot.title.position = "plot")
+  if (labels <= 33) {
+    return(theme)
+  }
+  theme + ggplot2::theme(axis.text = ggplot2::element_text(size = max(4, 300 / labels)))
 }
 
 # For dozens of panels, where only shapes and names can be read.

@@ -48,3 +48,12 @@ print_fields <- function(fields) {
     ))
   }
 }
+
+# "90 minutes", "2 hours": in the largest unit of which there are two, or exactly one.
+describe_duration <- function(seconds) {
+  units <- c(second = 1, minute = 60, hour = 3600, day = 86400)
+  unit <- units[pmax(1, findInterval(seconds, 2 * units), match(seconds, units, 1))]
+  unit[seconds == 0] <- 60
+  counts <- signif(seconds / unit, 3)
+  unlist(Map(count_of, counts, names(units)[match(unit, units)]), use.names = FALSE)
+}

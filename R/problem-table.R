@@ -32,7 +32,7 @@ add_units <- function(prepared, table, threads) {
   prepared
 }
 
-table_problem <- function(prepared, table, group, folds, threads) {
+table_problem <- function(prepared, table, folds, bounds, threads) {
   design <- prepared$design
   check_feature_limit(design)
   check_grid_memory(sum(!is.na(prepared$y)), nrow(design$features), 25, threads)
@@ -44,6 +44,13 @@ table_problem <- function(prepared, table, group, folds, threads) {
     x = made$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE], rows = rows
   )
   cases$times <- timeline$times[rows]
+  cases$groups <- group_labels(design, table)[rows]
+  if (uses_known(design)) {
+    cases$ages <- known_ages(design, prepared$inputs, timeline, rows)
+    cases$places <- as.double(match(rows, timeline$order))
+  }
+  outcome <- number_outcome(target_bounds(bounds, cases$y, rows, design$target))
+  group <- design$group
   seed <- draw_seed()
   count <- if (length(rows) <= 500) 10L else fold_count
   labels <- if (!is.null(group)) take_column(table, group)
@@ -60,7 +67,7 @@ table_problem <- function(prepared, table, group, folds, threads) {
       automatic_folds(table, rows, numbers, cases$y, design$target$name, prepared$units, count)
     )
   }
-  new_problem(cases, number_outcome(), folds, seed, threads)
+  new_problem(cases, outcome, folds, seed, threads)
 }
 
 # The problem of a table that must be clean, as the paper has it.

@@ -1,7 +1,9 @@
 #' A report to hand over
 #'
-#' Writes one HTML page that needs no other file: what was done to the data, the error to expect,
-#' the leaderboard, what drives the model, and its maintenance history.
+#' Writes one HTML page that needs no other file. It opens with a verdict: what the model is good
+#' for, its error beside that of a naive guess, the period and ranges in which it holds, and what
+#' was dropped. Then come what was done to the data, the errors, what drives the model, the
+#' leaderboard and the maintenance history.
 #'
 #' @param file The page to write. Its name must end in `.html`, and an older page is replaced.
 #' @param title The page's heading.
@@ -43,7 +45,6 @@ selfx.report <- function(model, file, title = paste("A model of", model$target),
 report_body <- function(model, threads) {
   tags <- htmltools::tags
   about <- summary(model)
-  fields <- about$headline[-1]
   importance <- model.importance(model, threads = threads)
   varied <- utils::head(intersect(importance$variable, varied_inputs(model)), 6)
   board <- model$leaderboard
@@ -52,9 +53,8 @@ report_body <- function(model, threads) {
   )
   history <- model$history
   htmltools::tagList(
-    tags$dl(
-      unname(Map(function(name, text) list(tags$dt(name), tags$dd(text)), names(fields), fields))
-    ),
+    tags$h2("Verdict"), report_fields(model_verdict(model)), report_table(known_ranges(model)),
+    tags$h2("The model"), report_fields(about$headline[-1]),
     tags$h2("What was done to the data"),
     if (length(about$steps) > 0) {
       tags$ul(lapply(without_status_text(about$steps), tags$li))
@@ -64,6 +64,12 @@ report_body <- function(model, threads) {
     tags$h2("The error to expect"),
     lapply(about$findings, tags$p),
     report_figure(plot_predictions(model), "Predicted against observed values", 5),
+    if (!is.null(model$times)) {
+      list(
+        report_figure(plot_time(model), "Measured and predicted values over time", 4),
+        report_figure(plot_residuals(model), "Residuals over time", 3)
+      )
+    },
     tags$h2("What drives the model"),
     if (length(about$details) > 0) tags$pre(paste(about$details, collapse = "\n")),
     report_figure(
@@ -91,6 +97,13 @@ report_body <- function(model, threads) {
 # A report travels further than its table, so it quotes no cell.
 without_status_text <- function(steps) {
   sub("^(Took status text) [(].*[)]( for missing values in )", "\\1\\2", steps)
+}
+
+report_fields <- function(fields) {
+  tags <- htmltools::tags
+  tags$dl(
+    unname(Map(function(name, text) list(tags$dt(name), tags$dd(text)), names(fields), fields))
+  )
 }
 
 report_figure <- function(plot, description, height) {

@@ -77,12 +77,47 @@ model_from_format_1 <- function(model) {
   standing <- c(ok = "eligible", no = "behind", fa = "failed", le = "left")[substr(status, 1, 2)]
   model$policy <- if (model$design$strict) "vote" else "blend"
   model$standing <- unname(standing)
-  model$outcome <- list(loss = "squared_error", classes = 0L)
+  model$outcome <- list(loss = "squared_error", classes = 0L, bounds = c(-Inf, Inf))
   model$kept$rows_depend <- isTRUE(model$members[[1]]$task$rows_depend)
   model$profiles <- c(model$usual[c("inputs", "target")], list(loss = model$usual$squared_error))
   model$members <- lapply(model$members, member_from_format_1)
   model$design <- design_from_format_1(model$design)
   model[c("usual", "recipe")] <- NULL
+  with_trust_of_format_1(model)
+}
+
+# Format 1 had one interval for all rows. Its status comes from the rows that it kept.
+with_trust_of_format_1 <- function(model) {
+  design <- model$design
+  features <- design$features
+  x <- model$kept$x
+  n <- length(model$observed)
+  ranges <- vapply(model$profiles$inputs[features$input], FUN.VALUE = numeric(4), function(own) {
+    ends <- own$quantiles[c(1, 4)]
+    c(ends, ends + c(-0.1, 0.1) * diff(ends))
+  })
+  model$support <- rust("fit_support", list(
+    x = x, features = features, rows_depend = model$kept$rows_depend,
+    earlier = if (n > nrow(x)) ranges
+  ))
+  names <- pluck(design$inputs, "name", "")
+  flags <- features$kind == "level" & !names[features$input] %in% design$group
+  model$profiles$flags <- rust("profiles", list(x = x[, flags, drop = FALSE]))$columns
+  known <- features$kind == "known"
+  if (any(known)) {
+    spacing <- diff(sort(model$rows))
+    ages <- function(apart) design$time$delay - 1 + apart * seq_len(max(features$size[known]))
+    model$design$ages <- list(oldest = ages(max(spacing)), usual = ages(stats::median(spacing)))
+  }
+  measured <- design$inputs[unique(features$input[!features$kind %in% c("known", "sin", "cos")])]
+  model$columns <- model$features
+  model$features <- intersect(model$features, unlist(lapply(measured, `[[`, "columns")))
+  # One last time for all groups would lose the rows of a clock that restarts.
+  if (!is.null(model$kept$until) && is.null(design$group)) {
+    model$kept$before <- list(groups = "", times = model$kept$until)
+  }
+  model$kept$until <- NULL
+  model[c("symmetric", "scales", "filled", "lines")] <- list(TRUE, rep(1, n), rep(NA, n), list())
   model
 }
 
@@ -96,7 +131,10 @@ member_from_format_1 <- function(member) {
     (scaled || all(model$scaling$centre == 0, model$scaling$spread == 1))
   if (!same) abort_part("members")
   steps <- list(
-    clean = model$cleaning, changes = if (!is.null(model$changes)) list(),
+    clean = if (!is.null(model$cleaning)) {
+      c(model$cleaning, list(fades = numeric(2 * length(task$columns))))
+    },
+    changes = if (!is.null(model$changes)) list(),
     scale = if (scaled) model$scaling, trend = model$trend
   )
   list(
@@ -151,7 +189,7 @@ design_from_format_1 <- function(old) {
   if (!sound) abort_part("design")
   list(
     target = terms[[1]], inputs = terms[-1], readers = readers, scope = old$scope,
-    features = features, fills_gaps = !old$strict,
+    features = features, fills_gaps = !old$strict, needs_input = FALSE, group = old$time$group,
     time = if (!is.null(old$time)) c(old$time, list(measure = list(durations = 1)))
   )
 }

@@ -19,16 +19,17 @@ open_saved <- function(object) {
   }
   opened <- if (saved_format(object) < format_version) sealed(upgrade(object)) else checked(object)
   recent <- c(list(list(given = object, opened = opened)), utils::head(recent, 30))
-  opened_cache$recent <- rlang::new_weakref(new.env(), recent)
+  opened_cache$recent <- rlang::new_weakref(new.env(), list2env(list(objects = recent)))
   opened
 }
 
 # A live row should not wait for a large model's checksums each time. The garbage collector empties
-# this cache, so it keeps no model alive.
+# this cache, so it keeps no model alive. R would copy a list into the reference, but not an
+# environment.
 opened_cache <- new.env()
 
 recently_opened <- function() {
-  if (!is.null(opened_cache$recent)) rlang::wref_value(opened_cache$recent)
+  if (!is.null(opened_cache$recent)) rlang::wref_value(opened_cache$recent)$objects
 }
 
 saved_format <- function(object) {

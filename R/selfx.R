@@ -12,8 +12,9 @@
 #'   number, distinct whole numbers under a name such as `id` or `sample_no`, or the id of a batch.
 #' * A gap in an input gets the median. An input that is missing in 5% of the rows or more also gets
 #'   a flag.
-#' * Values more than three interquartile ranges beyond an input's quartiles count as missing, but
-#'   only for the inputs where that lowers the cross-validated error.
+#' * Values far beyond three interquartile ranges from an input's quartiles count as missing, but
+#'   only for the inputs where that lowers the cross-validated error. Those just beyond are used,
+#'   and those between fade into the median, so predictions have no cliff.
 #' * A category gets a flag for each of its 30 commonest labels. With more than six labels it also
 #'   gets the target's mean for each. An unseen or missing label counts as the common one whose
 #'   target is nearest to the overall mean.
@@ -66,7 +67,8 @@
 #' sparse, as laboratory values are: the other rows still supply history.
 #'
 #' [predict()] takes the history from `newdata` itself, so pass the earlier rows too. Rows that are
-#' short of history get `NA`.
+#' short of history get `NA`. When the target's known values come later than they did in training,
+#' or stop, a second model that does without them takes over.
 #'
 #' @param formula The target and the inputs, as in `y ~ .`, `y ~ . - id` or `log(y) ~ a + b`. Put
 #'   unusual names in backticks. A transformed target is predicted on that scale, as by [lm()].
@@ -83,6 +85,10 @@
 #'   steps, never a time, so a seed repeats the result however busy the machine is.
 #' @param folds As in [modeling.owa()]. With `time`, `lags`, `delay` or `group`, it must be
 #'   `"auto"`.
+#' @param bounds The lowest and highest values that the target can take, as in `c(0, 100)`.
+#'   Predictions and intervals keep within them. By default a target that is never negative, and
+#'   that piles up at zero or is skewed away from it, has the lower bound 0; one of zeros and ones
+#'   also has the upper bound 1. `c(-Inf, Inf)` sets none.
 #' @inheritParams modeling.owa
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
@@ -97,7 +103,8 @@
 #' # A soft sensor for a laboratory value that arrives six rows late
 #' selfx(purity ~ feed + temperature, plant[1:900, ], "time", lags = 8, delay = 6, effort = "quick")
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
-                  effort = "normal", orness = 0.4, threads = NULL, folds = "auto") {
+                  effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
+                  bounds = NULL) {
   check_given(c("formula", "data"))
   # As in data |> selfx(y ~ .)
   piped <- inherits(data, "formula") && !inherits(formula, "formula")
@@ -112,6 +119,7 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   if (!identical(delay, Inf)) delay <- check_number(delay, "delay", 1, whole = TRUE)
   effort <- check_effort(effort)
   orness <- check_orness(orness)
+  bounds <- check_range(bounds, "bounds")
   threads <- resolve_threads(threads)
   in_time <- !is.null(time) || lags > 0 || is.finite(delay)
   if (!identical(check_folds(folds), "auto") && (in_time || !is.null(group))) {
@@ -137,12 +145,14 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     describe_gaps_and_labels(design, prepared$inputs[!is.na(prepared$y), , drop = FALSE])
   )
   for (step in steps) note(step)
-  problem <- table_problem(prepared, table, group, folds, threads)
+  problem <- table_problem(prepared, table, folds, bounds, threads)
   planned <- planned_sets(problem, design, orness)
   choice <- choose_by_blend(planned$sets, problem, effort, orness, planned$skewed)
   model <- new_selfx_model(
-    choice, planned$sets, problem, design, table_rows = nrow(table),
-    steps = c(steps, planned$steps), dead_times = planned$dead_times, effort = effort
+    choice, planned$sets, problem, design, offered = prepared$offered,
+    table_rows = nrow(table),
+    steps = c(steps, planned$steps), dead_times = planned$dead_times, effort = effort,
+    fallback = choose_fallback(choice$members, problem, design, orness)
   )
   warn_if_only_mean(model)
   model

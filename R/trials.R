@@ -58,21 +58,23 @@ with_standing <- function(candidates, outcome) {
   replace(candidates, "standing", list(standing))
 }
 
+by_weight <- function(weights) {
+  order(-weights)[seq_len(sum(weights > 0))]
+}
+
 # The members for the candidates that have a `weight`, heaviest first, with the views of a `split`.
 chosen_members <- function(candidates, weights, sets, split = 0) {
-  lapply(order(-weights)[seq_len(sum(weights > 0))], function(k) {
+  lapply(by_weight(weights), function(k) {
     view <- set_view(sets[[candidates$set[k]]], split)
     new_member(candidates$method[[k]], view, candidates$output[k], weights[k])
   })
 }
 
 # The `pooled` metrics of a choice's `held_out` predictions, their `standard_error`, the
-# `best_fold`, and the `profiles` that new rows are compared with.
+# `best_fold`, and each row's `losses`.
 assess <- function(held_out, problem, orness) {
-  args <- list(
-    problem = core_problem(problem), held_out = held_out, inputs = problem$cases$inputs,
-    orness = orness
-  )
+  held_out <- within_bounds(held_out, problem$outcome)
+  args <- list(problem = core_problem(problem), held_out = held_out, orness = orness)
   found <- rust("assess", args, problem$threads)
   names(found$pooled) <- metrics_of(problem$outcome)$name
   c(found, list(held_out = held_out))

@@ -42,3 +42,6 @@ auto <- function(d, formula = y ~ ., ..., effort = "quick", seed = 5) {
   set.seed(seed)
   quietly(selfx(formula, d, ..., effort = effort))
 }
+
+# For new rows of which some are outside, stale or filled, where that is not what is tested.
+guess <- function(...) suppressWarnings(suppressMessages(predict(...)))

@@ -30,7 +30,8 @@ test_that("new rows are read as the training rows were, whatever their reader ma
   new <- d[d$grade == "F", ]
   reread <- transform(new, on = as.character(on), line = as.integer(paste(line)), grade = FALSE)
   expect_equal(predict(m, reread), predict(m, new))
-  expect_message(predict(m, transform(new[1:2, ], grade = "Z")), "`grade` \\(2 rows\\)")
+  expect_message(predict(m, transform(new[1:2, ], grade = "Z")), "`grade` \\(2 rows\\)") |>
+    expect_warning("new labels in `grade`", class = "selfx_warning_outside")
   expect_error(predict(m, transform(new, a = Sys.Date())), "times", class = "selfx_error_type")
 })
 
@@ -39,8 +40,7 @@ test_that("another unit is an error, and a row without any input a warning", {
   m <- auto(d, y ~ a + b)
   expect_error(predict(m, data.frame(a = "14.5 psi", b = 1)), "psi", class = "selfx_error_type")
   dead <- data.frame(a = c("1 bar", "I/O Timeout"), b = NA)
-  expect_warning(predict(m, dead), "row 2", class = "selfx_warning_missing") |>
-    expect_warning("no number in `a`", class = "selfx_warning_repaired")
+  expect_warning(predict(m, dead), "no number in `a`.*row 2", class = "selfx_warning_missing")
 })
 
 test_that("year-first times are read in their common spellings", {

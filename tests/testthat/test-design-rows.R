@@ -28,7 +28,7 @@ test_that("such a value gives the model of the sparse one, also through its lags
   held <- filled(d, samples, "constant")
   m <- auto(held, delay = 3)
   expect_match(m$steps, "held in 1,100 rows between 100 real samples", all = FALSE)
-  expect_equal(predict(m, held), predict(auto(sparse, delay = 3), sparse))
+  expect_equal(guess(m, held), guess(auto(sparse, delay = 3), sparse))
   expect_equal(model.health(m, held)$error$rows, model.health(m, sparse)$error$rows)
   expect_lte(model.health(m, held)$error$rows, 100)
   expect_warning(fit(held, runOPC = only_lm), "100 real samples", class = "selfx_warning_rows")

@@ -76,7 +76,7 @@ test_that("rare, unseen and missing labels and inputs all get a prediction", {
   m <- auto(d)
   expect_true(all(!startsWith(m$leaderboard$status, "failed")))
   new <- data.frame(a = c(0, 0, 0, NA, Inf), b = 0.5, c = 0, g = c("p", " q", "new", NA, "p"))
-  predicted <- quietly(predict(m, new))
+  predicted <- guess(m, new)
   expect_lt(max(abs(predicted[3:5] - predicted[1])), 1)
   expect_equal(predicted[2] - predicted[1], 5, tolerance = 0.1)
   expect_equal(predict(m, new[0, ]), numeric())

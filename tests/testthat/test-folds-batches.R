@@ -16,7 +16,7 @@ test_that("the error is that on new batches, and their id is no input", {
   d <- batches(40, 10)
   m <- auto(cbind(d, lot = attr(d, "unit")))
   fresh <- batches(400, 1, seed = 2)
-  expect_equal(m$metrics[["RMSE"]], rmse(fresh$y, predict(m, fresh)), tolerance = 0.25)
+  expect_equal(m$metrics[["RMSE"]], rmse(fresh$y, guess(m, fresh)), tolerance = 0.25)
   expect_match(m$steps, "Left out `lot`", all = FALSE)
   expect_output(print(m), "40\\s+batches,\\s+by\\s+`lot`")
 })

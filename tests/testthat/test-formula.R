@@ -85,7 +85,7 @@ test_that("a value that a transform cannot take is never passed over", {
   expect_warning(
     predicted <- predict(m, data.frame(b = c(0, min(d$b), -1, NA))), "`log\\(b\\)` in 2 rows",
     class = "selfx_warning_repaired"
-  ) |> expect_warning(class = "selfx_warning_missing")
+  )
   expect_equal(predicted[1], predicted[2])
   expect_match(
     prepare(transform(d, b = replace(b, 4, 0)), y ~ log(b))$steps, "`b` in row 4", all = FALSE

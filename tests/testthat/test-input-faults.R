@@ -49,9 +49,9 @@ test_that("a prediction repairs a sentinel or a slip, and says so", {
       predicted <- predict(m, transform(row, flow = value)), "`flow` \\(1 row\\)",
       class = "selfx_warning_repaired"
     )
-    expect_equal(predicted, predict(m, transform(row, flow = NA)))
+    expect_equal(predicted, guess(m, transform(row, flow = NA)))
   }
-  expect_silent(predict(m, transform(row, flow = 3000)))
+  expect_gt(guess(m, transform(row, flow = 3000)), predict(m, transform(row, flow = 2400)) + 4)
 })
 
 test_that("a column that varies only by rounding is constant", {
@@ -61,7 +61,8 @@ test_that("a column that varies only by rounding is constant", {
   expect_read_as(noisy, d)
   expect_equal(quietly(initial.cleandata(noisy)), d)
   m <- fit(noisy, runOPC = only_lm)
-  expect_equal(predict(m, transform(noisy, ratio = 0.71)), unname(fitted(lm(y ~ ., d))))
+  expect_silent(predict(m, noisy))
+  expect_equal(guess(m, transform(noisy, ratio = 0.71)), unname(fitted(lm(y ~ ., d))))
 })
 
 test_that("totals, means and subtotals are not learned from", {

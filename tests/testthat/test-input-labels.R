@@ -14,7 +14,9 @@ test_that("an unseen or missing label takes a common label's effect, never a rar
     d$y <- d$y + 50 * (d$g == "stop")
     m <- auto(d)
     new <- data.frame(a = 0, b = 0, c = 0, g = c("idle", NA, "STOP"))
-    expect_message(predicted <- predict(m, new), "only in case") |> expect_message("not seen")
+    expect_message(predicted <- predict(m, new), "only in case") |>
+      expect_message("not seen") |>
+      expect_warning(class = "selfx_warning_outside")
     expect_equal(predicted, c(0, 0, 50), tolerance = 0.02)
   }
 })

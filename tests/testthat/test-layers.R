@@ -1,6 +1,6 @@
 # Lowest first. A file may call its own layer and those below, but no files may call in a circle.
 layers <- c(
-  base = "^(arguments|bridge|catalogue|cond|extendr|input|lists|memory|owa|plots|printing|saved)",
+  base = "^(arguments|bridge|catalogue|cond|extendr|input|lists|memory|owa|plots|pr(in|og)|saved)",
   procedures = "^(anomalies|clustering|equation|features|prepare|signals)",
   design = "^(design|formula)",
   outcome = "^outcome",
@@ -8,6 +8,7 @@ layers <- c(
   execution = "^(execute|members)",
   trials = "^(leaderboard|learners|portfolio|sets|trials)",
   policies = "^choose",
+  trust = "^trust",
   model = "^model[.]",
   services = "^(model-|report|settings)",
   calls = "^(modeling|selfx[.-])",
@@ -79,7 +80,7 @@ test_that("a fit crosses into Rust once a stage, however many its folds and lear
     auto(airquality, Ozone ~ ., ...)
     count
   }
-  expect_lte(crossings(), 15)
+  expect_lte(crossings(), 18)
   expect_gt(crossings(), 5)
   expect_equal(crossings(effort = "normal"), crossings())
 })

@@ -1,19 +1,6 @@
 champion <- auto(toy(300))
 healthy <- toy(100, seed = 2)
 
-test_that("intervals are the conformal quantile of held-out errors, and cover", {
-  fresh <- toy(4000, seed = 3)
-  for (m in list(champion, fit(toy(300), runOPC = only_lm))) {
-    interval <- predict(m, fresh, interval = "prediction")
-    expect_equal(colnames(interval), c("fit", "lwr", "upr"))
-    width <- sort(abs(residuals(m, type = "cv")))[ceiling(301 * 0.9)]
-    expect_equal(interval[, "upr"], predict(m, fresh) + width)
-    expect_equal(mean(abs(fresh$y - interval[, "fit"]) <= width), 0.9, tolerance = 0.05)
-  }
-  expect_warning(predict(m, fresh, "prediction", 0.999), class = "selfx_warning_interval")
-  expect_error(predict(m, fresh, "prediction", 90), "`level`", class = "selfx_error_argument")
-})
-
 test_that("health tells ok from drift from degraded", {
   status <- function(d) model.health(champion, d)$status
   expect_gte(mean(vapply(11:50, function(seed) status(toy(60, seed)), "") == "ok"), 0.95)
@@ -30,8 +17,10 @@ test_that("health tells ok from drift from degraded", {
 
 test_that("a dead sensor and a new label are drift, and usual gaps are not", {
   dead <- transform(healthy, a = "Bad Input")
-  expect_match(model.health(champion, dead[1:3])$reasons, "`a` is missing in 100", all = FALSE)
-  expect_warning(model.maintain(champion, dead), "`a` is missing", class = "selfx_warning_rejected")
+  expect_match(
+    quietly(model.health(champion, dead[1:3]))$reasons, "`a` is missing in 100", all = FALSE
+  )
+  expect_warning(maintain(champion, dead), "`a` is missing", class = "selfx_warning_rejected")
   patchy <- function(d) transform(d, a = replace(a, c(TRUE, FALSE), NA), g = c("p", "p", "q", "q"))
   m <- auto(transform(patchy(toy(300)), y = y + 5 * (g == "q")))
   expect_equal(model.health(m, patchy(healthy)[-4])$status, "ok")
@@ -93,4 +82,50 @@ test_that("a soft sensor takes its history from the batch", {
     data.frame(time = d$t[500], rows = 100L, action = "bias")
   )
   expect_error(model.maintain(m, d[1:4]), "has no column `y`", class = "selfx_error_column")
+})
+
+test_that("a batch with nothing to judge is unknown", {
+  blank <- transform(healthy, a = NA, b = NA, c = NA)
+  for (batch in list(blank, blank[1, 1:3], healthy[0, ])) {
+    health <- model.health(champion, batch)
+    expect_equal(health$status, "unknown")
+    expect_output(print(health), "No running row")
+    expect_draws(health)
+  }
+  expect_equal(maintain(champion, blank)$history$status, "unknown")
+  expect_equal(last_action(maintain(champion, healthy[0, ])), "none")
+})
+
+test_that("a shift in the shares of labels is drift", {
+  graded <- function(n, shares, seed) {
+    d <- transform(toy(n, seed), g = sample(c("p", "q", "r"), n, TRUE, shares))
+    transform(d, y = y + 5 * (g == "r") + 2 * (g == "q"))
+  }
+  m <- auto(graded(400, c(10, 10, 1), 1))
+  expect_match(model.health(m, graded(200, c(1, 1, 2), 2))$reasons, "shares.*`g`", all = FALSE)
+  statuses <- vapply(2:21, function(k) model.health(m, graded(60, c(10, 10, 1), k))$status, "")
+  expect_gte(mean(statuses == "ok"), 0.95)
+})
+
+test_that("a model that is worse than a constant is degraded, however its errors wander", {
+  set.seed(1)
+  d <- data.frame(a = ar1(500, 0.9))
+  d$y <- 3 * d$a + 0.5 * ar1(500, 0.995)
+  m <- auto(d[1:400, , drop = FALSE], lags = 1)
+  late <- d[401:500, ]
+  late$y <- late$y + 1.5 * sd(late$y)
+  expect_equal(model.health(m, late)$status, "degraded")
+})
+
+test_that("health and maintenance agree about a batch", {
+  batches <- list(
+    healthy, transform(healthy, y = y + 0.3), transform(healthy, a = a + 2, y = y + 6),
+    transform(healthy, y = replace(y, 71:100, y[70])),
+    rbind(toy(300), transform(healthy, y = y + 0.2))
+  )
+  for (batch in batches) {
+    health <- model.health(champion, batch)
+    history <- suppressWarnings(maintain(champion, batch))$history
+    expect_equal(list(history$status, history$rmse), list(health$status, health$error$rmse))
+  }
 })

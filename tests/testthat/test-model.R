@@ -64,5 +64,5 @@ test_that("tidy, glance and augment give data frames", {
   expect_equal(augment(m, d)$.cv_fitted, fitted(m, "cv"))
   new <- augment(m, newdata = tibble::as_tibble(d[1:3]))
   expect_s3_class(new, "tbl_df")
-  expect_named(new, c("a", "b", "c", ".fitted"))
+  expect_named(new, c("a", "b", "c", ".fitted", ".status"))
 })

@@ -38,7 +38,7 @@ test_that("a held-out row's target changes nothing that was learned in its fold"
     held_out <- function(d) {
       set.seed(seed)
       prepared <- prepare(d)
-      problem <- table_problem(prepared, d, NULL, folds, 1)
+      problem <- table_problem(prepared, d, folds, NULL, 1)
       planned <- planned_sets(problem, prepared$design, 0.4)
       items <- function(width) portfolio(nrow(d), width, "quick")
       candidates <- lapply(

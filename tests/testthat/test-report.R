@@ -21,3 +21,17 @@ test_that("a report never replaces a file of another kind", {
     selfx.report(m, file.path(tempfile(), "a.html")), "folder", class = "selfx_error_argument"
   )
 })
+
+test_that("the verdict gives the use, the naive error, the period, the ranges and what went", {
+  d <- transform(series(200), y = paste(round(y, 3), "ppm"), spare = 1)
+  m <- auto(d, time = "t", lags = 4)
+  verdict <- model_verdict(m)
+  expect_match(verdict[["Good for"]], "row by row")
+  expect_match(verdict[["Error"]], "RMSE of [0-9.]+ ppm, against [0-9.]+ ppm for always guessing")
+  expect_match(verdict[["Period"]], "to 1970-01-02 09:20")
+  expect_match(verdict[["Dropped"]], "`spare`.*4 rows")
+  ends <- as.double(strsplit(known_ranges(m)$holds_for[1], " to ")[[1]])
+  expect_equal(ends, range(d$a), tolerance = 0.01)
+  noise <- suppressWarnings(auto(transform(toy(60), y = rnorm(60))))
+  expect_match(model_verdict(noise)[["Good for"]], "Do not act")
+})

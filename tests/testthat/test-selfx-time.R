@@ -5,7 +5,7 @@ sensor <- auto(drifting, time = "t", lags = 4, delay = 2)
 test_that("dead times are found, and useless features are left out", {
   m <- auto(series(), time = "t", lags = 6)
   expect_equal(m$dead_times, c(a = 3, b = 1, c = NA))
-  expect_output(print(m), "a \\(3 rows\\)")
+  expect_output(print(m), "a \\(30 minutes\\)")
   expect_lt(m$metrics[["RMSE"]], 0.13)
   expect_setequal(m$design$features$kind, c("value", "lag"))
   static <- auto(toy(200), lags = 4, delay = 1)
@@ -20,9 +20,9 @@ test_that("nothing that is unknown at a row changes its prediction", {
     changed[-(1:row), c("a", "b", "c")] <- NA
     changed$y[-(1:(row - 2))] <- 99
     changed$t[-(1:row)] <- changed$t[-(1:row)] + 1e5
-    expect_identical(predict(sensor, changed)[1:row], before[1:row])
+    expect_identical(guess(sensor, changed)[1:row], before[1:row])
     changed$y[row - 2] <- 99
-    expect_false(predict(sensor, changed)[row] == before[row])
+    expect_false(guess(sensor, changed)[row] == before[row])
   }
 })
 
@@ -83,7 +83,7 @@ test_that("a sparse laboratory value still gives a prediction for every row", {
   truth <- d$y
   d$y[seq_len(600) %% 5 != 0] <- NA
   m <- auto(d, time = "t", lags = 4, delay = 5)
-  expect_lt(rmse(truth[-(1:20)], predict(m, d)[-(1:20)]), 0.15)
+  expect_lt(rmse(truth[-(1:20)], guess(m, d)[-(1:20)]), 0.15)
 })
 
 test_that("the calendar is used where the target follows the clock", {

@@ -39,7 +39,7 @@ operations! {
     design: derive;
     search: plan_inputs changes weigh_inputs trials tasks choose assess;
     model: fit predict describe shuffle variables;
-    trust: half_width health error_check contest;
+    trust: natural_bounds profiles fit_support fit_noise serve interval_ends chances carry health error_check contest;
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;

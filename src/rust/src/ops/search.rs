@@ -18,7 +18,6 @@ use selfx_core::search::problem::Problem;
 use selfx_core::search::trials::{Done, Grid, HeldOut, Progress, Trial, Verdict};
 use selfx_core::search::{choice, selection};
 use selfx_core::seed::Seed;
-use selfx_core::trust::profile;
 use selfx_core::{record, typed};
 
 typed! {
@@ -45,7 +44,7 @@ typed! {
     }
     pub struct Tasks<'a> { grid: Trials<'a>, numbers: Vec<usize> }
     pub struct Choose<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>>, eligible: Vec<usize>, orness: f64 }
-    pub struct Assess<'a> { problem: Problem<'a>, held_out: Prediction<'a>, inputs: Matrix<'a>, orness: f64 }
+    pub struct Assess<'a> { problem: Problem<'a>, held_out: Prediction<'a>, orness: f64 }
 }
 
 pub fn plan_inputs(args: PlanInputs, control: &Control) -> Result<Owned> {
@@ -165,17 +164,11 @@ pub fn choose(args: Choose, control: &Control) -> Result<Owned> {
     Ok(record!("weights" => found.weights, "held_out" => found.held_out, "votes" => votes))
 }
 
-/// The scores of a model's held-out predictions, and the profiles that new rows are compared with.
-pub fn assess(
-    Assess { problem, held_out, inputs, orness }: Assess,
-    control: &Control,
-) -> Result<Owned> {
+/// The scores of a model's held-out predictions, and each row's loss.
+pub fn assess(Assess { problem, held_out, orness }: Assess, _: &Control) -> Result<Owned> {
     let (scores, target) = (problem.score(&held_out), &problem.data.target);
-    let profiles = record!(
-        "inputs" => control.map(inputs.cols(), |j| profile::describe(inputs.col(j)))?,
-        "target" => profile::describe(&target.values),
-        "loss" => profile::describe(&problem.loss.rows(target, &held_out)),
-    );
     let best_fold = problem.winner(&scores.by_fold, orness) + 1;
-    Ok(pack_scores(scores).with("best_fold", best_fold).with("profiles", profiles))
+    Ok(pack_scores(scores)
+        .with("best_fold", best_fold)
+        .with("losses", problem.loss.rows(target, &held_out)))
 }

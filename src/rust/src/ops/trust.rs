@@ -3,20 +3,58 @@ use selfx_core::data::record::{Owned, positions};
 use selfx_core::error::Result;
 use selfx_core::loss::Loss;
 use selfx_core::math::matrix::Matrix;
+use selfx_core::model::ensemble::{Ensemble, Member, combine};
+use selfx_core::model::feature::Features;
 use selfx_core::runtime::Control;
+use selfx_core::seed::Seed;
 use selfx_core::trust::errors;
 use selfx_core::trust::faults::{self, Signal};
+use selfx_core::trust::interval::Scores;
+use selfx_core::trust::noise::{self, Noise, Predicted};
+use selfx_core::trust::outage::{self, Absent};
 use selfx_core::trust::profile::Profile;
-use selfx_core::trust::{drift, interval};
+use selfx_core::trust::support::{self, Support};
+use selfx_core::trust::{bounds, carry, drift, profile};
 use selfx_core::{record, typed};
 
 typed! {
-    pub struct Interval<'a> { errors: &'a [f64], level: f64 }
+    pub struct Values<'a> { y: &'a [f64] }
+    pub struct Columns<'a> { x: Matrix<'a> }
+    pub struct FitSupport<'a> { x: Matrix<'a>, features: Features, rows_depend: bool, earlier: Option<Matrix<'a>> }
+    pub struct FitNoise<'a> {
+        members: Vec<Member<'a>>,
+        x: Matrix<'a>,
+        features: Features,
+        /// The members' held-out predictions, and the model's with its errors.
+        parts: Vec<Prediction<'a>>,
+        held_out: &'a [f64],
+        errors: &'a [f64],
+        ages: &'a [f64],
+        absent: Absent,
+        rows_depend: bool,
+        seed: Seed,
+    }
+    pub struct Serve<'a> {
+        members: Vec<Member<'a>>,
+        x: Matrix<'a>,
+        support: Support<'a>,
+        /// With these, the scales of the errors are wanted too.
+        noise: Option<Noise<'a>>,
+        ages: &'a [f64],
+        absent: Absent,
+        interval: Option<Interval<'a>>,
+    }
+    pub struct Interval<'a> { scores: Scores<'a>, level: f64 }
+    pub struct Chances<'a> { scores: Scores<'a>, limits: &'a [f64] }
+    pub struct Carry<'a> { errors: &'a [f64], places: &'a [f64] }
     pub struct Health<'a> {
         /// The numeric inputs, and their behaviour in training.
         inputs: Matrix<'a>,
         profiles: Vec<Profile<'a>>,
         target: Option<Signal<'a>>,
+        /// The flags of the common labels.
+        flags: Matrix<'a>,
+        flag_profiles: Vec<Profile<'a>>,
         /// For every input, its number of gaps and its share of them in training.
         gaps: &'a [f64],
         usual_gaps: &'a [f64],
@@ -31,8 +69,62 @@ typed! {
     pub struct Contest<'a> { loss: &'static dyn Loss, target: Target<'a>, old: Prediction<'a>, new: Prediction<'a> }
 }
 
-pub fn half_width(args: Interval, _: &Control) -> Result<Owned> {
-    Ok(record!("value" => interval::half_width(args.errors, args.level).unwrap_or(f64::INFINITY)))
+pub fn natural_bounds(args: Values, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => bounds::natural(args.y).to_vec()))
+}
+
+pub fn profiles(Columns { x }: Columns, control: &Control) -> Result<Owned> {
+    Ok(record!("columns" => control.map(x.cols(), |j| profile::describe(x.col(j)))?))
+}
+
+pub fn fit_support(args: FitSupport, control: &Control) -> Result<Owned> {
+    support::fit(&args.x, &args.features, args.rows_depend, args.earlier.as_ref(), control)
+}
+
+pub fn fit_noise(args: FitNoise, control: &Control) -> Result<Owned> {
+    let FitNoise { x, ages, absent, .. } = &args;
+    let outage =
+        outage::fit(&Ensemble::load(&args.members, x.cols())?, x, &args.features, control)?;
+    let weights: Vec<f64> = args.members.iter().map(|member| member.weight).collect();
+    let disagreement = &combine(&args.parts, &weights).1;
+    let held_out = Predicted { x, values: args.held_out, disagreement, ages, absent };
+    let (noise, scales) =
+        noise::fit(&held_out, args.errors, outage, args.rows_depend, args.seed, control)?;
+    Ok(record!("noise" => noise, "scales" => scales))
+}
+
+/// The predictions; for each row the feature that is `blamed` for its being outside, or 0; and on
+/// request the `scales` and an interval's `ends`.
+pub fn serve(args: Serve, control: &Control) -> Result<Owned> {
+    let Serve { x, support, ages, absent, .. } = &args;
+    let (values, disagreement) =
+        Ensemble::load(&args.members, x.cols())?.predict_with_disagreement(x, control)?;
+    let places = support.places(x, control)?;
+    let rows = Predicted { x, values: values.col(0), disagreement: &disagreement, ages, absent };
+    let scales = args
+        .noise
+        .as_ref()
+        .map(|noise| noise.scales(&rows, support, &places, control))
+        .transpose()?;
+    let served = record!(
+        "blamed" => places.iter().map(|own| own.blamed.map_or(0, |j| j as i32 + 1)).collect::<Vec<_>>(),
+        "in_combination" => places.iter().map(|own| own.in_combination).collect::<Vec<_>>(),
+        "value" => values,
+    );
+    let ends = args.interval.map(|own| own.scores.ends(own.level).to_vec());
+    Ok(served.with_some("scales", scales).with_some("ends", ends))
+}
+
+pub fn interval_ends(args: Interval, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => args.scores.ends(args.level).to_vec()))
+}
+
+pub fn chances(args: Chances, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => args.scores.below(args.limits)))
+}
+
+pub fn carry(args: Carry, _: &Control) -> Result<Owned> {
+    Ok(carry::by_age(args.errors, args.places))
 }
 
 pub fn health(args: Health, _: &Control) -> Result<Owned> {
@@ -50,6 +142,7 @@ pub fn health(args: Health, _: &Control) -> Result<Owned> {
         "shift" => drift.shifts,
         "limit" => drift.limits,
         "outside" => drift.outside,
+        "shares_moved" => drift::of_inputs(&args.flags, &args.flag_profiles).moved(),
         "any_outside" => drift.any_outside,
         "far_outside" => drift.far_outside,
         "signals" => inputs.chain(args.target.as_ref().map(faults::of_target)).map(pack).collect::<Vec<_>>(),

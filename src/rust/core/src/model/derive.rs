@@ -19,6 +19,8 @@ typed! {
         /// A missing value takes the last reading, from at most this many rows earlier.
         pub carry: usize,
         pub delay: usize,
+        /// Whether a row is kept although a known value is not to be had.
+        pub does_without: bool,
     }
 }
 
@@ -66,7 +68,8 @@ impl Series<'_> {
                 Rule::Known => {
                     let known = measured.partition_point(|&i| i + self.delay <= row);
                     let at = known.checked_sub(size.max(1)).map(|k| measured[k]);
-                    at.filter(|&i| i + behind >= row).map(|i| values[i])
+                    let value = at.filter(|&i| i + behind >= row).map(|i| values[i]);
+                    value.or(self.does_without.then_some(f64::NAN))
                 }
                 Rule::Cycle(shift) => {
                     Some(libm::sin(TAU * (values[row] % feature.size / feature.size + shift)))

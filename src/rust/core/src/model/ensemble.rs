@@ -47,18 +47,49 @@ impl<'a> Ensemble<'a> {
         Ok(Ensemble { members: members.iter().map(load).collect::<Result<_>>()? })
     }
 
+    pub fn fills_gaps(&self) -> bool {
+        self.members.iter().all(|(member, _)| member.view.cleaning.is_some())
+    }
+
     pub fn predict(&self, x: &Matrix, control: &Control) -> Result<Prediction<'static>> {
+        Ok(self.predict_with_disagreement(x, control)?.0)
+    }
+
+    pub fn predict_with_disagreement(
+        &self,
+        x: &Matrix,
+        control: &Control,
+    ) -> Result<(Prediction<'static>, Vec<f64>)> {
+        let weights: Vec<f64> = self.members.iter().map(|(member, _)| member.weight).collect();
+        let rows_of =
+            |chunk: usize| -> Vec<usize> { (chunk * CHUNK..x.rows()).take(CHUNK).collect() };
         control.expect(x.rows().div_ceil(CHUNK));
         let chunks = control.try_map(x.rows().div_ceil(CHUNK), |chunk| {
-            let rows: Vec<usize> = (chunk * CHUNK..x.rows()).take(CHUNK).collect();
-            let mut sums = vec![0.0; rows.len()];
-            for (member, pipeline) in &self.members {
-                let outputs = pipeline.outputs(x, &rows, control)?;
-                let output = outputs.get(member.output.0).ok_or(Error::Damaged("output".into()))?;
-                axpy(member.weight, output.data(), &mut sums);
-            }
-            Ok(sums)
+            let part = |(member, pipeline): &(&Member, Pipeline)| {
+                let output =
+                    pipeline.outputs(x, &rows_of(chunk), control)?.into_iter().nth(member.output.0);
+                output.ok_or(Error::Damaged("output".into()))
+            };
+            Ok(combine(&self.members.iter().map(part).collect::<Result<Vec<_>>>()?, &weights))
         })?;
-        Ok(Prediction::new(chunks.concat(), x.rows(), 1))
+        let mut all =
+            Prediction::missing(x.rows(), chunks.first().map_or(1, |first| first.0.cols()));
+        chunks.iter().enumerate().for_each(|(chunk, own)| all.set_rows(&rows_of(chunk), &own.0));
+        Ok((all, chunks.into_iter().flat_map(|own| own.1).collect()))
     }
+}
+
+/// The weighted sum of the `parts`, and for each row their weighted standard deviation.
+pub fn combine(parts: &[Prediction], weights: &[f64]) -> (Prediction<'static>, Vec<f64>) {
+    let (rows, mut sums) = (parts[0].rows(), vec![0.0; parts[0].data().len()]);
+    parts.iter().zip(weights).for_each(|(part, &weight)| axpy(weight, part.data(), &mut sums));
+    let square = |i: usize| -> f64 {
+        parts
+            .iter()
+            .zip(weights)
+            .map(|(part, weight)| weight * (part.at(i, 0) - sums[i]).powi(2))
+            .sum()
+    };
+    let disagreement = (0..rows).map(|i| square(i).sqrt()).collect();
+    (Prediction::new(sums, rows, parts[0].cols()), disagreement)
 }

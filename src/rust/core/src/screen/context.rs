@@ -62,7 +62,10 @@ impl<'a> Context<'a> {
     pub fn explains(&self, rows: &[usize], column: usize) -> bool {
         self.neighbours(column).into_iter().any(|j| {
             let values = usable(&gather(self.x.col(j), rows));
-            let shift = (median(&values) - self.bulks[j].mean).abs() / self.bulks[j].sd;
+            // The median of a flag is always far from its mean.
+            let [by_median, by_mean] =
+                [median(&values), mean(&values)].map(|own| (own - self.bulks[j].mean).abs());
+            let shift = by_median.min(1.5 * by_mean) / self.bulks[j].sd;
             shift > 1.0 && shift * (values.len() as f64).sqrt() > 3.3
         })
     }

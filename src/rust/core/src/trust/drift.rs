@@ -19,6 +19,12 @@ pub struct Drift {
     pub far_outside: f64,
 }
 
+impl Drift {
+    pub fn moved(&self) -> Vec<bool> {
+        self.shifts.iter().zip(&self.limits).map(|(shift, limit)| shift.abs() > *limit).collect()
+    }
+}
+
 /// `x` has a column for each of the `profiles`.
 pub fn of_inputs(x: &Matrix, profiles: &[Profile]) -> Drift {
     let share = |inputs: &[usize], margin: f64| {

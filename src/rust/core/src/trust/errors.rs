@@ -31,12 +31,24 @@ pub fn check(
     let (expected, by_chance) =
         (loss.in_units(losses.mean), loss_ratio_limit(losses, target.rows()));
     let rounding = 1e-6 * values.sd();
+    // However slowly its errors wander, a model that is worse than a constant is of no use.
+    let useless = if target.rows() >= 10 {
+        (2.0 * expected).max(1.2 * constant_error(loss, target))
+    } else {
+        f64::INFINITY
+    };
     Ok(Check {
         error: loss.error(target, predicted),
-        limit: loss.in_units(by_chance * losses.mean).max(TOLERATED * expected) + rounding,
+        limit: loss.in_units(by_chance * losses.mean).min(useless).max(TOLERATED * expected)
+            + rounding,
         bias: target.mean_of(loss.residuals(target, predicted).col(0)),
         expected,
     })
+}
+
+fn constant_error(loss: &dyn Loss, target: &Target) -> f64 {
+    let start = loss.start(target);
+    loss.error(target, &Prediction::from_fn(target.rows(), start.len(), |_, k| start[k]))
 }
 
 /// By how many standard errors the `new` predictions beat the `old`.

@@ -1,10 +1,55 @@
-//! Conformal prediction intervals.
+//! Conformal intervals and chances. A score is a held-out error over its row's scale. A new row's
+//! score is one more among them, so its rank is uniform.
 
 use crate::math::stats::sorted;
+use crate::typed;
 
-/// The half-width that holds a new error with probability `level`, or `None` if the `errors` are
-/// too few. A new error is one more among them, so its rank is uniform.
-pub fn half_width(errors: &[f64], level: f64) -> Option<f64> {
-    let rank = (((errors.len() + 1) as f64 * level - 1e-9).ceil() as usize).max(1);
-    sorted(errors.iter().map(|error| error.abs()).collect()).get(rank - 1).copied()
+typed! {
+    pub struct Scores<'a> {
+        pub values: &'a [f64],
+        /// Whether an error is taken to be as likely on either side.
+        pub symmetric: bool,
+    }
+}
+
+/// The value that a new one stays below with `probability`; infinite if there are too few.
+fn upper_limit(mut values: Vec<f64>, probability: f64) -> f64 {
+    let rank = (((values.len() + 1) as f64 * probability - 1e-9).ceil() as usize).max(1);
+    if rank > values.len() {
+        f64::INFINITY
+    } else {
+        *values.select_nth_unstable_by(rank - 1, f64::total_cmp).1
+    }
+}
+
+impl Scores<'_> {
+    /// The scores between which a new one lies with probability `level`. They include 0.
+    pub fn ends(&self, level: f64) -> [f64; 2] {
+        let limit = |turn: fn(f64) -> f64, probability: f64| {
+            upper_limit(self.values.iter().map(|&score| turn(score)).collect(), probability)
+                .max(0.0)
+        };
+        let each_side = (1.0 + level) / 2.0;
+        if self.symmetric || (1.0 - each_side) * (self.values.len() as f64) < 5.0 {
+            let width = limit(f64::abs, level);
+            [-width, width]
+        } else {
+            [-limit(|score| -score, each_side), limit(|score| score, each_side)]
+        }
+    }
+
+    /// For each of the `limits`, the probability that a new score is at most that.
+    pub fn below(&self, limits: &[f64]) -> Vec<f64> {
+        let mirrored = self.values.iter().filter(|_| self.symmetric).map(|score| -score);
+        let scores = sorted(self.values.iter().copied().chain(mirrored).collect());
+        let (n, reach) = (scores.len(), (scores[scores.len() - 1] - scores[0]).max(1e-300) / 10.0);
+        let rank = |&limit: &f64| match scores.partition_point(|&score| score <= limit) {
+            _ if limit.is_nan() => f64::NAN,
+            // Beyond all scores, the last share fades away.
+            0 => libm::exp((limit - scores[0]) / reach),
+            k if k == n => (n + 1) as f64 - libm::exp((scores[n - 1] - limit) / reach),
+            k => k as f64 + (limit - scores[k - 1]) / (scores[k] - scores[k - 1]),
+        };
+        limits.iter().map(|limit| rank(limit) / (n + 1) as f64).collect()
+    }
 }

@@ -1,7 +1,12 @@
-//! Whether a model can be trusted with new rows.
+//! How far a model can be trusted with new rows.
 
+pub mod bounds;
+pub mod carry;
 pub mod drift;
 pub mod errors;
 pub mod faults;
 pub mod interval;
+pub mod noise;
+pub mod outage;
 pub mod profile;
+pub mod support;

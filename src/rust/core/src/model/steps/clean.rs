@@ -56,6 +56,8 @@ struct Column {
     fill: f64,
     lower: f64,
     upper: f64,
+    /// Over these distances below `lower` and above `upper`, a value fades into the fill.
+    fades: [f64; 2],
     /// The log is of `1 + (value - origin) / knee`. A knee of 0 means none is taken.
     origin: f64,
     knee: f64,
@@ -80,19 +82,44 @@ fn category_means(codes: &[f64], y: &[f64]) -> Vec<f64> {
     sums.into_iter().map(|(sum, count)| sum / count).collect()
 }
 
+/// For each side, how far past its fence a value is still used, and over what further distance it
+/// fades. It is gone where the training's outliers begin, so that predictions have no cliff.
+fn margins(values: &[f64], Fences { lower, upper, iqr }: Fences) -> [(f64, f64); 2] {
+    let nearest = |beyond: &dyn Fn(f64) -> f64| {
+        values.iter().map(|&v| beyond(v)).filter(|&gap| gap > 0.0).fold(f64::NAN, f64::min)
+    };
+    let gaps = [nearest(&|value| lower - value), nearest(&|value| value - upper)];
+    [0, 1].map(|side| {
+        let gone = if gaps[side].is_nan() { gaps[1 - side] } else { gaps[side] }.max(2.0 * iqr);
+        let used = (gone * iqr).sqrt() / 2.0;
+        (used, gone - used)
+    })
+}
+
 impl Column {
     fn fit(values: &[f64], y: &[f64], treatment: Treatment) -> Column {
         let (lower, upper) = (f64::MIN, f64::MAX);
-        let mut column =
-            Column { fill: mean(y), lower, upper, origin: 0.0, knee: 0.0, means: Vec::new() };
+        let mut column = Column {
+            fill: mean(y),
+            lower,
+            upper,
+            fades: [0.0; 2],
+            origin: 0.0,
+            knee: 0.0,
+            means: Vec::new(),
+        };
         if treatment.coded {
             return Column { means: category_means(values, y), ..column };
         }
         let mut known = usable(values);
         if treatment.fence {
             let fences = Fences::unless_resting(values, 3.0);
+            if fences.upper.is_finite() {
+                let [below, above] = margins(&known, fences);
+                (column.lower, column.upper) = (fences.lower - below.0, fences.upper + above.0);
+                column.fades = [below.1, above.1];
+            }
             known.retain(|&value| fences.hold(value));
-            (column.lower, column.upper) = (fences.lower.max(lower), fences.upper.min(upper));
         }
         column.fill = filler(&known);
         let (lo, hi) = range(&known);
@@ -112,8 +139,13 @@ impl Column {
         if !self.means.is_empty() {
             return self.means.get((value as usize).wrapping_sub(1)).copied().unwrap_or(self.fill);
         }
-        let trusted = is_usable(value) && self.lower <= value && value <= self.upper;
-        let value = if trusted { value } else { self.fill };
+        let held = value.max(self.lower).min(self.upper);
+        let faded = (value - held).abs() / self.fades[usize::from(value > held)];
+        let value = match value {
+            _ if !is_usable(value) || faded >= 1.0 => self.fill,
+            _ if value == held => value,
+            _ => held + faded * (self.fill - held),
+        };
         if self.knee > 0.0 { warp(value, self.origin, self.knee) } else { value }
     }
 }
@@ -155,7 +187,8 @@ impl Rules {
         let counts: Vec<i32> = self.0.iter().map(|column| column.means.len() as i32).collect();
         let numbers =
             |c: Column| [c.fill, c.lower, c.upper, c.origin, c.knee].into_iter().chain(c.means);
-        record!("categories" => counts, "rules" => self.0.into_iter().flat_map(numbers).collect::<Vec<_>>())
+        let fades: Vec<f64> = self.0.iter().flat_map(|column| column.fades).collect();
+        record!("categories" => counts, "fades" => fades, "rules" => self.0.into_iter().flat_map(numbers).collect::<Vec<_>>())
     }
 
     fn from_record(record: &Record, cols: usize) -> Result<Rules> {
@@ -163,18 +196,21 @@ impl Rules {
         intact(counts.len() == cols && counts.iter().all(|&count| count >= 0), "categories")?;
         let mut rest =
             record.finite("rules", counts.iter().map(|&count| 5 + count as usize).sum())?;
-        let column = |&count: &i32| {
+        let column = |(&count, fades): (&i32, &[f64])| {
             let r;
             (r, rest) = rest.split_at(5 + count as usize);
             Column {
                 fill: r[0],
                 lower: r[1],
                 upper: r[2],
+                fades: [fades[0], fades[1]],
                 origin: r[3],
                 knee: r[4],
                 means: r[5..].to_vec(),
             }
         };
-        Ok(Rules(counts.iter().map(column).collect()))
+        Ok(Rules(
+            counts.iter().zip(record.finite("fades", 2 * cols)?.chunks(2)).map(column).collect(),
+        ))
     }
 }

@@ -1,0 +1,34 @@
+# The target's own past as an input, and how old it is. A design's `ages` has, for the latest known
+# value and each before it, the `oldest` that the model was validated on and the `usual` age.
+
+uses_known <- function(design) {
+  any(feature_is(design$features, "known"))
+}
+
+# For each of the `rows`, the rows since each known value was measured, or NA if there is none.
+known_ages <- function(design, inputs, timeline, rows) {
+  measured <- which(!is.na(inputs[timeline$order, inputs_with(design, "known")]))
+  place <- match(rows, timeline$order)
+  latest <- findInterval(place - design$time$delay, measured)
+  rank <- outer(latest + 1, seq_len(history_depth(design$features)$known), `-`)
+  ages <- place - matrix(as.double(c(NA, measured)[pmax(rank, 0) + 1]), length(rows), ncol(rank))
+  replace(ages, ages > timeline$depth[place], NA)
+}
+
+# The `ages` of a design, from those of its training rows.
+describe_ages <- function(ages, design) {
+  ages <- ages[, seq_len(history_depth(design$features)$known), drop = FALSE]
+  oldest <- apply(ages, 2, max)
+  list(oldest = oldest, usual = pmin(oldest, 2 * apply(ages, 2, stats::median)))
+}
+
+# Adds to the `made` rows their `ages`, and whether they are `stale`. A row too near the start of
+# its series to tell whether the laboratory is late is short of history, and goes.
+with_staleness <- function(made, design, inputs, timeline) {
+  ages <- known_ages(design, inputs, timeline, made$rows)
+  by_rank <- function(limits) rep(limits, each = nrow(ages))
+  depth <- timeline$depth[match(made$rows, timeline$order)]
+  made$stale <- rowSums(is.na(ages) | ages > by_rank(design$ages$oldest)) > 0
+  made$ages <- ages[, 1]
+  take_rows(made, rowSums(is.na(ages) & depth < by_rank(design$ages$usual)) == 0)
+}

@@ -1,0 +1,58 @@
+# The challengers of model.maintain(): each makes a model that has learned from some kept rows.
+
+# Each line among the kept `rows` gets its own correction.
+correct_bias <- function(model, rows, threads) {
+  cases <- take_rows(kept_cases(model$kept), rows)
+  errors <- cases$y - model_predictions(model, cases$x, threads, cases$groups)[, 1]
+  lines <- line_numbers(model, cases$groups, length(errors))
+  if (all(lines == 0)) model$offset <- model$offset + mean(errors)
+  for (line in names(model$lines)[which(tabulate(lines) >= 5)]) {
+    before <- offset_for(model, line) - model$offset
+    model$line_offsets[line] <- before + mean(errors[cases$groups %in% line])
+  }
+  model
+}
+
+refit_on <- function(model, rows, threads) {
+  model <- with_members(model, fit_members(model$members, kept_problem(model, threads, rows)))
+  model$kept$unseen <- 0L
+  model
+}
+
+with_members <- function(predictor, members) {
+  predictor[c("members", "offset", "line_offsets")] <- list(members, 0, NULL)
+  predictor
+}
+
+# A quick search on the kept `rows`, among the features that the model has.
+search_again <- function(model, rows, threads) {
+  problem <- kept_problem(model, threads, rows)
+  problem$cases$inputs <- NULL
+  sets <- sets_again(model$design, model$members)
+  choice <- choose_by_blend(sets, problem, "quick", 0.4, skewed = FALSE)
+  record <- c(
+    choice_record(choice, sets, model$outcome), training_record(choice, problem, model$design),
+    list(table_rows = 0L, line_offsets = NULL)
+  )
+  model[names(record)] <- record
+  loss <- rust("profiles", list(x = cbind(choice$assessment$losses)))$columns
+  model$profiles["loss"] <- loss
+  model$lines[] <- lapply(model$lines, replace, "loss", loss)
+  model$kept[c("rows_depend", "unseen")] <- list(TRUE, 0L)
+  model
+}
+
+# After an `action`, the fallback learns from the `recent` rows too, and new members bring their
+# rows into the support.
+with_the_rest <- function(model, action, recent, threads) {
+  kept <- model$kept
+  if (action %in% c("refit", "search")) {
+    model$support <- fit_support(kept$x, model$design, kept$rows_depend, threads, model$support)
+  }
+  if (action != "none" && !is.null(model$fallback)) {
+    rows <- if (length(recent) >= 200) recent else seq_along(kept$y)
+    members <- fit_members(model$fallback$members, kept_problem(model, threads, rows))
+    model$fallback <- with_members(model$fallback, members)
+  }
+  model
+}

@@ -1,0 +1,86 @@
+# What a report opens with: what the model is good for, and where.
+
+# A named character vector.
+model_verdict <- function(model) {
+  c(
+    `Good for` = describe_use(model), Error = describe_plain_error(model),
+    Period = describe_period(model), Dropped = describe_dropped(model)
+  )
+}
+
+# The error of the best guess that needs no model, named by what that is.
+naive_error <- function(model) {
+  last <- board_errors(model$leaderboard, model$outcome)[model$leaderboard$learner == "last_value"]
+  guesses <- c(baseline_error(model), last)
+  best <- which.min(guesses)
+  stats::setNames(guesses[best], c("always guessing the mean", "repeating the last value")[best])
+}
+
+describe_use <- function(model) {
+  share <- model_error(model) / naive_error(model)
+  target <- quote_names(model$target)
+  use <- if (share > 0.95) {
+    paste0("Nothing yet: it predicts ", target, " hardly better than a guess. Do not act on it.")
+  } else if (share > 0.7) {
+    paste0("Rough trends of ", target, ". It misses too much to judge single rows by.")
+  } else if (share > 0.33) {
+    paste0("Following ", target, " and giving early warning. Confirm close calls by measuring.")
+  } else {
+    paste0("Estimating ", target, " row by row, wherever the error below is small enough for you.")
+  }
+  last <- utils::tail(model$history, 1)
+  ailing <- any(last$status == "degraded" & last$action %in% c("none", "rejected"))
+  paste0(if (ailing) "Not now: its error on the last batch was too high. When fitted: ", use)
+}
+
+describe_plain_error <- function(model) {
+  unit <- model$design$readers[[model$design$target$name]]$measure$unit
+  amount <- function(value) paste(c(format_number(value), unit), collapse = " ")
+  naive <- naive_error(model)
+  misses <- abs(model$observed - model$cv_fitted)
+  paste0(
+    "On new rows, expect an ", error_name(model$outcome), " of ", amount(model_error(model)),
+    ", against ", amount(naive), " for ", names(naive), ". Nine in ten are within ",
+    amount(stats::quantile(misses, 0.9, na.rm = TRUE)), "."
+  )
+}
+
+describe_period <- function(model) {
+  times <- c(model$times, model$kept$times)
+  rows <- count_of(length(model$observed), "row")
+  if (all(is.na(times))) {
+    return(paste0("It learned from ", rows, ", and holds while the plant runs as it did in them."))
+  }
+  ends <- format(as_stamps(range(times, na.rm = TRUE), model$design$time), trim = TRUE)
+  paste0(
+    "It knows the plant from ", ends[1], " to ", ends[2], ", and holds while the plant runs as it ",
+    "did then. Check later rows with model.health()."
+  )
+}
+
+describe_dropped <- function(model) {
+  rows <- model$table_rows - length(model$observed)
+  unused <- setdiff(model$offered, model$columns)
+  dropped <- c(
+    if (length(unused) > 0) paste0("It does not use ", quote_names(unused, most = 20), "."),
+    if (rows > 0) paste0("It did not learn from ", count_of(rows, "row"), " of the table.")
+  )
+  if (is.null(dropped)) "Nothing." else paste(dropped, collapse = " ")
+}
+
+# A row for each input, with the range or the labels that the model knows.
+known_ranges <- function(model) {
+  design <- model$design
+  inputs <- setdiff(match(varied_inputs(model), input_names(design)), inputs_with(design, "known"))
+  features <- value_features(design)
+  ranges <- vapply(inputs, FUN.VALUE = "", function(j) {
+    levels <- design$inputs[[j]]$levels
+    if (!is.null(levels)) {
+      return(enumerate(levels, last = "or"))
+    }
+    ends <- model$support$ranges[1:2, features[j]]
+    if (!all(is.finite(ends))) ends <- model$profiles$inputs[[j]]$quantiles[c(1, 4)]
+    paste(format_number(ends, 4), collapse = " to ")
+  })
+  data.frame(input = input_names(design)[inputs], holds_for = ranges)
+}
