@@ -220,13 +220,10 @@ impl Noise<'_> {
         let (own, gaps) =
             (self.within_data(rows, control)?, self.outage.variances(rows.x, rows.absent));
         let scale = |i: usize| {
-            let beyond: f64 = self
-                .outage
-                .slopes
-                .iter()
-                .enumerate()
+            let effects = self.outage.slopes.iter().enumerate();
+            let beyond = effects
                 .map(|(j, slope)| slope * support.excess(j, rows.x.at(i, j)))
-                .sum();
+                .fold(0.0, f64::max);
             libm::hypot(libm::hypot(own[i] * places[i].remoteness, beyond), gaps[i].sqrt())
         };
         Ok((0..own.len()).map(scale).collect())

@@ -25,6 +25,7 @@ const LEAST_USUAL: f64 = 0.35;
 /// A row is outside beyond so many times the usual distance.
 const LIMIT: f64 = 1.75;
 const CALIBRATION_FOLDS: usize = 3;
+const WIDEST_MARGIN: f64 = 2.0;
 
 typed! {
     pub struct Support<'a> {
@@ -55,7 +56,7 @@ pub struct Place {
     pub blamed: Option<usize>,
     /// Whether each value is in its range, and only their combination is new.
     pub in_combination: bool,
-    /// Its distance over the usual one, at least 1.
+    /// Its distance over one midway between the usual one and the limit, at least 1.
     pub remoteness: f64,
 }
 
@@ -84,6 +85,22 @@ fn range_of(column: &[f64]) -> [f64; 4] {
     [lo, hi, lo - margin(width(from, from + tail)), hi + margin(width(to - tail, to))]
 }
 
+/// The least margin of every range, in widths. Among many inputs, an ordinary row is often a little
+/// beyond one, so this is how far all but a few training rows lie beyond the ranges of the others.
+fn least_margin(x: &Matrix, ranges: &Matrix) -> f64 {
+    let mut depths = vec![0.0_f64; x.rows()];
+    for (column, range) in x.columns().zip(ranges.columns()) {
+        for (end, side) in [(range[0], -1.0), (range[1], 1.0)] {
+            let mut at_end = (0..column.len()).filter(|&i| column[i] == end);
+            let (Some(row), None) = (at_end.next(), at_end.next()) else { continue };
+            let gaps = column.iter().map(|value| side * (end - value)).filter(|&gap| gap > 0.0);
+            let gap = gaps.fold(range[1] - range[0], f64::min);
+            depths[row] = depths[row].max(gap / (range[1] - range[0] - gap));
+        }
+    }
+    quantile(&mut depths.iter().map(|own| own.min(WIDEST_MARGIN)).collect::<Vec<_>>(), 0.98)
+}
+
 /// `earlier` are ranges that still hold.
 pub fn fit(
     x: &Matrix,
@@ -98,7 +115,13 @@ pub fn fit(
         let wider = |k: usize, old: f64| if k & 1 == 0 { own[k].min(old) } else { own[k].max(old) };
         (0..4).map(|k| earlier.map_or(own[k], |old| wider(k, old.at(k, j)))).collect::<Vec<_>>()
     };
-    let ranges = Matrix::from_columns(4, &control.map(x.cols(), range)?);
+    let mut ranges = Matrix::from_columns(4, &control.map(x.cols(), range)?);
+    let least = least_margin(x, &ranges);
+    for j in (0..x.cols()).filter(|_| least > 0.0) {
+        let range = ranges.col_mut(j);
+        let margin = least * (range[1] - range[0]);
+        (range[2], range[3]) = (range[2].min(range[0] - margin), range[3].max(range[1] + margin));
+    }
     let is_common = |j: usize| {
         matches!(features.0[j].kind.rule, Rule::Level) && (0.1..=0.9).contains(&mean(x.col(j)))
     };
@@ -282,7 +305,7 @@ impl Support<'_> {
         if values.iter().all(|&value| is_usable(value)) {
             let point = cloud.coordinates(&values);
             let (prototype, distance) = cloud.nearest(&point);
-            place.remoteness = (distance / cloud.usual).max(1.0);
+            place.remoteness = (2.0 * distance / (cloud.usual + cloud.limit)).max(1.0);
             if distance > cloud.limit && place.blamed.is_none() {
                 (place.blamed, place.in_combination) =
                     (Some(cloud.blamed(&point, prototype)), true);
