@@ -5,13 +5,13 @@ news:
   cran_dates: false
 reference:
   - title: From a table to a model
-    contents: [selfx, modeling.owa, selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, model.importance, selfx.report]
+    contents: [selfx, modeling.owa, selfx_model, predict.selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, model.importance, selfx.report]
   - title: Keeping a model healthy
     contents: [model.health, model.maintain]
   - title: Preparing data
     contents: [initial.cleandata, outliers.missing.treatment, normalization.owa, test.normality, test.correlation, pca.fa.owa, relief.owa, selfx_selection, clustering.owa]
   - title: Anomalies
-    contents: [unsupervised.anomalies.detection.owa, anomaly.detector, anomaly.episodes]
+    contents: [unsupervised.anomalies.detection.owa, anomaly.detector, summary.selfx_detector, anomaly.episodes, plot.selfx_anomalies]
   - title: Equations
     contents: [equation.discovery, equation.grammar]
   - title: Background

@@ -2,77 +2,46 @@
 #'
 #' `anomaly.detector()` learns what is normal from reference rows, by the calibrated method of
 #' [unsupervised.anomalies.detection.owa()]. `predict()` judges the rows that follow those seen so
-#' far. `update()` returns the detector moved past them; what counts as normal does not change.
+#' far, and `update()` returns the detector moved past them.
 #'
-#' Judging rows in chunks gives the same result as judging them at once. The detector holds none of
-#' the rows, its size never grows, and [saveRDS()] keeps it whole.
+#' Chunks of any size give the same result as one pass, and episodes keep their numbers. The
+#' detector's size does not grow with the rows that it has seen, and [saveRDS()] keeps it whole.
 #'
-#' @param reference A table of normal operation, in time order.
+#' @section Accepting a change:
+#' A signal that has left the reference's normal is alarmed or `shifted` until it returns. If the
+#' change is wanted, give the rows since the change to `update(normal = TRUE)`. Their levels, noise,
+#' gaps and resting values are then normal too, as the reference's stay. Each signal remembers the
+#' last level that was accepted. With `mode`, 30 rows of a new label teach the detector that mode.
+#'
+#' @section Rows that come late or twice:
+#' With `time`, rows are put in order, and a row that is sent twice counts once. `update()` skips
+#' rows from before the last that it saw. `predict()` judges those as a run of their own, and gives
+#' them no `episode`. After a gap of over 15 usual steps a new run starts, with no memory of the
+#' last rows.
+#'
+#' @param reference A table of normal operation.
 #' @inheritParams unsupervised.anomalies.detection.owa
 #' @param orness See [owa()].
 #' @return `anomaly.detector()` and `update()` give a `selfx_detector`. `predict()` gives a table
 #'   like that of [unsupervised.anomalies.detection.owa()].
+#' @seealso [summary.selfx_detector()], [anomaly.episodes()], [anomaly.explain()]
 #' @export
 #' @examples
-#' detector <- anomaly.detector(plant[1:800, ], c("feed", "steam", "temperature", "pressure"))
+#' sensors <- c("feed", "steam", "temperature", "pressure")
+#' detector <- anomaly.detector(plant[1:800, ], sensors, time = "time")
 #' for (day in split(plant[801:1100, ], rep(1:3, each = 100))) {
 #'   print(sum(predict(detector, day)$anomaly))
 #'   detector <- update(detector, day)
 #' }
 #' detector
 anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, orness = 0.9,
-                             threads = NULL) {
+                             threads = NULL, mode = NULL, time = NULL, follow = TRUE) {
   check_given("reference")
   table <- as_table(reference, "reference")
-  x <- signal_matrix(table, varsINPUT, "reference")
-  threads <- resolve_threads(threads)
-  warn_of_reference(x, threads)
-  detector <- new_detector(
-    x, reference_rows(NULL, nrow(x)), TRUE, check_threshold(threshold), check_orness(orness),
-    threads
-  )
-  detector$core <- advance(detector, x, threads)$core
-  detector$measures <- measures_of(take_columns(table, colnames(x)))
-  sealed(detector)
-}
-
-new_detector <- function(x, rows, trusted, threshold, orness, threads) {
-  known <- vapply(seq_len(ncol(x)), function(j) {
-    sum(is_usable(x[utils::head(rows, 100), j])) >= 5 || sum(is_usable(x[rows, j])) >= 5
-  }, TRUE)
-  if (!any(known)) abort_selfx("missing", "No signal has five values to learn from.")
-  if (!all(known)) {
-    warn_selfx(
-      "missing", "Not watched, for lack of values to learn from: ",
-      quote_names(colnames(x)[!known]), "."
-    )
-  }
-  check_column_limit(ncol(x), 3000, "the calibrated method")
-  args <- list(x = x, reference = rows, trusted = trusted)
-  structure(class = "selfx_detector", list(
-    variables = colnames(x), threshold = threshold, orness = orness,
-    reference_rows = length(rows), rows_seen = 0,
-    core = rust("fit_detector", args, threads, "Learning limits")
-  ))
-}
-
-advance <- function(detector, x, threads) {
-  args <- list(
-    x = x, core = detector$core, leniency = detector$threshold / 1.5, orness = detector$orness
-  )
-  rust("advance_detector", args, threads_for(nrow(x), threads), "Scoring rows")
-}
-
-# Rows under watch are never repaired, but a sentinel in what is to be normal widens its limits.
-warn_of_reference <- function(x, threads) {
-  check_magnitudes(x)
-  found <- screen_matrix(x, threads)
-  found$columns <- lapply(found$columns, `[`, c("sentinels", "codes"))
-  warn_of_faults(NULL, x, found)
-}
-
-live_matrix <- function(detector, table) {
-  numeric_matrix(table, detector$variables, "newdata", detector$measures)
+  settings <- check_watch_settings(table, threshold, orness, mode, time, follow, "reference")
+  x <- watched_matrix(table, varsINPUT, settings, "reference")
+  rows <- reference_rows(NULL, nrow(x))
+  new_detector(table, x, rows, TRUE, settings, resolve_threads(threads), primed = TRUE)$detector
 }
 
 #' @rdname anomaly.detector
@@ -93,31 +62,57 @@ predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
       blind[1], ", so a fault there would go unseen."
     )
   }
-  anomaly_table(newdata, table, object$variables, advance(object, x, threads))
+  if (is.null(object$time)) warn_if_out_of_order(table)
+  read <- read_stream(object, table, x)
+  warn_of_new_modes(object, table, read)
+  if (length(read$seen) > 0) {
+    note(
+      "Judged ", count_of(length(read$seen), "row"), " from before the detector's last apart, ",
+      "and gave them no episode."
+    )
+  }
+  judge_table(object, newdata, table, read, threads)
 }
 
 #' @rdname anomaly.detector
+#' @param normal Whether to learn that these rows are normal.
 #' @export
-update.selfx_detector <- function(object, newdata, ..., threads = NULL) {
+update.selfx_detector <- function(object, newdata, ..., normal = FALSE, threads = NULL) {
   check_no_dots(...)
   check_given("newdata")
   object <- open_saved(object)
-  x <- live_matrix(object, as_table(newdata, "newdata"))
-  object$core <- advance(object, x, threads)$core
-  object$rows_seen <- object$rows_seen + nrow(x)
-  sealed(object)
+  table <- as_table(newdata, "newdata")
+  x <- live_matrix(object, table)
+  if (is.null(object$time)) warn_if_out_of_order(table)
+  if (check_flag(normal, "normal")) object <- with_new_modes(object, table, x, threads)
+  read <- read_stream(object, table, x)
+  warn_of_new_modes(object, table, read)
+  if (normal && length(read$seen) > 0) object$core <- with_accepted(object, read$seen_stream)
+  object$core <- advance(object, read$stream, threads, normal = normal, kept = TRUE)$core
+  object$rows_seen <- object$rows_seen + length(read$rows)
+  sealed(moved_past(object, read, x))
 }
 
-#' @export
-print.selfx_detector <- function(x, ...) {
-  x <- open_saved(x)
-  related <- x$variables[x$core$explained]
-  print_fields(c(
-    "A selfX anomaly detector",
-    Signals = enumerate(x$variables, most = 12),
-    `Tied to others` = if (length(related) > 0) enumerate(related, most = 12) else "none",
-    `Learned from` = count_of(x$reference_rows, "row"),
-    `Seen since` = count_of(x$rows_seen, "row")
-  ))
-  invisible(x)
+# The core that has accepted a `stream` of earlier rows, and is still where it was.
+with_accepted <- function(detector, stream) {
+  core <- advance(detector, stream, NULL, normal = TRUE, kept = TRUE)$core
+  replace(core, c("course", "cycles"), detector$core[c("course", "cycles")])
+}
+
+with_new_modes <- function(detector, table, x, threads) {
+  read <- read_stream(`[[<-`(detector, "time", with_no_past(detector$time)), table, x)
+  labels <- new_modes(detector, table, read)
+  for (label in if (!is.null(labels)) learn_levels(labels)) {
+    rows <- which(match_levels(labels, label) == 1)
+    if (length(rows) >= least_mode_rows && length(detector$mode$levels) < most_modes) {
+      args <- list(core = detector$core, stream = read$stream, rows = rows)
+      detector$core <- rust("add_mode", args, resolve_threads(threads), "Learning limits")
+      detector$mode$levels <- c(detector$mode$levels, label)
+    }
+  }
+  detector
+}
+
+with_no_past <- function(time) {
+  if (!is.null(time)) replace(time, "last", -Inf)
 }

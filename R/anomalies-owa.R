@@ -1,7 +1,7 @@
 #' Find anomalies in time-ordered rows
 #'
 #' Several detectors watch each signal, and [owa()] turns their votes into one score for each row.
-#' The rows must be in time order. For live data, see [anomaly.detector()].
+#' Give the rows in time order, or name their `time`. For live data, see [anomaly.detector()].
 #'
 #' @section The calibrated method:
 #' Each vote is a statistic divided by its limit, for the variable where that is largest. A row is
@@ -9,12 +9,12 @@
 #'
 #' | Vote | Watches |
 #' |---|---|
-#' | `vote_spike` | The distance from what the last five rows predict, or an infinite value. |
+#' | `vote_spike` | The distance from what the last five rows predict, or status text. |
 #' | `vote_level` | The value, its average over about 8 rows, and its distance after a step. |
 #' | `vote_drift` | Its average over about 30 rows. |
 #' | `vote_noise` | The recent size of the prediction errors. |
-#' | `vote_stuck` | How often the same value has repeated, against the signal's habits. |
-#' | `vote_relation` | The first four, on what related variables leave unexplained. |
+#' | `vote_stuck` | How long a value has repeated or been missing, against the signal's habits. |
+#' | `vote_relation` | The first four on what related signals leave, and Hotelling's T2 of all. |
 #'
 #' The limits share a false-alarm chance of 0.001 a row among all variables and statistics. With
 #' reference rows they also widen as far as a slow signal leaves its own spread uncertain, so a
@@ -22,10 +22,25 @@
 #' 50,000 rows, 25 evenly spaced stretches are used. A relation has up to eight partners, chosen on
 #' how the signals change.
 #'
-#' A missing value has no vote. A signal that is constant or on/off in the reference is flagged
-#' once, when it takes a new value. Without `reference`, stuck stretches and values far from the
-#' bulk are set aside before the limits are learned, so most rows must be normal; a slow drift or a
+#' A signal that is constant or on/off in the reference is flagged once when it takes a new value,
+#' and is `shifted` from then on. Without `reference`, stuck stretches and values far from the bulk
+#' are set aside before the limits are learned, so most rows must be normal; a slow drift or a
 #' lasting change of correlation is found far better with a reference.
+#'
+#' @section What it learns by itself:
+#' * Sentinels and absurd values in the reference are left out of it.
+#' * The corners of a historian's straight lines, and the jumps of a set point, are no faults.
+#' * An angle in degrees or radians that wraps in the reference is watched as an angle.
+#' * A cycle that repeats four times or more, and makes up 80% of a signal, is expected to go on.
+#' * Lasting modes, such as grades, each get their own normal: up to eight that have 30 rows and
+#'   differ clearly in two signals. Changeovers like those in the reference are not judged.
+#'
+#' @section Following the plant:
+#' While a signal raises no alarm, its normal level and noise follow it over some 500 rows, as with
+#' weather and ageing. A step that has been alarmed for 1,000 rows becomes the normal, unless it is
+#' over ten times the signal's limit. Limits rise a little for a signal whose mild alarms come
+#' and go. None of this is hidden: `shifted` names the signal that is furthest from the
+#' reference's normal, until it returns or is accepted with `update(normal = TRUE)`.
 #'
 #' @section The paper's method:
 #' Algorithm 7 has two votes: `vote_outlier`, for a value more than `threshold` interquartile ranges
@@ -49,11 +64,19 @@
 #'   calibrated one, whose detectors look for different faults, so that one clear vote is enough.
 #' @param N,nu,h,MaxChanges The settings of the paper's filter: one value for all signals, one for
 #'   each, or a vector named by signal.
+#' @param mode The name of a column of up to 50 grades or operating states, each of which gets its
+#'   own normal. Without it, lasting modes are found in the reference.
+#' @param time The name of the column that orders the rows: dates, times, numbers, or text that
+#'   starts with the year.
+#' @param follow `FALSE` keeps the reference's normal for ever.
 #' @inheritParams modeling.owa
-#' @return A table with a row for each row of `data`: the signals, the votes, the `score`, the
-#'   `variable` most to blame and, last, the logical `anomaly`. If a signal has one of those names
-#'   it keeps it, and the new column gets a suffix such as `score.1`.
-#' @seealso [anomaly.episodes()] to list and plot the events.
+#' @return A table with a row for each row of `data`: any `time` and `mode`, the signals, the votes,
+#'   the `score`, the `variable` most to blame, the `episode` of a flagged row, the signal that is
+#'   `shifted` and, last, the logical `anomaly`. The paper's method has no `episode` or `shifted`.
+#'   If a signal has one of those names it keeps it, and the new column gets a suffix such as
+#'   `score.1`.
+#' @seealso [anomaly.episodes()] to list and plot the events, and [anomaly.explain()] for their
+#'   causes.
 #' @export
 #' @examples
 #' sensors <- c("feed", "steam", "temperature", "pressure", "vibration")
@@ -63,32 +86,48 @@
 unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, threshold = 1.5,
                                                  method = "calibrated", reference = NULL,
                                                  orness = NULL, N = 10, nu = NULL, h = NULL,
-                                                 MaxChanges = 0, threads = NULL) {
+                                                 MaxChanges = 0, threads = NULL, mode = NULL,
+                                                 time = NULL, follow = TRUE) {
   # nolint end
   check_given("data")
   table <- as_table(data)
-  x <- signal_matrix(table, varsINPUT)
-  threshold <- check_threshold(threshold)
   paper <- check_choice(method, "method", c("calibrated", "paper")) == "paper"
-  orness <- check_orness(orness %||% if (paper) 0.4 else 0.9)
+  check_method_arguments(names(match.call()), paper)
+  orness <- orness %||% if (paper) 0.4 else 0.9
+  settings <- check_watch_settings(table, threshold, orness, mode, time, follow)
+  x <- if (paper) signal_matrix(table, varsINPUT) else watched_matrix(table, varsINPUT, settings)
   rows <- reference_rows(reference, nrow(x))
   threads <- resolve_threads(threads)
+  if (!paper) {
+    made <- new_detector(table, x, rows, !is.null(reference), settings, threads)
+    return(judge_table(made$detector, data, table, made$read, threads))
+  }
+  warn_if_out_of_order(table)
   if (!is.null(reference)) warn_of_reference(x[rows, , drop = FALSE], threads)
-  if (paper) {
-    filters <- cbind(
-      per_signal(N, "N", colnames(x), 10, 1), per_signal(nu, "nu", colnames(x), NA, 0),
-      per_signal(h, "h", colnames(x), NA, 0),
-      per_signal(MaxChanges, "MaxChanges", colnames(x), 0, 0)
+  filters <- cbind(
+    per_signal(N, "N", colnames(x), 10, 1), per_signal(nu, "nu", colnames(x), NA, 0),
+    per_signal(h, "h", colnames(x), NA, 0), per_signal(MaxChanges, "MaxChanges", colnames(x), 0, 0)
+  )
+  args <- c(list(x = x, reference = rows, filters = filters), settings[c("threshold", "orness")])
+  anomaly_table(data, table, colnames(x), rust("paper_anomalies", args, threads, "Filtering"))
+}
+
+check_method_arguments <- function(given, paper) {
+  others <- if (paper) c("mode", "time", "follow") else c("N", "nu", "h", "MaxChanges")
+  if (any(others %in% given)) {
+    abort_selfx(
+      "argument", quote_names(others), " need method = ",
+      quote_text(if (paper) "calibrated" else "paper"), "."
     )
-    args <- list(x = x, reference = rows, filters = filters, threshold = threshold, orness = orness)
-    verdicts <- rust("paper_anomalies", args, threads, "Filtering")
-    return(anomaly_table(data, table, colnames(x), verdicts, c("outlier", "change"), 0.5))
   }
-  if (any(c("N", "nu", "h", "MaxChanges") %in% names(match.call()))) {
-    abort_selfx("argument", "`N`, `nu`, `h` and `MaxChanges` need method = \"paper\".")
-  }
-  detector <- new_detector(x, rows, !is.null(reference), threshold, orness, threads)
-  anomaly_table(data, table, colnames(x), advance(detector, x, threads))
+}
+
+# The paper's method repairs nothing, and a sentinel in what is to be normal widens its limits.
+warn_of_reference <- function(x, threads) {
+  check_magnitudes(x)
+  found <- screen_matrix(x, threads)
+  found$columns <- lapply(found$columns, `[`, c("sentinels", "codes"))
+  warn_of_faults(NULL, x, found)
 }
 
 per_signal <- function(value, name, signals, default, min) {

@@ -25,24 +25,3 @@ reference_rows <- function(reference, n) {
   }
   as.integer(rows)
 }
-
-calibrated_votes <- c("spike", "level", "drift", "noise", "stuck", "relation")
-
-anomaly_table <- function(data, table, signals, verdicts, votes = calibrated_votes, limit = 1) {
-  added <- c(
-    lapply(seq_along(votes), function(k) verdicts$votes[, k]),
-    list(verdicts$score, c(NA, signals)[verdicts$variable + 1], verdicts$score > limit)
-  )
-  names <- make.unique(c(signals, paste0("vote_", votes), "score", "variable", "anomaly"))
-  if (!identical(names[length(names)], "anomaly")) {
-    note("A signal is called `anomaly`, so the verdict is in `", names[length(names)], "`.")
-  }
-  row_names <- if (is.matrix(data)) rownames(data) else .row_names_info(data, 0L)
-  structure(
-    c(.subset(table, match_columns(signals, table)), added),
-    names = names,
-    row.names =
-      if (is.null(row_names) || anyDuplicated(row_names)) attr(table, "row.names") else row_names,
-    class = c("selfx_anomalies", if (inherits(data, "tbl_df")) c("tbl_df", "tbl"), "data.frame")
-  )
-}

@@ -43,8 +43,11 @@ freeze_code <- function(code, columns, scope, nested = TRUE) {
       code[[k]] <- freeze_code(code[[k]], columns, scope)
     }
   }
-  value <- attempt(evaluate_code(code, columns, scope))
-  rows <- NROW(columns[[1]])
+  frozen_call(code, attempt(evaluate_code(code, columns, scope)), NROW(columns[[1]]), nested)
+}
+
+# What stands for a call that has this `value` on so many training `rows`.
+frozen_call <- function(code, value, rows, nested) {
   if (is.function(value)) {
     detached(value, new.env())
   } else if (is.null(value) || !is.atomic(value)) {

@@ -77,7 +77,7 @@ detached <- function(value, copies) {
   if (is.list(value) && !isS4(value)) {
     value <- `attributes<-`(lapply(unclass(value), detached, copies), attributes(value))
   }
-  if (!is.null(attr(value, ".Environment"))) attr(value, ".Environment") <- asNamespace("stats")
+  if (!is.null(attr(value, ".Environment"))) environment(value) <- asNamespace("stats")
   value
 }
 

@@ -36,9 +36,10 @@ has_dotted_thousands <- function(values) {
   values <- unique(values[!is.na(values)])
   dotted <- values[values != round(values)]
   whole <- values[values > max(dotted, 0) + 1]
-  length(dotted) >= 3 && length(whole) >= 3 && all(dotted > 1) && max(dotted) < 300 &&
-    all(abs(1000 * dotted - round(1000 * dotted)) < 1e-6) &&
-    mean(round(1000 * dotted) %% 10 != 0) > 0.5 && min(dotted) < 1.5 && stats::median(whole) > 300
+  length(dotted) >= 3 && length(whole) >= 3 && all(
+    dotted > 1, dotted < 300, min(dotted) < 1.5, stats::median(whole) > 300,
+    abs(1000 * dotted - round(1000 * dotted)) < 1e-6, mean(round(1000 * dotted) %% 10 != 0) > 0.5
+  )
 }
 
 describe_dotted_thousands <- function(x) {

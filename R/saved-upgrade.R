@@ -8,6 +8,7 @@ upgrade <- function(object) {
   withCallingHandlers(
     switch(kind,
       selfx_model = model_from_format_1(object),
+      selfx_detector = detector_from_format_1(object),
       selfx_selection = ,
       selfx_grammar = object,
       replace(object, "measures", list(in_seconds(object$variables %||% object$inputs)))
@@ -64,6 +65,28 @@ check_parts <- function(object, modes) {
 # Format 1 counted every duration in seconds.
 in_seconds <- function(columns) {
   stats::setNames(rep(list(list(durations = 1)), length(columns)), columns)
+}
+
+# Format 1 had one mode and one normal. It minded every step, but no gap, and forgot no noise.
+detector_from_format_1 <- function(detector) {
+  old <- detector$core
+  check_parts(old, c(channels = "numeric", states = "numeric"))
+  zeros <- function(rows, cols = length(detector$variables)) matrix(0, rows, cols)
+  before_lags <- function(x, added) {
+    rbind(utils::head(x, -5), matrix(added, length(added), ncol(x)), utils::tail(x, 5))
+  }
+  watch <- list(
+    channels = unname(before_lags(old$channels, c(Inf, Inf, 1))),
+    states = unname(before_lags(old$states, numeric(5))), normals = zeros(17, ncol(old$states)),
+    explained = old$explained, weights = old$weights, reconstructs = FALSE
+  )
+  watch$channels[14, watch$channels[2, ] == 0] <- Inf
+  detector$core <- list(
+    watches = list(watch), angles = zeros(3), cycles = zeros(22), centres = t(zeros(1)),
+    spreads = t(zeros(1)), course = cbind(c(1.5, 0, -1, 0, 0, 0, 6))
+  )
+  detector[c("follow", "measures")] <- list(FALSE, in_seconds(detector$variables))
+  detector
 }
 
 model_from_format_1 <- function(model) {

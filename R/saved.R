@@ -53,3 +53,9 @@ checked <- function(object) {
   if (any(altered)) abort_part(names(expected)[altered][1])
   object
 }
+
+# A sealed object without the elements that its user has added.
+own_parts <- function(object) {
+  object[setdiff(names(object), names(attr(object, "checksums")))] <- NULL
+  object
+}

@@ -1,29 +1,9 @@
-# Anomaly detection with its defaults: Rscript bench/anomalies.R DATA
+# Anomaly detection on NAB and on simulated signals, and its speed: Rscript bench/anomalies.R DATA
 
 source("bench/common.R")
 set.seed(1)
 detect <- function(d, ...) suppressMessages(unsupervised.anomalies.detection.owa(d, names(d), ...))
 percent <- function(x) paste0(paste(sprintf("%.2f", 100 * x), collapse = " "), "%")
-
-files <- list.files(data_file("skab", "valve1"), full.names = TRUE)
-skab <- do.call(rbind, lapply(files, function(f) {
-  d <- read.csv(f, sep = ";")
-  cbind(flag = detect(d[2:9], reference = 1:400)$anomaly, truth = d$anomaly == 1)[-(1:400), ]
-}))
-f1 <- 2 * sum(skab[, 1] & skab[, 2]) / sum(skab)
-cat("SKAB valve1: F1", round(f1, 3), "false alarms", percent(mean(skab[!skab[, 2], 1])), "\n")
-
-detector <- anomaly.detector(read.csv(data_file("tep", "d00.csv")))
-flags <- function(fault) {
-  predict(detector, read.csv(data_file("tep", sprintf("d%02d_te.csv", fault))))
-}
-found <- sapply(c(1, 4, 5, 11, 14), function(fault) mean(flags(fault)$anomaly[161:960]))
-cat("Tennessee Eastman: false alarms", percent(mean(flags(0)$anomaly)), "\n")
-cat("  faults 1, 4, 5, 11, 14:", percent(found), "mean", percent(mean(found)), "\n")
-
-d <- read.csv(data_file("skab", "anomaly-free.csv"), sep = ";")[-1]
-flagged <- sapply(c(1000, 2000, 3000), function(n) mean(detect(d, reference = 1:n)$anomaly[-(1:n)]))
-cat("SKAB anomaly-free, 1,000, 2,000 and 3,000 reference rows:", percent(flagged), "\n")
 
 windows <- read.csv(data_file("nab", "windows.csv"))
 for (file in unique(windows$file)) {

@@ -39,7 +39,7 @@ sparse_lab <- function(n) {
   every <- if (n < 100) 3 else 10
   d <- series(n)
   samples <- seq(1, n, every)
-  transform(d, y = approx(samples, y[samples], seq_len(n), rule = 2)$y)
+  transform(d, y = approx(samples, d$y[samples], seq_len(n), rule = 2)$y)
 }
 
 # For each kind, how to make the training rows and the fresh ones.

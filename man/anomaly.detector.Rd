@@ -11,15 +11,18 @@ anomaly.detector(
   varsINPUT = NULL,
   threshold = 1.5,
   orness = 0.9,
-  threads = NULL
+  threads = NULL,
+  mode = NULL,
+  time = NULL,
+  follow = TRUE
 )
 
 \method{predict}{selfx_detector}(object, newdata, ..., threads = NULL)
 
-\method{update}{selfx_detector}(object, newdata, ..., threads = NULL)
+\method{update}{selfx_detector}(object, newdata, ..., normal = FALSE, threads = NULL)
 }
 \arguments{
-\item{reference}{A table of normal operation, in time order.}
+\item{reference}{A table of normal operation.}
 
 \item{varsINPUT}{The names of the signals. The default is every numeric column. The calibrated
 method takes up to 3,000.}
@@ -32,11 +35,21 @@ method takes up to 3,000.}
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
 
+\item{mode}{The name of a column of up to 50 grades or operating states, each of which gets its
+own normal. Without it, lasting modes are found in the reference.}
+
+\item{time}{The name of the column that orders the rows: dates, times, numbers, or text that
+starts with the year.}
+
+\item{follow}{\code{FALSE} keeps the reference's normal for ever.}
+
 \item{object}{A \code{selfx_detector}.}
 
 \item{newdata}{The next rows. Columns are matched by name.}
 
 \item{...}{Not used.}
+
+\item{normal}{Whether to learn that these rows are normal.}
 }
 \value{
 \code{anomaly.detector()} and \code{update()} give a \code{selfx_detector}. \code{predict()} gives a table
@@ -45,17 +58,37 @@ like that of \code{\link[=unsupervised.anomalies.detection.owa]{unsupervised.ano
 \description{
 \code{anomaly.detector()} learns what is normal from reference rows, by the calibrated method of
 \code{\link[=unsupervised.anomalies.detection.owa]{unsupervised.anomalies.detection.owa()}}. \code{predict()} judges the rows that follow those seen so
-far. \code{update()} returns the detector moved past them; what counts as normal does not change.
+far, and \code{update()} returns the detector moved past them.
 }
 \details{
-Judging rows in chunks gives the same result as judging them at once. The detector holds none of
-the rows, its size never grows, and \code{\link[=saveRDS]{saveRDS()}} keeps it whole.
+Chunks of any size give the same result as one pass, and episodes keep their numbers. The
+detector's size does not grow with the rows that it has seen, and \code{\link[=saveRDS]{saveRDS()}} keeps it whole.
 }
+\section{Accepting a change}{
+
+A signal that has left the reference's normal is alarmed or \code{shifted} until it returns. If the
+change is wanted, give the rows since the change to \code{update(normal = TRUE)}. Their levels, noise,
+gaps and resting values are then normal too, as the reference's stay. Each signal remembers the
+last level that was accepted. With \code{mode}, 30 rows of a new label teach the detector that mode.
+}
+
+\section{Rows that come late or twice}{
+
+With \code{time}, rows are put in order, and a row that is sent twice counts once. \code{update()} skips
+rows from before the last that it saw. \code{predict()} judges those as a run of their own, and gives
+them no \code{episode}. After a gap of over 15 usual steps a new run starts, with no memory of the
+last rows.
+}
+
 \examples{
-detector <- anomaly.detector(plant[1:800, ], c("feed", "steam", "temperature", "pressure"))
+sensors <- c("feed", "steam", "temperature", "pressure")
+detector <- anomaly.detector(plant[1:800, ], sensors, time = "time")
 for (day in split(plant[801:1100, ], rep(1:3, each = 100))) {
   print(sum(predict(detector, day)$anomaly))
   detector <- update(detector, day)
 }
 detector
+}
+\seealso{
+\code{\link[=summary.selfx_detector]{summary.selfx_detector()}}, \code{\link[=anomaly.episodes]{anomaly.episodes()}}, \code{\link[=anomaly.explain]{anomaly.explain()}}
 }

@@ -2,40 +2,60 @@
 % Please edit documentation in R/anomalies-episodes.R
 \name{anomaly.episodes}
 \alias{anomaly.episodes}
-\alias{plot.selfx_anomalies}
-\alias{autoplot.selfx_anomalies}
-\title{List and plot anomalous events}
+\alias{anomaly.explain}
+\title{List and explain anomalous events}
 \usage{
 anomaly.episodes(result, time = NULL, gap = 5)
 
-\method{plot}{selfx_anomalies}(x, ...)
-
-\method{autoplot}{selfx_anomalies}(object, time = NULL, gap = 5, variables = NULL, ...)
+anomaly.explain(result, episode = NULL, time = NULL)
 }
 \arguments{
-\item{result, x, object}{A result of \code{\link[=unsupervised.anomalies.detection.owa]{unsupervised.anomalies.detection.owa()}}, or of \code{predict()} on
-an \code{\link[=anomaly.detector]{anomaly.detector()}}.}
+\item{result}{A result of \code{\link[=unsupervised.anomalies.detection.owa]{unsupervised.anomalies.detection.owa()}}, or of \code{predict()} on an
+\code{\link[=anomaly.detector]{anomaly.detector()}}.}
 
-\item{time}{Each row's time, such as \code{data$time}. Without it, rows are counted.}
+\item{time}{Each row's time, such as \code{data$time}. By default it is the detector's \code{time}, and
+without one rows are counted.}
 
-\item{gap}{Flagged rows with at most this many normal rows between them are one episode.}
+\item{gap}{Flagged rows with at most this many normal rows between them are one episode. The
+result's own numbers are for the default.}
 
-\item{...}{Passed from \code{plot()} to \code{autoplot()}.}
-
-\item{variables}{The signals to draw. The default is the eight most blamed.}
+\item{episode}{The number of an episode. The default is the last.}
 }
 \value{
-A data frame with a row for each episode: its \code{start}, its \code{end}, its \code{duration} in rows,
-the \code{peak} score, the \code{variables} blamed (most often first) and the \code{detector} that voted
-highest.
+\code{anomaly.episodes()} gives a data frame with a row for each episode:
+\itemize{
+\item its \code{start}, its \code{end}, its \code{duration} in rows, and the \code{peak} score;
+\item the \code{variables} blamed, most often first, and the \code{detector} that voted highest;
+\item for the first of them, in its own units, the \code{depth} of its furthest point from what was
+expected, and the area \code{lost} between the two, summed over rows;
+\item the rows of \code{recovery} from that point until it was back, or \code{NA} if the alarm is still on;
+\item \code{resilience}, from 0 to 1. After Francis and Bekera, "A metric and frameworks for resilience
+analysis of engineered and infrastructure systems", it multiplies the performance at the
+deepest point, that after the episode, and the speed of recovery. Performance is the signal's
+limit over its deviation, and speed is five rows over \code{recovery}; neither passes 1;
+\item the number of the \code{episode}.
+}
+
+\code{anomaly.explain()} gives a row for each \code{variable}, most to blame first: its \code{share} of the
+blame; the \code{kind} of fault (\code{"spike"}, \code{"level"}, \code{"drift"}, \code{"noise"}, \code{"stuck"}, \code{"dead"} or
+\code{"relation"}); the \code{expected} and \code{actual} means over the episode; and the time at which it
+\code{first} left normal. A signal that stayed normal has no \code{kind} and no \code{first}.
 }
 \description{
-Joins flagged rows into episodes. \code{plot()} draws the signals and the score with the episodes
-shaded: in red for the signals that were blamed, and in grey for the others.
+\code{anomaly.episodes()} joins flagged rows into episodes, and says how deep each went and how the
+plant recovered. \code{anomaly.explain()} says which signals are to blame for one, and how.
+}
+\details{
+Where only a relation between signals is broken, blame goes to the signal whose fault would best
+explain all that is seen. Of two signals that are tied only to each other, either may be at
+fault. The results of one detector's calls may be joined with \code{\link[=rbind]{rbind()}} first.
 }
 \examples{
 sensors <- c("feed", "steam", "temperature", "pressure", "vibration")
-result <- unsupervised.anomalies.detection.owa(plant, sensors, reference = 1:800)
-anomaly.episodes(result, time = plant$time)
-plot(result, time = plant$time)
+result <- unsupervised.anomalies.detection.owa(plant, sensors, reference = 1:800, time = "time")
+anomaly.episodes(result)
+anomaly.explain(result, 2)
+}
+\seealso{
+\code{\link[=plot.selfx_anomalies]{plot.selfx_anomalies()}}
 }

@@ -22,7 +22,7 @@ A list with \code{print} and \code{plot} methods:
 whether it \code{moved}, and the share of rows \code{outside} its training range.
 \item \code{outside}: the share of rows with any input outside that range.
 \item \code{error}: the \code{rmse}, the \code{expected} one, its \code{limit}, the \code{bias} and the number of \code{rows}. It
-is \code{NULL} without the target.
+is \code{NULL} without the target. With several lines, this and \code{inputs} show the worst.
 \item \code{faults}: sentences on signals that are stuck, down or off scale.
 }
 }
@@ -33,17 +33,27 @@ Says whether a model can still be trusted on a batch of new rows. It changes not
 \section{The status}{
 
 \itemize{
-\item \code{"degraded"}: the target is present, and the error is beyond what the model's held-out errors
-allow for a batch of this size (at the 0.1\% level), and at least 40\% above their RMSE.
-\item \code{"drift"}: the error is fine or unknown, but an input's mean has moved by more than half a
-standard deviation and beyond chance (0.2\% over all inputs); or a quarter of the rows lie well
-outside the training range or have a new label; or a signal is stuck, has lost a quarter of its
-readings or seems to be in another unit.
+\item \code{"degraded"}: the error is beyond what the model's held-out errors allow for a batch of this
+size (at the 0.1\% level), and at least 40\% above their RMSE. From ten rows on, an error is also
+too high if it is twice that RMSE and 20\% above the batch's own standard deviation.
+\item \code{"unknown"}: there is nothing to judge, since no running row has a value of any input.
+\item \code{"drift"}: the error is fine or unknown, but an input's mean or a label's share has moved by
+more than half a standard deviation and beyond chance (0.2\% over all inputs); or a quarter of
+the rows lie well outside the training range, have a new label or are stale; or a signal is
+stuck, has lost a quarter of its readings or seems to be in another unit.
 \item \code{"ok"} otherwise.
 }
 
 Chance is measured on stretches of the training rows of about the batch's length, so a slow
-signal may wander as it always did.
+signal may wander as it always did. Rows that the model has learned from count towards the error
+only if the batch has no others.
+}
+
+\section{Lines}{
+
+Up to 12 labels of \code{group} that run side by side, or that are an input, are lines. Each is judged
+against its own training rows, and the status is that of the worst. Other groups are batches,
+which follow each other, and whose clock may restart.
 }
 
 \examples{

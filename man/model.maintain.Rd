@@ -44,6 +44,10 @@ too. Without one, the action is \code{"none"}.
 
 A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error
 is too high and no challenger can explain the batch better than a constant, it is rejected too.
+
+With lines (see \code{\link[=model.health]{model.health()}}), each has its own bias correction. The rows of a line or a
+common label that the batch lacks stay in every refit, and a challenger that predicts them
+clearly worse cannot win.
 }
 
 \section{What the model keeps}{

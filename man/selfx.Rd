@@ -14,7 +14,8 @@ selfx(
   effort = "normal",
   orness = 0.4,
   threads = NULL,
-  folds = "auto"
+  folds = "auto",
+  bounds = NULL
 )
 }
 \arguments{
@@ -46,6 +47,11 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 
 \item{folds}{As in \code{\link[=modeling.owa]{modeling.owa()}}. With \code{time}, \code{lags}, \code{delay} or \code{group}, it must be
 \code{"auto"}.}
+
+\item{bounds}{The lowest and highest values that the target can take, as in \code{c(0, 100)}.
+Predictions and intervals keep within them. By default a target that is never negative, and
+that piles up at zero or is skewed away from it, has the lower bound 0; one of zeros and ones
+also has the upper bound 1. \code{c(-Inf, Inf)} sets none.}
 }
 \value{
 A \link{selfx_model}.
@@ -65,8 +71,9 @@ target, unless the formula names them. An identifier is a label that hardly repe
 number, distinct whole numbers under a name such as \code{id} or \code{sample_no}, or the id of a batch.
 \item A gap in an input gets the median. An input that is missing in 5\% of the rows or more also gets
 a flag.
-\item Values more than three interquartile ranges beyond an input's quartiles count as missing, but
-only for the inputs where that lowers the cross-validated error.
+\item Values far beyond three interquartile ranges from an input's quartiles count as missing, but
+only for the inputs where that lowers the cross-validated error. Those just beyond are used,
+and those between fade into the median, so predictions have no cliff.
 \item A category gets a flag for each of its 30 commonest labels. With more than six labels it also
 gets the target's mean for each. An unseen or missing label counts as the common one whose
 target is nearest to the overall mean.
@@ -126,7 +133,8 @@ missing input takes its last reading, if that is at most \code{lags} rows old. T
 sparse, as laboratory values are: the other rows still supply history.
 
 \code{\link[=predict]{predict()}} takes the history from \code{newdata} itself, so pass the earlier rows too. Rows that are
-short of history get \code{NA}.
+short of history get \code{NA}. When the target's known values come later than they did in training,
+or stop, a second model that does without them takes over.
 }
 
 \examples{

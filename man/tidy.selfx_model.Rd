@@ -10,7 +10,7 @@
 
 \method{glance}{selfx_model}(x, ...)
 
-\method{augment}{selfx_model}(x, data = NULL, newdata = NULL, ...)
+\method{augment}{selfx_model}(x, data = NULL, newdata = NULL, ..., interval = "none", level = 0.9)
 }
 \arguments{
 \item{x}{A \link{selfx_model}.}
@@ -20,11 +20,17 @@
 \item{data}{The table that the model was fitted on, whose columns are then kept.}
 
 \item{newdata}{Another table to predict.}
+
+\item{interval}{\code{"prediction"} adds an interval that holds the true value in the share \code{level} of
+new rows.}
+
+\item{level}{The share of rows that the interval should hold.}
 }
 \value{
 \code{tidy()} gives the leaderboard, and \code{glance()} one row on the winner. \code{augment()} adds
-\code{.fitted} to a table, and \code{.resid} if it holds the target. For the training rows it also adds
-\code{.fold} and the out-of-fold prediction \code{.cv_fitted}.
+\code{.fitted} and \code{.status} to a table, \code{.resid} if it holds the target, and \code{.lower} and \code{.upper}
+with an \code{interval}. For the training rows it also adds \code{.fold} and the out-of-fold prediction
+\code{.cv_fitted}.
 }
 \description{
 A model as data frames

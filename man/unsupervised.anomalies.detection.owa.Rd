@@ -15,7 +15,10 @@ unsupervised.anomalies.detection.owa(
   nu = NULL,
   h = NULL,
   MaxChanges = 0,
-  threads = NULL
+  threads = NULL,
+  mode = NULL,
+  time = NULL,
+  follow = TRUE
 )
 }
 \arguments{
@@ -39,27 +42,37 @@ each, or a vector named by signal.}
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
+
+\item{mode}{The name of a column of up to 50 grades or operating states, each of which gets its
+own normal. Without it, lasting modes are found in the reference.}
+
+\item{time}{The name of the column that orders the rows: dates, times, numbers, or text that
+starts with the year.}
+
+\item{follow}{\code{FALSE} keeps the reference's normal for ever.}
 }
 \value{
-A table with a row for each row of \code{data}: the signals, the votes, the \code{score}, the
-\code{variable} most to blame and, last, the logical \code{anomaly}. If a signal has one of those names
-it keeps it, and the new column gets a suffix such as \code{score.1}.
+A table with a row for each row of \code{data}: any \code{time} and \code{mode}, the signals, the votes,
+the \code{score}, the \code{variable} most to blame, the \code{episode} of a flagged row, the signal that is
+\code{shifted} and, last, the logical \code{anomaly}. The paper's method has no \code{episode} or \code{shifted}.
+If a signal has one of those names it keeps it, and the new column gets a suffix such as
+\code{score.1}.
 }
 \description{
 Several detectors watch each signal, and \code{\link[=owa]{owa()}} turns their votes into one score for each row.
-The rows must be in time order. For live data, see \code{\link[=anomaly.detector]{anomaly.detector()}}.
+Give the rows in time order, or name their \code{time}. For live data, see \code{\link[=anomaly.detector]{anomaly.detector()}}.
 }
 \section{The calibrated method}{
 
 Each vote is a statistic divided by its limit, for the variable where that is largest. A row is
 anomalous when its score is above 1.\tabular{ll}{
    Vote \tab Watches \cr
-   \code{vote_spike} \tab The distance from what the last five rows predict, or an infinite value. \cr
+   \code{vote_spike} \tab The distance from what the last five rows predict, or status text. \cr
    \code{vote_level} \tab The value, its average over about 8 rows, and its distance after a step. \cr
    \code{vote_drift} \tab Its average over about 30 rows. \cr
    \code{vote_noise} \tab The recent size of the prediction errors. \cr
-   \code{vote_stuck} \tab How often the same value has repeated, against the signal's habits. \cr
-   \code{vote_relation} \tab The first four, on what related variables leave unexplained. \cr
+   \code{vote_stuck} \tab How long a value has repeated or been missing, against the signal's habits. \cr
+   \code{vote_relation} \tab The first four on what related signals leave, and Hotelling's T2 of all. \cr
 }
 
 
@@ -69,10 +82,31 @@ signal that drifts in the reference may drift on. A longer reference gives tight
 50,000 rows, 25 evenly spaced stretches are used. A relation has up to eight partners, chosen on
 how the signals change.
 
-A missing value has no vote. A signal that is constant or on/off in the reference is flagged
-once, when it takes a new value. Without \code{reference}, stuck stretches and values far from the
-bulk are set aside before the limits are learned, so most rows must be normal; a slow drift or a
+A signal that is constant or on/off in the reference is flagged once when it takes a new value,
+and is \code{shifted} from then on. Without \code{reference}, stuck stretches and values far from the bulk
+are set aside before the limits are learned, so most rows must be normal; a slow drift or a
 lasting change of correlation is found far better with a reference.
+}
+
+\section{What it learns by itself}{
+
+\itemize{
+\item Sentinels and absurd values in the reference are left out of it.
+\item The corners of a historian's straight lines, and the jumps of a set point, are no faults.
+\item An angle in degrees or radians that wraps in the reference is watched as an angle.
+\item A cycle that repeats four times or more, and makes up 80\% of a signal, is expected to go on.
+\item Lasting modes, such as grades, each get their own normal: up to eight that have 30 rows and
+differ clearly in two signals. Changeovers like those in the reference are not judged.
+}
+}
+
+\section{Following the plant}{
+
+While a signal raises no alarm, its normal level and noise follow it over some 500 rows, as with
+weather and ageing. A step that has been alarmed for 1,000 rows becomes the normal, unless it is
+over ten times the signal's limit. Limits rise a little for a signal whose mild alarms come
+and go. None of this is hidden: \code{shifted} names the signal that is furthest from the
+reference's normal, until it returns or is accepted with \code{update(normal = TRUE)}.
 }
 
 \section{The paper's method}{
@@ -94,5 +128,6 @@ result <- unsupervised.anomalies.detection.owa(plant, sensors, reference = 1:800
 anomaly.episodes(result)
 }
 \seealso{
-\code{\link[=anomaly.episodes]{anomaly.episodes()}} to list and plot the events.
+\code{\link[=anomaly.episodes]{anomaly.episodes()}} to list and plot the events, and \code{\link[=anomaly.explain]{anomaly.explain()}} for their
+causes.
 }

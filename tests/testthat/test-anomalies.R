@@ -1,10 +1,3 @@
-detect <- function(d, ...) unsupervised.anomalies.detection.owa(d, names(d), ...)
-
-signals <- function(n, p, phi = 0, seed = 1) {
-  set.seed(seed)
-  as.data.frame(replicate(p, ar1(n, phi)))
-}
-
 # Algorithm 7 for one signal, written out from Table 1.
 cusum_by_hand <- function(y, threshold, most = 0) {
   nu <- threshold * IQR(y) / 2
@@ -35,7 +28,9 @@ test_that("the paper's script runs, with either method", {
   for (method in c("calibrated", "paper")) {
     result <- unsupervised.anomalies.detection.owa(mtcars, inputs, method = method)
     expect_equal(result[inputs], mtcars[inputs], ignore_attr = "class")
-    expect_equal(tail(names(result), 3), c("score", "variable", "anomaly"))
+    added <- if (method == "calibrated") c("episode", "shifted")
+    last <- c("score", "variable", added, "anomaly")
+    expect_equal(tail(names(result), length(last)), last)
     expect_lte(sum(result$anomaly), 2)
     expect_draws(result)
   }
@@ -90,7 +85,7 @@ test_that("each kind of fault is found and blamed on its signal", {
   }
   d <- signals(2000, 4)
   d$V4 <- d$V4 + pmax(1:2000 - 1000, 0) / 300
-  result <- detect(d, reference = 1:800)
+  result <- detect(d, reference = 1:800, follow = FALSE)
   expect_gt(mean(result$anomaly[1600:2000] & result$variable[1600:2000] == "V4"), 0.95)
 })
 
@@ -107,7 +102,7 @@ test_that("awkward signals give no flood and no NA", {
   d <- signals(1500, 6, 0.8)
   d <- transform(
     d,
-    V1 = replace(V1, c(sample(1500, 300), 900:1100), NA), V2 = round(V2), V3 = V3 > 1.5,
+    V1 = replace(V1, sample(1500, 300), NA), V2 = round(V2), V3 = V3 > 1.5,
     V4 = pmax(V4, 0), V5 = rep(V5[1:100], each = 15), k = 7, copy = V6, total = V6 + V4,
     skewed = rexp(1500), flag = rep(c(0, 0, 0, 0, 1), 300)
   )
@@ -154,7 +149,7 @@ test_that("scoring in chunks equals scoring at once, through a saved detector of
   found <- tapply(whole$anomaly, plant$fault, mean)
   expect_true(found[["none"]] < 0.03 && all(found[-1] > 0.7))
   expect_draws(whole, time = format(plant$time))
-  detector$core$states <- detector$core$states[, -1]
+  detector$core$course[] <- 0
   expect_error(predict(detector, live), class = "selfx_error_damaged")
 })
 

@@ -1,11 +1,11 @@
 lab_plant <- function(n = 1200) {
   set.seed(1)
   d <- data.frame(a = ar1(n, 0.95), b = ar1(n, 0.95))
-  transform(d, y = 20 + 4 * a - 2 * b + rnorm(n, sd = 0.1))
+  transform(d, y = 20 + 4 * d$a - 2 * d$b + rnorm(n, sd = 0.1))
 }
 
 filled <- function(d, samples, method, digits = 10) {
-  transform(d, y = round(approx(samples, y[samples], seq_along(y), method, rule = 2)$y, digits))
+  transform(d, y = round(approx(samples, d$y[samples], seq_along(d$y), method, rule = 2)$y, digits))
 }
 
 test_that("a lab value that was held or interpolated is thinned to its samples", {

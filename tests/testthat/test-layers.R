@@ -36,7 +36,7 @@ calls_between <- function(files) {
 }
 
 upward <- function(calls) {
-  with(calls, paste(file, "calls", name)[!(layer_of(from) <= layer_of(file)) %in% TRUE])
+  paste(calls$file, "calls", calls$name)[!(layer_of(calls$from) <= layer_of(calls$file)) %in% TRUE]
 }
 
 # What is left once the files that call nothing, or that nothing calls, are taken away in turn.

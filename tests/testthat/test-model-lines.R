@@ -1,6 +1,6 @@
 line_rows <- function(line, t, slope = 1, shift = 0) {
   d <- data.frame(t, line, a = rnorm(length(t)) + 2 * (line == "B"))
-  transform(d, y = slope * a + 10 * (line == "B") + shift + rnorm(length(t), sd = 0.1))
+  transform(d, y = slope * d$a + 10 * (line == "B") + shift + rnorm(length(t), sd = 0.1))
 }
 
 set.seed(1)

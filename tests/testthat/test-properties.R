@@ -3,7 +3,7 @@ messy_table <- function(seed) {
   d$c <- exp(d$c)
   d$b[sample(nrow(d), 4)] <- NA
   d$g <- sample(letters[1:8], nrow(d), TRUE)
-  transform(d, y = y + match(g, letters) + log(c))
+  transform(d, y = d$y + match(d$g, letters) + log(d$c))
 }
 
 test_that("renaming the columns changes no prediction", {

@@ -1,5 +1,5 @@
 read_fixture <- function(name, version) {
-  readRDS(test_path("fixtures", paste0(name, "-", version, ".rds")))
+  readRDS(testthat::test_path("fixtures", paste0(name, "-", version, ".rds")))
 }
 
 hushed <- function(code) suppressWarnings(suppressMessages(code))
@@ -12,7 +12,9 @@ for (version in seq_len(format_version)) {
         object <- saved$objects[[name]]
         expected <- saved$predictions[[name]]
         predicted <- hushed(predict(object, d))
-        if (inherits(object, "selfx_detector")) predicted <- predicted[names(expected)]
+        if (inherits(object, "selfx_detector")) {
+          predicted <- as.list(predicted)[names(expected)]
+        }
         expect_equal(predicted, expected, tolerance = 1e-6, label = name, ignore_attr = TRUE)
         expect_output(print(object))
       }
@@ -71,7 +73,7 @@ unnoticed <- function(object, d, change, most = 60, only_named = FALSE) {
 
 test_that("a part that is changed or deleted never moves the predictions in silence", {
   changed <- function(part) {
-    if (is.numeric(part)) part + 1L else if (is.logical(part)) !part else c(part, "x")
+    if (is.numeric(part)) part + 1L else if (is.logical(part)) !part else c(unclass(part), "x")
   }
   for (saved in lapply(c("saved", "saved-models"), read_fixture, format_version)) {
     for (object in saved$objects) {

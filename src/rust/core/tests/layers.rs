@@ -14,7 +14,8 @@ const LAYERS: &[&[&str]] = &[
     &["engines"],
     &["learners"],
     &["model"],
-    &["anomaly", "cluster", "features", "folds", "prepare", "screen"],
+    &["screen"],
+    &["anomaly", "cluster", "features", "folds", "prepare"],
     &["trust"],
     &["search"],
 ];

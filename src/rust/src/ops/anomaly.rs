@@ -1,7 +1,6 @@
-use selfx_core::anomaly::Verdicts;
-use selfx_core::anomaly::detector::Detector;
+use selfx_core::anomaly::detector::{Detector, SavedDetector, Settings, Stream};
 use selfx_core::anomaly::paper::{self, Filter};
-use selfx_core::data::record::{Owned, Record};
+use selfx_core::data::record::Owned;
 use selfx_core::error::Result;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::runtime::Control;
@@ -16,12 +15,10 @@ typed! {
         threshold: f64,
         orness: f64,
     }
-    pub struct Fit<'a> { x: Matrix<'a>, reference: Vec<usize>, trusted: bool }
-    pub struct Advance<'a> { x: Matrix<'a>, core: &'a Record<'a>, leniency: f64, orness: f64 }
-}
-
-fn pack(verdicts: Verdicts) -> Owned {
-    record!("votes" => verdicts.votes, "score" => verdicts.score, "variable" => verdicts.variable)
+    pub struct Fit<'a> { stream: Stream<'a>, reference: Vec<usize>, trusted: bool, day: Option<f64>, settings: Settings, primed: bool }
+    pub struct Advance<'a> { core: SavedDetector<'a>, stream: Stream<'a>, settings: Settings, traced: bool, normal: bool, kept: bool }
+    pub struct AddMode<'a> { core: SavedDetector<'a>, stream: Stream<'a>, rows: Vec<usize> }
+    pub struct Describe<'a> { core: SavedDetector<'a>, signals: usize }
 }
 
 pub fn paper_anomalies(args: Paper, control: &Control) -> Result<Owned> {
@@ -32,23 +29,34 @@ pub fn paper_anomalies(args: Paper, control: &Control) -> Result<Owned> {
         max_changes: args.filters.at(j, 3) as usize,
     };
     let filters: Vec<Filter> = (0..args.x.cols()).map(filter).collect();
-    Ok(pack(paper::detect(
-        &args.x,
-        &args.reference,
-        &filters,
-        args.threshold,
-        args.orness,
-        control,
-    )?))
+    Ok(paper::detect(&args.x, &args.reference, &filters, args.threshold, args.orness, control)?
+        .into_record())
 }
 
+/// A `primed` detector has moved past the stream.
 pub fn fit_detector(args: Fit, control: &Control) -> Result<Owned> {
-    Ok(Detector::fit(&args.x, &args.reference, args.trusted, control)?.into_record())
+    let (mut detector, glitches) =
+        Detector::fit(&args.stream, &args.reference, args.trusted, args.day, control)?;
+    if args.primed {
+        detector.advance(&args.stream, &args.settings, false, false, control)?;
+        detector.forget_episodes();
+    }
+    Ok(record!("core" => detector.into_record(), "glitches" => glitches))
 }
 
-/// The verdicts on `x`, and the `core` of the detector after those rows.
+/// The verdicts on a stream and, if it is `kept`, the `core` of the detector after those rows.
 pub fn advance_detector(args: Advance, control: &Control) -> Result<Owned> {
-    let mut detector = Detector::from_record(args.core, args.x.cols())?;
-    let verdicts = detector.advance(&args.x, args.leniency, args.orness, control)?;
-    Ok(pack(verdicts).with("core", detector.into_record()))
+    let mut detector = Detector::load(&args.core, args.stream.x.cols())?;
+    let verdicts =
+        detector.advance(&args.stream, &args.settings, args.traced, args.normal, control)?;
+    Ok(verdicts.into_record().with_some("core", args.kept.then(|| detector.into_record())))
+}
+
+pub fn add_mode(args: AddMode, control: &Control) -> Result<Owned> {
+    let mut detector = Detector::load(&args.core, args.stream.x.cols())?;
+    detector.add_mode(&args.stream, &args.rows, control).map(|()| detector.into_record())
+}
+
+pub fn describe_detector(args: Describe, _: &Control) -> Result<Owned> {
+    Ok(Detector::load(&args.core, args.signals)?.describe())
 }

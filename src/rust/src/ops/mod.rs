@@ -43,5 +43,5 @@ operations! {
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;
-    anomaly: paper_anomalies fit_detector advance_detector;
+    anomaly: paper_anomalies fit_detector advance_detector add_mode describe_detector;
 }

@@ -1,16 +1,18 @@
 //! Learns a [`Channel`] from a signal's reference rows.
 
 use super::channel::{Channel, LAGS, SLOW, State};
+use super::habits::{gap_limit, interpolated, jumps, resolution, run_limit};
 use super::known;
 use super::limits::{Limits, beyond_habit};
 use crate::engines::linear::plane::Plane;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::dot;
-use crate::math::stats::{mean, median, quantile, range, sd, sorted};
-use std::ops::Range;
+use crate::math::stats::{mean, range, sd, sorted};
 
 /// A signal is mostly noise when this share of its spread is new on each row.
 const NOISY: f64 = 0.75;
+/// So many calm rows end the tail of an alarm.
+const CALM_ROWS: f64 = 4.0;
 
 /// What a real plant does without any fault, beyond chance.
 #[derive(Clone, Copy)]
@@ -26,87 +28,37 @@ pub const SIGNAL: Leeway = Leeway { noise: 4.0, level: 1.0 };
 /// A lost correlation adds less noise than that, and a residual inherits its partners' creep.
 pub const RELATION: Leeway = Leeway { noise: 2.2, level: 1.5 };
 
-/// The stretches of equal values.
-pub fn runs(values: &[f64]) -> Vec<Range<usize>> {
-    let mut end = 0;
-    let spans = values.chunk_by(|a, b| a == b).map(|run| {
-        end += run.len();
-        end - run.len()..end
-    });
-    spans.filter(|run| !values[run.start].is_nan()).collect()
-}
-
-/// The step of a rounded reading: the least gap between its values, or the usual jump of a signal
-/// that often jumps and otherwise stays nearly where it is.
-pub fn resolution(values: &[f64]) -> f64 {
-    let values = known(values);
-    let steps = |values: &[f64]| -> Vec<f64> {
-        values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect()
-    };
-    let gaps = steps(&sorted(values.clone()));
-    let least = gaps.into_iter().filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(0.0);
-    let (moves, notable) = (steps(&values), 0.2 * sd(&values));
-    let jumps: Vec<f64> = moves.iter().copied().filter(|&size| size > notable).collect();
-    let usual = median(&jumps);
-    let stays = moves.iter().filter(|&&size| size < 0.03 * usual).count();
-    let coarse = 20 * jumps.len() >= moves.len()
-        && 4 * stays >= moves.len()
-        && 10 * (stays + jumps.len()) >= 9 * moves.len();
-    if coarse { least.max(usual) } else { least }
-}
-
-/// The most repeats that are normal, and a value at which the signal rests for longer (or ∞).
-pub fn run_limit(values: &[f64], trusted: bool) -> (f64, f64) {
-    let runs = runs(values);
-    if runs.len() < 20 {
-        return (f64::INFINITY, f64::INFINITY);
-    }
-    let mut lengths: Vec<f64> = runs.iter().map(|run| run.len() as f64).collect();
-    let limit = 10.0 * quantile(&mut lengths, 0.9);
-    let long: Vec<&Range<usize>> =
-        runs.iter().filter(|run| run.len() as f64 > limit / 2.0).collect();
-    let levels = sorted(long.iter().map(|run| values[run.start]).collect());
-    let commonest = levels.chunk_by(|a, b| a == b).max_by_key(|same| same.len());
-    let resting = commonest.filter(|same| same.len() >= 2).map_or(f64::INFINITY, |same| same[0]);
-    let mut others: Vec<f64> = long
-        .iter()
-        .filter(|run| values[run.start] != resting)
-        .map(|run| run.len() as f64)
-        .collect();
-    // One or two long runs in rows that nobody vouches for are the faults to be found.
-    let usual = match others.len() {
-        0 => 0.0,
-        1..4 if !trusted => 0.0,
-        _ => 3.0 * quantile(&mut others, if trusted { 1.0 } else { 0.5 }),
-    };
-    (limit.max(usual), resting)
-}
-
 /// `all` holds the reference rows, and `values` those of them that are taken as normal.
 pub fn calibrate(values: &[f64], all: &[f64], limits: Limits, leeway: Leeway) -> Channel {
     let bulk = sorted(known(values));
     // Too few values leave an empty range, and the signal is then not watched.
     let (low, high) = range(if bulk.len() < 5 { &[] } else { &bulk });
+    let (off, watched) = (f64::INFINITY, bulk.len() >= 5 && !all.is_empty());
+    let gap_limit = if watched { gap_limit(all, limits.for_new_rows) } else { off };
     if bulk.len() < 5 || bulk.iter().all(|&value| value == low || value == high) {
-        return Channel { low, high, ..Channel::default() };
+        return Channel { low, high, gap_limit, resting: off, ..Channel::default() };
     }
-    let (centre, spread, off) = (mean(&bulk), sd(&bulk), f64::INFINITY);
+    let (centre, spread) = (mean(&bulk), sd(&bulk));
     let (run_limit, resting) = run_limit(all, limits.for_new_rows);
     let z: Vec<f64> = values.iter().map(|value| (value - centre) / spread).collect();
     let (weights, innovation) = autoregression(&z);
     // A rounded reading may always move by a step.
     let step = resolution(values) / spread;
+    let corner = interpolated(&z, step);
     let channel = Channel {
         centre,
         spread,
         weights,
-        innovation: innovation.max(0.5 * step).max(1e-6),
+        innovation: innovation.max(0.5 * step).max(corner.unwrap_or(0.0)).max(1e-6),
         spike_limit: off,
         value_limit: off,
         slow_limit: off,
         noise_mean: 1.0,
-        run_limit,
+        run_limit: if corner.is_some() { off } else { run_limit },
         resting,
+        gap_limit,
+        calm_limit: CALM_ROWS,
+        minds_steps: f64::from(!jumps(&z, step)),
         ..Channel::default()
     };
     let of = |statistic: fn(&State, f64) -> f64| course(&channel, values, statistic);
@@ -157,7 +109,10 @@ fn course(channel: &Channel, values: &[f64], statistic: impl Fn(&State, f64) -> 
         if value.is_nan() {
             state.known = 0.0;
         } else {
-            let (_, innovation) = channel.observe(&mut state, value);
+            let z = channel.z_score(value);
+            let (_, innovation) = channel.observe(&mut state, z, 1.0);
+            [state.fast, state.slow] =
+                channel.averaged([state.fast, state.slow], z, state.spiked > 0.0);
             course.push(statistic(&state, innovation));
         }
     }

@@ -2,11 +2,15 @@
 //!
 //! Each vote is a statistic divided by its limit, so 1 is the edge of normal.
 
-use crate::error::{Result, intact};
+use super::flat::{Flat, flat};
+use crate::math::simd::Ordered;
 
 pub const LAGS: usize = 5;
 pub const DETECTORS: usize = 5;
 pub const SPIKE: usize = 0;
+pub const LEVEL: usize = 1;
+pub const DRIFT: usize = 2;
+pub const NOISE: usize = 3;
 pub const STUCK: usize = 4;
 
 /// The gains of the exponential averages, which remember about 2 / gain rows.
@@ -17,34 +21,10 @@ const NOISE_FAST: f64 = 1.0 / 8.0;
 const NOISE_SLOW: f64 = 1.0 / 32.0;
 /// One squared innovation counts for no more than this, so that a spike is not taken for noise.
 const LOUDEST: f64 = 12.0;
-
-/// Declares a struct of numbers that converts to and from a flat slice.
-macro_rules! flat {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident,)* ; $(#[$note:meta])* $array:ident }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, Default)]
-        pub struct $name {
-            $($(#[$about])* pub $field: f64,)*
-            $(#[$note])* pub $array: [f64; LAGS],
-        }
-
-        impl $name {
-            pub const WIDTH: usize = [$(stringify!($field)),*].len() + LAGS;
-
-            pub fn flat(&self) -> Vec<f64> {
-                [&[$(self.$field),*][..], &self.$array].concat()
-            }
-
-            pub fn from_flat(numbers: &[f64]) -> Result<Self> {
-                let sound = numbers.len() == Self::WIDTH && !numbers.iter().any(|v| v.is_nan());
-                intact(sound, "channels")?;
-                let mut numbers = numbers.iter().copied();
-                let mut next = || numbers.next().unwrap_or(0.0);
-                Ok($name { $($field: next(),)* $array: std::array::from_fn(|_| next()) })
-            }
-        }
-    };
-}
+/// An innovation below this is calm.
+const CALM: f64 = 1.5;
+/// Noise does not take a signal from this z-score back to a third of it, three rows in a row.
+const DEEP: f64 = 4.0;
 
 flat! {
     /// What is normal for a signal. An infinite limit switches its detector off.
@@ -67,9 +47,15 @@ flat! {
         run_limit,
         /// A value at which the signal normally rests for long, such as 0 for an idle pump.
         resting,
+        /// The most rows in a row without a value.
+        gap_limit,
+        /// The calm rows after which past noise is forgotten.
+        calm_limit,
+        /// 0 if steps are the signal's habit, and otherwise 1.
+        minds_steps,
         ;
         /// The autoregression, newest lag first.
-        weights
+        weights: LAGS
     }
 }
 
@@ -92,21 +78,30 @@ flat! {
         slow,
         noise_fast,
         noise_slow,
+        /// Rows in a row without a value, and calm ones.
+        missing,
+        calm,
+        /// The tails of noise alarms that were lately cut short.
+        cuts,
+        /// The furthest that the fast average has lately been, and the rows since the signal came back.
+        depth,
+        back,
         ;
-        lags
+        lags: LAGS
     }
 }
 
 impl Channel {
     /// A channel that only asks its values to stay within `limit` of 0.
     pub fn within(limit: f64) -> Channel {
-        let off = Channel::from_flat(&[f64::INFINITY; Channel::WIDTH]).expect("no NaN");
+        let off = Channel::from_flat(&[f64::INFINITY; Channel::WIDTH]);
         let (centre, noise_mean, weights) = (0.0, 1.0, [0.0; LAGS]);
         Channel {
             centre,
             spread: 1.0,
             innovation: 1.0,
             value_limit: limit,
+            minds_steps: 0.0,
             noise_mean,
             weights,
             ..off
@@ -117,12 +112,14 @@ impl Channel {
         self.weights.iter().zip(lags).map(|(weight, lag)| weight * lag).sum()
     }
 
-    /// Advances `state` past a known value, and returns its z-score and standardised innovation.
-    #[inline]
-    pub fn observe(&self, state: &mut State, value: f64) -> (f64, f64) {
-        let z = (value - self.centre) / self.spread;
-        // A wild value counts as no more than a mild fault, so the averages soon forget it.
-        let bounded = z.max(-1.5 * self.value_limit).min(1.5 * self.value_limit);
+    pub fn z_score(&self, value: f64) -> f64 {
+        (value - self.centre) / self.spread
+    }
+
+    /// Advances `state` past a z-score, and returns the one that was expected and the standardised
+    /// innovation. The signal is taken to be `louder` than in the reference by that factor.
+    #[inline(always)]
+    pub fn observe(&self, state: &mut State, z: f64, louder: f64) -> (f64, f64) {
         if state.started == 0.0 {
             (state.started, state.noise_fast, state.noise_slow) =
                 (1.0, self.noise_mean, self.noise_mean);
@@ -133,7 +130,7 @@ impl Channel {
         let expected = self.expected(&state.lags) + state.bias;
         // After a gap the lags are guesses.
         let trust = [0.0, 0.0, 0.5, 0.5, 0.5, 1.0][(state.known as usize).min(LAGS)];
-        let innovation = trust * (z - expected) / self.innovation;
+        let innovation = trust * (z - expected) / (self.innovation * louder);
         let mut remembered = z;
         if innovation.abs() <= self.spike_limit {
             state.spiked = 0.0;
@@ -150,69 +147,136 @@ impl Channel {
         }
         state.lags.copy_within(..LAGS - 1, 1);
         state.lags[0] = remembered;
-        state.known = (state.known + 1.0).min(LAGS as f64);
+        state.known = (state.known + 1.0).smaller(LAGS as f64);
 
-        let smooth = if state.spiked > 0.0 { state.fast } else { bounded };
-        state.fast += FAST * (smooth - state.fast);
-        state.slow += SLOW * (smooth - state.slow);
-        state.slow = state.slow.max(-3.0 * self.slow_limit).min(3.0 * self.slow_limit);
         if trust == 1.0 {
-            let square = (innovation * innovation).min(LOUDEST);
+            let square = (innovation * innovation).smaller(LOUDEST);
             state.noise_fast += NOISE_FAST * (square - state.noise_fast);
             state.noise_slow += NOISE_SLOW * (square - state.noise_slow);
         }
-        (z, innovation)
+        (expected, innovation)
+    }
+
+    /// The fast and slow `averages` of a z-score's distance from a normal level, after one more.
+    #[inline]
+    pub fn averaged(&self, [fast, slow]: [f64; 2], distance: f64, spiked: bool) -> [f64; 2] {
+        // A wild value counts as no more than a mild fault, so the averages soon forget it.
+        let bounded = distance.larger(-1.5 * self.value_limit).smaller(1.5 * self.value_limit);
+        let smooth = if spiked { fast } else { bounded };
+        let slow = slow + SLOW * (smooth - slow);
+        [
+            fast + FAST * (smooth - fast),
+            slow.larger(-3.0 * self.slow_limit).smaller(3.0 * self.slow_limit),
+        ]
+    }
+
+    /// The votes for a level shift and for a drift. The limits have grown by the factors for one
+    /// value and for the slow average.
+    #[inline]
+    pub fn level_votes(
+        &self,
+        distance: f64,
+        [fast, slow]: [f64; 2],
+        [wider, slower]: [f64; 2],
+    ) -> [f64; 2] {
+        let lasting = fast.abs().smaller(2.0 * distance * fast.signum()) / self.fast_limit;
+        [
+            (distance.abs() / self.value_limit).larger(lasting) / wider,
+            agreed(slow, fast) / (self.slow_limit * slower),
+        ]
     }
 
     /// After a step, the distance from the level before it, against what the signal could have
     /// wandered since. This holds an alarm on a slow signal, whose other limits are wide.
-    fn step_vote(&self, state: &mut State, z: f64) -> f64 {
+    #[inline]
+    pub fn step_vote(&self, state: &mut State, z: f64, distance: f64, louder: f64) -> f64 {
         if state.since_step == 0.0 {
             return 0.0;
         }
-        let wander = (self.innovation * state.since_step.sqrt()).min(self.innovation.max(1.0));
-        let vote = (z - state.before_step).abs() / (self.spike_limit * wander);
-        state.since_step = if vote < 0.8 || z.abs() < 2.0 { 0.0 } else { state.since_step + 1.0 };
-        vote.min(z.abs() / 2.0)
+        let innovation = self.innovation * louder;
+        let wander = (innovation * state.since_step.sqrt()).smaller(innovation.larger(1.0));
+        let vote = self.minds_steps * (z - state.before_step).abs() / (self.spike_limit * wander);
+        state.since_step = if vote < 0.8 || distance < 2.0 { 0.0 } else { state.since_step + 1.0 };
+        vote.smaller(distance / 2.0)
     }
 
-    /// The votes for a spike, a level shift, a drift, more noise and a stuck sensor.
+    /// Whether a deep fault is plainly over, so that the averages need not wait to forget it.
     #[inline]
-    pub fn votes(&self, state: &mut State, value: f64) -> [f64; DETECTORS] {
-        let mut votes = [0.0; DETECTORS];
-        if !crate::math::usable::is_usable(value) {
-            state.known = 0.0;
-            votes[SPIKE] = if value.is_nan() { 0.0 } else { OBVIOUS };
-            return votes;
+    pub fn is_back(&self, state: &mut State, distance: f64, fast: f64) -> bool {
+        state.depth = fast.abs().larger((1.0 - SLOW / 2.0) * state.depth);
+        let near = state.depth > DEEP && distance.abs() < state.depth / 3.0;
+        state.back = if near { state.back + 1.0 } else { 0.0 };
+        let back = state.back >= self.calm_limit - 1.0;
+        if back {
+            state.bias = (state.lags[0] - distance) * (1.0 - self.weights.iter().sum::<f64>());
+            self.forget_noise(state);
         }
-        state.run = if value == state.last { state.run + 1.0 } else { 1.0 };
-        state.last = value;
-        if self.spread == 0.0 {
-            // A state that was never seen is news once, and not for as long as it lasts.
-            let seen = value == self.low || value == self.high;
-            let news = !seen && state.spiked == 0.0 && self.low <= self.high;
-            (votes[SPIKE], state.spiked) = (if news { OBVIOUS } else { 0.0 }, f64::from(!seen));
-            return votes;
+        back
+    }
+
+    fn forget_noise(&self, state: &mut State) {
+        state.noise_fast = state.noise_fast.smaller(self.noise_mean + self.noise_fast_limit / 2.0);
+        state.noise_slow = state.noise_slow.smaller(self.noise_mean + self.noise_slow_limit / 2.0);
+    }
+
+    /// The `averages`, within half of their limits.
+    pub fn calmed(&self, [fast, slow]: [f64; 2]) -> [f64; 2] {
+        [(fast, self.fast_limit), (slow, self.slow_limit)]
+            .map(|(own, limit)| own.larger(-limit / 2.0).smaller(limit / 2.0))
+    }
+
+    /// After a few calm rows at a normal `level`, the noise of a fault that has ended is forgotten.
+    #[inline]
+    pub fn noise_vote(&self, state: &mut State, innovation: f64, level: f64) -> f64 {
+        state.calm = (state.calm + 1.0) * f64::from((innovation.abs() < CALM) & (level < 1.0));
+        // Lasting noise has calm rows too, so each tail that is cut makes the next cut harder.
+        state.cuts = (state.cuts - SLOW / 16.0).larger(0.0);
+        let loud = state.noise_slow > self.noise_mean + self.noise_slow_limit / 2.0
+            || state.noise_fast > self.noise_mean + self.noise_fast_limit / 2.0;
+        if loud && state.calm >= self.calm_limit * (1.0 + state.cuts) - 0.5 {
+            state.cuts += f64::from(state.noise_slow > self.noise_mean + self.noise_slow_limit);
+            self.forget_noise(state);
         }
-        let (z, innovation) = self.observe(state, value);
-        // A long average votes only as far as a shorter one agrees, which ends an alarm when its
-        // fault ends.
-        let agreed = |long: f64, short: f64| long.abs().min(3.0 * short * long.signum()).max(0.0);
-        let excess = |noise: f64| (noise - self.noise_mean).max(0.0);
-        let (fast_noise, slow_noise) = (excess(state.noise_fast), excess(state.noise_slow));
-        let level = (z.abs() / self.value_limit)
-            .max(state.fast.abs().min(2.0 * z * state.fast.signum()) / self.fast_limit)
-            .max(self.step_vote(state, z));
-        [
-            innovation.abs() / self.spike_limit,
-            level,
-            agreed(state.slow, state.fast) / self.slow_limit,
-            (fast_noise / self.noise_fast_limit)
-                .max(agreed(slow_noise, fast_noise) / self.noise_slow_limit),
-            if value == self.resting { 0.0 } else { (state.run - 1.0) / self.run_limit },
-        ]
+        let [fast, slow] =
+            [state.noise_fast, state.noise_slow].map(|own| (own - self.noise_mean).larger(0.0));
+        (fast / self.noise_fast_limit).larger(agreed(slow, fast) / self.noise_slow_limit)
+    }
+
+    /// Counts the repeats of a `reading`, and its gaps.
+    #[inline]
+    pub fn stuck_vote(&self, state: &mut State, reading: f64) -> f64 {
+        if reading.is_nan() {
+            state.missing += 1.0;
+            return (state.missing / self.gap_limit).smaller(OBVIOUS);
+        }
+        state.missing = 0.0;
+        if !crate::math::usable::is_usable(reading) {
+            return 0.0;
+        }
+        state.run = if reading == state.last { state.run + 1.0 } else { 1.0 };
+        state.last = reading;
+        if self.spread == 0.0 || reading == self.resting {
+            0.0
+        } else {
+            (state.run - 1.0) / self.run_limit
+        }
+    }
+
+    /// For a constant or on/off signal, a state that was never seen is news once, and not for as
+    /// long as it lasts.
+    pub fn novelty_vote(&self, state: &mut State, value: f64) -> f64 {
+        let seen = value == self.low || value == self.high || value == self.resting;
+        let news = !seen && state.spiked == 0.0 && self.low <= self.high;
+        state.spiked = f64::from(!seen);
+        if news { OBVIOUS } else { 0.0 }
     }
 }
 
+/// A long average votes only as far as a shorter one agrees, which ends an alarm when its fault ends.
+#[inline]
+fn agreed(long: f64, short: f64) -> f64 {
+    long.abs().smaller(3.0 * short * long.signum()).larger(0.0)
+}
+
 /// The vote for what needs no statistics: an infinite value, or a new state.
-const OBVIOUS: f64 = 3.0;
+pub const OBVIOUS: f64 = 3.0;

@@ -1,23 +1,28 @@
-//! Anomaly detection (sections 2.2 and 3.3). Missing and infinite values are NaN here.
+//! Anomaly detection (sections 2.2 and 3.3). A missing value is NaN here, and a value that is no
+//! reading, such as status text, is infinite.
+//!
+//! A `detector` has a `watch` for each mode of the plant. A watch has a `channel` for each signal
+//! and for each relation between signals, and a `joint` check of them all.
 
-pub mod calibrate;
-pub mod channel;
+mod angle;
+mod blame;
+mod calibrate;
+mod channel;
+mod cycle;
 pub mod detector;
-pub mod limits;
+mod flat;
+mod follow;
+mod habits;
+mod joint;
+mod limits;
+mod modes;
 pub mod paper;
-pub mod relations;
-pub mod screen;
-
-use crate::math::matrix::Matrix;
-
-/// The judgement of each row.
-pub struct Verdicts {
-    /// A column for each detector.
-    pub votes: Matrix<'static>,
-    pub score: Vec<f64>,
-    /// The variable most to blame, from 1; 0 if no detector has anything against any.
-    pub variable: Vec<i32>,
-}
+mod reference;
+mod relations;
+mod screen;
+mod sensor;
+pub mod verdicts;
+mod watch;
 
 fn known(values: &[f64]) -> Vec<f64> {
     crate::math::usable::usable(values)

@@ -1,6 +1,7 @@
 //! Algorithm 7 as published: Tukey's fences and a CUSUM RLS filter, each with one vote.
 
-use super::{Verdicts, known};
+use super::known;
+use super::verdicts::Verdicts;
 use crate::error::Result;
 use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
@@ -90,5 +91,5 @@ pub fn detect(
             }
         }
     }
-    Ok(Verdicts { score: owa::by_row(&votes, orness), votes, variable })
+    Ok(Verdicts { score: owa::by_row(&votes, orness), votes, variable, ..Verdicts::new(n, 0) })
 }

@@ -1,6 +1,6 @@
 //! Sets aside the plainly faulty values of rows that are not known to be normal.
 
-use super::calibrate::{resolution, run_limit, runs};
+use super::habits::{resolution, run_limit, runs};
 use super::known;
 use crate::math::stats::{median, sd, sorted, sorted_quantile};
 

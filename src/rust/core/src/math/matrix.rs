@@ -98,6 +98,18 @@ impl<'a> Matrix<'a> {
         Matrix::from_fn(rows.len(), self.cols, |i, j| self.at(rows[i], j))
     }
 
+    /// Consecutive rows, which are copied unless they are all.
+    pub fn stretch(&self, rows: std::ops::Range<usize>) -> Matrix<'_> {
+        if rows.len() == self.rows {
+            return self.borrowed();
+        }
+        Matrix::new(
+            self.columns().map(|column| &column[rows.clone()]).collect::<Vec<_>>().concat(),
+            rows.len(),
+            self.cols,
+        )
+    }
+
     pub fn map(&self, f: impl Fn(f64) -> f64) -> Matrix<'static> {
         let mut data = buffer(self.data.len());
         data.extend(self.data.iter().map(|&value| f(value)));

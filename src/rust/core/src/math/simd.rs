@@ -120,3 +120,21 @@ pub fn argmax(values: &[f64]) -> (usize, f64) {
     let start = blocks.iter().position(holds_best).unwrap_or(blocks.len()) * LANES;
     (values[start..].iter().position(|&v| v == best).map_or(0, |at| start + at), best)
 }
+
+/// `max` and `min` in one instruction each. They give the second number if either is NaN.
+pub trait Ordered {
+    fn larger(self, other: Self) -> Self;
+    fn smaller(self, other: Self) -> Self;
+}
+
+impl Ordered for f64 {
+    #[inline(always)]
+    fn larger(self, other: f64) -> f64 {
+        if self > other { self } else { other }
+    }
+
+    #[inline(always)]
+    fn smaller(self, other: f64) -> f64 {
+        if self < other { self } else { other }
+    }
+}

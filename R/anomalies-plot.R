@@ -1,0 +1,157 @@
+#' Plot and sum up the verdicts of a detector
+#'
+#' `plot()` draws the signals against time, the most blamed first, and then the score. Each signal
+#' has the band in which it was expected. Episodes are red where it is blamed and grey elsewhere,
+#' and a line along the foot shows where it was `shifted`. `tidy()` is [anomaly.episodes()], and
+#' `summary()` counts the alarms and lists the worst episodes.
+#'
+#' @param x,object A result of [unsupervised.anomalies.detection.owa()], or of `predict()` on an
+#'   [anomaly.detector()].
+#' @inheritParams anomaly.episodes
+#' @param variables The signals to draw. The default is the eight most blamed.
+#' @param ... Passed to `autoplot()` or [anomaly.episodes()].
+#' @return `plot()` and `autoplot()` give a ggplot, `tidy()` a data frame, and `summary()` a list.
+#' @export
+#' @examples
+#' sensors <- c("feed", "steam", "temperature", "pressure", "vibration")
+#' result <- unsupervised.anomalies.detection.owa(plant, sensors, reference = 1:800, time = "time")
+#' summary(result)
+#' plot(result)
+plot.selfx_anomalies <- function(x, ...) {
+  draw(x, ...)
+}
+
+#' @rdname plot.selfx_anomalies
+#' @export
+autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = NULL, ...) {
+  parts <- ordered_parts(object, time)
+  if (is_text(parts$time)) parts$time <- parse_times(parts$time, "time")
+  count <- function(names) tabulate(match(names, parts$signals), length(parts$signals))
+  worst <- parts$signals[order(-count(parts$variable[parts$anomaly]), -count(parts$shifted))]
+  shown <- variables_to_plot(variables %||% utils::head(worst, 8), parts$signals, 8)
+  panels <- short_labels(c(shown, paste0("score (alarm above ", parts$limit, ")")), 60)
+  panels <- factor(panels, panels)
+  episodes <- find_episodes(parts, gap)$rows
+  lines <- signal_lines(parts, shown, panels)
+  ggplot2::ggplot(lines, ggplot2::aes(.data$time)) +
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = .data$low, ymax = .data$high),
+      fill = plot_colours[["main"]], alpha = 0.13, na.rm = TRUE
+    ) +
+    ggplot2::geom_rect(
+      ggplot2::aes(xmin = .data$from, xmax = .data$to, fill = .data$role),
+      episode_shades(parts, episodes, shown, panels),
+      ymin = -Inf, ymax = Inf, alpha = 0.3, inherit.aes = FALSE
+    ) +
+    ggplot2::geom_line(
+      ggplot2::aes(y = .data$value),
+      colour = plot_colours[["main"]], linewidth = 0.3, na.rm = TRUE
+    ) +
+    ggplot2::geom_rug(data = lines[lines$shifted, ], colour = "#E69F00") +
+    ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
+    ggplot2::scale_fill_manual(values = plot_colours, guide = "none") +
+    ggplot2::scale_y_continuous(n.breaks = 3) +
+    ggplot2::labs(
+      title = paste0(count_of(length(episodes), "episode"), ", red where a signal is blamed"),
+      subtitle = paste0(
+        "The band is what was expected", if (any(lines$shifted)) "; orange marks a shifted normal"
+      ),
+      caption = shown_of(shown, parts$signals), y = NULL,
+      x = if (is.numeric(parts$time)) "Row or time"
+    ) +
+    plot_theme() +
+    ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, margin = ggplot2::margin(1, 1, 1)))
+}
+
+signal_lines <- function(parts, shown, panels) {
+  if (length(parts$score) == 0) abort_selfx("data", "There is nothing to plot.")
+  trace <- trace_of(parts)
+  line <- function(values, middle, reach, shifted, panel) {
+    values[!is_usable(values)] <- NA
+    rows <- extremes(values, 1500)
+    reach[!is.finite(reach)] <- NA
+    data.frame(
+      time = parts$time[rows], value = values[rows], low = (middle - reach)[rows],
+      high = (middle + reach)[rows], shifted = shifted[rows] %in% TRUE, panel = panel
+    )
+  }
+  none <- rep(NA, length(parts$score))
+  signal <- function(j, panel) {
+    shifted <- (parts$shifted %||% none) == parts$signals[j]
+    line(parts$x[, j], trace$usual[, j], trace$reach[, j], shifted, panel)
+  }
+  half <- rep(parts$limit / 2, length(none))
+  do.call(rbind, c(
+    Map(signal, match(shown, parts$signals), panels[seq_along(shown)]),
+    list(line(pmin(parts$score, 5), half, half, none, panels[length(panels)]))
+  ))
+}
+
+episode_shades <- function(parts, episodes, shown, panels) {
+  n <- length(parts$score)
+  # A single row is widened until it can be seen.
+  margin <- max(1, n %/% 600)
+  shades <- expand.grid(episode = seq_along(episodes), panel = panels)
+  shades$from <- parts$time[pmax(vapply(episodes, min, 0L) - margin, 1)][shades$episode]
+  shades$to <- parts$time[pmin(vapply(episodes, max, 0L) + margin, n)][shades$episode]
+  guilty <- vapply(
+    episodes, function(i) c(shown %in% blamed(parts$variable[i]), TRUE), !is.na(panels)
+  )
+  shades$role <- c("muted", "accent")[1 + c(t(guilty))]
+  shades
+}
+
+# The rows of the lowest and highest value in each of `bins` stretches, so that no spike is lost.
+extremes <- function(values, bins) {
+  if (length(values) <= 3 * bins) {
+    return(seq_along(values))
+  }
+  rows <- split(seq_along(values), ceiling(seq_along(values) / length(values) * bins))
+  pick <- function(i) sort(c(i[1], i[which.min(values[i])], i[which.max(values[i])]))
+  unique(unlist(lapply(rows, pick), use.names = FALSE))
+}
+
+#' @rdname plot.selfx_anomalies
+#' @export
+tidy.selfx_anomalies <- function(x, ...) {
+  anomaly.episodes(x, ...)
+}
+
+#' @rdname plot.selfx_anomalies
+#' @export
+summary.selfx_anomalies <- function(object, ...) {
+  # Some of a result's columns are a plain table.
+  if (is.null(attempt(anomaly_parts(object)))) {
+    return(NextMethod())
+  }
+  parts <- ordered_parts(object)
+  structure(class = "summary.selfx_anomalies", list(
+    rows = length(parts$score), flagged = sum(parts$anomaly),
+    episodes = anomaly.episodes(object, ...), shifted = sort(table(parts$shifted), TRUE),
+    shifted_now = stats::na.omit(utils::tail(parts$shifted, 1))
+  ))
+}
+
+#' @export
+print.summary.selfx_anomalies <- function(x, ...) {
+  say(
+    "Flagged ", format_count(x$flagged), " of ", count_of(x$rows, "row"), ", in ",
+    count_of(nrow(x$episodes), "episode"), "."
+  )
+  if (length(x$shifted) > 0) {
+    say("Away from the reference's normal: ", counts_by_name(c(x$shifted)), ".")
+  }
+  if (length(x$shifted_now) > 0) {
+    say(
+      quote_names(x$shifted_now), " is still shifted. If that is wanted, accept it with ",
+      "update(detector, rows, normal = TRUE)."
+    )
+  }
+  if (nrow(x$episodes) > 0) {
+    worst <- x$episodes[order(-x$episodes$duration * x$episodes$peak), ]
+    worst$start <- format(worst$start)
+    say("The worst first:")
+    print_table(worst[c("episode", "start", "duration", "variables", "detector", "depth")], 10)
+  }
+  invisible(x)
+}

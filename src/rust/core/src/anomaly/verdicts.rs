@@ -1,0 +1,65 @@
+//! What a detector says of rows.
+
+use crate::data::record::Owned;
+use crate::math::matrix::Matrix;
+use crate::record;
+
+/// The judgement of each row. Signals count from 1, and 0 is none.
+pub struct Verdicts {
+    /// A column for each kind of vote.
+    pub votes: Matrix<'static>,
+    pub score: Vec<f64>,
+    /// The signal most to blame.
+    pub variable: Vec<i32>,
+    /// The signal that has left the reference's normal furthest, without an alarm.
+    pub shifted: Vec<i32>,
+    pub episode: Vec<i32>,
+    pub trace: Option<Trace>,
+}
+
+/// A column for each signal, in its own units.
+pub struct Trace {
+    /// The middle of its normal values, and how far they reach on either side.
+    pub usual: Matrix<'static>,
+    pub reach: Matrix<'static>,
+    /// What the strongest vote against it expected.
+    pub expected: Matrix<'static>,
+    /// That vote, and its kind from 1: one of the votes' columns, or next a dead sensor.
+    pub evidence: Matrix<'static>,
+    pub kind: Matrix<'static>,
+}
+
+impl Verdicts {
+    pub fn new(rows: usize, votes: usize) -> Verdicts {
+        Verdicts {
+            votes: Matrix::new(vec![0.0; rows * votes], rows, votes),
+            score: vec![0.0; rows],
+            variable: vec![0; rows],
+            shifted: vec![0; rows],
+            episode: vec![0; rows],
+            trace: None,
+        }
+    }
+
+    pub fn into_record(self) -> Owned {
+        let trace = self.trace.map(|Trace { usual, reach, expected, evidence, kind }| {
+            record!("usual" => usual, "reach" => reach, "expected" => expected, "evidence" => evidence, "kind" => kind)
+        });
+        record!(
+            "votes" => self.votes,
+            "score" => self.score,
+            "variable" => self.variable,
+            "shifted" => self.shifted,
+            "episode" => self.episode,
+        )
+        .with_some("trace", trace)
+    }
+}
+
+impl Trace {
+    pub fn new(rows: usize, signals: usize) -> Trace {
+        let [usual, reach, expected, evidence, kind] =
+            [(); 5].map(|()| Matrix::missing(rows, signals));
+        Trace { usual, reach, expected, evidence, kind }
+    }
+}
