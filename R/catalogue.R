@@ -17,7 +17,7 @@ read_catalogue <- function() {
   list(
     learners = learners, entries = do.call(rbind, lapply(unname(learners), learner_entries)),
     metrics = as_flags(as_rows(found$metrics)), kinds = as_flags(as_rows(found$kinds)),
-    groups = found$groups, racing_rows = found$racing_rows
+    groups = found$groups
   )
 }
 
@@ -27,7 +27,8 @@ learner_entries <- function(learner) {
   data.frame(
     learner = entries$id, label = entries$label, output = entries$output, engine = learner$id,
     family = learner$family, switch = learner$switch, in_paper = learner$in_paper == 1,
-    uses_scale = learner$uses_scale == 1
+    uses_scale = learner$uses_scale == 1, takes_numbers = learner$takes_numbers == 1,
+    takes_classes = learner$takes_classes == 1
   )
 }
 

@@ -22,7 +22,7 @@ paper_candidates <- function(entries, options, set_sizes) {
 choose_by_vote <- function(candidates, sets, problem, orness, refit) {
   outcome <- problem$outcome
   candidates <- with_standing(
-    run_trials(candidates, sets, problem, "averaged", main = TRUE), outcome
+    run_trials(candidates, sets, problem, "averaged", "winner"), outcome
   )
   per_set <- best_in_sets(candidates, outcome, orness)
   winner <- c(best_of(candidates, list(per_set), outcome, orness), 1L)[1]

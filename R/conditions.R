@@ -68,3 +68,15 @@ abort_damaged <- function(what) {
 abort_part <- function(name) {
   abort_damaged(paste0("its part `", name, "` is missing or altered"))
 }
+
+# Runs `code`, and lets each different message and warning through once.
+said_once <- function(code) {
+  said <- character()
+  once <- function(restart) {
+    function(condition) {
+      text <- conditionMessage(condition)
+      if (text %in% said) tryInvokeRestart(restart) else said <<- c(said, text)
+    }
+  }
+  withCallingHandlers(code, message = once("muffleMessage"), selfx_warning = once("muffleWarning"))
+}

@@ -2,11 +2,13 @@
 # it again (see design-read.R).
 
 # Returns the `columns`, their `readers`, the `summaries` among the rows, and for each column the
-# `repairs` made. `computed` names the columns that calls and the target read.
-learn_columns <- function(table, names, computed, threads) {
+# `repairs` made. `computed` names the columns that calls and the target read, and
+# `target` the one that is the target as it stands.
+learn_columns <- function(table, names, computed, threads, target = NULL) {
   raw <- take_columns(table, names)
   check_memory(5 * nrow(table) * length(names))
   kinds <- vapply(raw, column_kind, "")
+  if (!is.null(target) && holds_classes(raw[[target]])) kinds[[target]] <- "category"
   mark <- shared_mark(raw[kinds == "numeric text"])
   found <- Map(learn_column, raw, names, kinds, names %in% computed, list(mark))
   of_kind <- function(kind) vapply(found, function(column) column$reader$kind == kind, TRUE)

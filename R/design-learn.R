@@ -3,26 +3,35 @@
 
 # Returns the `design`, the matrix of `inputs` and the target `y` for all rows, the columns that
 # the formula `offered`, and the `steps` taken, as sentences. `y` is NA in the rows that are not to
-# be learned from. `time` and `group` name the columns that order the rows.
-learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1) {
-  design <- c(read_formula(formula, table, c(time, group)), fills_gaps = TRUE, needs_input = TRUE)
-  design$group <- group
+# be learned from. `time` and `group` name the columns that order the rows, and `weights` that of the
+# weights. The `others` are no inputs either.
+learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1, weights = NULL,
+                         others = NULL) {
+  design <- read_formula(formula, table, c(time, group, weights, others))
+  design <- c(design, fills_gaps = TRUE, needs_input = TRUE, group = group, weights = weights)
   terms <- c(list(design$target), design$inputs)
+  check_weights_are_no_term(weights, terms)
   computed <- columns_of(c(terms[1], Filter(is_computed, terms)))
-  read <- learn_columns(table, columns_of(terms), computed, threads)
+  bare <- if (!is_computed(design$target)) design$target$columns
+  read <- learn_columns(table, columns_of(terms), computed, threads, bare)
   design$readers <- read$readers
   learn <- function(term, ...) learn_term(term, read$columns, design$scope, table, ...)
 
-  target <- learn(design$target, checked = FALSE)
+  target <- learn_target(learn(design$target, checked = FALSE), table, weights)
   design$target <- target$term
-  y <- target_numbers(target$values, design$target$name, table)
-  check_not_long(table, design, y, time, group)
+  y <- target$y
+  numbers <- is.null(design$target$levels)
+  if (numbers) check_not_long(table, design, y, time, group)
   offered <- lapply(unique(unlist(lapply(design$inputs, `[[`, "dotted"))), column_term, TRUE)
   own <- Filter(function(term) length(term$dotted) == 0, design$inputs)
   described <- describe_inputs(lapply(c(offered, own), learn))
   reasons <- reasons_to_leave_out(described, y)
-  raw <- raw_target(design$target, read$columns, y)
-  rows <- screen_rows(described[is.na(reasons)], y, raw, table, time, group, design$target$name)
+  rows <- if (numbers) {
+    raw <- raw_target(design$target, read$columns, y)
+    screen_rows(described[is.na(reasons)], y, raw, table, time, group, design$target$name)
+  } else {
+    screen_class_rows(described[is.na(reasons)], y)
+  }
   reasons[which(is.na(reasons))[rows$copies]] <- "copy"
   names <- described_names(described)
   crossed <- Filter(x = design$inputs, function(term) {
@@ -35,13 +44,15 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1)
 
   used <- columns_of(c(list(design$target), prepared$design$inputs))
   prepared$offered <- columns_of(design$inputs)
+  prepared$weights <- target$weights
+  if (!is.null(weights)) prepared$design$usual_weight <- mean(target$weights[!is.na(prepared$y)])
   prepared$steps <- c(
     describe_repairs(read$repairs[used]),
     if (length(read$summaries) > 0) {
       paste0("Did not train on ", describe_summaries(read$summaries), ".")
     },
-    describe_left_out(names, reasons),
-    describe_target(y, rows$extremes, target$values, design$target$name, read$summaries),
+    target$steps, describe_left_out(names, reasons),
+    describe_target(target, rows$extremes, read$summaries),
     rows$steps, describe_undefined(lapply(kept, `[[`, "term"), lapply(kept, `[[`, "undefined")),
     describe_respelled(stats::setNames(pluck(kept, "respelled", 0), described_names(kept)))
   )
@@ -77,13 +88,43 @@ check_own_columns <- function(term, columns, scope, table) {
   }
 }
 
+check_weights_are_no_term <- function(weights, terms) {
+  if (any(weights %in% columns_of(terms))) {
+    abort_selfx(
+      "column", quote_names(weights), " holds the weights, so the formula cannot name it too. New ",
+      "rows will have none."
+    )
+  }
+}
+
+# For what learn_term() gave of the target: its `term` and `values`, the `y` to learn from, the
+# `weights`, the rows that are `idle` for lack of weight, and any `steps`.
+learn_target <- function(learned, table, weights) {
+  values <- learned$values
+  idle <- integer()
+  if (!is.null(weights)) {
+    weights <- read_weights(table, weights, if (is_single_column(values)) !is_blank(values))
+    idle <- which(weights == 0 & !is_blank(values))
+    values[idle] <- NA
+  }
+  labelled <- is_text(values) || is.logical(values)
+  labelled <- labelled && is_single_column(values) && !all(is_blank(values))
+  if (labelled && !is.null(layout_hint(table))) labelled <- FALSE
+  found <- if (labelled) {
+    learn_classes(learned$term, values)
+  } else {
+    list(term = learned$term, y = target_numbers(values, learned$term$name, table))
+  }
+  c(found, list(values = values, weights = weights, idle = idle))
+}
+
 target_numbers <- function(values, name, table) {
   if (!column_kind(values) %in% c("number", "empty")) {
     example <- if (is.atomic(values) && NCOL(values) == 1) values[!is_blank(values)][1]
     abort_selfx(
-      "type", "The target ", quote_names(name), " must be one numeric column, and it holds ",
-      if (is.null(example)) "several" else paste("values such as", quote_text(example)),
-      ". selfx() predicts numbers, not classes or times.", layout_hint(table)
+      "type", "The target ", quote_names(name), " must be one column of numbers or classes, and it ",
+      "holds ", if (is.null(example)) "several" else paste("values such as", quote_text(example)),
+      ".", layout_hint(table)
     )
   }
   y <- column_numbers(values, name)
@@ -110,9 +151,15 @@ check_not_long <- function(table, design, y, time, group) {
 }
 
 # `far` are the rows that stay although they lie far out.
-describe_target <- function(y, far, values, name, summaries) {
-  gaps <- sum(is.na(y)) - length(summaries)
+describe_target <- function(target, far, summaries) {
+  y <- target$y
+  name <- target$term$name
+  values <- if (is.null(target$term$levels)) target$values else y
+  gaps <- sum(is.na(y)) - length(summaries) - length(target$idle)
   c(
+    if (length(target$idle) > 0) {
+      paste0("Did not train on ", count_of(length(target$idle), "row"), " of weight 0.")
+    },
     if (gaps > 0) {
       paste0(
         "Did not train on ", count_of(gaps, "row"), " where ", quote_names(name), " is missing",

@@ -10,6 +10,7 @@ design_target <- function(design, table) {
     read <- read_terms(design, list(design$target), table, most_slips = rare_share)
     for (text in describe_new_repairs(design, list(design$target), read)$text) note(text)
     y <- replace(read$values[, 1], !is_usable(read$values[, 1]), NA)
+    if (!is.null(design$target$levels)) y <- known_classes(y, design$target)
     list(y = y, raw = raw_target(design$target, read$columns, y))
   }
 }

@@ -16,7 +16,8 @@ add_time <- function(prepared, table, time) {
   }
   if (is.finite(time$delay)) {
     term <- replace(design$target, "name", paste(design$target$name, "(earlier)"))
-    add_input(term, prepared$y, known_features, known_count(prepared$y, time$lags))
+    known <- prepared$y + !is.null(term$levels)
+    add_input(term, known, known_features, known_count(prepared$y, time$lags))
   }
   timeline <- table_timeline(design, table, ordered = TRUE)
   if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column), " holds no time.")

@@ -8,6 +8,7 @@
 # * `time`: how rows follow each other (see design-timeline.R), or NULL.
 # * `lab` and `shutdown`: how to tell rows that are no measurements (see design-rows.R).
 # * `group`: the column that names each row's line or batch, or NULL.
+# * `weights`: the column of the rows' weights, or NULL; and their `usual_weight`.
 # * `fills_gaps`: whether a row with a gap is predicted, and `needs_input`: unless it has only gaps.
 # * `ages` (see design-known.R), and whether the model `does_without` a known target that is late.
 

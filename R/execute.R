@@ -1,14 +1,14 @@
 # Runs a grid of trials (see core/src/search/trials.rs), on this machine's threads or on workers.
 
 # For each of the `trials`, its `outputs` and `note`, its `failure`, or how far `behind` it was when
-# it left. Only the `main` grid of a search races, and uses workers.
-run_grid <- function(problem, sets, trials, main) {
+# it left. Only the main grid of a search has a `race` (see racing.rs), and uses workers.
+run_grid <- function(problem, sets, trials, race) {
   grid <- list(
     problem = core_problem(problem), sets = lapply(unname(sets), `[`, "views"), trials = trials,
-    races = main
+    race = race
   )
   advance <- function(...) rust("trials", c(grid, list(...)), problem$threads, "Cross-validating")
-  if (!main || !has_workers()) {
+  if (race == "none" || !has_workers()) {
     return(advance()$verdicts)
   }
   workers <- open_workers(grid)

@@ -1,8 +1,14 @@
 # Folds that follow the data. The statistics are in core/src/folds.
 
 # `x` holds the numeric inputs and `y` the `target`, on the `rows` of `table` that are in use.
-# `units` is find_units()'s result.
-automatic_folds <- function(table, rows, x, y, target, units, count = fold_count) {
+# `units` is find_units()'s result. Each fold gets its share of each of the `strata`.
+automatic_folds <- function(table, rows, x, y, target, units, count = fold_count, strata = NULL) {
+  if (!is.null(strata) && length(rle(strata)$lengths) == max(strata) + 1 && ncol(x) > 0) {
+    # In a table that is sorted by class, only what the classes leave can show an order.
+    means <- rowsum(x, strata, na.rm = TRUE) / rowsum(1 * !is.na(x), strata)
+    x <- x - means[strata + 1, , drop = FALSE]
+    y <- rowSums(scale(x), na.rm = TRUE)
+  }
   series <- find_dependence(table, rows, x, y, target, units)
   order <- series$order %||% seq_along(y)
   # A plant that comes back to a state makes clumps too, and blocks are the harder test of it.
@@ -12,13 +18,16 @@ automatic_folds <- function(table, rows, x, y, target, units, count = fold_count
   }
   note_structure(units, series)
   unit <- units$unit
-  blocks <- blocked_folds(max(unit), count)
   if (!is.null(series)) {
-    fold <- blocks[match(unit, unique(unit[order]))]
+    fold <- stratified_blocks(match(unit, unique(unit[order])), strata %||% (0 * y), count)
   } else if (units$evidence == "none") {
-    fold <- sample(blocks)[unit]
+    fold <- if (is.null(strata)) {
+      sample(blocked_folds(max(unit), count))[unit]
+    } else {
+      dealt_folds(rarest_strata(unit, strata), count)[unit]
+    }
   } else {
-    fold <- grouped_folds(unit, count)
+    fold <- grouped_folds(unit, count, strata)
     # A learner's own validation then holds out whole units too.
     order <- order(sample.int(max(unit))[unit])
   }
@@ -27,7 +36,8 @@ automatic_folds <- function(table, rows, x, y, target, units, count = fold_count
     fold[order], scheme, order = if (is.unsorted(order)) order, finding = units$finding,
     rows_depend = !is.null(series) || units$evidence != "none"
   )
-  c(folds, list(original = units$original[order], autocorrelation = series$strength))
+  strength <- if (is.null(strata)) series$strength
+  c(folds, list(original = units$original[order], autocorrelation = strength))
 }
 
 note_structure <- function(units, series) {

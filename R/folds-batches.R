@@ -23,7 +23,7 @@ batch_candidates <- function(table, rows, inputs) {
 
 # Returns each row's `unit`, whether it is the `original` among its copies, the `finding` in words
 # or NULL, the `column` of ids if one told the batches, and any input that is a `doubtful` sign of
-# them. XX
+# them.
 find_units <- function(table, rows, x, y, inputs, threads) {
   labels <- batch_candidates(table, rows, inputs)
   found <- rust(

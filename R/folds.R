@@ -1,6 +1,8 @@
 # Which rows are held out together.
 
 fold_count <- 5L
+# A table with more rows is long.
+long_rows <- 20000
 
 # `fold` numbers each row's fold, after the rows are put in `order` if that is given. `training`
 # lists the rows of the final fit, and `finding` says what the folds keep together.
@@ -20,9 +22,12 @@ check_folds <- function(folds) {
 }
 
 # The folds that a user asked for by name or by labels, on the `rows` of a table of `n`.
-given_folds <- function(folds, n, rows, count = fold_count, name = "folds") {
+given_folds <- function(folds, n, rows, count = fold_count, name = "folds", strata = NULL) {
   if (!rlang::is_string(folds)) {
-    return(new_folds(grouped_folds(fold_labels(folds, n, rows, name), count), "given"))
+    return(new_folds(grouped_folds(fold_labels(folds, n, rows, name), count, strata), "given"))
+  }
+  if (!is.null(strata) && folds == "random") {
+    return(new_folds(dealt_folds(strata, count), folds))
   }
   blocks <- blocked_folds(length(rows), count)
   new_folds(if (folds == "random") sample(blocks) else blocks, folds)
@@ -56,8 +61,9 @@ fold_labels <- function(labels, n, rows, name = "folds") {
   labels
 }
 
-# A few labels are the folds themselves. More are dealt out, largest first, to the smallest fold.
-grouped_folds <- function(labels, count = fold_count) {
+# A few labels are the folds themselves. More are dealt out, largest first, to the smallest fold
+# or, with `strata`, to that which has least of their rarest.
+grouped_folds <- function(labels, count = fold_count, strata = NULL) {
   distinct <- unique(labels)
   if (length(distinct) <= count) {
     return(match(labels, sort(distinct, method = "radix")))
@@ -65,12 +71,38 @@ grouped_folds <- function(labels, count = fold_count) {
   group <- match(labels, distinct)
   sizes <- tabulate(group)
   fold_of <- integer(length(sizes))
-  filled <- numeric(count)
+  stratum <- rarest_strata(group, strata %||% numeric(length(group)))
+  filled <- matrix(0, count, max(stratum))
+  totals <- numeric(count)
   for (g in order(-sizes, sample.int(length(sizes)))) {
-    fold_of[g] <- which.min(filled)
-    filled[fold_of[g]] <- filled[fold_of[g]] + sizes[g]
+    fold <- fold_of[g] <- which.min(filled[, stratum[g]] + totals / (length(group) + 1))
+    filled[fold, stratum[g]] <- filled[fold, stratum[g]] + sizes[g]
+    totals[fold] <- totals[fold] + sizes[g]
   }
   fold_of[group]
+}
+
+# For each `group` from 1, the rarest of the `strata` among its rows, from 1.
+rarest_strata <- function(group, strata) {
+  order <- order(tabulate(strata + 1)[strata + 1])
+  strata[order][match(seq_len(max(group)), group[order])] + 1
+}
+
+# Random folds that share each of the `strata` evenly.
+dealt_folds <- function(strata, count) {
+  order <- order(strata, sample.int(length(strata)))
+  replace(integer(length(strata)), order, rep_len(seq_len(count), length(strata)))
+}
+
+# Each stratum's `unit`s, which are numbered in time, in consecutive blocks. So a class that has one
+# long run is both learned and tested.
+stratified_blocks <- function(unit, strata, count) {
+  stratum <- rarest_strata(unit, strata)
+  fold <- stats::ave(stratum, stratum, FUN = function(own) {
+    blocked_folds(length(own), count) + if (length(own) < count) own[1] else 0
+  })
+  fold <- (fold - 1) %% count
+  match(fold, sort(unique(fold)))[unit]
 }
 
 fold_splits <- function(folds) {
@@ -85,5 +117,6 @@ describe_folds <- function(scheme, count, finding = NULL) {
     grouped = "folds",
     forward = "folds that predict later rows from earlier ones"
   )
+  if (count == 1) folds <- paste("of the", folds)
   paste0(count, " ", folds, if (!is.null(finding)) paste(", which keep together the", finding))
 }

@@ -15,11 +15,12 @@ as_leaderboard <- function(candidates, sets, outcome) {
 
 describe_standing <- function(candidates, outcome) {
   words <- cbind(
-    eligible = "ok", behind = "no better than the training mean",
+    eligible = "ok",
+    behind = paste("no better than", if (has_classes(outcome)) "the shares" else "the training mean"),
     failed = paste("failed:", candidates$failure),
     left = paste(
-      "left after 2 folds, with", format_number(candidates$behind, 2), "times the best",
-      error_name(outcome)
+      "left the race with", format_number(candidates$behind, 2), "times the best",
+      error_words(outcome)
     )
   )
   words[cbind(seq_len(nrow(words)), match(candidates$standing, colnames(words)))]

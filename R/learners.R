@@ -3,6 +3,7 @@
 # The entries that `runOPC` switches on.
 chosen_entries <- function(run) {
   entries <- catalogue()$entries
+  entries <- entries[entries$takes_numbers, ]
   switches <- setdiff(entries$switch, "baseline")
   if (length(run) > 0 && (!is.vector(run) || !rlang::is_named(run))) {
     abort_argument("runOPC", "a named list such as list(runRF = TRUE)", run)
@@ -52,4 +53,32 @@ check_learner_options <- function(options) {
     }
   }
   checked
+}
+
+# The `learners` that selfx() is limited to, or NULL.
+check_learners <- function(learners) {
+  if (!is.null(learners)) {
+    entries <- catalogue()$entries
+    known <- entries$learner[entries$switch != "baseline"]
+    if (!is.character(learners) || length(learners) == 0) {
+      abort_argument("learners", "names from ?\"selfX-learners\"", learners)
+    }
+    vapply(unique(learners), check_choice, "", "learners", known, USE.NAMES = FALSE)
+  }
+}
+
+check_learners_suit <- function(learners, outcome) {
+  entries <- entries_of(learners)
+  others <- learners[!if (has_classes(outcome)) entries$takes_classes else entries$takes_numbers]
+  if (length(others) > 0) {
+    abort_selfx(
+      "argument", quote_names(others), " in `learners` cannot predict ",
+      if (has_classes(outcome)) "classes" else "numbers", ". See ?\"selfX-learners\"."
+    )
+  }
+}
+
+are_linear <- function(learners) {
+  linear <- c("lm", "glm", "ridge", "pls", "elastic_net", "logistic")
+  length(learners) > 0 && all(learners %in% linear)
 }

@@ -2,15 +2,17 @@
 # and, once it is fitted, its `pipeline`.
 
 new_method <- function(learner, options = NULL, normalisation = "none", warp = FALSE,
-                       detrend = FALSE, row_limit = NULL) {
-  list(
+                       detrend = FALSE, row_limit = NULL, native = NULL, donor = NULL) {
+  method <- list(
     learner = learner, options = as.list(options), normalisation = normalisation, warp = warp,
     detrend = detrend, row_limit = row_limit
   )
+  c(method, native = native, if (!is.null(donor)) list(donor = donor))
 }
 
-new_member <- function(method, view, output = 1L, weight = 1) {
-  list(method = method, view = view, output = output, weight = weight)
+new_member <- function(method, view, output = 1L, weight = 1, gain = 1) {
+  member <- list(method = method, view = view, output = output, weight = weight)
+  c(member, gain = if (gain != 1) gain)
 }
 
 # Fits the `members` on `rows`. With the number of a `split`, they are the very fits of that split.

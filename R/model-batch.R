@@ -13,6 +13,8 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   for (text in made$repairs$text) note(text)
   timeline <- batch_timeline(design, table, made)
   if (!is.null(y)) y <- lab_samples_of(design, replace(y, made$idle, NA), target$raw, timeline)
+  weights <- batch_weights(design, table, y)
+  if (!is.null(weights)) y[which(weights == 0)] <- NA
   if (length(made$idle) > 0) {
     note("Left out ", count_of(length(made$idle), "row"), " of a shutdown.")
   }
@@ -29,9 +31,16 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
     stale = sum(made$stale), labelled = list(
       x = unname(made$x[known, , drop = FALSE]), y = as.double(y[rows]),
       times = timeline$times[rows], groups = groups[rows], ages = made$ages[known],
-      place = place[known]
+      place = place[known], weights = weights[rows]
     )
   )
+}
+
+# On the scale of the model's own weights, if it has any and the table gives them.
+batch_weights <- function(design, table, y) {
+  if (!is.null(y) && !is.null(design$weights) && has_columns(table, design$weights)) {
+    read_weights(table, design$weights, !is.na(y), "newdata") / design$usual_weight
+  }
 }
 
 # A model without lags predicts rows that have no time or group, but uses those that they have.
@@ -93,7 +102,7 @@ inspect_line <- function(model, line, batch) {
   kept <- model$kept$y[line_numbers(model, model$kept$groups, length(model$kept$y)) == line]
   args <- list(
     inputs = batch$inputs[, watched, drop = FALSE], profiles = profiles$inputs[watched],
-    target = if (!is.null(batch$y)) {
+    target = if (!is.null(batch$y) && !has_classes(model$outcome)) {
       before <- utils::tail(kept, 2 * profiles$target$run + 5)
       list(values = batch$y, before = before, profile = profiles$target)
     },

@@ -74,13 +74,15 @@ rows_apart <- function(model, new) {
 kept_errors <- function(contest, rival, rows, line = contest$line) {
   cases <- take_rows(kept_cases(contest$model$kept), rows)
   predicted <- model_predictions(rival, cases$x, contest$threads, cases$groups)
-  list(predicted = predicted, check = error_check(contest$model, cases$y, predicted, line))
+  list(predicted = predicted, check = error_check(contest$model, cases, predicted, line))
 }
 
 # The errors of the `model` on the `cases`, over their scales.
 scores_on <- function(model, cases, threads) {
-  served <- serve_rows(model, model, cases, threads)
-  (cases$y - within_bounds(served$value[, 1], model$outcome)) / served$scales
+  if (!has_classes(model$outcome)) {
+    served <- serve_rows(model, model, cases, threads)
+    (cases$y - within_bounds(served$value[, 1], model$outcome)) / served$scales
+  }
 }
 
 # The challenger becomes the best if it lowers the error by the share `gain`, and is ahead of the
@@ -89,8 +91,9 @@ enter <- function(contest, action, challenger, gain = 0.05, certainty = 2) {
   model <- contest$model
   rival <- challenger(contest$known)
   entry <- kept_errors(contest, rival, contest$test)
+  tested <- take_rows(kept_cases(model$kept), contest$test)
   found <- rust("contest", list(
-    loss = model$outcome$loss, target = as_target(model$kept$y[contest$test], model$outcome),
+    loss = model$outcome$loss, target = as_target(tested, model$outcome),
     old = contest$champion$predicted, new = entry$predicted
   ))
   wins <- found$certainty > certainty && found$error < (1 - gain) * contest$best$check$rmse
@@ -115,12 +118,12 @@ spoils_others <- function(contest, rival) {
 # mean.
 is_unexplained <- function(contest, first) {
   model <- contest$model
-  constant <- matrix(mean(model$kept$y[first]), length(contest$test))
+  cases <- function(rows) take_rows(kept_cases(model$kept), rows)
+  constant <- constant_prediction(cases(first), model$outcome, length(contest$test))
   is_too_high(kept_errors(contest, model, first)$check) &&
     is_too_high(contest$best$check) &&
-    contest$best$check$rmse > sqrt(0.8) * error_check(
-      model, model$kept$y[contest$test], constant
-    )$rmse
+    contest$best$check$rmse > in_error_units(0.8, model$outcome) *
+      error_check(model, cases(contest$test), constant)$rmse
 }
 
 # The rows of the unbroken run of degraded batches just before this one.
@@ -130,7 +133,7 @@ rows_in_trouble <- function(model) {
 }
 
 describe_contest <- function(contest) {
-  name <- error_name(contest$model$outcome)
+  name <- error_words(contest$model$outcome)
   before <- format_number(contest$champion$check$rmse)
   best <- contest$best
   on <- paste0("On the last ", count_of(length(contest$test), "row"), ", ")

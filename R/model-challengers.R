@@ -3,7 +3,13 @@
 # Each line among the kept `rows` gets its own correction.
 correct_bias <- function(model, rows, threads) {
   cases <- take_rows(kept_cases(model$kept), rows)
-  errors <- cases$y - model_predictions(model, cases$x, threads, cases$groups)[, 1]
+  predicted <- model_predictions(model, cases$x, threads, cases$groups)
+  if (has_classes(model$outcome)) {
+    # The classes' shares have moved. A few rows' worth of doubt keeps the step finite.
+    moved <- log((tabulate(cases$y + 1, ncol(predicted)) + 2) / (colSums(predicted) + 2))
+    return(replace(model, "offset", list(model$offset + moved)))
+  }
+  errors <- cases$y - predicted[, 1]
   lines <- line_numbers(model, cases$groups, length(errors))
   if (all(lines == 0)) model$offset <- model$offset + mean(errors)
   for (line in names(model$lines)[which(tabulate(lines) >= 5)]) {
@@ -29,9 +35,9 @@ search_again <- function(model, rows, threads) {
   problem <- kept_problem(model, threads, rows)
   problem$cases$inputs <- NULL
   sets <- sets_again(model$design, model$members)
-  choice <- choose_by_blend(sets, problem, "quick", 0.4, skewed = FALSE)
+  choice <- choose_by_blend(sets, problem, c(quick_search, list(learners = model$learners)), FALSE)
   record <- c(
-    choice_record(choice, sets, model$outcome), training_record(choice, problem, model$design),
+    choice_record(choice, choice$sets, model$outcome), training_record(choice, problem, model$design),
     list(table_rows = 0L, line_offsets = NULL)
   )
   model[names(record)] <- record

@@ -11,7 +11,7 @@ importance_bars <- function(all, model) {
     ggplot2::geom_col(fill = plot_colours[["main"]]) +
     ggplot2::labs(
       title = paste("What the model of", short_labels(model$target, 40), "relies on"),
-      x = paste("Rise of the", error_name(model$outcome), "when the input is shuffled"), y = NULL,
+      x = paste("Rise of the", error_words(model$outcome), "when the input is shuffled"), y = NULL,
       caption = shown_of(shown$variable, all$variable)
     ) +
     plot_theme(labels = nrow(shown))
@@ -24,19 +24,22 @@ plot_effects <- function(model, ...) {
   labelled <- !is.na(effects$level)
   # Labels share the numeric axis, at positions that no other panel uses as a break.
   far <- 10 * max(abs(effects$value), 1, na.rm = TRUE)
-  places <- far * (1 + seq_len(sum(labelled)))
-  effects$value[labelled] <- places
-  texts <- clip_text(effects$level[labelled], 10)
+  keys <- paste(effects$panel, effects$level)[labelled]
+  places <- far * (1 + seq_along(unique(keys)))
+  effects$value[labelled] <- places[match(keys, unique(keys))]
+  texts <- clip_text(effects$level[labelled][!duplicated(keys)], 10)
+  classes <- unique(effects$class)
+  effects$class <- effects$class %||% "main"
+  colours <- ggplot2::scale_colour_manual(values = plot_colours, guide = "none")
   lines <- effects[!labelled & effects$panel %in% effects$panel[duplicated(effects$panel)], ]
   breaks <- function(limits) {
     if (limits[2] > far) places[places >= limits[1] & places <= limits[2]] else pretty(limits, 4)
   }
   labels <- function(at) ifelse(at %in% places, texts[match(at, places)], format_number(at, 7))
-  ggplot2::ggplot(effects, ggplot2::aes(.data$value, .data$prediction)) +
-    ggplot2::geom_path(data = lines, colour = plot_colours[["main"]], linewidth = 0.9) +
-    ggplot2::geom_point(
-      ggplot2::aes(size = ifelse(labelled, 2.5, 0.8)), colour = plot_colours[["main"]]
-    ) +
+  ggplot2::ggplot(effects, ggplot2::aes(.data$value, .data$prediction, colour = .data$class)) +
+    ggplot2::geom_path(data = lines, linewidth = 0.9) +
+    ggplot2::geom_point(ggplot2::aes(size = ifelse(labelled, 2.5, 0.8))) +
+    (if (is.null(classes)) colours else class_colours(classes)) +
     ggplot2::scale_size_identity() +
     ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_x") +
     ggplot2::scale_x_continuous(
@@ -45,7 +48,8 @@ plot_effects <- function(model, ...) {
     ) +
     ggplot2::labs(
       title = paste("How each input moves the predicted", short_labels(model$target, 40)),
-      x = NULL, y = "Mean prediction", caption = shown_of(names, model_variables(model))
+      x = NULL, y = if (is.null(classes)) "Mean prediction" else "Mean probability",
+      caption = shown_of(names, model_variables(model))
     ) +
     plot_theme()
 }

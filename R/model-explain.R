@@ -20,8 +20,9 @@
 #' @param variables The inputs to vary. The default is the six most important.
 #' @inheritParams modeling.owa
 #' @return A data frame. `model.importance()` has a row for each input, most important first: the
-#'   `variable`, and its `importance` as the rise of the RMSE. `model.effects()` has the `variable`,
-#'   its numeric `value` or its `level`, and the mean `prediction`.
+#'   `variable`, and its `importance` as the rise of the error. `model.effects()` has the `variable`,
+#'   its numeric `value` or its `level`, and the mean `prediction`, which for classes is the
+#'   probability of each `class`.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -32,6 +33,10 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
   check_given("model")
   model <- open_model(model)
   threads <- resolve_threads(threads)
+  if (has_targets(model)) {
+    if (!is.null(newdata)) model$models <- models_measured(model, newdata)
+    return(by_target(sealed(model), model.importance, newdata, threads))
+  }
   variables <- model_variables(model)
   twins <- pluck(variables, "first", 0L)
   groups <- split(variables, twins)
@@ -51,13 +56,13 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
       members <- fit_members(model$members, kept, split$train)
       donors <- kept$cases$x[split$train, , drop = FALSE]
       share <- length(split$test) / problem_rows(kept)
-      share * shuffled(members, take_rows(kept$cases[c("x", "y")], split$test), donors)
+      share * shuffled(members, take_rows(kept_cases(kept$cases), split$test), donors)
     }))
   } else {
     batch <- read_batch(model, newdata, threads, need_target = TRUE)$labelled
     check_enough_rows(length(batch$y), 2, "the importance, each with the target")
-    batch$y <- batch$y - offset_for(model, batch$groups)
-    cases <- take_rows(batch[c("x", "y")], thin(length(batch$y), kept_rows))
+    if (!has_classes(model$outcome)) batch$y <- batch$y - offset_for(model, batch$groups)
+    cases <- take_rows(kept_cases(batch), thin(length(batch$y), kept_rows))
     losses <- shuffled(model$members, cases, cases$x)
   }
   together <- vapply(
@@ -85,6 +90,9 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
   check_given("model")
   model <- open_model(model)
   threads <- resolve_threads(threads)
+  if (has_targets(model)) {
+    return(effects_by_target(model, variables, threads))
+  }
   all <- model_variables(model)
   varied <- varied_inputs(model)
   if (is.null(variables) && length(varied) > 1) {
@@ -100,11 +108,27 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
       first <- (value - own$level) / own$slope
       held_at(x, moved, lapply(moved, function(twin) twin$level + twin$slope * first), model$design)
     }))
-    data.frame(
+    predicted <- as.matrix(model_values(model, cases, threads))
+    means <- rowsum(predicted, rep(seq_along(grid), each = nrow(x))) / nrow(x)
+    effect <- data.frame(
       variable = name, value = if (is.null(levels)) grid else NA_real_,
       level = if (is.null(levels)) NA_character_ else levels[grid],
-      prediction = colMeans(matrix(model_values(model, cases, threads), nrow(x)))
+      prediction = c(means)
     )
+    effect$class <- rep(colnames(means), each = length(grid))
+    effect
   })
   do.call(rbind, effects)
+}
+
+# A target has no rows for a variable that its model does not use.
+effects_by_target <- function(model, variables, threads) {
+  used <- lapply(model$models, varied_inputs)
+  if (!is.null(variables)) {
+    variables_to_plot(variables, unlist(used), 6)
+    used <- Filter(length, lapply(used, intersect, x = variables))
+  }
+  stack_targets(said_once(Map(model$models[names(used)], used, f = function(own, names) {
+    model.effects(own, if (!is.null(variables)) names, threads)
+  })))
 }

@@ -25,7 +25,7 @@ autoplot.selfx_health <- function(object, ...) {
     ggplot2::geom_vline(xintercept = 1, linetype = "dashed") +
     ggplot2::scale_fill_manual(values = plot_colours, guide = "none") +
     ggplot2::labs(
-      title = paste0("The model of ", short_labels(object$target, 40), ": ", object$status),
+      title = paste0("The model of ", short_labels(toString(object$target), 40), ": ", object$status),
       subtitle = paste(utils::head(object$faults, 2), collapse = "\n"),
       x = "Size as a share of its limit (dashed)", y = NULL
     ) +
@@ -57,7 +57,7 @@ plot_history <- function(model, ...) {
     ggplot2::labs(
       title = paste("Maintenance of the model of", short_labels(model$target, 40)),
       subtitle = "Grey: the expected error. Dashed: its limit. At 0: not measured.",
-      x = if (anyNA(history$time)) "Batch", y = "RMSE before the decision", colour = NULL,
+      x = if (anyNA(history$time)) "Batch", y = "Error before the decision", colour = NULL,
       shape = NULL
     ) +
     plot_theme()

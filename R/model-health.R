@@ -32,7 +32,9 @@
 #'     whether it `moved`, and the share of rows `outside` its training range.
 #'   * `outside`: the share of rows with any input outside that range.
 #'   * `error`: the `rmse`, the `expected` one, its `limit`, the `bias` and the number of `rows`. It
-#'     is `NULL` without the target. With several lines, this and `inputs` show the worst.
+#'     is the log loss for classes, and `NULL` without the target. With several lines, this and
+#'     `inputs` show the worst.
+#'   * `targets`: for several, the health of each. The other elements are then the worst's.
 #'   * `faults`: sentences on signals that are stuck, down or off scale.
 #' @export
 #' @examples
@@ -44,8 +46,24 @@ model.health <- function(model, newdata, threads = NULL) {
   check_given(c("model", "newdata"))
   model <- open_model(model)
   threads <- resolve_threads(threads)
+  if (has_targets(model)) {
+    return(joint_health(said_once(lapply(model$models, model.health, newdata, threads))))
+  }
   batch <- read_batch(model, newdata, threads)
   assess_health(model, batch, new_rows(model, batch), inspect_batch(model, batch), threads)
+}
+
+# That of the worst of several `targets`, with the reasons of all.
+joint_health <- function(targets) {
+  rank <- match(pluck(targets, "status", ""), c("degraded", "drift", "ok", "unknown"))
+  health <- targets[[which.min(rank)]]
+  reasons <- lapply(targets, `[[`, "reasons")
+  shared <- Reduce(intersect, reasons)
+  own <- Map(names(targets), reasons, f = function(name, own) {
+    paste0(quote_names(name), ": ", setdiff(own, shared), recycle0 = TRUE)
+  })
+  health$reasons <- c(unlist(own, use.names = FALSE), shared)
+  replace(health, c("target", "targets"), list(names(targets), targets))
 }
 
 # The labelled rows of the batch that the model has not seen.
@@ -59,7 +77,7 @@ assess_health <- function(model, batch, new, inspection, threads) {
   predicted <- model_predictions(model, judged$x, threads, judged$groups)
   rows <- split(seq_along(judged$y), line_numbers(model, judged$groups, length(judged$y)))
   checks <- Map(as.integer(names(rows)), unname(rows), f = function(line, own) {
-    error <- error_check(model, judged$y[own], take_cells(predicted, own), line)
+    error <- error_check(model, take_rows(judged, own), take_cells(predicted, own), line)
     list(error = error, reason = on_line(describe_error(error, model$outcome), model, line))
   })
   errors <- lapply(checks, `[[`, "error")
@@ -77,7 +95,7 @@ assess_health <- function(model, batch, new, inspection, threads) {
     ),
     inputs = drift_table(model$design, inspection$lines),
     outside = sum(outside) / nrow(batch$inputs), error = error, faults = inspection$reasons,
-    errors = judged$y - from_prediction(predicted, model$outcome), target = model$target
+    errors = if (!has_classes(model$outcome)) judged$y - predicted[, 1], target = model$target
   ))
 }
 
@@ -120,15 +138,15 @@ describe_drift <- function(model, batch, lines) {
   )
 }
 
-# The error of the `predicted` values against what the held-out errors of a `line`, or of all,
-# allow.
-error_check <- function(model, y, predicted, line = 0) {
+# The error of what was `predicted` for the `cases`, against what the held-out errors of a `line`, or
+# of all, allow.
+error_check <- function(model, cases, predicted, line = 0) {
   profiles <- profiles_of(model, line)
   found <- rust("error_check", list(
-    loss = model$outcome$loss, target = as_target(y, model$outcome), predicted = predicted,
+    loss = model$outcome$loss, target = as_target(cases, model$outcome), predicted = predicted,
     target_profile = profiles$target, loss_profile = profiles$loss
   ))
-  c(list(rmse = found$error), found[-1], rows = length(y))
+  c(list(rmse = found$error), found[-1], rows = length(cases$y))
 }
 
 is_too_high <- function(error) {
@@ -137,7 +155,7 @@ is_too_high <- function(error) {
 
 describe_error <- function(error, outcome) {
   paste0(
-    "The ", error_name(outcome), " on ", count_of(error$rows, "row"), " is ",
+    "The ", error_words(outcome), " on ", count_of(error$rows, "row"), " is ",
     format_number(error$rmse), ", where ",
     format_number(error$expected), " is expected and up to ", format_number(error$limit),
     " is normal.",

@@ -47,6 +47,16 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   model <- open_model(model)
   check_flag(trust, "trust")
   threads <- resolve_threads(threads)
+  if (has_targets(model)) {
+    maintained <- lapply(models_measured(model, newdata), function(own) {
+      withCallingHandlers(model.maintain(own, newdata, trust, threads), message = function(said) {
+        note(quote_names(own$target), ": ", trimws(conditionMessage(said)))
+        tryInvokeRestart("muffleMessage")
+      })
+    })
+    models <- replace(model$models, names(maintained), maintained)
+    return(new_selfx_targets(models, model$correlations))
+  }
   batch <- read_batch(model, newdata, threads, need_target = TRUE)
   faults <- inspect_batch(model, batch)
   new <- new_rows(model, batch)

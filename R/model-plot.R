@@ -1,13 +1,15 @@
 #' Plot a model
 #'
 #' @param x,object A [selfx_model].
-#' @param type `"leaderboard"` shows each learner's cross-validated RMSE under its best
+#' @param type `"leaderboard"` shows each learner's cross-validated error under its best
 #'   normalisation, with one standard error either way. `"predictions"` shows each row's out-of-fold
 #'   prediction against its observed value. `"importance"` and `"effects"` show the results of
 #'   [model.importance()] and [model.effects()]. `"history"` shows the errors and decisions of
 #'   [model.maintain()], and is the default for a maintained model, as the leaderboard is for
 #'   others. `"time"` shows the measured and the held-out predicted values with their interval, and
-#'   `"residuals"` their difference, against time or else the row's number.
+#'   `"residuals"` their difference, against time or else the row's number. Classes have, in place
+#'   of those two and `"predictions"`, the held-out `"confusion"` table, `"calibration"`, `"roc"`, and
+#'   `"abstain"` for the accuracy against the share abstained.
 #' @param ... Passed on to those two functions, as in `variables = "wt"`. `"time"` and `"residuals"`
 #'   take `newdata` and `level`, as [predict.selfx_model()] does.
 #' @return A ggplot. `plot()` draws it and returns it invisibly.
@@ -26,9 +28,11 @@ plot.selfx_model <- function(x, ...) {
 autoplot.selfx_model <- function(object, type = NULL, ...) {
   object <- open_model(object)
   plots <- list(
-    leaderboard = plot_leaderboard, predictions = plot_predictions, importance = plot_importance,
-    effects = plot_effects, history = plot_history, time = plot_time, residuals = plot_residuals
+    leaderboard = plot_leaderboard, importance = plot_importance, effects = plot_effects,
+    history = plot_history
   )
+  own <- list(predictions = plot_predictions, time = plot_time, residuals = plot_residuals)
+  plots <- c(plots, if (has_classes(object$outcome)) class_plots() else own)
   type <- type %||% if (nrow(object$history) > 0) "history" else "leaderboard"
   plots[[check_choice(type, "type", names(plots))]](object, ...)
 }
@@ -56,11 +60,13 @@ plot_leaderboard <- function(model, ...) {
     ggplot2::expand_limits(x = 0) +
     ggplot2::labs(
       title = paste("Learners for", short_labels(model$target, 50)),
-      subtitle = "In the order of the vote. Red: the winner. Dashed: always predicting the mean.",
+      subtitle = paste0(
+        "In the order of the vote. Red: the winner. Dashed: ", baseline_words(model$outcome), "."
+      ),
       caption = if (hidden > 0) {
         paste("Not shown:", count_of(hidden, "learner"), "further down.")
       },
-      x = paste("Cross-validated", error_name(model$outcome), "(lower is better)"), y = NULL
+      x = paste("Cross-validated", error_words(model$outcome), "(lower is better)"), y = NULL
     ) +
     plot_theme()
 }

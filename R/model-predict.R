@@ -37,12 +37,17 @@
 #'   new rows.
 #' @param level The share of rows that the interval should hold.
 #' @param ... Not used.
-#' @param type `"response"`, `"status"`, or `"chance"` for the probability that the true value lies
-#'   within `spec`.
-#' @param spec The lowest and the highest value allowed, as in `c(35, Inf)`.
+#' @param type `"response"`, `"status"`, `"prob"` for the probability of each class, or `"chance"`
+#'   for the probability that a number lies within `spec`.
+#' @param spec The lowest and the highest value allowed, as in `c(35, Inf)`. For several targets, a
+#'   named list of those.
+#' @param abstain A class is named only if its probability is at least this.
 #' @inheritParams modeling.owa
-#' @return A value for each row of `newdata`: numbers, or a factor for `"status"`. With an
-#'   `interval`, a matrix with the columns `fit`, `lwr` and `upr`.
+#' @return A value for each row of `newdata`: numbers, or a factor for classes and for `"status"`.
+#'   With an `interval`, a matrix with the columns `fit`, `lwr` and `upr`. `"prob"` gives a matrix
+#'   with a column for each class. Several targets give a matrix with a column each or, with an
+#'   `interval`, a named list of matrices; their status is the worst, and their chance is that all
+#'   are within `spec`.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -52,29 +57,45 @@
 #' predict(model, days[1:2, ], interval = "prediction")
 #' predict(model, days[1:2, ], type = "chance", spec = c(0, 70))
 predict.selfx_model <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
-                                type = "response", spec = NULL, threads = NULL) {
+                                type = "response", spec = NULL, abstain = 0,
+                                threads = NULL) {
   check_no_dots(...)
   model <- open_saved(object)
-  level <- check_interval(interval, level)
-  spec <- check_prediction_type(type, level, spec)
+  level <- check_interval(interval, level, model$outcome)
+  check_prediction_type(type, level, spec, model$outcome)
+  spec <- check_range(spec, "spec")
+  abstain <- check_abstain(abstain, model$outcome)
   served <- serve(model, newdata, threads, level, type == "chance", quiet = type == "status")
   switch(type,
-    response = if (is.null(level)) served$fit else interval_of(served, model, level),
-    status = served$status,
-    chance = chance_of(served, model, spec)
+    response = if (is.null(level)) {
+      as_response(served$fit, model$outcome, abstain)
+    } else {
+      interval_of(served, model, level)
+    },
+    prob = served$fit, status = served$status, chance = chance_of(served, model, spec)
   )
 }
 
+check_abstain <- function(abstain, outcome) {
+  if (check_number(abstain, "abstain", 0, 1) > 0 && !has_classes(outcome)) {
+    abort_selfx("argument", "`abstain` is for classes. For numbers, see `type = \"status\"`.")
+  }
+  abstain
+}
+
 # The `level`, or NULL without an `interval`.
-check_interval <- function(interval, level) {
+check_interval <- function(interval, level, outcome) {
   if (check_choice(interval, "interval", c("none", "prediction")) == "prediction") {
+    if (has_classes(outcome)) {
+      abort_selfx("argument", "Classes have no `interval`. Use `type = \"prob\"`.")
+    }
     check_number(level, "level", 0, 1)
   }
 }
 
-# Returns the `spec`.
-check_prediction_type <- function(type, level, spec) {
-  check_choice(type, "type", c("response", "status", "chance"))
+check_prediction_type <- function(type, level, spec, outcome) {
+  own <- if (has_classes(outcome)) "prob" else "chance"
+  check_choice(type, "type", c("response", "status", own))
   if (!is.null(level) && type != "response") {
     abort_selfx("argument", "An `interval` goes only with `type = \"response\"`.")
   }
@@ -83,7 +104,6 @@ check_prediction_type <- function(type, level, spec) {
       "argument", "`type = \"chance\"` and `spec` go together, as in `spec = c(35, Inf)`."
     )
   }
-  check_range(spec, "spec")
 }
 
 # `each(predictor, rows)` for the rows that the model `served`, and for those that its fallback did.
@@ -111,10 +131,16 @@ interval_of <- function(served, model, level) {
 }
 
 chance_of <- function(served, model, spec) {
+  below <- chances_below(served, model, spec)
+  below[, 2] - below[, 1]
+}
+
+# For each row, the chances that its value is below the `spec`, and not above it.
+chances_below <- function(served, model, spec) {
   bounds <- model$outcome$bounds
   if (all(bounds == 0:1, model$kept$y %in% 0:1)) {
-    within <- 0:1 >= spec[1] & 0:1 <= spec[2]
-    return(within[1] * (1 - served$fit) + within[2] * served$fit)
+    shares <- cbind(1 - served$fit, served$fit)
+    return(shares %*% cbind(0:1 < spec[1], 0:1 <= spec[2]))
   }
   # What would lie beyond a bound lies on it.
   limits <- ifelse(c(spec[1] <= bounds[1], spec[2] >= bounds[2]), c(-Inf, Inf), spec)
@@ -122,7 +148,7 @@ chance_of <- function(served, model, spec) {
     scores <- outer(-served$fit[rows], limits, `+`) / served$scale[rows]
     matrix(rust("chances", list(scores = as_scores(predictor), limits = c(scores)))$value, ncol = 2)
   })
-  (below[, 2] - below[, 1]) * (spec[2] >= bounds[1] && spec[1] <= bounds[2])
+  below * (spec[2] >= bounds[1] && spec[1] <= bounds[2])
 }
 
 #' @rdname selfx_model
@@ -130,11 +156,16 @@ chance_of <- function(served, model, spec) {
 fitted.selfx_model <- function(object, type = "training", ...) {
   check_no_dots(...)
   object <- open_saved(object)
-  if (check_choice(type, "type", c("training", "cv")) == "cv") object$cv_fitted else object$fitted
+  held_out <- check_choice(type, "type", c("training", "cv")) == "cv"
+  as_response(if (held_out) object$cv_fitted else object$fitted, object$outcome)
 }
 
 #' @rdname selfx_model
 #' @export
 residuals.selfx_model <- function(object, type = "training", ...) {
-  open_saved(object)$observed - stats::fitted(object, type, ...)
+  object <- open_saved(object)
+  if (has_classes(object$outcome)) {
+    abort_selfx("type", "Classes have no residuals. Compare fitted() with the target instead.")
+  }
+  object$observed - stats::fitted(object, type, ...)
 }

@@ -6,7 +6,8 @@
 #' @param x,object A [selfx_model].
 #' @param ... Not used.
 #' @return `summary()` gives a list that prints itself, with the `metrics`, the `baseline` row and
-#'   the `best` rows of the leaderboard. `print()` returns its argument invisibly.
+#'   the `best` rows of the leaderboard, and for classes the held-out `confusion` table.
+#'   `print()` returns its argument invisibly.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -21,7 +22,8 @@ summary.selfx_model <- function(object, ...) {
     metrics = object$metrics,
     baseline = baseline_row(object$leaderboard),
     best = best_rows(object),
-    shown = headline_metrics(object$outcome)
+    shown = headline_metrics(object$outcome),
+    confusion = if (has_classes(object$outcome)) confusion_table(object)
   )
   structure(summary, class = "summary.selfx_model")
 }
@@ -43,6 +45,7 @@ print.summary.selfx_model <- function(x, ...) {
     cat("\n")
     say(finding)
   }
+  if (!is.null(x$confusion)) print_confusion(x$confusion)
   if (length(x$details) > 0) writeLines(c("", x$details))
   cat("\nThe best candidates:\n")
   last <- if (is.null(x$best$weight)) "owa" else "weight"
@@ -59,9 +62,11 @@ model_error <- function(model) {
 
 # Pooled like the model's own error, whatever the leaderboard shows.
 baseline_error <- function(model) {
-  pooled_error(
-    baseline_row(model$leaderboard), model$observed[!is.na(model$cv_fitted)], model$outcome
-  )
+  row <- baseline_row(model$leaderboard)
+  if (model$policy == "blend") {
+    return(board_errors(row, model$outcome))
+  }
+  sqrt(row$RSE * mean((model$observed - mean(model$observed))^2))
 }
 
 # The model's members, and the best of the others.
@@ -101,7 +106,7 @@ describe_history <- function(model) {
       if (nrow(recent) > 0) {
         error <- pool_errors(recent$rmse, recent$rows, model$outcome)
         paste0(
-          ", ", error_name(model$outcome), " ", format_number(error), " on the last ",
+          ", ", error_words(model$outcome), " ", format_number(error), " on the last ",
           count_of(sum(recent$rows), "row")
         )
       },
@@ -117,10 +122,12 @@ model_headline <- function(model) {
     Learner = paste0(model$label, if (model$learner != "blend") paste0(" (", model$learner, ")")),
     Inputs = if (length(model$features) > 0) enumerate(model$features, most = 12) else "none",
     `Also uses` = describe_extras(model$design),
+    Classes = if (has_classes(model$outcome)) enumerate(model$outcome$levels, most = 12),
+    Weights = model$design$weights,
     Bounds = describe_bounds(model$outcome$bounds),
     Normalization = if (model$policy == "vote") model$normalization,
     `Dead times` = describe_dead_times(model$dead_times, model$design$time),
-    `Error on new rows` = toString(paste(shown, format_number(model$metrics[shown]))),
+    `Error on new rows` = toString(paste(in_words(shown), format_number(model$metrics[shown]))),
     `Measured on` = paste0(
       count_of(sum(!is.na(model$folds)), "row"), " in ",
       describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE), model$fold_finding)
@@ -142,15 +149,20 @@ model_findings <- function(model) {
 
 describe_accuracy <- function(model) {
   board <- model$leaderboard
-  name <- error_name(model$outcome)
+  name <- error_words(model$outcome)
   error <- model_error(model)
   baseline <- baseline_error(model)
-  misses <- abs(model$observed - model$cv_fitted)
   last <- board_errors(board, model$outcome)[board$learner == "last_value"]
   c(
     if (model$learner == "mean") {
-      "No learner did better than always predicting the mean, so the model is that mean."
+      paste0(
+        "No learner did better than always predicting ", baseline_words(model$outcome),
+        ", so the model does just that."
+      )
+    } else if (has_classes(model$outcome)) {
+      describe_class_accuracy(model, baseline)
     } else {
+      misses <- abs(model$observed - model$cv_fitted)
       paste0(
         "On rows that it had not seen, the model was off by ",
         format_number(model$metrics[["MAE"]]), " on average, and by less than ",
@@ -167,7 +179,7 @@ describe_accuracy <- function(model) {
     if (!is.null(model$fallback)) {
       paste0(
         "If the known values stop, the ", name, " tends to ",
-        format_number(model$fallback$metrics[[name]]), "."
+        format_number(model$fallback$metrics[[error_name(model$outcome)]]), "."
       )
     },
     if (uses_history(model$design)) history_needed(model$design),

@@ -20,8 +20,9 @@ serve <- function(model, newdata, threads, level = NULL, scaled = FALSE, quiet =
   own <- serve_rows(model, model, made, threads, scaled, level)
   late <- if (!is.null(model$fallback)) which(made$stale)
   if (length(late) > 0) own <- with_fallback(own, late, model, made, threads, scaled)
-  fit <- scale <- rep(NA_real_, n)
-  fit[made$rows] <- own$value
+  fit <- matrix(NA_real_, n, max(model$outcome$classes, 1))
+  scale <- rep(NA_real_, n)
+  fit[made$rows, ] <- own$value
   if (scaled) scale[made$rows] <- own$scales
   if (length(made$idle) > 0) {
     fit[made$idle] <- design$shutdown$level
@@ -30,7 +31,8 @@ serve <- function(model, newdata, threads, level = NULL, scaled = FALSE, quiet =
   doubts <- find_doubts(design, made, own)
   if (!quiet) report_doubts(doubts, design, made)
   list(
-    fit = within_bounds(fit, model$outcome), scale = scale, status = status_of(doubts, made),
+    fit = from_prediction(within_bounds(fit, model$outcome), model$outcome), scale = scale,
+    status = status_of(doubts, made),
     fallen_back = setdiff(made$rows[late], made$idle), ends = own$ends
   )
 }
@@ -48,7 +50,7 @@ serve_rows <- function(predictor, model, made, threads, scaled = TRUE, level = N
     interval = if (!is.null(level)) list(scores = as_scores(predictor), level = level)
   )
   own <- rust("serve", args, threads, "Predicting")
-  own$value <- own$value + offset_for(predictor, made$groups)
+  own$value <- with_offset(own$value, offset_for(predictor, made$groups), model$outcome)
   if (is.null(own$scales)) own$scales <- rep(1, n)
   own
 }
@@ -60,6 +62,10 @@ with_fallback <- function(own, late, model, made, threads, scaled) {
   needed <- union(late, stats::na.omit(match(sampled, made$rows)))
   part <- take_rows(made[intersect(c("x", "rows", "groups"), names(made))], needed)
   spare <- serve_rows(model$fallback, model, c(part, made["inputs"]), threads, scaled)
+  if (is.null(model$fallback$carry)) {
+    own$value[late, ] <- spare$value[seq_along(late), ]
+    return(own)
+  }
   error <- made$inputs[sampled, inputs_with(model$design, "known")] -
     spare$value[match(sampled, part$rows)]
   carry <- carry_at(model$fallback$carry, ifelse(is.na(error), Inf, made$ages[late]))

@@ -7,7 +7,8 @@
 #' @inheritParams predict.selfx_model
 #' @return `tidy()` gives the leaderboard, and `glance()` one row on the winner. `augment()` adds
 #'   `.fitted` and `.status` to a table, `.resid` if it holds the target, and `.lower` and `.upper`
-#'   with an `interval`. For the training rows it also adds `.fold` and the out-of-fold prediction
+#'   with an `interval`. Classes get a `.prob_` column each in place of `.resid`.
+#'   For the training rows it also adds `.fold` and the out-of-fold prediction
 #'   `.cv_fitted`.
 #' @export
 #' @examples
@@ -38,20 +39,25 @@ augment.selfx_model <- function(x, data = NULL, newdata = NULL, ..., interval = 
                                 level = 0.9) {
   check_no_dots(...)
   x <- open_model(x)
-  level <- check_interval(interval, level)
+  level <- check_interval(interval, level, x$outcome)
   given <- newdata %||% data
   table <- if (!is.null(given)) as_table(given)
   observed <- if (is.null(table)) x$observed else design_target(x$design, table)$y
   served <- serve(x, table, NULL, level)
-  added <- list(.fitted = served$fit)
-  if (!is.null(observed)) added$.resid <- observed - added$.fitted
+  added <- list(.fitted = as_response(served$fit, x$outcome))
+  if (has_classes(x$outcome)) {
+    added[paste0(".prob_", x$outcome$labels)] <- as.data.frame(served$fit)
+  } else if (!is.null(observed)) {
+    added$.resid <- observed - added$.fitted
+  }
+  held_out <- as_response(x$cv_fitted, x$outcome)
   if (is.null(table)) {
-    given <- stats::setNames(data.frame(observed), x$target)
-    added <- c(added, list(.fold = x$folds, .cv_fitted = x$cv_fitted))
+    given <- stats::setNames(data.frame(from_target(observed, x$outcome)), x$target)
+    added <- c(added, list(.fold = x$folds, .cv_fitted = held_out))
   } else if (is.null(newdata) && nrow(table) == x$table_rows &&
                identical(observed[x$rows], x$observed)) {
     place <- match(seq_len(nrow(table)), x$rows)
-    added <- c(added, list(.fold = x$folds[place], .cv_fitted = x$cv_fitted[place]))
+    added <- c(added, list(.fold = x$folds[place], .cv_fitted = held_out[place]))
   }
   if (!is.null(level)) {
     added[c(".lower", ".upper")] <- as.data.frame(interval_of(served, x, level))[-1]

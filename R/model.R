@@ -79,7 +79,7 @@ new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL)
     )
   )
   model$fallback <- fallback
-  added <- list(...)
+  added <- Filter(Negate(is.null), list(...))
   sealed(structure(replace(model, names(added), added), class = "selfx_model"))
 }
 
@@ -98,9 +98,11 @@ column_record <- function(design) {
 
 choice_record <- function(choice, sets, outcome) {
   winner <- choice$candidates[1, ]
+  is_shares <- winner$learner == "mean" && has_classes(outcome)
   list(
     algorithm = winner$family, normalization = winner$normalization,
-    fcv = choice$assessment$best_fold, learner = winner$learner, label = winner$label,
+    fcv = choice$assessment$best_fold, learner = winner$learner,
+    label = if (is_shares) baseline_words(outcome) else winner$label,
     metrics = choice$assessment$pooled,
     leaderboard = as_leaderboard(choice$candidates, sets, outcome),
     standing = choice$candidates$standing, policy = choice$policy
@@ -116,14 +118,14 @@ training_record <- function(choice, problem, design) {
     problem$outcome
   )
   by_row <- c(
-    list(folds = problem$folds$fold, rows = cases$rows, observed = cases$y), predictions,
+    list(folds = choice$folds %||% problem$folds$fold, rows = cases$rows, observed = cases$y), predictions,
     list(
       scales = found$scales, times = cases$times, groups = cases$groups,
-      filled = !stats::complete.cases(cases$x)
+      weights = cases$weights, filled = !stats::complete.cases(cases$x)
     )
   )
   c(
-    take_rows(by_row, order(cases$rows)), found$predictor,
+    take_rows(Filter(Negate(is.null), by_row), order(cases$rows)), found$predictor,
     list(fold_scheme = problem$folds$scheme, fold_finding = problem$folds$finding)
   )
 }
@@ -161,8 +163,8 @@ offset_for <- function(predictor, groups = NULL) {
 
 # As the core gives them.
 model_predictions <- function(model, x, threads, groups = NULL) {
-  predicted <- predict_members(model$members, x, threads) + offset_for(model, groups)
-  within_bounds(predicted, model$outcome)
+  predicted <- predict_members(model$members, x, threads)
+  within_bounds(with_offset(predicted, offset_for(model, groups), model$outcome), model$outcome)
 }
 
 # As users get them.
@@ -174,8 +176,8 @@ warn_if_only_mean <- function(model) {
   if (model$learner == "mean") {
     warn_selfx(
       "baseline", "No learner predicts ", quote_names(model$target),
-      " better than its mean does, so the ",
-      "model is that mean. The inputs may say nothing about it, or the rows may be too few."
+      " better than ", baseline_words(model$outcome), ", so the model gives just that. The ",
+      "inputs may say nothing about it, or the rows may be too few."
     )
   }
 }

@@ -1,8 +1,21 @@
 # What is predicted, and how a miss is counted. An outcome names its `loss` in core/src/loss, and
-# has a number of `classes`, which is 0 for numbers. Numbers keep within its `bounds`.
+# has a number of `classes`, which is 0 for numbers. Numbers keep within its `bounds`. Classes are
+# counted from 0 in the order of its `levels`, and users see all its `labels`.
 
 number_outcome <- function(bounds = c(-Inf, Inf)) {
   list(loss = "squared_error", classes = 0L, bounds = bounds)
+}
+
+# `target` is a design's.
+class_outcome <- function(target) {
+  c(
+    list(loss = "log_loss", classes = length(target$levels), bounds = c(-Inf, Inf)),
+    target[c("levels", "labels", "ordered")]
+  )
+}
+
+has_classes <- function(outcome) {
+  outcome$classes > 0
 }
 
 within_bounds <- function(values, outcome) {
@@ -10,14 +23,56 @@ within_bounds <- function(values, outcome) {
   replace(values, which(values > outcome$bounds[2]), outcome$bounds[2])
 }
 
-# The target as the core takes it.
-as_target <- function(y, outcome) {
-  list(values = y, classes = outcome$classes)
+# The target of some `cases` as the core takes it.
+as_target <- function(cases, outcome) {
+  list(values = cases$y, classes = outcome$classes, weights = cases$weights)
 }
 
-# A prediction from the core, as users get it.
+# A prediction from the core as users get it: numbers, or a probability for each label.
 from_prediction <- function(prediction, outcome) {
-  prediction[, 1]
+  if (!has_classes(outcome)) {
+    return(prediction[, 1])
+  }
+  all <- matrix(0 * prediction[, 1], nrow(prediction), length(outcome$labels))
+  all[, match(outcome$levels, outcome$labels)] <- prediction
+  `colnames<-`(all, outcome$labels)
+}
+
+# A prediction from the core, moved by a correction: a number to add, or one for each class's score.
+with_offset <- function(prediction, offset, outcome) {
+  if (!has_classes(outcome)) {
+    return(prediction + offset)
+  }
+  odds <- prediction * rep(exp(offset), each = nrow(prediction))
+  odds / rowSums(odds)
+}
+
+# The prediction that does best on the `cases` without inputs, for so many `rows`.
+constant_prediction <- function(cases, outcome, rows) {
+  level <- if (has_classes(outcome)) {
+    proportions(tabulate(cases$y + 1, outcome$classes) + 0.5)
+  } else {
+    mean(cases$y)
+  }
+  matrix(level, rows, length(level), byrow = TRUE)
+}
+
+as_classes <- function(labels, outcome) {
+  factor(labels, outcome$labels, ordered = outcome$ordered)
+}
+
+# The values `y` of a target as users know them.
+from_target <- function(y, outcome) {
+  if (has_classes(outcome)) as_classes(outcome$levels[y + 1], outcome) else y
+}
+
+# What from_prediction() gave as one value a row. No class is named below the probability `abstain`.
+as_response <- function(values, outcome, abstain = 0) {
+  if (!has_classes(outcome)) {
+    return(values)
+  }
+  top <- max.col(values, "first")
+  as_classes(outcome$labels[replace(top, values[cbind(seq_along(top), top)] < abstain, NA)], outcome)
 }
 
 # Rows of catalogue()$metrics.
@@ -32,29 +87,39 @@ error_name <- function(outcome) {
   metrics$name[metrics$is_error]
 }
 
+# The names of metrics as they stand in a sentence.
+in_words <- function(names) {
+  chartr("_", " ", names)
+}
+
+error_words <- function(outcome) {
+  in_words(error_name(outcome))
+}
+
+# What the baseline does.
+baseline_words <- function(outcome) {
+  if (has_classes(outcome)) "the classes' shares" else "the mean"
+}
+
 # The metrics on which a candidate has to beat the baseline.
 deciding_metrics <- function(outcome) {
-  c(error_name(outcome), "RSE")
+  c(error_name(outcome), if (!has_classes(outcome)) "RSE")
 }
 
 # The metrics that a printout shows.
 headline_metrics <- function(outcome) {
-  c(error_name(outcome), "MAE", "R2")
+  c(error_name(outcome), if (has_classes(outcome)) c("accuracy", "AUC") else c("MAE", "R2"))
 }
 
 # The error for a mean loss.
 in_error_units <- function(mean_loss, outcome) {
-  sqrt(mean_loss)
+  if (has_classes(outcome)) mean_loss else sqrt(mean_loss)
 }
 
 # The error of several batches together, from theirs and their `rows`.
 pool_errors <- function(errors, rows, outcome) {
-  in_error_units(stats::weighted.mean(errors^2, rows), outcome)
-}
-
-# The pooled error of a leaderboard's `row`, on the `observed` values that it was scored on.
-pooled_error <- function(row, observed, outcome) {
-  in_error_units(row$RSE * mean((observed - mean(observed))^2), outcome)
+  losses <- if (has_classes(outcome)) errors else errors^2
+  in_error_units(stats::weighted.mean(losses, rows), outcome)
 }
 
 # The metrics in a table of `scores` as a ballot, on which lower is better.

@@ -17,7 +17,8 @@ add_units <- function(prepared, table, threads) {
   rows <- which(!is.na(prepared$y))
   numbers <- numeric_inputs(design, prepared$inputs[rows, , drop = FALSE])
   prepared$units <- find_units(
-    table, rows, numbers, prepared$y[rows], columns_of(design$inputs), threads
+    table[!names(table) %in% design$target$columns], rows, numbers, prepared$y[rows],
+    columns_of(design$inputs), threads
   )
   id <- prepared$units$column
   ids <- which(vapply(design$inputs, function(term) any(id %in% term$dotted), TRUE))
@@ -32,7 +33,8 @@ add_units <- function(prepared, table, threads) {
   prepared
 }
 
-table_problem <- function(prepared, table, folds, bounds, threads) {
+# `count` is the number of folds, by default one that suits the rows.
+table_problem <- function(prepared, table, folds, bounds, threads, count = NULL) {
   design <- prepared$design
   check_feature_limit(design)
   check_grid_memory(sum(!is.na(prepared$y)), nrow(design$features), 25, threads)
@@ -43,35 +45,56 @@ table_problem <- function(prepared, table, folds, bounds, threads) {
   cases <- list(
     x = made$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE], rows = rows
   )
+  cases$weights <- relative_weights(prepared$weights[rows])
   cases$times <- timeline$times[rows]
   cases$groups <- group_labels(design, table)[rows]
   if (uses_known(design)) {
     cases$ages <- known_ages(design, prepared$inputs, timeline, rows)
     cases$places <- as.double(match(rows, timeline$order))
   }
-  outcome <- number_outcome(target_bounds(bounds, cases$y, rows, design$target))
-  group <- design$group
+  outcome <- if (is.null(design$target$levels)) {
+    number_outcome(target_bounds(bounds, cases$y, rows, design$target))
+  } else if (is.null(bounds)) {
+    class_outcome(design$target)
+  } else {
+    abort_selfx("argument", "`bounds` are for numbers, and the target holds classes.")
+  }
   seed <- draw_seed()
-  count <- if (length(rows) <= 500) 10L else fold_count
-  labels <- if (!is.null(group)) take_column(table, group)
-  folds <- if (!is.null(design$time)) {
-    if (!is.null(group)) labels <- fold_labels(labels, nrow(table), rows, "group")
-    forward_folds(timeline$position[rows], labels, design$time$delay)
+  count <- count %||% if (length(rows) <= 500) 10L else fold_count
+  # A long table holds out only one fold.
+  if (length(rows) > long_rows) count <- min(20L, max(8L, length(rows) %/% 10000L))
+  prepared$timeline <- timeline
+  folds <- table_folds(prepared, table, cases, folds, count, if (has_classes(outcome)) cases$y)
+  new_problem(cases, outcome, folds, seed, threads)
+}
+
+# Each fold gets its share of each of the `strata`.
+table_folds <- function(prepared, table, cases, folds, count, strata) {
+  design <- prepared$design
+  rows <- cases$rows
+  labels <- if (!is.null(design$group)) take_column(table, design$group)
+  if (!is.null(design$time)) {
+    if (!is.null(labels)) labels <- fold_labels(labels, nrow(table), rows, "group")
+    forward_folds(prepared$timeline$position[rows], labels, design$time$delay)
   } else if (is.null(prepared$units)) {
-    given_folds(
-      labels %||% folds, nrow(table), rows, count, if (is.null(group)) "folds" else "group"
-    )
+    name <- if (is.null(labels)) "folds" else "group"
+    given_folds(labels %||% folds, nrow(table), rows, count, name, strata)
   } else {
     numbers <- numeric_inputs(design, cases$inputs)
-    purged(
-      automatic_folds(table, rows, numbers, cases$y, design$target$name, prepared$units, count)
-    )
+    purged(automatic_folds(
+      table, rows, numbers, cases$y, design$target$name, prepared$units, count, strata
+    ))
   }
-  new_problem(cases, outcome, folds, seed, threads)
 }
 
 # The problem of a table that must be clean, as the paper has it.
 clean_problem <- function(table, inputs, target, folds, threads) {
+  if (column_kind(take_column(table, target)) == "category") {
+    abort_selfx(
+      "type", "The target ", quote_names(target), " holds labels, and modeling.owa() predicts ",
+      "numbers. For classes, use selfx().", layout_hint(table)
+    )
+  }
   cases <- inputs_and_target(table, inputs, target, threads)
   check_enough_rows(length(cases$rows), fold_count, "five folds")
   check_target_varies(cases$y, target)

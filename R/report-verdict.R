@@ -21,6 +21,11 @@ describe_use <- function(model) {
   target <- quote_names(model$target)
   use <- if (share > 0.95) {
     paste0("Nothing yet: it predicts ", target, " hardly better than a guess. Do not act on it.")
+  } else if (has_classes(model$outcome)) {
+    paste0(
+      if (share > 0.5) "Ranking rows by their chance of each " else "Naming each row's ", target,
+      ". Confirm those whose probability is not high."
+    )
   } else if (share > 0.7) {
     paste0("Rough trends of ", target, ". It misses too much to judge single rows by.")
   } else if (share > 0.33) {
@@ -34,6 +39,9 @@ describe_use <- function(model) {
 }
 
 describe_plain_error <- function(model) {
+  if (has_classes(model$outcome)) {
+    return(paste0("On new rows, expect an accuracy of ", describe_hits(model), "."))
+  }
   unit <- model$design$readers[[model$design$target$name]]$measure$unit
   amount <- function(value) paste(c(format_number(value), unit), collapse = " ")
   naive <- naive_error(model)

@@ -15,7 +15,8 @@
 #' model <- selfx(mpg ~ wt + hp, mtcars, effort = "quick")
 #' page <- selfx.report(model, tempfile(fileext = ".html"))
 #' if (interactive()) browseURL(page)
-selfx.report <- function(model, file, title = paste("A model of", model$target), threads = NULL) {
+selfx.report <- function(model, file, title = paste("A model of", toString(model$target)),
+                         threads = NULL) {
   check_given(c("model", "file"))
   model <- open_model(model)
   is_html <- rlang::is_string(file) && grepl("[.]html?$", file, ignore.case = TRUE)
@@ -30,7 +31,7 @@ selfx.report <- function(model, file, title = paste("A model of", model$target),
 
   page <- htmltools::htmlTemplate(
     system.file("report.html", package = "selfX", mustWork = TRUE),
-    title = title, body = report_body(model, resolve_threads(threads)),
+    title = title, body = report_parts(model, resolve_threads(threads)),
     version = unname(getNamespaceVersion("selfX")), date = format(Sys.Date()), document_ = FALSE
   )
   # An older page stays whole until the new one is.
@@ -39,6 +40,19 @@ selfx.report <- function(model, file, title = paste("A model of", model$target),
   writeLines(enc2utf8(as.character(page)), draft, useBytes = TRUE)
   if (!file.rename(draft, file)) abort_selfx("argument", quote_text(file), " cannot be replaced.")
   invisible(file)
+}
+
+report_parts <- function(model, threads) {
+  if (!has_targets(model)) {
+    return(report_body(model, threads))
+  }
+  tags <- htmltools::tags
+  htmltools::tagList(
+    tags$h2("Verdict"), report_fields(vapply(model$models, describe_use, "")),
+    said_once(unname(Map(model$target, model$models, f = function(name, own) {
+      list(tags$h1(name), report_body(own, threads))
+    })))
+  )
 }
 
 # htmltools escapes every text, so none of the user's can become markup.
@@ -63,13 +77,7 @@ report_body <- function(model, threads) {
     },
     tags$h2("The error to expect"),
     lapply(about$findings, tags$p),
-    report_figure(plot_predictions(model), "Predicted against observed values", 5),
-    if (!is.null(model$times)) {
-      list(
-        report_figure(plot_time(model), "Measured and predicted values over time", 4),
-        report_figure(plot_residuals(model), "Residuals over time", 3)
-      )
-    },
+    error_figures(model),
     tags$h2("What drives the model"),
     if (length(about$details) > 0) tags$pre(paste(about$details, collapse = "\n")),
     report_figure(
@@ -89,6 +97,22 @@ report_body <- function(model, threads) {
         report_table(
           history[utils::head(rev(seq_len(nrow(history))), 50), names(history) != "limit"]
         )
+      )
+    }
+  )
+}
+
+error_figures <- function(model) {
+  if (has_classes(model$outcome)) {
+    plots <- class_plots()[-1]
+    return(lapply(names(plots), function(name) report_figure(plots[[name]](model), name, 5)))
+  }
+  list(
+    report_figure(plot_predictions(model), "Predicted against observed values", 5),
+    if (!is.null(model$times)) {
+      list(
+        report_figure(plot_time(model), "Measured and predicted values over time", 4),
+        report_figure(plot_residuals(model), "Residuals over time", 3)
       )
     }
   )

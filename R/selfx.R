@@ -104,7 +104,7 @@
 #' selfx(purity ~ feed + temperature, plant[1:900, ], "time", lags = 8, delay = 6, effort = "quick")
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
                   effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
-                  bounds = NULL) {
+                  weights = NULL, bounds = NULL, learners = NULL) {
   check_given(c("formula", "data"))
   # As in data |> selfx(y ~ .)
   piped <- inherits(data, "formula") && !inherits(formula, "formula")
@@ -113,56 +113,29 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   column <- function(name, arg) {
     if (!is.null(name)) names(table)[find_columns(table, check_names(name, arg, single = TRUE))]
   }
-  time <- column(time, "time")
-  group <- column(group, "group")
-  lags <- check_number(lags, "lags", 0, most_lags, whole = TRUE)
-  if (!identical(delay, Inf)) delay <- check_number(delay, "delay", 1, whole = TRUE)
-  effort <- check_effort(effort)
-  orness <- check_orness(orness)
-  bounds <- check_range(bounds, "bounds")
-  threads <- resolve_threads(threads)
-  in_time <- !is.null(time) || lags > 0 || is.finite(delay)
-  if (!identical(check_folds(folds), "auto") && (in_time || !is.null(group))) {
+  settings <- list(
+    time = column(time, "time"), group = column(group, "group"),
+    weights = column(weights, "weights"),
+    lags = check_number(lags, "lags", 0, most_lags, whole = TRUE),
+    delay = if (identical(delay, Inf)) delay else check_number(delay, "delay", 1, whole = TRUE),
+    effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
+    threads = resolve_threads(threads), learners = check_learners(learners)
+  )
+  check_ordering(settings, table)
+  targets <- several_targets(formula)
+  if (is.null(targets)) {
+    fit_target(prepare_target(formula, table, settings), table, settings, bounds)
+  } else {
+    fit_targets(targets, table, settings, bounds)
+  }
+}
+
+check_ordering <- function(settings, table) {
+  if (!identical(settings$folds, "auto") && (is_in_time(settings) || !is.null(settings$group))) {
     abort_selfx(
       "argument", "`folds` cannot be given with `time`, `lags`, `delay` or `group`, which decide ",
       "the folds themselves."
     )
   }
-  if (!is.null(time)) check_time_column(table, time, group)
-
-  prepared <- learn_design(formula, table, time, group, threads)
-  if (in_time) {
-    prepared <- add_time(
-      prepared, table, list(column = time, group = group, lags = lags, delay = delay)
-    )
-  } else if (identical(folds, "auto") && is.null(group)) {
-    prepared <- add_units(prepared, table, threads)
-  }
-  check_some_input(prepared)
-  design <- prepared$design
-  steps <- c(
-    prepared$steps,
-    describe_gaps_and_labels(design, prepared$inputs[!is.na(prepared$y), , drop = FALSE])
-  )
-  for (step in steps) note(step)
-  problem <- table_problem(prepared, table, folds, bounds, threads)
-  planned <- planned_sets(problem, design, orness)
-  choice <- choose_by_blend(planned$sets, problem, effort, orness, planned$skewed)
-  model <- new_selfx_model(
-    choice, planned$sets, problem, design, offered = prepared$offered,
-    table_rows = nrow(table),
-    steps = c(steps, planned$steps), dead_times = planned$dead_times, effort = effort,
-    fallback = choose_fallback(choice$members, problem, design, orness)
-  )
-  warn_if_only_mean(model)
-  model
-}
-
-check_some_input <- function(prepared) {
-  if (length(prepared$design$inputs) == 0) {
-    abort_selfx(
-      "column", "No input is left to predict ", quote_names(prepared$design$target$name), " from. ",
-      paste(prepared$steps, collapse = " ")
-    )
-  }
+  if (!is.null(settings$time)) check_time_column(table, settings$time, settings$group)
 }

@@ -5,19 +5,30 @@ pilot_rows <- 3000
 
 # Returns the `sets`, whether an input is `skewed`, the `dead_times`, and `steps` that say what was
 # settled.
-planned_sets <- function(problem, design, orness) {
+planned_sets <- function(problem, design, search) {
+  if (are_linear(search$learners)) {
+    return(list(sets = with_roles(list(plain_set(design))), skewed = FALSE))
+  }
   methods <- function(width) {
-    lapply(pilots(width, "quick"), function(item) item_method(item, FALSE, pilot_rows))
+    items <- pilots(width, list(effort = "quick"), problem$outcome)
+    lapply(items, item_method, FALSE, pilot_rows)
   }
   rows <- thin(problem_rows(problem), pilot_rows)
+  features <- design$features
+  features$kind[spare_flags(features)] <- "source"
   args <- list(
-    problem = core_problem(problem), features = design$features,
+    problem = core_problem(problem), features = features,
     pilots = list(narrow = methods(1), wide = methods(Inf), widest = widest_for_pilots),
     numbers = numeric_inputs(design, problem$cases$inputs[rows, , drop = FALSE])
   )
   plan <- rust("plan_inputs", args, problem$threads, "Trying inputs")
   sets <- lapply(plan$sets, function(set) new_set(set$name, set$views))
-  if (length(sets) == 1) sets <- c(sets, selected_sets(sets[[1]], problem, orness))
+  if (length(sets) == 1) {
+    sets <- c(
+      sets, selected_sets(sets[[1]], problem, search$orness),
+      label_sets(sets[[1]], design, problem$outcome), spectrum_sets(sets[[1]], problem, design)
+    )
+  }
   baseline <- if (!is.null(plan$last_known)) {
     list(new_set("last known", plan$last_known$views, "baseline"))
   }
@@ -31,16 +42,26 @@ planned_sets <- function(problem, design, orness) {
   )
 }
 
+# Every feature as it is, but a label's mean only where it lacks flags.
+plain_set <- function(design) {
+  features <- design$features
+  coded <- which(features$kind == "code")
+  levels <- lengths(lapply(design$inputs[features$input[coded]], `[[`, "levels"))
+  columns <- setdiff(learned_features(design), coded[levels <= most_indicators])
+  cleaning <- list(fenced = integer(), coded = coded)
+  new_set("all", list(list(columns = columns, cleaning = cleaning, effects = TRUE)))
+}
+
 # The sets that RELIEF and PCA/FA choose from the set `all`.
 selected_sets <- function(all, problem, orness) {
   width <- length(set_view(all, 0)$columns)
   if (width >= 4 && min(lengths(training_rows(problem))) >= 10) {
     k <- ceiling(min(width / 2, 2 * sqrt(width), 50))
-    # On more than 25 columns, factor analysis would take longer than all the learners together.
-    views <- selected_views(
-      all, c("relief", "pca.fa"), k, orness, problem, 1500, sort, factored = 25
-    )
-    list(new_set("RELIEF", views$relief), new_set("PCA/FA", views$pca.fa))
+    # On more than 25 columns, factor analysis would take longer than all the learners together. On
+    # a long and narrow table, its set is seldom ahead.
+    methods <- c("relief", if (problem_rows(problem) <= 1000 || width > 100) "pca.fa")
+    views <- selected_views(all, methods, k, orness, problem, 600, sort, factored = 25)
+    unname(Map(new_set, c("RELIEF", "PCA/FA")[seq_along(methods)], views))
   }
 }
 
@@ -52,14 +73,21 @@ sets_again <- function(design, members) {
   }
   view <- list(
     columns = learned_features(design),
-    cleaning = list(fenced = listed("fenced"), coded = listed("coded"))
+    cleaning = list(fenced = listed("fenced"), coded = which(design$features$kind == "code"))
   )
   changes <- if (uses_history(design)) {
-    rust("changes", list(features = design$features, view = view))
+    rust("changes", list(
+      features = design$features, view = view, classes = length(design$target$levels)
+    ))
   }
+  treated <- Filter(x = lapply(members, `[[`, "view"), function(own) {
+    !is.null(own$spectrum) || !is.null(own$effects)
+  })
+  treated <- lapply(treated, function(own) own[names(own) != "logged"])
   with_roles(
     c(
       list(new_set("all", list(view))),
+      lapply(unique(treated), function(own) new_set("as before", list(own))),
       if (!is.null(changes)) list(new_set("changes", list(changes)))
     )
   )

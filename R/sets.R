@@ -10,9 +10,11 @@ set_view <- function(set, split) {
   set$views[[min(split + 1, length(set$views))]]
 }
 
-# The first set is the main one, and the second the narrow one.
+# The first set is the main one, and the second the narrow one if it has no more columns.
 with_roles <- function(sets) {
-  roles <- c("main", "narrow", rep("other", length(sets)))[seq_along(sets)]
+  widths <- vapply(sets, function(set) length(set_view(set, 0)$columns), 0L)
+  second <- if (isTRUE(widths[2] <= widths[1])) "narrow" else "other"
+  roles <- c("main", second, rep("other", length(sets)))[seq_along(sets)]
   unname(Map(replace, sets, "role", roles))
 }
 

@@ -31,17 +31,22 @@ trial_keys <- function(candidates) {
 
 # The `candidates` with their results. Their metrics are "pooled" over the rows, or "averaged" over
 # the folds as in the paper.
-run_trials <- function(candidates, sets, problem, summary, main = FALSE) {
+run_trials <- function(candidates, sets, problem, summary, race = "none") {
   keys <- trial_keys(candidates)
   distinct <- which(!duplicated(keys))
   trials <- Map(list, method = candidates$method[distinct], set = candidates$set[distinct])
-  verdicts <- run_grid(problem, sets, trials, main)[match(keys, keys[distinct])]
+  verdicts <- run_grid(problem, sets, trials, race)[match(keys, keys[distinct])]
+  with_verdicts(candidates, verdicts, problem$outcome, summary)
+}
+
+with_verdicts <- function(candidates, verdicts, outcome, summary) {
   outputs <- Map(function(verdict, output) verdict$outputs[[output]], verdicts, candidates$output)
   of_outputs <- function(name, k = 1) vapply(outputs, function(own) own[[name]][k] %||% NA_real_, 0)
-  names <- metrics_of(problem$outcome)$name
+  names <- metrics_of(outcome)$name
   candidates[names] <- lapply(seq_along(names), of_outputs, name = summary)
   candidates$standard_error <- of_outputs("standard_error")
   candidates$training_error <- of_outputs("training_error")
+  candidates$gain <- of_outputs("gain")
   candidates$predictions <- lapply(outputs, `[[`, "predictions")
   candidates$note <- vapply(verdicts, function(verdict) verdict$note %||% "", "")
   candidates$failure <- vapply(verdicts, function(verdict) verdict$failure %||% NA_character_, "")
@@ -59,14 +64,14 @@ with_standing <- function(candidates, outcome) {
 }
 
 by_weight <- function(weights) {
-  order(-weights)[seq_len(sum(weights > 0))]
+  order(weights == 0, -weights)[seq_len(sum(weights != 0))]
 }
 
 # The members for the candidates that have a `weight`, heaviest first, with the views of a `split`.
 chosen_members <- function(candidates, weights, sets, split = 0) {
   lapply(by_weight(weights), function(k) {
     view <- set_view(sets[[candidates$set[k]]], split)
-    new_member(candidates$method[[k]], view, candidates$output[k], weights[k])
+    new_member(candidates$method[[k]], view, candidates$output[k], weights[k], candidates$gain[k])
   })
 }
 

@@ -2,13 +2,13 @@
 # the `carry` of its last known error (see core/src/trust/carry.rs).
 
 # A quick choice among the other features, or NULL if the `members` use no known value.
-choose_fallback <- function(members, problem, design, orness) {
+choose_fallback <- function(members, problem, design, search) {
   known <- feature_is(design$features, "known")
   if (any(known[member_columns(members)])) {
     design$features$kind[known] <- "source"
     if (length(learned_features(design)) > 0) {
-      planned <- planned_sets(problem, design, orness)
-      choose_by_blend(planned$sets, problem, "quick", orness, planned$skewed)
+      search <- c(effort = "quick", search[c("orness", "learners")])
+      search_model(problem, design, search)$choice
     }
   }
 }
@@ -18,7 +18,9 @@ fit_fallback <- function(choice, problem, design) {
   scored <- !is.na(errors)
   design$ages <- NULL
   c(fit_predictor(choice, problem, design)$predictor, list(
-    carry = rust("carry", list(errors = errors[scored], places = problem$cases$places[scored])),
+    carry = if (!has_classes(problem$outcome)) {
+      rust("carry", list(errors = errors[scored], places = problem$cases$places[scored]))
+    },
     metrics = choice$assessment$pooled
   ))
 }

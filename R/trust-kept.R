@@ -1,9 +1,9 @@
-# The rows that a model keeps. `kept` has their `x` and `y`, and perhaps `times` and `groups`; their
-# `folds`; how many are `unseen` by the members; and for each group the time `before` which all rows
-# were seen.
+# The rows that a model keeps. `kept` has their `x` and `y`, and perhaps `weights`, `times` and
+# `groups`; their `folds`; how many are `unseen` by the members; and for each group the time `before`
+# which all rows were seen.
 
 kept_cases <- function(kept) {
-  Filter(Negate(is.null), kept[intersect(c("x", "y", "times", "groups"), names(kept))])
+  Filter(Negate(is.null), kept[intersect(c("x", "y", "weights", "times", "groups"), names(kept))])
 }
 
 rows_to_keep <- function(problem, lines) {
@@ -55,7 +55,7 @@ row_keys <- function(cases, groups = unique(cases$groups)) {
 keep_rows <- function(kept, new, apart) {
   old <- kept_cases(kept)
   all <- lapply(stats::setNames(nm = names(old)), function(part) {
-    added <- new[[part]] %||% rep(NA, length(new$y))
+    added <- new[[part]] %||% rep(if (part == "weights") 1 else NA, length(new$y))
     if (part == "x") rbind(old$x, added) else c(old[[part]], added)
   })
   others <- setdiff(seq_along(all$y), apart)

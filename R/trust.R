@@ -1,6 +1,6 @@
 # A predictor is fitted `members`, an `offset`, and what tells how far to trust them: the `noise`
 # (see core/src/trust/noise.rs), and held-out `errors` over their rows' scales, which may be taken
-# for `symmetric`. A model is one, and so is its fallback.
+# for `symmetric`. A model is one, and so is its fallback. Probabilities need none of the three.
 
 # A model keeps at most this many rows of its data, and as many of its errors.
 kept_rows <- 3000
@@ -8,10 +8,15 @@ kept_rows <- 3000
 # The predictor of a `choice`, with the `fitted` values and the `scales` of the problem's rows.
 fit_predictor <- function(choice, problem, design) {
   cases <- problem$cases
-  members <- fit_members(
-    choice$members, problem, training_rows(problem)[[choice$split + 1]], choice$split
-  )
+  members <- choice$members
+  if (is.null(members[[1]]$pipeline)) {
+    rows <- training_rows(problem)[[choice$split + 1]]
+    members <- fit_members(members, problem, rows, choice$split)
+  }
   fitted <- within_bounds(predict_members(members, cases$x, problem$threads), problem$outcome)
+  if (has_classes(problem$outcome)) {
+    return(list(predictor = list(members = members, offset = 0), fitted = fitted))
+  }
   held_out <- choice$assessment$held_out
   # The first rows of a series are never held out.
   completed <- function(own) replace(own, is.na(held_out), fitted[is.na(held_out)])

@@ -57,3 +57,36 @@ bare_problem <- function(cases, seed = sample.int(1e6, 1), threads = 1) {
   folds <- selfX:::new_folds(rep_len(1:2, length(cases$y)), "given")
   selfX:::new_problem(cases, selfX:::number_outcome(), folds, seed, threads)
 }
+
+cpu_seconds <- function(code) {
+  sum(system.time(code)[c("user.self", "sys.self")])
+}
+
+# Prints the `error(model, test)` of selfx() on each table of a suite, beside the best peer's. The
+# script's second argument is the effort, and any others name the tables.
+run_suite <- function(suite, error, prepare = identity) {
+  arguments <- commandArgs(trailingOnly = TRUE)
+  effort <- c(arguments[-1], "normal")[1]
+  peers <- read.csv(data_file(paste0(suite, "-peers.csv")))
+  if (length(arguments) > 2) peers <- peers[peers$dataset %in% arguments, ]
+  scored <- setdiff(names(peers), c("dataset", "folds", "autogluon_cpu_s"))
+  one_fold <- function(k, d) {
+    set.seed(k)
+    train <- d[sample(which(d$fold != k)), names(d) != "fold"]
+    model <- NULL
+    cpu_s <- cpu_seconds(model <- suppressMessages(selfx(y ~ ., train, effort = effort)))
+    found <- suppressWarnings(suppressMessages(error(model, d[d$fold == k, ])))
+    c(error = found, reported = model$metrics[[selfX:::error_name(model$outcome)]], cpu_s = cpu_s)
+  }
+  scores <- t(mapply(peers$dataset, peers$folds, FUN = function(name, folds) {
+    d <- prepare(read.csv(data_file(suite, paste0(name, ".csv"))))
+    rowMeans(vapply(seq_len(folds), one_fold, numeric(3), d))
+  }))
+  ratio <- scores[, "error"] / apply(peers[scored], 1, min, na.rm = TRUE)
+  print(round(cbind(scores, ratio, autogluon_cpu_s = peers$autogluon_cpu_s), 3))
+  cat(sprintf(
+    "%s: error / best peer %.3f (worst %.3f), reported / error %.3f, CPU 1/%.1f of AutoGluon's\n",
+    effort, exp(mean(log(ratio))), max(ratio), exp(mean(log(scores[, 2] / scores[, 1]))),
+    sum(peers$autogluon_cpu_s) / sum(scores[, "cpu_s"])
+  ))
+}

@@ -22,7 +22,9 @@ A list with \code{print} and \code{plot} methods:
 whether it \code{moved}, and the share of rows \code{outside} its training range.
 \item \code{outside}: the share of rows with any input outside that range.
 \item \code{error}: the \code{rmse}, the \code{expected} one, its \code{limit}, the \code{bias} and the number of \code{rows}. It
-is \code{NULL} without the target. With several lines, this and \code{inputs} show the worst.
+is the log loss for classes, and \code{NULL} without the target. With several lines, this and
+\code{inputs} show the worst.
+\item \code{targets}: for several, the health of each. The other elements are then the worst's.
 \item \code{faults}: sentences on signals that are stuck, down or off scale.
 }
 }

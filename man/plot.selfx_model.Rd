@@ -15,13 +15,15 @@
 \item{...}{Passed on to those two functions, as in \code{variables = "wt"}. \code{"time"} and \code{"residuals"}
 take \code{newdata} and \code{level}, as \code{\link[=predict.selfx_model]{predict.selfx_model()}} does.}
 
-\item{type}{\code{"leaderboard"} shows each learner's cross-validated RMSE under its best
+\item{type}{\code{"leaderboard"} shows each learner's cross-validated error under its best
 normalisation, with one standard error either way. \code{"predictions"} shows each row's out-of-fold
 prediction against its observed value. \code{"importance"} and \code{"effects"} show the results of
 \code{\link[=model.importance]{model.importance()}} and \code{\link[=model.effects]{model.effects()}}. \code{"history"} shows the errors and decisions of
 \code{\link[=model.maintain]{model.maintain()}}, and is the default for a maintained model, as the leaderboard is for
 others. \code{"time"} shows the measured and the held-out predicted values with their interval, and
-\code{"residuals"} their difference, against time or else the row's number.}
+\code{"residuals"} their difference, against time or else the row's number. Classes have, in place
+of those two and \code{"predictions"}, the held-out \code{"confusion"} table, \code{"calibration"}, \code{"roc"}, and
+\code{"abstain"} for the accuracy against the share abstained.}
 }
 \value{
 A ggplot. \code{plot()} draws it and returns it invisibly.

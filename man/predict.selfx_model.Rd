@@ -12,6 +12,7 @@
   ...,
   type = "response",
   spec = NULL,
+  abstain = 0,
   threads = NULL
 )
 }
@@ -28,17 +29,23 @@ new rows.}
 
 \item{...}{Not used.}
 
-\item{type}{\code{"response"}, \code{"status"}, or \code{"chance"} for the probability that the true value lies
-within \code{spec}.}
+\item{type}{\code{"response"}, \code{"status"}, \code{"prob"} for the probability of each class, or \code{"chance"}
+for the probability that a number lies within \code{spec}.}
 
-\item{spec}{The lowest and the highest value allowed, as in \code{c(35, Inf)}.}
+\item{spec}{The lowest and the highest value allowed, as in \code{c(35, Inf)}. For several targets, a
+named list of those.}
+
+\item{abstain}{A class is named only if its probability is at least this.}
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
 }
 \value{
-A value for each row of \code{newdata}: numbers, or a factor for \code{"status"}. With an
-\code{interval}, a matrix with the columns \code{fit}, \code{lwr} and \code{upr}.
+A value for each row of \code{newdata}: numbers, or a factor for classes and for \code{"status"}.
+With an \code{interval}, a matrix with the columns \code{fit}, \code{lwr} and \code{upr}. \code{"prob"} gives a matrix
+with a column for each class. Several targets give a matrix with a column each or, with an
+\code{interval}, a named list of matrices; their status is the worst, and their chance is that all
+are within \code{spec}.
 }
 \description{
 Each row gets a prediction and a status and, on request, an interval or the chance that it is

@@ -128,10 +128,13 @@ learner trains on a seeded sample, and the leaderboard's \code{note} says so.\ta
    \code{ridge} \tab \code{penalty} \tab  \cr
    \code{pls} \tab \code{components} \tab  \cr
    \code{elastic_net} \tab \code{alpha} 0.8, \code{penalty} \tab  \cr
+   \code{logistic} \tab \code{penalty} 1 \tab 50,000 \cr
+   \code{discriminant} \tab \code{pooling} 1 \tab 50,000 \cr
    \code{equation} \tab \code{expressions} 20,000 \tab  \cr
    \code{svm_default} \tab \code{cost} 1, \code{gamma}, \code{epsilon} 0.1 \tab 10,000 \cr
    \code{svm_tuned} \tab \code{cost} 10, \code{gamma} 0.01, \code{epsilon} 0.1 \tab 10,000 \cr
    \code{rf_regression} \tab \code{trees} 500, \code{mtry}, \code{node_size} 5 \tab 50,000 \cr
+   \code{rf_classes} \tab \code{trees} 500, \code{mtry}, \code{node_size} 1 \tab 50,000 \cr
    \code{wm} \tab \code{rules} 1,000 \tab  \cr
    \code{denfis} \tab \code{rules} 200, \code{threshold} 0.1 \tab 20,000 \cr
    \code{anfis} \tab \code{rules} 100, \code{rounds} 10, \code{step} 0.01 \tab 20,000 \cr
@@ -139,15 +142,16 @@ learner trains on a seeded sample, and the leaderboard's \code{note} says so.\ta
    \code{mlp} \tab \code{epochs} 350, \code{rate} 0.1 \tab 50,000 \cr
    \code{nnet_default} \tab \code{hidden} 10, \code{iterations} 100, \code{penalty}, \code{tolerance} 0.002 \tab 50,000 \cr
    \code{nnet_tuned} \tab \code{hidden} 30, \code{iterations} 5,000, \code{penalty}, \code{tolerance} 0.002 \tab 50,000 \cr
-   \code{gp_smooth} \tab \code{smooth} 1, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400 \tab 2,500 \cr
-   \code{gp} \tab \code{smooth} 0, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400 \tab 2,500 \cr
-   \code{gp_pca} \tab \code{smooth} 0, \code{components} 15, \code{starts} 2, \code{tuning_rows} 400 \tab 2,500 \cr
+   \code{gp_smooth} \tab \code{smooth} 1, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400, \code{tied} 0 \tab 2,500 \cr
+   \code{gp} \tab \code{smooth} 0, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400, \code{tied} 0 \tab 2,500 \cr
+   \code{gp_pca} \tab \code{smooth} 0, \code{components} 15, \code{starts} 2, \code{tuning_rows} 400, \code{tied} 0 \tab 2,500 \cr
    \code{extra_trees} \tab \code{trees} 200, \code{share} 0.7 \tab 50,000 \cr
    \code{linear_trees} \tab \code{trees} 60, \code{share} 0.7, \code{penalty} 2 \tab 50,000 \cr
-   \code{gbm} \tab \code{depth} 4, \code{rate} 0.08, \code{random} 0, \code{rounds} 3,000, \code{share} 0.6 \tab 100,000 \cr
-   \code{gbm_deep} \tab \code{depth} 8, \code{rate} 0.05, \code{random} 0, \code{rounds} 3,000, \code{share} 0.6 \tab 100,000 \cr
-   \code{gbm_random} \tab \code{depth} 6, \code{rate} 0.1, \code{random} 1, \code{rounds} 3,000, \code{share} 0.6 \tab 100,000 \cr
+   \code{gbm} \tab \code{depth} 4, \code{leaves} 256, \code{least_rows} 3, \code{penalty} 2, \code{rate} 0.08, \code{random} 0, \code{rounds} 3,000, \code{share} 0.6, \code{subsample} 0.7, \code{stop_early} 1 \tab  \cr
+   \code{gbm_deep} \tab \code{depth} 8, \code{leaves} 256, \code{least_rows} 3, \code{penalty} 2, \code{rate} 0.05, \code{random} 0, \code{rounds} 3,000, \code{share} 0.6, \code{subsample} 0.7, \code{stop_early} 1 \tab  \cr
+   \code{gbm_random} \tab \code{depth} 6, \code{leaves} 256, \code{least_rows} 1, \code{penalty} 2, \code{rate} 0.1, \code{random} 1, \code{rounds} 3,000, \code{share} 0.6, \code{subsample} 0.7, \code{stop_early} 1 \tab  \cr
    \code{nets} \tab \code{networks} 6, \code{hidden}, \code{iterations} 2,500 \tab 50,000 \cr
+   \code{dense} \tab \code{networks} 3, \code{width} 64, \code{layers} 2, \code{epochs} 60, \code{rate} 0.01, \code{decay} 0.05, \code{whiten} 0 \tab  \cr
    \code{evolved} \tab \code{population} 30, \code{generations} 6, \code{pool} 20 \tab 2,000 \cr
 }
 }

@@ -15,7 +15,9 @@ selfx(
   orness = 0.4,
   threads = NULL,
   folds = "auto",
-  bounds = NULL
+  weights = NULL,
+  bounds = NULL,
+  learners = NULL
 )
 }
 \arguments{

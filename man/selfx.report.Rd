@@ -7,7 +7,7 @@
 selfx.report(
   model,
   file,
-  title = paste("A model of", model$target),
+  title = paste("A model of", toString(model$target)),
   threads = NULL
 )
 }

@@ -16,7 +16,8 @@
 }
 \value{
 \code{summary()} gives a list that prints itself, with the \code{metrics}, the \code{baseline} row and
-the \code{best} rows of the leaderboard. \code{print()} returns its argument invisibly.
+the \code{best} rows of the leaderboard, and for classes the held-out \code{confusion} table.
+\code{print()} returns its argument invisibly.
 }
 \description{
 \code{print()} says what won and what error to expect. \code{summary()} adds the comparison with the

@@ -29,7 +29,8 @@ new rows.}
 \value{
 \code{tidy()} gives the leaderboard, and \code{glance()} one row on the winner. \code{augment()} adds
 \code{.fitted} and \code{.status} to a table, \code{.resid} if it holds the target, and \code{.lower} and \code{.upper}
-with an \code{interval}. For the training rows it also adds \code{.fold} and the out-of-fold prediction
+with an \code{interval}. Classes get a \code{.prob_} column each in place of \code{.resid}.
+For the training rows it also adds \code{.fold} and the out-of-fold prediction
 \code{.cv_fitted}.
 }
 \description{

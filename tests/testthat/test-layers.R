@@ -11,7 +11,7 @@ layers <- c(
   trust = "^trust",
   model = "^model[.]",
   services = "^(model-|report|settings)",
-  calls = "^(modeling|selfx[.-])",
+  calls = "^(fit|modeling|selfx[.-])",
   adapters = "^(adapter|step)"
 )
 

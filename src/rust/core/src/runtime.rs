@@ -68,6 +68,15 @@ impl Control {
             .collect()
     }
 
+    /// [`Self::try_map`] for the parts of one step.
+    pub fn each<T: Send>(
+        &self,
+        n: usize,
+        work: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        (0..n).into_par_iter().map(|i| self.check().and_then(|()| work(i))).collect()
+    }
+
     /// [`Self::try_map`] for work that cannot fail.
     pub fn map<T: Send>(&self, n: usize, work: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
         self.try_map(n, |i| Ok(work(i)))

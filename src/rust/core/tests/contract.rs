@@ -3,6 +3,7 @@
 use rand::RngExt;
 use selfx_core::data::record::{Owned, Record, Value};
 use selfx_core::error::{Error, Result};
+use selfx_core::learners::about::About;
 use selfx_core::learners::{ALL, Job, Learner};
 use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::{rmse, sd};
@@ -18,7 +19,101 @@ fn table(rows: usize, cols: usize, seed: u64) -> (Matrix<'static>, Vec<f64>) {
 
 fn fit_with(learner: &dyn Learner, x: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
     let options = learner.about().options(&Record::default())?;
-    learner.fit(&Job { x, y, options, seed: Seed(7), rows_depend: false, control })
+    let (y, classes) = if learner.about().takes_numbers { (y.to_vec(), 0) } else { (thirds(y), 3) };
+    learner.fit(&Job {
+        x,
+        y: &y,
+        classes,
+        weights: None,
+        labelled: &[],
+        options,
+        seed: Seed(7),
+        rows_depend: false,
+        control,
+    })
+}
+
+fn thirds(y: &[f64]) -> Vec<f64> {
+    y.iter().map(|&own| f64::from(own > 49.3) + f64::from(own > 51.3)).collect()
+}
+
+fn fit_to(
+    learner: &dyn Learner,
+    x: &Matrix,
+    y: &[f64],
+    classes: usize,
+    weights: Option<&[f64]>,
+) -> Owned {
+    let (options, control) =
+        (learner.about().options(&Record::default()).unwrap(), &Control::default());
+    learner
+        .fit(&Job {
+            x,
+            y,
+            classes,
+            weights,
+            labelled: &[],
+            options,
+            seed: Seed(7),
+            rows_depend: false,
+            control,
+        })
+        .unwrap()
+}
+
+fn learners(test: fn(&About) -> bool) -> impl Iterator<Item = &'static dyn Learner> {
+    ALL.iter()
+        .copied()
+        .filter(move |own| test(&own.about()) && own.about().family.switch != "baseline")
+}
+
+#[test]
+fn learns_classes_and_gives_their_probabilities() {
+    let ((x, y), (new_x, new_y)) = (table(300, 3, 1), table(100, 3, 2));
+    for learner in learners(|about| about.takes_classes) {
+        // The fourth class has no rows.
+        let found = Matrix::new(
+            predict(learner, &fit_to(learner, &x, &thirds(&y), 4, None), &new_x),
+            100,
+            4,
+        );
+        let right = thirds(&new_y)
+            .iter()
+            .enumerate()
+            .filter(|&(i, &class)| found.at(i, class as usize) > 0.5)
+            .count();
+        let sound = (0..100).all(|i| (found.row(i).iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        assert!(sound && right > 78, "{}: {right}", learner.about().id());
+    }
+}
+
+#[test]
+fn heeds_the_heavier_of_two_rows_that_disagree() {
+    let (x, y) = table(400, 2, 1);
+    let y: Vec<f64> =
+        y.iter().enumerate().map(|(i, own)| if i & 1 == 0 { *own } else { 100.0 - own }).collect();
+    let weights: Vec<f64> = (0..400).map(|i| if i & 1 == 0 { 1.98 } else { 0.02 }).collect();
+    let (new_x, new_y) = table(100, 2, 2);
+    for learner in learners(|about| about.weighs) {
+        let id = learner.about().id();
+        if learner.about().takes_numbers {
+            let error = rmse(
+                &new_y,
+                &predict(learner, &fit_to(learner, &x, &y, 0, Some(&weights)), &new_x),
+            );
+            assert!(error < 0.45 * sd(&new_y), "{id}: {error}");
+        }
+        if learner.about().takes_classes {
+            let found =
+                predict(learner, &fit_to(learner, &x, &thirds(&y), 3, Some(&weights)), &new_x);
+            let right = thirds(&new_y)
+                .iter()
+                .enumerate()
+                .filter(|&(i, &class)| found[100 * class as usize + i] > 0.5)
+                .count();
+            assert!(right > 70, "{id}: {right}");
+        }
+    }
 }
 
 fn fit(learner: &dyn Learner, x: &Matrix, y: &[f64]) -> Owned {
@@ -37,7 +132,7 @@ fn predict(learner: &dyn Learner, record: &Record, x: &Matrix) -> Vec<f64> {
 #[test]
 fn learns_a_simple_function() {
     let ((x, y), (new_x, new_y)) = (table(150, 3, 1), table(100, 3, 2));
-    for &learner in ALL.iter().filter(|learner| learner.about().family.switch != "baseline") {
+    for learner in learners(|about| about.takes_numbers) {
         let error = rmse(&new_y, &predict(learner, &fit(learner, &x, &y), &new_x));
         assert!(error < 0.45 * sd(&new_y), "{}: {error}", learner.about().id());
     }
@@ -73,11 +168,14 @@ fn copes_with_degenerate_tables() {
         for (x, y) in &cases {
             let far = Matrix::from_fn(3, x.cols(), |i, _| 100.0 * (i as f64 - 1.0));
             let predicted = predict(learner, &fit(learner, x, y), &far);
-            assert!(predicted.len() == 3 && predicted.iter().all(|v| v.is_finite()), "{id}");
+            assert!(
+                [3, 9].contains(&predicted.len()) && predicted.iter().all(|v| v.is_finite()),
+                "{id}"
+            );
         }
         let x = &cases[0].0;
         let flat = predict(learner, &fit(learner, x, &[2.5; 30]), x);
-        assert!(id == "last_value" || rmse(&flat, &[2.5; 30]) < 1e-9, "{id}");
+        assert!(id == "last_value" || flat.len() > 30 || rmse(&flat, &[2.5; 30]) < 1e-9, "{id}");
     }
 }
 

@@ -5,7 +5,7 @@ use rand::RngExt;
 use selfx_core::engines::linear::plane::Plane;
 use selfx_core::engines::network::Shape;
 use selfx_core::engines::network::kernel::Passes;
-use selfx_core::learners::gp::evidence;
+use selfx_core::engines::process::{Sample, evidence};
 use selfx_core::math::cholesky::Cholesky;
 use selfx_core::math::lbfgs::{Stop, minimise};
 use selfx_core::math::matrix::Matrix;
@@ -100,7 +100,8 @@ fn the_network_gradient_matches_finite_differences() {
     };
     let weights = shape.uniform_start(1.0, &mut Seed(1).rng());
     let mut gradient = vec![0.0; weights.len()];
-    let value = Passes::new(&x, y.data(), shape).loss(&weights, &mut gradient, &Control::default());
+    let value =
+        Passes::new(&x, y.data(), None, shape).loss(&weights, &mut gradient, &Control::default());
     assert!((value.unwrap() / loss(&weights) - 1.0).abs() < 1e-5);
     for (k, slope) in gradient.iter().enumerate() {
         let mut moved = weights.clone();
@@ -111,10 +112,21 @@ fn the_network_gradient_matches_finite_differences() {
 
 #[test]
 fn the_gaussian_process_gradient_matches_differences() {
-    let (points, y) = (random(70, 3), random(70, 1));
+    let (points, y) = (random(70, 3), random(70, 2));
     for smooth in [false, true] {
         let at = |logs: &[f64], gradient: &mut [f64]| {
-            evidence(&points, y.col(0), smooth, logs, gradient, &Control::default()).unwrap()
+            evidence(
+                &Sample {
+                    points: points.clone(),
+                    y: y.clone(),
+                    noise: (0..70).map(|i| 0.5 + f64::from(i % 3)).collect(),
+                },
+                smooth,
+                logs,
+                gradient,
+                &Control::default(),
+            )
+            .unwrap()
         };
         let (logs, mut gradient) = ([0.2, -0.4, 0.9, 0.3, -1.5], [0.0; 5]);
         at(&logs, &mut gradient);

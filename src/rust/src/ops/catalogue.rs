@@ -5,7 +5,6 @@ use selfx_core::learners::{self, Learner};
 use selfx_core::metrics::{self, Metric};
 use selfx_core::model::feature::{GROUPS, KINDS, Kind, Rule};
 use selfx_core::runtime::Control;
-use selfx_core::search::racing;
 use selfx_core::{record, typed};
 
 typed! {
@@ -19,7 +18,6 @@ pub fn catalogue(_: Nothing, _: &Control) -> Result<Owned> {
         "metrics" => metrics::ALL.iter().map(metric).collect::<Vec<_>>(),
         "kinds" => KINDS.iter().map(kind).collect::<Vec<_>>(),
         "groups" => GROUPS.map(|group| group.1.to_owned()).to_vec(),
-        "racing_rows" => racing::LEAST_ROWS,
     ))
 }
 
@@ -33,6 +31,8 @@ fn learner(learner: &dyn Learner) -> Owned {
         "family" => about.family.label,
         "in_paper" => about.family.in_paper,
         "uses_scale" => about.uses_scale,
+        "takes_numbers" => about.takes_numbers,
+        "takes_classes" => about.takes_classes,
         "row_limit" => if about.row_limit == usize::MAX { f64::INFINITY } else { about.row_limit as f64 },
         "entries" => about.entries.iter().map(entry).collect::<Vec<_>>(),
         "settings" => about.settings.iter().map(setting).collect::<Vec<_>>(),

@@ -37,9 +37,9 @@ operations! {
     screen: faults new_faults odd_rows lab_samples shutdown_rows spellings;
     folds: batches dependence;
     design: derive;
-    search: plan_inputs changes weigh_inputs trials tasks choose assess;
+    search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks holdout choose assess;
     model: fit predict describe shuffle variables;
-    trust: natural_bounds profiles fit_support fit_noise serve interval_ends chances carry health error_check contest;
+    trust: natural_bounds profiles fit_support fit_noise serve interval_ends chances joint_chance carry health error_check contest;
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;

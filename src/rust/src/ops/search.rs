@@ -5,8 +5,9 @@ use selfx_core::features::pca;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::math::matrix::gather;
 use selfx_core::math::stats::skewness;
-use selfx_core::math::usable::usable;
+use selfx_core::math::usable::{filled, usable};
 use selfx_core::metrics::scores::Scores;
+use selfx_core::model::ensemble::Member;
 use selfx_core::model::feature::Features;
 use selfx_core::model::recipe::View;
 use selfx_core::runtime::Control;
@@ -14,15 +15,16 @@ use selfx_core::search::grid::{Outcome, run_tasks};
 use selfx_core::search::input_sets::{InputSet, sample};
 use selfx_core::search::lookback::{self, Form};
 use selfx_core::search::pilots::Pilots;
-use selfx_core::search::problem::Problem;
+use selfx_core::search::problem::{Problem, Split};
+use selfx_core::search::racing::Race;
 use selfx_core::search::trials::{Done, Grid, HeldOut, Progress, Trial, Verdict};
-use selfx_core::search::{choice, selection};
+use selfx_core::search::{choice, holdout, selection, treatments};
 use selfx_core::seed::Seed;
 use selfx_core::{record, typed};
 
 typed! {
     pub struct PlanInputs<'a> { problem: Problem<'a>, features: Features, pilots: Pilots<'a>, numbers: Matrix<'a> }
-    pub struct ToChanges { features: Features, view: View }
+    pub struct ToChanges { features: Features, view: View, classes: usize }
     pub struct Sample { view: View, rows: Vec<usize> }
     pub struct WeighInputs<'a> {
         data: Dataset<'a>,
@@ -38,11 +40,14 @@ typed! {
         problem: Problem<'a>,
         sets: Vec<InputSet>,
         trials: Vec<Trial<'a>>,
-        races: bool,
+        race: Race,
         /// If given, the tasks run elsewhere, and these have.
         done: Option<Vec<Done<'a>>>,
     }
     pub struct Tasks<'a> { grid: Trials<'a>, numbers: Vec<usize> }
+    pub struct Holdout<'a> { problem: Problem<'a>, members: Vec<Member<'a>>, split: Split, judge: Problem<'a> }
+    pub struct Values<'a> { y: &'a [f64] }
+    pub struct Columns<'a> { x: Matrix<'a> }
     pub struct Choose<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>>, eligible: Vec<usize>, orness: f64 }
     pub struct Assess<'a> { problem: Problem<'a>, held_out: Prediction<'a>, orness: f64 }
 }
@@ -68,7 +73,7 @@ pub fn plan_inputs(args: PlanInputs, control: &Control) -> Result<Owned> {
 }
 
 pub fn changes(args: ToChanges, _: &Control) -> Result<Owned> {
-    let changes = Some(lookback::changes(&args.features, &args.view.columns));
+    let changes = Some(lookback::changes(&args.features, &args.view.columns, args.classes));
     Ok(View { changes, ..args.view }.to_record())
 }
 
@@ -122,6 +127,7 @@ fn pack_verdict(verdict: Verdict) -> Owned {
         pack_scores(own.scores)
             .with("predictions", own.predictions)
             .with("training_error", own.training_error)
+            .with("gain", own.gain)
     };
     match verdict {
         Verdict::Failed(cause) => record!("failure" => cause.as_str()),
@@ -134,12 +140,12 @@ fn pack_verdict(verdict: Verdict) -> Owned {
 
 /// The `verdicts`, or the numbers of the tasks that are `wanted` first.
 pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
-    let mut grid = Grid::new(&args.problem, &args.sets, &args.trials, args.races);
+    let mut grid = Grid::new(&args.problem, &args.sets, &args.trials, args.race);
     let progress = match args.done {
         None => Progress::Finished(grid.run(control)?),
         Some(done) => {
             done.into_iter().for_each(|done| grid.enter(done.task.0, done.outcome));
-            grid.progress()
+            grid.progress()?
         }
     };
     Ok(match progress {
@@ -151,10 +157,24 @@ pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
 }
 
 pub fn tasks(Tasks { grid, numbers }: Tasks, control: &Control) -> Result<Owned> {
-    let tasks = Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.races).tasks;
+    let tasks = Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.race).tasks;
     let outcomes = run_tasks(&grid.problem, &gather(&tasks, &numbers), control)?;
     let done = |(outcome, task): (Outcome<'static>, usize)| record!("task" => task + 1, "outcome" => outcome.into_record());
     Ok(record!("done" => outcomes.into_iter().zip(numbers).map(done).collect::<Vec<_>>()))
+}
+
+pub fn holdout(args: Holdout, control: &Control) -> Result<Owned> {
+    let found = holdout::run(&args.problem, &args.members, &args.split, &args.judge, control)?;
+    let pack = |(verdict, pipeline)| pack_verdict(verdict).with_some("pipeline", pipeline);
+    Ok(record!("verdicts" => found.into_iter().map(pack).collect::<Vec<_>>()))
+}
+
+pub fn is_skewed(Values { y }: Values, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => treatments::is_skewed(y)))
+}
+
+pub fn find_spectrum(Columns { x }: Columns, _: &Control) -> Result<Owned> {
+    Ok(record!("places" => positions(&treatments::find_spectrum(&filled(&x)).collect::<Vec<_>>())))
 }
 
 pub fn choose(args: Choose, control: &Control) -> Result<Owned> {

@@ -14,7 +14,7 @@ use selfx_core::trust::noise::{self, Noise, Predicted};
 use selfx_core::trust::outage::{self, Absent};
 use selfx_core::trust::profile::Profile;
 use selfx_core::trust::support::{self, Support};
-use selfx_core::trust::{bounds, carry, drift, profile};
+use selfx_core::trust::{bounds, carry, drift, joint, profile};
 use selfx_core::{record, typed};
 
 typed! {
@@ -46,6 +46,7 @@ typed! {
     }
     pub struct Interval<'a> { scores: Scores<'a>, level: f64 }
     pub struct Chances<'a> { scores: Scores<'a>, limits: &'a [f64] }
+    pub struct Joint<'a> { lower: Matrix<'a>, upper: Matrix<'a>, correlations: Matrix<'a> }
     pub struct Carry<'a> { errors: &'a [f64], places: &'a [f64] }
     pub struct Health<'a> {
         /// The numeric inputs, and their behaviour in training.
@@ -100,7 +101,13 @@ pub fn serve(args: Serve, control: &Control) -> Result<Owned> {
     let (values, disagreement) =
         Ensemble::load(&args.members, x.cols())?.predict_with_disagreement(x, control)?;
     let places = support.places(x, control)?;
-    let rows = Predicted { x, values: values.col(0), disagreement: &disagreement, ages, absent };
+    let rows = Predicted {
+        x,
+        values: &values.data()[..x.rows()],
+        disagreement: &disagreement,
+        ages,
+        absent,
+    };
     let scales = args
         .noise
         .as_ref()
@@ -121,6 +128,10 @@ pub fn interval_ends(args: Interval, _: &Control) -> Result<Owned> {
 
 pub fn chances(args: Chances, _: &Control) -> Result<Owned> {
     Ok(record!("value" => args.scores.below(args.limits)))
+}
+
+pub fn joint_chance(args: Joint, control: &Control) -> Result<Owned> {
+    Ok(record!("value" => joint::chances(&args.lower, &args.upper, &args.correlations, control)?))
 }
 
 pub fn carry(args: Carry, _: &Control) -> Result<Owned> {

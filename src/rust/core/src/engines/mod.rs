@@ -1,7 +1,10 @@
 //! What learners are built from. An engine knows nothing of learners.
 
+pub mod boost;
 pub mod expression;
 pub mod fuzzy;
 pub mod linear;
 pub mod network;
+pub mod pool;
+pub mod process;
 pub mod tree;

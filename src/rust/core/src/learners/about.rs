@@ -25,6 +25,8 @@ pub const NETWORKS: Family = Family::paper("runNN", "Neural Networks");
 pub const BASELINE: Family = Family::added("baseline", "Baseline");
 pub const SHRINKAGE: Family = Family::added("runPLS", "Regularised Linear Models");
 pub const TREES: Family = Family::added("runTrees", "Randomised Trees");
+pub const AVERAGED: Family = Family::added("runNets", "Averaged Networks");
+pub const CLASSIFIERS: Family = Family::added("classes", "Classifiers");
 pub const FUZZY: Family = Family::paper("runFRBS", "Fuzzy Rule-Based Systems");
 
 /// A name on the leaderboard, and which of the learner's outputs it stands for.
@@ -51,6 +53,12 @@ pub struct About {
     pub settings: Vec<Setting>,
     /// Whether normalising the inputs can change the answer. If not, it is fitted once.
     pub uses_scale: bool,
+    pub takes_numbers: bool,
+    pub takes_classes: bool,
+    /// Whether it takes weights. If not, it gets each row as often as its weight asks.
+    pub weighs: bool,
+    /// Whether it can take the numbers of labels as labels.
+    pub splits_labels: bool,
     /// A longer table is sampled down to this many training rows.
     pub row_limit: usize,
     /// The rough time of a fit, relative to the others. Long tasks start first.
@@ -61,7 +69,18 @@ impl About {
     pub fn new(family: Family, id: &'static str, label: &'static str) -> About {
         let entries = vec![Entry { id, label, output: 0 }];
         let row_limit = usize::MAX;
-        About { family, entries, settings: Vec::new(), uses_scale: false, row_limit, cost: 1 }
+        About {
+            family,
+            entries,
+            settings: Vec::new(),
+            uses_scale: false,
+            takes_numbers: true,
+            takes_classes: false,
+            weighs: false,
+            splits_labels: false,
+            row_limit,
+            cost: 1,
+        }
     }
 
     pub fn entry(mut self, id: &'static str, label: &'static str, output: usize) -> About {
@@ -76,6 +95,18 @@ impl About {
 
     pub fn using_scale(self) -> About {
         About { uses_scale: true, ..self }
+    }
+
+    pub fn weighing(self) -> About {
+        About { weighs: true, ..self }
+    }
+
+    pub fn also_classes(self) -> About {
+        About { takes_classes: true, ..self.weighing() }
+    }
+
+    pub fn only_classes(self) -> About {
+        About { takes_numbers: false, ..self.also_classes() }
     }
 
     pub fn work(self, cost: u32, row_limit: usize) -> About {

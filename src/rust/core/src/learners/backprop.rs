@@ -26,13 +26,14 @@ impl Learner for Backprop {
             .setting("hidden", 1.0, 1.0, 500.0)
             .setting("iterations", 100_000.0, 1.0, 1e6)
             .using_scale()
+            .weighing()
             .work(5, 50_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let target = Scale::fit(Normalisation::ZScore, job.y);
         let shape = Shape { inputs: job.x.cols(), hidden: job.options.count("hidden") };
-        let mut passes = Passes::new(job.x, &target.apply(job.y), shape);
+        let mut passes = Passes::new(job.x, &target.apply(job.y), job.weights, shape);
         let mut rng = job.seed.rng();
         let mut weights: Vec<f64> = (0..shape.weights()).map(|_| normal(&mut rng)).collect();
         let mut gradient = vec![0.0; weights.len()];

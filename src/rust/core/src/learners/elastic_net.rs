@@ -5,7 +5,7 @@ use super::about::{About, SHRINKAGE};
 use super::fitted::Loaded;
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
-use crate::engines::linear::path::{self, Moments};
+use crate::engines::linear::path::{self, Moments, Path};
 use crate::engines::linear::plane::Plane;
 use crate::error::Result;
 use crate::math::simd::axpy;
@@ -17,12 +17,10 @@ pub struct ElasticNet;
 
 impl Learner for ElasticNet {
     fn about(&self) -> About {
-        About::new(SHRINKAGE, "elastic_net", "elastic net").setting("alpha", 0.8, 0.0, 1.0).setting(
-            "penalty",
-            f64::NAN,
-            0.0,
-            1e6,
-        )
+        About::new(SHRINKAGE, "elastic_net", "elastic net")
+            .weighing()
+            .setting("alpha", 0.8, 0.0, 1.0)
+            .setting("penalty", f64::NAN, 0.0, 1e6)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
@@ -43,7 +41,14 @@ impl Learner for ElasticNet {
             };
             (0..steps).map(solve).collect()
         };
-        Ok(path::fit(job.x, job.y, STEPS, given.map(|_| 1), job.control, path)?.0.into_record())
+        let path = Path {
+            steps: STEPS,
+            fixed: given.map(|_| 1),
+            may_rotate: false,
+            same_unit: false,
+            slopes: path,
+        };
+        Ok(path::fit(job.rows(), &path, job.control)?.0.into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

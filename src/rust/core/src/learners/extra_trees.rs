@@ -2,7 +2,8 @@
 //! the best of a few random cuts at each node.
 
 use super::about::{About, TREES};
-use super::fitted::Loaded;
+use super::class_forest::{self, ClassForest};
+use super::fitted::{Loaded, classes_in};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::engines::tree::grow::{Grower, Plan};
@@ -18,14 +19,17 @@ impl Learner for ExtraTrees {
         About::new(TREES, "extra_trees", "extremely randomised trees")
             .setting("trees", 200.0, 1.0, 5_000.0)
             .setting("share", 0.7, 0.0, 1.0)
+            .also_classes()
             .work(60, 50_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (y, count) = (centred(job.y), job.options.count("trees"));
+        if job.classes > 0 {
+            return class_forest::grow(job, count, job.share_of_inputs(), 1, true);
+        }
         let plan = Plan {
             x: job.x,
-            bins: None,
             mtry: job.share_of_inputs(),
             depth: usize::MAX,
             // Leaves grow with a long table, which bounds the model's size.
@@ -34,14 +38,17 @@ impl Learner for ExtraTrees {
             rate: 1.0 / count as f64,
         };
         let grow = |number: usize| {
-            let mut rows: Vec<u32> = (0..y.len() as u32).collect();
-            Grower::new(plan).grow(&y, &mut rows, &mut job.seed.part(number).rng(), job.control)
+            let mut rng = job.seed.part(number).rng();
+            Grower::new(plan).grow(&y, &mut job.drawn(&mut rng), &mut rng, job.control)
         };
         let trees = (0..count).into_par_iter().map(grow).collect::<Result<_>>()?;
         Ok(tree::pack(trees).with("level", mean(job.y)))
     }
 
-    fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        if classes_in(record)? > 0 {
+            return ClassForest.load(record, inputs);
+        }
         Ok(Box::new(TreeSum::from_record(record)?))
     }
 }

@@ -10,6 +10,7 @@ use crate::math::matrix::Matrix;
 use crate::runtime::Control;
 
 pub trait Fitted: Sync {
+    /// A number for each row or, class by class, a probability for each.
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>>;
 
     /// Every output of a fit that serves several leaderboard entries.
@@ -50,6 +51,15 @@ impl<F: Fitted> Fitted for OnScale<F> {
     fn describe(&self) -> Owned {
         self.inner.describe()
     }
+}
+
+/// The number of classes in a learner's record, which is 0 for numbers.
+pub fn classes_in(record: &Record) -> Result<usize> {
+    record.get("classes").map_or(Ok(0), |_| record.count("classes"))
+}
+
+pub fn with_classes(record: Owned, classes: usize) -> Owned {
+    record.with_some("classes", (classes > 0).then_some(classes))
 }
 
 impl Fitted for Plane {

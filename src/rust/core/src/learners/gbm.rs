@@ -1,22 +1,27 @@
-//! Gradient-boosted trees for squared error.
+//! Gradient-boosted trees (see [`crate::engines::boost`]).
 //!
-//! A sixth of the rows is held out to find the number of rounds, and the model is then boosted again
-//! on all rows. The trees are our own because boosting libraries can be neither stopped mid-fit nor
-//! given random cuts, which make for a much smoother fit on small tables.
+//! Some rows are held out to find the number of rounds. A short table is then boosted again on all
+//! rows, and a longer one goes on with them for some more rounds.
 
 use super::about::{About, Family};
-use super::fitted::Loaded;
+use super::fitted::{Fitted, Loaded, classes_in};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
-use crate::engines::tree::grow::{Grower, Plan};
-use crate::engines::tree::splits::Bins;
-use crate::engines::tree::{self, Nodes, TreeSum};
-use crate::error::Result;
-use crate::math::stats::{centred, mean};
-use rand::RngExt;
+use crate::engines::boost::grow::Shape;
+use crate::engines::boost::{Booster, Plan};
+use crate::engines::tree::bins::Binned;
+use crate::engines::tree::{self, TreeSum};
+use crate::error::{Result, intact};
+use crate::loss;
+use crate::math::matrix::Matrix;
+use crate::math::softmax::softmax;
+use crate::record;
+use crate::runtime::Control;
 
-/// The share of the rows that each tree sees.
-const SUBSAMPLE: f64 = 0.7;
+/// A table of fewer rows is short.
+const SHORT: usize = 1_500;
+/// The held-out error is measured after every so many rounds.
+const STRIDE: usize = 4;
 
 pub struct Gbm {
     id: &'static str,
@@ -35,80 +40,112 @@ pub const RANDOM: Gbm =
 
 impl Learner for Gbm {
     fn about(&self) -> About {
-        About::new(Family::added("runGBM", "Gradient Boosting"), self.id, self.label)
-            .setting("depth", self.depth, 1.0, 20.0)
+        let about = About::new(Family::added("runGBM", "Gradient Boosting"), self.id, self.label)
+            .setting("depth", self.depth, 1.0, 30.0)
+            .setting("leaves", 256.0, 2.0, 4_096.0)
+            .setting("least_rows", 3.0 - 2.0 * self.random, 1.0, 1e6)
+            .setting("penalty", 2.0, 0.0, 1e6)
             .setting("rate", self.rate, 1e-3, 1.0)
             .setting("random", self.random, 0.0, 1.0)
             .setting("rounds", 3000.0, 1.0, 50_000.0)
             .setting("share", 0.6, 0.0, 1.0)
-            .work(150, 100_000)
+            .setting("subsample", 0.7, 0.05, 1.0)
+            .setting("stop_early", 1.0, 0.0, 1.0);
+        About { splits_labels: true, ..about.also_classes().work(150, usize::MAX) }
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        let (n, most) = (job.y.len() as u32, job.options.count("rounds"));
-        let bins = (job.options.count("random") == 0).then(|| Bins::new(job.x));
+        let (n, target, options) = (job.y.len(), job.target(), &job.options);
+        let random = options.count("random") > 0;
+        let bins =
+            Binned::all(job.x, job.labelled, if random { 256 } else { (n / 8).clamp(32, 256) });
         let plan = Plan {
-            x: job.x,
-            bins: bins.as_ref(),
-            mtry: job.share_of_inputs(),
-            depth: job.options.count("depth"),
-            least_rows: if bins.is_some() { 3 } else { 1 },
-            penalty: 2.0,
-            rate: job.options.real("rate"),
+            shape: Shape {
+                depth: options.count("depth"),
+                leaves: options.count("leaves"),
+                share: options.real("share"),
+                random,
+            },
+            rate: options.real("rate"),
+            subsample: options.real("subsample"),
+            least_rows: options.real("least_rows"),
+            penalty: options.real("penalty"),
         };
-        let (held_out, training): (Vec<u32>, Vec<u32>) = if job.rows_depend {
-            (0..n).partition(|&row| u64::from(row) * 18 / u64::from(n) % 6 == 5)
-        } else {
-            let mut rng = job.seed.named("held out").rng();
-            (0..n).partition(|_| rng.random_ratio(1, 6))
-        };
-        let mut rounds = most.min(30);
-        if held_out.len() >= 3 && training.len() >= 3 {
-            // The error on few held-out rows is noisy, and more rounds seldom do harm.
-            let patience = if n < 4_000 { 120 } else { 40 };
-            let mut best = (f64::INFINITY, 1);
-            boost(job, plan, &training, |round, residuals| {
-                let error: f64 = held_out.iter().map(|&row| residuals[row as usize].powi(2)).sum();
-                if error < best.0 * (1.0 - 1e-4) {
-                    best = (error, round);
-                }
-                round < most && round < best.1 + patience + best.1 / 4
-            })?;
-            rounds = (best.1 + best.1 / if n < 4_000 { 2 } else { 5 }).min(most);
+        let start = || Booster::new(&bins, &target, plan, job.seed.rng());
+        let (mut booster, mut rounds) = (start(), options.count("rounds"));
+        if options.count("stop_early") > 0 {
+            let best = if n < 18 { 20 } else { stop_early(job, &mut booster)? };
+            rounds = rounds.min(best + best / if n < SHORT { 3 } else { 8 });
+            if n < SHORT {
+                booster = start();
+            }
         }
-        let trees = boost(job, plan, &(0..n).collect::<Vec<_>>(), |round, _| round < rounds)?;
-        Ok(tree::pack(trees).with("level", mean(job.y)))
+        let usable = vec![true; n];
+        while booster.rounds() < rounds {
+            booster.round(&usable, job.control)?;
+        }
+        let levels = loss::for_classes(job.classes).start_scores(&target);
+        let mut parts: Vec<Owned> = booster
+            .trees
+            .into_iter()
+            .zip(levels)
+            .map(|(mut trees, level)| {
+                if trees.is_empty() {
+                    trees.push(tree::Nodes::default());
+                    trees[0].leaf(0.0);
+                }
+                tree::pack(trees).with("level", level)
+            })
+            .collect();
+        Ok(if job.classes == 0 {
+            parts.remove(0)
+        } else {
+            record!("parts" => parts, "classes" => job.classes)
+        })
     }
 
     fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
-        Ok(Box::new(TreeSum::from_record(record)?))
+        if classes_in(record)? == 0 {
+            return Ok(Box::new(TreeSum::from_record(record)?));
+        }
+        let parts: Vec<TreeSum> = record
+            .records("parts")?
+            .into_iter()
+            .map(TreeSum::from_record)
+            .collect::<Result<_>>()?;
+        intact(parts.len() == classes_in(record)?, "parts")?;
+        Ok(Box::new(Scores(parts)))
     }
 }
 
-/// Adds trees on the `training` rows while `go_on` says so, given the round and all rows' residuals.
-fn boost(
-    job: &Job,
-    plan: Plan,
-    training: &[u32],
-    mut go_on: impl FnMut(usize, &[f64]) -> bool,
-) -> Result<Vec<Nodes>> {
-    let (mut grower, mut rng) = (Grower::new(plan), job.seed.rng());
-    let (mut residuals, mut trees) = (centred(job.y), Vec::new());
-    let (mut all, mut sample): (Vec<u32>, _) =
-        ((0..job.y.len() as u32).collect(), training.to_vec());
-    loop {
-        let mut drawn = 0;
-        for &row in training {
-            sample[drawn] = row;
-            drawn += usize::from(rng.random::<f64>() < SUBSAMPLE);
+/// Leaves the `booster` at the round with the least held-out error, and returns that round.
+fn stop_early(job: &Job, booster: &mut Booster) -> Result<usize> {
+    let (n, most) = (job.y.len(), job.options.count("rounds"));
+    let [_, held_out] = job.hold_out(0, if n < SHORT { 6 } else { (n / 15_000).max(10) });
+    let (target, mut usable) = (job.target().take(&held_out), vec![true; n]);
+    held_out.iter().for_each(|&row| usable[row] = false);
+    // The error on few held-out rows is noisy, and more rounds seldom do harm.
+    let patience = if n < SHORT && job.classes == 0 { 80 } else { 30 };
+    let mut best = (f64::INFINITY, booster.mark());
+    while booster.rounds() < most.min(best.1.0 + best.1.0 / 8 + patience) {
+        (0..STRIDE.min(most - booster.rounds()))
+            .try_for_each(|_| booster.round(&usable, job.control))?;
+        let error = booster.error(&held_out, &target);
+        if error < best.0 * (1.0 - 2e-4) {
+            best = (error, booster.mark());
         }
-        let nodes = grower.grow(&residuals, &mut sample[..drawn], &mut rng, job.control)?;
-        nodes.tree().route(job.x, &mut all, |value, rows| {
-            rows.iter().for_each(|&row| residuals[row as usize] -= value);
-        })?;
-        trees.push(nodes);
-        if !go_on(trees.len(), &residuals) {
-            return Ok(trees);
-        }
+    }
+    booster.go_back(best.1);
+    Ok(booster.rounds().max(1))
+}
+
+/// The trees of each class.
+struct Scores<'a>(Vec<TreeSum<'a>>);
+
+impl Fitted for Scores<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        let scores: Vec<Vec<f64>> =
+            self.0.iter().map(|own| own.predict(x, control)).collect::<Result<_>>()?;
+        Ok(softmax(Matrix::from_columns(x.rows(), &scores)).into_data())
     }
 }

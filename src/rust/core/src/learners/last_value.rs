@@ -13,7 +13,7 @@ pub struct LastValue;
 
 impl Learner for LastValue {
     fn about(&self) -> About {
-        About::new(BASELINE, "last_value", "the last known value")
+        About::new(BASELINE, "last_value", "the last known value").weighing()
     }
 
     fn fit(&self, _: &Job) -> Result<Owned> {

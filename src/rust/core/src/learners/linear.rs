@@ -12,15 +12,13 @@ pub struct Linear;
 
 impl Learner for Linear {
     fn about(&self) -> About {
-        About::new(Family::paper("runLM", "Linear Models"), "lm", "linear regression").entry(
-            "glm",
-            "Gaussian generalised linear model",
-            0,
-        )
+        About::new(Family::paper("runLM", "Linear Models"), "lm", "linear regression")
+            .weighing()
+            .entry("glm", "Gaussian generalised linear model", 0)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        Ok(Plane::least_squares(job.x, job.y, job.control)?.into_record())
+        Ok(Plane::weighted(job.x, job.y, job.weights, job.control)?.into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

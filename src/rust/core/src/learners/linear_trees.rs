@@ -30,18 +30,22 @@ impl Learner for LinearTrees {
             .setting("trees", 60.0, 1.0, 2_000.0)
             .setting("share", 0.7, 0.0, 1.0)
             .setting("penalty", 2.0, 1e-3, 1e3)
+            .weighing()
             .work(50, 50_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (data, p) = (Scaled::z_scores(job.x, job.y), job.x.cols());
-        let global = path::ridge(&data.x, &data.y, None, job.control)?;
+        let global = path::ridge(
+            path::Rows { x: &data.x, y: &data.y, weights: job.weights },
+            None,
+            job.control,
+        )?;
         let residuals = global.residuals(&data.x, &data.y);
         // Leaves are fewer where rows or inputs are many, which bounds the model's size.
         let least_rows = (data.y.len() * (p + 1) / 20_000).max(4);
         let mtry = job.share_of_inputs();
-        let plan =
-            Plan { x: &data.x, bins: None, mtry, depth: 14, least_rows, penalty: 1.0, rate: 1.0 };
+        let plan = Plan { x: &data.x, mtry, depth: 14, least_rows, penalty: 1.0, rate: 1.0 };
         let root =
             [&global.slopes[..], &[global.level - dot(&global.slopes, &global.centre)]].concat();
         let numbers = (0..job.options.count("trees")).into_par_iter();
@@ -107,7 +111,7 @@ fn grow(
     let (mut rng, mut grower) = (job.seed.part(number).rng(), Grower::new(plan));
     let (mut residuals, mut inputs): (_, Vec<usize>) =
         (residuals.to_vec(), (0..plan.x.cols()).collect());
-    let mut rows: Vec<u32> = (0..residuals.len() as u32).collect();
+    let mut rows = job.drawn(&mut rng);
     let (mut nodes, mut planes) = (Nodes::default(), Vec::new());
     let mut open = vec![(nodes.leaf(0.0), 0, rows.len(), 0, root.to_vec())];
     while let Some((node, start, end, depth, mut plane)) = open.pop() {

@@ -1,12 +1,12 @@
-//! The training mean: the baseline that every candidate has to beat.
+//! The training mean, or the classes' shares: the baseline that every candidate has to beat.
 
 use super::about::{About, BASELINE};
-use super::fitted::{Fitted, Loaded};
+use super::fitted::{Fitted, Loaded, classes_in, with_classes};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::error::Result;
+use crate::loss;
 use crate::math::matrix::Matrix;
-use crate::math::stats::mean;
 use crate::record;
 use crate::runtime::Control;
 
@@ -14,22 +14,25 @@ pub struct Mean;
 
 impl Learner for Mean {
     fn about(&self) -> About {
-        About::new(BASELINE, "mean", "the training mean")
+        About::new(BASELINE, "mean", "the training mean").also_classes()
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        Ok(record!("mean" => mean(job.y)))
+        Ok(with_classes(
+            record!("mean" => loss::for_classes(job.classes).start(&job.target())),
+            job.classes,
+        ))
     }
 
     fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
-        Ok(Box::new(Constant(record.real("mean")?)))
+        Ok(Box::new(Constant(record.finite("mean", classes_in(record)?.max(1))?)))
     }
 }
 
-struct Constant(f64);
+struct Constant<'a>(&'a [f64]);
 
-impl Fitted for Constant {
+impl Fitted for Constant<'_> {
     fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
-        Ok(vec![self.0; x.rows()])
+        Ok(Matrix::from_fn(x.rows(), self.0.len(), |_, k| self.0[k]).into_data())
     }
 }

@@ -1,6 +1,6 @@
 //! An average of networks on z-scores, each from its own start and with its own penalty.
 
-use super::about::{About, Family};
+use super::about::{AVERAGED, About};
 use super::fitted::{Fitted, Loaded, on_scale};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
@@ -21,10 +21,11 @@ pub struct Nets;
 
 impl Learner for Nets {
     fn about(&self) -> About {
-        About::new(Family::added("runNets", "Averaged Networks"), "nets", "average of networks")
+        About::new(AVERAGED, "nets", "average of networks")
             .setting("networks", 6.0, 1.0, 200.0)
             .setting("hidden", f64::NAN, 1.0, 500.0)
             .setting("iterations", 2500.0, 1.0, 1e6)
+            .weighing()
             .work(120, 50_000)
     }
 
@@ -40,7 +41,7 @@ impl Learner for Nets {
             let seed = job.seed.part(number);
             let mut weights =
                 shape.uniform_start((2.0 / (inputs as f64).sqrt()).min(1.0), &mut seed.rng());
-            train((&data.x, &data.y), shape, &mut weights, &plan, seed, job.control)?;
+            train((&data.x, &data.y, job.weights), shape, &mut weights, &plan, seed, job.control)?;
             Ok(network::to_record(shape, weights, Scale { centre: 0.0, spread: 1.0 }, true))
         };
         let numbers = (0..job.options.count("networks")).into_par_iter();

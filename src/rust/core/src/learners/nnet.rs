@@ -32,6 +32,7 @@ impl Learner for Nnet {
             .setting("penalty", f64::NAN, 0.0, 1e6)
             .setting("tolerance", 2e-3, 0.0, 1.0)
             .using_scale()
+            .weighing()
             .work(self.iterations / 100, 50_000)
     }
 
@@ -45,7 +46,7 @@ impl Learner for Nnet {
             tolerance: job.options.real("tolerance"),
         };
         let trained = train(
-            (job.x, &target.apply(job.y)),
+            (job.x, &target.apply(job.y), job.weights),
             shape,
             &mut weights,
             &plan,

@@ -5,7 +5,7 @@ use super::about::{About, SHRINKAGE};
 use super::fitted::Loaded;
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
-use crate::engines::linear::path::{self, Moments, orthogonalise};
+use crate::engines::linear::path::{self, Moments, Path, orthogonalise};
 use crate::engines::linear::plane::Plane;
 use crate::error::Result;
 use crate::math::simd::{axpy, dot};
@@ -16,19 +16,23 @@ pub struct Pls;
 
 impl Learner for Pls {
     fn about(&self) -> About {
-        About::new(SHRINKAGE, "pls", "partial least squares").setting(
-            "components",
-            f64::NAN,
-            1.0,
-            1e3,
-        )
+        About::new(SHRINKAGE, "pls", "partial least squares")
+            .setting("same_unit", 0.0, 0.0, 1.0)
+            .weighing()
+            .setting("components", f64::NAN, 1.0, 1e3)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let given = job.options.given("components").map(|count| count as usize);
-        let most = MOST_COMPONENTS.min(job.x.cols());
-        let (plane, components) =
-            path::fit(job.x, job.y, most, given, job.control, |m, k| Ok(slopes(m, k)))?;
+        let slopes = |moments: &Moments, steps: usize| Ok(slopes(moments, steps));
+        let path = Path {
+            steps: MOST_COMPONENTS.min(job.x.cols()),
+            fixed: given,
+            may_rotate: true,
+            same_unit: job.options.count("same_unit") > 0,
+            slopes,
+        };
+        let (plane, components) = path::fit(job.rows(), &path, job.control)?;
         Ok(plane.into_record().with("components", components))
     }
 

@@ -12,11 +12,13 @@ pub struct Ridge;
 
 impl Learner for Ridge {
     fn about(&self) -> About {
-        About::new(SHRINKAGE, "ridge", "ridge regression").setting("penalty", f64::NAN, 1e-10, 1e6)
+        About::new(SHRINKAGE, "ridge", "ridge regression")
+            .setting("penalty", f64::NAN, 1e-10, 1e6)
+            .weighing()
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        Ok(path::ridge(job.x, job.y, job.options.given("penalty"), job.control)?.into_record())
+        Ok(path::ridge(job.rows(), job.options.given("penalty"), job.control)?.into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

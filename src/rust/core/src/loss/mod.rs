@@ -1,12 +1,18 @@
 //! How a miss is counted. Each loss is one file and one line of [`ALL`].
 
+pub mod log_loss;
 pub mod squared_error;
 
 use crate::data::dataset::{Prediction, Target};
 use crate::error::Error;
 use crate::fields;
 
-pub const ALL: &[&dyn Loss] = &[&squared_error::SquaredError];
+pub const ALL: &[&dyn Loss] = &[&squared_error::SquaredError, &log_loss::LogLoss];
+
+/// The loss that learners minimise for so many `classes`, which is 0 for numbers.
+pub fn for_classes(classes: usize) -> &'static dyn Loss {
+    ALL[usize::from(classes > 0)]
+}
 
 pub trait Loss: Sync {
     fn id(&self) -> &'static str;
@@ -17,8 +23,17 @@ pub trait Loss: Sync {
     /// Each row's loss.
     fn rows(&self, target: &Target, predicted: &Prediction) -> Vec<f64>;
 
-    /// The negative gradient of each row's loss, in the shape of the prediction.
+    /// The prediction for a learner's scores, which may be any numbers.
+    fn link(&self, scores: Prediction<'static>) -> Prediction<'static>;
+
+    /// The scores that give [`Self::start`].
+    fn start_scores(&self, target: &Target) -> Vec<f64>;
+
+    /// The negative gradient of each row's loss in the scores.
     fn residuals(&self, target: &Target, predicted: &Prediction) -> Prediction<'static>;
+
+    /// The second derivative in the score whose prediction is this.
+    fn curvature(&self, predicted: f64) -> f64;
 
     /// A mean loss in the unit that users read.
     fn in_units(&self, mean_loss: f64) -> f64;

@@ -19,7 +19,20 @@ impl Loss for SquaredError {
     }
 
     fn residuals(&self, target: &Target, predicted: &Prediction) -> Prediction<'static> {
-        Prediction::from_fn(target.rows(), 1, |i, _| target.values[i] - predicted.at(i, 0))
+        let misses = target.values.iter().zip(predicted.data()).map(|(y, p)| y - p);
+        Prediction::new(misses.collect::<Vec<_>>(), target.rows(), 1)
+    }
+
+    fn link(&self, scores: Prediction<'static>) -> Prediction<'static> {
+        scores
+    }
+
+    fn start_scores(&self, target: &Target) -> Vec<f64> {
+        self.start(target)
+    }
+
+    fn curvature(&self, _: f64) -> f64 {
+        1.0
     }
 
     fn in_units(&self, mean_loss: f64) -> f64 {

@@ -69,6 +69,14 @@ impl Cholesky {
         x
     }
 
+    /// `L`
+    pub fn factor(&self) -> Array2<f64> {
+        Array2::from_shape_fn(
+            self.lower.dim(),
+            |(i, j)| if j <= i { self.lower[[i, j]] } else { 0.0 },
+        )
+    }
+
     pub fn log_determinant(&self) -> f64 {
         2.0 * self.lower.diag().iter().map(|&d| libm::log(d)).sum::<f64>()
     }

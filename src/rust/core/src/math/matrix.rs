@@ -58,6 +58,10 @@ impl<'a> Matrix<'a> {
         &self.data
     }
 
+    pub fn into_data(self) -> Vec<f64> {
+        self.data.into_owned()
+    }
+
     #[inline]
     pub fn at(&self, row: usize, col: usize) -> f64 {
         self.data[col * self.rows + row]

@@ -9,5 +9,6 @@ pub mod matrix;
 pub mod neighbours;
 pub mod normal;
 pub mod simd;
+pub mod softmax;
 pub mod stats;
 pub mod usable;

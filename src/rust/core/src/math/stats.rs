@@ -8,6 +8,13 @@ pub fn mean(values: &[f64]) -> f64 {
     first + values.iter().map(|v| v - first).sum::<f64>() / values.len() as f64
 }
 
+pub fn weighted_mean(values: &[f64], weights: Option<&[f64]>) -> f64 {
+    let (Some(weights), Some(first)) = (weights, values.first()) else { return mean(values) };
+    first
+        + values.iter().zip(weights).map(|(v, w)| w * (v - first)).sum::<f64>()
+            / weights.iter().sum::<f64>()
+}
+
 pub fn centred(values: &[f64]) -> Vec<f64> {
     let centre = mean(values);
     values.iter().map(|v| v - centre).collect()

@@ -1,5 +1,10 @@
 //! Measures of accuracy. Each is one file and one line of [`ALL`].
 
+pub mod accuracy;
+pub mod auc;
+pub mod balanced_accuracy;
+pub mod brier;
+pub mod log_loss;
 pub mod mae;
 pub mod mape;
 pub mod mse;
@@ -11,8 +16,19 @@ pub mod scores;
 use crate::data::dataset::{Prediction, Target};
 
 /// For numbers, those of the paper's Table 2 in its order.
-pub const ALL: &[Metric] =
-    &[mse::METRIC, rse::METRIC, rmse::METRIC, mape::METRIC, mae::METRIC, r2::METRIC];
+pub const ALL: &[Metric] = &[
+    mse::METRIC,
+    rse::METRIC,
+    rmse::METRIC,
+    mape::METRIC,
+    mae::METRIC,
+    r2::METRIC,
+    log_loss::METRIC,
+    brier::METRIC,
+    accuracy::METRIC,
+    balanced_accuracy::METRIC,
+    auc::METRIC,
+];
 
 pub struct Metric {
     pub name: &'static str,
@@ -29,6 +45,11 @@ pub struct Metric {
 }
 
 impl Metric {
+    /// A metric of classes on which higher is better.
+    const fn of_classes(name: &'static str, value: fn(&Target, &Prediction) -> f64) -> Metric {
+        Metric { loss: "log_loss", higher_is_better: true, ..Metric::of_numbers(name, value) }
+    }
+
     /// A metric of a numeric target on which lower is better.
     const fn of_numbers(name: &'static str, value: fn(&Target, &Prediction) -> f64) -> Metric {
         Metric {

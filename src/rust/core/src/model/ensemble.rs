@@ -1,10 +1,11 @@
-//! A model: the weighted sum of some pipelines.
+//! A model: the weighted sum of some pipelines or, for classes, their [`pool`].
 
 use super::pipeline::Pipeline;
 use super::recipe::{Method, Recipe, View};
 use crate::data::dataset::Prediction;
 use crate::data::record::Record;
 use crate::data::typed::Index;
+use crate::engines::pool;
 use crate::error::{Error, Result, intact};
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
@@ -21,6 +22,8 @@ typed! {
         /// Which of the learner's outputs counts.
         pub output: Index,
         pub weight: f64,
+        /// A factor on its predictions, which makes those of a logarithm right on average.
+        pub gain: Option<f64>,
         /// Absent until it is fitted.
         pub pipeline: Option<&'a Record<'a>>,
     }
@@ -68,9 +71,13 @@ impl<'a> Ensemble<'a> {
             let part = |(member, pipeline): &(&Member, Pipeline)| {
                 let output =
                     pipeline.outputs(x, &rows_of(chunk), control)?.into_iter().nth(member.output.0);
-                output.ok_or(Error::Damaged("output".into()))
+                let (output, gain) =
+                    (output.ok_or(Error::Damaged("output".into()))?, member.gain.unwrap_or(1.0));
+                Ok(output.map(|value| gain * value))
             };
-            Ok(combine(&self.members.iter().map(part).collect::<Result<Vec<_>>>()?, &weights))
+            let parts = self.members.iter().map(part).collect::<Result<Vec<_>>>()?;
+            intact(parts.iter().all(|own| own.cols() == parts[0].cols()), "members")?;
+            Ok(combine(&parts, &weights))
         })?;
         let mut all =
             Prediction::missing(x.rows(), chunks.first().map_or(1, |first| first.0.cols()));
@@ -81,6 +88,12 @@ impl<'a> Ensemble<'a> {
 
 /// The weighted sum of the `parts`, and for each row their weighted standard deviation.
 pub fn combine(parts: &[Prediction], weights: &[f64]) -> (Prediction<'static>, Vec<f64>) {
+    if parts[0].cols() > 1 {
+        return (
+            pool::combine(&parts.iter().map(pool::logs).collect::<Vec<_>>(), weights),
+            vec![0.0; parts[0].rows()],
+        );
+    }
     let (rows, mut sums) = (parts[0].rows(), vec![0.0; parts[0].data().len()]);
     parts.iter().zip(weights).for_each(|(part, &weight)| axpy(weight, part.data(), &mut sums));
     let square = |i: usize| -> f64 {

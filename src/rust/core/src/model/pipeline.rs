@@ -2,15 +2,18 @@
 
 use super::recipe::{Recipe, Training};
 use super::steps::{self, Context, Rows, Step, Transform};
-use crate::data::dataset::{Dataset, Prediction};
+use crate::data::dataset::{Dataset, Prediction, Target};
 use crate::data::record::{Owned, Record};
 use crate::error::{Error, Result};
 use crate::learners::Job;
 use crate::learners::fitted::Loaded;
+use crate::math::draw::by_weight;
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
+use crate::math::stats::all;
 use crate::record;
 use crate::runtime::Control;
+use crate::seed::Seed;
 
 pub struct Pipeline<'a> {
     columns: &'a [usize],
@@ -31,15 +34,41 @@ pub fn fit(
 ) -> Result<Owned> {
     recipe.view.check(data.x.cols())?;
     let mut data = data.select(&recipe.rows_used(training), &recipe.view.columns);
-    let (rows_depend, mut steps) = (training.rows_depend, Owned::default());
+    data.target.normalise_weights();
+    let (mut rows_depend, mut steps) = (training.rows_depend, Owned::default());
     for step in steps_of(recipe) {
         steps =
             steps.with(step.id(), step.fit(&mut data, &Context { recipe, rows_depend, control })?);
     }
     let learner = recipe.method.learner;
     let (options, seed) = (learner.about().options(recipe.method.options)?, recipe.seed(training));
-    let job = Job { x: &data.x, y: &data.target.values, options, seed, rows_depend, control };
+    if data.target.weights.is_some() && !learner.about().weighs {
+        // The copies of a row are neighbours, and must be held out together.
+        (data, rows_depend) = (repeated_by_weight(&data, seed), true);
+    }
+    let (Target { values, classes, weights }, labelled) = (&data.target, &recipe.labelled());
+    let job = Job {
+        x: &data.x,
+        y: values,
+        classes: *classes,
+        weights: weights.as_deref(),
+        labelled,
+        options,
+        seed,
+        rows_depend,
+        control,
+    };
     Ok(record!("steps" => steps, "state" => learner.fit(&job)?))
+}
+
+fn repeated_by_weight(data: &Dataset, seed: Seed) -> Dataset<'static> {
+    let rows: Vec<u32> = (0..data.rows() as u32).collect();
+    let rows =
+        by_weight(&rows, data.target.weights.as_deref(), 1.0, &mut seed.named("weights").rng());
+    let mut drawn = data
+        .select(&rows.into_iter().map(|row| row as usize).collect::<Vec<_>>(), &all(data.x.cols()));
+    drawn.target.weights = None;
+    drawn
 }
 
 impl<'a> Pipeline<'a> {
@@ -61,11 +90,14 @@ impl<'a> Pipeline<'a> {
         control: &Control,
     ) -> Result<Vec<Prediction<'static>>> {
         let mut rows = Rows { x: x.select(rows, self.columns), start: vec![0.0; rows.len()] };
-        self.steps.iter().for_each(|step| step.apply(&mut rows));
+        self.steps.iter().try_for_each(|step| step.apply(&mut rows, control))?;
+        let n = rows.start.len();
         let finish = |mut output: Vec<f64>| {
             axpy(1.0, &rows.start, &mut output);
+            self.steps.iter().rev().for_each(|step| step.undo(&mut output));
             if output.iter().all(|value| value.is_finite()) {
-                Ok(Prediction::new(output, rows.start.len(), 1))
+                let width = output.len().checked_div(n).unwrap_or(1);
+                Ok(Prediction::new(output, n, width))
             } else {
                 Err(Error::Numeric("the predictions overflowed".into()))
             }

@@ -20,6 +20,11 @@ typed! {
         pub detrend: bool,
         /// A limit on the training rows, besides the learner's own.
         pub row_limit: Option<usize>,
+        /// Whether a learner that can split labels gets them as they are.
+        pub native: Option<bool>,
+        /// Holds the `members` of another target's model, on the view's columns. The learner fits
+        /// what a multiple of their prediction leaves.
+        pub donor: Option<&'a Record<'a>>,
     }
 
     #[derive(Clone, PartialEq)]
@@ -28,6 +33,22 @@ typed! {
         /// For a table that may have gaps or categories.
         pub cleaning: Option<Cleaning>,
         pub changes: Option<Changes>,
+        pub spectrum: Option<Spectrum>,
+        /// Whether the learner fits the target's logarithm.
+        pub logged: Option<bool>,
+        /// Whether a label stands for its effect beside the other inputs, and not for its mean.
+        pub effects: Option<bool>,
+    }
+
+    #[derive(Clone, PartialEq)]
+    pub struct Spectrum {
+        /// Positions among the view's columns, in the order of their wavelengths.
+        pub places: Vec<usize>,
+        /// Whether each row is first brought to a mean of 0 and a standard deviation of 1.
+        pub scatter: bool,
+        /// Savitzky and Golay's filter: its derivative, and the points on either side. 0 is none.
+        pub derivative: usize,
+        pub reach: usize,
     }
 
     /// Columns of the table.
@@ -52,16 +73,26 @@ typed! {
 
 impl PartialEq for Method<'_> {
     fn eq(&self, other: &Self) -> bool {
-        let key = |m: &Self| (m.normalisation, m.warp, m.detrend, m.row_limit, m.options);
+        let key = |m: &Self| {
+            (m.normalisation, m.warp, m.detrend, m.row_limit, m.options, m.native, m.donor)
+        };
         key(self) == key(other) && self.learner.about().id() == other.learner.about().id()
     }
 }
 
 impl View {
+    pub fn new(columns: Vec<usize>, cleaning: Option<Cleaning>) -> View {
+        View { columns, cleaning, changes: None, spectrum: None, logged: None, effects: None }
+    }
+
     /// Fails unless it fits a table of `cols` columns.
     pub fn check(&self, cols: usize) -> Result<()> {
         let within = |places: &[usize], bound: usize| places.iter().all(|&place| place < bound);
         intact(!self.columns.is_empty() && within(&self.columns, cols), "columns")?;
+        let fits = |own: &Spectrum| {
+            within(&own.places, self.columns.len()) && own.places.len() > 2 * own.reach.max(1)
+        };
+        intact(self.spectrum.iter().all(fits), "spectrum")?;
         self.changes.iter().try_for_each(|Changes { older, newer, anchor }| {
             let placed = [older, newer, anchor].iter().all(|own| within(own, self.columns.len()));
             intact(placed && older.len() == newer.len() && anchor.len() <= 1, "changes")
@@ -104,6 +135,17 @@ impl Recipe<'_> {
     pub fn seed(&self, training: &Training) -> Seed {
         let Method { learner, normalisation, .. } = self.method;
         training.seed.named(learner.about().id()).named(normalisation.id()).part(training.split)
+    }
+
+    /// The positions of the columns that the learner gets as labels.
+    pub fn labelled(&self) -> Vec<usize> {
+        let (View { columns, cleaning, .. }, native) =
+            (self.view, self.method.native == Some(true));
+        let coded =
+            cleaning.as_ref().filter(|_| native && self.method.learner.about().splits_labels);
+        (0..columns.len())
+            .filter(|&j| coded.is_some_and(|own| own.coded.contains(&columns[j])))
+            .collect()
     }
 
     /// The training rows that the learner gets: all, or a sample if they pass its limit.

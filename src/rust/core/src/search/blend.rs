@@ -55,6 +55,39 @@ fn row_factors(errors: &Matrix, rows: &[usize]) -> Vec<f64> {
         .collect()
 }
 
+pub const STEPS: usize = 30;
+
+/// The weights of the `candidates`, from these `rows` alone.
+pub fn weights(
+    problem: &Problem,
+    candidates: &[Prediction],
+    rows: &[usize],
+    control: &Control,
+) -> Result<Vec<f64>> {
+    Ok(greedy(&error_products(problem, candidates, &[rows], control)?[0], STEPS))
+}
+
+/// For each of the `tests`, the products of the candidates' errors.
+fn error_products(
+    problem: &Problem,
+    candidates: &[Prediction],
+    tests: &[&[usize]],
+    control: &Control,
+) -> Result<Vec<Array2<f64>>> {
+    let mut errors = Matrix::missing(problem.data.rows(), candidates.len());
+    for (j, own) in candidates.iter().enumerate() {
+        errors.col_mut(j).copy_from_slice(problem.loss.residuals(&problem.data.target, own).data());
+    }
+    let factors = row_factors(&errors, &tests.concat());
+    let products = |rows: &[usize]| {
+        let own = Matrix::from_fn(rows.len(), errors.cols(), |i, j| {
+            problem.data.target.weight(rows[i]).sqrt() * factors[rows[i]] * errors.at(rows[i], j)
+        });
+        cross_product(own.view(), control)
+    };
+    tests.iter().copied().map(products).collect()
+}
+
 /// The products of the candidates' errors in each split, from which any blend's error follows.
 pub struct Products<'a> {
     problem: &'a Problem<'a>,
@@ -68,24 +101,15 @@ impl<'a> Products<'a> {
         candidates: &'a [Prediction],
         control: &Control,
     ) -> Result<Self> {
-        let mut errors = Matrix::missing(problem.data.rows(), candidates.len());
-        for (j, own) in candidates.iter().enumerate() {
-            errors
-                .col_mut(j)
-                .copy_from_slice(problem.loss.residuals(&problem.data.target, own).data());
-        }
-        let tests = problem.tests(0..problem.splits.len());
-        let factors = row_factors(&errors, &tests.concat());
-        let products = |rows: &[usize]| {
-            let own = Matrix::from_fn(rows.len(), errors.cols(), |i, j| {
-                factors[rows[i]] * errors.at(rows[i], j)
-            });
-            cross_product(own.view(), control)
-        };
         Ok(Products {
             problem,
             candidates,
-            by_split: tests.into_iter().map(products).collect::<Result<_>>()?,
+            by_split: error_products(
+                problem,
+                candidates,
+                &problem.tests(0..problem.splits.len()),
+                control,
+            )?,
         })
     }
 

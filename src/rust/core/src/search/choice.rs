@@ -2,7 +2,8 @@
 //! on predictions for which each split's choice was made without that split, and those are also
 //! what the model's error is reported from.
 
-use super::blend::{Blend, Products};
+use super::blend::{Blend, Products, STEPS};
+use super::pooling;
 use super::problem::Problem;
 use crate::data::dataset::Prediction;
 use crate::error::Result;
@@ -10,8 +11,6 @@ use crate::math::matrix::gather;
 use crate::math::stats::{all, mean, t_statistic};
 use crate::metrics::scores::score;
 use crate::runtime::Control;
-
-const BLEND_STEPS: usize = 30;
 
 /// `candidates` holds out-of-fold predictions, the baseline's first. Only the `eligible` ones may
 /// win alone.
@@ -22,19 +21,35 @@ pub fn choose(
     orness: f64,
     control: &Control,
 ) -> Result<Blend> {
+    let (folds, target) = (problem.tests(problem.scored()), &problem.data.target);
+    let gains = |old: &Prediction, new: &Prediction| -> Vec<f64> {
+        problem
+            .loss
+            .gains(target, old, new)
+            .iter()
+            .enumerate()
+            .map(|(i, gain)| gain * target.weight(i))
+            .collect()
+    };
+    let beats_baseline = |best: &Blend| {
+        t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat())) > 1.0
+    };
+    if target.classes > 0 {
+        let pooled = pooling::pool(problem, candidates, control)?;
+        return Ok(if beats_baseline(&pooled) {
+            pooled
+        } else {
+            voted(problem, candidates, &[0], orness)
+        });
+    }
     let products = Products::new(problem, candidates, control)?;
-    let (blend, single) = (products.blend(BLEND_STEPS), products.blend(1));
-    let folds = problem.tests(problem.scored());
-    let gains =
-        |old: &Prediction, new: &Prediction| problem.loss.gains(&problem.data.target, old, new);
+    let (blend, single) = (products.blend(STEPS), products.blend(1));
     let single_gains = gains(&blend.held_out, &single.held_out);
     let by_fold: Vec<f64> = folds.iter().map(|rows| mean(&gather(&single_gains, rows))).collect();
     let blended = blend.weights.iter().filter(|&&weight| weight > 0.0).count() > 1
         && t_statistic(&by_fold) < 1.0;
     let best = if blended { blend } else { single };
-    let beats_baseline =
-        t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat())) > 1.0;
-    Ok(match (beats_baseline && !eligible.is_empty(), blended) {
+    Ok(match (beats_baseline(&best) && !eligible.is_empty(), blended) {
         (true, true) => best,
         (true, false) => voted(problem, candidates, eligible, orness),
         (false, _) => voted(problem, candidates, &[0], orness),

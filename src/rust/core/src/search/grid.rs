@@ -4,12 +4,16 @@ use super::problem::Problem;
 use crate::data::dataset::Prediction;
 use crate::data::record::Owned;
 use crate::error::{Error, Result};
+use crate::math::stats::thinned;
 use crate::model::pipeline::{self, Pipeline};
-use crate::model::recipe::Recipe;
+use crate::model::recipe::{Recipe, Training};
 use crate::runtime::Control;
 use crate::{record, typed};
 use rayon::prelude::*;
 use std::cmp::Reverse;
+
+/// The error on the training rows is measured on at most so many.
+const TRAINING_ERROR_ROWS: usize = 400;
 
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
@@ -73,15 +77,28 @@ pub fn run_tasks(
 }
 
 fn run(problem: &Problem, task: &Task, control: &Control) -> Result<Outcome<'static>> {
-    let (data, training) = (&problem.data, problem.training_of(task.split + 1));
-    let record = pipeline::fit(task.recipe, data, &training, control)?;
+    let training = problem.training_of(task.split + 1);
+    Ok(run_on(problem, task, &training, &problem.splits[task.split].test, control)?.0)
+}
+
+/// The outcome on the `test` rows, and the fit.
+pub fn run_on(
+    problem: &Problem,
+    task: &Task,
+    training: &Training,
+    test: &[usize],
+    control: &Control,
+) -> Result<(Outcome<'static>, Owned)> {
+    let data = &problem.data;
+    let record = pipeline::fit(task.recipe, data, training, control)?;
     let pipeline = Pipeline::load(task.recipe, &record, data.x.cols())?;
-    let predictions = pipeline.outputs(&data.x, &problem.splits[task.split].test, control)?;
-    let used = task.recipe.rows_used(&training);
+    let predictions = pipeline.outputs(&data.x, test, control)?;
+    let used = task.recipe.rows_used(training);
     let mut training_error = Vec::new();
     if task.with_training_error {
-        let target = data.target.take(&used);
-        let fitted = pipeline.outputs(&data.x, &used, control)?;
+        let rows = thinned(&used, TRAINING_ERROR_ROWS);
+        let (target, fitted) =
+            (data.target.take(&rows), pipeline.outputs(&data.x, &rows, control)?);
         training_error.extend(fitted.iter().map(|fitted| problem.loss.error(&target, fitted)));
     }
     let mut notes = Vec::new();
@@ -90,5 +107,6 @@ fn run(problem: &Problem, task: &Task, control: &Control) -> Result<Outcome<'sta
     }
     let own = record.record("state")?.text("note").ok();
     notes.extend(own.filter(|note| !note.is_empty()).map(str::to_owned));
-    Ok(Outcome { predictions, training_error, note: notes.join("; ") })
+    drop(pipeline);
+    Ok((Outcome { predictions, training_error, note: notes.join("; ") }, record))
 }

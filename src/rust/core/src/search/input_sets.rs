@@ -36,7 +36,7 @@ pub fn sample(
 ) -> Dataset<'static> {
     let mut sample = data.select(&thinned(rows, most), &view.columns);
     if view.cleaning.is_some() {
-        clean(&mut sample, view, false, rows_depend);
+        clean(&mut sample, view, false, &[], rows_depend);
     }
     sample
 }

@@ -60,6 +60,7 @@ struct Planner<'a> {
     /// For the final model and each split, those inputs' dead times.
     dead_times: Vec<Vec<Option<usize>>>,
     splits: usize,
+    classes: usize,
 }
 
 pub fn plan(
@@ -70,7 +71,7 @@ pub fn plan(
 ) -> Result<Plan> {
     let is_offered = |&k: &usize| features.0.iter().any(|own| own.kind.group == Some(GROUPS[k].0));
     let offered: Choice = (0..GROUPS.len()).filter(is_offered).collect();
-    let mut planner = Planner::new(features, problem.splits.len());
+    let mut planner = Planner::new(features, problem.splits.len(), problem.data.target.classes);
     if offered.contains(&(Group::Lags as usize)) {
         planner.dead_times =
             control.try_map(planner.splits + 1, |k| planner.estimate(problem, k, control))?;
@@ -98,12 +99,18 @@ pub fn plan(
         let sets_of = |inputs: &Choice| {
             Ok(vec![planner.set(Form::All, &groups, std::slice::from_ref(inputs))])
         };
-        pilots.choose_by_split(
-            problem,
-            |errors| fences::search(&suspects, errors),
-            sets_of,
-            control,
-        )?
+        let search = |errors: &mut Judge| fences::search(&suspects, errors);
+        // Outliers harm a plane most, so the other pilots only have to confirm what helps it.
+        let proposed = pilots.first().choose_by_split(problem, search, sets_of, control)?;
+        let confirm = |errors: &mut Judge| {
+            let found = errors(&[Choice::new(), proposed[0].clone()])?;
+            Ok(if found[1] < WORTHWHILE * found[0] { proposed[0].clone() } else { Choice::new() })
+        };
+        if proposed[0].is_empty() {
+            none.to_vec()
+        } else {
+            pilots.choose_by_split(problem, confirm, sets_of, control)?
+        }
     };
     let known = features.which(|own| matches!(own.kind.rule, Rule::Known));
     let inputs = planner.lagged.iter().map(|own| features.0[own[0]].input);
@@ -111,6 +118,7 @@ pub fn plan(
         sets: planner.sets(&groups, &fenced),
         last_known: known
             .first()
+            .filter(|_| planner.classes == 0)
             .map(|&j| InputSet { views: vec![planner.view(vec![j], &none[0])] }),
         dead_times: inputs.zip(planner.dead_times.first().into_iter().flatten().copied()).collect(),
         kept: groups[0].clone(),
@@ -140,7 +148,7 @@ fn search_groups(offered: &Choice, errors: &mut Judge) -> Result<Choice> {
 }
 
 impl<'a> Planner<'a> {
-    fn new(features: &'a Features, splits: usize) -> Self {
+    fn new(features: &'a Features, splits: usize, classes: usize) -> Self {
         let mut readings = features.which(|own| own.kind.is_reading());
         readings.sort_by_key(|&j| features.0[j].input);
         let lagged = readings.chunk_by(|&a, &b| features.0[a].input == features.0[b].input);
@@ -149,6 +157,7 @@ impl<'a> Planner<'a> {
             lagged: lagged.map(<[usize]>::to_vec).collect(),
             dead_times: Vec::new(),
             splits,
+            classes,
         }
     }
 
@@ -180,7 +189,7 @@ impl<'a> Planner<'a> {
         let fenced =
             self.features.which(|own| own.kind.is_reading() && fenced_inputs.contains(&own.input));
         let coded = self.features.which(|own| matches!(own.kind.rule, Rule::Code));
-        View { columns, cleaning: Some(Cleaning { fenced, coded }), changes: None }
+        View::new(columns, Some(Cleaning { fenced, coded }))
     }
 
     /// `groups` and `fenced` hold the choice of the final model and of each split, or one for all.
@@ -201,15 +210,16 @@ impl<'a> Planner<'a> {
                 columns.extend(self.lagged.iter().zip(lags).map(|(own, lag)| own[lag]));
                 columns.sort_unstable();
             }
-            let changes = (form == Form::Changes).then(|| changes(self.features, &columns));
+            let changes =
+                (form == Form::Changes).then(|| changes(self.features, &columns, self.classes));
             View { changes, ..self.view(columns, &own(fenced)) }
         };
         InputSet { views: (0..=self.splits).map(view).collect() }
     }
 }
 
-/// Pairs each lag among the `columns` with the next newer one.
-pub fn changes(features: &Features, columns: &[usize]) -> Changes {
+/// Pairs each lag among the `columns` with the next newer one. Only numbers have an anchor.
+pub fn changes(features: &Features, columns: &[usize], classes: usize) -> Changes {
     let is_known = |own: &Feature| matches!(own.kind.rule, Rule::Known);
     let key = |own: &Feature| (own.input, is_known(own), own.size as usize);
     let series = columns.iter().map(|&j| &features.0[j]).zip(0..);
@@ -222,7 +232,9 @@ pub fn changes(features: &Features, columns: &[usize]) -> Changes {
         Some((place, *places.get(&(input, known, size.checked_sub(1)?))?))
     };
     let (older, newer) = series.iter().filter_map(pair).unzip();
-    let anchor =
-        series.iter().filter(|(own, _)| is_known(own) && own.size == 1.0).map(|found| found.1);
+    let anchor = series
+        .iter()
+        .filter(|(own, _)| is_known(own) && own.size == 1.0 && classes == 0)
+        .map(|found| found.1);
     Changes { older, newer, anchor: anchor.collect() }
 }

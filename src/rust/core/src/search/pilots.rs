@@ -31,6 +31,15 @@ pub type Judge<'a> = dyn FnMut(&[Choice]) -> Result<Vec<f64>> + 'a;
 type Losses = Vec<f64>;
 
 impl Pilots<'_> {
+    /// The first of each kind, which is linear.
+    pub fn first(&self) -> Pilots<'_> {
+        Pilots {
+            narrow: self.narrow[..1].to_vec(),
+            wide: self.wide[..1].to_vec(),
+            widest: self.widest,
+        }
+    }
+
     /// Makes a choice for the final model, and again for each split from the errors in the other
     /// splits, so that no split is scored on a choice that it helped to make. A choice's error is
     /// that of the best pilot on any of its sets. A split chooses only among what was tried for the
@@ -96,7 +105,7 @@ impl Pilots<'_> {
                 let losses = own.iter().zip(&problem.splits).map(|(outcome, split)| {
                     let target = problem.data.target.take(&split.test);
                     target.mean_of(&problem.loss.rows(&target, &outcome.predictions[0]))
-                        * target.rows() as f64
+                        * target.total_weight()
                 });
                 found[owner].push(losses.collect());
             }

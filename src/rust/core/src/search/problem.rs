@@ -54,6 +54,16 @@ impl Problem<'_> {
         score(self.loss, &self.data.target, held_out, &self.tests(self.scored()))
     }
 
+    /// The factor that makes `held_out` numbers right on average.
+    pub fn gain_of(&self, held_out: &Prediction) -> f64 {
+        let rows: Vec<usize> =
+            (0..held_out.rows()).filter(|&i| !held_out.at(i, 0).is_nan()).collect();
+        let target = self.data.target.take(&rows);
+        let gain =
+            target.mean_of(&target.values) / target.mean_of(held_out.select_rows(&rows).data());
+        if gain > 0.0 { gain.clamp(0.5, 10.0) } else { 1.0 }
+    }
+
     /// The OWA score of each list of metrics among the others.
     pub fn vote(&self, scores: &[Vec<f64>], orness: f64) -> Vec<f64> {
         vote(&as_losses(self.loss, scores), orness)

@@ -1,39 +1,88 @@
-//! On a long table, costly trials that are far behind in two folds leave.
+//! Costly trials leave after the first folds, unless they are near the best or add to a blend.
 
+use super::blend;
 use super::grid::Outcome;
+use super::pooling;
 use super::problem::Problem;
+use crate::data::dataset::Prediction;
+use crate::error::Result;
+use crate::runtime::Control;
 
-/// A shorter table is not worth the risk.
-pub const LEAST_ROWS: usize = 10_000;
-/// A trial leaves if its error is this many times the best, in both folds.
-const BEHIND: f64 = 1.3;
-
-/// The splits that run first, if the trials are to race. Of forward ones, the last have the most
-/// rows to learn from.
-pub fn first_splits(problem: &Problem) -> Option<[usize; 2]> {
-    let count = problem.splits.len();
-    (problem.data.rows() > LEAST_ROWS && count > 2).then(|| [count - 2, count - 1])
+/// How a grid races.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Race {
+    None,
+    /// For a single winner, on a long table alone.
+    ForWinner,
+    ForBlend,
 }
 
-/// For each trial that is far behind in both `splits`, by what factor.
-pub fn far_behind(
-    problem: &Problem,
-    splits: [usize; 2],
-    outcomes: &[[&Outcome; 2]],
-) -> Vec<Option<f64>> {
-    let ratios = [0, 1].map(|k| {
-        let target = problem.data.target.take(&problem.splits[splits[k]].test);
-        let error = |own: &[&Outcome; 2]| {
-            own[k]
-                .predictions
-                .iter()
-                .map(|p| problem.loss.error(&target, p))
-                .fold(f64::NAN, f64::min)
-        };
-        let errors: Vec<f64> = outcomes.iter().map(error).collect();
-        let best = errors.iter().copied().fold(f64::INFINITY, f64::min);
-        errors.into_iter().map(|error| error / best).collect::<Vec<_>>()
+crate::fields! {
+    Race, |record, name| Ok(match record.text(name)? {
+        "winner" => Race::ForWinner,
+        "blend" => Race::ForBlend,
+        _ => Race::None,
     });
-    let factor = |(&a, &b): (&f64, &f64)| (a > BEHIND && b > BEHIND).then(|| a.min(b));
-    ratios[0].iter().zip(&ratios[1]).map(factor).collect()
+}
+
+impl Race {
+    /// The splits that run first. Of forward ones, the last have the most rows to learn from.
+    pub fn first_splits(self, problem: &Problem) -> Option<Vec<usize>> {
+        let (count, least_rows) =
+            (problem.splits.len(), if self == Race::ForBlend { 50 } else { 10_000 });
+        (self != Race::None && problem.data.rows() > least_rows && count > 3)
+            .then(|| (count - (2 * count / 5).max(2)..count).collect())
+    }
+
+    /// For each trial that is to leave, its error over the best. It has `outcomes` in these `splits`.
+    pub fn leaving(
+        self,
+        problem: &Problem,
+        splits: &[usize],
+        outcomes: &[Vec<&Outcome>],
+    ) -> Result<Vec<Option<f64>>> {
+        let rows = problem.tests(splits.iter().copied()).concat();
+        let running: Vec<usize> =
+            (0..outcomes.len()).filter(|&k| !outcomes[k].iter().any(|own| own.failed())).collect();
+        let held_out = |&k: &usize| {
+            let mut all =
+                Prediction::missing(problem.data.rows(), outcomes[k][0].predictions[0].cols());
+            splits.iter().zip(&outcomes[k]).for_each(|(&split, own)| {
+                all.set_rows(&problem.splits[split].test, &own.predictions[0])
+            });
+            all
+        };
+        let (candidates, target): (Vec<Prediction>, _) =
+            (running.iter().map(held_out).collect(), problem.data.target.take(&rows));
+        let errors: Vec<f64> = candidates
+            .iter()
+            .map(|own| problem.loss.error(&target, &own.select_rows(&rows)))
+            .collect();
+        let best = errors.iter().copied().fold(f64::INFINITY, f64::min);
+        let (weights, margin) = match self {
+            Race::ForBlend if !running.is_empty() => {
+                (in_blend(problem, candidates, &rows)?, 1.0 + 1.5 / (rows.len() as f64).sqrt())
+            }
+            _ => (vec![0.0; running.len()], 1.3),
+        };
+        let mut leaving = vec![None; outcomes.len()];
+        for ((&k, error), weight) in running.iter().zip(errors).zip(weights) {
+            leaving[k] = Some(error / best).filter(|&ratio| ratio > margin && weight < 0.05);
+        }
+        Ok(leaving)
+    }
+}
+
+fn in_blend(
+    problem: &Problem,
+    mut candidates: Vec<Prediction>,
+    rows: &[usize],
+) -> Result<Vec<f64>> {
+    let target = &problem.data.target;
+    if target.classes == 0 {
+        return blend::weights(problem, &candidates, rows, &Control::default());
+    }
+    let shares = problem.loss.start(target);
+    candidates.insert(0, Prediction::from_fn(target.rows(), target.classes, |_, k| shares[k]));
+    Ok(pooling::weights(problem, &candidates, rows).split_off(1))
 }

@@ -3,7 +3,7 @@
 use super::grid::{Outcome, Task, run_tasks};
 use super::input_sets::InputSet;
 use super::problem::Problem;
-use super::racing;
+use super::racing::Race;
 use crate::data::dataset::Prediction;
 use crate::data::typed::Index;
 use crate::error::Result;
@@ -34,6 +34,22 @@ pub struct HeldOut {
     pub predictions: Prediction<'static>,
     pub scores: Scores,
     pub training_error: f64,
+    /// See [`crate::model::ensemble::Member`]. The predictions have it already.
+    pub gain: f64,
+}
+
+impl HeldOut {
+    pub fn new(
+        problem: &Problem,
+        recipe: Recipe,
+        predictions: &Prediction,
+        training_error: f64,
+    ) -> HeldOut {
+        let gain =
+            if recipe.view.logged == Some(true) { problem.gain_of(predictions) } else { 1.0 };
+        let predictions = predictions.map(|value| gain * value);
+        HeldOut { scores: problem.score(&predictions), predictions, training_error, gain }
+    }
 }
 
 pub enum Verdict {
@@ -58,7 +74,7 @@ pub struct Grid<'a> {
     pub tasks: Vec<Task<'a>>,
     of_trial: Vec<Vec<usize>>,
     outcomes: Vec<Option<Outcome<'a>>>,
-    races: bool,
+    race: Race,
 }
 
 impl<'a> Grid<'a> {
@@ -66,7 +82,7 @@ impl<'a> Grid<'a> {
         problem: &'a Problem,
         sets: &'a [InputSet],
         trials: &'a [Trial],
-        races: bool,
+        race: Race,
     ) -> Self {
         let (mut tasks, mut of_trial): (Vec<Task>, Vec<Vec<usize>>) = (Vec::new(), Vec::new());
         for (place, trial) in trials.iter().enumerate() {
@@ -85,7 +101,7 @@ impl<'a> Grid<'a> {
             of_trial.push(own);
         }
         let outcomes = tasks.iter().map(|_| None).collect();
-        Grid { problem, tasks, of_trial, outcomes, races }
+        Grid { problem, tasks, of_trial, outcomes, race }
     }
 
     pub fn enter(&mut self, task: usize, outcome: Outcome<'a>) {
@@ -95,7 +111,7 @@ impl<'a> Grid<'a> {
     /// Runs all that is left on this machine's threads.
     pub fn run(&mut self, control: &Control) -> Result<Vec<Verdict>> {
         loop {
-            match self.progress() {
+            match self.progress()? {
                 Progress::Finished(verdicts) => return Ok(verdicts),
                 Progress::Wanted(numbers) => {
                     let outcomes =
@@ -106,29 +122,31 @@ impl<'a> Grid<'a> {
         }
     }
 
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> Result<Progress> {
         let mut behind = vec![None; self.of_trial.len()];
-        if let Some(splits) = racing::first_splits(self.problem).filter(|_| self.races) {
-            let first: Vec<[usize; 2]> =
-                self.of_trial.iter().map(|own| splits.map(|k| own[k])).collect();
+        if let Some(splits) = self.race.first_splits(self.problem) {
+            let first: Vec<Vec<usize>> =
+                self.of_trial.iter().map(|own| gather(own, &splits)).collect();
             if let Some(wanted) = self.wanted(first.concat()) {
-                return wanted;
+                return Ok(wanted);
             }
-            let outcomes: Vec<_> =
-                first.iter().map(|own| own.map(|task| self.outcome(task))).collect();
+            let outcomes: Vec<Vec<_>> = first
+                .iter()
+                .map(|own| own.iter().map(|&task| self.outcome(task)).collect())
+                .collect();
             let factors =
-                racing::far_behind(self.problem, splits, &outcomes).into_iter().zip(&first);
+                self.race.leaving(self.problem, &splits, &outcomes)?.into_iter().zip(&first);
             behind = factors
-                .map(|(factor, own)| factor.filter(|_| self.tasks[own[0]].cost() > 1))
+                .map(|(factor, own)| factor.filter(|_| self.tasks[own[0]].cost() > 5))
                 .collect();
         }
         let running = self.of_trial.iter().zip(&behind).filter(|(_, behind)| behind.is_none());
-        self.wanted(running.flat_map(|(own, _)| own.clone()).collect()).unwrap_or_else(|| {
+        Ok(self.wanted(running.flat_map(|(own, _)| own.clone()).collect()).unwrap_or_else(|| {
             let verdict = |(own, behind): (&Vec<usize>, Option<f64>)| {
                 behind.map_or_else(|| self.joined(own), Verdict::Behind)
             };
             Progress::Finished(self.of_trial.par_iter().zip(behind).map(verdict).collect())
-        })
+        }))
     }
 
     fn wanted(&self, mut numbers: Vec<usize>) -> Option<Progress> {
@@ -154,11 +172,7 @@ impl<'a> Grid<'a> {
                 predictions.set_rows(&split.test, &outcome.predictions[output]);
             }
             let errors: Vec<f64> = outcomes.iter().map(|own| own.training_error[output]).collect();
-            HeldOut {
-                scores: self.problem.score(&predictions),
-                predictions,
-                training_error: mean(&errors),
-            }
+            HeldOut::new(self.problem, self.tasks[tasks[0]].recipe, &predictions, mean(&errors))
         };
         let mut notes: Vec<&str> = Vec::new();
         for note in outcomes.iter().flat_map(|outcome| outcome.note.split_terminator("; ")) {

@@ -16,7 +16,7 @@ pub struct Check {
     pub error: f64,
     pub expected: f64,
     pub limit: f64,
-    /// The mean residual.
+    /// The mean residual of numbers.
     pub bias: f64,
 }
 
@@ -41,7 +41,11 @@ pub fn check(
         error: loss.error(target, predicted),
         limit: loss.in_units(by_chance * losses.mean).min(useless).max(TOLERATED * expected)
             + rounding,
-        bias: target.mean_of(loss.residuals(target, predicted).col(0)),
+        bias: if target.classes == 0 {
+            target.mean_of(loss.residuals(target, predicted).data())
+        } else {
+            0.0
+        },
         expected,
     })
 }
@@ -58,7 +62,10 @@ pub fn certainty_of_gain(
     old: &Prediction,
     new: &Prediction,
 ) -> f64 {
-    t_statistic(&loss.gains(target, old, new))
+    let gains = loss.gains(target, old, new);
+    t_statistic(
+        &gains.iter().enumerate().map(|(i, gain)| gain * target.weight(i)).collect::<Vec<_>>(),
+    )
 }
 
 /// How many times its usual mean the loss of so many `rows` may reach by chance. It is taken to be

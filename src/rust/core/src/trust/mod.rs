@@ -6,6 +6,7 @@ pub mod drift;
 pub mod errors;
 pub mod faults;
 pub mod interval;
+pub mod joint;
 pub mod noise;
 pub mod outage;
 pub mod profile;

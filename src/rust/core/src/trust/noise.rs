@@ -133,7 +133,6 @@ fn grow(
     let n = sizes.len();
     let plan = Plan {
         x,
-        bins: None,
         mtry: x.cols().div_ceil(2).clamp(3, 20),
         depth: 20,
         least_rows: (n / 250).max(4),

@@ -46,35 +46,91 @@ impl Moments {
     }
 }
 
-/// Fits on z-scores. `path(moments, steps)` gives the slopes at the first `steps` points of the
-/// path. `fixed` is the point to take, or `None` to let five folds choose among `steps`. Returns the
-/// plane in the data's units, and the point.
-///
-/// A fold is two stretches of rows, which suits both dependent rows and sorted ones.
-pub fn fit(
-    x: &Matrix,
-    y: &[f64],
-    steps: usize,
-    fixed: Option<usize>,
+/// Rows to fit.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub x: &'a Matrix<'a>,
+    pub y: &'a [f64],
+    pub weights: Option<&'a [f64]>,
+}
+
+/// `path(moments, steps)` gives the slopes at the first `steps` points of a path.
+pub struct Path<F> {
+    pub steps: usize,
+    /// The point to take, or `None` to let five folds choose.
+    pub fixed: Option<usize>,
+    /// Whether turning the inputs' axes changes no prediction. A wide table then needs only as many
+    /// axes as it has rows.
+    pub may_rotate: bool,
+    /// Whether the inputs have one unit, as in a spectrum, and so share one scale.
+    pub same_unit: bool,
+    pub slopes: F,
+}
+
+/// Fits on z-scores. Returns the plane in the data's units, and the point.
+pub fn fit<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
+    Rows { x, y, weights }: Rows,
+    path: &Path<F>,
     control: &Control,
-    path: impl Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>,
 ) -> Result<(Plane, usize)> {
-    let (n, p) = (x.rows(), x.cols());
-    let (inputs, target) =
+    let (mut inputs, target) =
         (Scaling::fit(Normalisation::ZScore, x), Scale::fit(Normalisation::ZScore, y));
-    let table = Matrix::from_fn(n, p + 2, |i, j| match j.checked_sub(p) {
-        None => inputs.0[j].one(x.at(i, j)),
-        Some(0) => target.one(y[i]),
-        Some(_) => 1.0,
+    if path.same_unit {
+        let spread =
+            (inputs.0.iter().map(|own| own.spread.powi(2)).sum::<f64>() / x.cols() as f64).sqrt();
+        inputs.0.iter_mut().for_each(|own| own.spread = spread);
+    }
+    let (z, scaled) = (inputs.apply(x), target.apply(y));
+    let (slopes, point) = if path.may_rotate && x.cols() > x.rows() {
+        let mut products = cross_product(z.view().t(), control)?;
+        products.diag_mut().map_inplace(|own| *own += 1e-10 * x.cols() as f64);
+        let root = Cholesky::new(products)?;
+        let axes = root.factor();
+        let (slopes, point) = choose(
+            Rows { x: &Matrix::from_view(axes.view()), y: &scaled, weights },
+            path,
+            control,
+        )?;
+        let by_row = root.solve(&axes.dot(&ArrayView1::from(&slopes)).to_vec());
+        (z.columns().map(|column| dot(column, &by_row)).collect(), point)
+    } else {
+        choose(Rows { x: &z, y: &scaled, weights }, path, control)?
+    };
+    let in_units = |(slope, scale): (&f64, &Scale)| {
+        if scale.spread > 0.0 { slope * target.spread / scale.spread } else { 0.0 }
+    };
+    Ok((
+        Plane::through_means(x, y, weights, slopes.iter().zip(&inputs.0).map(in_units).collect()),
+        point,
+    ))
+}
+
+/// A fold is two stretches of rows, which suits both dependent rows and sorted ones.
+fn choose<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
+    Rows { x, y, weights }: Rows,
+    &Path { steps, fixed, slopes: ref path, .. }: &Path<F>,
+    control: &Control,
+) -> Result<(Vec<f64>, usize)> {
+    let (n, p) = (x.rows(), x.cols());
+    let roots: Vec<f64> = (0..n).map(|i| weights.map_or(1.0, |own| own[i].sqrt())).collect();
+    let table = Matrix::from_fn(n, p + 2, |i, j| {
+        roots[i]
+            * match j.checked_sub(p) {
+                None => x.at(i, j),
+                Some(0) => y[i],
+                Some(_) => 1.0,
+            }
     });
     let stretch =
         |k: usize| table.view().slice_move(s![k * n / (2 * FOLDS)..(k + 1) * n / (2 * FOLDS), ..]);
-    let all = cross_product(table.view(), control)?;
+    let part = |fold: usize| {
+        Ok(cross_product(stretch(fold), control)? + cross_product(stretch(fold + FOLDS), control)?)
+    };
+    let parts: Vec<Array2<f64>> = (0..FOLDS).map(part).collect::<Result<_>>()?;
+    let all = parts[1..].iter().fold(parts[0].clone(), |sum, part| sum + part);
     let mut fits = vec![0.0; steps];
-    for fold in (0..FOLDS).filter(|_| fixed.is_none() && n >= FOLDS) {
-        let own =
-            cross_product(stretch(fold), control)? + cross_product(stretch(fold + FOLDS), control)?;
-        let (moments, means) = Moments::new(&(&all - &own));
+    for own in parts.iter().filter(|_| fixed.is_none() && n >= FOLDS) {
+        let (moments, means) = Moments::new(&(&all - own));
         for (fit, slopes) in fits.iter_mut().zip(path(&moments, steps)?) {
             // The error is a combination of the columns (x, y, 1).
             let error = [&slopes[..], &[-1.0, means[p] - dot(&slopes, &means)]].concat();
@@ -82,20 +138,23 @@ pub fn fit(
         }
     }
     let point = fixed.unwrap_or(argmax(&fits).0 + 1);
-    let slopes = path(&Moments::new(&all).0, point)?.pop().unwrap_or(vec![0.0; p]);
-    let in_units = |(slope, scale): (&f64, &Scale)| {
-        if scale.spread > 0.0 { slope * target.spread / scale.spread } else { 0.0 }
-    };
-    Ok((Plane::through_means(x, y, slopes.iter().zip(&inputs.0).map(in_units).collect()), point))
+    Ok((path(&Moments::new(&all).0, point)?.pop().unwrap_or(vec![0.0; p]), point))
 }
 
 /// Ridge regression, with the penalty given or else chosen from 100 down to 1e-8.
-pub fn ridge(x: &Matrix, y: &[f64], penalty: Option<f64>, control: &Control) -> Result<Plane> {
-    let at = |step: usize| penalty.unwrap_or(100.0 * libm::pow(10.0, -0.5 * step as f64));
-    let path = |moments: &Moments, steps: usize| {
+pub fn ridge(rows: Rows, penalty: Option<f64>, control: &Control) -> Result<Plane> {
+    // With many columns, each point is dear and its neighbours hardly differ.
+    let (stride, steps) = if rows.x.cols().min(rows.x.rows()) > 150 { (1.0, 8) } else { (0.5, 21) };
+    let at = |step: usize| penalty.unwrap_or(100.0 * libm::pow(10.0, -stride * step as f64));
+    let slopes = |moments: &Moments, steps: usize| {
         (0..steps).map(|step| control.check().and_then(|()| moments.ridge(at(step)))).collect()
     };
-    Ok(fit(x, y, 21, penalty.map(|_| 1), control, path)?.0)
+    Ok(fit(
+        rows,
+        &Path { steps, fixed: penalty.map(|_| 1), may_rotate: true, same_unit: false, slopes },
+        control,
+    )?
+    .0)
 }
 
 /// Removes from `v` its parts along `basis`, where `images` holds the basis times the metric.

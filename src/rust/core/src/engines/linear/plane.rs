@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::math::cholesky::Cholesky;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy, dot};
-use crate::math::stats::{centred, mean};
+use crate::math::stats::{centred, weighted_mean};
 use crate::record;
 use crate::runtime::Control;
 use ndarray::ArrayView1;
@@ -23,13 +23,36 @@ pub struct Plane {
 
 impl Plane {
     /// The plane with these slopes that passes through the means.
-    pub fn through_means(x: &Matrix, y: &[f64], slopes: Vec<f64>) -> Plane {
+    pub fn through_means(
+        x: &Matrix,
+        y: &[f64],
+        weights: Option<&[f64]>,
+        slopes: Vec<f64>,
+    ) -> Plane {
+        let mean = |values: &[f64]| weighted_mean(values, weights);
         Plane { centre: x.columns().map(mean).collect(), slopes, level: mean(y) }
+    }
+
+    pub fn least_squares(x: &Matrix, y: &[f64], control: &Control) -> Result<Plane> {
+        Plane::weighted(x, y, None, control)
     }
 
     /// Least squares by Gram-Schmidt QR. A column that depends on earlier ones gets slope 0,
     /// which a pivoting QR would not promise.
-    pub fn least_squares(x: &Matrix, y: &[f64], control: &Control) -> Result<Plane> {
+    pub fn weighted(
+        x: &Matrix,
+        y: &[f64],
+        weights: Option<&[f64]>,
+        control: &Control,
+    ) -> Result<Plane> {
+        let centred = |values: &[f64]| -> Vec<f64> {
+            let centre = weighted_mean(values, weights);
+            values
+                .iter()
+                .enumerate()
+                .map(|(i, value)| (value - centre) * weights.map_or(1.0, |own| own[i].sqrt()))
+                .collect()
+        };
         let mut basis: Vec<Vec<f64>> = Vec::new();
         let mut triangle: Vec<(usize, Vec<f64>)> = Vec::new();
         for (j, column) in x.columns().enumerate() {
@@ -50,7 +73,7 @@ impl Plane {
             slopes[*j] = target[k] / coordinates[k];
             axpy(-slopes[*j], &coordinates[..k], &mut target);
         }
-        Ok(Plane::through_means(x, y, slopes))
+        Ok(Plane::through_means(x, y, weights, slopes))
     }
 
     /// Minimises `Σ error² + penalty · Σ slope²`, in whichever of rows and columns is fewer.
@@ -64,7 +87,7 @@ impl Plane {
         let times_zt = |v: &[f64]| z.view().t().dot(&ArrayView1::from(v)).to_vec();
         let slopes =
             if tall { factor.solve(&times_zt(&target)) } else { times_zt(&factor.solve(&target)) };
-        Ok(Plane::through_means(x, y, slopes))
+        Ok(Plane::through_means(x, y, None, slopes))
     }
 
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {

@@ -33,17 +33,17 @@ pub struct Trained {
     pub converged: bool,
 }
 
-/// Improves `weights` on `x` and the scaled target `y`, in rounds of doubling length
+/// Improves `weights` on `x`, the scaled target `y` and the rows' weights, in rounds of doubling length
 /// with λ chosen anew between them.
 pub fn train(
-    (x, y): (&Matrix, &[f64]),
+    (x, y, counts): (&Matrix, &[f64], Option<&[f64]>),
     shape: Shape,
     weights: &mut Vec<f64>,
     plan: &Training,
     seed: Seed,
     control: &Control,
 ) -> Result<Trained> {
-    let mut passes = Passes::new(x, y, shape);
+    let mut passes = Passes::new(x, y, counts, shape);
     let sample = x.select_rows(&seed.sample(y.len(), SAMPLE.min(2 * shape.weights())));
     let mut penalty = plan.penalty.unwrap_or(FIRST_PENALTY);
     let (mut used, mut round) = (0, 25);

@@ -109,12 +109,20 @@ pub struct Passes {
     shape: Shape,
     hidden: Vec<Tile>,
     sums: Vec<Sum>,
+    /// For each group, its rows' weights; 0 past the last row.
+    weights: Vec<Tile>,
 }
 
 impl Passes {
-    pub fn new(x: &Matrix, y: &[f64], shape: Shape) -> Passes {
+    pub fn new(x: &Matrix, y: &[f64], weights: Option<&[f64]>, shape: Shape) -> Passes {
+        let weight =
+            |i: usize| if i < y.len() { weights.map_or(1.0, |own| own[i] as f32) } else { 0.0 };
         let hidden = vec![Tile([1.0; TILE]); shape.hidden + 1];
         Passes {
+            weights: (0..y.len())
+                .step_by(TILE)
+                .map(|first| Tile(std::array::from_fn(|l| weight(first + l))))
+                .collect(),
             data: Tiled::new(x, y),
             shape,
             hidden,
@@ -131,7 +139,7 @@ impl Passes {
         let weights = narrow(weights);
         gradient.fill(0.0);
         let mut squares = 0.0;
-        for run in self.data.tiles.chunks(RUN * self.data.width) {
+        for run in self.data.tiles.chunks(RUN * self.data.width).zip(self.weights.chunks(RUN)) {
             control.check()?;
             squares += pass(run, self.shape, &weights, &mut self.hidden, &mut self.sums, gradient);
         }
@@ -142,7 +150,7 @@ impl Passes {
 /// Adds one run's gradient to `gradient`, and returns its sum of squared errors.
 #[multiversion(targets("x86_64+avx512f+fma", "x86_64+avx2+fma"))]
 fn pass(
-    run: &[Tile],
+    (run, counts): (&[Tile], &[Tile]),
     shape: Shape,
     weights: &[f32],
     hidden: &mut [Tile],
@@ -154,7 +162,7 @@ fn pass(
     let (units, output) = weights.split_at(shape.output());
     let (unit_sums, output_sums) = sums.split_at_mut(shape.output());
     let mut squares = 0.0;
-    for group in run.chunks_exact(fan_in + 1) {
+    for (group, count) in run.chunks_exact(fan_in + 1).zip(counts) {
         let (inputs, target) = (&group[..fan_in], &group[fan_in]);
         for (unit, value) in units.chunks_exact(fan_in).zip(hidden.iter_mut()) {
             *value = Tile::combine::<FUSED>(unit, inputs);
@@ -162,11 +170,11 @@ fn pass(
         for value in &mut hidden[..shape.hidden] {
             *value = value.map(logistic::<FUSED>);
         }
-        let error = Tile::combine::<FUSED>(output, hidden)
-            .zip(target, |predicted, target| predicted - target)
-            .zip(&inputs[shape.inputs], |error, real| error * real);
+        let miss = Tile::combine::<FUSED>(output, hidden)
+            .zip(target, |predicted, target| predicted - target);
+        let error = miss.zip(count, |miss, count| miss * count);
         let mut square = Sum::default();
-        square.add::<FUSED>(&error, &error);
+        square.add::<FUSED>(&error, &miss);
         squares += square.take();
 
         for (sum, value) in output_sums.iter_mut().zip(hidden.iter()) {

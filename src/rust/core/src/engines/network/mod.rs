@@ -1,6 +1,7 @@
 //! A network with one hidden layer of logistic units and a linear output.
 
 pub mod deep;
+pub mod dense;
 pub mod evidence;
 pub mod kernel;
 pub mod structure;

@@ -1,6 +1,6 @@
-//! Grows a tree with the splits of [`super::splits`].
+//! Grows a tree with the best of some random cuts at each node.
 
-use super::splits::{Bins, Cut, Histogram, Node};
+use super::splits::{Cut, Node};
 use super::{Nodes, partition};
 use crate::error::Result;
 use crate::math::matrix::Matrix;
@@ -11,8 +11,6 @@ use rand::RngExt;
 #[derive(Clone, Copy)]
 pub struct Plan<'a> {
     pub x: &'a Matrix<'a>,
-    /// Without bins, cuts are random.
-    pub bins: Option<&'a Bins>,
     /// The number of inputs that vary in a node to try there.
     pub mtry: usize,
     pub depth: usize,
@@ -27,19 +25,12 @@ pub struct Grower<'a> {
     inputs: Vec<usize>,
     targets: Vec<f64>,
     values: Vec<f64>,
-    histogram: Histogram,
 }
 
 impl<'a> Grower<'a> {
     pub fn new(plan: Plan<'a>) -> Self {
         let inputs = (0..plan.x.cols()).collect();
-        Grower {
-            plan,
-            inputs,
-            targets: Vec::new(),
-            values: Vec::new(),
-            histogram: Histogram::default(),
-        }
+        Grower { plan, inputs, targets: Vec::new(), values: Vec::new() }
     }
 
     /// The sum of `y` over `rows`, and the best cut if a node at this depth may be split.
@@ -50,7 +41,7 @@ impl<'a> Grower<'a> {
         depth: usize,
         rng: &mut Rng,
     ) -> (f64, Option<Cut>) {
-        let Plan { x, bins, mtry, least_rows, penalty, .. } = self.plan;
+        let Plan { x, mtry, least_rows, penalty, .. } = self.plan;
         self.targets.clear();
         self.targets.extend(rows.iter().map(|&row| y[row as usize]));
         let sum = self.targets.iter().sum();
@@ -62,10 +53,7 @@ impl<'a> Grower<'a> {
         for k in 0..self.inputs.len() {
             let drawn = rng.random_range(k as u32..x.cols() as u32);
             self.inputs.swap(k, drawn as usize);
-            let cut = match bins {
-                Some(bins) => bins.best_cut(&node, self.inputs[k], &mut self.histogram),
-                None => node.random_cut(x, self.inputs[k], &mut self.values, rng),
-            };
+            let cut = node.random_cut(x, self.inputs[k], &mut self.values, rng);
             tried += usize::from(cut.is_some());
             best = cut.filter(|cut| cut.score > best.map_or(0.0, |best| best.score)).or(best);
             if tried >= mtry {

@@ -1,11 +1,13 @@
-//! Regression trees: how they are stored, and how they predict.
+//! Trees: how they are stored, and how they predict.
 
+pub mod bins;
 pub mod cart;
+pub mod gini;
 pub mod grow;
 pub mod splits;
 
 use crate::data::record::{Owned, Record};
-use crate::error::{Result, intact};
+use crate::error::{Error, Result, intact};
 use crate::math::matrix::Matrix;
 use crate::record;
 use crate::runtime::Control;
@@ -14,12 +16,22 @@ use rayon::prelude::*;
 /// One tree, as vectors with an element for each node. Node 0 is the root.
 #[derive(Debug, Clone, Default)]
 pub struct Nodes {
-    /// The input that the node splits on, from 1; 0 for a leaf.
+    /// The input that the node splits on, from 1; 0 for a leaf. It is negative for labels.
     pub input: Vec<i32>,
     /// The node that takes values up to the threshold. The next one takes the rest.
     pub left: Vec<i32>,
-    /// The threshold, or a leaf's prediction.
+    /// The threshold, the number of a set of labels, or a leaf's prediction.
     pub value: Vec<f64>,
+    /// The labels that go left, as `SET` words of 16 bits a set.
+    pub sets: Vec<i32>,
+}
+
+const SET: usize = 16;
+
+/// Labels count from 1. Any other value, and any past the last bit, is the label 0.
+#[inline]
+pub fn label_of(value: f64) -> u8 {
+    if (1.0..256.0).contains(&value) { value as u8 } else { 0 }
 }
 
 impl Nodes {
@@ -40,8 +52,18 @@ impl Nodes {
         left
     }
 
+    /// As [`Self::split`], with the labels that go left.
+    pub fn split_labels(&mut self, node: usize, input: usize, goes_left: &[bool; 256]) -> usize {
+        let left = self.split(node, input, (self.sets.len() / SET) as f64, [0.0; 2]);
+        self.input[node] *= -1;
+        let word =
+            |bits: &[bool]| bits.iter().rev().fold(0, |word, &bit| word << 1 | i32::from(bit));
+        self.sets.extend(goes_left.chunks(16).map(word));
+        left
+    }
+
     pub fn tree(&self) -> Tree<'_> {
-        Tree { input: &self.input, left: &self.left, value: &self.value }
+        Tree { input: &self.input, left: &self.left, value: &self.value, sets: &self.sets }
     }
 }
 
@@ -51,12 +73,17 @@ pub fn pack(trees: Vec<Nodes>) -> Owned {
     let total = trees.iter().map(|tree| tree.value.len()).sum();
     let (mut input, mut left) = (Vec::with_capacity(total), Vec::with_capacity(total));
     let mut value = Vec::with_capacity(total);
-    for tree in trees {
+    let mut sets = Vec::new();
+    for mut tree in trees {
+        let labelled = tree.value.iter_mut().zip(&tree.input).filter(|own| *own.1 < 0);
+        labelled.for_each(|own| *own.0 += (sets.len() / SET) as f64);
+        sets.extend(tree.sets);
         input.extend(tree.input);
         left.extend(tree.left);
         value.extend(tree.value);
     }
     record!("sizes" => sizes, "input" => input, "left" => left, "value" => value)
+        .with_some("sets", (!sets.is_empty()).then_some(sets))
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +91,7 @@ pub struct Tree<'a> {
     input: &'a [i32],
     left: &'a [i32],
     value: &'a [f64],
+    sets: &'a [i32],
 }
 
 impl<'a> Tree<'a> {
@@ -71,6 +99,7 @@ impl<'a> Tree<'a> {
         let (input, left) = (record.ints("input")?, record.ints("left")?);
         let value = record.reals("value")?;
         intact(input.len() == value.len() && left.len() == value.len(), "value")?;
+        let sets = if record.get("sets").is_some() { record.ints("sets")? } else { &[] };
         let mut trees = Vec::new();
         let mut start = 0;
         for size in record.indices("sizes", value.len())? {
@@ -81,11 +110,16 @@ impl<'a> Tree<'a> {
                 input: &input[span.clone()],
                 left: &left[span.clone()],
                 value: &value[span],
+                sets,
             });
             start = end;
         }
         intact(start == value.len() && start > 0, "sizes")?;
         Ok(trees)
+    }
+
+    fn set(&self, number: f64) -> Result<&'a [i32]> {
+        self.sets.chunks_exact(SET).nth(number as usize).ok_or(Error::Damaged("sets".into()))
     }
 
     /// Sends `rows` down the tree, and hands each leaf's value and rows to `visit`.
@@ -100,7 +134,7 @@ impl<'a> Tree<'a> {
         let mut waiting = Vec::new();
         let mut current = Some((0, 0, rows.len()));
         while let Some((node, start, end)) = current {
-            let (input, value) = (self.input[node] as usize, self.value[node]);
+            let (input, value) = (self.input[node].unsigned_abs() as usize, self.value[node]);
             intact(input <= x.cols() && value.is_finite(), "input")?;
             if input == 0 {
                 visit(value, &rows[start..end]);
@@ -109,7 +143,14 @@ impl<'a> Tree<'a> {
             }
             let left = self.left[node] as usize;
             intact(left > node && left < self.value.len() - 1, "left")?;
-            let middle = start + partition(&mut rows[start..end], x.col(input - 1), value);
+            let (own, column) = (&mut rows[start..end], x.col(input - 1));
+            let middle = start
+                + if self.input[node] > 0 {
+                    partition(own, column, value)
+                } else {
+                    let set = self.set(value)?;
+                    partition_by(own, |row| holds(set, label_of(column[row])))
+                };
             if start < middle && middle < end {
                 waiting.push((left + 1, middle, end));
             }
@@ -123,9 +164,19 @@ impl<'a> Tree<'a> {
 /// Moves the rows whose value is at most `threshold` to the front, and counts them.
 #[inline]
 pub fn partition(rows: &mut [u32], column: &[f64], threshold: f64) -> usize {
+    partition_by(rows, |row| column[row] <= threshold)
+}
+
+#[inline]
+fn holds(set: &[i32], label: u8) -> bool {
+    set[usize::from(label / 16)] >> (label % 16) & 1 == 1
+}
+
+#[inline]
+pub fn partition_by(rows: &mut [u32], test: impl Fn(usize) -> bool) -> usize {
     let mut middle = 0;
     for i in 0..rows.len() {
-        let goes_left = column[rows[i] as usize] <= threshold;
+        let goes_left = test(rows[i] as usize);
         rows.swap(middle, i);
         middle += usize::from(goes_left);
     }

@@ -1,8 +1,6 @@
-//! Two quick ways to split a node: the best cut between bins, or the best of some random cuts.
+//! A random cut of a node, and its score.
 
-use super::cart::midpoint;
 use crate::math::matrix::Matrix;
-use crate::math::stats::sorted;
 use crate::seed::Rng;
 use rand::RngExt;
 
@@ -73,92 +71,5 @@ impl Node<'_> {
         rest.iter().zip(target_rest).for_each(|(&value, &target)| add(0, value, target));
         let (sum, count) = (sums.iter().sum(), counts.iter().sum::<u64>() as usize);
         Some(Cut { input, threshold, score: self.score(sum, count) })
-    }
-}
-
-const MOST_BINS: usize = 512;
-
-/// Each input's values, grouped into bins of about equal size.
-pub struct Bins {
-    of_row: Vec<Vec<u16>>,
-    /// Each bin's least and greatest value.
-    edges: Vec<Vec<(f64, f64)>>,
-}
-
-/// Sums and counts by bin. It is all zeros between uses.
-pub struct Histogram(Box<[(f64, u32); MOST_BINS]>);
-
-impl Default for Histogram {
-    fn default() -> Self {
-        Histogram(Box::new([(0.0, 0); MOST_BINS]))
-    }
-}
-
-impl Bins {
-    pub fn new(x: &Matrix) -> Bins {
-        let most = (x.rows() / 8).clamp(32, MOST_BINS - 1);
-        let edges_of = |column: &[f64]| {
-            let values = sorted(column.to_vec());
-            let few = values.chunk_by(|a, b| a == b).count() <= most;
-            let (mut edges, mut room): (Vec<(f64, f64)>, usize) = (Vec::new(), 0);
-            for run in values.chunk_by(|a, b| a == b) {
-                match edges.last_mut() {
-                    Some(last) if room > 0 && !few => last.1 = run[0],
-                    _ => {
-                        edges.push((run[0], run[0]));
-                        room = values.len().div_ceil(most);
-                    }
-                }
-                room = room.saturating_sub(run.len());
-            }
-            edges
-        };
-        let edges: Vec<_> = x.columns().map(edges_of).collect();
-        let bin = |(column, edges): (&[f64], &Vec<(f64, f64)>)| {
-            column
-                .iter()
-                .map(|&value| edges.partition_point(|edge| edge.1 < value) as u16)
-                .collect()
-        };
-        Bins { of_row: x.columns().zip(&edges).map(bin).collect(), edges }
-    }
-
-    /// Only the bins that the node's rows touch are visited, so a small node is quick.
-    pub fn best_cut(&self, node: &Node, input: usize, histogram: &mut Histogram) -> Option<Cut> {
-        let (bins, edges) = (&self.of_row[input], &self.edges[input]);
-        let mut touched = [0_u64; MOST_BINS / 64];
-        for (&row, target) in node.rows.iter().zip(node.targets) {
-            let bin = &mut histogram.0[bins[row as usize] as usize % MOST_BINS];
-            *bin = (bin.0 + target, bin.1 + 1);
-        }
-        if 4 * node.rows.len() < edges.len() {
-            for &row in node.rows {
-                let bin = bins[row as usize] as usize % MOST_BINS;
-                touched[bin / 64] |= 1 << (bin % 64);
-            }
-        } else {
-            for (word, bins) in touched.iter_mut().zip(histogram.0[..edges.len()].chunks(64)) {
-                *word = bins.iter().rev().fold(0, |word, bin| word << 1 | u64::from(bin.1 > 0));
-            }
-        }
-        let (mut sum, mut count, mut previous, mut best) = (0.0, 0, 0, (-1.0, 0, 0));
-        for (word, mut bits) in touched.into_iter().enumerate() {
-            while bits != 0 {
-                let bin = 64 * word + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                let score = node.score(sum, count);
-                if score > best.0 {
-                    best = (score, previous, bin);
-                }
-                let (own_sum, own_count) = std::mem::take(&mut histogram.0[bin]);
-                (sum, count, previous) = (sum + own_sum, count + own_count as usize, bin);
-            }
-        }
-        let (score, below, above) = best;
-        (score >= 0.0).then(|| Cut {
-            input,
-            threshold: midpoint(edges[below].1, edges[above].0),
-            score,
-        })
     }
 }

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
 use crate::model::recipe::{Changes, Recipe};
+use crate::runtime::Control;
 
 pub struct ToChanges;
 
@@ -34,9 +35,10 @@ impl Step for ToChanges {
 }
 
 impl Transform for Changes {
-    fn apply(&self, rows: &mut Rows) {
+    fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         self.anchor.iter().for_each(|&j| axpy(1.0, rows.x.col(j), &mut rows.start));
         rows.x = changed(self, &rows.x);
+        Ok(())
     }
 }
 

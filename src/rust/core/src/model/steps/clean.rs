@@ -1,21 +1,19 @@
 //! What a model learns about its columns before it normalises them: how to fill gaps, which values
 //! to distrust, how to straighten a skewed input, and what a category stands for.
 
-use super::{Context, Rows, Step, Transform};
+use super::{Context, Rows, Step, Transform, labels};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::error::{Result, intact};
 use crate::math::fences::Fences;
-use crate::math::matrix::{Matrix, gather};
-use crate::math::stats::{mean, range, skewness};
+use crate::math::matrix::Matrix;
+use crate::math::stats::{range, skewness};
 use crate::math::usable::{filler, is_usable, usable};
 use crate::model::recipe::Recipe;
 use crate::model::recipe::{Cleaning, View};
 use crate::record;
-
-/// A category's mean counts the overall mean as this many more rows.
-const PRIOR_ROWS: f64 = 5.0;
-const CROSS_FITS: usize = 5;
+use crate::runtime::Control;
+use std::collections::BTreeSet;
 
 pub struct Clean;
 
@@ -30,7 +28,8 @@ impl Step for Clean {
 
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
         let Recipe { method, view } = context.recipe;
-        Ok(clean(data, view, method.warp, context.rows_depend).into_record())
+        Ok(clean(data, view, method.warp, &context.recipe.labelled(), context.rows_depend)
+            .into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
@@ -39,17 +38,10 @@ impl Step for Clean {
 }
 
 impl Transform for Rules {
-    fn apply(&self, rows: &mut Rows) {
+    fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         rows.x = Rules::apply(self, &rows.x);
+        Ok(())
     }
-}
-
-/// What is to be done with one column.
-#[derive(Clone, Copy)]
-struct Treatment {
-    fence: bool,
-    warp: bool,
-    coded: bool,
 }
 
 struct Column {
@@ -73,15 +65,6 @@ fn warp(value: f64, origin: f64, knee: f64) -> f64 {
     if t > 0.0 { libm::log1p(t) } else { t }
 }
 
-fn category_means(codes: &[f64], y: &[f64]) -> Vec<f64> {
-    let mut sums = vec![(PRIOR_ROWS * mean(y), PRIOR_ROWS); range(codes).1.max(0.0) as usize];
-    for (code, y) in codes.iter().zip(y).filter(|(code, _)| **code >= 1.0) {
-        let (sum, count) = &mut sums[*code as usize - 1];
-        (*sum, *count) = (*sum + y, *count + 1.0);
-    }
-    sums.into_iter().map(|(sum, count)| sum / count).collect()
-}
-
 /// For each side, how far past its fence a value is still used, and over what further distance it
 /// fades. It is gone where the training's outliers begin, so that predictions have no cliff.
 fn margins(values: &[f64], Fences { lower, upper, iqr }: Fences) -> [(f64, f64); 2] {
@@ -97,22 +80,20 @@ fn margins(values: &[f64], Fences { lower, upper, iqr }: Fences) -> [(f64, f64);
 }
 
 impl Column {
-    fn fit(values: &[f64], y: &[f64], treatment: Treatment) -> Column {
-        let (lower, upper) = (f64::MIN, f64::MAX);
-        let mut column = Column {
-            fill: mean(y),
-            lower,
-            upper,
-            fades: [0.0; 2],
-            origin: 0.0,
-            knee: 0.0,
-            means: Vec::new(),
-        };
-        if treatment.coded {
-            return Column { means: category_means(values, y), ..column };
-        }
+    const UNCHANGED: Column = Column {
+        fill: 0.0,
+        lower: f64::MIN,
+        upper: f64::MAX,
+        fades: [0.0; 2],
+        origin: 0.0,
+        knee: 0.0,
+        means: Vec::new(),
+    };
+
+    fn fit(values: &[f64], fence: bool, take_logs: bool) -> Column {
+        let mut column = Column::UNCHANGED;
         let mut known = usable(values);
-        if treatment.fence {
+        if fence {
             let fences = Fences::unless_resting(values, 3.0);
             if fences.upper.is_finite() {
                 let [below, above] = margins(&known, fences);
@@ -123,7 +104,7 @@ impl Column {
         }
         column.fill = filler(&known);
         let (lo, hi) = range(&known);
-        if treatment.warp && skewness(&known) > 1.0 {
+        if take_logs && skewness(&known) > 1.0 {
             let sample: Vec<f64> =
                 known.iter().step_by(known.len().div_ceil(2_000)).copied().collect();
             let bent =
@@ -150,28 +131,38 @@ impl Column {
     }
 }
 
-/// Cleans `data`, which has the columns of `view`. In these training rows a row's category stands
-/// for the mean of other rows, or it would give the row's own target away. If rows depend, those
-/// are not its neighbours.
-pub fn clean(data: &mut Dataset, view: &View, warp: bool, rows_depend: bool) -> Rules {
-    let (x, y) = (&data.x, &data.target.values[..]);
-    let treatment = |j: usize| {
-        let listed = |own: &Cleaning| {
-            (own.fenced.contains(&view.columns[j]), own.coded.contains(&view.columns[j]))
-        };
-        let (fence, coded) = view.cleaning.as_ref().map_or((false, false), listed);
-        Treatment { fence, warp, coded }
+/// Cleans `data`, which has the columns of `view`. The `native` ones keep the numbers of their labels.
+pub fn clean(
+    data: &mut Dataset,
+    view: &View,
+    warp: bool,
+    native: &[usize],
+    rows_depend: bool,
+) -> Rules {
+    let (x, target) = (&data.x, &data.target);
+    let places = |part: fn(&Cleaning) -> &Vec<usize>| {
+        let listed: BTreeSet<usize> = view.cleaning.iter().flat_map(part).copied().collect();
+        (0..x.cols()).map(|j| listed.contains(&view.columns[j])).collect::<Vec<_>>()
     };
-    let rules = Rules((0..x.cols()).map(|j| Column::fit(x.col(j), y, treatment(j))).collect());
+    let (fenced, is_coded) = (places(|own| &own.fenced), places(|own| &own.coded));
+    let column = |j: usize| {
+        if is_coded[j] { Column::UNCHANGED } else { Column::fit(x.col(j), fenced[j], warp) }
+    };
+    let mut rules = Rules((0..x.cols()).map(column).collect());
     let mut cleaned = rules.apply(x);
-    let part_of = |i: usize| if rows_depend { i * CROSS_FITS / y.len() } else { i % CROSS_FITS };
-    for j in (0..x.cols()).filter(|&j| treatment(j).coded && y.len() > CROSS_FITS) {
-        for part in 0..CROSS_FITS {
-            let (own, others): (Vec<usize>, Vec<usize>) =
-                (0..y.len()).partition(|&i| part_of(i) == part);
-            let column = Column::fit(&gather(x.col(j), &others), &gather(y, &others), treatment(j));
-            own.into_iter().for_each(|i| cleaned.col_mut(j)[i] = column.apply(x.at(i, j)));
-        }
+    let coded: Vec<usize> =
+        (0..x.cols()).filter(|&j| is_coded[j] && !native.contains(&j)).collect();
+    let targets: Vec<Vec<f64>> =
+        if view.effects == Some(true) && target.classes == 0 && !coded.is_empty() {
+            labels::partial_residuals(&cleaned, &coded, target)
+        } else {
+            coded.iter().map(|&j| labels::class_scores(x.col(j), target)).collect()
+        };
+    for (&j, y) in coded.iter().zip(targets) {
+        let labels::Coding { means, fill, training } =
+            labels::code(x.col(j), &y, target, rows_depend);
+        rules.0[j] = Column { means, fill, ..Column::UNCHANGED };
+        cleaned.col_mut(j).copy_from_slice(&training);
     }
     data.x = cleaned;
     rules

@@ -1,9 +1,13 @@
 //! What is done to the columns before a learner gets them. Each step is one file and one line of
 //! [`ALL`].
 
+pub mod borrow;
 pub mod changes;
 pub mod clean;
+mod labels;
+pub mod logarithm;
 pub mod scale;
+pub mod spectrum;
 pub mod trend;
 
 use super::recipe::Recipe;
@@ -14,8 +18,15 @@ use crate::math::matrix::Matrix;
 use crate::runtime::Control;
 
 /// In the order in which they run.
-pub const ALL: &[&dyn Step] =
-    &[&clean::Clean, &changes::ToChanges, &scale::Normalise, &trend::Detrend];
+pub const ALL: &[&dyn Step] = &[
+    &borrow::Borrow,
+    &logarithm::Logarithm,
+    &clean::Clean,
+    &spectrum::Filter,
+    &changes::ToChanges,
+    &scale::Normalise,
+    &trend::Detrend,
+];
 
 pub trait Step: Sync {
     fn id(&self) -> &'static str;
@@ -42,5 +53,8 @@ pub struct Rows {
 }
 
 pub trait Transform: Sync {
-    fn apply(&self, rows: &mut Rows);
+    fn apply(&self, rows: &mut Rows, control: &Control) -> Result<()>;
+
+    /// Turns predictions back to the scale that the target had before this step.
+    fn undo(&self, _values: &mut [f64]) {}
 }

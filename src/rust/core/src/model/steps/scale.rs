@@ -6,6 +6,7 @@ use crate::data::record::{Owned, Record};
 use crate::data::scale::{Normalisation, Scaling};
 use crate::error::Result;
 use crate::model::recipe::Recipe;
+use crate::runtime::Control;
 
 pub struct Normalise;
 
@@ -30,7 +31,8 @@ impl Step for Normalise {
 }
 
 impl Transform for Scaling {
-    fn apply(&self, rows: &mut Rows) {
+    fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         rows.x = Scaling::apply(self, &rows.x);
+        Ok(())
     }
 }

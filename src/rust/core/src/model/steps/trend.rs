@@ -8,6 +8,7 @@ use crate::engines::linear::plane::Plane;
 use crate::error::Result;
 use crate::math::simd::axpy;
 use crate::model::recipe::Recipe;
+use crate::runtime::Control;
 
 pub struct Detrend;
 
@@ -21,7 +22,12 @@ impl Step for Detrend {
     }
 
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
-        let trend = path::ridge(&data.x, &data.target.values, None, context.control)?;
+        let rows = path::Rows {
+            x: &data.x,
+            y: &data.target.values,
+            weights: data.target.weights.as_deref(),
+        };
+        let trend = path::ridge(rows, None, context.control)?;
         data.target.values = trend.residuals(&data.x, &data.target.values).into();
         Ok(trend.into_record())
     }
@@ -32,7 +38,8 @@ impl Step for Detrend {
 }
 
 impl Transform for Plane {
-    fn apply(&self, rows: &mut Rows) {
+    fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         axpy(1.0, &self.predict(&rows.x), &mut rows.start);
+        Ok(())
     }
 }

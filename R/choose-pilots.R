@@ -1,0 +1,77 @@
+# Quick learners decide which input sets the portfolio gets.
+
+# On a longer table, the pilots learn from a sample.
+most_piloted <- 3000
+
+# The `sets`, with any that were added; the baselines and pilots as `candidates`; and the numbers of
+# the sets that are `ahead`.
+run_pilots <- function(sets, problem, search, skewed) {
+  roles <- pluck(sets, "role", "")
+  main <- match("main", roles)
+  limit <- if (problem_rows(problem) > most_piloted) most_piloted
+  pilots_on <- function(chosen) {
+    items <- function(width, set) pilots(width, search, problem$outcome, set)
+    do.call(rbind, lapply(chosen, item_candidates, sets, items, skewed, limit))
+  }
+  run <- function(new) run_trials(new[!duplicated(trial_keys(new)), ], sets, problem, "pooled")
+  compared <- which(roles != "baseline")
+  logged <- !are_linear(search$learners) && may_take_logs(problem)
+  baselines <- lapply(which(roles == "baseline"), baseline_candidate, learner = "last_value")
+  tried <- run(do.call(rbind, c(
+    list(baseline_candidate(set = main)), baselines,
+    list(if (length(compared) > 1 || logged) pilots_on(compared))
+  )))
+  best <- c(names(sort(set_errors(tried, problem$outcome))), main)[1]
+  if (logged && is.null(set_view(sets[[as.integer(best)]], 0)$changes)) {
+    sets <- c(sets, list(logged_set(sets[[as.integer(best)]])))
+    tried <- rbind(tried, run(pilots_on(length(sets))))
+  }
+  ahead <- sets_ahead(set_errors(tried, problem$outcome), main, search$effort, problem_rows(problem))
+  list(sets = sets, candidates = tried, ahead = ahead)
+}
+
+# The least error of the pilots on each set, named by its number.
+set_errors <- function(candidates, outcome) {
+  pilots <- candidates[!candidates$is_baseline & lengths(candidates$predictions) > 0, ]
+  vapply(split(board_errors(pilots, outcome), pilots$set), min, 0)
+}
+
+# The `main` set, unless another is far better; and the best other, if that is clearly better or the
+# effort allows.
+sets_ahead <- function(errors, main, effort, rows) {
+  ratios <- sort(errors / errors[as.character(main)])
+  others <- ratios[names(ratios) != main]
+  level <- match(effort, efforts)
+  luck <- 1 / sqrt(rows)
+  clear <- c(0.98 - luck, 0.99 - luck / 2, 1.03)[level]
+  taken <- utils::head(others[others < clear], c(1, 1, 2)[level])
+  far <- c(clear, 0.97 - 2 * luck, 0.7)[level]
+  union(as.integer(names(taken)), if (!any(taken < far)) main)
+}
+
+# The portfolio on the sets that are ahead, and any candidates that borrow.
+portfolio_candidates <- function(piloted, problem, search, skewed) {
+  sets <- piloted$sets
+  items <- function(width, set) portfolio(problem_rows(problem), width, search, problem$outcome)
+  own <- lapply(piloted$ahead, item_candidates, sets, items, skewed, NULL)
+  main <- match("main", pluck(sets, "role", ""))
+  borrowing <- if (!is.null(search$borrow)) search$borrow(problem, sets, main)
+  do.call(rbind, c(own, list(borrowing)))
+}
+
+# The candidates on one `set`. `items` gives the portfolio's items for it and its width.
+item_candidates <- function(set, sets, items, skewed, row_limit) {
+  width <- length(set_view(sets[[set]], 1)$columns)
+  items <- items(width, sets[[set]])
+  if (length(items) == 0) {
+    return(NULL)
+  }
+  narrow <- match("narrow", pluck(sets, "role", ""), nomatch = set)
+  own <- ifelse(width > pluck(items, "widest", 0), narrow, set)
+  may_warp <- vapply(sets[own], FUN.VALUE = TRUE, function(set) {
+    skewed && is.null(set_view(set, 0)$changes) && is.null(set_view(set, 0)$spectrum)
+  })
+  methods <- Map(item_method, items, may_warp, list(row_limit))
+  label <- ifelse(pluck(methods, "warp", TRUE), "log if skewed", normalisation_labels[["none"]])
+  new_candidates(entries_of(pluck(items, "learner", "")), own, methods, label)
+}

@@ -1,0 +1,26 @@
+# How much each row counts. A design's `weights` names their column.
+
+# The weights of a table's rows. Only the rows that are `needed` must have one.
+read_weights <- function(table, name, needed = TRUE, arg = "data") {
+  column <- take_column(table, name, arg)
+  weights <- if (column_kind(column) == "numeric text") {
+    repair_numbers(column, name)$values
+  } else {
+    column_numbers(column, name)
+  }
+  bad <- which(!(is_usable(weights) & weights >= 0) & needed)
+  if (length(bad) > 0) {
+    abort_selfx(
+      c("weights", "argument"), "The weights in ", quote_names(name), " must be 0 or more, but ",
+      "row ", bad[1], " has ", if (is.na(weights[bad[1]])) "none" else format(weights[bad[1]]),
+      if (length(bad) > 1) paste0(", like ", count_of(length(bad) - 1, "other row")),
+      ". Give a row that is not to count the weight 0."
+    )
+  }
+  weights
+}
+
+# Weights whose mean is 1, with the same bits for any multiple of them; or NULL if they are equal.
+relative_weights <- function(weights) {
+  if (any(weights != weights[1])) signif(weights / mean(weights), 10)
+}

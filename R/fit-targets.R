@@ -1,0 +1,91 @@
+# Several targets: a model of each, and what ties them together.
+
+# For `cbind(a, b) ~ ...`, a named list with a formula for each target. Otherwise NULL.
+several_targets <- function(formula) {
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    return(NULL)
+  }
+  if (rlang::is_call(formula[[2]], "cbind", ns = c("", "base"))) {
+    targets <- as.list(formula[[2]])[-1]
+    spelled <- function(own) if (is.name(own)) as.character(own) else deparse1(own)
+    names <- vapply(targets, spelled, "")
+    names <- ifelse(nzchar(rlang::names2(targets)), rlang::names2(targets), names)
+    if (length(names) < 2 || anyDuplicated(names) > 0) {
+      abort_selfx("formula", "cbind() in `formula` must name two or more different targets.")
+    }
+    stats::setNames(lapply(targets, function(own) `[[<-`(formula, 2, own)), names)
+  }
+}
+
+fit_targets <- function(formulas, table, settings, bounds) {
+  names <- names(formulas)
+  if (is.list(bounds) && !(rlang::is_named(bounds) && all(names(bounds) %in% names))) {
+    abort_argument("bounds", paste("a list that is named by", quote_names(names)), bounds)
+  }
+  columns <- lapply(formulas, function(own) variable_term(own[[2]], table)$columns)
+  prepared <- said_once(lapply(formulas, prepare_target, table, settings, unlist(columns)))
+  for (own in prepared) check_among_targets(own$design, unlist(columns))
+  # Half as many folds as one short table gets keep the time of all in bounds.
+  settings$count <- fold_count
+  models <- said_once(lapply(stats::setNames(nm = names), function(name) {
+    own <- if (is.list(bounds)) bounds[[name]] else bounds
+    fit_target(prepared[[name]], table, settings, own, borrower(prepared, name, table, settings))
+  }))
+  new_selfx_targets(models)
+}
+
+check_among_targets <- function(design, targets) {
+  if (!is.null(design$target$levels)) {
+    abort_selfx(
+      "type", quote_names(design$target$name), " holds classes, and cbind() takes only numbers. ",
+      "Give it a model of its own."
+    )
+  }
+  inputs <- columns_of(design$inputs[measured_inputs(design)])
+  for (target in setdiff(targets, design$target$columns)) check_target_is_no_input(inputs, target)
+}
+
+# The function that gives the candidates with which the target `name` borrows from others, or NULL.
+# A donor has at least as many rows again without it, and learns from those alone, so it knows
+# nothing of the rows that the target is tested on.
+borrower <- function(prepared, name, table, settings) {
+  own <- prepared[[name]]
+  measured <- !is.na(own$y)
+  spare <- vapply(prepared, function(other) sum(!is.na(other$y) & !measured), 0)
+  donors <- utils::head(names(sort(spare[spare >= max(sum(measured), 30)], TRUE)), 3)
+  if (length(donors) > 0 && !are_linear(settings$learners)) {
+    function(problem, sets, main) {
+      view <- set_view(sets[[main]], 0)
+      same <- vapply(sets[[main]]$views, function(one) identical(one$columns, view$columns), TRUE)
+      if (all(same) && is.null(view$changes)) {
+        do.call(rbind, lapply(donors, function(donor) {
+          lending <- replace(own, "y", list(replace(prepared[[donor]]$y, measured, NA)))
+          lending$weights <- prepared[[donor]]$weights
+          borrowing_candidates(fit_donor(lending, table, settings, view), donor, main)
+        }))
+      }
+    }
+  }
+}
+
+# The fitted members of a donor, on the columns of a `view`.
+fit_donor <- function(prepared, table, settings, view) {
+  folds <- if (is.null(prepared$design$time)) "blocked" else "auto"
+  prepared$units <- prepared$design$group <- NULL
+  problem <- table_problem(prepared, table, folds, c(-Inf, Inf), settings$threads, fold_count)
+  sets <- with_roles(list(new_set("all", list(view))))
+  choose <- if (problem_rows(problem) > long_rows) choose_on_holdout else choose_by_blend
+  members <- choose(sets, problem, settings[c("effort", "orness", "learners")], FALSE)$members
+  list(members = renumber_members(fit_members(members, problem), view$columns))
+}
+
+borrowing_candidates <- function(donor, name, set) {
+  learners <- c("mean", "elastic_net", "gp")
+  methods <- lapply(learners, new_method, donor = donor)
+  candidates <- new_candidates(entries_of(learners), set, methods, normalisation_labels[["none"]])
+  candidates$label <- paste0(
+    "the model of ", quote_names(name), c(", rescaled", paste(" plus", candidates$label[-1]))
+  )
+  candidates$learner <- paste0(name, "+", learners)
+  replace(candidates, c("family", "is_baseline"), list("Borrowed", FALSE))
+}

@@ -1,0 +1,55 @@
+# From a table to the model of one target. `settings` are the checked arguments of selfx().
+
+is_in_time <- function(settings) {
+  !is.null(settings$time) || settings$lags > 0 || is.finite(settings$delay)
+}
+
+# As learn_design() gives it, with its time or its units. The `others` are no inputs.
+prepare_target <- function(formula, table, settings, others = NULL) {
+  prepared <- learn_design(
+    formula, table, settings$time, settings$group, settings$threads, settings$weights, others
+  )
+  if (is_in_time(settings)) {
+    time <- c(list(column = settings$time), settings[c("group", "lags", "delay")])
+    prepared <- add_time(prepared, table, time)
+  } else if (identical(settings$folds, "auto") && is.null(settings$group)) {
+    prepared <- add_units(prepared, table, settings$threads)
+  }
+  check_some_input(prepared)
+  inputs <- prepared$inputs[!is.na(prepared$y), , drop = FALSE]
+  prepared$steps <- c(prepared$steps, describe_gaps_and_labels(prepared$design, inputs))
+  prepared
+}
+
+# `borrow(problem, view)` may give candidates that start from another target's model.
+fit_target <- function(prepared, table, settings, bounds, borrow = NULL) {
+  for (step in prepared$steps) note(step)
+  design <- prepared$design
+  plain <- are_linear(settings$learners)
+  # As in lm(), a repeated row counts each time, and no bound is guessed.
+  if (plain && !is.null(prepared$units)) prepared$units$original[] <- TRUE
+  if (plain && is.null(design$target$levels)) bounds <- bounds %||% c(-Inf, Inf)
+  problem <- table_problem(
+    prepared, table, settings$folds, check_range(bounds, "bounds"), settings$threads, settings$count
+  )
+  check_learners_suit(settings$learners, problem$outcome)
+  search <- c(settings[c("effort", "orness", "learners")], borrow = borrow)
+  found <- search_model(problem, design, search)
+  model <- new_selfx_model(
+    found$choice, found$sets, problem, design, offered = prepared$offered,
+    table_rows = nrow(table), steps = c(prepared$steps, found$steps),
+    dead_times = found$dead_times, effort = settings$effort, learners = settings$learners,
+    fallback = choose_fallback(found$choice$members, problem, design, search)
+  )
+  warn_if_only_mean(model)
+  model
+}
+
+check_some_input <- function(prepared) {
+  if (length(prepared$design$inputs) == 0) {
+    abort_selfx(
+      "column", "No input is left to predict ", quote_names(prepared$design$target$name), " from. ",
+      paste(prepared$steps, collapse = " ")
+    )
+  }
+}

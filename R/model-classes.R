@@ -1,0 +1,60 @@
+# How well a model tells classes apart, on its held-out rows.
+
+# The held-out rows' `observed` and `predicted` classes, their `probabilities` and their `weights`.
+held_out_classes <- function(model) {
+  scored <- !is.na(model$cv_fitted[, 1])
+  probabilities <- model$cv_fitted[scored, model$outcome$levels, drop = FALSE]
+  levels <- factor(model$outcome$levels, model$outcome$levels)
+  list(
+    observed = levels[model$observed[scored] + 1],
+    predicted = levels[max.col(probabilities, "first")], probabilities = probabilities,
+    weights = model$weights[scored] %||% rep(1, sum(scored))
+  )
+}
+
+confusion_table <- function(model) {
+  rows <- held_out_classes(model)
+  table(observed = rows$observed, predicted = rows$predicted)
+}
+
+print_confusion <- function(table) {
+  if (nrow(table) <= 12) {
+    cat("\nThe held-out rows:\n")
+    print(`dimnames<-`(table, lapply(dimnames(table), short_labels, 14)))
+  } else {
+    cat("\nThe commonest mistakes on the held-out rows:\n")
+    cells <- as.data.frame(table, responseName = "rows")
+    cells <- cells[cells$observed != cells$predicted & cells$rows > 0, ]
+    print_table(cells[order(-cells$rows), ], 10)
+  }
+}
+
+# The share of the commonest class, named by it.
+base_rate <- function(model) {
+  rows <- held_out_classes(model)
+  shares <- proportions(tapply(rows$weights, rows$observed, sum, default = 0))
+  shares[which.max(shares)]
+}
+
+format_percent <- function(share) {
+  paste0(round(100 * share, 1), "%")
+}
+
+describe_hits <- function(model) {
+  base <- base_rate(model)
+  paste0(
+    format_percent(model$metrics[["accuracy"]]), ", against a base rate of ", format_percent(base),
+    " for always naming ", quote_text(names(base))
+  )
+}
+
+describe_class_accuracy <- function(model, baseline) {
+  metrics <- model$metrics
+  paste0(
+    "On rows that it had not seen, the model's accuracy was ", describe_hits(model),
+    ". Its balanced accuracy, in which each class counts alike, was ",
+    format_percent(metrics[["balanced_accuracy"]]), ", and its AUC ",
+    format_number(metrics[["AUC"]]), ". Its log loss is ", format_number(metrics[["log_loss"]]),
+    ", against ", format_number(baseline), " for the classes' shares."
+  )
+}

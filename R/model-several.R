@@ -1,0 +1,47 @@
+# The object that holds the `models` of several targets.
+
+new_selfx_targets <- function(models, correlations = error_correlations(models)) {
+  all_of <- function(part) unique(unlist(lapply(models, `[[`, part), use.names = FALSE))
+  sealed(structure(class = c("selfx_targets", "selfx_model"), list(
+    target = names(models), features = all_of("features"), columns = all_of("columns"),
+    metrics = do.call(rbind, lapply(models, `[[`, "metrics")), models = models,
+    correlations = correlations, history = stack_targets(lapply(models, `[[`, "history"))
+  )))
+}
+
+has_targets <- function(model) {
+  inherits(model, "selfx_targets")
+}
+
+# A list of the models of single targets.
+models_of <- function(model) {
+  if (has_targets(model)) model$models else stats::setNames(list(model), model$target)
+}
+
+# Of the normal scores of the held-out errors. Few shared rows draw a correlation toward 0.
+error_correlations <- function(models) {
+  scores <- do.call(cbind, lapply(models, function(own) {
+    ranks <- rank((own$observed - own$cv_fitted) / own$scales, "keep")
+    stats::qnorm(ranks / (sum(!is.na(ranks)) + 1))[match(seq_len(own$table_rows), own$rows)]
+  }))
+  shared <- crossprod(!is.na(scores))
+  found <- suppressWarnings(stats::cor(scores, use = "pairwise.complete.obs"))
+  `diag<-`(replace(found, is.na(found), 0) * shared / (shared + 5), 1)
+}
+
+stack_targets <- function(tables) {
+  target <- rep(names(tables), vapply(tables, nrow, 0L))
+  data.frame(target, do.call(rbind, unname(tables)), row.names = NULL, check.names = FALSE)
+}
+
+# The tables that `each` gives for the targets, as one.
+by_target <- function(model, each, ...) {
+  stack_targets(said_once(lapply(open_saved(model)$models, each, ...)))
+}
+
+# The models of the targets that a table has, which must be at least one.
+models_measured <- function(model, newdata) {
+  table <- as_table(newdata, "newdata")
+  found <- Filter(function(own) has_columns(table, own$design$target$columns), model$models)
+  if (length(found) > 0) found else model$models[1]
+}

@@ -1,0 +1,154 @@
+#' A model of several targets
+#'
+#' `selfx(cbind(a, b) ~ ., data)` gives a [selfx_model] that holds a model of each target in
+#' `models`, and their `metrics` as a matrix. Each target is learned and scored on its own measured
+#' rows, and none is an input of another. One that is measured at most half as often as another may
+#' start from that one's model, if this lowers its held-out error.
+#'
+#' All that works on a model works on this one. Tables gain the column `target`. A plot shows the
+#' first target, or the one that you name, as in `plot(model, target = "b")`. Health and maintenance
+#' take the targets that a batch has. The chance that several are within `spec` allows for the
+#' correlation of their held-out errors.
+#'
+#' @name selfx_targets
+#' @examples
+#' set.seed(1)
+#' model <- selfx(cbind(mpg, qsec) ~ wt + hp, mtcars, effort = "quick")
+#' model
+#' predict(model, mtcars[1:3, ])
+#' predict(model, mtcars[1:3, ], type = "chance", spec = list(mpg = c(20, Inf), qsec = c(0, 18)))
+NULL
+
+#' @export
+predict.selfx_targets <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
+                                  type = "response", spec = NULL, abstain = 0, threads = NULL) {
+  check_no_dots(...)
+  model <- open_saved(object)
+  outcome <- model$models[[1]]$outcome
+  level <- check_interval(interval, level, outcome)
+  check_prediction_type(type, level, spec, outcome)
+  check_abstain(abstain, outcome)
+  spec <- check_specs(spec, model$target)
+  served <- serve_targets(model, newdata, threads, level, type == "chance", type == "status")
+  if (type == "status") {
+    worst_status(served)
+  } else if (type == "chance") {
+    joint_chance(served, model, spec)
+  } else if (is.null(level)) {
+    do.call(cbind, lapply(served, `[[`, "fit"))
+  } else {
+    Map(interval_of, served, model$models, level)
+  }
+}
+
+check_specs <- function(spec, targets) {
+  if (!is.null(spec) && !(is.list(spec) && rlang::is_named(spec) && all(names(spec) %in% targets))) {
+    abort_argument("spec", paste("a list that is named by some of", quote_names(targets)), spec)
+  }
+  lapply(spec, check_range, "spec")
+}
+
+# What serve() gives for each target. Without `newdata`, that is for every row of the training table.
+serve_targets <- function(model, newdata, ...) {
+  said_once(lapply(model$models, function(own) {
+    served <- serve(own, newdata, ...)
+    if (is.null(newdata)) take_rows(served, table_places(own)) else served
+  }))
+}
+
+table_places <- function(model) {
+  match(seq_len(model$table_rows), model$rows)
+}
+
+worst_status <- function(served) {
+  codes <- lapply(served, function(own) as.integer(own$status))
+  as_status(do.call(pmin, c(unname(codes), na.rm = TRUE)))
+}
+
+joint_chance <- function(served, model, spec) {
+  below <- Map(chances_below, served[names(spec)], model$models[names(spec)], spec)
+  side <- function(k) do.call(cbind, lapply(below, function(own) own[, k]))
+  correlations <- model$correlations[names(spec), names(spec), drop = FALSE]
+  rust("joint_chance", list(lower = side(1), upper = side(2), correlations = correlations))$value
+}
+
+#' @export
+fitted.selfx_targets <- function(object, ...) {
+  by_table_row(object, stats::fitted, ...)
+}
+
+#' @export
+residuals.selfx_targets <- function(object, ...) {
+  by_table_row(object, stats::residuals, ...)
+}
+
+by_table_row <- function(model, values, ...) {
+  do.call(cbind, lapply(open_saved(model)$models, function(own) values(own, ...)[table_places(own)]))
+}
+
+#' @export
+print.selfx_targets <- function(x, ...) {
+  x <- open_saved(x)
+  print_fields(c(
+    paste("A selfX model of", quote_names(x$target)), Inputs = enumerate(x$features, most = 12)
+  ))
+  cat("\nThe error on new rows:\n")
+  shown <- c("target", "nobs", "learner", headline_metrics(x$models[[1]]$outcome))
+  print_table(stats::setNames(glance(x)[shown], replace(shown, 2, "rows")), 30)
+  invisible(x)
+}
+
+#' @export
+summary.selfx_targets <- function(object, ...) {
+  structure(lapply(open_saved(object)$models, summary), class = "selfx_by_target")
+}
+
+#' @export
+print.selfx_by_target <- function(x, ...) {
+  for (k in seq_along(x)) {
+    if (k > 1) cat("\n")
+    print(x[[k]])
+  }
+  invisible(x)
+}
+
+#' @export
+tidy.selfx_targets <- function(x, ...) {
+  by_target(x, tidy, ...)
+}
+
+#' @export
+glance.selfx_targets <- function(x, ...) {
+  by_target(x, glance, ...)
+}
+
+#' @export
+augment.selfx_targets <- function(x, data = NULL, newdata = NULL, ..., interval = "none",
+                                  level = 0.9) {
+  check_no_dots(...)
+  x <- open_saved(x)
+  level <- check_interval(interval, level, x$models[[1]]$outcome)
+  given <- newdata %||% data
+  served <- serve_targets(x, given, NULL, level)
+  added <- Map(served, x$models, x$target, f = function(own, model, name) {
+    observed <- if (is.null(given)) {
+      model$observed[table_places(model)]
+    } else {
+      design_target(model$design, as_table(given))$y
+    }
+    columns <- list(.fitted = own$fit, .resid = if (!is.null(observed)) observed - own$fit)
+    if (!is.null(level)) {
+      columns[c(".lower", ".upper")] <- as.data.frame(interval_of(own, model, level))[-1]
+    }
+    Filter(Negate(is.null), stats::setNames(columns, paste0(names(columns), "_", name)))
+  })
+  status <- worst_status(served)
+  add_columns(
+    given %||% list2DF(nrow = length(status)), c(do.call(c, unname(added)), list(.status = status))
+  )
+}
+
+#' @export
+autoplot.selfx_targets <- function(object, ..., target = object$target[1]) {
+  ggplot2::autoplot(open_saved(object)$models[[check_choice(target, "target", object$target)]], ...)
+}

@@ -1,0 +1,76 @@
+# Input sets with a treatment that an expert would try (see core/src/model/steps).
+
+with_views <- function(set, name, change) {
+  new_set(name, lapply(set$views, change))
+}
+
+may_take_logs <- function(problem) {
+  !has_classes(problem$outcome) && rust("is_skewed", list(y = problem$cases$y))$value == 1
+}
+
+logged_set <- function(set) {
+  name <- if (set$name == "all") "log target" else paste0(set$name, ", log target")
+  with_views(set, name, function(view) c(view, logged = TRUE))
+}
+
+# The flags of the inputs whose labels are so many that they also have a mean.
+spare_flags <- function(features) {
+  which(features$input %in% features$input[features$kind == "code"] & feature_is(features, "flag"))
+}
+
+# The `main` set has those means alone. These have the flags too, or the labels' effects.
+label_sets <- function(main, design, outcome) {
+  spare <- spare_flags(design$features)
+  flagged <- function(view) replace(view, "columns", list(sort(c(view$columns, spare))))
+  if (length(spare) > 0) {
+    c(list(with_views(main, "label flags", flagged)), if (!has_classes(outcome)) {
+      list(with_views(main, "label effects", function(view) c(view, effects = TRUE)))
+    })
+  }
+}
+
+# For a run of inputs that looks like a spectrum.
+spectrum_sets <- function(main, problem, design) {
+  columns <- set_view(main, 0)$columns
+  readings <- which(design$features$kind[columns] == "value")
+  if (length(readings) < 20 || uses_history(design)) {
+    return(NULL)
+  }
+  x <- problem$cases$x[thin(problem_rows(problem), 300), columns[readings], drop = FALSE]
+  run <- columns[readings[rust("find_spectrum", list(x = x))$places]]
+  reach <- max(2, min(12, round(length(run) / 40)))
+  treatments <- list(
+    spectrum = c(0, 0, 0), SNV = c(1, 0, reach), `SNV, 1st derivative` = c(1, 1, reach),
+    `1st derivative` = c(0, 1, reach), `2nd derivative` = c(0, 2, 2 * reach)
+  )
+  treated <- function(name, own) {
+    with_views(main, name, function(view) {
+      view$cleaning$fenced <- setdiff(view$cleaning$fenced, run)
+      c(view, list(spectrum = list(
+        places = match(run, view$columns), scatter = own[1] == 1, derivative = own[2], reach = own[3]
+      )))
+    })
+  }
+  if (length(run) > 0) unname(Map(treated, names(treatments), treatments))
+}
+
+# Sentences on the treatments that a model's `members` have.
+describe_treatments <- function(members) {
+  any_has <- function(part) any(vapply(members, function(own) !is.null(own$view[[part]]), TRUE))
+  spectra <- lapply(members, function(own) own$view$spectrum)
+  spectra <- Filter(function(own) isTRUE(own$reach > 0), spectra)
+  c(
+    if (any_has("logged")) {
+      "Also learned the target's logarithm, which lowered the error. Predictions are still means."
+    },
+    if (any_has("effects")) "Gave each label its effect beside the other inputs.",
+    if (length(spectra) > 0) {
+      own <- spectra[[1]]
+      done <- c("smoothed", "took the first derivative of", "took the second derivative of")
+      paste0(
+        "Found a spectrum of ", length(own$places), " inputs, ",
+        if (own$scatter) "corrected it for scatter (SNV), ", "and ", done[own$derivative + 1], " it."
+      )
+    }
+  )
+}

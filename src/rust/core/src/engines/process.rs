@@ -1,0 +1,181 @@
+//! The kernels of a Gaussian process, and the search for its length scales, signal variance and noise
+//! variance. They maximise the marginal likelihood times log-normal priors.
+
+use crate::error::{Error, Result};
+use crate::math::cholesky::Cholesky;
+use crate::math::lbfgs::{Stop, minimise};
+use crate::math::matrix::{Matrix, gather};
+use crate::math::simd::{axpy, dot, exp, squared_distances};
+use crate::runtime::Control;
+use multiversion::multiversion;
+use ndarray::Array2;
+
+/// Noise is at least this share of the signal's variance, which keeps the kernel invertible.
+pub const JITTER: f64 = 1e-8;
+
+pub struct Sample {
+    pub points: Matrix<'static>,
+    /// A column for each output. They share one kernel.
+    pub y: Matrix<'static>,
+    /// Each row's factor on the noise variance.
+    pub noise: Vec<f64>,
+}
+
+impl Sample {
+    pub fn take(&self, rows: &[usize]) -> Sample {
+        Sample {
+            points: self.points.select_rows(rows),
+            y: self.y.select_rows(rows),
+            noise: gather(&self.noise, rows),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Tuning {
+    pub smooth: bool,
+    /// Whether all inputs share one length scale.
+    pub tied: bool,
+    pub starts: usize,
+}
+
+pub fn stretch(points: &Matrix, scales: &[f64]) -> Matrix<'static> {
+    Matrix::from_fn(points.rows(), points.cols(), |i, j| points.at(i, j) / scales[j])
+}
+
+/// The length scales, the signal variance and the noise variance.
+pub fn unpack(logs: &[f64]) -> (Vec<f64>, f64, f64) {
+    let mut values: Vec<f64> = logs.iter().map(|&log| exp(log)).collect();
+    let variances = values.split_off(logs.len() - 2);
+    (values, variances[0], variances[1])
+}
+
+/// Turns squared distances into correlations, and fills in -2 times their slopes in that square.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn kernel(smooth: bool, values: &mut [f64], slopes: &mut [f64]) {
+    if smooth {
+        for (value, slope) in values.iter_mut().zip(slopes) {
+            *value = exp(-0.5 * *value);
+            *slope = *value;
+        }
+    } else {
+        for (value, slope) in values.iter_mut().zip(slopes) {
+            let r = (5.0 * *value).sqrt();
+            let decay = exp(-r);
+            (*value, *slope) =
+                ((1.0 + r + r * r * (1.0 / 3.0)) * decay, (5.0 / 3.0) * (1.0 + r) * decay);
+        }
+    }
+}
+
+/// The lower triangles of [`kernel`]'s two results.
+pub fn covariances(
+    points: &Matrix,
+    smooth: bool,
+    control: &Control,
+) -> Result<(Array2<f64>, Array2<f64>)> {
+    let n = points.rows();
+    let (mut values, mut slopes) = (vec![0.0; n * n], vec![0.0; n * n]);
+    for (i, (values, slopes)) in values.chunks_mut(n).zip(slopes.chunks_mut(n)).enumerate() {
+        control.check()?;
+        squared_distances(points, 0, &points.row(i), &mut values[..=i]);
+        kernel(smooth, &mut values[..=i], slopes);
+    }
+    let square = |numbers| Array2::from_shape_vec((n, n), numbers).expect("n x n numbers");
+    Ok((square(values), square(slopes)))
+}
+
+pub fn factorise(
+    mut correlations: Array2<f64>,
+    noise_ratio: f64,
+    noise: &[f64],
+    control: &Control,
+) -> Result<Cholesky> {
+    control.check()?;
+    correlations
+        .diag_mut()
+        .iter_mut()
+        .zip(noise)
+        .for_each(|(d, own)| *d += noise_ratio * own + JITTER);
+    Cholesky::new(correlations)
+}
+
+/// The likelihood often has a peak that explains fine detail as noise, and another that fits it.
+/// So the search has several starts, given as shifts of the log length scales and the log noise.
+const STARTS: [(f64, f64); 3] = [(-0.7, -1.0), (0.5, -3.0), (0.0, 2.0)];
+
+pub fn tune(
+    sample: &Sample,
+    Tuning { smooth, tied, starts }: Tuning,
+    control: &Control,
+) -> Result<Vec<f64>> {
+    // Distances grow with the root of the number of inputs, and so does the typical length scale.
+    let width = sample.points.cols();
+    let (p, length) = (if tied { 1 } else { width }, (0.7 + 0.5 * libm::log(width as f64), 1.3));
+    let priors = [vec![length; p], vec![(0.5, 2.0), (-3.0, 3.0)]].concat();
+    let in_full = |logs: &[f64]| [&vec![logs[0]; width - p], logs].concat();
+    let posterior = |logs: &[f64], gradient: &mut [f64]| {
+        let mut slopes = vec![0.0; width + 2];
+        let mut value = match evidence(sample, smooth, &in_full(logs), &mut slopes, control) {
+            Err(Error::Numeric(_)) => return Ok(f64::INFINITY),
+            other => other?,
+        };
+        gradient.copy_from_slice(&slopes[width - p..]);
+        gradient[0] += slopes[..width - p].iter().sum::<f64>();
+        for ((log, slope), (centre, spread)) in logs.iter().zip(gradient).zip(&priors) {
+            value += 0.5 * ((log - centre) / spread).powi(2);
+            *slope += (log - centre) / (spread * spread);
+        }
+        Ok(value)
+    };
+    let stop = Stop { iterations: 60, window: 3, relative: 0.0, absolute: 0.2 };
+    let mut best = (f64::INFINITY, Vec::new());
+    for (longer, noisier) in STARTS.into_iter().take(starts.max(1)) {
+        let mut logs = [vec![length.0 + longer; p], vec![0.5, -3.0 + noisier]].concat();
+        let reached = minimise(&mut logs, stop, posterior)?.value;
+        if reached < best.0 {
+            best = (reached, in_full(&logs));
+        }
+    }
+    Ok(best.1)
+}
+
+/// The negative log marginal likelihood `½ yᵀK⁻¹y + ½ ln|K|`, and its gradient in the logs of the
+/// length scales, the signal variance and the noise variance.
+pub fn evidence(
+    Sample { points, y, noise: factors }: &Sample,
+    smooth: bool,
+    logs: &[f64],
+    gradient: &mut [f64],
+    control: &Control,
+) -> Result<f64> {
+    let (n, p, outputs) = (y.rows(), points.cols(), y.cols() as f64);
+    let (scales, signal, noise) = unpack(logs);
+    let points = stretch(points, &scales);
+    let (correlations, mut weights) = covariances(&points, smooth, control)?;
+    let factor = factorise(correlations, noise / signal, factors, control)?;
+    let (alphas, inverse): (Vec<Vec<f64>>, _) =
+        (y.columns().map(|own| factor.solve(own)).collect(), factor.inverse());
+    let fit = dot(y.data(), &alphas.concat()) / signal;
+
+    // Each pair of rows weighs in by (K⁻¹ - ααᵀ) times the kernel's slope.
+    let (mut totals, mut pairs, mut trace) = (vec![0.0; n], Vec::new(), 0.0);
+    for (a, (mut row, inverse)) in weights.rows_mut().into_iter().zip(inverse.rows()).enumerate() {
+        let row = row.as_slice_mut().expect("row-major");
+        pairs.clear();
+        pairs.extend(inverse.to_slice().expect("row-major")[..=a].iter().map(|own| outputs * own));
+        alphas.iter().for_each(|alpha| axpy(-alpha[a] / signal, alpha, &mut pairs));
+        (row[a], trace) = (0.0, trace + factors[a] * pairs[a]);
+        totals[a] += dot(&row[..a], &pairs);
+        row.iter_mut().zip(&pairs).for_each(|(own, pair)| *own *= pair);
+        axpy(1.0, &row[..a], &mut totals);
+    }
+    let mixed = weights.dot(&points.view());
+    for (j, column) in points.columns().enumerate() {
+        gradient[j] =
+            (0..n).map(|a| column[a] * (totals[a] * column[a] - 2.0 * mixed[[a, j]])).sum();
+    }
+    gradient[p + 1] = 0.5 * noise / signal * trace;
+    gradient[p] = 0.5 * (outputs * n as f64 - fit) - gradient[p + 1];
+    Ok(0.5 * (fit + outputs * (n as f64 * logs[p] + factor.log_determinant())))
+}

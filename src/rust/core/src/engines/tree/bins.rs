@@ -1,0 +1,82 @@
+//! Each input's values, grouped into at most 256 bins of about equal size.
+
+use super::cart::midpoint;
+use super::label_of;
+use crate::math::matrix::Matrix;
+use crate::math::stats::{range, sorted};
+use crate::seed::Rng;
+use rand::RngExt;
+use rayon::prelude::*;
+
+/// The bins of a longer column come from an even sample of it.
+const SAMPLE: usize = 50_000;
+
+pub struct Binned {
+    pub of_row: Vec<u8>,
+    /// Each bin's least and greatest value.
+    pub edges: Vec<(f64, f64)>,
+    /// Whether the bins are labels, which have no order.
+    pub labelled: bool,
+}
+
+impl Binned {
+    pub fn all(x: &Matrix, labelled: &[usize], most: usize) -> Vec<Binned> {
+        let one = |j: usize| {
+            if labelled.contains(&j) {
+                Binned::labels(x.col(j))
+            } else {
+                Binned::numbers(x.col(j), most)
+            }
+        };
+        (0..x.cols()).into_par_iter().map(one).collect()
+    }
+
+    fn labels(column: &[f64]) -> Binned {
+        let of_row: Vec<u8> = column.iter().map(|&value| label_of(value)).collect();
+        let count = of_row.iter().max().map_or(1, |&last| usize::from(last) + 1);
+        Binned { of_row, edges: vec![(0.0, 0.0); count], labelled: true }
+    }
+
+    fn numbers(column: &[f64], most: usize) -> Binned {
+        let values =
+            sorted(column.iter().step_by(column.len().div_ceil(SAMPLE)).copied().collect());
+        let few = values.chunk_by(|a, b| a == b).count() <= most;
+        let (mut tops, mut room): (Vec<f64>, usize) = (Vec::new(), 0);
+        for run in values.chunk_by(|a, b| a == b) {
+            match tops.last_mut() {
+                Some(last) if room > 0 && !few => *last = run[0],
+                _ => {
+                    tops.push(run[0]);
+                    room = values.len().div_ceil(most);
+                }
+            }
+            room = room.saturating_sub(run.len());
+        }
+        tops.pop();
+        let mut edges = vec![range(&[]); tops.len() + 1];
+        let bin = |&value: &f64| {
+            let bin = tops.partition_point(|&top| top < value);
+            edges[bin] = (edges[bin].0.min(value), edges[bin].1.max(value));
+            bin as u8
+        };
+        Binned { of_row: column.iter().map(bin).collect(), edges, labelled: false }
+    }
+
+    /// For a cut somewhere between the bins `below` and `above`: the last bin to its left, and its
+    /// threshold.
+    pub fn cut_between(&self, below: usize, above: usize) -> (u8, f64) {
+        self.cut_at(midpoint(self.edges[below].1, self.edges[above].0), below, above)
+    }
+
+    /// As [`Self::cut_between`], at a value that is drawn evenly.
+    pub fn random_cut(&self, below: usize, above: usize, rng: &mut Rng) -> (u8, f64) {
+        let (low, high) = (self.edges[below].1, self.edges[above].0);
+        self.cut_at(low + rng.random::<f64>() * (high - low), below, above)
+    }
+
+    fn cut_at(&self, value: f64, below: usize, above: usize) -> (u8, f64) {
+        let bin = below + self.edges[below + 1..above].partition_point(|edge| edge.0 <= value);
+        let (low, high) = (self.edges[bin].1, self.edges[bin + 1].0);
+        (bin as u8, if low <= value && value < high { value } else { midpoint(low, high) })
+    }
+}

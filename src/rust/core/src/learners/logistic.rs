@@ -1,0 +1,79 @@
+//! Multinomial logistic regression on z-scores: `Σ log loss + ½ penalty · Σ slope²`.
+
+use super::about::{About, CLASSIFIERS};
+use super::fitted::{Fitted, Loaded, on_scale};
+use super::{Job, Learner};
+use crate::data::record::{Owned, Record};
+use crate::engines::network::dense;
+use crate::error::{Result, intact};
+use crate::loss::Loss;
+use crate::loss::log_loss::LogLoss;
+use crate::math::lbfgs::{Stop, minimise};
+use crate::math::matrix::Matrix;
+use crate::math::simd::{axpy, dot};
+use crate::math::softmax::softmax;
+use crate::record;
+use crate::runtime::Control;
+
+pub struct Logistic;
+
+impl Learner for Logistic {
+    fn about(&self) -> About {
+        About::new(CLASSIFIERS, "logistic", "logistic regression")
+            .setting("penalty", 1.0, 1e-8, 1e6)
+            .only_classes()
+            .work(5, 50_000)
+    }
+
+    fn fit(&self, job: &Job) -> Result<Owned> {
+        let (data, target, penalty) = (job.scaled(), job.target(), job.options.real("penalty"));
+        let (n, p, start) = (job.y.len(), job.x.cols(), LogLoss.start_scores(&target));
+        let ones = vec![1.0; n];
+        let columns: Vec<&[f64]> = data.x.columns().chain([&ones[..]]).collect();
+        let cost = |layer: &[f64], gradient: &mut [f64]| {
+            job.control.check()?;
+            let mut scores = Matrix::new(vec![0.0; n * job.classes], n, job.classes);
+            layer.iter().enumerate().for_each(|(at, &own)| {
+                axpy(own, columns[at % (p + 1)], scores.col_mut(at / (p + 1)))
+            });
+            let predicted = softmax(scores);
+            let residuals = LogLoss.residuals(&target, &predicted);
+            let residuals =
+                Matrix::from_fn(n, job.classes, |i, k| target.weight(i) * residuals.at(i, k));
+            let mut value = n as f64 * LogLoss.error(&target, &predicted);
+            for (at, (slope, own)) in gradient.iter_mut().zip(layer).enumerate() {
+                let (j, k) = (at % (p + 1), at / (p + 1));
+                let (away, penalty) = if j < p { (*own, penalty) } else { (own - start[k], 1e-3) };
+                *slope = penalty * away - dot(columns[j], residuals.col(k));
+                value += penalty * away * away / 2.0;
+            }
+            Ok(value)
+        };
+        let mut layer =
+            Matrix::from_fn(p + 1, job.classes, |j, k| if j < p { 0.0 } else { start[k] })
+                .into_data();
+        minimise(
+            &mut layer,
+            Stop { iterations: 200, window: 10, relative: 1e-4, absolute: 0.0 },
+            cost,
+        )?;
+        Ok(data.attach(
+            record!("layer" => Matrix::new(layer, p + 1, job.classes), "classes" => job.classes),
+        ))
+    }
+
+    fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
+        let layer = record.finite_matrix("layer", record.count("classes")?)?;
+        intact(layer.rows() == inputs + 1, "layer")?;
+        on_scale(record, inputs, Layer(layer.borrowed()))
+    }
+}
+
+/// A column for each class: its slopes, and then its intercept.
+struct Layer<'a>(Matrix<'a>);
+
+impl Fitted for Layer<'_> {
+    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+        Ok(softmax(dense::scores(std::slice::from_ref(&self.0), x, control)?).into_data())
+    }
+}

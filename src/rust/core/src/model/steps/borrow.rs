@@ -1,0 +1,82 @@
+//! A target that is seldom measured starts from the model of one that is measured often: a line or
+//! a parabola in that model's prediction.
+
+use super::{Context, Rows, Step, Transform};
+use crate::data::dataset::Dataset;
+use crate::data::record::{Owned, Record};
+use crate::data::typed::Field;
+use crate::engines::linear::plane::{Plane, forward_selection};
+use crate::error::{Error, Result};
+use crate::math::matrix::Matrix;
+use crate::math::simd::axpy;
+use crate::math::stats::{all, mean};
+use crate::math::usable::filled;
+use crate::model::ensemble::{Ensemble, Member};
+use crate::model::recipe::Recipe;
+use crate::record;
+use crate::runtime::Control;
+
+pub struct Borrow;
+
+struct Loan<'a> {
+    members: Vec<Member<'a>>,
+    centre: f64,
+    slopes: Vec<f64>,
+}
+
+fn donors<'a>(recipe: Recipe<'a>) -> Result<Vec<Member<'a>>> {
+    Field::read(recipe.method.donor.ok_or(Error::Damaged("donor".into()))?, "members")
+}
+
+impl Step for Borrow {
+    fn id(&self) -> &'static str {
+        "borrow"
+    }
+
+    fn is_in(&self, recipe: Recipe) -> bool {
+        recipe.method.donor.is_some()
+    }
+
+    /// Inputs that clearly act besides are fitted with it, or they would blur its slope.
+    fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
+        let (members, n) = (donors(context.recipe)?, data.rows());
+        let lent = Ensemble::load(&members, data.x.cols())?.predict(&data.x, context.control)?;
+        let (centre, inputs) = (mean(lent.data()), filled(&data.x));
+        let offered = Matrix::from_fn(n, inputs.cols() + 2, |i, j| {
+            if j < 2 { (lent.at(i, 0) - centre).powi(j as i32 + 1) } else { inputs.at(i, j - 2) }
+        });
+        let mut chosen = forward_selection(&offered, &data.target.values, n / 6);
+        chosen.retain(|&j| j > 0);
+        chosen.insert(0, 0);
+        let plane = Plane::weighted(
+            &offered.select(&all(n), &chosen),
+            &data.target.values,
+            data.target.weights.as_deref(),
+            context.control,
+        )?;
+        let slopes = [0, 1]
+            .map(|power| chosen.iter().position(|&j| j == power).map_or(0.0, |k| plane.slopes[k]));
+        (0..2).for_each(|j| axpy(-slopes[j], offered.col(j), data.target.values.to_mut()));
+        Ok(record!("centre" => centre, "slopes" => slopes.to_vec()))
+    }
+
+    fn load<'a>(&self, record: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
+        Ok(Box::new(Loan {
+            members: donors(recipe)?,
+            centre: record.real("centre")?,
+            slopes: record.finite("slopes", 2)?.to_vec(),
+        }))
+    }
+}
+
+impl Transform for Loan<'_> {
+    fn apply(&self, rows: &mut Rows, control: &Control) -> Result<()> {
+        let lent = Ensemble::load(&self.members, rows.x.cols())?.predict(&rows.x, control)?;
+        for (start, away) in
+            rows.start.iter_mut().zip(lent.data().iter().map(|own| own - self.centre))
+        {
+            *start += away * (self.slopes[0] + away * self.slopes[1]);
+        }
+        Ok(())
+    }
+}

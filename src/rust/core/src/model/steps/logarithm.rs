@@ -1,0 +1,52 @@
+//! The logarithm of a skewed target. Undoing it gives a median, which the member's `gain` makes a mean.
+
+use super::{Context, Rows, Step, Transform};
+use crate::data::dataset::Dataset;
+use crate::data::record::{Owned, Record};
+use crate::data::typed::FromRecord;
+use crate::error::Result;
+use crate::math::stats::{quantile, range};
+use crate::model::recipe::Recipe;
+use crate::runtime::Control;
+use crate::{record, typed};
+
+pub struct Logarithm;
+
+typed! {
+    /// The logarithm is of the target plus `shift`. No prediction of it passes `top`.
+    struct Scale { shift: f64, top: f64 }
+}
+
+impl Step for Logarithm {
+    fn id(&self) -> &'static str {
+        "logarithm"
+    }
+
+    fn is_in(&self, recipe: Recipe) -> bool {
+        recipe.view.logged == Some(true)
+    }
+
+    fn fit(&self, data: &mut Dataset, _: &Context) -> Result<Owned> {
+        let values = data.target.values.to_mut();
+        let (low, high) = range(values);
+        let mut above: Vec<f64> =
+            values.iter().map(|own| own - low).filter(|&own| own > 0.0).collect();
+        let shift = if low > 0.0 { 0.0 } else { quantile(&mut above, 0.1).max(1e-100) - low };
+        values.iter_mut().for_each(|own| *own = libm::log(*own + shift));
+        Ok(record!("shift" => shift, "top" => libm::log(high + shift) + 1.5))
+    }
+
+    fn load<'a>(&self, record: &'a Record, _: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
+        Ok(Box::new(Scale::from_record(record)?))
+    }
+}
+
+impl Transform for Scale {
+    fn apply(&self, _: &mut Rows, _: &Control) -> Result<()> {
+        Ok(())
+    }
+
+    fn undo(&self, values: &mut [f64]) {
+        values.iter_mut().for_each(|own| *own = libm::exp(own.min(self.top)) - self.shift);
+    }
+}

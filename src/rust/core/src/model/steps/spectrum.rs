@@ -1,0 +1,85 @@
+//! What a spectroscopist does first. The standard normal variate removes scatter (Barnes, Dhanoa and
+//! Lister, "Standard Normal Variate Transformation and De-trending of Near-Infrared Diffuse Reflectance
+//! Spectra"), and a sliding parabola smooths or differentiates (Savitzky and Golay, "Smoothing and
+//! Differentiation of Data by Simplified Least Squares Procedures").
+
+use super::{Context, Rows, Step, Transform};
+use crate::data::dataset::Dataset;
+use crate::data::record::{Owned, Record};
+use crate::error::Result;
+use crate::math::matrix::{Matrix, gather};
+use crate::math::simd::{axpy, dot};
+use crate::math::stats::{centred, sd};
+use crate::model::recipe::{Recipe, Spectrum};
+use crate::runtime::Control;
+
+/// Keeps a flat spectrum from dividing by 0.
+const TINY: f64 = 1e-100;
+
+pub struct Filter;
+
+impl Step for Filter {
+    fn id(&self) -> &'static str {
+        "spectrum"
+    }
+
+    fn is_in(&self, recipe: Recipe) -> bool {
+        recipe.view.spectrum.is_some()
+    }
+
+    fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
+        context.recipe.view.spectrum.iter().for_each(|own| own.treat(&mut data.x));
+        Ok(Owned::default())
+    }
+
+    fn load<'a>(&self, _: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
+        Ok(Box::new(recipe.view.spectrum.clone().expect("a view of a spectrum")))
+    }
+}
+
+impl Transform for Spectrum {
+    fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
+        self.treat(&mut rows.x);
+        Ok(())
+    }
+}
+
+impl Spectrum {
+    /// The weights of the points in a window, from its orthogonal polynomials.
+    fn window(&self) -> Vec<f64> {
+        let line: Vec<f64> = (0..=2 * self.reach).map(|k| k as f64 - self.reach as f64).collect();
+        let bow = centred(&line.iter().map(|own| own * own).collect::<Vec<_>>());
+        let (slope, bend) = (dot(&line, &line), dot(&bow, &bow));
+        let weight = |k: usize| match self.derivative {
+            0 => 1.0 / line.len() as f64 + bow[self.reach] * bow[k] / bend,
+            1 => line[k] / slope,
+            _ => 2.0 * bow[k] / bend,
+        };
+        if self.reach == 0 { vec![1.0] } else { (0..line.len()).map(weight).collect() }
+    }
+
+    /// The first point of the window for the point `k`. Those at the ends share the last whole one.
+    fn window_start(&self, k: usize) -> usize {
+        k.saturating_sub(self.reach).min(self.places.len() - 2 * self.reach - 1)
+    }
+
+    fn treat(&self, x: &mut Matrix) {
+        let corrected = |i: usize| {
+            let row = gather(&x.row(i), &self.places);
+            let spread = sd(&row).max(TINY);
+            if self.scatter { centred(&row).iter().map(|own| own / spread).collect() } else { row }
+        };
+        let points = Matrix::from_columns(
+            self.places.len(),
+            &(0..x.rows()).map(corrected).collect::<Vec<_>>(),
+        )
+        .transposed();
+        let window = self.window();
+        for (k, &place) in self.places.iter().enumerate() {
+            x.col_mut(place).fill(0.0);
+            (self.window_start(k)..)
+                .zip(&window)
+                .for_each(|(j, &weight)| axpy(weight, points.col(j), x.col_mut(place)));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Trials with one split, whose fits are kept.
+
+use super::grid::{Task, run_on};
+use super::problem::{Problem, Split};
+use super::trials::{HeldOut, Verdict};
+use crate::data::record::Owned;
+use crate::error::{Error, Result};
+use crate::model::ensemble::Member;
+use crate::model::recipe::Training;
+use crate::runtime::Control;
+use rayon::prelude::*;
+
+/// For each member, its verdict by the `judge`, which is the problem of the held-out rows, and its fit.
+pub fn run(
+    problem: &Problem,
+    members: &[Member],
+    split: &Split,
+    judge: &Problem,
+    control: &Control,
+) -> Result<Vec<(Verdict, Option<Owned>)>> {
+    control.expect(members.len());
+    let training = Training { rows: &split.train, ..problem.training_of(0) };
+    let one = |member: &Member| {
+        let task = Task { recipe: member.recipe(), split: 0, with_training_error: true };
+        let found = match run_on(problem, &task, &training, &split.test, control) {
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => (Verdict::Failed(error.to_string()), None),
+            Ok((outcome, pipeline)) => {
+                let each = outcome.predictions.into_iter().zip(outcome.training_error);
+                let outputs = each
+                    .map(|(own, error)| HeldOut::new(judge, task.recipe, &own, error))
+                    .collect();
+                (Verdict::Scored { outputs, note: outcome.note }, Some(pipeline))
+            }
+        };
+        control.step().map(|()| found)
+    };
+    members.par_iter().with_max_len(1).map(one).collect()
+}
