@@ -15,8 +15,10 @@ sampled_problem <- function(problem, most = 6000) {
 
 # As choose_by_blend(). The members are fitted already, unless the held-out rows are the latest.
 choose_on_holdout <- function(sets, problem, search, skewed) {
+  # What a sample cannot use of a few inputs, all rows may.
+  narrow <- length(set_view(sets[[1]], 0)$columns) <= 200
+  sets <- Filter(function(set) !(narrow && set$name %in% c("RELIEF", "PCA/FA")), sets)
   piloted <- run_pilots(sets, sampled_problem(problem), search, skewed)
-  piloted$ahead <- utils::head(piloted$ahead, 1 + (search$effort == "best"))
   sets <- lapply(piloted$sets, function(set) replace(set, "views", list(set$views[1])))
   main <- portfolio_candidates(replace(piloted, "sets", list(sets)), problem, search, skewed)
   candidates <- rbind(piloted$candidates[piloted$candidates$is_baseline, names(main)], main)

@@ -21,10 +21,11 @@ run_pilots <- function(sets, problem, search, skewed) {
     list(baseline_candidate(set = main)), baselines,
     list(if (length(compared) > 1 || logged) pilots_on(compared))
   )))
-  best <- c(names(sort(set_errors(tried, problem$outcome))), main)[1]
-  if (logged && is.null(set_view(sets[[as.integer(best)]], 0)$changes)) {
-    sets <- c(sets, list(logged_set(sets[[as.integer(best)]])))
-    tried <- rbind(tried, run(pilots_on(length(sets))))
+  best <- union(main, as.integer(names(which.min(set_errors(tried, problem$outcome)))))
+  best <- Filter(function(set) is.null(set_view(set, 0)$changes), sets[best])
+  if (logged && length(best) > 0) {
+    sets <- c(sets, lapply(best, logged_set))
+    tried <- rbind(tried, run(pilots_on(utils::tail(seq_along(sets), length(best)))))
   }
   ahead <- sets_ahead(set_errors(tried, problem$outcome), main, search$effort, problem_rows(problem))
   list(sets = sets, candidates = tried, ahead = ahead)
@@ -43,9 +44,9 @@ sets_ahead <- function(errors, main, effort, rows) {
   others <- ratios[names(ratios) != main]
   level <- match(effort, efforts)
   luck <- 1 / sqrt(rows)
-  clear <- c(0.98 - luck, 0.99 - luck / 2, 1.03)[level]
+  clear <- c(0.98 - luck, if (rows < 300) 1.1 else 1 - luck / 2, 1.1)[level]
   taken <- utils::head(others[others < clear], c(1, 1, 2)[level])
-  far <- c(clear, 0.97 - 2 * luck, 0.7)[level]
+  far <- c(clear, min(0.85, 0.97 - 3 * luck), 0.7)[level]
   union(as.integer(names(taken)), if (!any(taken < far)) main)
 }
 

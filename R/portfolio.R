@@ -36,7 +36,7 @@ long_items <- function(rows, effort, outcome) {
   item <- portfolio_item
   boosting <- list(
     depth = 14, leaves = if (rows > 1e5) 127 else 47, least_rows = 20, subsample = 0.8,
-    rate = by_effort(0.2, 0.1, 0.04)
+    rate = by_effort(0.2, 0.08, 0.04)
   )
   epochs <- max(4, min(40, round(by_effort(1.5e6, 4e6, 1.5e7) / rows)))
   dense <- list(networks = by_effort(1, 1, 2), width = by_effort(64, 96, 128), layers = 3)
@@ -92,12 +92,12 @@ number_items <- function(rows, effort) {
   by_effort <- function(...) c(...)[match(effort, efforts)]
   item <- portfolio_item
   small <- c(0, by_effort(4000, 4000, Inf))
-  short <- c(0, by_effort(700, 700, 4000))
+  short <- c(0, by_effort(700, 1500, 4000))
   pace <- by_effort(2.5, 1, 0.5)
   gp <- list(tuning_rows = by_effort(250, 300, 600), starts = by_effort(1, 1, 2))
-  thorough <- if (effort == "normal" && rows < 1000) list(tuning_rows = 400, starts = 2) else gp
+  thorough <- if (effort == "normal" && rows < 2000) list(tuning_rows = 400, starts = 2) else gp
   nets <- list(
-    networks = by_effort(2, if (rows > 2000) 2 else 3, 8),
+    networks = by_effort(2, if (rows > 2000) 2 else 5, 10),
     iterations = by_effort(600, if (rows > 2000) 600 else 2500, 5000)
   )
   trees <- tree_counts[[effort]]
@@ -113,11 +113,11 @@ number_items <- function(rows, effort) {
     item("gp_pca", 1, gp, c(0, by_effort(1500, 1500, Inf)), by_effort(16, 6, 3), widest = Inf),
     item("gp_pca", 3, c(gp, components = 30), small, narrowest = 30, widest = Inf),
     item("svm_default", 3, rows = c(0, 4000)),
-    item("extra_trees", 1, list(trees = if (rows > 1500) trees / 2 else trees), widest = 100),
+    item("extra_trees", 1, list(trees = if (rows > 1500) trees else 2 * trees), widest = 20),
     item("extra_trees", 2, list(trees = 60), short, detrend = TRUE),
     item("gbm", 2, list(rate = 0.08 * pace), c(24, Inf), widest = 1000),
     leafwise_item(1, pace, by_effort(1000, 300, 100)),
-    item("gbm_deep", 3, list(rate = 0.03), c(100, Inf)),
+    item("gbm_deep", 2, list(rate = 0.05 * pace, rounds = 1000), c(by_effort(0, 1000, 100), Inf)),
     item("gbm_random", 1, list(rate = 0.1 * pace, rounds = 1000), c(40, small[2]), widest = 80),
     item("gbm", 3, list(depth = 2, rate = 0.1), c(40, Inf)),
     item("gbm_random", 3, list(rate = 0.05, rounds = 1500), c(40, 4000), detrend = TRUE),

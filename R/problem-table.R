@@ -60,7 +60,9 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
     abort_selfx("argument", "`bounds` are for numbers, and the target holds classes.")
   }
   seed <- draw_seed()
-  count <- count %||% if (length(rows) <= 500) 10L else fold_count
+  # Classifiers gain most from every row, and are quick.
+  most_in_ten <- if (has_classes(outcome)) 2500 else 500
+  count <- count %||% if (length(rows) <= most_in_ten) 10L else fold_count
   # A long table holds out only one fold.
   if (length(rows) > long_rows) count <- min(20L, max(8L, length(rows) %/% 10000L))
   prepared$timeline <- timeline

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::math::eigen::cross_product;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy};
-use crate::math::stats::{all, order, quantile};
+use crate::math::stats::{all, mean, order, quantile};
 use crate::runtime::Control;
 use ndarray::Array2;
 
@@ -40,9 +40,10 @@ fn greedy(products: &Array2<f64>, steps: usize) -> Vec<f64> {
     best.1
 }
 
-/// A factor for each row's errors. The `2√n` rows that the best candidates miss most count no more
-/// than the next, or a handful of them would decide the blend of a small table.
-fn row_factors(errors: &Matrix, rows: &[usize]) -> Vec<f64> {
+/// What to take off each row's errors. The `2√n` rows that the best candidates miss most count as
+/// missed no more than the next, or a handful of them would decide the blend of a small table. A
+/// candidate that is wilder there than the others still pays in full.
+fn forgiven(errors: &Matrix, rows: &[usize]) -> Vec<f64> {
     let miss = |row: usize, j: usize| errors.at(row, j).abs();
     let totals: Vec<f64> =
         (0..errors.cols()).map(|j| rows.iter().map(|&row| miss(row, j)).sum()).collect();
@@ -50,12 +51,23 @@ fn row_factors(errors: &Matrix, rows: &[usize]) -> Vec<f64> {
     let size = |row: usize| best.iter().take(4).map(|&j| miss(row, j).powi(2)).sum::<f64>().sqrt();
     let share = (2.0 / (rows.len() as f64).sqrt()).min(0.25);
     let cap = quantile(&mut rows.iter().map(|&row| size(row)).collect::<Vec<_>>(), 1.0 - share);
+    let shared =
+        |row: usize| mean(&best.iter().take(4).map(|&j| errors.at(row, j)).collect::<Vec<_>>());
     (0..errors.rows())
-        .map(|row| if size(row) > cap && cap > 0.0 { cap / size(row) } else { 1.0 })
+        .map(
+            |row| {
+                if size(row) > cap && cap > 0.0 {
+                    (1.0 - cap / size(row)) * shared(row)
+                } else {
+                    0.0
+                }
+            },
+        )
         .collect()
 }
 
 pub const STEPS: usize = 30;
+const DOUBTED_ROWS: f64 = 20.0;
 
 /// The weights of the `candidates`, from these `rows` alone.
 pub fn weights(
@@ -78,12 +90,18 @@ fn error_products(
     for (j, own) in candidates.iter().enumerate() {
         errors.col_mut(j).copy_from_slice(problem.loss.residuals(&problem.data.target, own).data());
     }
-    let factors = row_factors(&errors, &tests.concat());
+    let forgiven = forgiven(&errors, &tests.concat());
     let products = |rows: &[usize]| {
         let own = Matrix::from_fn(rows.len(), errors.cols(), |i, j| {
-            problem.data.target.weight(rows[i]).sqrt() * factors[rows[i]] * errors.at(rows[i], j)
+            problem.data.target.weight(rows[i]).sqrt() * (errors.at(rows[i], j) - forgiven[rows[i]])
         });
-        cross_product(own.view(), control)
+        // Each error counts as a little more its own than it seemed, which spreads the weights of
+        // a small table over more candidates.
+        let mut products = cross_product(own.view(), control)?;
+        products
+            .diag_mut()
+            .map_inplace(|square| *square *= 1.0 + (DOUBTED_ROWS / errors.rows() as f64).powi(2));
+        Ok(products)
     };
     tests.iter().copied().map(products).collect()
 }

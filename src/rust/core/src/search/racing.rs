@@ -29,7 +29,7 @@ impl Race {
     /// The splits that run first. Of forward ones, the last have the most rows to learn from.
     pub fn first_splits(self, problem: &Problem) -> Option<Vec<usize>> {
         let (count, least_rows) =
-            (problem.splits.len(), if self == Race::ForBlend { 50 } else { 10_000 });
+            (problem.splits.len(), if self == Race::ForBlend { 1_000 } else { 10_000 });
         (self != Race::None && problem.data.rows() > least_rows && count > 3)
             .then(|| (count - (2 * count / 5).max(2)..count).collect())
     }

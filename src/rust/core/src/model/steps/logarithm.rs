@@ -13,7 +13,8 @@ use crate::{record, typed};
 pub struct Logarithm;
 
 typed! {
-    /// The logarithm is of the target plus `shift`. No prediction of it passes `top`.
+    /// The logarithm is of the target plus `shift`. Beyond `top`, the largest in training, it is
+    /// undone along a straight line, since an exponential would magnify any error there.
     struct Scale { shift: f64, top: f64 }
 }
 
@@ -33,7 +34,7 @@ impl Step for Logarithm {
             values.iter().map(|own| own - low).filter(|&own| own > 0.0).collect();
         let shift = if low > 0.0 { 0.0 } else { quantile(&mut above, 0.1).max(1e-100) - low };
         values.iter_mut().for_each(|own| *own = libm::log(*own + shift));
-        Ok(record!("shift" => shift, "top" => libm::log(high + shift) + 1.5))
+        Ok(record!("shift" => shift, "top" => libm::log(high + shift)))
     }
 
     fn load<'a>(&self, record: &'a Record, _: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
@@ -47,6 +48,7 @@ impl Transform for Scale {
     }
 
     fn undo(&self, values: &mut [f64]) {
-        values.iter_mut().for_each(|own| *own = libm::exp(own.min(self.top)) - self.shift);
+        let undone = |own: f64| libm::exp(own.min(self.top)) * (1.0 + (own - self.top).max(0.0));
+        values.iter_mut().for_each(|own| *own = undone(*own) - self.shift);
     }
 }
