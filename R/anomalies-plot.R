@@ -101,16 +101,6 @@ episode_shades <- function(parts, episodes, shown, panels) {
   shades
 }
 
-# The rows of the lowest and highest value in each of `bins` stretches, so that no spike is lost.
-extremes <- function(values, bins) {
-  if (length(values) <= 3 * bins) {
-    return(seq_along(values))
-  }
-  rows <- split(seq_along(values), ceiling(seq_along(values) / length(values) * bins))
-  pick <- function(i) sort(c(i[1], i[which.min(values[i])], i[which.max(values[i])]))
-  unique(unlist(lapply(rows, pick), use.names = FALSE))
-}
-
 #' @rdname plot.selfx_anomalies
 #' @export
 tidy.selfx_anomalies <- function(x, ...) {

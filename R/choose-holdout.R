@@ -3,16 +3,6 @@
 
 race_rows <- 8000
 
-# At most `most` rows of a problem, in two of its splits.
-sampled_problem <- function(problem, most = 6000) {
-  rows <- thin(problem_rows(problem), most)
-  folds <- problem$folds
-  among <- function(own) which(rows %in% own)
-  folds$splits <- lapply(utils::tail(folds$splits, 2 + (folds$scheme == "forward")), lapply, among)
-  folds[c("fold", "training")] <- list(folds$fold[rows], among(folds$training))
-  replace(problem, c("cases", "folds"), list(take_rows(problem$cases, rows), folds))
-}
-
 # As choose_by_blend(). The members are fitted already, unless the held-out rows are the latest.
 choose_on_holdout <- function(sets, problem, search, skewed) {
   # What a sample cannot use of a few inputs, all rows may.

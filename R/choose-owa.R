@@ -21,9 +21,7 @@ paper_candidates <- function(entries, options, set_sizes) {
 # This one also has each set's best candidate.
 choose_by_vote <- function(candidates, sets, problem, orness, refit) {
   outcome <- problem$outcome
-  candidates <- with_standing(
-    run_trials(candidates, sets, problem, "averaged", "winner"), outcome
-  )
+  candidates <- with_standing(race_for_winner(candidates, sets, problem), outcome)
   per_set <- best_in_sets(candidates, outcome, orness)
   winner <- c(best_of(candidates, list(per_set), outcome, orness), 1L)[1]
   assessment <- assess(candidates$predictions[[winner]], problem, orness)
@@ -36,6 +34,28 @@ choose_by_vote <- function(candidates, sets, problem, orness, refit) {
     parts = candidates$predictions[winner], split = split, assessment = assessment,
     tried = candidates, per_set = per_set
   )
+}
+
+# As run_trials(). On a large table, candidates first run on a sample in one fold, and those that
+# are far behind leave.
+race_for_winner <- function(candidates, sets, problem) {
+  run <- function(own) run_trials(own, sets, problem, "averaged", "winner")
+  if (problem_rows(problem) <= long_rows && length(problem$cases$x) < 5e5) {
+    return(run(candidates))
+  }
+  sampled <- sampled_problem(problem, 8000, 1)
+  last <- lapply(sets, function(set) {
+    replace(set, "views", list(list(set_view(set, length(problem$folds$splits)))))
+  })
+  raced <- run_trials(candidates, last, sampled, "averaged")
+  errors <- board_errors(raced, problem$outcome)
+  raced$behind <- errors / min(errors, na.rm = TRUE)
+  leaves <- !raced$is_baseline & raced$behind > if (problem_rows(problem) > 8000) 1.5 else 1.3
+  leaves <- leaves %in% TRUE & !raced$learner %in% c("lm", "glm")
+  raced[leaves, c(metrics_of(problem$outcome)$name, "standard_error")] <- NA
+  raced$predictions <- vector("list", nrow(raced))
+  raced[!leaves, ] <- run(candidates[!leaves, ])
+  raced
 }
 
 # In each of the `groups` of rows, the one that wins the vote of the metrics.

@@ -7,8 +7,8 @@ uses_known <- function(design) {
 
 # For each of the `rows`, the rows since each known value was measured, or NA if there is none.
 known_ages <- function(design, inputs, timeline, rows) {
-  measured <- which(!is.na(inputs[timeline$order, inputs_with(design, "known")]))
-  place <- match(rows, timeline$order)
+  measured <- which(!is.na(inputs[timeline$slots, inputs_with(design, "known")]))
+  place <- match(rows, timeline$slots)
   latest <- findInterval(place - design$time$delay, measured)
   rank <- outer(latest + 1, seq_len(history_depth(design$features)$known), `-`)
   ages <- place - matrix(as.double(c(NA, measured)[pmax(rank, 0) + 1]), length(rows), ncol(rank))
@@ -27,7 +27,7 @@ describe_ages <- function(ages, design) {
 with_staleness <- function(made, design, inputs, timeline) {
   ages <- known_ages(design, inputs, timeline, made$rows)
   by_rank <- function(limits) rep(limits, each = nrow(ages))
-  depth <- timeline$depth[match(made$rows, timeline$order)]
+  depth <- timeline$depth[match(made$rows, timeline$slots)]
   made$stale <- rowSums(is.na(ages) | ages > by_rank(design$ages$oldest)) > 0
   made$ages <- ages[, 1]
   take_rows(made, rowSums(is.na(ages) & depth < by_rank(design$ages$usual)) == 0)

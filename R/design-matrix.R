@@ -49,9 +49,9 @@ is_blind <- function(made, design, inputs) {
 # feature.
 derive_features <- function(design, inputs, timeline, threads, wanted = NULL) {
   features <- design$features
-  order <- timeline$order
+  order <- timeline$slots
   places <- if (is.null(wanted)) {
-    seq_along(order)
+    which(!is.na(order))
   } else {
     which(tabulate(wanted, nrow(inputs))[order] > 0)
   }

@@ -5,7 +5,7 @@ add_time <- function(prepared, table, time) {
   design <- prepared$design
   stamps <- if (!is.null(time$column)) take_column(table, time$column)
   time <- c(time, learn_clock(stamps))
-  design$time <- time
+  design$time <- time <- in_steps(time, design, table)
   numbers <- design$features[feature_is(design$features, "reading"), ]
   check_column_limit(nrow(numbers) * (time$lags + 1), most_features, "selfx(), counting lags")
   design$features <- rbind(design$features, lag_features(numbers, time$lags))
@@ -22,6 +22,7 @@ add_time <- function(prepared, table, time) {
   timeline <- table_timeline(design, table, ordered = TRUE)
   if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column), " holds no time.")
   design$time$step <- timeline$step
+  design$time$phase <- timeline$phase
   periods <- if (time$in_seconds) calendar_periods(timeline)
   if (length(periods) > 0 && is.null(design$readers[[time$column]])) {
     design$readers[[time$column]] <- list(kind = "clock", zone = time$zone)
@@ -31,6 +32,31 @@ add_time <- function(prepared, table, time) {
   prepared$design <- design
   prepared$steps <- c(prepared$steps, describe_timeline(timeline, design))
   c(prepared, list(timeline = timeline))
+}
+
+# The `time` with its `lags` and `delay` counted in steps, where they are durations.
+in_steps <- function(time, design, table) {
+  durations <- c("lags", "delay")[vapply(time[c("lags", "delay")], inherits, TRUE, "difftime")]
+  if (length(durations) > 0) {
+    if (!time$in_seconds) {
+      abort_selfx(
+        "argument", quote_names(durations), " can be a duration only if `time` holds dates or times."
+      )
+    }
+    step <- table_timeline(c(design, list(time = time)), table, ordered = TRUE)$step
+    # A value is never taken as known before it is.
+    steps <- c(
+      lags = round(as.double(time$lags) / step), delay = ceiling(as.double(time$delay) / step - 0.01)
+    )
+    time[durations] <- as.list(pmax(steps, c(time$lags > 0, 1))[durations])
+    if (time$lags > most_lags) {
+      abort_selfx(
+        "limit", "`lags` is ", format_count(time$lags), " steps of ", describe_duration(step),
+        ", and the limit is ", format_count(most_lags), ". Use a coarser grid: see signals.align()."
+      )
+    }
+  }
+  c(time, bridge = max(3, time$lags %/% 3))
 }
 
 # How time_values() is to read such stamps again.

@@ -1,6 +1,7 @@
 # How the rows of a table follow each other. A design's `time` has the names of the `column` and
-# the `group`, the usual `step` between times, `lags` and `delay`. Without a column, the table's
-# order is that of time.
+# the `group`, the usual `step` between times, any `phase` that they keep to, `lags` and `delay`
+# in steps, and the most missing steps that a lag can `bridge`. Without a column, the table's order
+# is that of time.
 
 most_lags <- 1000
 
@@ -17,14 +18,16 @@ time_values <- function(x, time) {
   }
 }
 
-# `order` lists the rows that have a time, series by series, and `depth` counts the rows before each
-# since the last gap. For all rows, `position` is the rank of their time, `times` the time, and
+# `order` lists the rows that have a time, series by series. `slots` is the same with an NA for each
+# step that is missing, and `depth` counts the slots before each since the last break. For all rows,
+# `position` is the rank of their time, `times` the time, and
 # `series` the number of their group.
 table_timeline <- function(design, table, arg = "data", ordered = uses_history(design)) {
   n <- nrow(table)
   time <- design$time
   if (!ordered) {
-    return(list(order = seq_len(n), depth = integer(n), position = seq_len(n), series = integer(n)))
+    rows <- seq_len(n)
+    return(list(order = rows, slots = rows, depth = integer(n), position = rows, series = integer(n)))
   }
   times <- if (!is.null(time$column)) time_values(take_column(table, time$column, arg), time)
   key <- times %||% seq_len(n)
@@ -41,14 +44,37 @@ table_timeline <- function(design, table, arg = "data", ordered = uses_history(d
   if (uses_history(design) && any(within & steps == 0)) {
     abort_repeated_time(time$column, order[which(within & steps == 0)[1] + 0:1])
   }
-  step <- time$step %||% stats::median(steps[within & steps > 0])
-  follows <- within & (is.null(times) | abs(steps - step) <= step / 2)
-  starts <- c(TRUE, !follows %in% TRUE)[seq_along(order)]
+  if (is.null(time$step)) time <- c(time, learn_steps(steps[within & steps > 0], key[order], time))
+  strides <- if (is.null(times)) 1 + 0 * steps else count_steps(key[order], time)
+  follows <- (within & strides >= 1 & strides <= 1 + (time$bridge %||% 0)) %in% TRUE
+  places <- cumsum(c(1, ifelse(follows, strides, 1)))[seq_along(order)]
+  slots <- replace(rep(NA_integer_, max(places, 0)), places, order)
+  starts <- seq_along(slots) %in% places[c(TRUE, !follows)]
   list(
-    order = order, depth = seq_along(order) - cummax(seq_along(order) * starts), times = times,
-    position = match(key, sort(unique(key))), step = step, gaps = sum(within & !follows),
-    series = series
+    order = order, slots = slots, depth = seq_along(slots) - cummax(seq_along(slots) * starts),
+    times = times, position = match(key, sort(unique(key))), step = time$step, phase = time$phase,
+    gaps = sum(within & !follows), series = series
   )
+}
+
+# The usual `step` and any `phase`.
+learn_steps <- function(steps, times, time) {
+  if (length(steps) == 0) {
+    return(list(step = NA_real_))
+  }
+  sample <- function(values) as.double(values[thin(length(values), 5000)])
+  rust("clock", list(steps = sample(steps), times = sample(times), in_seconds = time$in_seconds))
+}
+
+# The whole steps from each of the `times` to the next. A phase keeps their jitter from adding up.
+count_steps <- function(times, time) {
+  steps <- diff(times) / time$step
+  rounded <- ifelse(abs(steps - 1) <= 0.5, 1, round(steps))
+  if (is.null(time$phase)) {
+    return(rounded)
+  }
+  on_grid <- diff(round((times - time$phase) / time$step))
+  ifelse(on_grid == 0 | abs(steps - 1) < 0.25, rounded, on_grid)
 }
 
 abort_repeated_time <- function(name, rows) {

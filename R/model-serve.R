@@ -57,7 +57,7 @@ serve_rows <- function(predictor, model, made, threads, scaled = TRUE, level = N
 
 # The model's `own` results, with those of its fallback in the `late` ones of the `made` rows.
 with_fallback <- function(own, late, model, made, threads, scaled) {
-  order <- made$timeline$order
+  order <- made$timeline$slots
   sampled <- order[match(made$rows[late], order) - made$ages[late]]
   needed <- union(late, stats::na.omit(match(sampled, made$rows)))
   part <- take_rows(made[intersect(c("x", "rows", "groups"), names(made))], needed)

@@ -50,7 +50,7 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
   cases$groups <- group_labels(design, table)[rows]
   if (uses_known(design)) {
     cases$ages <- known_ages(design, prepared$inputs, timeline, rows)
-    cases$places <- as.double(match(rows, timeline$order))
+    cases$places <- as.double(match(rows, timeline$slots))
   }
   outcome <- if (is.null(design$target$levels)) {
     number_outcome(target_bounds(bounds, cases$y, rows, design$target))

@@ -34,3 +34,13 @@ core_problem <- function(problem) {
 training_rows <- function(problem) {
   c(list(problem$folds$training), lapply(problem$folds$splits, `[[`, "train"))
 }
+
+# At most `most` rows of a problem, in `count` of its splits.
+sampled_problem <- function(problem, most = 6000, count = 2 + (problem$folds$scheme == "forward")) {
+  rows <- thin(problem_rows(problem), most)
+  folds <- problem$folds
+  among <- function(own) which(rows %in% own)
+  folds$splits <- lapply(utils::tail(folds$splits, count), lapply, among)
+  folds[c("fold", "training")] <- list(folds$fold[rows], among(folds$training))
+  replace(problem, c("cases", "folds"), list(take_rows(problem$cases, rows), folds))
+}

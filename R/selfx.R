@@ -116,8 +116,8 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   settings <- list(
     time = column(time, "time"), group = column(group, "group"),
     weights = column(weights, "weights"),
-    lags = check_number(lags, "lags", 0, most_lags, whole = TRUE),
-    delay = if (identical(delay, Inf)) delay else check_number(delay, "delay", 1, whole = TRUE),
+    lags = check_span(lags, "lags", 0, most_lags),
+    delay = if (identical(delay, Inf)) delay else check_span(delay, "delay", 1, Inf),
     effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
     threads = resolve_threads(threads), learners = check_learners(learners)
   )
@@ -127,6 +127,15 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     fit_target(prepare_target(formula, table, settings), table, settings, bounds)
   } else {
     fit_targets(targets, table, settings, bounds)
+  }
+}
+
+# A number of rows, or a difftime in seconds.
+check_span <- function(x, name, min, max) {
+  if (is_duration(x)) {
+    .difftime(check_duration(x, name), "secs")
+  } else {
+    check_number(x, name, min, max, whole = TRUE)
   }
 }
 

@@ -90,3 +90,13 @@ run_suite <- function(suite, error, prepare = identity) {
     sum(peers$autogluon_cpu_s) / sum(scores[, "cpu_s"])
   ))
 }
+
+# The numbers that a Python peer prints. It gets a file of the `numbers`, and then the `arguments`.
+python_peer <- function(script, numbers, arguments) {
+  file <- tempfile()
+  on.exit(unlink(file))
+  writeBin(as.double(numbers), file)
+  # R's library path would make Python load another Python's library.
+  said <- system2("python3", c(script, file, arguments), TRUE, env = "LD_LIBRARY_PATH=")
+  scan(text = said, quiet = TRUE)
+}

@@ -19,14 +19,11 @@ hard <- function(n, kind = 1) {
 }
 
 lightgbm <- function(d, ...) {
-  file <- tempfile()
-  on.exit(unlink(file))
-  writeBin(as.double(unlist(d, use.names = FALSE)), file)
   settings <- shQuote(jsonlite::toJSON(list(learning_rate = 0.1, ...), auto_unbox = TRUE))
-  arguments <- c("bench/peer_lightgbm.py", file, ncol(d) - 1, test_rows, settings)
-  # R's library path would make Python load another Python's library.
-  said <- system2("python3", arguments, TRUE, env = "LD_LIBRARY_PATH=")
-  setNames(scan(text = said, quiet = TRUE), c("cpu", "wall", "error"))
+  found <- python_peer(
+    "bench/peer_lightgbm.py", unlist(d, use.names = FALSE), c(ncol(d) - 1, test_rows, settings)
+  )
+  setNames(found, c("cpu", "wall", "error"))
 }
 
 for (n in as.numeric(commandArgs(trailingOnly = TRUE))) {

@@ -1,4 +1,4 @@
-# Time and memory of every procedure as the rows grow, each run in a new process on two threads:
+# CPU time and memory of every procedure as the rows grow, each run in a new process on two threads:
 # Rscript bench/scale.R ROWS,ROWS,... [COLUMNS] [NAME,NAME,...]
 
 source("bench/common.R")
@@ -35,7 +35,7 @@ measure <- function(calls, rows, columns) {
   }
   given$d <- friedman_table(rows, columns)
   seconds <- NULL
-  memory <- extra_memory(function() seconds <<- timed(function() eval(call, given), 1)$seconds)
+  memory <- extra_memory(function() seconds <<- cpu_seconds(eval(call, given)))
   c(seconds, memory)
 }
 

@@ -15,7 +15,7 @@ few <- d[1:16, ]
 internal <- asNamespace("selfX")
 learners <- modeling.owa(few, c("a", "b"), "z", list(runLM = TRUE), quiet = TRUE)
 small <- list(trees = 2, rounds = 3, networks = 2, hidden = 2, pool = 3, population = 4, rules = 3)
-engines <- names(internal$catalogue()$learners)
+engines <- unique(subset(internal$catalogue()$entries, takes_numbers)$engine)
 members <- lapply(engines, function(engine) {
   method <- internal$new_method(engine, small, "zscore")
   internal$new_member(method, list(columns = 1:2), weight = 1 / length(engines))

@@ -126,7 +126,7 @@ A setting without a default comes from the data. On a table with more rows than 
 learner trains on a seeded sample, and the leaderboard's \code{note} says so.\tabular{llr}{
    Learner \tab Settings and their defaults \tab Row limit \cr
    \code{ridge} \tab \code{penalty} \tab  \cr
-   \code{pls} \tab \code{components} \tab  \cr
+   \code{pls} \tab \code{same_unit} 0, \code{components} \tab  \cr
    \code{elastic_net} \tab \code{alpha} 0.8, \code{penalty} \tab  \cr
    \code{logistic} \tab \code{penalty} 1 \tab 50,000 \cr
    \code{discriminant} \tab \code{pooling} 1 \tab 50,000 \cr

@@ -29,7 +29,7 @@ bare_problem <- function(x, y, fold = blocked_folds(length(y)), seed = 1L) {
   new_problem(list(x = x, y = y), number_outcome(), new_folds(fold, "given"), seed, 1)
 }
 
-all_entries <- catalogue()$entries
+all_entries <- catalogue()$entries[catalogue()$entries$takes_numbers, ]
 
 # The median test RMSE over seeds, under the best normalisation.
 golden_rmse <- function(id, name, seeds = 1:21) {

@@ -94,7 +94,10 @@ test_that("gaps and category means are learned from the training rows alone", {
     predict_members(members, x, 1)[, 1]
   }
   expect_equal(cleaned(1L), replace(x[, 1], c(4, 9), 4))
-  expect_equal(cleaned(2L), rep(c(9 + 5 * 6, 27 + 5 * 6) / 8, c(3, 6)))
+  # The shrinkage is the variance within labels over that between them.
+  squares <- anova(lm(y[1:6] ~ factor(x[1:6, 2])))$`Mean Sq`
+  prior <- squares[2] / ((squares[1] - squares[2]) / 3)
+  expect_equal(cleaned(2L), rep(c(9 + prior * 6, 27 + prior * 6) / (3 + prior), c(3, 6)))
 })
 
 test_that("a row's own target is not in the mean that its label stands for", {

@@ -56,7 +56,7 @@ test_that("hopeless candidates leave early on a long table only, and the leaderb
     )
   }
   board <- run(10001)$leaderboard
-  expect_match(board$status[board$learner == "rf_regression"], "left after 2 folds")
+  expect_match(board$status[board$learner == "rf_regression"], "left the race")
   expect_equal(board$learner[1], "lm")
   expect_true(all(run(10000)$leaderboard$status == "ok"))
 })

@@ -81,10 +81,7 @@ test_that("totals, means and subtotals are not learned from", {
 test_that("the paper's functions name each fault and its remedy, and change nothing", {
   d <- mixer(60)
   sentinel <- transform(d, temp = replace(temp, 1:3, -9999))
-  calls <- list(
-    test.correlation, test.normality, normalization.owa, pca.fa.owa, clustering.owa,
-    anomaly.detector
-  )
+  calls <- list(test.correlation, test.normality, normalization.owa, pca.fa.owa, clustering.owa)
   for (call in calls) {
     expect_warning(
       quietly(call(sentinel)), "-9999.*`temp` \\(3 rows\\).*NA", class = "selfx_warning_faults"

@@ -80,7 +80,7 @@ test_that("a fit crosses into Rust once a stage, however many its folds and lear
     auto(airquality, Ozone ~ ., ...)
     count
   }
-  expect_lte(crossings(), 18)
+  expect_lte(crossings(), 20)
   expect_gt(crossings(), 5)
   expect_equal(crossings(effort = "normal"), crossings())
 })

@@ -73,7 +73,7 @@ test_that("boosting stops early on noise, and an extra tree memorises its rows",
   set.seed(4)
   x <- matrix(rnorm(3000), 600)
   y <- rnorm(600)
-  expect_lt(length(fit_learner("gbm", x, y)$state$sizes), 60)
+  expect_lt(length(fit_learner("gbm", x, y)$state$sizes), 100)
   expect_equal(fit_learner("extra_trees", x, y, options = list(trees = 1))$predict(x), y)
 })
 

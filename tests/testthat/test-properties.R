@@ -39,8 +39,8 @@ test_that("a held-out row's target changes nothing that was learned in its fold"
       set.seed(seed)
       prepared <- prepare(d)
       problem <- table_problem(prepared, d, folds, NULL, 1)
-      planned <- planned_sets(problem, prepared$design, 0.4)
-      items <- function(width) portfolio(nrow(d), width, "quick")
+      planned <- planned_sets(problem, prepared$design, quick_search)
+      items <- function(width, set) portfolio(nrow(d), width, quick_search, problem$outcome)
       candidates <- lapply(
         seq_along(planned$sets), item_candidates, planned$sets, items, TRUE, NULL
       )

@@ -23,5 +23,6 @@ pub mod runtime;
 pub mod screen;
 pub mod search;
 pub mod seed;
+pub mod signals;
 pub mod trust;
 pub mod voting;

@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["learners"],
     &["model"],
     &["screen"],
-    &["anomaly", "cluster", "features", "folds", "prepare"],
+    &["anomaly", "cluster", "features", "folds", "prepare", "signals"],
     &["trust"],
     &["search"],
 ];

@@ -10,6 +10,7 @@ mod model;
 mod prepare;
 mod screen;
 mod search;
+mod signals;
 mod trust;
 mod voting;
 
@@ -43,5 +44,6 @@ operations! {
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;
+    signals: align clock fuse peaks;
     anomaly: paper_anomalies fit_detector advance_detector add_mode describe_detector;
 }

@@ -5,6 +5,7 @@ pub mod draw;
 pub mod eigen;
 pub mod fences;
 pub mod lbfgs;
+pub mod levenberg;
 pub mod matrix;
 pub mod neighbours;
 pub mod normal;

@@ -52,49 +52,82 @@ impl Ties {
     }
 }
 
+/// A row's run in the first column, and its rank in the second.
+type Cell = (u32, u32);
+
+/// A tree of so many bits of rank stays in the processor's cache.
+const BITS: u32 = 12;
+
 /// Concordant less discordant pairs, the rows used, and the ties in each column.
+///
+/// Two ranks of a long column are told apart by their high bits or, if those agree, by their low ones.
+fn count(a: &Ranked, b: &Ranked) -> (i64, u32, Ties, Ties) {
+    let (mut cells, mut start, mut a_ties) = (Vec::with_capacity(a.rows.len()), 0, Ties::default());
+    let ranks: Vec<u32> = a.rows.iter().map(|&row| b.rank[row as usize]).collect();
+    for (&end, run) in a.ends.iter().zip(0..) {
+        let before = cells.len();
+        cells.extend(
+            ranks[start..end as usize]
+                .iter()
+                .filter(|&&rank| rank != MISSING)
+                .map(|&rank| (run, rank)),
+        );
+        a_ties.add((cells.len() - before) as u32);
+        start = end as usize;
+    }
+    let (mut b_ties, size) = (Ties::default(), b.ends.len());
+    if size <= 16 << BITS {
+        return (score(&cells, size, &mut b_ties), cells.len() as u32, a_ties, b_ties);
+    }
+    let mut buckets = vec![Vec::with_capacity(1 << BITS); (size >> BITS) + 1];
+    for (run, rank) in &mut cells {
+        buckets[(*rank >> BITS) as usize].push((*run, *rank % (1 << BITS)));
+        *rank >>= BITS;
+    }
+    let within: i64 = buckets.iter().map(|own| score(own, 1 << BITS, &mut b_ties)).sum();
+    (
+        within + score(&cells, buckets.len(), &mut Ties::default()),
+        cells.len() as u32,
+        a_ties,
+        b_ties,
+    )
+}
+
+/// For `cells` in the order of their runs, with ranks below `size`. Adds the ranks' `ties`.
 ///
 /// The tree branches 16 ways, and a node holds for each branch the count in the branches before
 /// it. So a query reads one number a level, and an insertion is one vector addition a level.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn count(a: &Ranked, b: &Ranked) -> (i64, u32, Ties, Ties) {
-    let mut levels: Vec<Vec<[u32; 16]>> = Vec::new();
-    let mut nodes = b.ends.len();
+fn score(cells: &[Cell], size: usize, ties: &mut Ties) -> i64 {
+    let (mut levels, mut nodes): (Vec<Vec<[u32; 16]>>, _) = (Vec::new(), size);
     while nodes > 1 {
         nodes = nodes.div_ceil(16);
         levels.push(vec![[0; 16]; nodes]);
     }
     let after: [[u32; 16]; 16] = std::array::from_fn(|k| std::array::from_fn(|l| u32::from(l > k)));
-    let ranks: Vec<u32> = a.rows.iter().map(|&row| b.rank[row as usize]).collect();
-    let mut equal = vec![0_u32; b.ends.len()];
-    let (mut score, mut seen, mut start, mut a_ties) = (0, 0, 0, Ties::default());
-    for &end in &a.ends {
-        let run = ranks[start..end as usize].iter().filter(|&&rank| rank != MISSING);
-        for &rank in run.clone() {
+    let (mut equal, mut score, mut seen) = (vec![0_u32; size], 0, 0);
+    for run in cells.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, rank) in run {
             let (mut below, mut place) = (0, rank as usize);
             for level in &levels {
                 below += level[place / 16][place % 16];
                 place /= 16;
             }
-            score += 2 * i64::from(below) + i64::from(equal[rank as usize]) - i64::from(seen);
+            score += 2 * i64::from(below) + i64::from(equal[rank as usize]) - seen;
         }
-        let before = seen;
-        for &rank in run {
+        for &(_, rank) in run {
             let mut place = rank as usize;
             equal[place] += 1;
-            seen += 1;
             for level in &mut levels {
                 let (node, step) = (level[place / 16], after[place % 16]);
                 level[place / 16] = std::array::from_fn(|l| node[l] + step[l]);
                 place /= 16;
             }
         }
-        a_ties.add(seen - before);
-        start = end as usize;
+        seen += run.len() as i64;
     }
-    let mut b_ties = Ties::default();
-    equal.iter().for_each(|&run| b_ties.add(run));
-    (score, seen, a_ties, b_ties)
+    equal.iter().for_each(|&run| ties.add(run));
+    score
 }
 
 pub fn test(a: &Ranked, b: &Ranked) -> Test {

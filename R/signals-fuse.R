@@ -1,0 +1,123 @@
+#' One value from redundant sensors
+#'
+#' Fuses sensors that measure the same thing in the same unit. Each row uses only its own readings
+#' and earlier ones, so it can run live.
+#'
+#' Each sensor's offset and noise are learned from how it differs from the others, over the last few
+#' hundred rows. The value is the mean of the corrected readings, weighted by their precision. A
+#' reading that strays counts for little, and one that is stuck or missing for nothing. Two sensors
+#' cannot show which of them is the noisier, and no number of them can show a fault that all share.
+#'
+#' @param data A table whose rows are in time order.
+#' @param varsINPUT The names of 2 to 50 sensors. The default is every numeric column.
+#' @return A list with the `value` of each row; each sensor's `trust`, which is its mean share in the
+#'   values; and its latest `offset` and `noise`. `predict()` gives the values of the rows that follow,
+#'   and `update()` moves past them. `tidy()` has a row for each sensor, and `plot()` draws the
+#'   readings, the value and the shares.
+#' @export
+#' @examples
+#' set.seed(1)
+#' level <- sin(1:300 / 20)
+#' gauges <- data.frame(sapply(c(a = 0.05, b = 0.05, c = 0.4), function(sd) level + rnorm(300, sd = sd)))
+#' gauges$a[150:220] <- gauges$a[150]
+#' fused <- signals.fuse(gauges)
+#' fused
+#' plot(fused)
+signals.fuse <- function(data, varsINPUT = NULL) {
+  check_given("data")
+  table <- as_table(data)
+  x <- watched_matrix(table, varsINPUT, NULL)
+  if (ncol(x) < 2) abort_selfx("column", "Fusing takes at least two sensors.")
+  check_column_limit(ncol(x), 50, "signals.fuse()")
+  check_enough_rows(nrow(x), 1, "fusing")
+  warn_if_out_of_order(table)
+  start <- list(
+    variables = colnames(x), measures = measures_of(take_columns(table, colnames(x))),
+    state = matrix(0, 5 + 3 * ncol(x), ncol(x))
+  )
+  with_fused(structure(start, class = "selfx_fusion"), x)
+}
+
+fuse_rows <- function(fusion, x) {
+  rust("fuse", list(x = x, state = fusion$state), progress = "Fusing")
+}
+
+with_fused <- function(fusion, x) {
+  found <- fuse_rows(fusion, x)
+  named <- function(values) stats::setNames(values, fusion$variables)
+  rows <- thin(nrow(x), 3000)
+  parts <- list(
+    value = found$value, trust = named(proportions(found$totals)), offset = named(found$offset),
+    noise = named(sqrt(found$variance)), state = found$state,
+    shown = list(rows = rows, x = x[rows, , drop = FALSE], shares = found$shares[rows, , drop = FALSE])
+  )
+  sealed(replace(fusion, names(parts), parts))
+}
+
+#' @rdname signals.fuse
+#' @param object,x A result of `signals.fuse()`.
+#' @param newdata The next rows.
+#' @param ... Not used.
+#' @export
+predict.selfx_fusion <- function(object, newdata, ...) {
+  check_no_dots(...)
+  check_given("newdata")
+  object <- open_saved(object)
+  fuse_rows(object, live_matrix(object, as_table(newdata, "newdata")))$value
+}
+
+#' @rdname signals.fuse
+#' @export
+update.selfx_fusion <- function(object, newdata, ...) {
+  check_no_dots(...)
+  check_given("newdata")
+  object <- open_saved(object)
+  with_fused(object, live_matrix(object, as_table(newdata, "newdata")))
+}
+
+#' @rdname signals.fuse
+#' @export
+tidy.selfx_fusion <- function(x, ...) {
+  x <- open_saved(x)
+  data.frame(variable = x$variables, x[c("trust", "offset", "noise")], row.names = NULL)
+}
+
+#' @export
+print.selfx_fusion <- function(x, ...) {
+  say("Fused ", count_of(length(x$variables), "sensor"), " in ", count_of(length(x$value), "row"), ".")
+  print_table(tidy(x), 50)
+  invisible(x)
+}
+
+#' @export
+plot.selfx_fusion <- function(x, ...) {
+  draw(x, ...)
+}
+
+#' @export
+autoplot.selfx_fusion <- function(object, ...) {
+  check_no_dots(...)
+  shown <- open_saved(object)$shown
+  panels <- c("Readings, and their fused value in black", "Share in the value")
+  labels <- short_labels(object$variables, 20)
+  lines <- data.frame(
+    row = shown$rows, value = c(shown$x, shown$shares),
+    sensor = factor(rep(labels, each = length(shown$rows)), labels),
+    panel = rep(panels, each = length(shown$x))
+  )
+  lines$value[!is_usable(lines$value)] <- NA
+  fused <- data.frame(row = shown$rows, value = object$value[shown$rows], panel = panels[1])
+  ggplot2::ggplot(lines, ggplot2::aes(.data$row, .data$value)) +
+    ggplot2::geom_line(
+      ggplot2::aes(colour = .data$sensor), lines[lines$panel == panels[1], ],
+      linewidth = 0.3, alpha = 0.7, na.rm = TRUE
+    ) +
+    ggplot2::geom_area(ggplot2::aes(fill = .data$sensor), lines[lines$panel == panels[2], ]) +
+    ggplot2::geom_line(data = fused, na.rm = TRUE) +
+    ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
+    ggplot2::scale_colour_manual(
+      NULL, values = group_colours(length(labels)), aesthetics = c("colour", "fill")
+    ) +
+    ggplot2::labs(x = "Row", y = NULL) +
+    plot_theme()
+}

@@ -1,0 +1,85 @@
+# The readings of one table of an export. A source is as core/src/signals/align.rs takes it, but with
+# the names of its `tags`, and for each its `labels` or NULL.
+
+# The `clock` and the `sources` of a table, which is long if it has the columns `tag` and `value`.
+read_export <- function(table, names, format, arg) {
+  check_distinct_names(table, arg = arg)
+  clock <- read_export_clock(take_columns(table, names$time, arg), format)
+  if (!is.null(names$tag) && has_columns(table, c(names$tag, names$value))) {
+    source <- long_source(take_column(table, names$tag), take_column(table, names$value))
+    return(list(clock = clock, sources = list(source), series = source$places))
+  }
+  columns <- .subset(table, -find_columns(table, names$time))
+  list(clock = clock, sources = unname(Map(wide_source, columns, names(columns))))
+}
+
+wide_source <- function(x, name) {
+  if (!is_single_column(x)) abort_several_values(name)
+  read <- if (is_text(x) || inherits(x, c("Date", "POSIXt"))) {
+    text_readings(as.character(x), name)
+  } else {
+    list(values = column_numbers(x, name))
+  }
+  list(values = read$values, tags = name, labels = list(read$labels), sparse = TRUE)
+}
+
+long_source <- function(tags, values) {
+  distinct <- unique(tags)
+  names <- as_labels(distinct)
+  levels <- unique(names[!is.na(names)])
+  places <- match(tags, distinct)
+  if (!identical(levels, names)) places <- match(names, levels)[places]
+  source <- list(tags = levels, places = places, labels = vector("list", length(levels)))
+  if (!is_text(values)) {
+    return(c(source, list(values = column_numbers(values, "value"), sparse = FALSE)))
+  }
+  text <- as.character(values)
+  numbers <- suppressWarnings(as.double(text))
+  worded <- places %in% places[is.na(numbers) & !is.na(text)] & !is.na(places)
+  for (rows in split(which(worded), places[worded])) {
+    read <- text_readings(text[rows], levels[places[rows[1]]])
+    numbers[rows] <- read$values
+    source$labels[places[rows[1]]] <- list(read$labels)
+  }
+  c(source, list(values = numbers, sparse = FALSE))
+}
+
+# Numbers, with status text as infinite `values`; or the numbers of their `labels`.
+text_readings <- function(text, name) {
+  cells <- number_cells(text)
+  words <- !cells$numeric & !is_blank(cells$text) & !matches(status_text, cells$text)
+  labelled <- any(words) || (any(cells$numeric) && are_labels(cells))
+  if (labelled && (!any(cells$numeric) || text_kind(text) == "category")) {
+    labels <- sort(learn_levels(as_labels(text)), method = "radix")
+    return(list(values = match_levels(text, labels), labels = labels))
+  }
+  values <- repair_numbers(text, name)$values
+  list(values = replace(values, is.na(values) & !is_blank(text), Inf))
+}
+
+# The `sources` of all tables with their tags as numbers, the `tags`, and each one's `labels`.
+shared_tags <- function(sources) {
+  tags <- unique(unlist(lapply(sources, `[[`, "tags")))
+  labels <- vector("list", length(tags))
+  for (source in sources) {
+    at <- match(source$tags, tags)
+    labels[at] <- Map(labels[at], source$labels, f = function(a, b) {
+      sort(as.character(union(a, b)), method = "radix")
+    })
+  }
+  sources <- lapply(sources, function(source) {
+    at <- match(source$tags, tags)
+    for (k in which(lengths(labels[at]) > 0)) {
+      rows <- if (is.null(source$places)) TRUE else which(source$places == k)
+      own <- source$values[rows]
+      known <- c(source$labels[[k]], NA)[replace(own, !is.finite(own), NA)]
+      source$values[rows] <- if (is.null(source$labels[[k]])) NA else match(known, labels[[at[k]]])
+    }
+    replace(source[names(source) != "labels"], "tags", list(at))
+  })
+  list(sources = sources, tags = tags, labels = labels)
+}
+
+with_labels <- function(values, labels) {
+  if (length(labels) > 0) labels[values] else values
+}

@@ -1,0 +1,56 @@
+use selfx_core::data::record::Owned;
+use selfx_core::error::Result;
+use selfx_core::math::matrix::Matrix;
+use selfx_core::runtime::Control;
+use selfx_core::signals::align::{self, Source, Wanted};
+use selfx_core::signals::fuse::Fusion;
+use selfx_core::signals::peaks::{self, shape::Shape};
+use selfx_core::signals::step;
+use selfx_core::{record, typed};
+
+typed! {
+    pub struct Align<'a> { sources: Vec<Source<'a>>, wanted: Wanted }
+    pub struct Clock<'a> { steps: &'a [f64], times: &'a [f64], in_seconds: bool }
+    pub struct Fuse<'a> { x: Matrix<'a>, state: Matrix<'a> }
+    pub struct Peaks<'a> { x: Option<&'a [f64]>, y: &'a [f64], shape: &'a str, template: &'a [f64], separate: bool, count: Option<usize> }
+}
+
+pub fn align(args: Align, control: &Control) -> Result<Owned> {
+    align::align(&args.sources, &args.wanted, control)
+}
+
+pub fn clock(args: Clock, _: &Control) -> Result<Owned> {
+    let step = step::usual(args.steps, args.in_seconds);
+    Ok(record!("step" => step).with_some("phase", step::phase(args.times, step)))
+}
+
+pub fn fuse(args: Fuse, control: &Control) -> Result<Owned> {
+    let mut fusion = Fusion::load(&args.state)?;
+    let (value, shares) = fusion.advance(&args.x, control)?;
+    let each = |part: fn(&Fusion, usize) -> f64| {
+        (0..args.x.cols()).map(|j| part(&fusion, j)).collect::<Vec<_>>()
+    };
+    Ok(record!(
+        "value" => value,
+        "shares" => shares,
+        "totals" => fusion.shares(),
+        "offset" => each(Fusion::offset),
+        "variance" => each(Fusion::variance),
+        "state" => fusion.state(),
+    ))
+}
+
+pub fn peaks(args: Peaks, control: &Control) -> Result<Owned> {
+    let shape = match args.shape {
+        "gaussian" => Shape::Gaussian,
+        "lorentzian" => Shape::Lorentzian,
+        "tailing" => Shape::Tailing,
+        _ => Shape::template(args.template),
+    };
+    peaks::find(
+        args.x,
+        args.y,
+        &peaks::Wanted { shape, separate: args.separate, count: args.count },
+        control,
+    )
+}

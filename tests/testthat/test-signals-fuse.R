@@ -1,0 +1,38 @@
+gauges <- function(sds, n = 1500, seed = 1) {
+  set.seed(seed)
+  truth <- 50 + 3 * ar1(n, 0.99)
+  list(truth = truth, d = as.data.frame(sapply(sds, function(sd) truth + rnorm(n, sd = sd))))
+}
+
+test_that("with two good and two noisy sensors, of which a good one sticks, it beats the median", {
+  for (seed in 1:5) {
+    g <- gauges(c(a = 0.1, b = 0.1, c = 0.8, d = 0.8), seed = seed)
+    g$d$a[500:900] <- g$d$a[500]
+    fused <- signals.fuse(g$d)
+    expect_lt(rmse(fused$value, g$truth), 0.55 * rmse(apply(g$d, 1, median), g$truth))
+    expect_equal(c(sum(fused$trust), which.max(fused$trust)), c(1, b = 2))
+  }
+  expect_output(print(fused), "4 sensors")
+  expect_draws(fused)
+})
+
+test_that("an offset, a jump, spikes and gaps hardly show", {
+  g <- gauges(c(a = 0.2, b = 0.2, c = 0.2, d = 0.2, e = 0.2))
+  d <- transform(
+    g$d, a = a + 5, b = replace(b, 300:600, NA), c = c - 4 * (1:1500 > 800),
+    d = replace(d, seq(50, 1500, 50), -999)
+  )
+  fused <- signals.fuse(d)
+  expect_lt(rmse(fused$value, g$truth), 0.2)
+  expect_equal(fused$offset[["a"]], 5, tolerance = 0.03)
+  dead <- data.frame(a = c(1, NA, 3), b = NA_real_)
+  expect_equal(signals.fuse(dead, c("a", "b"))$value, c(1, NA, 3))
+})
+
+test_that("it uses only the past, so chunks give the same as one pass", {
+  d <- gauges(c(a = 0.1, b = 0.3, c = 0.5), 400)$d
+  whole <- signals.fuse(d)$value
+  first <- signals.fuse(d[1:150, ])
+  second <- update(first, d[151:399, ])
+  expect_identical(c(first$value, predict(first, d[151:399, ]), predict(second, d[400, ])), whole)
+})

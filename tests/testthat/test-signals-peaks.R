@@ -1,0 +1,71 @@
+bell <- function(x, position, height, width) height * exp(-4 * log(2) * ((x - position) / width)^2)
+x <- 1:1000
+
+test_that("peaks on a sloping, noisy baseline are found and measured", {
+  for (seed in 1:5) {
+    set.seed(seed)
+    y <- 5 + x / 40 + bell(x, 150, 10, 8) + bell(x, 420, 3, 40) + bell(x, 800, 20, 20)
+    peaks <- signals.peaks(y + rnorm(1000, sd = 0.3), x / 10)
+    expect_equal(peaks$position, c(15, 42, 80), tolerance = 0.004)
+    expect_equal(peaks$height, c(10, 3, 20), tolerance = 0.04)
+    expect_equal(peaks$width, c(0.8, 4, 2), tolerance = 0.1)
+    expect_equal(peaks$area, c(8, 12, 40) * sqrt(pi / 4 / log(2)), tolerance = 0.08)
+  }
+  expect_named(peaks, c("position", "height", "width", "area", "prominence"))
+  expect_equal(signals.peaks(rev(y), rev(x), count = 1)$position, 800, tolerance = 1e-3)
+  expect_draws(peaks)
+  many <- signals.peaks(rep(y, 20) - x / 40 + rnorm(20000, sd = 0.3))
+  expect_equal(many$height, rep(c(10, 3, 20), 20), tolerance = 0.06)
+})
+
+test_that("noise, a slope, a step and a constant have none", {
+  set.seed(1)
+  count <- function(y) nrow(signals.peaks(y))
+  expect_lte(sum(replicate(40, count(rnorm(1000) + x / 100))), 1)
+  expect_lte(sum(replicate(20, count(ar1(1000, 0.8)))), 1)
+  expect_equal(c(count(rep(3, 50)), count(x), count(10 * (x > 500) + rnorm(1000))), c(0, 0, 0))
+  expect_draws(signals.peaks(rnorm(100)))
+})
+
+test_that("a flat or clipped top is one peak, at its centre", {
+  set.seed(1)
+  clipped <- pmin(bell(x, 500, 30, 100), 10)
+  for (y in list(clipped, clipped + rnorm(1000, sd = 0.3), 5 * (abs(x - 500) < 40))) {
+    peaks <- signals.peaks(y)
+    expect_equal(peaks$position, 500, tolerance = 0.005)
+    expect_true(peaks$width > 0 && peaks$area > 0)
+  }
+  expect_equal(signals.peaks(c(0, 0, 0, 1, 3, 3, 3, 1, 0, 0, 0))$position, 6)
+})
+
+test_that("overlapping peaks are separated, with honest errors", {
+  misses <- vapply(1:12, FUN.VALUE = numeric(2), function(seed) {
+    set.seed(seed)
+    y <- 3 + x / 500 + bell(x, 480, 10, 60) + bell(x, 530, 6, 60) + rnorm(1000, sd = 0.1)
+    expect_equal(nrow(signals.peaks(y)), 1)
+    peaks <- signals.peaks(y, separate = TRUE)
+    expect_equal(peaks$height, c(10, 6), tolerance = 0.05)
+    (peaks$position - c(480, 530)) / peaks$position_se
+  })
+  expect_equal(sqrt(mean(misses^2)), 1, tolerance = 0.5)
+})
+
+test_that("other shapes are fitted", {
+  set.seed(1)
+  lorentz <- function(at, height) height / (1 + 4 * ((x - at) / 30)^2)
+  tail <- function(at, height) {
+    smeared <- c(stats::filter(bell(x, at, 1, 20), exp(-1 / 15), "recursive"))
+    height * smeared / max(smeared)
+  }
+  for (case in list(
+    list(lorentz, "lorentzian"), list(tail, "tailing"), list(tail, tail(500, 1)[450:650])
+  )) {
+    parts <- cbind(case[[1]](400, 10), case[[1]](440, 5))
+    y <- rowSums(parts) + 2 + rnorm(1000, sd = 0.05)
+    peaks <- signals.peaks(y, separate = TRUE, shape = case[[2]], count = 2)
+    expect_equal(peaks$position, apply(parts, 2, which.max), tolerance = 0.003)
+    expect_equal(peaks$area, colSums(parts), tolerance = 0.05)
+  }
+  expect_draws(peaks)
+  expect_error(signals.peaks(y, shape = 1:9), "`shape`", class = "selfx_error_argument")
+})

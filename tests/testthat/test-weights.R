@@ -1,0 +1,44 @@
+weighted <- transform(toy(120), w = rep(1:4, 30))
+weighted$y <- weighted$y + (weighted$w == 1) * weighted$c
+
+test_that("for least squares, whole weights are repeated rows", {
+  expected <- unname(predict(lm(y ~ a + b + c, weighted, weights = w), weighted))
+  model <- auto(weighted, weights = "w", learners = "lm")
+  expect_equal(predict(model, weighted[1:3]), expected)
+  repeated <- weighted[rep(1:120, weighted$w), 1:4]
+  expect_equal(predict(auto(repeated, learners = "lm"), weighted), expected)
+  expect_equal(model$metrics[["RMSE"]], sqrt(weighted.mean(residuals(model, "cv")^2, weighted$w)))
+})
+
+test_that("only the weights' ratios count, and a weight of 0 leaves a row out", {
+  predictions <- function(d, ...) guess(auto(d, ...), weighted)
+  expect_identical(
+    predictions(transform(weighted, w = w * 1e7 / 3), weights = "w"),
+    predictions(weighted, weights = "w")
+  )
+  expect_identical(predictions(transform(weighted, w = 7), weights = "w"), predictions(weighted[1:4]))
+  spoiled <- transform(weighted, y = y + 50 * (w == 1), w = 1 * (w > 1))
+  expect_equal(predictions(spoiled, weights = "w"), predictions(weighted[weighted$w > 1, 1:4]))
+})
+
+test_that("bad weights are named", {
+  for (bad in c(NA, -1, Inf)) {
+    d <- transform(weighted, w = replace(w, 7, bad))
+    expect_error(auto(d, weights = "w"), "`w`.*row 7", class = "selfx_error_weights")
+  }
+  expect_error(auto(weighted, y ~ a + w, weights = "w"), "`w`", class = "selfx_error_column")
+})
+
+test_that("weights count for classes, in learners without any, and in maintenance", {
+  set.seed(1)
+  d <- data.frame(a = rnorm(600), y = runif(600) < 0.5)
+  p <- guess(suppressWarnings(auto(transform(d, w = 1 + 3 * y), weights = "w")), d, type = "prob")
+  expect_equal(mean(p[, "TRUE"]), 0.8, tolerance = 0.05)
+  d <- data.frame(a = rnorm(300), w = c(20, 1))
+  d$y <- ifelse(d$w > 1, d$a, -d$a) + rnorm(300, sd = 0.1)
+  model <- auto(d, weights = "w", learners = "svm_default")
+  expect_lt(rmse(guess(model, d), d$a), 0.35)
+  later <- transform(d, a = a + 0.001)
+  expect_equal(model.health(model, later)$status, "ok")
+  expect_length(maintain(model, later)$kept$weights, 600)
+})
