@@ -5,9 +5,11 @@ news:
   cran_dates: false
 reference:
   - title: From a table to a model
-    contents: [selfx, modeling.owa, selfx_model, predict.selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, model.importance, selfx.report]
+    contents: [selfx, modeling.owa, selfx_model, selfx_targets, predict.selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, model.importance, selfx.report]
   - title: Keeping a model healthy
     contents: [model.health, model.maintain]
+  - title: Signals
+    contents: [signals.align, signals.fuse, signals.peaks]
   - title: Preparing data
     contents: [initial.cleandata, outliers.missing.treatment, normalization.owa, test.normality, test.correlation, pca.fa.owa, relief.owa, selfx_selection, clustering.owa]
   - title: Anomalies

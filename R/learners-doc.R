@@ -1,7 +1,8 @@
 #' The learners
 #'
-#' What [modeling.owa()] can run. `runOPC` switches on a family, and `options` changes the settings
-#' of a learner, which the last section lists.
+#' What [modeling.owa()] and [selfx()] can run. In the first, `runOPC` switches on a family, and
+#' `options` changes the settings of a learner, which the last section lists. In the second,
+#' `learners` takes their names.
 #'
 #' @section The paper's Table 3:
 #' `runLM`
@@ -35,10 +36,11 @@
 #' names them. All scale their own inputs.
 #'
 #' `runPLS`: linear models on z-scores, each tuned by an inner cross-validation.
-#' * `ridge`, `elastic_net`, and `pls` for partial least squares.
+#' * `ridge`, `elastic_net`, and `pls` for partial least squares. With `same_unit`, as for a
+#'   spectrum, `pls` only centres its inputs.
 #'
 #' `runGP`: Gaussian processes with one length scale an input, tuned on `tuning_rows` from several
-#' `starts`.
+#' `starts`. With `tied`, all inputs share one.
 #' * `gp`: a Matern 5/2 kernel.
 #' * `gp_smooth`: a squared exponential kernel.
 #' * `gp_pca`: `gp` on the first whitened principal `components`, for spectra and other wide,
@@ -48,11 +50,13 @@
 #' * `extra_trees`: extremely randomised trees.
 #' * `linear_trees`: randomised trees with linear leaves.
 #'
-#' `runGBM`: boosted trees, stopped early on a sixth of the rows, or after `rounds`.
+#' `runGBM`: boosted trees on histograms, stopped early on held-out rows, or after `rounds`. Each
+#' grows its best leaf first, up to `leaves` and `depth`.
 #' * `gbm`, `gbm_deep`, and `gbm_random` with random cuts.
 #'
 #' `runNets`
 #' * `nets`: the average of several penalised networks.
+#' * `dense`: the average of wide networks of several `layers`, trained on small batches of rows.
 #'
 #' `runEvolved`: Bukhtoyarov and Semenkin, "A Comprehensive Evolutionary Approach for Neural Network
 #' Ensembles Automatic Design". A `population` of structures, each of up to three layers of five
@@ -69,6 +73,15 @@
 #'
 #' The baselines are `mean`, the training mean, and with a `delay` in [selfx()], `last_value`, the
 #' last known value of the target.
+#'
+#' @section For classes:
+#' The Gaussian processes, `extra_trees`, the boosted trees and `dense` also predict classes. These
+#' predict nothing else:
+#' * `logistic`: multinomial logistic regression, with a ridge `penalty`.
+#' * `discriminant`: a Student's t distribution for each class, whose covariance is drawn toward the
+#'   common one, as in Friedman, "Regularized Discriminant Analysis".
+#' * `neighbours`: a vote of the nearest rows.
+#' * `rf_classes`: a random forest.
 #'
 #' @section Where they differ from the paper's libraries:
 #' * Every network has a linear output and scales the target itself. A logistic output cannot leave

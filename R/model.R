@@ -8,8 +8,9 @@
 #' Share a model only with those who may see its table. It holds the target of every training row,
 #' the inputs of up to 3,000 rows, and the labels of its categories. Some learners hold more rows:
 #' a support vector regression its support vectors, which may be nearly all that it trained on; a
-#' Gaussian process its points; and fuzzy rules their centres. It holds no other column, and no
-#' stray text from a column of numbers.
+#' Gaussian process and nearest neighbours their points; and fuzzy rules their centres. Beside the
+#' time, the group and the weight of each row, it holds no other column, and no stray text from a
+#' column of numbers.
 #'
 #' @section Elements:
 #' * `features`, `algorithm`, `normalization`, `fcv`: the four lines of the FINAL SELECTION.
@@ -17,10 +18,10 @@
 #'   the target's own past besides the `features`.
 #' * `learner`: the winner's name in [selfX-learners].
 #' * `metrics`: the winner's MSE, RSE, RMSE, MAPE, MAE and R2 pooled over rows that it was not
-#'   trained on.
+#'   trained on. For classes: the log loss, Brier score, accuracy, balanced accuracy and AUC.
 #' * `leaderboard`: one row for each candidate and one for the training mean. It has the six
-#'   metrics, the standard error of the RMSE over folds (`RMSE_se`), the RMSE on the training rows
-#'   (`RMSE_train`), `status` (`"ok"`, or why it cannot win) and a `note` on the fit. `owa` is the
+#'   metrics, the standard error of the RMSE over folds (`RMSE_se`), the RMSE on up to 400 training
+#'   rows (`RMSE_train`), `status` (`"ok"`, or why it cannot win) and a `note` on the fit. `owa` is the
 #'   learner's score on all its normalisations together. The winner comes first, and the others
 #'   follow by that score. [selfx()] adds each candidate's `weight` in the model.
 #' * `dead_times`: with `lags`, the rows after which each input acts on the target, or `NA` where

@@ -4,6 +4,13 @@
 #' and blends the best. `summary()` of the result says in plain words what was done, what won and
 #' what error to expect.
 #'
+#' @section Kinds of target:
+#' * **Numbers**, also where they are stored as text.
+#' * **Classes**, from a factor, text or logical column. Folds get their share of each class, the
+#'   blend is chosen by log loss, and its probabilities are calibrated. Padding or a rare variant in
+#'   case makes no new class.
+#' * **Several numbers**, as in `cbind(a, b) ~ .`: see [selfx_targets].
+#'
 #' @section What is done to the data:
 #' [selfX-tables] says how the table is read and repaired. Then:
 #' * Rows without the target are not trained on. The target is never filled in.
@@ -15,9 +22,14 @@
 #' * Values far beyond three interquartile ranges from an input's quartiles count as missing, but
 #'   only for the inputs where that lowers the cross-validated error. Those just beyond are used,
 #'   and those between fade into the median, so predictions have no cliff.
-#' * A category gets a flag for each of its 30 commonest labels. With more than six labels it also
-#'   gets the target's mean for each. An unseen or missing label counts as the common one whose
-#'   target is nearest to the overall mean.
+#' * A category of up to six labels gets a flag for each. A larger one gets the target's mean for
+#'   each label, and boosting also splits its labels as they are. An unseen or missing label counts
+#'   as the common one whose target is nearest to the overall mean.
+#'
+#' These are tried too, and kept only where they lower the cross-validated error: flags for the 30
+#' commonest labels, or each label's effect beside the other inputs; the logarithm of a skewed
+#' target, whose predictions are still means; and for a run of 20 inputs or more that looks like a
+#' spectrum, scatter correction (SNV), smoothing and derivatives.
 #'
 #' Medians, limits, means and the choice of inputs are learned inside each fold. [predict()] repeats
 #' all steps, and says what it had to repair.
@@ -48,7 +60,7 @@
 #'
 #' There are five folds, or ten for up to 500 rows. They follow the data as in [modeling.owa()]. In
 #' a short series, the rows next to a fold are not trained on either. The error is pooled over all
-#' held-out rows.
+#' held-out rows. [selfX-scale] says what changes on a long table.
 #'
 #' @section Time:
 #' With `time`, `lags` or `delay`, the rows are a series, and validation only predicts later rows
@@ -61,10 +73,11 @@
 #' time alone, and as changes from one row to the next. The dead time of each input is estimated and
 #' shown. With a `delay`, the last known value of the target is a baseline on the leaderboard.
 #'
-#' Lags count rows, so they need even steps. A step more than half longer or shorter than the usual
-#' one starts a new series, and so does a new label of `group`. Repeated times are an error. A
-#' missing input takes its last reading, if that is at most `lags` rows old. The target may be
-#' sparse, as laboratory values are: the other rows still supply history.
+#' Lags follow the clock, in the table's usual step. Jitter does no harm, and up to three missing
+#' rows in a run, or a third of `lags`, are bridged. A longer gap starts a new series, and so does a
+#' new label of `group`. Repeated times are an error. A missing input takes its last reading, if
+#' that is at most `lags` steps old. The target may be sparse, as laboratory values are: the other
+#' rows still supply history. [signals.align()] makes such a table from a historian's export.
 #'
 #' [predict()] takes the history from `newdata` itself, so pass the earlier rows too. Rows that are
 #' short of history get `NA`. When the target's known values come later than they did in training,
@@ -76,19 +89,25 @@
 #'   in `data |> selfx(y ~ .)`.
 #' @param time The name of the column that orders the rows: dates, times, numbers, or text that
 #'   starts with the year.
-#' @param lags The longest lag of an input to consider, in rows, up to 1,000.
-#' @param delay The number of rows after which a measured target is known. Row t may then use the
-#'   target of row t - `delay` and earlier. With `Inf`, the target is never an input.
+#' @param lags The longest lag of an input to consider, up to 1,000 rows. With a `time` of dates
+#'   or times, it may be a duration such as `"2 hours"`.
+#' @param delay The number of rows, or the duration, after which a measured target is known. Row t
+#'   may then use the target of row t - `delay` and earlier. With `Inf`, the target is never an
+#'   input.
 #' @param group The name of a column, such as a batch, whose labels each stay in one fold. The error
 #'   is then that on new batches.
 #' @param effort `"quick"`, `"normal"` or `"best"`. It sets how many learners run and for how many
 #'   steps, never a time, so a seed repeats the result however busy the machine is.
 #' @param folds As in [modeling.owa()]. With `time`, `lags`, `delay` or `group`, it must be
 #'   `"auto"`.
+#' @param weights The name of a column of weights, which count in fitting, choosing and the reported
+#'   error. Only their ratios matter, and weight 0 leaves a row out.
+#' @param learners Names from [selfX-learners], to limit the search. With only linear ones, nothing
+#'   is transformed beyond the formula, and [coef()] gives the model.
 #' @param bounds The lowest and highest values that the target can take, as in `c(0, 100)`.
 #'   Predictions and intervals keep within them. By default a target that is never negative, and
 #'   that piles up at zero or is skewed away from it, has the lower bound 0; one of zeros and ones
-#'   also has the upper bound 1. `c(-Inf, Inf)` sets none.
+#'   also has the upper bound 1. `c(-Inf, Inf)` sets none. Several targets take a named list.
 #' @inheritParams modeling.owa
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
@@ -100,8 +119,13 @@
 #' summary(model)
 #' predict(model, data.frame(Solar.R = NA, Wind = 8, Temp = 85, Month = 7, Day = 1))
 #'
-#' # A soft sensor for a laboratory value that arrives six rows late
-#' selfx(purity ~ feed + temperature, plant[1:900, ], "time", lags = 8, delay = 6, effort = "quick")
+#' selfx(Species ~ ., iris, effort = "quick")
+#'
+#' # A soft sensor for a laboratory value that arrives an hour late
+#' selfx(
+#'   purity ~ feed + temperature, plant[1:900, ],
+#'   time = "time", lags = "80 min", delay = "1 hour", effort = "quick"
+#' )
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
                   effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
                   weights = NULL, bounds = NULL, learners = NULL) {
