@@ -8,6 +8,8 @@ reference:
     contents: [selfx, modeling.owa, selfx_model, selfx_targets, predict.selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, model.importance, selfx.report]
   - title: Keeping a model healthy
     contents: [model.health, model.maintain]
+  - title: Settings and decisions
+    contents: [model.optimize, model.suggest, choquet, owa.learn]
   - title: Signals
     contents: [signals.align, signals.fuse, signals.peaks]
   - title: Preparing data

@@ -118,19 +118,26 @@ calendar_features <- function(name, input, periods) {
   new_features(paste(name, c("sin", "cos"), size), input, c("sin", "cos"), size)
 }
 
+# The `features` as they are while their inputs hold still at the `values`, a column for each.
+steady_features <- function(values, features) {
+  by_feature <- function(own, chosen) rep(own[chosen], each = nrow(values))
+  flags <- feature_is(features, "flag")
+  gaps <- feature_is(features, "gap")
+  codes <- values[, flags]
+  values[, flags] <- ifelse(
+    is.na(codes) | codes == 0, by_feature(features$default, flags),
+    codes == by_feature(features$size, flags)
+  )
+  values[, gaps] <- !is_usable(values[, gaps])
+  values[, !flags & !gaps & !feature_is(features, "steady")] <- 0
+  values
+}
+
 # The matrix `x` with the `wanted` features of one `input` as they are when it holds at `values`.
 with_steady_input <- function(x, features, input, values, wanted = TRUE) {
-  for (j in which(features$input == input & wanted)) {
-    own <- features[j, ]
-    x[, j] <- if (feature_is(own, "flag")) {
-      ifelse(is.na(values) | values == 0, own$default, values == own$size)
-    } else if (feature_is(own, "gap")) {
-      !is_usable(values)
-    } else if (feature_is(own, "steady")) {
-      values
-    } else {
-      0
-    }
+  own <- which(features$input == input & wanted)
+  if (length(own) > 0) {
+    x[, own] <- steady_features(matrix(values, nrow(x), length(own)), features[own, ])
   }
   x
 }

@@ -2,7 +2,8 @@
 # the filling of gaps, is learned inside the folds by core/src/model/steps.
 
 # Returns the `design`, the matrix of `inputs` and the target `y` for all rows, the columns that
-# the formula `offered`, and the `steps` taken, as sentences. `y` is NA in the rows that are not to
+# the formula `offered`, the `offer` of those that can be set, and the `steps` taken, as sentences.
+# `y` is NA in the rows that are not to
 # be learned from. `time` and `group` name the columns that order the rows, and `weights` that of the
 # weights. The `others` are no inputs either.
 learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1, weights = NULL,
@@ -44,6 +45,7 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1,
 
   used <- columns_of(c(list(design$target), prepared$design$inputs))
   prepared$offered <- columns_of(design$inputs)
+  prepared$offer <- offer_of(c(kept, described[reasons %in% "empty" & wanted]), read)
   prepared$weights <- target$weights
   if (!is.null(weights)) prepared$design$usual_weight <- mean(target$weights[!is.na(prepared$y)])
   prepared$steps <- c(
@@ -57,6 +59,13 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1,
     describe_respelled(stats::setNames(pluck(kept, "respelled", 0), described_names(kept)))
   )
   prepared
+}
+
+# The `columns` of the `described` inputs that have a value, and their `readers`.
+offer_of <- function(described, read) {
+  valued <- Filter(function(input) !all(is.na(input$values)), described)
+  names <- intersect(names(read$columns), columns_of(lapply(valued, `[[`, "term")))
+  lapply(read[c("columns", "readers")], `[`, names)
 }
 
 # The `term` as new rows are to get it, with its `values` and the `columns` that it reads.

@@ -37,6 +37,7 @@ fit_target <- function(prepared, table, settings, bounds, borrow = NULL) {
   found <- search_model(problem, design, search)
   model <- new_selfx_model(
     found$choice, found$sets, problem, design, offered = prepared$offered,
+    runs = new_runs(prepared$offer, problem$cases),
     table_rows = nrow(table), steps = c(prepared$steps, found$steps),
     dead_times = found$dead_times, effort = settings$effort, learners = settings$learners,
     fallback = choose_fallback(found$choice$members, problem, design, search)

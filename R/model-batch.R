@@ -1,7 +1,7 @@
 # New rows for a model in service, and the faults that they may hold.
 
 # `inputs`, the target `y` and the `groups` are series by series in the order of time. `labelled`
-# has the `x`, `y`, `times`, `groups`, `ages` and `place` in that order of the rows that the model's
+# has the `x`, `y`, `times`, `groups`, `ages`, `rows` and `place` in that order of the rows that the model's
 # members can predict and that have the target. `stale` counts the rows whose known target is late.
 read_batch <- function(model, newdata, threads, need_target = FALSE) {
   table <- as_table(newdata, "newdata")
@@ -31,7 +31,7 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
     stale = sum(made$stale), labelled = list(
       x = unname(made$x[known, , drop = FALSE]), y = as.double(y[rows]),
       times = timeline$times[rows], groups = groups[rows], ages = made$ages[known],
-      place = place[known], weights = weights[rows]
+      place = place[known], weights = weights[rows], rows = rows
     )
   )
 }

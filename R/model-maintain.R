@@ -73,6 +73,8 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   }
   if (step$action != "rejected") {
     step$model <- widen_ranges(step$model, batch, trust | !faults$faulty, step$action)
+    added <- as_table(newdata)[new$rows[sound], , drop = FALSE]
+    step$model$runs <- with_runs(model$runs, added, new$y[sound])
     if (!all(sound)) {
       step$reason <- paste(
         step$reason, "Set aside", paste0(count_of(sum(!sound), "row"), ":"),

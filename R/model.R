@@ -6,7 +6,7 @@
 #'
 #' @section The data that it holds:
 #' Share a model only with those who may see its table. It holds the target of every training row,
-#' the inputs of up to 3,000 rows, and the labels of its categories. Some learners hold more rows:
+#' up to 3,000 rows of the inputs that the formula offered, and the labels of its categories. Some learners hold more rows:
 #' a support vector regression its support vectors, which may be nearly all that it trained on; a
 #' Gaussian process and nearest neighbours their points; and fuzzy rules their centres. Beside the
 #' time, the group and the weight of each row, it holds no other column, and no stray text from a

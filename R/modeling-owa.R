@@ -93,8 +93,11 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   announce_modeling(given, problem, show_steps)
   sets <- given_sets(given, problem)
   choice <- choose_by_vote(candidates, sets, problem, orness, refit)
+  design <- plain_design(inputs, target, table)
+  columns <- Map(column_numbers, take_columns(table, inputs), inputs)
   model <- new_selfx_model(
-    choice, sets, problem, plain_design(inputs, target, table), table_rows = nrow(table),
+    choice, sets, problem, design, table_rows = nrow(table),
+    runs = new_runs(list(columns = columns, readers = design$readers[inputs]), problem$cases),
     features = inputs[member_columns(choice$members)], offered = inputs, refit = refit
   )
   warn_if_only_mean(model)

@@ -11,26 +11,42 @@
 #' @param x A numeric vector, or a matrix or data frame with one row for each candidate.
 #' @param orness From 0 (only the worst score counts) through 0.5 (the mean) to 1 (only the best
 #'   counts). The default leans a little towards candidates that no criterion dislikes.
+#' @param weights Your own weights instead, from the largest score down, such as those of
+#'   [owa.learn()]. Only their ratios matter.
 #' @return One number for a vector, and otherwise one for each row. It is `NA` where a score is.
 #' @export
 #' @examples
 #' owa(c(0.9, 0.2, 0.7))
 #' owa(rbind(steady = c(0.6, 0.6, 0.6), uneven = c(1, 0.7, 0.1)))
-owa <- function(x, orness = 0.4) {
+owa <- function(x, orness = 0.4, weights = NULL) {
   check_given("x")
   orness <- check_orness(orness)
-  if (is.data.frame(x)) {
-    labels <- if (.row_names_info(x) > 0) rownames(x)
-    scores <- numeric_matrix(as_table(x, "x"), names(x), "x")
-  } else if ((is.numeric(x) || is.logical(x)) && length(dim(x)) <= 2) {
-    labels <- if (is.matrix(x)) rownames(x)
-    scores <- as.double(x)
-    dim(scores) <- if (is.matrix(x)) dim(x) else c(1, length(x))
-  } else {
-    abort_argument("x", "a numeric vector, matrix or data frame", x)
+  scores <- score_matrix(x, "x")
+  if (!is.null(weights)) {
+    sound <- is.numeric(weights) && length(weights) == ncol(scores) && all(is.finite(weights))
+    if (!sound || any(weights < 0) || sum(weights) == 0) {
+      rule <- paste(count_of(ncol(scores), "number"), "of at least 0, one for each score")
+      abort_argument("weights", rule, weights)
+    }
+    weights <- as.double(weights / sum(weights))
   }
-  if (ncol(scores) == 0) abort_selfx("argument", "`x` holds no scores.")
-  stats::setNames(rust("owa", list(scores = scores, orness = orness))$value, labels)
+  found <- rust("owa", list(scores = scores, orness = orness, weights = weights))$value
+  stats::setNames(found, rownames(scores))
+}
+
+# A row for each candidate, and a column for each criterion.
+score_matrix <- function(x, arg) {
+  if (is.data.frame(x)) {
+    scores <- numeric_matrix(as_table(x, arg), names(x), arg)
+    rownames(scores) <- if (.row_names_info(x) > 0) rownames(x)
+  } else if ((is.numeric(x) || is.logical(x)) && length(dim(x)) <= 2) {
+    if (!is.matrix(x)) x <- t(x)
+    scores <- array(as.double(x), dim(x), dimnames(x))
+  } else {
+    abort_argument(arg, "a numeric vector, matrix or data frame", x)
+  }
+  if (ncol(scores) == 0) abort_selfx("argument", "`", arg, "` holds no scores.")
+  scores
 }
 
 # For each of the `ballots`, the OWA score of each row. A ballot's columns are criteria on which

@@ -10,10 +10,10 @@ say <- function(..., indent = 0) {
 }
 
 # The first rows of a data frame, with short numbers and blanks for NA.
-print_table <- function(table, most) {
+print_table <- function(table, most, digits = 3) {
   shown <- utils::head(table, most)
   shown[] <- lapply(shown, function(column) {
-    text <- if (is.double(column)) format_number(column) else as.character(column)
+    text <- if (is.double(column)) format_number(column, digits) else as.character(column)
     text <- replace(text, is.na(column), "")
     if (is.numeric(column)) text else format(clip_text(text, 44))
   })

@@ -28,6 +28,7 @@ add_units <- function(prepared, table, threads) {
     kept <- with_sources(design, others)
     prepared$inputs <- prepared$inputs[, inputs_behind(design, kept), drop = FALSE]
     prepared$design <- prune_design(design, kept)
+    prepared$offer <- lapply(prepared$offer, function(own) own[names(own) != id])
     prepared$steps <- c(prepared$steps, describe_left_out(id, "batch"))
   }
   prepared

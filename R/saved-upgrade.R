@@ -109,6 +109,32 @@ model_from_format_1 <- function(model) {
   with_trust_of_format_1(model)
 }
 
+# Format 1 kept only features. A label is told by its code, or else by its flag.
+runs_of_format_1 <- function(model) {
+  design <- model$design
+  features <- design$features
+  kinds <- list(steady = c("value", "code", "lag", "mean", "minimum", "maximum"), flag = "level")
+  column <- function(input) {
+    own <- function(sort) which(features$input == input & features$kind %in% kinds[[sort]])
+    levels <- design$inputs[[input]]$levels
+    values <- if (length(own("steady")) > 0) {
+      model$kept$x[, own("steady")[1]]
+    } else if (length(own("flag")) > 0) {
+      sizes <- features$size[own("flag")]
+      flagged <- drop(model$kept$x[, own("flag"), drop = FALSE] %*% sizes)
+      replace(flagged, flagged == 0, setdiff(seq_along(levels), sizes)[1])
+    }
+    if (is.null(levels) || is.null(values)) values else factor(values, seq_along(levels), levels)
+  }
+  bare <- which(lengths(lapply(design$inputs, `[[`, "call")) == 0)
+  columns <- stats::setNames(lapply(bare, column), pluck(design$inputs[bare], "name", ""))
+  columns <- Filter(length, columns)
+  list(
+    table = list2DF(columns, length(model$kept$y)), readers = design$readers[names(columns)],
+    y = model$kept$y
+  )
+}
+
 # Format 1 had one interval for all rows. Its status comes from the rows that it kept.
 with_trust_of_format_1 <- function(model) {
   design <- model$design
@@ -140,6 +166,7 @@ with_trust_of_format_1 <- function(model) {
     model$kept$before <- list(groups = "", times = model$kept$until)
   }
   model$kept$until <- NULL
+  model$runs <- runs_of_format_1(model)
   model[c("symmetric", "scales", "filled", "lines")] <- list(TRUE, rep(1, n), rep(NA, n), list())
   model
 }

@@ -4,13 +4,16 @@
 \alias{owa}
 \title{Ordered weighted averaging}
 \usage{
-owa(x, orness = 0.4)
+owa(x, orness = 0.4, weights = NULL)
 }
 \arguments{
 \item{x}{A numeric vector, or a matrix or data frame with one row for each candidate.}
 
 \item{orness}{From 0 (only the worst score counts) through 0.5 (the mean) to 1 (only the best
 counts). The default leans a little towards candidates that no criterion dislikes.}
+
+\item{weights}{Your own weights instead, from the largest score down, such as those of
+\code{\link[=owa.learn]{owa.learn()}}. Only their ratios matter.}
 }
 \value{
 One number for a vector, and otherwise one for each row. It is \code{NA} where a score is.

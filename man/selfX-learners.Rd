@@ -4,8 +4,9 @@
 \alias{selfX-learners}
 \title{The learners}
 \description{
-What \code{\link[=modeling.owa]{modeling.owa()}} can run. \code{runOPC} switches on a family, and \code{options} changes the settings
-of a learner, which the last section lists.
+What \code{\link[=modeling.owa]{modeling.owa()}} and \code{\link[=selfx]{selfx()}} can run. In the first, \code{runOPC} switches on a family, and
+\code{options} changes the settings of a learner, which the last section lists. In the second,
+\code{learners} takes their names.
 }
 \section{The paper's Table 3}{
 
@@ -53,11 +54,12 @@ names them. All scale their own inputs.
 
 \code{runPLS}: linear models on z-scores, each tuned by an inner cross-validation.
 \itemize{
-\item \code{ridge}, \code{elastic_net}, and \code{pls} for partial least squares.
+\item \code{ridge}, \code{elastic_net}, and \code{pls} for partial least squares. With \code{same_unit}, as for a
+spectrum, \code{pls} only centres its inputs.
 }
 
 \code{runGP}: Gaussian processes with one length scale an input, tuned on \code{tuning_rows} from several
-\code{starts}.
+\code{starts}. With \code{tied}, all inputs share one.
 \itemize{
 \item \code{gp}: a Matern 5/2 kernel.
 \item \code{gp_smooth}: a squared exponential kernel.
@@ -71,7 +73,8 @@ collinear tables.
 \item \code{linear_trees}: randomised trees with linear leaves.
 }
 
-\code{runGBM}: boosted trees, stopped early on a sixth of the rows, or after \code{rounds}.
+\code{runGBM}: boosted trees on histograms, stopped early on held-out rows, or after \code{rounds}. Each
+grows its best leaf first, up to \code{leaves} and \code{depth}.
 \itemize{
 \item \code{gbm}, \code{gbm_deep}, and \code{gbm_random} with random cuts.
 }
@@ -79,6 +82,7 @@ collinear tables.
 \code{runNets}
 \itemize{
 \item \code{nets}: the average of several penalised networks.
+\item \code{dense}: the average of wide networks of several \code{layers}, trained on small batches of rows.
 }
 
 \code{runEvolved}: Bukhtoyarov and Semenkin, "A Comprehensive Evolutionary Approach for Neural Network
@@ -100,6 +104,19 @@ undefined, it predicts the training mean.
 
 The baselines are \code{mean}, the training mean, and with a \code{delay} in \code{\link[=selfx]{selfx()}}, \code{last_value}, the
 last known value of the target.
+}
+
+\section{For classes}{
+
+The Gaussian processes, \code{extra_trees}, the boosted trees and \code{dense} also predict classes. These
+predict nothing else:
+\itemize{
+\item \code{logistic}: multinomial logistic regression, with a ridge \code{penalty}.
+\item \code{discriminant}: a Student's t distribution for each class, whose covariance is drawn toward the
+common one, as in Friedman, "Regularized Discriminant Analysis".
+\item \code{neighbours}: a vote of the nearest rows.
+\item \code{rf_classes}: a random forest.
+}
 }
 
 \section{Where they differ from the paper's libraries}{

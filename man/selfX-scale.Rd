@@ -9,9 +9,12 @@ Long tables and clusters
 \section{Long tables}{
 
 Learners whose cost grows faster than the rows train on a seeded sample, as \link{selfX-learners}
-lists. Above 10,000 rows, all candidates first run on two folds. A costly one whose RMSE is more
-than 1.3 times the best in both then leaves. The leaderboard's \code{note} and \code{status} say when
-either happened.
+lists. Candidates race: one that is clearly behind on the first folds runs on no more. The
+leaderboard's \code{note} and \code{status} say when either happened.
+
+Above 20,000 rows, \code{\link[=selfx]{selfx()}} holds out one fold, which is then enough to judge by. Its candidates
+race on 8,000 rows, and only those that can win learn from all the others. That runs on threads,
+not on workers.
 
 On a table with thousands of columns, the paper's forests and networks take minutes. \code{\link[=selfx]{selfx()}}
 narrows such a table first, and is far quicker.
@@ -34,8 +37,8 @@ future::plan(future.batchtools::batchtools_slurm,          # one Slurm job a wor
 )
 }\if{html}{\out{</div>}}
 
-Workers that stay alive get the data once. A batch job gets it with its share of the work, and
-above 10,000 rows there are two rounds of jobs. The quick pilots of \code{\link[=selfx]{selfx()}} and the final fit
+Workers that stay alive get the data once. A batch job gets it with its share of the work, once
+for each round of a race. The quick pilots of \code{\link[=selfx]{selfx()}} and the final fit
 run in your own session. A lost worker is an error.
 
 The tests use multisession workers and the local back end of future.batchtools. SSH and Slurm go

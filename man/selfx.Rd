@@ -33,10 +33,12 @@ starts with the year.}
 \item{group}{The name of a column, such as a batch, whose labels each stay in one fold. The error
 is then that on new batches.}
 
-\item{lags}{The longest lag of an input to consider, in rows, up to 1,000.}
+\item{lags}{The longest lag of an input to consider, up to 1,000 rows. With a \code{time} of dates
+or times, it may be a duration such as \code{"2 hours"}.}
 
-\item{delay}{The number of rows after which a measured target is known. Row t may then use the
-target of row t - \code{delay} and earlier. With \code{Inf}, the target is never an input.}
+\item{delay}{The number of rows, or the duration, after which a measured target is known. Row t
+may then use the target of row t - \code{delay} and earlier. With \code{Inf}, the target is never an
+input.}
 
 \item{effort}{\code{"quick"}, \code{"normal"} or \code{"best"}. It sets how many learners run and for how many
 steps, never a time, so a seed repeats the result however busy the machine is.}
@@ -50,10 +52,16 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 \item{folds}{As in \code{\link[=modeling.owa]{modeling.owa()}}. With \code{time}, \code{lags}, \code{delay} or \code{group}, it must be
 \code{"auto"}.}
 
+\item{weights}{The name of a column of weights, which count in fitting, choosing and the reported
+error. Only their ratios matter, and weight 0 leaves a row out.}
+
 \item{bounds}{The lowest and highest values that the target can take, as in \code{c(0, 100)}.
 Predictions and intervals keep within them. By default a target that is never negative, and
 that piles up at zero or is skewed away from it, has the lower bound 0; one of zeros and ones
-also has the upper bound 1. \code{c(-Inf, Inf)} sets none.}
+also has the upper bound 1. \code{c(-Inf, Inf)} sets none. Several targets take a named list.}
+
+\item{learners}{Names from \link{selfX-learners}, to limit the search. With only linear ones, nothing
+is transformed beyond the formula, and \code{\link[=coef]{coef()}} gives the model.}
 }
 \value{
 A \link{selfx_model}.
@@ -63,6 +71,17 @@ Takes a table as it comes, cleans it, tries the learners that suit it on several
 and blends the best. \code{summary()} of the result says in plain words what was done, what won and
 what error to expect.
 }
+\section{Kinds of target}{
+
+\itemize{
+\item \strong{Numbers}, also where they are stored as text.
+\item \strong{Classes}, from a factor, text or logical column. Folds get their share of each class, the
+blend is chosen by log loss, and its probabilities are calibrated. Padding or a rare variant in
+case makes no new class.
+\item \strong{Several numbers}, as in \code{cbind(a, b) ~ .}: see \link{selfx_targets}.
+}
+}
+
 \section{What is done to the data}{
 
 \link{selfX-tables} says how the table is read and repaired. Then:
@@ -76,10 +95,15 @@ a flag.
 \item Values far beyond three interquartile ranges from an input's quartiles count as missing, but
 only for the inputs where that lowers the cross-validated error. Those just beyond are used,
 and those between fade into the median, so predictions have no cliff.
-\item A category gets a flag for each of its 30 commonest labels. With more than six labels it also
-gets the target's mean for each. An unseen or missing label counts as the common one whose
-target is nearest to the overall mean.
+\item A category of up to six labels gets a flag for each. A larger one gets the target's mean for
+each label, and boosting also splits its labels as they are. An unseen or missing label counts
+as the common one whose target is nearest to the overall mean.
 }
+
+These are tried too, and kept only where they lower the cross-validated error: flags for the 30
+commonest labels, or each label's effect beside the other inputs; the logarithm of a skewed
+target, whose predictions are still means; and for a run of 20 inputs or more that looks like a
+spectrum, scatter correction (SNV), smoothing and derivatives.
 
 Medians, limits, means and the choice of inputs are learned inside each fold. \code{\link[=predict]{predict()}} repeats
 all steps, and says what it had to repair.
@@ -114,7 +138,7 @@ leaderboard's first row may show a higher error than its second.
 
 There are five folds, or ten for up to 500 rows. They follow the data as in \code{\link[=modeling.owa]{modeling.owa()}}. In
 a short series, the rows next to a fold are not trained on either. The error is pooled over all
-held-out rows.
+held-out rows. \link{selfX-scale} says what changes on a long table.
 }
 
 \section{Time}{
@@ -129,10 +153,11 @@ target; and the time of day, week and year. Lags are tried as they are, at each 
 time alone, and as changes from one row to the next. The dead time of each input is estimated and
 shown. With a \code{delay}, the last known value of the target is a baseline on the leaderboard.
 
-Lags count rows, so they need even steps. A step more than half longer or shorter than the usual
-one starts a new series, and so does a new label of \code{group}. Repeated times are an error. A
-missing input takes its last reading, if that is at most \code{lags} rows old. The target may be
-sparse, as laboratory values are: the other rows still supply history.
+Lags follow the clock, in the table's usual step. Jitter does no harm, and up to three missing
+rows in a run, or a third of \code{lags}, are bridged. A longer gap starts a new series, and so does a
+new label of \code{group}. Repeated times are an error. A missing input takes its last reading, if
+that is at most \code{lags} steps old. The target may be sparse, as laboratory values are: the other
+rows still supply history. \code{\link[=signals.align]{signals.align()}} makes such a table from a historian's export.
 
 \code{\link[=predict]{predict()}} takes the history from \code{newdata} itself, so pass the earlier rows too. Rows that are
 short of history get \code{NA}. When the target's known values come later than they did in training,
@@ -145,8 +170,13 @@ model <- selfx(Ozone ~ ., airquality, effort = "quick")
 summary(model)
 predict(model, data.frame(Solar.R = NA, Wind = 8, Temp = 85, Month = 7, Day = 1))
 
-# A soft sensor for a laboratory value that arrives six rows late
-selfx(purity ~ feed + temperature, plant[1:900, ], "time", lags = 8, delay = 6, effort = "quick")
+selfx(Species ~ ., iris, effort = "quick")
+
+# A soft sensor for a laboratory value that arrives an hour late
+selfx(
+  purity ~ feed + temperature, plant[1:900, ],
+  time = "time", lags = "80 min", delay = "1 hour", effort = "quick"
+)
 }
 \seealso{
 \code{\link[=model.importance]{model.importance()}} for what drives the model, and \code{\link[=model.maintain]{model.maintain()}} to keep it

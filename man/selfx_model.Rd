@@ -32,8 +32,9 @@ an error. You may add elements of your own.
 Share a model only with those who may see its table. It holds the target of every training row,
 the inputs of up to 3,000 rows, and the labels of its categories. Some learners hold more rows:
 a support vector regression its support vectors, which may be nearly all that it trained on; a
-Gaussian process its points; and fuzzy rules their centres. It holds no other column, and no
-stray text from a column of numbers.
+Gaussian process and nearest neighbours their points; and fuzzy rules their centres. Beside the
+time, the group and the weight of each row, it holds no other column, and no stray text from a
+column of numbers.
 }
 
 \section{Elements}{
@@ -44,10 +45,10 @@ stray text from a column of numbers.
 the target's own past besides the \code{features}.
 \item \code{learner}: the winner's name in \link{selfX-learners}.
 \item \code{metrics}: the winner's MSE, RSE, RMSE, MAPE, MAE and R2 pooled over rows that it was not
-trained on.
+trained on. For classes: the log loss, Brier score, accuracy, balanced accuracy and AUC.
 \item \code{leaderboard}: one row for each candidate and one for the training mean. It has the six
-metrics, the standard error of the RMSE over folds (\code{RMSE_se}), the RMSE on the training rows
-(\code{RMSE_train}), \code{status} (\code{"ok"}, or why it cannot win) and a \code{note} on the fit. \code{owa} is the
+metrics, the standard error of the RMSE over folds (\code{RMSE_se}), the RMSE on up to 400 training
+rows (\code{RMSE_train}), \code{status} (\code{"ok"}, or why it cannot win) and a \code{note} on the fit. \code{owa} is the
 learner's score on all its normalisations together. The winner comes first, and the others
 follow by that score. \code{\link[=selfx]{selfx()}} adds each candidate's \code{weight} in the model.
 \item \code{dead_times}: with \code{lags}, the rows after which each input acts on the target, or \code{NA} where

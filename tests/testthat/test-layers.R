@@ -1,6 +1,6 @@
 # Lowest first. A file may call its own layer and those below, but no files may call in a circle.
 layers <- c(
-  base = "^(arguments|bridge|catalogue|cond|extendr|input|lists|memory|owa|plots|pr(in|og)|saved)",
+  base = "^(arg|bridge|catalogue|choquet|cond|extendr|input|lists|memo|owa|plots|pr[io][ng]|saved)",
   procedures = "^(anomalies|clustering|equation|features|prepare|signals)",
   design = "^(design|formula)",
   outcome = "^outcome",
@@ -88,6 +88,6 @@ test_that("a fit crosses into Rust once a stage, however many its folds and lear
 test_that("an operation refuses a field that is unknown or missing", {
   args <- list(scores = matrix(1), orness = 0.5)
   expect_equal(rust("owa", args)$value, 1)
-  expect_error(rust("owa", c(args, weights = 1)), "`weights`", class = "selfx_error")
+  expect_error(rust("owa", c(args, ranks = 1)), "`ranks`", class = "selfx_error")
   expect_error(rust("owa", args[1]), "`orness`", class = "selfx_error")
 })

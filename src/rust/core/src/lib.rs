@@ -23,6 +23,7 @@ pub mod runtime;
 pub mod screen;
 pub mod search;
 pub mod seed;
+pub mod settings;
 pub mod signals;
 pub mod trust;
 pub mod voting;

@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["screen"],
     &["anomaly", "cluster", "features", "folds", "prepare", "signals"],
     &["trust"],
-    &["search"],
+    &["search", "settings"],
 ];
 
 fn layer_of(name: &str) -> Option<usize> {

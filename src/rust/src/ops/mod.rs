@@ -10,6 +10,7 @@ mod model;
 mod prepare;
 mod screen;
 mod search;
+mod settings;
 mod signals;
 mod trust;
 mod voting;
@@ -33,17 +34,18 @@ macro_rules! operations {
 }
 
 operations! {
-    voting: owa vote;
+    voting: owa vote learn_owa choquet worth;
     catalogue: catalogue;
     screen: faults new_faults odd_rows lab_samples shutdown_rows spellings;
     folds: batches dependence;
     design: derive;
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks holdout choose assess;
     model: fit predict describe shuffle variables;
-    trust: natural_bounds profiles fit_support fit_noise serve interval_ends chances joint_chance carry health error_check contest;
+    trust: natural_bounds profiles fit_support fit_noise serve interval_ends chances score_quantiles reaches joint_chance carry health error_check contest;
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;
+    settings: starts generation project nearest probabilities judge improvement fit_surrogate believe;
     signals: align clock fuse peaks;
     anomaly: paper_anomalies fit_detector advance_detector add_mode describe_detector;
 }

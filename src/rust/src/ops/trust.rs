@@ -46,6 +46,8 @@ typed! {
     }
     pub struct Interval<'a> { scores: Scores<'a>, level: f64 }
     pub struct Chances<'a> { scores: Scores<'a>, limits: &'a [f64] }
+    pub struct Quantiles<'a> { scores: Scores<'a>, probabilities: &'a [f64] }
+    pub struct Reaches<'a> { support: Support<'a>, x: Matrix<'a> }
     pub struct Joint<'a> { lower: Matrix<'a>, upper: Matrix<'a>, correlations: Matrix<'a> }
     pub struct Carry<'a> { errors: &'a [f64], places: &'a [f64] }
     pub struct Health<'a> {
@@ -128,6 +130,14 @@ pub fn interval_ends(args: Interval, _: &Control) -> Result<Owned> {
 
 pub fn chances(args: Chances, _: &Control) -> Result<Owned> {
     Ok(record!("value" => args.scores.below(args.limits)))
+}
+
+pub fn score_quantiles(args: Quantiles, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => args.scores.quantiles(args.probabilities)))
+}
+
+pub fn reaches(args: Reaches, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => args.support.reaches(&args.x)?))
 }
 
 pub fn joint_chance(args: Joint, control: &Control) -> Result<Owned> {

@@ -39,6 +39,24 @@ pub struct Tuning {
     pub starts: usize,
 }
 
+/// The centre and the spread of the logarithm of each.
+pub struct Priors {
+    pub length: (f64, f64),
+    pub signal: (f64, f64),
+    pub noise: (f64, f64),
+}
+
+impl Priors {
+    /// Distances grow with the root of the number of inputs, and so does the typical length scale.
+    pub fn for_z_scores(inputs: usize) -> Priors {
+        Priors {
+            length: (0.7 + 0.5 * libm::log(inputs as f64), 1.3),
+            signal: (0.5, 2.0),
+            noise: (-3.0, 3.0),
+        }
+    }
+}
+
 pub fn stretch(points: &Matrix, scales: &[f64]) -> Matrix<'static> {
     Matrix::from_fn(points.rows(), points.cols(), |i, j| points.at(i, j) / scales[j])
 }
@@ -104,15 +122,16 @@ pub fn factorise(
 /// So the search has several starts, given as shifts of the log length scales and the log noise.
 const STARTS: [(f64, f64); 3] = [(-0.7, -1.0), (0.5, -3.0), (0.0, 2.0)];
 
+/// The least negative log posterior, and the logarithms that have it.
 pub fn tune(
     sample: &Sample,
     Tuning { smooth, tied, starts }: Tuning,
+    &Priors { length, signal, noise }: &Priors,
     control: &Control,
-) -> Result<Vec<f64>> {
-    // Distances grow with the root of the number of inputs, and so does the typical length scale.
+) -> Result<(f64, Vec<f64>)> {
     let width = sample.points.cols();
-    let (p, length) = (if tied { 1 } else { width }, (0.7 + 0.5 * libm::log(width as f64), 1.3));
-    let priors = [vec![length; p], vec![(0.5, 2.0), (-3.0, 3.0)]].concat();
+    let p = if tied { 1 } else { width };
+    let priors = [vec![length; p], vec![signal, noise]].concat();
     let in_full = |logs: &[f64]| [&vec![logs[0]; width - p], logs].concat();
     let posterior = |logs: &[f64], gradient: &mut [f64]| {
         let mut slopes = vec![0.0; width + 2];
@@ -131,13 +150,13 @@ pub fn tune(
     let stop = Stop { iterations: 60, window: 3, relative: 0.0, absolute: 0.2 };
     let mut best = (f64::INFINITY, Vec::new());
     for (longer, noisier) in STARTS.into_iter().take(starts.max(1)) {
-        let mut logs = [vec![length.0 + longer; p], vec![0.5, -3.0 + noisier]].concat();
+        let mut logs = [vec![length.0 + longer; p], vec![signal.0, noise.0 + noisier]].concat();
         let reached = minimise(&mut logs, stop, posterior)?.value;
         if reached < best.0 {
             best = (reached, in_full(&logs));
         }
     }
-    Ok(best.1)
+    Ok(best)
 }
 
 /// The negative log marginal likelihood `½ yᵀK⁻¹y + ½ ln|K|`, and its gradient in the logs of the

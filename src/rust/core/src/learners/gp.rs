@@ -11,7 +11,7 @@ use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::engines::pool;
 use crate::engines::process::{
-    JITTER, Sample, Tuning, covariances, factorise, kernel, stretch, tune, unpack,
+    JITTER, Priors, Sample, Tuning, covariances, factorise, kernel, stretch, tune, unpack,
 };
 use crate::error::{Result, intact};
 use crate::loss::{self, Loss, log_loss::LogLoss};
@@ -69,9 +69,10 @@ impl Learner for Gp {
             y: y.select(&all(n), &all(y.cols())[usize::from(job.classes == 2)..]),
             noise,
         };
-        let logs = tune(
+        let (_, logs) = tune(
             &tuned.take(&job.seed.sample(n, options.count("tuning_rows"))),
             tuning,
+            &Priors::for_z_scores(tuned.points.cols()),
             job.control,
         )?;
         let (scales, signal, noise) = unpack(&logs);

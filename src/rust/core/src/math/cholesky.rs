@@ -49,7 +49,7 @@ impl Cholesky {
     }
 
     /// `L⁻¹ b`, whose squared length is `bᵀ A⁻¹ b`.
-    fn whiten(&self, b: &[f64]) -> Vec<f64> {
+    pub fn whiten(&self, b: &[f64]) -> Vec<f64> {
         let mut x = b.to_vec();
         for i in 0..x.len() {
             let row = self.row(i);

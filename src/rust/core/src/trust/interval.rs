@@ -38,11 +38,30 @@ impl Scores<'_> {
         }
     }
 
-    /// For each of the `limits`, the probability that a new score is at most that.
-    pub fn below(&self, limits: &[f64]) -> Vec<f64> {
+    /// The scores in order, and the length over which the chance of one beyond them fades.
+    fn sorted(&self) -> (Vec<f64>, f64) {
         let mirrored = self.values.iter().filter(|_| self.symmetric).map(|score| -score);
         let scores = sorted(self.values.iter().copied().chain(mirrored).collect());
-        let (n, reach) = (scores.len(), (scores[scores.len() - 1] - scores[0]).max(1e-300) / 10.0);
+        let reach = (scores[scores.len() - 1] - scores[0]).max(1e-300) / 10.0;
+        (scores, reach)
+    }
+
+    /// The inverse of [`Self::below`].
+    pub fn quantiles(&self, probabilities: &[f64]) -> Vec<f64> {
+        let (scores, reach) = self.sorted();
+        let n = scores.len();
+        let score = |rank: f64| match rank as usize {
+            0 => scores[0] + reach * libm::log(rank),
+            k if k >= n => scores[n - 1] - reach * libm::log((n + 1) as f64 - rank),
+            k => scores[k - 1] + rank.fract() * (scores[k] - scores[k - 1]),
+        };
+        probabilities.iter().map(|own| score(own * (n + 1) as f64)).collect()
+    }
+
+    /// For each of the `limits`, the probability that a new score is at most that.
+    pub fn below(&self, limits: &[f64]) -> Vec<f64> {
+        let (scores, reach) = self.sorted();
+        let n = scores.len();
         let rank = |&limit: &f64| match scores.partition_point(|&score| score <= limit) {
             _ if limit.is_nan() => f64::NAN,
             // Beyond all scores, the last share fades away.

@@ -4,15 +4,28 @@
 use crate::error::Result;
 use crate::math::cholesky::Cholesky;
 use crate::math::matrix::Matrix;
-use crate::math::normal::upper_tail;
+use crate::math::normal::{quantile, upper_tail};
 use crate::math::simd::dot;
 use crate::runtime::Control;
-use statrs::distribution::{ContinuousCDF, Normal};
 
 const POINTS: usize = 97;
 
-fn quantile(probability: f64) -> f64 {
-    Normal::standard().inverse_cdf(probability.clamp(1e-15, 1.0 - 1e-15))
+/// The upper Cholesky factor. Correlations from different rows may not fit together, and are then
+/// drawn toward 0.
+pub fn root_of(correlations: &Matrix) -> Result<Matrix<'static>> {
+    let count = correlations.rows();
+    let shrunk = |share: f64| {
+        Matrix::from_fn(
+            count,
+            count,
+            |a, b| if a == b { 1.0 } else { share * correlations.at(a, b) },
+        )
+    };
+    let factor = |share: f64| Cholesky::new(shrunk(share).view().to_owned());
+    let found = [0.8, 0.5, 0.0]
+        .into_iter()
+        .fold(factor(1.0), |found, share| found.or_else(|_| factor(share)))?;
+    Ok(Matrix::from_view(found.factor().t()))
 }
 
 /// `lower` and `upper` hold, for each row and value, its own chance of lying below that limit.
@@ -22,21 +35,7 @@ pub fn chances(
     correlations: &Matrix,
     control: &Control,
 ) -> Result<Vec<f64>> {
-    let count = correlations.rows();
-    // Correlations from different rows may not fit together, and are then drawn toward 0.
-    let shrunk = |share: f64| {
-        Matrix::from_fn(
-            count,
-            count,
-            |a, b| if a == b { 1.0 } else { share * correlations.at(a, b) },
-        )
-    };
-    let factor = |share: f64| Cholesky::new(shrunk(share).view().to_owned());
-    let root = [0.8, 0.5, 0.0]
-        .into_iter()
-        .fold(factor(1.0), |found, share| found.or_else(|_| factor(share)))?
-        .factor();
-    let root = Matrix::from_view(root.t());
+    let (count, root) = (correlations.rows(), root_of(correlations)?);
     let row = |i: usize| {
         if (0..count).any(|k| (upper.at(i, k) - lower.at(i, k)).is_nan()) {
             return f64::NAN;

@@ -10,7 +10,7 @@ use crate::math::eigen::Components;
 use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{argmax, axpy, dot, squared_distances};
-use crate::math::stats::{all, mean, quantile, sd, sorted, thinned};
+use crate::math::stats::{all, mean, quantile, range, sd, sorted, thinned};
 use crate::math::usable::{filled, is_usable, usable};
 use crate::model::feature::{Features, Rule};
 use crate::runtime::Control;
@@ -233,6 +233,10 @@ impl Cloud<'_> {
         (prototype, (-square).sqrt())
     }
 
+    fn remoteness(&self, distance: f64) -> f64 {
+        2.0 * distance / (self.usual + self.limit)
+    }
+
     /// The column whose change would bring the point nearer fastest.
     fn blamed(&self, point: &[f64], prototype: usize) -> usize {
         let mut pull = vec![0.0; self.columns.len()];
@@ -288,6 +292,24 @@ impl Support<'_> {
         Ok(control.map(x.rows().div_ceil(CHUNK), chunk)?.concat())
     }
 
+    /// For each row, 1 on the edge of the region that the data vouch for, and more beyond it. Where
+    /// inputs move together, that edge is no further out than the data went.
+    pub fn reaches(&self, x: &Matrix) -> Result<Vec<f64>> {
+        self.check(x.cols())?;
+        let Some(cloud) = &self.cloud else { return Ok(vec![0.0; x.rows()]) };
+        let thin = (0..cloud.loadings.cols()).filter(|&k| cloud.spreads[k] < 0.5);
+        let ends: Vec<(usize, (f64, f64))> =
+            thin.map(|k| (k, range(cloud.prototypes.col(k)))).collect();
+        let reach = |i: usize| {
+            let point = cloud.coordinates(&gather(&x.row(i), &cloud.columns));
+            let across = ends.iter().map(|&(k, (low, high))| {
+                (point[k] / high.max(0.25)).max(point[k] / low.min(-0.25))
+            });
+            across.fold(cloud.remoteness(cloud.nearest(&point).1), f64::max)
+        };
+        Ok((0..x.rows()).map(reach).collect())
+    }
+
     /// A row with a gap has no combination to judge.
     fn place(&self, row: &[f64]) -> Place {
         let beyond = |(value, range): (&f64, &[f64])| {
@@ -305,7 +327,7 @@ impl Support<'_> {
         if values.iter().all(|&value| is_usable(value)) {
             let point = cloud.coordinates(&values);
             let (prototype, distance) = cloud.nearest(&point);
-            place.remoteness = (2.0 * distance / (cloud.usual + cloud.limit)).max(1.0);
+            place.remoteness = cloud.remoteness(distance).max(1.0);
             if distance > cloud.limit && place.blamed.is_none() {
                 (place.blamed, place.in_combination) =
                     (Some(cloud.blamed(&point, prototype)), true);

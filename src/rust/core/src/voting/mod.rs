@@ -1,4 +1,6 @@
 //! How several criteria come to one score.
 
+pub mod choquet;
+pub mod learn;
 pub mod owa;
 pub mod ranks;

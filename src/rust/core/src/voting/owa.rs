@@ -22,6 +22,9 @@ pub fn combine(scores: &mut [f64], weights: &[f64]) -> f64 {
 
 /// The OWA of each row.
 pub fn by_row(scores: &Matrix, orness: f64) -> Vec<f64> {
-    let weights = weights(scores.cols(), orness);
-    (0..scores.rows()).map(|i| combine(&mut scores.row(i), &weights)).collect()
+    weighted(scores, &weights(scores.cols(), orness))
+}
+
+pub fn weighted(scores: &Matrix, weights: &[f64]) -> Vec<f64> {
+    (0..scores.rows()).map(|i| combine(&mut scores.row(i), weights)).collect()
 }

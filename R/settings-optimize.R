@@ -1,0 +1,197 @@
+#' The best settings that the data support
+#'
+#' Searches a model for the settings of its inputs that serve your goals and meet your conditions.
+#' A model shows what went together in its data, so try the settings before you rely on them.
+#'
+#' @section Where it searches:
+#' Within the range of each input, and only in combinations like those of the training rows. Exact
+#' relations among those, such as a mixture's sum, are kept. An input that was always whole stays
+#' whole, and others get about four digits. `limits` or `fixed` may lead beyond the data, and
+#' `.status` is then `outside`. An input that nothing depends on gets the value of the nearest run.
+#'
+#' With lags, the settings are held steady, and the target is at the value that it settles to.
+#'
+#' The search is a differential evolution of up to 200 free inputs. The core proposes and predicts
+#' each generation, and R computes your formulas on it, so they may use any function.
+#'
+#' @section Formulas:
+#' They may name the targets, the inputs and your own variables. For a target `log(y)`, both `log(y)`
+#' and `y` work. A class's name stands for its probability; `grade == "A"` does so in a goal, and in
+#' a condition asks for that class with probability `level`.
+#'
+#' Conditions on inputs hold exactly, or there is an error. Those on targets hold together with
+#' probability `level`, for a single new measurement. A search favours the points where the model
+#' errs on the good side, so `.chance` allows for the model's own share of the error, and is lower
+#' than that of [predict()][predict.selfx_model]. If no settings reach `level`, a warning names the
+#' condition, and the closest settings are returned.
+#'
+#' @section Several goals:
+#' The result has the Pareto `front`: settings that no others beat on every goal. Each goal is scored
+#' from 0 at its worst on the front to 1 at its best, and [owa()] or `capacity` picks by those scores.
+#'
+#' @param model A [selfx_model].
+#' @param maximize,minimize A one-sided formula, such as `~ strength` or `~ 0.11 * cement + 0.05 *
+#'   slag`, or a list of them. The list's names name the goals.
+#' @param wanted Named values of targets to come close to.
+#' @param subject A one-sided formula that must hold, such as `~ strength >= 35` or
+#'   `~ a + b + c == 1`, or a list of them.
+#' @param fixed Named values of inputs that cannot be set. A table of several rows gives an answer for
+#'   each.
+#' @param limits A named list of ranges or of allowed labels. The default is those of the data.
+#' @param level The probability with which the conditions on targets must hold.
+#' @param capacity How several goals are weighed, as in [choquet()], by their names.
+#' @param n How many different settings to return.
+#' @inheritParams modeling.owa
+#' @return A list with `print()`, `tidy()` and `plot()`:
+#' * `settings`, best first: every input that the formula offered, the predicted targets, the
+#'   `.chance` that `subject` holds, and the `.status`. Classes add their probabilities.
+#' * `goals`: the value of each goal for those rows.
+#' * `front`, with several goals: such rows with their goals, for each row of `fixed` in turn.
+#'
+#' `plot()` takes the `type` `"front"`, or `"response"` for each input's effect around the first row.
+#' @seealso [model.suggest()] for the next experiments, and `vignette("settings")`.
+#' @export
+#' @examples
+#' set.seed(1)
+#' mixes <- data.frame(cement = runif(200, 200, 500), water = runif(200, 140, 220))
+#' mixes$strength <- 20 * mixes$cement / mixes$water + rnorm(200, sd = 2)
+#' model <- selfx(strength ~ ., mixes, effort = "quick")
+#' model.optimize(model, minimize = ~ cement, subject = list(~ strength >= 40, ~ water >= 160))
+model.optimize <- function(model, maximize = NULL, minimize = NULL, wanted = NULL, subject = NULL,
+                           fixed = NULL, limits = NULL, level = 0.9, capacity = NULL, n = 1,
+                           threads = NULL) {
+  check_given("model")
+  model <- open_model(model)
+  level <- check_number(level, "level", 0.01, 0.999)
+  n <- check_number(n, "n", 1, 100, whole = TRUE)
+  asked <- mget(c("maximize", "minimize", "wanted", "subject", "fixed", "limits"))
+  task <- new_task(model, asked, resolve_threads(threads))
+  if (!is.null(capacity)) full_capacity(capacity, pluck(task$goals, "name", ""))
+  task <- optimizing_task(task, model, level)
+  answers <- lapply(task$fixed, function(own) best_settings(task_with(task, own), n, capacity))
+  warn_if_unmet(answers, level)
+  new_selfx_settings(answers, task, "optimum", level)
+}
+
+# The `task` with its `belief` and `level`, and a space of only the inputs that matter.
+optimizing_task <- function(task, model, level) {
+  items <- c(task$goals, task$targets)
+  used <- task$models[targets_in(items, task)]
+  for (own in Filter(function(own) own$learner == "mean", used)) {
+    abort_selfx(
+      "baseline", "The model of ", quote_names(own$target), " is only ", baseline_words(own$outcome),
+      ", so no settings change it. model.suggest() proposes runs to learn from."
+    )
+  }
+  mattering <- c(
+    model_columns(used), names_in(c(items, task$inputs, task$relations), "inputs"),
+    names(task$limits), names(task$fixed[[1]])
+  )
+  if (length(mattering) == 0) abort_selfx("formula", "No goal depends on the settings.")
+  task$space <- subspace(task$space, mattering)
+  task$region <- new_region(task$space, task$threads)
+  count <- min(max(200, 20 / (1 - level)), 4000) * if (length(used) > 1) 2 else 1
+  probabilities <- draw_probabilities(model, round(count), task$seed)
+  task$belief <- Map(model_belief, task$models, probabilities, task$threads)
+  # A class that is drawn has no slack to give up, so its allowance is a higher level.
+  first <- task$models[[1]]
+  margin <- if (has_classes(first$outcome)) odds_error(first) else 0
+  c(task, level = if (margin > 0) stats::plogis(stats::qlogis(level) + margin) else level)
+}
+
+# The function that scores points for a `task`.
+optimum_score <- function(task) {
+  wanted <- targets_in(c(task$goals, task$targets), task)
+  drawn <- targets_in(task$targets, task)
+  function(points) {
+    table <- as_settings(points, task$space)
+    believed <- believe(task$belief, table, wanted, drawn)
+    reaches <- reach_of(points, task$region, task$space)
+    judged <- judge_targets(task, table, believed, reaches)
+    beyond <- pmax(reaches - task$region$most, 0) + input_violations(task$relations, table) +
+      0.1 * (believed$outside & !task$goes_beyond)
+    list(
+      points = points, losses = goal_losses(task$goals, table, believed$fit),
+      violations = ranked_violations(beyond, input_violations(task$inputs, table), judged$shortfalls),
+      chances = judged$chances, reaches = reaches
+    )
+  }
+}
+
+search_optimum <- function(task, seen = identity) {
+  free <- sum(is_free(task$axes))
+  generations <- if (length(task$goals) > 1) min(40 + 8 * free, 200) else min(100 + 20 * free, 600)
+  pool <- evolve_settings(task, optimum_score(task), generations, seen)
+  # Fixed values may lie where the model knows no rows, although each is in its range.
+  if (pool$violations[1] >= 2000 && !task$goes_beyond) {
+    pool <- search_optimum(replace(task, "goes_beyond", TRUE), seen)
+  }
+  pool
+}
+
+# An answer: the `task`, the pool of its `best` points and any `front`, and what is `unmet`.
+best_settings <- function(task, n, capacity) {
+  pools <- list()
+  pool <- search_optimum(task, function(own) {
+    if (n > 1) pools[[length(pools) + 1]] <<- take_rows(own, own$violations == 0)
+    own
+  })
+  check_inputs_met(pool, task)
+  score <- optimum_score(replace(task, "goes_beyond", TRUE))
+  if (pool$violations[1] > 0) {
+    return(list(task = task, best = finished(pool, 1, task, score), unmet = unmet_conditions(task)))
+  }
+  front <- if (length(task$goals) > 1) finished(pool, seq_len(attr(pool, "leading")), task, score)
+  pool <- front %||% bind_pools(c(list(pool), pools))
+  ranks <- if (is.null(front)) pool$losses[, 1] else -front_scores(front$losses, task$goals, capacity)
+  rows <- order(pool$violations, ranks)[seq_len(sum(pool$violations == 0))]
+  rows <- rows[spaced_rows(pool$points[rows, , drop = FALSE], task$axes, n)]
+  list(task = task, best = finished(pool, rows, task, score), front = front)
+}
+
+front_scores <- function(losses, goals, capacity) {
+  ends <- apply(losses, 2, range)[, col(losses), drop = FALSE]
+  scores <- 1 - (losses - ends[1, ]) / pmax(ends[2, ] - ends[1, ], 1e-300)
+  colnames(scores) <- pluck(goals, "name", "")
+  # Among equal scores, the one that is better on the whole.
+  (if (is.null(capacity)) owa(scores) else choquet(scores, capacity)) + 1e-6 * rowMeans(scores)
+}
+
+# Up to `n` rows, each the first that differs clearly from those before it, or else differs at all.
+spaced_rows <- function(points, axes, n) {
+  rows <- 1
+  gaps <- Inf
+  while (length(rows) < n) {
+    last <- points[rows[length(rows)], , drop = FALSE]
+    gaps <- pmin(gaps, nearest_points(points, last, axes)$distances)
+    if (max(gaps) == 0) break
+    rows <- c(rows, which(gaps >= min(0.1, max(gaps)))[1])
+  }
+  sort(rows)
+}
+
+# The conditions on targets that cannot be met even alone, with their best `chance` and the `value`
+# of their left side there. If there is none, they only fail together.
+unmet_conditions <- function(task) {
+  task$goals <- task$goals[1]
+  found <- lapply(task$targets, function(condition) {
+    alone <- replace(task, "targets", list(list(condition)))
+    best <- take_rows(search_optimum(alone), 1)
+    table <- as_settings(best$points, task$space)
+    fit <- believe(task$belief, table, targets_in(list(condition), task), NULL)$fit
+    value <- if (is.null(condition$left)) NA_real_ else condition$left(c(table, fit))
+    data.frame(condition = condition$text, chance = best$chances[1], value, met = best$violations == 0)
+  })
+  do.call(rbind, found)
+}
+
+warn_if_unmet <- function(answers, level) {
+  failed <- which(lengths(lapply(answers, `[[`, "unmet")) > 0)
+  if (length(failed) > 0) {
+    first <- answers[[failed[1]]]
+    rows <- if (length(answers) > 1) {
+      paste0("For ", count_of(length(failed), "row"), " of `fixed`, such as row ", failed[1], ": ")
+    }
+    warn_selfx("infeasible", rows, describe_unmet(first$unmet, first$best$chances[1], level))
+  }
+}

@@ -1,0 +1,90 @@
+use selfx_core::data::record::{Owned, positions};
+use selfx_core::error::Result;
+use selfx_core::math::matrix::Matrix;
+use selfx_core::runtime::Control;
+use selfx_core::seed::Seed;
+use selfx_core::settings::evolve::{Pool, children};
+use selfx_core::settings::space::{self, Axis};
+use selfx_core::settings::surrogate::{self, Surrogate};
+use selfx_core::settings::{chance, equalities};
+use selfx_core::{record, typed};
+
+typed! {
+    pub struct Starts<'a> { axes: Vec<Axis>, runs: Matrix<'a>, count: usize, seed: Seed }
+    pub struct Generation<'a> { axes: Vec<Axis>, pool: Pool<'a>, size: usize, seed: Seed, number: usize }
+    pub struct Project<'a> { axes: Vec<Axis>, points: Matrix<'a>, gaps: Matrix<'a>, slopes: Vec<Matrix<'a>> }
+    pub struct Nearest<'a> { axes: Vec<Axis>, points: Matrix<'a>, others: Matrix<'a> }
+    pub struct Probabilities<'a> { count: usize, correlations: Matrix<'a>, seed: Seed }
+    pub struct Judge<'a> { slacks: Vec<Matrix<'a>>, allowances: &'a [f64], level: f64 }
+    pub struct Improvement<'a> { losses: Matrix<'a>, best: f64 }
+    pub struct Runs<'a> { points: Matrix<'a>, y: &'a [f64] }
+    pub struct Believe<'a> {
+        surrogate: Surrogate<'a>,
+        runs: Runs<'a>,
+        queries: Matrix<'a>,
+        /// Standard normal ones, for the true and for the measured target.
+        true_scores: &'a [f64],
+        measured_scores: &'a [f64],
+    }
+}
+
+pub fn starts(args: Starts, _: &Control) -> Result<Owned> {
+    Ok(record!("points" => space::starts(&args.axes, &args.runs, args.count, &mut args.seed.rng())))
+}
+
+pub fn generation(
+    Generation { axes, pool, size, seed, number }: Generation,
+    _: &Control,
+) -> Result<Owned> {
+    let (kept, leading) = pool.survivors(size);
+    let children =
+        children(&axes, &pool.points.select_rows(&kept), leading, &mut seed.part(number).rng());
+    Ok(record!("kept" => positions(&kept), "leading" => leading, "children" => children))
+}
+
+pub fn project(args: Project, _: &Control) -> Result<Owned> {
+    Ok(record!("points" => equalities::project(&args.axes, &args.points, &args.gaps, &args.slopes)))
+}
+
+pub fn nearest(args: Nearest, _: &Control) -> Result<Owned> {
+    let (rows, distances): (Vec<usize>, Vec<f64>) =
+        space::nearest(&args.axes, &args.points, &args.others).into_iter().unzip();
+    Ok(record!("rows" => positions(&rows), "distances" => distances))
+}
+
+pub fn probabilities(args: Probabilities, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => chance::probabilities(args.count, &args.correlations, args.seed)?))
+}
+
+pub fn judge(Judge { slacks, allowances, level }: Judge, _: &Control) -> Result<Owned> {
+    let verdicts: Vec<_> = allowances
+        .iter()
+        .enumerate()
+        .map(|(i, &own)| chance::judge(&slacks, i, own, level))
+        .collect();
+    Ok(record!(
+        "chances" => Matrix::from_fn(verdicts.len(), slacks.len() + 1, |i, k| verdicts[i].chances[k]),
+        "shortfalls" => verdicts.iter().map(|own| own.shortfall).collect::<Vec<_>>(),
+    ))
+}
+
+pub fn improvement(Improvement { losses, best }: Improvement, _: &Control) -> Result<Owned> {
+    Ok(
+        record!("value" => (0..losses.rows()).map(|i| chance::improvement(&losses.row(i), best)).collect::<Vec<_>>()),
+    )
+}
+
+pub fn fit_surrogate(runs: Runs, control: &Control) -> Result<Owned> {
+    surrogate::fit(&runs.points, runs.y, control)
+}
+
+pub fn believe(args: Believe, control: &Control) -> Result<Owned> {
+    let posterior = args.surrogate.posterior(&args.runs.points, args.runs.y, control)?;
+    let beliefs = posterior.at(&args.queries);
+    Ok(record!(
+        "fit" => posterior.draws(&beliefs, &[0.0], false).into_data(),
+        "doubt" => beliefs.iter().map(|own| own[1]).collect::<Vec<_>>(),
+        "true" => posterior.draws(&beliefs, args.true_scores, false),
+        "measured" => posterior.draws(&beliefs, args.measured_scores, true),
+    ))
+}
