@@ -5,11 +5,13 @@ news:
   cran_dates: false
 reference:
   - title: From a table to a model
-    contents: [selfx, modeling.owa, selfx_model, selfx_targets, predict.selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, model.importance, selfx.report]
+    contents: [selfx, modeling.owa, selfx_model, selfx_targets, predict.selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, coef.selfx_model, selfx_origin, model.importance, selfx.report]
   - title: Keeping a model healthy
     contents: [model.health, model.maintain]
   - title: Settings and decisions
     contents: [model.optimize, model.suggest, choquet, owa.learn]
+  - title: Deployment and other tools
+    contents: [model.export, selfx_auto, step_selfx_clean, selfx_caret]
   - title: Signals
     contents: [signals.align, signals.fuse, signals.peaks]
   - title: Preparing data
@@ -19,4 +21,4 @@ reference:
   - title: Equations
     contents: [equation.discovery, equation.grammar]
   - title: Background
-    contents: [owa, selfX-tables, selfX-learners, selfX-scale, selfX-departures, plant]
+    contents: [owa, selfx_tidy, selfX-tables, selfX-learners, selfX-scale, selfX-departures, plant]

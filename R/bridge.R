@@ -38,8 +38,12 @@ threads_for <- function(rows, threads) {
   if (rows < 100 && is.null(threads)) 1 else resolve_threads(threads)
 }
 
-# future sets `mc.cores` to 1 in its workers.
+# future sets `mc.cores` to 1 in its workers. mirai does not, so its daemons are asked.
 default_threads <- function() {
+  on_daemon <- if (isNamespaceLoaded("mirai")) get0("on_daemon", asNamespace("mirai"))
+  if (!is.null(on_daemon) && on_daemon()) {
+    return(1)
+  }
   checking <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false") ||
     nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
   max(1, min(available_cores(), as.integer(getOption("mc.cores")), if (checking) 2))

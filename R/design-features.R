@@ -115,7 +115,7 @@ known_features <- function(name, input, count) {
 
 calendar_features <- function(name, input, periods) {
   size <- rep(periods, each = 2)
-  new_features(paste(name, c("sin", "cos"), size), input, c("sin", "cos"), size)
+  new_features(paste(name, c("sin", "cos"), size), input, c("sine", "cosine"), size)
 }
 
 # The `features` as they are while their inputs hold still at the `values`, a column for each.

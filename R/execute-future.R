@@ -75,10 +75,24 @@ open_workers <- function(data) {
   )
 }
 
+# Older versions of future cannot stop a worker.
+can_cancel <- function() {
+  utils::packageVersion("future") >= "1.49.0"
+}
+
+cancel_futures <- function(futures) {
+  if (length(futures) > 0 && can_cancel()) {
+    attempt(getExportedValue("future", "cancel")(futures))
+    # Collecting them frees their workers.
+    for (own in futures) suppressWarnings(attempt(future::value(own)))
+  }
+}
+
 run_chunks <- function(tasks, chunks, workers, send) {
   waiting <- unname(split(seq_along(tasks), rep_len(seq_len(chunks), length(tasks))))
   results <- vector("list", length(tasks))
   running <- list()
+  on.exit(cancel_futures(lapply(running, `[[`, "future")))
   show <- new_progress("Cross-validating on workers", environment())
   while (length(waiting) + length(running) > 0) {
     while (length(waiting) > 0 && length(running) < workers) {

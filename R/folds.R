@@ -16,7 +16,7 @@ new_folds <- function(fold, scheme, splits = fold_splits(fold), order = NULL, fi
 
 check_folds <- function(folds) {
   if (rlang::is_string(folds) && !folds %in% c("auto", "random", "blocked")) {
-    abort_argument("folds", "\"auto\", \"random\", \"blocked\" or one label for each row", folds)
+    abort_argument("folds", "\"auto\", \"random\", \"blocked\", resamples or a label for each row", folds)
   }
   folds
 }
@@ -115,6 +115,7 @@ describe_folds <- function(scheme, count, finding = NULL) {
     blocked = "folds of consecutive rows",
     given = "folds that keep equal labels together",
     grouped = "folds",
+    resamples = "resamples that you gave",
     forward = "folds that predict later rows from earlier ones"
   )
   if (count == 1) folds <- paste("of the", folds)

@@ -81,7 +81,8 @@ check_rows_independent <- function(term, values, columns, scope) {
   singles <- utils::head(unique(c(thin(n, 4), unlist(telling))), 12)
   comparable <- function(x) {
     if (inherits(x, "difftime")) x <- as.double(x, units = "secs")
-    if (is_text(x)) as.character(x) else as.vector(unclass(x)) + 0
+    # A missing value may be of any type.
+    if (is_text(x) || all(is.na(x))) as.character(x) else as.vector(unclass(x)) + 0
   }
   for (rows in c(as.list(singles[singles <= n]), list(rev(thin(n, 30))[-1]))) {
     alone <- attempt(evaluate_term(term, lapply(columns, take_cells, rows), scope))

@@ -50,7 +50,9 @@ plot_history <- function(model, ...) {
     line("expected", colour = plot_colours[["muted"]]) +
     line("limit", colour = plot_colours[["accent"]], linetype = "dashed") +
     line("rmse", colour = "grey30", linewidth = 0.3) +
-    ggplot2::geom_point(ggplot2::aes(colour = .data$action, shape = .data$action), size = 2.5) +
+    ggplot2::geom_point(
+      ggplot2::aes(colour = .data$action, shape = .data$action), size = 2.5, show.legend = TRUE
+    ) +
     ggplot2::scale_colour_manual(values = colours, drop = FALSE) +
     ggplot2::scale_shape_manual(values = c(1, 16, 17, 15, 4), drop = FALSE) +
     ggplot2::expand_limits(y = 0) +

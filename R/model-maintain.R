@@ -55,7 +55,7 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
       })
     })
     models <- replace(model$models, names(maintained), maintained)
-    return(new_selfx_targets(models, model$correlations))
+    return(sealed(`$<-`(new_selfx_targets(models, model$correlations), "origin", model$origin)))
   }
   batch <- read_batch(model, newdata, threads, need_target = TRUE)
   faults <- inspect_batch(model, batch)

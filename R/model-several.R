@@ -18,6 +18,11 @@ models_of <- function(model) {
   if (has_targets(model)) model$models else stats::setNames(list(model), model$target)
 }
 
+# The models, each under the name by which the user knows its target.
+named_models <- function(model) {
+  Map(function(own, name) replace(own, "target", name), models_of(model), model$target)
+}
+
 # Of the normal scores of the held-out errors. Few shared rows draw a correlation toward 0.
 error_correlations <- function(models) {
   scores <- do.call(cbind, lapply(models, function(own) {

@@ -70,3 +70,8 @@ add_columns <- function(data, columns) {
   for (name in names(columns)) data[[name]] <- columns[[name]]
   data
 }
+
+#' @export
+tidy.selfx_health <- function(x, ...) {
+  if (is.null(x$targets)) x$inputs else stack_targets(lapply(x$targets, tidy))
+}

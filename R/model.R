@@ -29,8 +29,8 @@
 #' * `history`: the decisions of [model.maintain()].
 #' * `steps`: what [selfx()] did to the data, as sentences.
 #' * `folds`, `fold_scheme`: each row's fold, and how the folds were made: `"random"`, `"grouped"`,
-#'   `"blocked"`, `"forward"` or `"given"`. With forward folds, the earliest rows are never
-#'   predicted and have `NA`. `fold_finding` names any copies or batches that were kept together.
+#'   `"blocked"`, `"forward"`, `"given"` or `"resamples"`. A row that is never held out, such as
+#'   the earliest of a series, has `NA`. `fold_finding` names any copies or batches that were kept together.
 #' * `rows`: the rows of the data that were used. `folds`, [fitted()] and [residuals()] have one
 #'   value for each.
 #'
@@ -42,7 +42,7 @@
 #'   out, which shows the error to expect.
 #' @param ... Not used.
 #' @return `fitted()` and `residuals()` give numeric vectors.
-#' @seealso [predict.selfx_model()], [summary.selfx_model()], [plot.selfx_model()],
+#' @seealso [coef.selfx_model()], [predict.selfx_model()], [summary.selfx_model()], [plot.selfx_model()],
 #'   [tidy.selfx_model()]
 #' @name selfx_model
 #' @examples

@@ -55,7 +55,9 @@
 #' @param selfX `FALSE` also prints each OWA step.
 #' @param folds `"auto"`, `"random"` or `"blocked"`, each with five folds; or one label for each
 #'   row, such as `data$batch`. Rows with equal labels stay in one fold. Up to five labels are the
-#'   folds themselves, and more are dealt into five folds of similar size.
+#'   folds themselves, and more are dealt into five folds of similar size. It also takes a set of
+#'   resamples of `data` from rsample. Each row is then judged by the first that holds it out, and
+#'   more than 20 are joined with their neighbours.
 #' @param refit `FALSE` keeps the model of the best fold, as the paper does.
 #' @param options Settings that replace a learner's defaults, as in `list(nnet_tuned = list(penalty
 #'   = 0.1))`. [selfX-learners] lists them.
@@ -100,6 +102,8 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
     runs = new_runs(list(columns = columns, readers = design$readers[inputs]), problem$cases),
     features = inputs[member_columns(choice$members)], offered = inputs, refit = refit
   )
+  arguments <- mget(setdiff(names(formals(modeling.owa)), c("threads", "quiet", "selfX")))
+  model <- with_origin(model, "modeling.owa", arguments, as.list(match.call()))
   warn_if_only_mean(model)
   if (show_steps) print_owa_steps(choice, sets, model)
   if (!quiet) print_final_selection(model)

@@ -81,7 +81,7 @@ table_folds <- function(prepared, table, cases, folds, count, strata) {
     forward_folds(prepared$timeline$position[rows], labels, design$time$delay)
   } else if (is.null(prepared$units)) {
     name <- if (is.null(labels)) "folds" else "group"
-    given_folds(labels %||% folds, nrow(table), rows, count, name, strata)
+    asked_folds(labels %||% folds, table, rows, count, name, strata)
   } else {
     numbers <- numeric_inputs(design, cases$inputs)
     purged(automatic_folds(
@@ -106,7 +106,7 @@ clean_problem <- function(table, inputs, target, folds, threads) {
     units <- find_units(table, cases$rows, cases$x, cases$y, inputs, threads)
     automatic_folds(table, cases$rows, cases$x, cases$y, target, units)
   } else {
-    given_folds(folds, nrow(table), cases$rows)
+    asked_folds(folds, table, cases$rows)
   }
   new_problem(cases, number_outcome(), folds, draw_seed(), threads)
 }

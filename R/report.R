@@ -20,12 +20,8 @@ selfx.report <- function(model, file, title = paste("A model of", toString(model
   check_given(c("model", "file"))
   model <- open_model(model)
   is_html <- rlang::is_string(file) && grepl("[.]html?$", file, ignore.case = TRUE)
-  if (!is_html || dir.exists(file)) {
-    abort_argument("file", "the name of a file that ends in .html", file)
-  }
-  if (file.access(dirname(file), 2) != 0) {
-    abort_selfx("argument", "The folder ", quote_text(dirname(file)), " is missing or read-only.")
-  }
+  if (!is_html) abort_argument("file", "the name of a file that ends in .html", file)
+  check_output_file(file)
   if (!rlang::is_string(title)) abort_argument("title", "one text", title)
   rlang::check_installed(c("htmltools", "base64enc"), "to write a report.")
 
@@ -34,12 +30,7 @@ selfx.report <- function(model, file, title = paste("A model of", toString(model
     title = title, body = report_parts(model, resolve_threads(threads)),
     version = unname(getNamespaceVersion("selfX")), date = format(Sys.Date()), document_ = FALSE
   )
-  # An older page stays whole until the new one is.
-  draft <- tempfile("report", dirname(file))
-  on.exit(unlink(draft))
-  writeLines(enc2utf8(as.character(page)), draft, useBytes = TRUE)
-  if (!file.rename(draft, file)) abort_selfx("argument", quote_text(file), " cannot be replaced.")
-  invisible(file)
+  write_whole(file, function(draft) writeLines(enc2utf8(as.character(page)), draft, useBytes = TRUE))
 }
 
 report_parts <- function(model, threads) {

@@ -20,7 +20,7 @@
 #' R package selfX 1.0.0. That paper shows its calls, but neither their return values nor most
 #' formulas. Those in this manual are our reading of it.
 #' @keywords internal
-#' @importFrom stats fitted predict residuals update
+#' @importFrom stats coef fitted formula model.frame nobs predict residuals terms update
 #' @importFrom rlang %||% .data
 "_PACKAGE"
 

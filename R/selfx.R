@@ -100,7 +100,7 @@
 #'   steps, never a time, so a seed repeats the result however busy the machine is.
 #' @param folds As in [modeling.owa()]. With `time`, `lags`, `delay` or `group`, it must be
 #'   `"auto"`.
-#' @param weights The name of a column of weights, which count in fitting, choosing and the reported
+#' @param weights The name of a column of weights, or one for each row. They count in fitting, choosing and the reported
 #'   error. Only their ratios matter, and weight 0 leaves a row out.
 #' @param learners Names from [selfX-learners], to limit the search. With only linear ones, nothing
 #'   is transformed beyond the formula, and [coef()] gives the model.
@@ -133,7 +133,14 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   # As in data |> selfx(y ~ .)
   piped <- inherits(data, "formula") && !inherits(formula, "formula")
   table <- as_table(if (piped) formula else data)
+  written <- as.list(match.call())[-1]
+  if (piped) written$data <- written$formula
   if (piped) formula <- data
+  arguments <- mget(setdiff(names(formals(selfx)), c("formula", "threads")))
+  if (is.numeric(weights) && length(weights) == nrow(table)) {
+    table[["(weights)"]] <- as.double(unclass(weights))
+    weights <- "(weights)"
+  }
   column <- function(name, arg) {
     if (!is.null(name)) names(table)[find_columns(table, check_names(name, arg, single = TRUE))]
   }
@@ -147,11 +154,13 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   )
   check_ordering(settings, table)
   targets <- several_targets(formula)
-  if (is.null(targets)) {
+  model <- if (is.null(targets)) {
     fit_target(prepare_target(formula, table, settings), table, settings, bounds)
   } else {
     fit_targets(targets, table, settings, bounds)
   }
+  arguments$formula <- rlang::zap_srcref(call("~", formula[[2]], formula[[3]]))
+  with_origin(model, "selfx", arguments, written)
 }
 
 # A number of rows, or a difftime in seconds.

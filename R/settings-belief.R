@@ -8,11 +8,6 @@ output_names <- function(model) {
   c(model$target, model$outcome$labels)
 }
 
-# The models, each under the name by which the user knows its target.
-named_models <- function(model) {
-  Map(function(own, name) replace(own, "target", name), models_of(model), model$target)
-}
-
 # A matrix of `count` probabilities for each target, which are tied as their errors are.
 draw_probabilities <- function(model, count, seed) {
   first <- models_of(model)[[1]]

@@ -36,7 +36,9 @@ entry is \code{TRUE}, just those run. Otherwise the paper's five families run, l
 
 \item{folds}{\code{"auto"}, \code{"random"} or \code{"blocked"}, each with five folds; or one label for each
 row, such as \code{data$batch}. Rows with equal labels stay in one fold. Up to five labels are the
-folds themselves, and more are dealt into five folds of similar size.}
+folds themselves, and more are dealt into five folds of similar size. It also takes a set of
+resamples of \code{data} from rsample. Each row is then judged by the first that holds it out, and
+more than 20 are joined with their neighbours.}
 
 \item{refit}{\code{FALSE} keeps the model of the best fold, as the paper does.}
 

@@ -6,7 +6,7 @@
 \alias{selfX-package}
 \title{selfX: Self-Managing Data Preparation, Monitoring and Modelling for Process Plants}
 \description{
-Takes a plant's table of measurements and, without expert help, cleans it, selects features, finds anomalies, picks a predictive model or an equation, and keeps that model healthy. Each choice is a vote of several criteria, combined by an ordered weighted averaging (OWA) operator. An independent implementation of the method that the 's-X-AIPI' project published, with the numeric work done in 'Rust'.
+Takes a plant's table of measurements and, without expert help, cleans it, selects features, finds anomalies, picks a predictive model or an equation, keeps that model healthy, says which settings to use, and exports the model as 'ONNX'. Each choice is a vote of several criteria, combined by an ordered weighted averaging (OWA) operator. An independent implementation of the method that the 's-X-AIPI' project published, with the numeric work done in 'Rust'.
 }
 \section{Tables}{
 
@@ -40,6 +40,11 @@ formulas. Those in this manual are our reading of it.
 
 \author{
 \strong{Maintainer}: Selfx maintainers \email{maintainers@users.noreply.selfx.example} [copyright holder]
+
+Other contributors:
+\itemize{
+  \item The authors of the bundled Rust crates (named under Copyright and in inst/AUTHORS) [contributor, copyright holder]
+}
 
 }
 \keyword{internal}

@@ -39,9 +39,10 @@ future::plan(future.batchtools::batchtools_slurm,          # one Slurm job a wor
 
 Workers that stay alive get the data once. A batch job gets it with its share of the work, once
 for each round of a race. The quick pilots of \code{\link[=selfx]{selfx()}} and the final fit
-run in your own session. A lost worker is an error.
+run in your own session. A lost worker is an error. From future 1.49 on, Ctrl-C stops the
+workers too. Inside a worker of future or a daemon of mirai, selfX uses one thread.
 
-The tests use multisession workers and the local back end of future.batchtools. SSH and Slurm go
+The tests use multisession workers and local jobs of future.batchtools. SSH and Slurm go
 through the same code, but have not been tried.
 }
 

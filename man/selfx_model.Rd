@@ -30,7 +30,7 @@ an error. You may add elements of your own.
 \section{The data that it holds}{
 
 Share a model only with those who may see its table. It holds the target of every training row,
-the inputs of up to 3,000 rows, and the labels of its categories. Some learners hold more rows:
+up to 3,000 rows of the inputs that the formula offered, and the labels of its categories. Some learners hold more rows:
 a support vector regression its support vectors, which may be nearly all that it trained on; a
 Gaussian process and nearest neighbours their points; and fuzzy rules their centres. Beside the
 time, the group and the weight of each row, it holds no other column, and no stray text from a
@@ -56,8 +56,8 @@ no effect is clear.
 \item \code{history}: the decisions of \code{\link[=model.maintain]{model.maintain()}}.
 \item \code{steps}: what \code{\link[=selfx]{selfx()}} did to the data, as sentences.
 \item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made: \code{"random"}, \code{"grouped"},
-\code{"blocked"}, \code{"forward"} or \code{"given"}. With forward folds, the earliest rows are never
-predicted and have \code{NA}. \code{fold_finding} names any copies or batches that were kept together.
+\code{"blocked"}, \code{"forward"}, \code{"given"} or \code{"resamples"}. A row that is never held out, such as
+the earliest of a series, has \code{NA}. \code{fold_finding} names any copies or batches that were kept together.
 \item \code{rows}: the rows of the data that were used. \code{folds}, \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} have one
 value for each.
 }
@@ -73,6 +73,6 @@ sd(residuals(model))
 sd(residuals(model, type = "cv"))
 }
 \seealso{
-\code{\link[=predict.selfx_model]{predict.selfx_model()}}, \code{\link[=summary.selfx_model]{summary.selfx_model()}}, \code{\link[=plot.selfx_model]{plot.selfx_model()}},
+\code{\link[=coef.selfx_model]{coef.selfx_model()}}, \code{\link[=predict.selfx_model]{predict.selfx_model()}}, \code{\link[=summary.selfx_model]{summary.selfx_model()}}, \code{\link[=plot.selfx_model]{plot.selfx_model()}},
 \code{\link[=tidy.selfx_model]{tidy.selfx_model()}}
 }

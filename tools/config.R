@@ -39,4 +39,7 @@ makevars <- readLines(paste0(file, ".in"))
 for (key in names(settings)) {
   makevars <- gsub(key, settings[[key]], makevars, fixed = TRUE)
 }
-writeLines(makevars, file)
+# A binary connection keeps Windows from ending the lines with CRLF.
+connection <- file(file, "wb")
+writeLines(makevars, connection)
+close(connection)

@@ -8,10 +8,10 @@ packages+=(r-cran-{foreach,lubridate})
 if [ $# -gt 0 ]; then
   packages+=(pandoc qpdf r-cran-{bit64,callr,data.table,jsonlite,knitr,lintr,rmarkdown})
   packages+=(r-cran-{cluster,future,future.batchtools,glmnet,nortest,roxygen2,testthat,tibble,withr})
-  packages+=(r-cran-{haven,units})
+  packages+=(r-cran-{haven,units} python3-venv)
 fi
 if [ "${1:-}" = --bench ]; then
-  packages+=(r-cran-{e1071,nnet,pcapp,randomforest,ranger})
+  packages+=(r-cran-{deoptim,e1071,nnet,pcapp,randomforest,ranger})
 fi
 
 as_root() {
@@ -35,4 +35,13 @@ if [ $# -gt 0 ] && ! { cargo clippy --version && cargo fmt --version; } >/dev/nu
     echo "The tests need cargo's clippy and rustfmt. Install them as you installed cargo." >&2
     exit 1
   fi
+fi
+
+# The tests score exported models in Python, and some benchmarks have their peers there.
+if [ $# -gt 0 ]; then
+  venv=$(dirname "$0")/../.build/python
+  [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
+  modules=(onnx onnxruntime)
+  if [ "$1" = --bench ]; then modules+=(lightgbm scikit-optimize scipy); fi
+  "$venv/bin/pip" install --quiet --disable-pip-version-check "${modules[@]}"
 fi

@@ -13,6 +13,7 @@ mkdir "$work/selfX"
 tar -c --exclude=./.git --exclude=./.build --exclude=./src/rust/target . | tar -x -C "$work/selfX"
 (cd "$work/selfX" && Rscript tools/vendor.R)
 cp "$work/selfX/inst/AUTHORS" inst/AUTHORS
+cp "$work/selfX/DESCRIPTION" DESCRIPTION
 cd .build
 R CMD build "$work/selfX"
 ls -l "$root"/.build/selfX_*.tar.gz

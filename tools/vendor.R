@@ -1,5 +1,5 @@
 # Packs the crates into src/rust/vendor.tar.xz, and lists their authors and licences in
-# inst/AUTHORS. tools/tarball.sh runs it on a copy of the package.
+# inst/AUTHORS and DESCRIPTION. tools/tarball.sh runs it on a copy of the package.
 
 cargo <- function(...) {
   args <- c(..., "--locked", "--manifest-path", "src/rust/Cargo.toml")
@@ -49,7 +49,20 @@ crates <- jsonlite::fromJSON(cargo("metadata", "--format-version", "1"))$package
 crates <- crates[paste0(crates$name, "-", crates$version) %in% built & !is.na(crates$source), ]
 authors <- vapply(crates$authors, function(names) toString(sub(" *<.*", "", names)), "")
 authors[authors == ""] <- paste("the authors of", crates$name[authors == ""])
+licensed <- vapply(file.path(vendor, paste0(crates$name, "-", crates$version)), function(crate) {
+  any(grepl("licen[cs]e|copying", list.files(crate), ignore.case = TRUE))
+}, TRUE)
 writeLines(useBytes = TRUE, con = "inst/AUTHORS", c(
-  "selfX is built with these Rust crates. Their licence texts are in src/rust/vendor.tar.xz.", "",
-  paste0(crates$name, " ", crates$version, " (", crates$license, "): ", authors)
+  "selfX is built with these Rust crates. Their licence texts are in src/rust/vendor.tar.xz.",
+  paste0("These ship none, and name a standard licence instead: ", toString(crates$name[!licensed]), "."),
+  "", paste0(crates$name, " ", crates$version, " (", crates$license, "): ", authors)
 ))
+
+description <- paste(readLines("DESCRIPTION", encoding = "UTF-8"), collapse = "\n")
+names <- toString(sort(unique(unlist(strsplit(authors, ", "))), method = "radix"))
+copyright <- paste0(
+  "Copyright: The 'Rust' crates, whose licences are in inst/AUTHORS, are by ", names, "."
+)
+field <- regexpr("Copyright:[^\n]*(\n [^\n]*)*", description)
+regmatches(description, field) <- paste(strwrap(copyright, 80, exdent = 4), collapse = "\n")
+writeLines(description, "DESCRIPTION", useBytes = TRUE)

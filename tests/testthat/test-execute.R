@@ -29,7 +29,13 @@ test_that("batch jobs give the identical model", {
   skip_on_cran()
   skip_if_not_installed("future.batchtools")
   withr::local_dir(withr::local_tempdir())
-  expect_identical(with_plan(fit(toy()), future.batchtools::batchtools_local), fit(toy()))
+  jobs <- batchtools::makeClusterFunctionsInteractive(external = TRUE)
+  on_jobs <- function(code) {
+    with_plan(code, future.batchtools::batchtools_custom, cluster.functions = jobs, workers = 2)
+  }
+  expect_true(on_jobs(has_workers()))
+  families <- list(runLM = TRUE, runSVM = TRUE)
+  expect_identical(on_jobs(fit(toy(), runOPC = families)), fit(toy(), runOPC = families))
 })
 
 test_that("a lost worker, or one with another version, is a clear error", {

@@ -1,6 +1,6 @@
 # Lowest first. A file may call its own layer and those below, but no files may call in a circle.
 layers <- c(
-  base = "^(arg|bridge|catalogue|choquet|cond|extendr|input|lists|memo|owa|plots|pr[io][ng]|saved)",
+  base = "^(arg|bridge|cata|choquet|cond|ext|input|lists|memo|outp|owa|plots|print|prog|saved)",
   procedures = "^(anomalies|clustering|equation|features|prepare|signals)",
   design = "^(design|formula)",
   outcome = "^outcome",

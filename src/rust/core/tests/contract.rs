@@ -3,6 +3,7 @@
 use rand::RngExt;
 use selfx_core::data::record::{Owned, Record, Value};
 use selfx_core::error::{Error, Result};
+use selfx_core::graph::{Graph, Tensor, Type};
 use selfx_core::learners::about::About;
 use selfx_core::learners::{ALL, Job, Learner};
 use selfx_core::math::matrix::Matrix;
@@ -176,6 +177,23 @@ fn copes_with_degenerate_tables() {
         let x = &cases[0].0;
         let flat = predict(learner, &fit(learner, x, &[2.5; 30]), x);
         assert!(id == "last_value" || flat.len() > 30 || rmse(&flat, &[2.5; 30]) < 1e-9, "{id}");
+    }
+}
+
+/// What a file computes is tested in onnxruntime, by R's test-export.R.
+#[test]
+fn exports_what_it_has_learned() {
+    for &learner in ALL.iter().filter(|own| own.about().id() != "last_value") {
+        let file = |seed: u64| {
+            let ((x, y), graph) = (table(60, 3, seed), Graph::default());
+            let inputs = ["a", "b", "c"].map(|name| graph.input(name, Type::Double));
+            let record = fit(learner, &x, &y);
+            let output = learner.load(&record, 3).unwrap().export(Tensor::join(&inputs)).unwrap();
+            assert_eq!(60 * output.width, predict(learner, &record, &x).len());
+            graph.output("y", output);
+            graph.into_bytes(std::iter::empty())
+        };
+        assert!(file(1) == file(1) && file(1) != file(2), "{}", learner.about().id());
     }
 }
 

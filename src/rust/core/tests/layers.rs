@@ -8,6 +8,7 @@ const LAYERS: &[&[&str]] = &[
     &["error", "memory", "seed"],
     &["runtime"],
     &["math"],
+    &["graph"],
     &["data"],
     &["loss", "voting"],
     &["metrics"],
@@ -17,7 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["screen"],
     &["anomaly", "cluster", "features", "folds", "prepare", "signals"],
     &["trust"],
-    &["search", "settings"],
+    &["export", "search", "settings"],
 ];
 
 fn layer_of(name: &str) -> Option<usize> {

@@ -57,7 +57,7 @@ fn kind(kind: &Kind) -> Owned {
         "looks_back" => kind.looks_back(),
         "window" => matches!(kind.rule, Rule::Window(_)),
         "known" => matches!(kind.rule, Rule::Known),
-        "calendar" => matches!(kind.rule, Rule::Cycle(_)),
+        "calendar" => matches!(kind.rule, Rule::Cycle { .. }),
         "flag" => matches!(kind.rule, Rule::Level),
         "gap" => matches!(kind.rule, Rule::Missing),
     )

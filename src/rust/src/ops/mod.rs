@@ -5,6 +5,7 @@ mod catalogue;
 mod cluster;
 mod design;
 mod equation;
+mod export;
 mod folds;
 mod model;
 mod prepare;
@@ -40,12 +41,13 @@ operations! {
     folds: batches dependence;
     design: derive;
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks holdout choose assess;
-    model: fit predict describe shuffle variables;
+    model: fit predict parts describe shuffle variables;
     trust: natural_bounds profiles fit_support fit_noise serve interval_ends chances score_quantiles reaches joint_chance carry health error_check contest;
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;
     settings: starts generation project nearest probabilities judge improvement fit_surrogate believe;
+    export: export;
     signals: align clock fuse peaks;
     anomaly: paper_anomalies fit_detector advance_detector add_mode describe_detector;
 }

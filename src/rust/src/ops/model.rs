@@ -4,6 +4,7 @@ use selfx_core::data::record::Owned;
 use selfx_core::error::Result;
 use selfx_core::loss::Loss;
 use selfx_core::math::matrix::Matrix;
+use selfx_core::math::stats::all;
 use selfx_core::model::ensemble::{Ensemble, Member};
 use selfx_core::model::pipeline;
 use selfx_core::model::recipe::Training;
@@ -34,6 +35,11 @@ pub fn fit(args: Fit, control: &Control) -> Result<Owned> {
 
 pub fn predict(args: Predict, control: &Control) -> Result<Owned> {
     Ok(record!("value" => Ensemble::load(&args.members, args.x.cols())?.predict(&args.x, control)?))
+}
+
+/// Each member's own prediction.
+pub fn parts(Predict { members, x }: Predict, control: &Control) -> Result<Owned> {
+    Ok(record!("parts" => Ensemble::load(&members, x.cols())?.parts(&x, &all(x.rows()), control)?))
 }
 
 pub fn describe(args: Describe, _: &Control) -> Result<Owned> {

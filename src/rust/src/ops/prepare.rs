@@ -51,6 +51,8 @@ pub fn outliers(args: Outliers, control: &Control) -> Result<Owned> {
             "missing" => positions(&found.missing),
             "mean" => found.mean,
             "varies" => found.varies,
+            "lower" => found.fences.lower,
+            "upper" => found.fences.upper,
         )
     })
 }

@@ -124,10 +124,14 @@ fn dbscan(sample: &Sample, radius: f64, control: &Control) -> Result<Option<Prop
         .with_eps(radius);
     let labels: Vec<usize> =
         DBSCAN::fit(&rows, settings).and_then(|fit| fit.predict(&rows)).map_err(failed)?;
-    // Label 0 is noise, and so is a clump that is too small to be a cluster.
+    // Label 0 is noise, and so is a clump that is too small to be a cluster. The labels are a vote
+    // of neighbours, which can also bring in a row that no dense row reaches.
+    let near = |i: usize| (0..n).filter(move |&j| sample.distances.at(j, i) <= radius);
+    let is_core: Vec<bool> = (0..n).map(|i| near(i).count() >= DENSE_ROWS).collect();
     let clumps = Partition::new(&labels);
     let large = |i: usize| clumps.sizes[clumps.labels[i]] >= super::separation::smallest(n);
-    let dense: Vec<bool> = (0..n).map(|i| labels[i] > 0 && large(i)).collect();
+    let dense: Vec<bool> =
+        (0..n).map(|i| labels[i] > 0 && large(i) && near(i).any(|j| is_core[j])).collect();
     let kept: Vec<usize> = (0..n).filter(|&i| dense[i]).collect();
     if (kept.len() as f64) < (1.0 - MOST_NOISE) * n as f64 {
         return Ok(None);
@@ -135,4 +139,19 @@ fn dbscan(sample: &Sample, radius: f64, control: &Control) -> Result<Option<Prop
     let labels = Partition::new(&gather(&labels, &kept)).labels;
     let rule = prototypes(sample.points.select_rows(&kept), &labels);
     Ok(Some(Proposal { dense, ..by_rule("DBSCAN", rule, sample.points, control)? }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_that_only_border_rows_reach_is_noise() {
+        let clumps = (0..60).map(|k| f64::from(k % 30) * 0.03 + f64::from(k / 30) * -10.0);
+        let x: Vec<f64> = clumps.chain([1.86, 1.865, 2.8]).collect();
+        let points = Matrix::new(&x[..], x.len(), 1);
+        let distances = Matrix::from_fn(x.len(), x.len(), |a, b| (x[a] - x[b]).abs());
+        let found = dbscan(&Sample { points: &points, distances }, 1.0, &Control::default());
+        assert_eq!(found.unwrap().unwrap().dense[59..], [true, true, true, false]);
+    }
 }

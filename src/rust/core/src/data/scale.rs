@@ -2,6 +2,7 @@
 
 use crate::data::record::{Owned, Record};
 use crate::error::{Error, Result};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::stats::{mean, range, sd};
 use crate::{fields, record};
@@ -100,6 +101,12 @@ impl Scaling {
     pub fn from_record(record: &Record, cols: usize) -> Result<Scaling> {
         let pairs = record.finite("centre", cols)?.iter().zip(record.finite("spread", cols)?);
         Ok(Scaling(pairs.map(|(&centre, &spread)| Scale { centre, spread }).collect()))
+    }
+
+    pub fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let centres: Vec<f64> = self.0.iter().map(|own| own.centre).collect();
+        let spread = |own: &Scale| if own.spread > 0.0 { own.spread } else { f64::INFINITY };
+        (x - centres) / self.0.iter().map(spread).collect::<Vec<_>>()
     }
 }
 

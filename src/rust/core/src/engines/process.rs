@@ -2,6 +2,7 @@
 //! variance. They maximise the marginal likelihood times log-normal priors.
 
 use crate::error::{Error, Result};
+use crate::graph::Tensor;
 use crate::math::cholesky::Cholesky;
 use crate::math::lbfgs::{Stop, minimise};
 use crate::math::matrix::{Matrix, gather};
@@ -69,7 +70,8 @@ pub fn unpack(logs: &[f64]) -> (Vec<f64>, f64, f64) {
 }
 
 /// Turns squared distances into correlations, and fills in -2 times their slopes in that square.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn kernel(smooth: bool, values: &mut [f64], slopes: &mut [f64]) {
     if smooth {
         for (value, slope) in values.iter_mut().zip(slopes) {
@@ -84,6 +86,11 @@ pub fn kernel(smooth: bool, values: &mut [f64], slopes: &mut [f64]) {
                 ((1.0 + r + r * r * (1.0 / 3.0)) * decay, (5.0 / 3.0) * (1.0 + r) * decay);
         }
     }
+}
+
+pub fn export_kernel(smooth: bool, squares: Tensor<'_>) -> Tensor<'_> {
+    let r = (squares * 5.0).sqrt();
+    if smooth { (squares * -0.5).exp() } else { (r + 1.0 + squares * (5.0 / 3.0)) * (-r).exp() }
 }
 
 /// The lower triangles of [`kernel`]'s two results.

@@ -7,7 +7,7 @@ use crate::runtime::Control;
 use crate::seed::{Seed, normal};
 use ndarray::Array2;
 use rand::RngExt;
-use statrs::distribution::ChiSquared;
+use rand_distr::ChiSquared;
 
 pub const ITERATIONS: usize = 100;
 

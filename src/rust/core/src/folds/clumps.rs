@@ -56,9 +56,8 @@ pub fn find(
     let mut best: Option<(Clumping, Matrix)> = None;
     for space in spaces.iter().filter(|space| space.len() > 1) {
         let points = points(space);
-        if let Some(found) = clumping(&points, control)?
-            && best.as_ref().is_none_or(|best| found.share > best.0.share)
-        {
+        let least = best.as_ref().map_or(f64::NEG_INFINITY, |best| best.0.share);
+        if let Some(found) = clumping(&points, control)?.filter(|found| found.share > least) {
             best = Some((found, points));
         }
     }

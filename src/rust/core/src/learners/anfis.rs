@@ -13,6 +13,7 @@ use crate::engines::fuzzy::rules::{LABELS, Rules, centre};
 use crate::engines::fuzzy::takagi_sugeno::{self, Consequents, Design, Firing, PENALTY, fire};
 use crate::engines::linear::plane::Plane;
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{dot, exp_scaled};
 use crate::math::stats::sum_of_squared_errors;
@@ -106,6 +107,17 @@ struct System<'a> {
 impl Fitted for System<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         Ok(self.consequents.output(x, &self.labels.fire(&self.rules, x, control)?))
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let grades = |input: usize, value: Tensor<'g>| {
+            let own = input * LABELS..(input + 1) * LABELS;
+            ((value - &self.labels.means[own.clone()]) / &self.labels.widths[own]).square() * -0.5
+        };
+        Ok(self.consequents.export(x, |u| {
+            let logs = self.rules.export_strengths(u, grades);
+            (logs - logs.by_row("ReduceMax")).exp()
+        }))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::engines::tree::bins::Binned;
 use crate::engines::tree::gini::{self, Plan};
 use crate::engines::tree::{self, Tree};
 use crate::error::{Result, intact};
+use crate::graph::{Tensor, Type};
 use crate::math::matrix::Matrix;
 use crate::runtime::Control;
 use rand::RngExt;
@@ -105,5 +106,22 @@ impl Fitted for Votes<'_> {
         }
         sums.iter_mut().for_each(|sum| *sum /= self.trees.len() as f64 + 0.25);
         intact(sound, "shares").map(|()| sums)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let shares = x.graph.constant(
+            Type::Double,
+            &[self.shares.len() / self.classes, self.classes],
+            self.shares,
+        );
+        let votes = |x: Tensor<'g>| {
+            tree::export::leaves(&self.trees, x).look_up(shares).reduce(
+                "ReduceSum",
+                1,
+                self.classes,
+            )
+        };
+        Ok((x.in_chunks(self.trees.len() * self.classes, votes) + self.start())
+            / (self.trees.len() as f64 + 0.25))
     }
 }

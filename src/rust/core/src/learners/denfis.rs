@@ -11,6 +11,7 @@ use crate::data::scale::Scaled;
 use crate::engines::fuzzy::takagi_sugeno::{self, Consequents, Design, Firing, PENALTY, fire};
 use crate::engines::linear::plane::Plane;
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::stats::sum_of_squared_errors;
 use crate::runtime::Control;
@@ -68,6 +69,15 @@ struct System<'a> {
 impl Fitted for System<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         Ok(self.consequents.output(x, &firings(self.centres, self.reach, x, control)?))
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(self.consequents.export(x, |u| {
+            let grade = |j: usize| {
+                ((u.column(j) - self.centres.col(j)).abs() * (-1.0 / self.reach) + 1.0).max(0.0)
+            };
+            (1..u.width).fold(grade(0), |product, j| product * grade(j))
+        }))
     }
 }
 

@@ -8,6 +8,7 @@ use crate::data::dataset::Target;
 use crate::data::record::{Owned, Record};
 use crate::engines::network::dense::{self, Plan, clip};
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::loss;
 use crate::math::eigen::{cross_product, eigen};
 use crate::math::matrix::Matrix;
@@ -109,5 +110,13 @@ impl Fitted for Average<'_> {
             axpy(1.0 / self.networks.len() as f64, predicted.data(), &mut mean);
         }
         Ok(mean)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let one = |network: &Network| {
+            loss::for_classes(self.classes).export_link(dense::export(&network.layers, x))
+        };
+        Ok(self.networks[1..].iter().fold(one(&self.networks[0]), |sum, own| sum + one(own))
+            / self.networks.len() as f64)
     }
 }

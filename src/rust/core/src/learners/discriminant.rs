@@ -7,6 +7,7 @@ use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::data::typed::Field;
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::loss::Loss;
 use crate::loss::log_loss::LogLoss;
 use crate::math::cholesky::Cholesky;
@@ -100,5 +101,13 @@ impl Fitted for Clouds<'_> {
             }));
         }
         Ok(softmax(Matrix::new(scores, x.rows(), self.0.len())).into_data())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let score = |cloud: &Cloud| {
+            let square = (x - cloud.centre).dot(&cloud.root).by_row("ReduceSumSquare");
+            (square / FREEDOM + 1.0).log() * (-(FREEDOM + x.width as f64) / 2.0) + cloud.level
+        };
+        Ok(Tensor::join(&self.0.iter().map(score).collect::<Vec<_>>()).apply("Softmax"))
     }
 }

@@ -9,6 +9,7 @@ use crate::engines::expression::evaluate::Inputs;
 use crate::engines::expression::front::discover;
 use crate::engines::expression::grammar::Grammar;
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::stats::mean;
 use crate::record;
@@ -59,5 +60,10 @@ impl Fitted for Formula {
 
     fn describe(&self) -> Owned {
         record!("formula" => self.sum.to_record())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let values = self.sum.export(x)?;
+        Ok(values.abs().at_most(f64::MAX).pick(values, self.mean))
     }
 }

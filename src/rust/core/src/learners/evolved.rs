@@ -15,6 +15,7 @@ use crate::engines::network::deep::{ACTIVATIONS, Genes, LAYERS, Network, WIDTH};
 use crate::engines::network::kernel::Tiled;
 use crate::engines::network::structure::{self, Individual};
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{mean, range, rmse};
 use crate::record;
@@ -122,6 +123,25 @@ impl Fitted for Pool {
     fn describe(&self) -> Owned {
         record!("networks" => self.networks.iter().map(layers_in_words).collect::<Vec<_>>())
             .with_some("formula", self.formula.as_ref().map(Sum::to_record))
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        self.export_output(x, 0)
+    }
+
+    fn export_output<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
+        let x = x.max(-1e6).min(1e6);
+        let pool = Tensor::join(&self.networks.iter().map(|own| own.export(x)).collect::<Vec<_>>());
+        let mean = pool.by_row("ReduceMean");
+        Ok(match (output, &self.formula) {
+            (0, Some(formula)) => {
+                let values = formula.export(pool)?;
+                let held = values.max(pool.by_row("ReduceMin")).min(pool.by_row("ReduceMax"));
+                values.abs().at_most(f64::MAX).pick(held, mean)
+            }
+            (2, _) => pool.column(0),
+            _ => mean,
+        })
     }
 }
 

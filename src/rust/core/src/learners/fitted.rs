@@ -6,6 +6,7 @@ use crate::engines::linear::plane::Plane;
 use crate::engines::network::Shallow;
 use crate::engines::tree::{self, TreeSum};
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::runtime::Control;
 
@@ -16,6 +17,14 @@ pub trait Fitted: Sync {
     /// Every output of a fit that serves several leaderboard entries.
     fn outputs(&self, x: &Matrix, control: &Control) -> Result<Vec<Vec<f64>>> {
         Ok(vec![self.predict(x, control)?])
+    }
+
+    /// [`Self::predict`] as ONNX, with a column for each class.
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>>;
+
+    /// One of the [`Self::outputs`].
+    fn export_output<'g>(&self, x: Tensor<'g>, _output: usize) -> Result<Tensor<'g>> {
+        self.export(x)
     }
 
     /// What a user can read of it: a `formula`, or the `networks` that go into one.
@@ -51,6 +60,15 @@ impl<F: Fitted> Fitted for OnScale<F> {
     fn describe(&self) -> Owned {
         self.inner.describe()
     }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        self.export_output(x, 0)
+    }
+
+    fn export_output<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
+        Ok(self.inner.export_output(self.inputs.export(x), output)? * self.target.spread
+            + self.target.centre)
+    }
 }
 
 /// The number of classes in a learner's record, which is 0 for numbers.
@@ -66,16 +84,28 @@ impl Fitted for Plane {
     fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
         Ok(Plane::predict(self, x))
     }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(Plane::export(self, x))
+    }
 }
 
 impl Fitted for Shallow<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         self.output(x, control)
     }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(Shallow::export(self, x))
+    }
 }
 
 impl Fitted for TreeSum<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         Ok(tree::sum(&self.trees, x, control)?.into_iter().map(|sum| self.level + sum).collect())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(tree::export::sum(&self.trees, x) + self.level)
     }
 }

@@ -10,6 +10,7 @@ use crate::data::record::{Owned, Record};
 use crate::engines::tree::cart::Cart;
 use crate::engines::tree::{self, Nodes, Tree};
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::runtime::Control;
 use rand::RngExt;
@@ -81,6 +82,15 @@ impl Fitted for Trees<'_> {
         let tail = tree::sum(&trees[*prefix..], x, control)?;
         let whole = head.iter().zip(tail).map(|(head, tail)| (head + tail) / trees.len() as f64);
         Ok(vec![whole.collect(), head.iter().map(|head| head / *prefix as f64).collect()])
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        self.export_output(x, 0)
+    }
+
+    fn export_output<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
+        let count = if output == 0 { self.trees.len() } else { self.prefix };
+        Ok(tree::export::sum(&self.trees[..count], x) / count as f64)
     }
 }
 

@@ -12,6 +12,7 @@ use crate::engines::boost::{Booster, Plan};
 use crate::engines::tree::bins::Binned;
 use crate::engines::tree::{self, TreeSum};
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::loss;
 use crate::math::matrix::Matrix;
 use crate::math::softmax::softmax;
@@ -147,5 +148,10 @@ impl Fitted for Scores<'_> {
         let scores: Vec<Vec<f64>> =
             self.0.iter().map(|own| own.predict(x, control)).collect::<Result<_>>()?;
         Ok(softmax(Matrix::from_columns(x.rows(), &scores)).into_data())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let scores: Vec<Tensor> = self.0.iter().map(|own| own.export(x)).collect::<Result<_>>()?;
+        Ok(Tensor::join(&scores).apply("Softmax"))
     }
 }

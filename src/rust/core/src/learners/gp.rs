@@ -11,9 +11,11 @@ use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::engines::pool;
 use crate::engines::process::{
-    JITTER, Priors, Sample, Tuning, covariances, factorise, kernel, stretch, tune, unpack,
+    JITTER, Priors, Sample, Tuning, covariances, export_kernel, factorise, kernel, stretch, tune,
+    unpack,
 };
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::loss::{self, Loss, log_loss::LogLoss};
 use crate::math::eigen::Components;
 use crate::math::matrix::Matrix;
@@ -164,6 +166,15 @@ impl Fitted for Posterior<'_> {
         Ok(loss::for_classes(self.classes)
             .link(Matrix::new(scores, width, x.rows()).transposed())
             .into_data())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let queries = self.front.map_or(x, |front| x.dot(front)) / self.scales;
+        let weighed = |own: Tensor<'g>| {
+            export_kernel(self.smooth, own.squared_distances(self.points)).dot(&self.weights)
+        };
+        let scores = queries.in_chunks(self.points.data().len(), weighed) + self.levels;
+        Ok(loss::for_classes(self.classes).export_link(scores))
     }
 }
 

@@ -5,6 +5,7 @@ use super::fitted::{Fitted, Loaded};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::record;
 use crate::runtime::Control;
@@ -32,5 +33,9 @@ struct Column(usize);
 impl Fitted for Column {
     fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
         Ok(x.col(self.0).to_vec())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(x.column(self.0))
     }
 }

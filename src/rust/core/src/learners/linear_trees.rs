@@ -12,6 +12,7 @@ use crate::engines::linear::path;
 use crate::engines::tree::grow::{Grower, Plan};
 use crate::engines::tree::{self, Nodes, Tree, partition};
 use crate::error::{Result, intact};
+use crate::graph::{Tensor, Type};
 use crate::math::matrix::Matrix;
 use crate::math::simd::{axpy, dot};
 use crate::math::stats::{mean, range};
@@ -97,6 +98,21 @@ impl Fitted for Leaves<'_> {
             })?;
         }
         intact(sound, "planes").map(|()| sums)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let (count, width) = (self.trees.len(), x.width + 1);
+        let planes =
+            x.graph.constant(Type::Double, &[self.planes.len() / width, width], self.planes);
+        Ok(x.in_chunks(count * width, |x| {
+            let own = tree::export::leaves(&self.trees, x).look_up(planes);
+            let values = (own * Tensor::join(&[x, x.filled(1.0)]).with_axis(1)).reduce(
+                "ReduceSum",
+                2,
+                count,
+            );
+            values.max(self.reach[0]).min(self.reach[1]).by_row("ReduceMean")
+        }))
     }
 }
 

@@ -6,6 +6,7 @@ use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::engines::network::dense;
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::loss::Loss;
 use crate::loss::log_loss::LogLoss;
 use crate::math::lbfgs::{Stop, minimise};
@@ -75,5 +76,9 @@ struct Layer<'a>(Matrix<'a>);
 impl Fitted for Layer<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         Ok(softmax(dense::scores(std::slice::from_ref(&self.0), x, control)?).into_data())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(x.affine(&self.0).apply("Softmax"))
     }
 }

@@ -5,6 +5,7 @@ use super::fitted::{Fitted, Loaded, classes_in, with_classes};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::loss;
 use crate::math::matrix::Matrix;
 use crate::record;
@@ -34,5 +35,9 @@ struct Constant<'a>(&'a [f64]);
 impl Fitted for Constant<'_> {
     fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
         Ok(Matrix::from_fn(x.rows(), self.0.len(), |_, k| self.0[k]).into_data())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(x.filled(0.0) + self.0)
     }
 }

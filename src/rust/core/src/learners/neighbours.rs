@@ -7,6 +7,7 @@ use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::data::typed::Field;
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::loss::Loss;
 use crate::loss::log_loss::LogLoss;
 use crate::math::matrix::Matrix;
@@ -92,5 +93,16 @@ impl Fitted for Poll<'_> {
         let rows = control
             .each(x.rows(), |i| Ok(self.shares(self.distances(&x.row(i), None), self.sharpness)))?;
         Ok(Matrix::from_fn(x.rows(), self.prior.len(), |i, k| rows[i][k]).into_data())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(x.in_chunks(self.points.data().len(), |x| {
+            let distances = x.squared_distances(&self.points).sqrt();
+            let sums = ((distances - distances.by_row("ReduceMin")) * -self.sharpness)
+                .exp()
+                .dot(&self.votes)
+                + self.prior;
+            sums / sums.sum()
+        }))
     }
 }

@@ -8,6 +8,7 @@ use crate::data::scale::{Scale, Scaled};
 use crate::engines::network::evidence::{Training, train};
 use crate::engines::network::{self, Shallow, Shape};
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
 use crate::record;
@@ -66,5 +67,10 @@ impl Fitted for Average<'_> {
             axpy(1.0 / self.0.len() as f64, &network.output(x, control)?, &mut average);
         }
         Ok(average)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(Tensor::join(&self.0.iter().map(|own| own.export(x)).collect::<Vec<_>>())
+            .by_row("ReduceMean"))
     }
 }

@@ -11,6 +11,7 @@ use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::data::scale::Scaled;
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{argmax, dot, exp_scaled, squared_distances};
 use crate::math::stats::mean;
@@ -89,6 +90,16 @@ impl Fitted for Support<'_> {
             Ok(self.offset + dot(similarity, self.beta))
         };
         (0..x.rows()).into_par_iter().map_init(|| vec![0.0; self.beta.len()], one).collect()
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let similarities = |x: Tensor<'g>| (x.squared_distances(self.vectors) * -self.gamma).exp();
+        let sums = if self.beta.is_empty() {
+            x.filled(0.0)
+        } else {
+            x.in_chunks(self.vectors.data().len(), |x| similarities(x).weigh(self.beta))
+        };
+        Ok(sums + self.offset)
     }
 }
 
@@ -203,7 +214,8 @@ fn curvature(similarity: f32) -> f64 {
 
 /// Scores each coefficient by what lowering it would gain. Returns whether any pair still breaks
 /// the optimality conditions by more than the tolerance.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn score_partners(
     gain: f64,
     residual: &[f64],
@@ -221,7 +233,8 @@ fn score_partners(
 }
 
 /// Updates the residuals after a step, and scores each coefficient by what raising it would gain.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn shift(step: f64, rows: (&[f32], &[f32]), residual: &mut [f64], raise: &[f64], out: &mut [f64]) {
     let pairs = rows.0.iter().zip(rows.1);
     for (((residual, raise), score), (&up, &down)) in

@@ -10,8 +10,9 @@ use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::data::scale::Scaled;
 use crate::engines::fuzzy::clamped_chunks;
-use crate::engines::fuzzy::rules::{Rules, centre, nearest_label};
+use crate::engines::fuzzy::rules::{LABELS, Rules, centre, nearest_label};
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy, squared_distances};
 use crate::record;
@@ -78,5 +79,18 @@ impl Fitted for System<'_> {
             }));
         }
         Ok(predicted)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        let centres: Vec<f64> = (0..LABELS).map(centre).collect();
+        let grades = |_, value: Tensor<'g>| ((value - &centres[..]).abs() * -4.0 + 1.0).max(0.0);
+        Ok(x.max(0.0).min(1.0).in_chunks(self.centres.data().len(), |u| {
+            let strengths = self.rules.export_strengths(u, grades);
+            let (total, nearest) =
+                (strengths.sum(), (-u.squared_distances(&self.centres)).argmax());
+            total
+                .exceeds(0.0)
+                .pick(strengths.weigh(self.outputs) / total, nearest.look_up(self.outputs))
+        }))
     }
 }

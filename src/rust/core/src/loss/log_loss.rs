@@ -2,6 +2,7 @@
 
 use super::Loss;
 use crate::data::dataset::{Prediction, Target};
+use crate::graph::Tensor;
 use crate::math::softmax::softmax;
 
 /// No miss counts as worse than one at this probability.
@@ -32,6 +33,10 @@ impl Loss for LogLoss {
 
     fn link(&self, scores: Prediction<'static>) -> Prediction<'static> {
         softmax(scores)
+    }
+
+    fn export_link<'g>(&self, scores: Tensor<'g>) -> Tensor<'g> {
+        scores.apply("Softmax")
     }
 
     fn start_scores(&self, target: &Target) -> Vec<f64> {

@@ -6,6 +6,7 @@ pub mod squared_error;
 use crate::data::dataset::{Prediction, Target};
 use crate::error::Error;
 use crate::fields;
+use crate::graph::Tensor;
 
 pub const ALL: &[&dyn Loss] = &[&squared_error::SquaredError, &log_loss::LogLoss];
 
@@ -25,6 +26,8 @@ pub trait Loss: Sync {
 
     /// The prediction for a learner's scores, which may be any numbers.
     fn link(&self, scores: Prediction<'static>) -> Prediction<'static>;
+
+    fn export_link<'g>(&self, scores: Tensor<'g>) -> Tensor<'g>;
 
     /// The scores that give [`Self::start`].
     fn start_scores(&self, target: &Target) -> Vec<f64>;

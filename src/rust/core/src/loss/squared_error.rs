@@ -2,6 +2,7 @@
 
 use super::Loss;
 use crate::data::dataset::{Prediction, Target};
+use crate::graph::Tensor;
 
 pub struct SquaredError;
 
@@ -24,6 +25,10 @@ impl Loss for SquaredError {
     }
 
     fn link(&self, scores: Prediction<'static>) -> Prediction<'static> {
+        scores
+    }
+
+    fn export_link<'g>(&self, scores: Tensor<'g>) -> Tensor<'g> {
         scores
     }
 

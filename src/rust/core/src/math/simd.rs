@@ -8,6 +8,16 @@ use multiversion::multiversion;
 use std::f64::consts::LOG2_E;
 
 const LANES: usize = 16;
+/// Interpolates 2^r at Chebyshev's nodes on [-1/2, 1/2], from the highest power down.
+pub const POWER_OF_TWO: [f32; 6] =
+    [1.339_086_3e-3, 9.676_032e-3, 5.550_357e-2, 0.240_221_07, std::f32::consts::LN_2, 1.0];
+
+/// The whole blocks of `N` values, and the rest.
+#[inline(always)]
+pub fn blocks_of<const N: usize>(values: &[f64]) -> (&[[f64; N]], &[f64]) {
+    let (whole, rest) = values.split_at(values.len() / N * N);
+    (bytemuck::cast_slice(whole), rest)
+}
 
 #[inline(always)]
 fn total(mut lanes: [f64; LANES]) -> f64 {
@@ -19,9 +29,10 @@ fn total(mut lanes: [f64; LANES]) -> f64 {
     lanes[0]
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks(), b[..a.len()].as_chunks());
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (blocks_of(a), blocks_of(&b[..a.len()]));
     let mut lanes = [0.0; LANES];
     for (a, b) in a_blocks.iter().zip(b_blocks) {
         let (a, b): (&[f64; LANES], &[f64; LANES]) = (a, b);
@@ -33,7 +44,8 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// `y += factor * x`
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn axpy(factor: f64, x: &[f64], y: &mut [f64]) {
     for (y, x) in y.iter_mut().zip(x) {
         *y += factor * x;
@@ -74,16 +86,16 @@ pub fn logistic<const FUSED: bool>(a: f32) -> f32 {
     let t = a.clamp(-15.0, 15.0) * -std::f32::consts::LOG2_E;
     let shifted = t + ROUND;
     let r = t - (shifted - ROUND);
-    // Interpolates 2^r at Chebyshev's nodes on [-1/2, 1/2].
-    let series = [9.676_032e-3, 5.550_357e-2, 0.240_221_07, std::f32::consts::LN_2, 1.0]
-        .into_iter()
-        .fold(1.339_086_3e-3, |series, term| multiply_add::<FUSED>(series, r, term));
+    let series = POWER_OF_TWO[1..]
+        .iter()
+        .fold(POWER_OF_TWO[0], |series, &term| multiply_add::<FUSED>(series, r, term));
     let power = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
     1.0 / multiply_add::<FUSED>(series, power, 1.0)
 }
 
 /// Squared distances from `query` to the `out.len()` rows of `points` that start at `first`.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn squared_distances(points: &Matrix, first: usize, query: &[f64], out: &mut [f64]) {
     // Blocks keep the running sums in the first-level cache.
     const BLOCK: usize = 512;
@@ -98,7 +110,8 @@ pub fn squared_distances(points: &Matrix, first: usize, query: &[f64], out: &mut
 }
 
 /// Replaces each value `v` by `e^(factor * v)`.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn exp_scaled(factor: f64, values: &mut [f64]) {
     for value in values {
         *value = exp(factor * *value);
@@ -106,9 +119,10 @@ pub fn exp_scaled(factor: f64, values: &mut [f64]) {
 }
 
 /// The largest value and its first position. NaN never wins.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn argmax(values: &[f64]) -> (usize, f64) {
-    let (blocks, rest) = values.as_chunks::<LANES>();
+    let (blocks, rest) = blocks_of::<LANES>(values);
     let mut lanes = [f64::NEG_INFINITY; LANES];
     for block in blocks {
         for l in 0..LANES {

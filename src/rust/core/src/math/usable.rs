@@ -4,7 +4,7 @@ use super::matrix::Matrix;
 use super::stats::median;
 
 /// Larger numbers count as infinite: their squares could overflow in a sum.
-const LARGEST: f64 = 1e100;
+pub const LARGEST: f64 = 1e100;
 
 pub fn is_usable(value: f64) -> bool {
     value.abs() <= LARGEST

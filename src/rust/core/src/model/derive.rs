@@ -1,7 +1,7 @@
 //! The columns that learners get, made from the user's inputs. A row's values depend on that row
 //! and earlier ones only.
 
-use super::feature::{Feature, Rule};
+use super::feature::{Feature, Rule, SINE_PARTS};
 use crate::error::Result;
 use crate::math::matrix::Matrix;
 use crate::math::usable::is_usable;
@@ -71,8 +71,9 @@ impl Series<'_> {
                     let value = at.filter(|&i| i + behind >= row).map(|i| values[i]);
                     value.or(self.does_without.then_some(f64::NAN))
                 }
-                Rule::Cycle(shift) => {
-                    Some(libm::sin(TAU * (values[row] % feature.size / feature.size + shift)))
+                Rule::Cycle { shift, rounded } => {
+                    let sine = libm::sin(TAU * (values[row] % feature.size / feature.size + shift));
+                    Some(if rounded { (sine * SINE_PARTS).round() / SINE_PARTS } else { sine })
                 }
             };
             short.extend(value.is_none().then_some(place));

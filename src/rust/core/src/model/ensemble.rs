@@ -7,6 +7,7 @@ use crate::data::record::Record;
 use crate::data::typed::Index;
 use crate::engines::pool;
 use crate::error::{Error, Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
 use crate::runtime::Control;
@@ -58,6 +59,23 @@ impl<'a> Ensemble<'a> {
         Ok(self.predict_with_disagreement(x, control)?.0)
     }
 
+    /// Each member's prediction for some `rows`.
+    pub fn parts(
+        &self,
+        x: &Matrix,
+        rows: &[usize],
+        control: &Control,
+    ) -> Result<Vec<Prediction<'static>>> {
+        let part = |(member, pipeline): &(&Member, Pipeline)| {
+            let output = pipeline.outputs(x, rows, control)?.into_iter().nth(member.output.0);
+            let (output, gain) =
+                (output.ok_or(Error::Damaged("output".into()))?, member.gain.unwrap_or(1.0));
+            Ok(output.map(|value| gain * value))
+        };
+        let parts = self.members.iter().map(part).collect::<Result<Vec<_>>>()?;
+        intact(parts.iter().all(|own| own.cols() == parts[0].cols()), "members").map(|()| parts)
+    }
+
     pub fn predict_with_disagreement(
         &self,
         x: &Matrix,
@@ -68,21 +86,34 @@ impl<'a> Ensemble<'a> {
             |chunk: usize| -> Vec<usize> { (chunk * CHUNK..x.rows()).take(CHUNK).collect() };
         control.expect(x.rows().div_ceil(CHUNK));
         let chunks = control.try_map(x.rows().div_ceil(CHUNK), |chunk| {
-            let part = |(member, pipeline): &(&Member, Pipeline)| {
-                let output =
-                    pipeline.outputs(x, &rows_of(chunk), control)?.into_iter().nth(member.output.0);
-                let (output, gain) =
-                    (output.ok_or(Error::Damaged("output".into()))?, member.gain.unwrap_or(1.0));
-                Ok(output.map(|value| gain * value))
-            };
-            let parts = self.members.iter().map(part).collect::<Result<Vec<_>>>()?;
-            intact(parts.iter().all(|own| own.cols() == parts[0].cols()), "members")?;
-            Ok(combine(&parts, &weights))
+            Ok(combine(&self.parts(x, &rows_of(chunk), control)?, &weights))
         })?;
         let mut all =
             Prediction::missing(x.rows(), chunks.first().map_or(1, |first| first.0.cols()));
         chunks.iter().enumerate().for_each(|(chunk, own)| all.set_rows(&rows_of(chunk), &own.0));
         Ok((all, chunks.into_iter().flat_map(|own| own.1).collect()))
+    }
+
+    /// [`Self::predict_with_disagreement`] as ONNX.
+    pub fn export<'g>(&self, x: Tensor<'g>) -> Result<(Tensor<'g>, Tensor<'g>)> {
+        let part = |(member, pipeline): &(&Member, Pipeline)| {
+            Ok(pipeline.export(x, member.output.0)? * member.gain.unwrap_or(1.0))
+        };
+        let parts: Vec<Tensor> = self.members.iter().map(part).collect::<Result<_>>()?;
+        let weighed = |term: &dyn Fn(Tensor<'g>) -> Tensor<'g>| {
+            parts
+                .iter()
+                .zip(&self.members)
+                .fold(x.filled(0.0), |sum, (&part, own)| sum + term(part) * own.0.weight)
+        };
+        if parts[0].width > 1 {
+            return Ok((
+                weighed(&|part| (part + pool::FLOOR).log()).apply("Softmax"),
+                x.filled(0.0),
+            ));
+        }
+        let mean = weighed(&|part| part);
+        Ok((mean, weighed(&|part| (part - mean).square()).sqrt()))
     }
 }
 

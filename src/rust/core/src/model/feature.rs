@@ -39,9 +39,13 @@ pub enum Rule {
     Window(fn(&[f64]) -> f64),
     /// The latest value that is known after the delay (size 1), the one before it, and so on.
     Known,
-    /// The sine of a clock with the period `size`, shifted by this share of it.
-    Cycle(f64),
+    /// The sine of a clock with the period `size`, shifted by a share of it. Where it is `rounded`,
+    /// equal sines are the same number, so that no tree splits on their last bit.
+    Cycle { shift: f64, rounded: bool },
 }
+
+/// A rounded sine is a whole number of these parts of 1.
+pub const SINE_PARTS: f64 = 1e11;
 
 pub struct Kind {
     pub id: &'static str,
@@ -70,8 +74,11 @@ pub const KINDS: &[Kind] = &[
     kind("variance", Rule::Window(|values| sd(values).powi(2)), Some(Group::Spreads), false),
     kind("minimum", Rule::Window(|values| range(values).0), Some(Group::Spreads), true),
     kind("maximum", Rule::Window(|values| range(values).1), Some(Group::Spreads), true),
-    kind("sin", Rule::Cycle(0.0), Some(Group::Calendar), false),
-    kind("cos", Rule::Cycle(0.25), Some(Group::Calendar), false),
+    kind("sine", Rule::Cycle { shift: 0.0, rounded: true }, Some(Group::Calendar), false),
+    kind("cosine", Rule::Cycle { shift: 0.25, rounded: true }, Some(Group::Calendar), false),
+    // Of saved models in format 1.
+    kind("sin", Rule::Cycle { shift: 0.0, rounded: false }, Some(Group::Calendar), false),
+    kind("cos", Rule::Cycle { shift: 0.25, rounded: false }, Some(Group::Calendar), false),
 ];
 
 impl Kind {

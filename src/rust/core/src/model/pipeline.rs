@@ -1,10 +1,11 @@
 //! The steps of a recipe and its fitted learner, checked and loaded once.
 
 use super::recipe::{Recipe, Training};
-use super::steps::{self, Context, Rows, Step, Transform};
+use super::steps::{self, Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::{Dataset, Prediction, Target};
 use crate::data::record::{Owned, Record};
 use crate::error::{Error, Result};
+use crate::graph::Tensor;
 use crate::learners::Job;
 use crate::learners::fitted::Loaded;
 use crate::math::draw::by_weight;
@@ -103,5 +104,12 @@ impl<'a> Pipeline<'a> {
             }
         };
         self.learner.outputs(&rows.x, control)?.into_iter().map(finish).collect()
+    }
+
+    pub fn export<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
+        let mut rows = Symbols { x: x.columns(self.columns), start: x.filled(0.0) };
+        self.steps.iter().try_for_each(|step| step.export(&mut rows))?;
+        let values = self.learner.export_output(rows.x, output)? + rows.start;
+        Ok(self.steps.iter().rev().fold(values, |values, step| step.export_undo(values)))
     }
 }

@@ -97,7 +97,8 @@ fn count(a: &Ranked, b: &Ranked) -> (i64, u32, Ties, Ties) {
 ///
 /// The tree branches 16 ways, and a node holds for each branch the count in the branches before
 /// it. So a query reads one number a level, and an insertion is one vector addition a level.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn score(cells: &[Cell], size: usize, ties: &mut Ties) -> i64 {
     let (mut levels, mut nodes): (Vec<Vec<[u32; 16]>>, _) = (Vec::new(), size);
     while nodes > 1 {

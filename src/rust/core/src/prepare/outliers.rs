@@ -9,6 +9,7 @@ pub struct Inspection {
     /// Of the remaining values; NaN if there are none.
     pub mean: f64,
     pub varies: bool,
+    pub fences: Fences,
 }
 
 pub fn inspect(column: &[f64], threshold: f64) -> Inspection {
@@ -17,5 +18,5 @@ pub fn inspect(column: &[f64], threshold: f64) -> Inspection {
         (0..column.len()).filter(|&i| !fences.hold(column[i])).partition(|&i| column[i].is_nan());
     let kept: Vec<f64> = column.iter().copied().filter(|&value| fences.hold(value)).collect();
     let (lo, hi) = range(&kept);
-    Inspection { outliers, missing, mean: mean(&kept), varies: lo < hi }
+    Inspection { outliers, missing, mean: mean(&kept), varies: lo < hi, fences }
 }

@@ -216,9 +216,8 @@ impl<'a> Record<'a> {
         let mut open: Vec<(usize, usize)> = found.windows(2).map(|p| (p[0], p[1])).collect();
         while let Some((from, to)) = open.pop() {
             let offs = (from + 1..to).map(|row| (self.off_chord(from, row, to), row));
-            if let Some((off, row)) = offs.max_by(|a, b| a.0.total_cmp(&b.0))
-                && off > self.rounding
-            {
+            let furthest = offs.max_by(|a, b| a.0.total_cmp(&b.0));
+            if let Some((_, row)) = furthest.filter(|own| own.0 > self.rounding) {
                 found.push(row);
                 open.extend([(from, row), (row, to)]);
             }
@@ -235,9 +234,8 @@ impl<'a> Record<'a> {
                 continue;
             }
             // A sample taken between two rows bends the line at both. The sharper is the nearer.
-            if let [.., earlier, _] = kept[..]
-                && row == before + 1
-            {
+            if kept.len() > 1 && row == before + 1 {
+                let earlier = kept[kept.len() - 2];
                 let into = self.slope(before, row) - self.slope(earlier, before);
                 let out = self.slope(row, after) - self.slope(before, row);
                 if into * out > 0.0 && out.abs() <= into.abs() {

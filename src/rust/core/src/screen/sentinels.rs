@@ -5,7 +5,7 @@ const MOST: usize = 3;
 /// With this many different values, a column is a measurement and not a few settings.
 pub const CONTINUOUS: usize = 10;
 /// Loggers write the largest float, or a number of its size.
-const HUGE: f64 = 1e30;
+pub const HUGE: f64 = 1e30;
 
 /// A value that lies far from all others. Unless it is `certain`, it may be a real state.
 pub struct Suspect {
@@ -56,26 +56,31 @@ impl Rest {
     }
 }
 
-/// Rows of nines, the limits of integer types, and the habits of well logs and surveys.
+/// The limits of integer types, and the habits of well logs and surveys.
+pub const OTHERS: [f64; 12] = [
+    999.25,
+    7777.0,
+    8888.0,
+    9998.0,
+    99998.0,
+    32767.0,
+    32768.0,
+    65535.0,
+    8388607.0,
+    2147483647.0,
+    2147483648.0,
+    4294967295.0,
+];
+/// A row of nines is so much less than a power of ten.
+pub const NINES: [f64; 4] = [1.0, 0.1, 0.01, 0.001];
+/// Single precision moves a code by up to this share.
+pub const BLUR: f64 = 6e-8;
+
 fn is_code(value: f64) -> bool {
-    const OTHERS: [f64; 12] = [
-        999.25,
-        7777.0,
-        8888.0,
-        9998.0,
-        99998.0,
-        32767.0,
-        32768.0,
-        65535.0,
-        8388607.0,
-        2147483647.0,
-        2147483648.0,
-        4294967295.0,
-    ];
     let size = value.abs();
-    let near = |code: f64| (size - code).abs() <= 6e-8 * code;
+    let near = |code: f64| (size - code).abs() <= BLUR * code;
     let next_power = libm::exp10(libm::ceil(libm::log10(size)));
-    let nines = size > 90.0 && [1.0, 0.1, 0.01, 0.001].iter().any(|d| near(next_power - d));
+    let nines = size > 90.0 && NINES.iter().any(|d| near(next_power - d));
     (nines && size != next_power) || OTHERS.into_iter().any(near)
 }
 
@@ -85,11 +90,8 @@ fn extremes(column: &[f64]) -> Vec<f64> {
         let mut found: Vec<f64> = Vec::new();
         let mut limit = f64::INFINITY;
         for value in column.iter().map(|value| sign * value + 0.0) {
-            if value < limit
-                && value.is_finite()
-                && let Err(place) = found.binary_search_by(|other| other.total_cmp(&value))
-            {
-                found.insert(place, value);
+            if value < limit && value.is_finite() && !found.contains(&value) {
+                found.insert(found.partition_point(|&other| other < value), value);
                 found.truncate(MOST + CONTINUOUS);
                 limit = found.get(MOST + CONTINUOUS - 1).copied().unwrap_or(limit);
             }

@@ -13,7 +13,7 @@ use crate::math::usable::is_usable;
 use crate::runtime::Control;
 
 const MOST_PARTNERS: usize = 8;
-const FACTORS: [f64; 6] = [0.1, 10.0, 0.01, 100.0, 0.001, 1000.0];
+pub const FACTORS: [f64; 6] = [0.1, 10.0, 0.01, 100.0, 0.001, 1000.0];
 /// Slips are rare. More than this share of a column is a second state, or a second unit.
 const MOST_SHARE: f64 = 0.3;
 
@@ -190,9 +190,8 @@ impl<'a> Regression<'a> {
         far.sort_by(|a, b| b.0.total_cmp(&a.0));
         // Among real extremes some fit a power of ten by chance. Slips outnumber those near them.
         let mut slips = far.iter().filter(|cell| cell.2).map(|cell| cell.0).collect::<Vec<_>>();
-        while let Some(least) = slips.last()
-            && 3 * slips.len() < 2 * far.partition_point(|cell| cell.0 >= least / 2.0)
-        {
+        let near = |least: &f64| far.partition_point(|cell| cell.0 >= least / 2.0);
+        while 3 * slips.len() < 2 * slips.last().map_or(0, near) {
             slips.pop();
         }
         far.iter().filter(|cell| cell.2).take(slips.len()).map(|cell| cell.1).collect()

@@ -67,12 +67,8 @@ pub fn fit(points: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
         let warp = Warp::of(y, BENDS[k]);
         let scores = Matrix::from_fn(y.len(), 1, |i, _| warp.apply(y[i]));
         let sample = Sample { points: points.map(|own| own), y: scores, noise: vec![1.0; y.len()] };
-        let (misfit, logs) = tune(
-            &sample,
-            Tuning { smooth: false, tied: false, starts: 3 },
-            &priors,
-            control,
-        )?;
+        let (misfit, logs) =
+            tune(&sample, Tuning { smooth: false, tied: false, starts: 3 }, &priors, control)?;
         let stretching: f64 = y.iter().map(|&value| warp.log_slope(value)).sum();
         Ok((misfit - stretching + 0.5 * libm::log(warp.bend).abs(), logs, warp))
     };
@@ -107,8 +103,7 @@ impl Surrogate<'_> {
         let (scales, signal, noise) = unpack(self.logs);
         let points = stretch(points, &scales);
         let factor_of = |rows: usize| {
-            let correlations =
-                covariances(&points.stretch(0..rows), false, control)?.0;
+            let correlations = covariances(&points.stretch(0..rows), false, control)?.0;
             factorise(correlations, noise / signal, &vec![1.0; rows], control)
         };
         let scores: Vec<f64> = y.iter().map(|&value| self.warp.apply(value)).collect();
@@ -122,7 +117,7 @@ impl Posterior<'_> {
     pub fn at(&self, queries: &Matrix) -> Vec<[f64; 2]> {
         let (queries, mut values) = (stretch(queries, &self.scales), vec![0.0; self.points.rows()]);
         let mut slopes = values.clone();
-        
+
         let one = |i: usize| {
             squared_distances(&self.points, 0, &queries.row(i), &mut values);
             kernel(false, &mut values, &mut slopes);
@@ -139,7 +134,8 @@ impl Posterior<'_> {
     pub fn draws(&self, beliefs: &[[f64; 2]], scores: &[f64], measured: bool) -> Matrix<'static> {
         let (share, noise) = if measured { (1.0, self.noise) } else { (CURIOSITY, 0.0) };
         Matrix::from_fn(beliefs.len(), scores.len(), |i, k| {
-            self.warp.undo(beliefs[i][0] + scores[k] * ((share * beliefs[i][1]).powi(2) + noise).sqrt())
+            self.warp
+                .undo(beliefs[i][0] + scores[k] * ((share * beliefs[i][1]).powi(2) + noise).sqrt())
         })
     }
 }

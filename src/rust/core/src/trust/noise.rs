@@ -21,12 +21,12 @@ use crate::seed::Seed;
 use crate::{record, typed};
 use rand::RngExt;
 
-const TREES: usize = 48;
+pub const TREES: usize = 48;
 const MOST_ROWS: usize = 8_000;
 /// Dependent rows are left out of a tree in so many stretches.
 const STRETCHES: usize = 40;
 /// Both signs of a larger error are relative to their mean, and get this much added.
-const FLOORS: [f64; 2] = [0.02, 0.3];
+pub const FLOORS: [f64; 2] = [0.02, 0.3];
 
 typed! {
     pub struct Noise<'a> {

@@ -39,7 +39,7 @@ fn blanked(feature: &Feature) -> Option<f64> {
         Rule::Level => Some(f64::from(feature.default)),
         Rule::Missing => Some(1.0),
         Rule::Value | Rule::Code | Rule::Window(_) => Some(f64::NAN),
-        Rule::Known | Rule::Cycle(_) => None,
+        Rule::Known | Rule::Cycle { .. } => None,
     }
 }
 

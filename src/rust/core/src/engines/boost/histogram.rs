@@ -27,7 +27,8 @@ pub struct Units {
 }
 
 /// Fills `masses` from gradients and hessians, so that no sum of them can overflow.
-#[multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f+avx512dq", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn pack(gradients: &[f64], hessians: &[f64], masses: &mut [Mass]) -> Units {
     const RANGE: f64 = (1 << 30) as f64;
     // Adding this rounds to a whole number and leaves it in the low bits.
@@ -210,7 +211,8 @@ impl Terms {
 }
 
 /// The best score above `least`, the last bin to its left, and the mass there.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn scan(terms: &Terms, sums: &[Mass], total: Mass, least: f32) -> Option<(f32, usize, Mass)> {
     const PART: usize = 64;
     let (mut lefts, mut scores, mut sum, mut best) = ([0; PART], [0; PART], 0, None);

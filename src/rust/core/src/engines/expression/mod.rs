@@ -5,6 +5,7 @@
 
 pub mod bounds;
 pub mod evaluate;
+mod export;
 pub mod fit;
 pub mod front;
 pub mod function;

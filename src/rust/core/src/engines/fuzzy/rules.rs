@@ -2,6 +2,7 @@
 
 use crate::data::record::{Record, positions};
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::stats::order;
 use multiversion::multiversion;
@@ -81,7 +82,7 @@ impl Rules {
         let grades = Matrix::from_fn(u.rows(), u.cols() * LABELS, |i, k| {
             grade(k / LABELS, k % LABELS, u.at(i, k / LABELS))
         });
-        least_grades(self, &grades)
+        Matrix::new(least_grades(self, &grades), u.rows(), self.count())
     }
 
     pub fn positions(&self) -> Vec<i32> {
@@ -90,13 +91,28 @@ impl Rules {
 
     pub fn from_record(record: &Record, inputs: usize) -> Result<Rules> {
         let labels = record.indices("rules", LABELS)?;
-        intact(!labels.is_empty() && labels.len().is_multiple_of(inputs), "rules")?;
+        intact(!labels.is_empty() && labels.len().checked_rem(inputs) == Some(0), "rules")?;
         Ok(Rules { labels, inputs })
+    }
+
+    /// As [`Self::strengths`]. `grades` gives a column for each label of an input.
+    pub fn export_strengths<'g>(
+        &self,
+        u: Tensor<'g>,
+        grades: impl Fn(usize, Tensor<'g>) -> Tensor<'g>,
+    ) -> Tensor<'g> {
+        let of_input = |input: usize| {
+            let labels: Vec<usize> =
+                (0..self.count()).map(|rule| self.labels(rule)[input]).collect();
+            grades(input, u.column(input)).columns(&labels)
+        };
+        (1..self.inputs).fold(of_input(0), |least, input| least.min(of_input(input)))
     }
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn least_grades(rules: &Rules, grades: &Matrix) -> Matrix<'static> {
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
+fn least_grades(rules: &Rules, grades: &Matrix) -> Vec<f64> {
     let mut strengths = vec![f64::INFINITY; grades.rows() * rules.count()];
     for (rule, least) in strengths.chunks_mut(grades.rows()).enumerate() {
         for (input, label) in rules.labels(rule).iter().enumerate() {
@@ -105,5 +121,5 @@ fn least_grades(rules: &Rules, grades: &Matrix) -> Matrix<'static> {
             }
         }
     }
-    Matrix::new(strengths, grades.rows(), rules.count())
+    strengths
 }

@@ -8,6 +8,7 @@ use super::clamped_chunks;
 use crate::data::record::{Owned, Record};
 use crate::engines::linear::plane::Plane;
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{axpy, dot};
 use crate::record;
@@ -160,5 +161,19 @@ impl<'a> Consequents<'a> {
             }
         }
         output.into_iter().map(|value| value.clamp(0.0, 1.0)).collect()
+    }
+
+    pub fn export<'g>(
+        &self,
+        u: Tensor<'g>,
+        strengths: impl FnOnce(Tensor<'g>) -> Tensor<'g>,
+    ) -> Tensor<'g> {
+        let lines = Matrix::new(self.lines, u.width + 1, self.lines.len() / (u.width + 1));
+        u.in_chunks(lines.cols(), |u| {
+            let strengths = strengths(u.max(0.0).min(1.0));
+            let total = strengths.sum();
+            let shares = strengths.exceeds(total * NEGLIGIBLE).pick(strengths / total, 0.0);
+            (self.global.export(u) + (shares * u.affine(&lines)).sum()).max(0.0).min(1.0)
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::data::record::{Owned, Record};
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::math::cholesky::Cholesky;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy, dot};
@@ -114,6 +115,10 @@ impl Plane {
             slopes: record.finite("slopes", inputs)?.to_vec(),
             level: record.real("level")?,
         })
+    }
+
+    pub fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        (x - &self.centre[..]).weigh(&self.slopes) + self.level
     }
 }
 

@@ -2,8 +2,10 @@
 
 use super::kernel::{Sum, TILE, Tile, Tiled, narrow};
 use crate::error::Result;
+use crate::graph::{Tensor, Type};
 use crate::math::lbfgs::{Stop, minimise};
-use crate::math::simd::{axpy, dot, logistic};
+use crate::math::matrix::Matrix;
+use crate::math::simd::{POWER_OF_TWO, axpy, dot, logistic};
 use crate::runtime::Control;
 use crate::seed::Rng;
 use multiversion::multiversion;
@@ -48,7 +50,8 @@ struct Room {
 
 /// One pass forward, and backward too if there are `sums`. Returns the output.
 /// It also predicts, so nothing is fused: a saved model gives the same bits on any processor.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn pass(
     layers: &[Vec<u8>],
     weights: &[f32],
@@ -175,5 +178,42 @@ impl Network {
             })?;
         }
         Ok(())
+    }
+
+    /// In single precision and step for step, so that it rounds as [`Self::predict`] does.
+    pub fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let weights: Vec<f64> = narrow(&self.weights).into_iter().map(f64::from).collect();
+        let (mut values, mut rest) = (x.cast(Type::Single), &weights[..]);
+        for layer in &self.layers {
+            let own;
+            (own, rest) = rest.split_at(layer.len() * (values.width + 1));
+            let own = Matrix::new(own, values.width + 1, layer.len());
+            let product = |j: usize| values.column(j) * own.row(j);
+            let sums = (1..values.width).fold(product(0), |sum, j| sum + product(j))
+                + own.row(values.width);
+            let neurons: Vec<Tensor> = layer
+                .iter()
+                .enumerate()
+                .map(|(k, &kind)| export_activation(kind, sums.column(k)))
+                .collect();
+            values = Tensor::join(&neurons);
+        }
+        values.number()
+    }
+}
+
+fn export_activation(kind: u8, a: Tensor<'_>) -> Tensor<'_> {
+    let t = (if kind == 2 { a * 2.0 } else { a }).max(-15.0).min(15.0)
+        * -f64::from(std::f32::consts::LOG2_E);
+    let (whole, one, terms) = (t.apply("Round"), t * 0.0 + 1.0, POWER_OF_TWO.map(f64::from));
+    let rest = t - whole;
+    let series = terms[1..].iter().fold(one * terms[0], |series, &term| series * rest + term);
+    let s = one / (series * (one * 2.0).with("Pow", whole) + 1.0);
+    match kind {
+        1 => s,
+        2 => s * 2.0 - 1.0,
+        4 => a * s,
+        5 => (s - s * s) * 4.0,
+        _ => a,
     }
 }

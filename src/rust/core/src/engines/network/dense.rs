@@ -4,6 +4,7 @@
 
 use crate::data::dataset::Target;
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::loss;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{exp, logistic};
@@ -36,12 +37,14 @@ pub fn scores(layers: &[Matrix], x: &Matrix, control: &Control) -> Result<Matrix
     Ok(Matrix::from_view(values.view()))
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn silu(values: &mut [f64]) {
     values.iter_mut().for_each(|value| *value /= 1.0 + exp(-*value));
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn activate(values: &mut [f32], slopes: &mut [f32]) {
     for (value, slope) in values.iter_mut().zip(slopes) {
         let gate = logistic::<false>(*value);
@@ -57,7 +60,8 @@ struct Parameters {
     moments: Vec<f32>,
 }
 
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn adam(values: &mut [f32], slopes: &[f32], moments: &mut [f32], rate: f32, keep: f32) {
     let (means, squares) = moments.split_at_mut(values.len());
     for (((value, slope), mean), square) in values.iter_mut().zip(slopes).zip(means).zip(squares) {
@@ -234,4 +238,10 @@ pub fn train(
         }
     }
     Ok(best.2.into_layers())
+}
+
+/// [`scores`] of inputs that are not yet clipped.
+pub fn export<'g>(layers: &[Matrix], x: Tensor<'g>) -> Tensor<'g> {
+    let first = (x / ((x / CLIP).square() + 1.0).sqrt()).affine(&layers[0]);
+    layers[1..].iter().fold(first, |sums, layer| (sums / ((-sums).exp() + 1.0)).affine(layer))
 }

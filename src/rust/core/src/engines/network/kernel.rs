@@ -148,7 +148,8 @@ impl Passes {
 }
 
 /// Adds one run's gradient to `gradient`, and returns its sum of squared errors.
-#[multiversion(targets("x86_64+avx512f+fma", "x86_64+avx2+fma"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f+fma", "x86_64+avx2+fma")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2+fma")))]
 fn pass(
     (run, counts): (&[Tile], &[Tile]),
     shape: Shape,

@@ -9,6 +9,7 @@ pub mod structure;
 use crate::data::record::{Owned, Record};
 use crate::data::scale::Scale;
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{axpy, exp};
 use crate::record;
@@ -70,10 +71,18 @@ impl<'a> Shallow<'a> {
         }
         Ok(predicted)
     }
+
+    pub fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let (Shape { inputs, hidden }, (units, output)) =
+            (self.shape, self.weights.split_at(self.shape.output()));
+        let odds = (-x.affine(&Matrix::new(units, inputs + 1, hidden))).exp();
+        (odds + 1.0).apply("Reciprocal").affine(&Matrix::new(output, hidden + 1, 1))
+    }
 }
 
 /// One hidden unit's value on every row.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 fn activations(unit: &[f64], x: &Matrix) -> Vec<f64> {
     let mut values = vec![unit[x.cols()]; x.rows()];
     for (column, &weight) in x.columns().zip(unit) {

@@ -10,7 +10,6 @@ use crate::math::stats::{mean, order};
 use crate::runtime::Control;
 use crate::seed::Rng;
 use rand::RngExt;
-use std::hint::select_unpredictable;
 
 /// What all trees on one table share.
 pub struct Cart<'a> {
@@ -84,8 +83,9 @@ impl<'a> Cart<'a> {
                 let drawn = rng.random_range(k as u32..inputs.len() as u32);
                 inputs.swap(k, drawn as usize);
                 let (score, at) = self.scan(inputs[k], &from[span(inputs[k])], &cells, mass);
-                (best, input, cut) =
-                    select_unpredictable(score > best, (score, inputs[k], at), (best, input, cut));
+                (input, cut) =
+                    (select(score > best, inputs[k], input), select(score > best, at, cut));
+                best = best.max(score);
             }
             if cut == 0 {
                 continue;
@@ -147,14 +147,20 @@ impl<'a> Cart<'a> {
             let right = all.sum - left.sum;
             let score = left.sum * left.sum * self.reciprocals[left.weight as usize]
                 + right * right * self.reciprocals[(all.weight - left.weight) as usize];
-            let bits = select_unpredictable(value > previous, score.to_bits(), 0);
-            cut = select_unpredictable(bits > best, at, cut);
+            let bits = score.to_bits() & u64::from(value > previous).wrapping_neg();
+            cut = select(bits > best, at, cut);
             best = best.max(bits);
             left = Mass { sum: left.sum + cell.sum, weight: left.weight + cell.weight };
             previous = value;
         }
         (f64::from_bits(best), cut)
     }
+}
+
+/// Without a branch, which would be mispredicted half of the time.
+#[inline(always)]
+fn select(condition: bool, yes: usize, no: usize) -> usize {
+    no ^ ((yes ^ no) & usize::from(condition).wrapping_neg())
 }
 
 fn total(cells: &[Mass], rows: &[u32]) -> Mass {
@@ -176,7 +182,7 @@ fn divide(from: &[u32], to: &mut [u32], goes_left: &[bool], cut: usize) {
     let mut lefts = 0;
     for (at, &row) in from.iter().enumerate() {
         let left = goes_left[row as usize];
-        to[select_unpredictable(left, lefts, cut + at - lefts)] = row;
+        to[select(left, lefts, cut + at - lefts)] = row;
         lefts += usize::from(left);
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod bins;
 pub mod cart;
+pub mod export;
 pub mod gini;
 pub mod grow;
 pub mod splits;

@@ -1,6 +1,7 @@
 //! A random cut of a node, and its score.
 
 use crate::math::matrix::Matrix;
+use crate::math::simd::blocks_of;
 use crate::seed::Rng;
 use rand::RngExt;
 
@@ -44,7 +45,7 @@ impl Node<'_> {
         values.clear();
         values.extend(self.rows.iter().map(|&row| column[row as usize]));
         let ((blocks, rest), mut lo, mut hi) =
-            (values.as_chunks::<4>(), [values[0]; 4], [values[0]; 4]);
+            (blocks_of::<4>(values), [values[0]; 4], [values[0]; 4]);
         let least = |a: f64, b: f64| if b < a { b } else { a };
         let most = |a: f64, b: f64| if b > a { b } else { a };
         for block in blocks {
@@ -64,7 +65,7 @@ impl Node<'_> {
             sums[lane] += f64::from_bits(target.to_bits() & left.wrapping_neg());
             counts[lane] += left;
         };
-        let (target_blocks, target_rest) = self.targets.as_chunks::<4>();
+        let (target_blocks, target_rest) = blocks_of::<4>(self.targets);
         for (block, targets) in blocks.iter().zip(target_blocks) {
             (0..4).for_each(|lane| add(lane, block[lane], targets[lane]));
         }

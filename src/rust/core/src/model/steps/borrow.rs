@@ -1,7 +1,7 @@
 //! A target that is seldom measured starts from the model of one that is measured often: a line or
 //! a parabola in that model's prediction.
 
-use super::{Context, Rows, Step, Transform};
+use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::data::typed::Field;
@@ -77,6 +77,12 @@ impl Transform for Loan<'_> {
         {
             *start += away * (self.slopes[0] + away * self.slopes[1]);
         }
+        Ok(())
+    }
+
+    fn export(&self, rows: &mut Symbols) -> Result<()> {
+        let away = Ensemble::load(&self.members, rows.x.width)?.export(rows.x)?.0 - self.centre;
+        rows.start = rows.start + away * (away * self.slopes[1] + self.slopes[0]);
         Ok(())
     }
 }

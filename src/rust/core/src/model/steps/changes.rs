@@ -2,7 +2,7 @@
 //! often does far better on the present values and the steps between lags, predicting the step
 //! from the last known target.
 
-use super::{Context, Rows, Step, Transform};
+use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::error::Result;
@@ -38,6 +38,13 @@ impl Transform for Changes {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         self.anchor.iter().for_each(|&j| axpy(1.0, rows.x.col(j), &mut rows.start));
         rows.x = changed(self, &rows.x);
+        Ok(())
+    }
+
+    fn export(&self, rows: &mut Symbols) -> Result<()> {
+        let x = rows.x;
+        self.anchor.iter().for_each(|&j| rows.start = rows.start + x.column(j));
+        rows.x = x.with_columns(&self.older, x.columns(&self.newer) - x.columns(&self.older));
         Ok(())
     }
 }

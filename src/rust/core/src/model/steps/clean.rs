@@ -1,7 +1,7 @@
 //! What a model learns about its columns before it normalises them: how to fill gaps, which values
 //! to distrust, how to straighten a skewed input, and what a category stands for.
 
-use super::{Context, Rows, Step, Transform, labels};
+use super::{Context, Rows, Step, Symbols, Transform, labels};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::error::{Result, intact};
@@ -40,6 +40,31 @@ impl Step for Clean {
 impl Transform for Rules {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         rows.x = Rules::apply(self, &rows.x);
+        Ok(())
+    }
+
+    fn export(&self, rows: &mut Symbols) -> Result<()> {
+        let (x, each) =
+            (rows.x, |part: fn(&Column) -> f64| self.0.iter().map(part).collect::<Vec<_>>());
+        let which = |test: fn(&Column) -> bool| {
+            (0..x.width).filter(|&j| test(&self.0[j])).collect::<Vec<_>>()
+        };
+        let (fill, held) =
+            (each(|own| own.fill), x.max(each(|own| own.lower)).min(each(|own| own.upper)));
+        let faded = (x - held).abs()
+            / x.exceeds(held).pick(each(|own| own.fades[1]), each(|own| own.fades[0]));
+        let kept = x.equals(held).pick(x, held - faded * (held - &fill[..]));
+        rows.x = (x.is_usable() & !faded.at_least(1.0)).pick(kept, fill);
+
+        let warped = which(|own| own.knee > 0.0);
+        let t = ((rows.x - each(|own| own.origin)) / each(|own| own.knee)).columns(&warped);
+        rows.x = rows.x.with_columns(&warped, t.exceeds(0.0).pick((t + 1.0).log(), t));
+
+        for j in which(|own| !own.means.is_empty()) {
+            let (Column { means, fill, .. }, code) = (&self.0[j], x.column(j));
+            let code = (code.at_least(1.0) & code.at_most(means.len() as f64)).pick(code, 0.0);
+            rows.x = rows.x.with_columns(&[j], code.look_up([&[*fill], &means[..]].concat()));
+        }
         Ok(())
     }
 }

@@ -1,10 +1,11 @@
 //! The logarithm of a skewed target. Undoing it gives a median, which the member's `gain` makes a mean.
 
-use super::{Context, Rows, Step, Transform};
+use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::data::typed::FromRecord;
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::math::stats::{quantile, range};
 use crate::model::recipe::Recipe;
 use crate::runtime::Control;
@@ -50,5 +51,13 @@ impl Transform for Scale {
     fn undo(&self, values: &mut [f64]) {
         let undone = |own: f64| libm::exp(own.min(self.top)) * (1.0 + (own - self.top).max(0.0));
         values.iter_mut().for_each(|own| *own = undone(*own) - self.shift);
+    }
+
+    fn export(&self, _: &mut Symbols) -> Result<()> {
+        Ok(())
+    }
+
+    fn export_undo<'g>(&self, values: Tensor<'g>) -> Tensor<'g> {
+        values.min(self.top).exp() * ((values - self.top).max(0.0) + 1.0) - self.shift
     }
 }

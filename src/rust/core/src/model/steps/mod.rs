@@ -14,6 +14,7 @@ use super::recipe::Recipe;
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::error::Result;
+use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::runtime::Control;
 
@@ -52,9 +53,22 @@ pub struct Rows {
     pub start: Vec<f64>,
 }
 
+/// [`Rows`] in a graph.
+pub struct Symbols<'g> {
+    pub x: Tensor<'g>,
+    pub start: Tensor<'g>,
+}
+
 pub trait Transform: Sync {
     fn apply(&self, rows: &mut Rows, control: &Control) -> Result<()>;
 
     /// Turns predictions back to the scale that the target had before this step.
     fn undo(&self, _values: &mut [f64]) {}
+
+    /// [`Self::apply`] as ONNX.
+    fn export(&self, rows: &mut Symbols) -> Result<()>;
+
+    fn export_undo<'g>(&self, values: Tensor<'g>) -> Tensor<'g> {
+        values
+    }
 }

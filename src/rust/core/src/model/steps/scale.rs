@@ -1,6 +1,6 @@
 //! The paper's normalisations of the inputs.
 
-use super::{Context, Rows, Step, Transform};
+use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::data::scale::{Normalisation, Scaling};
@@ -33,6 +33,11 @@ impl Step for Normalise {
 impl Transform for Scaling {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         rows.x = Scaling::apply(self, &rows.x);
+        Ok(())
+    }
+
+    fn export(&self, rows: &mut Symbols) -> Result<()> {
+        rows.x = Scaling::export(self, rows.x);
         Ok(())
     }
 }

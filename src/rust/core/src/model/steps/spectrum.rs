@@ -3,7 +3,7 @@
 //! Spectra"), and a sliding parabola smooths or differentiates (Savitzky and Golay, "Smoothing and
 //! Differentiation of Data by Simplified Least Squares Procedures").
 
-use super::{Context, Rows, Step, Transform};
+use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::error::Result;
@@ -40,6 +40,22 @@ impl Step for Filter {
 impl Transform for Spectrum {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         self.treat(&mut rows.x);
+        Ok(())
+    }
+
+    fn export(&self, rows: &mut Symbols) -> Result<()> {
+        let mut points = rows.x.columns(&self.places);
+        if self.scatter {
+            let away = points - points.by_row("ReduceMean");
+            points = away
+                / (away.by_row("ReduceSumSquare") / (points.width - 1) as f64).sqrt().max(TINY);
+        }
+        let part = |(j, weight): (usize, f64)| {
+            points.columns(&(0..points.width).map(|k| self.window_start(k) + j).collect::<Vec<_>>())
+                * weight
+        };
+        let treated = self.window().into_iter().enumerate().map(part).reduce(|sum, own| sum + own);
+        rows.x = rows.x.with_columns(&self.places, treated.expect("a window"));
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! A ridge regression, which leaves the learner only what is not linear.
 
-use super::{Context, Rows, Step, Transform};
+use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
 use crate::engines::linear::path;
@@ -40,6 +40,11 @@ impl Step for Detrend {
 impl Transform for Plane {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         axpy(1.0, &self.predict(&rows.x), &mut rows.start);
+        Ok(())
+    }
+
+    fn export(&self, rows: &mut Symbols) -> Result<()> {
+        rows.start = rows.start + Plane::export(self, rows.x);
         Ok(())
     }
 }

@@ -1,0 +1,27 @@
+"""Checks and scores ONNX files. Each line of the standard input is a job in JSON, and gets a line."""
+
+import json
+import sys
+
+import numpy as np
+import onnx
+import onnxruntime
+
+
+def score(job: dict) -> dict:
+    onnx.checker.check_model(job["file"], full_check=True)
+    session = onnxruntime.InferenceSession(job["file"])
+    feed = {}
+    for port in session.get_inputs():
+        cells = job["columns"][port.name]
+        if port.type == "tensor(string)":
+            feed[port.name] = np.array(cells, dtype=object)
+        else:
+            feed[port.name] = np.array([float.fromhex(cell) for cell in cells])
+    names = [port.name for port in session.get_outputs()]
+    outputs = [own.astype(str).ravel(order="F").tolist() for own in session.run(None, feed)]
+    return {"metadata": session.get_modelmeta().custom_metadata_map, **dict(zip(names, outputs))}
+
+
+for line in sys.stdin:
+    print(json.dumps(score(json.loads(line))))
