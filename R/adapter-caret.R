@@ -2,11 +2,11 @@
 #'
 #' `selfx_caret()` is a model definition for `caret::train()`, whose one parameter is the `effort`.
 #' Other arguments of `train()` go to [selfx()]. Pass `x` and `y`, not a formula, to keep labels and
-#' gaps as they are. With `classProbs = TRUE`, caret itself refuses class labels that are not valid R
-#' names, such as `"0"` or `"off spec"`.
+#' gaps as they are. With `classProbs = TRUE`, caret itself refuses class labels that are not valid
+#' R names, such as `"0"` or `"off spec"`.
 #'
-#' `DALEX::explain()` needs nothing: it takes a [selfx_model] of one target, and without `data` uses the
-#' rows that the model keeps.
+#' `DALEX::explain()` needs nothing: it takes a [selfx_model] of one target, and without `data` uses
+#' the rows that the model keeps.
 #'
 #' @return A list, for the `method` of `train()`.
 #' @seealso [selfx_auto()] for tidymodels.
@@ -14,16 +14,22 @@
 #' @examplesIf rlang::is_installed("caret")
 #' set.seed(1)
 #' control <- caret::trainControl("cv", 2)
-#' suppressMessages(caret::train(mtcars[2:6], mtcars$mpg, selfx_caret(), tuneLength = 1, trControl = control))
+#' suppressMessages(
+#'   caret::train(mtcars[2:6], mtcars$mpg, selfx_caret(), tuneLength = 1, trControl = control)
+#' )
 selfx_caret <- function() {
   list(
     label = "selfX", library = "selfX", type = c("Regression", "Classification"),
     parameters = data.frame(parameter = "effort", class = "character", label = "Effort"),
     # A greater effort is seldom worse, so the default grid has no use for the slowest.
-    grid = function(x, y, len = 2, search = "grid") data.frame(effort = efforts[seq_len(min(len, 2))]),
+    grid = function(x, y, len = 2, search = "grid") {
+      data.frame(effort = efforts[seq_len(min(len, 2))])
+    },
     fit = fit_for_caret,
     predict = function(modelFit, newdata, ...) stats::predict(modelFit, newdata),
-    prob = function(modelFit, newdata, ...) as.data.frame(stats::predict(modelFit, newdata, type = "prob")),
+    prob = function(modelFit, newdata, ...) {
+      as.data.frame(stats::predict(modelFit, newdata, type = "prob"))
+    },
     varImp = function(object, ...) {
       found <- model.importance(object)
       data.frame(Overall = found$importance, row.names = found$variable)
@@ -40,18 +46,25 @@ fit_for_caret <- function(x, y, wts, param, lev, last, classProbs, ...) {
 }
 
 #' @exportS3Method DALEX::model_info
-model_info.selfx_model <- function(model, is_multiclass = FALSE, ...) {
+model_info.selfx_model <- function(model, is_multiclass = FALSE, ...) { # nolint: object_name.
   classes <- length(open_saved(model)$outcome$labels)
   type <- if (classes == 0) "regression" else if (classes == 2) "classification" else "multiclass"
-  structure(class = "model_info", list(package = "selfX", ver = format(utils::packageVersion("selfX")), type = type))
+  structure(
+    class = "model_info",
+    list(package = "selfX", ver = format(utils::packageVersion("selfX")), type = type)
+  )
 }
 
 # DALEX shuffles columns on purpose, so its rows are often outside the data.
 #' @exportS3Method DALEX::yhat
-yhat.selfx_model <- function(X.model, newdata, ...) {
-  if (has_targets(X.model)) abort_selfx("type", "Explain one target at a time, from `model$models`.")
+yhat.selfx_model <- function(X.model, newdata, ...) { # nolint: object_name.
+  if (has_targets(X.model)) {
+    abort_selfx("type", "Explain one target at a time, from `model$models`.")
+  }
   type <- if (has_classes(open_saved(X.model)$outcome)) "prob" else "response"
-  found <- suppressMessages(suppressWarnings(stats::predict(X.model, newdata, type = type), "selfx_warning"))
+  found <- suppressMessages(
+    suppressWarnings(stats::predict(X.model, newdata, type = type), "selfx_warning")
+  )
   chosen <- attr(X.model, "predict_function_target_column") %||% if (NCOL(found) == 2) 2
   if (is.null(chosen)) found else found[, chosen]
 }

@@ -1,12 +1,12 @@
 #' selfX in tidymodels
 #'
 #' `selfx_auto()` is a parsnip model type that fits [selfx()], for regression and classification. It
-#' predicts numbers with their intervals (`type = "pred_int"`), or classes with their probabilities. It
-#' works in workflows, with case weights, and in `fit_resamples()` and `tune_grid()`, also on workers.
-#' `parsnip::auto_ml()` has the engine `"selfX"` too.
+#' predicts numbers with their intervals (`type = "pred_int"`), or classes with their probabilities.
+#' It works in workflows, with case weights, and in `fit_resamples()` and `tune_grid()`, also on
+#' workers. `parsnip::auto_ml()` has the engine `"selfX"` too.
 #'
-#' Give other arguments of [selfx()] to `set_engine()`. A workflow's formula drops the columns that it
-#' does not name, so use `add_variables()` to keep a `time` or a `group`.
+#' Give other arguments of [selfx()] to `set_engine()`. A workflow's formula drops the columns that
+#' it does not name, so use `add_variables()` to keep a `time` or a `group`.
 #'
 #' `selfx_effort()` and `selfx_orness()` are the parameters for dials.
 #'
@@ -32,7 +32,8 @@ selfx_auto <- function(mode = "unknown", engine = "selfX", effort = NULL, orness
 }
 
 #' @export
-update.selfx_auto <- function(object, parameters = NULL, effort = NULL, orness = NULL, fresh = FALSE, ...) {
+update.selfx_auto <- function(object, parameters = NULL, effort = NULL, orness = NULL,
+                              fresh = FALSE, ...) {
   args <- list(effort = rlang::enquo(effort), orness = rlang::enquo(orness))
   parsnip::update_spec(object, parameters, args, fresh, "selfx_auto", ...)
 }
@@ -77,7 +78,10 @@ register_engine <- function(type, mode) {
   ))
   offer <- function(kind, post = NULL, ...) {
     args <- list(object = quote(object$fit), newdata = quote(new_data), ...)
-    parsnip::set_pred(type, mode, "selfX", kind, list(pre = NULL, post = post, func = c(fun = "predict"), args = args))
+    parsnip::set_pred(
+      type, mode, "selfX", kind,
+      list(pre = NULL, post = post, func = c(fun = "predict"), args = args)
+    )
   }
   offer("raw")
   if (mode == "regression") {

@@ -68,7 +68,8 @@ can_win <- function(raced, sets, problem, test, search) {
   learners <- catalogue()$learners[pluck(raced$method, "learner", "")]
   grows <- pluck(learners, "row_limit", 0) > 1e6
   margin <- c(quick = 1.2, normal = 1.5, best = 2)[[search$effort]]
-  raced$is_baseline | weights > 0.04 | (grows & errors < margin * min(errors, na.rm = TRUE)) %in% TRUE
+  raced$is_baseline | weights > 0.04 |
+    (grows & errors < margin * min(errors, na.rm = TRUE)) %in% TRUE
 }
 
 # A `choice` on the held-out `rows`, for all `n`.

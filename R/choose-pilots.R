@@ -27,7 +27,9 @@ run_pilots <- function(sets, problem, search, skewed) {
     sets <- c(sets, lapply(best, logged_set))
     tried <- rbind(tried, run(pilots_on(utils::tail(seq_along(sets), length(best)))))
   }
-  ahead <- sets_ahead(set_errors(tried, problem$outcome), main, search$effort, problem_rows(problem))
+  ahead <- sets_ahead(
+    set_errors(tried, problem$outcome), main, search$effort, problem_rows(problem)
+  )
   list(sets = sets, candidates = tried, ahead = ahead)
 }
 

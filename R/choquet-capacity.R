@@ -70,7 +70,9 @@ check_capacity <- function(values, criteria) {
   }
   all <- seq_along(values) - 1
   if (any(values < -1e-9)) {
-    abort_selfx("capacity", "`capacity` is negative for ", described(which(values < -1e-9)[1] - 1), ".")
+    abort_selfx(
+      "capacity", "`capacity` is negative for ", described(which(values < -1e-9)[1] - 1), "."
+    )
   }
   for (bit in 2^(seq_along(criteria) - 1)) {
     falls <- all[values[bitwOr(all, bit) + 1] < values - 1e-9]

@@ -3,8 +3,8 @@
 #' `choquet()` combines scores by the Choquet integral, which covers the weighted mean, [owa()] and
 #' all between: two criteria can be worth more together than apart, or less.
 #' `choquet.priorities()` says which criteria are best improved first, after Sow, Imoussaten,
-#' Couturier and Montmain, "A Possibilistic Framework for Identifying the Most Promising Performances
-#' for Improving Complex Systems".
+#' Couturier and Montmain, "A Possibilistic Framework for Identifying the Most Promising
+#' Performances for Improving Complex Systems".
 #'
 #' @section The capacity:
 #' It gives each subset of up to 16 criteria the score of a candidate that is perfect on those and

@@ -4,8 +4,8 @@
 # Returns the `design`, the matrix of `inputs` and the target `y` for all rows, the columns that
 # the formula `offered`, the `offer` of those that can be set, and the `steps` taken, as sentences.
 # `y` is NA in the rows that are not to
-# be learned from. `time` and `group` name the columns that order the rows, and `weights` that of the
-# weights. The `others` are no inputs either.
+# be learned from. `time` and `group` name the columns that order the rows, and `weights` that of
+# the weights. The `others` are no inputs either.
 learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1, weights = NULL,
                          others = NULL) {
   design <- read_formula(formula, table, c(time, group, weights, others))
@@ -131,7 +131,8 @@ target_numbers <- function(values, name, table) {
   if (!column_kind(values) %in% c("number", "empty")) {
     example <- if (is.atomic(values) && NCOL(values) == 1) values[!is_blank(values)][1]
     abort_selfx(
-      "type", "The target ", quote_names(name), " must be one column of numbers or classes, and it ",
+      "type", "The target ", quote_names(name),
+      " must be one column of numbers or classes, and it ",
       "holds ", if (is.null(example)) "several" else paste("values such as", quote_text(example)),
       ".", layout_hint(table)
     )

@@ -40,13 +40,15 @@ in_steps <- function(time, design, table) {
   if (length(durations) > 0) {
     if (!time$in_seconds) {
       abort_selfx(
-        "argument", quote_names(durations), " can be a duration only if `time` holds dates or times."
+        "argument", quote_names(durations),
+        " can be a duration only if `time` holds dates or times."
       )
     }
     step <- table_timeline(c(design, list(time = time)), table, ordered = TRUE)$step
     # A value is never taken as known before it is.
     steps <- c(
-      lags = round(as.double(time$lags) / step), delay = ceiling(as.double(time$delay) / step - 0.01)
+      lags = round(as.double(time$lags) / step),
+      delay = ceiling(as.double(time$delay) / step - 0.01)
     )
     time[durations] <- as.list(pmax(steps, c(time$lags > 0, 1))[durations])
     if (time$lags > most_lags) {

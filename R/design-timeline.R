@@ -27,7 +27,9 @@ table_timeline <- function(design, table, arg = "data", ordered = uses_history(d
   time <- design$time
   if (!ordered) {
     rows <- seq_len(n)
-    return(list(order = rows, slots = rows, depth = integer(n), position = rows, series = integer(n)))
+    return(
+      list(order = rows, slots = rows, depth = integer(n), position = rows, series = integer(n))
+    )
   }
   times <- if (!is.null(time$column)) time_values(take_column(table, time$column, arg), time)
   key <- times %||% seq_len(n)

@@ -9,12 +9,15 @@ check_resamples <- function(folds, table) {
     shared <- intersect(names(made_from), names(table))
     is_same <- function(name) identical(made_from[[name]], table[[name]])
     if (nrow(made_from) != nrow(table) || mean(c(vapply(shared, is_same, TRUE), TRUE)) < 0.5) {
-      abort_selfx("argument", "`folds` must be resamples of `data` itself, with its rows in the same order.")
+      abort_selfx(
+        "argument", "`folds` must be resamples of `data` itself, with its rows in the same order."
+      )
     }
   }
 }
 
-# Each of the `rows` is judged by the first resample that holds it out, so later repeats add nothing.
+# Each of the `rows` is judged by the first resample that holds it out, so later repeats add
+# nothing.
 resampled_folds <- function(resamples, rows) {
   among <- function(ids) sort(unique(stats::na.omit(match(ids, rows))))
   splits <- lapply(resamples$splits, function(split) {
@@ -24,8 +27,8 @@ resampled_folds <- function(resamples, rows) {
   tests <- lapply(splits, `[[`, "test")
   fold <- rep(seq_along(tests), lengths(tests))[match(seq_along(rows), unlist(tests))]
   if (sum(!is.na(fold)) < 4) abort_selfx("argument", "`folds` must hold out at least 4 rows.")
-  # Neighbouring splits are joined where they are many. A single one is halved, since a choice on one
-  # half is judged on the other.
+  # Neighbouring splits are joined where they are many. A single one is halved, since a choice on
+  # one half is judged on the other.
   used <- sort(unique(fold))
   joined <- split(used, blocked_folds(length(used), most_splits))
   splits <- lapply(unname(joined), function(own) {
@@ -46,5 +49,9 @@ resampled_folds <- function(resamples, rows) {
 # The folds that a user asked for, on the `rows` of a `table`.
 asked_folds <- function(folds, table, rows, ...) {
   check_resamples(folds, table)
-  if (inherits(folds, "rset")) resampled_folds(folds, rows) else given_folds(folds, nrow(table), rows, ...)
+  if (inherits(folds, "rset")) {
+    resampled_folds(folds, rows)
+  } else {
+    given_folds(folds, nrow(table), rows, ...)
+  }
 }

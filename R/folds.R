@@ -16,7 +16,9 @@ new_folds <- function(fold, scheme, splits = fold_splits(fold), order = NULL, fi
 
 check_folds <- function(folds) {
   if (rlang::is_string(folds) && !folds %in% c("auto", "random", "blocked")) {
-    abort_argument("folds", "\"auto\", \"random\", \"blocked\", resamples or a label for each row", folds)
+    abort_argument(
+      "folds", "\"auto\", \"random\", \"blocked\", resamples or a label for each row", folds
+    )
   }
   folds
 }

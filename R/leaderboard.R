@@ -16,7 +16,9 @@ as_leaderboard <- function(candidates, sets, outcome) {
 describe_standing <- function(candidates, outcome) {
   words <- cbind(
     eligible = "ok",
-    behind = paste("no better than", if (has_classes(outcome)) "the shares" else "the training mean"),
+    behind = paste(
+      "no better than", if (has_classes(outcome)) "the shares" else "the training mean"
+    ),
     failed = paste("failed:", candidates$failure),
     left = paste(
       "left the race with", format_number(candidates$behind, 2), "times the best",

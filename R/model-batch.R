@@ -1,8 +1,9 @@
 # New rows for a model in service, and the faults that they may hold.
 
 # `inputs`, the target `y` and the `groups` are series by series in the order of time. `labelled`
-# has the `x`, `y`, `times`, `groups`, `ages`, `rows` and `place` in that order of the rows that the model's
-# members can predict and that have the target. `stale` counts the rows whose known target is late.
+# has the `x`, `y`, `times`, `groups`, `ages`, `rows` and `place` in that order of the rows that the
+# model's members can predict and that have the target. `stale` counts the rows whose known target
+# is late.
 read_batch <- function(model, newdata, threads, need_target = FALSE) {
   table <- as_table(newdata, "newdata")
   design <- model$design

@@ -37,7 +37,8 @@ search_again <- function(model, rows, threads) {
   sets <- sets_again(model$design, model$members)
   choice <- choose_by_blend(sets, problem, c(quick_search, list(learners = model$learners)), FALSE)
   record <- c(
-    choice_record(choice, choice$sets, model$outcome), training_record(choice, problem, model$design),
+    choice_record(choice, choice$sets, model$outcome),
+    training_record(choice, problem, model$design),
     list(table_rows = 0L, line_offsets = NULL)
   )
   model[names(record)] <- record

@@ -4,13 +4,15 @@
 #' coefficients are in the units of your columns, and reproduce [predict()][predict.selfx_model] for
 #' rows without gaps.
 #'
-#' As in [lm()], a label's coefficient is its difference from the first label. `a (missing)` is what a
-#' gap in `a` adds, with `a` itself taken as 0. For classes they give the log odds against the first
-#' class, although [predict()][predict.selfx_model] keeps probabilities a little away from 0 and 1.
+#' As in [lm()], a label's coefficient is its difference from the first label. `a (missing)` is what
+#' a gap in `a` adds, with `a` itself taken as 0. For classes they give the log odds against the
+#' first class, although [predict()][predict.selfx_model] keeps probabilities a little away from 0
+#' and 1.
 #'
 #' @param object A [selfx_model].
 #' @param ... Not used.
-#' @return A named vector. Several targets, or more than two classes, give a matrix with a column each.
+#' @return A named vector. Several targets, or more than two classes, give a matrix with a column
+#'   each.
 #' @export
 #' @examples
 #' coef(selfx(mpg ~ wt + factor(cyl), mtcars, learners = "lm"))
@@ -19,7 +21,9 @@ coef.selfx_model <- function(object, ...) {
   model <- open_saved(object)
   found <- lapply(models_of(model), linear_coefficients)
   names <- unique(unlist(lapply(found, rownames)))
-  found <- do.call(cbind, lapply(found, function(own) own[match(names, rownames(own)), , drop = FALSE]))
+  found <- do.call(
+    cbind, lapply(found, function(own) own[match(names, rownames(own)), , drop = FALSE])
+  )
   dimnames(found) <- list(names, model$outcome$levels[-1] %||% model$target)
   found[is.na(found)] <- 0
   if (ncol(found) == 1) stats::setNames(c(found), names) else found
@@ -27,7 +31,9 @@ coef.selfx_model <- function(object, ...) {
 
 is_linear <- function(member) {
   view <- member$view
-  bends <- c(member$method$warp, view$logged, view$spectrum$scatter, length(view$cleaning$fenced) > 0)
+  bends <- c(
+    member$method$warp, view$logged, view$spectrum$scatter, length(view$cleaning$fenced) > 0
+  )
   (member$method$learner == "mean" || are_linear(member$method$learner)) && !any(bends) &&
     is.null(member$method$donor)
 }
@@ -36,7 +42,9 @@ is_linear <- function(member) {
 linear_scores <- function(model, x) {
   parts <- rust("parts", list(members = model$members, x = x))$parts
   classes <- has_classes(model$outcome)
-  weighed <- Map(function(part, member) member$weight * if (classes) log(part) else part, parts, model$members)
+  weighed <- Map(
+    function(part, member) member$weight * if (classes) log(part) else part, parts, model$members
+  )
   scores <- Reduce(`+`, weighed) + rep(model$offset, each = nrow(x))
   if (classes) scores[, -1, drop = FALSE] - scores[, 1] else scores
 }
@@ -46,7 +54,8 @@ linear_scores <- function(model, x) {
 linear_coefficients <- function(model) {
   if (!all(vapply(model$members, is_linear, TRUE))) {
     abort_selfx(
-      "type", "The model is ", model$label, ", which is not linear in its inputs. For coefficients, ",
+      "type", "The model is ", model$label,
+      ", which is not linear in its inputs. For coefficients, ",
       "fit one with `learners = \"ridge\"`; otherwise see model.effects()."
     )
   }
@@ -58,12 +67,16 @@ linear_coefficients <- function(model) {
   middle <- t(replace(colMeans(model$kept$x, na.rm = TRUE), feature_is(features, "gap"), 0))
   inputs <- unique(features$input[labelled])
   labels <- lapply(inputs, labels_in_order, design)
-  for (k in seq_along(inputs)) middle <- with_steady_input(middle, features, inputs[k], labels[[k]][1])
+  for (k in seq_along(inputs)) {
+    middle <- with_steady_input(middle, features, inputs[k], labels[[k]][1])
+  }
   level <- linear_scores(model, middle)
   change <- function(x, names) `rownames<-`(sweep(linear_scores(model, x), 2, level), names)
   copies <- function(count) middle[rep(1, count), , drop = FALSE]
 
-  steps <- pmax(apply(model$kept$x[, numbers, drop = FALSE], 2, stats::sd, TRUE), 1e-100, na.rm = TRUE)
+  steps <- pmax(
+    apply(model$kept$x[, numbers, drop = FALSE], 2, stats::sd, TRUE), 1e-100, na.rm = TRUE
+  )
   x <- copies(length(numbers))
   x[cbind(seq_along(numbers), numbers)] <- middle[numbers] + steps
   slopes <- if (length(numbers) > 0) change(x, features$name[numbers]) / steps

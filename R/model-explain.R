@@ -20,9 +20,9 @@
 #' @param variables The inputs to vary. The default is the six most important.
 #' @inheritParams modeling.owa
 #' @return A data frame. `model.importance()` has a row for each input, most important first: the
-#'   `variable`, and its `importance` as the rise of the error. `model.effects()` has the `variable`,
-#'   its numeric `value` or its `level`, and the mean `prediction`, which for classes is the
-#'   probability of each `class`.
+#'   `variable`, and its `importance` as the rise of the error. `model.effects()` has the
+#'   `variable`, its numeric `value` or its `level`, and the mean `prediction`, which for classes is
+#'   the probability of each `class`.
 #' @export
 #' @examples
 #' set.seed(1)

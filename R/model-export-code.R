@@ -32,7 +32,8 @@ translate <- function(code, context) {
 
 # Whether the function that a model has under some name, if any, is still R's own.
 is_standard <- function(f) {
-  !is.function(f) || is.primitive(f) || environmentName(environment(f)) %in% c("base", "stats", "splines")
+  !is.function(f) || is.primitive(f) ||
+    environmentName(environment(f)) %in% c("base", "stats", "splines")
 }
 
 on_labels <- function(name, f, args, context) {
@@ -47,7 +48,9 @@ on_labels <- function(name, f, args, context) {
     }
   }
   args <- lapply(args, as_choice, tape = tape)
-  if (name %in% c(label_calls, "cut", "findInterval") && all(lengths(args) > 0)) tabulated(tape, f, args)
+  if (name %in% c(label_calls, "cut", "findInterval") && all(lengths(args) > 0)) {
+    tabulated(tape, f, args)
+  }
 }
 
 on_numbers <- function(name, f, args, tape) {
@@ -55,7 +58,11 @@ on_numbers <- function(name, f, args, tape) {
   if (name %in% c("poly", "ns", "bs", "scale")) {
     x <- steps_of(tape, args[[1]])
     sound <- length(x) == 1 && all(vapply(args[-1], rlang::has_name, TRUE, "constant"))
-    return(if (sound) list(steps = basis_steps(name, function(x) do.call(f, c(list(x), constants)), x, tape)))
+    return(
+      if (sound) {
+        list(steps = basis_steps(name, function(x) do.call(f, c(list(x), constants)), x, tape))
+      }
+    )
   }
   steps <- lapply(args, steps_of, tape = tape)
   if (any(lengths(steps) == 0)) {
@@ -86,7 +93,10 @@ basis_steps <- function(name, f, x, tape) {
     knots <- c(found$knots, found$Boundary.knots)
     piecewise(tape, x, function(x) suppressWarnings(f(x)), knots, found$degree)
   } else if (is.null(found$coefs)) {
-    Reduce(function(power, k) emit(tape, "Mul", power, x), seq_len(ncol(sample) - 1), x, accumulate = TRUE)
+    Reduce(
+      function(power, k) emit(tape, "Mul", power, x), seq_len(ncol(sample) - 1), x,
+      accumulate = TRUE
+    )
   } else {
     orthogonal_steps(x, found$coefs$alpha, found$coefs$norm2, tape)
   }
@@ -109,8 +119,12 @@ onnx_operators <- list(
     tanh = "Tanh", floor = "Floor", ceiling = "Ceil", round = "Round", `+` = "Identity",
     as.numeric = "Identity", as.double = "Identity"
   ),
-  binary = c(`+` = "Add", `-` = "Sub", `*` = "Mul", `/` = "Div", `^` = "Pow", pmin = "Min", pmax = "Max"),
-  test = c(`==` = "Equal", `<` = "Less", `>` = "Greater", `<=` = "LessOrEqual", `>=` = "GreaterOrEqual")
+  binary = c(
+    `+` = "Add", `-` = "Sub", `*` = "Mul", `/` = "Div", `^` = "Pow", pmin = "Min", pmax = "Max"
+  ),
+  test = c(
+    `==` = "Equal", `<` = "Less", `>` = "Greater", `<=` = "LessOrEqual", `>=` = "GreaterOrEqual"
+  )
 )
 
 # Functions of `a` and `b` in terms of those operators.
@@ -119,7 +133,8 @@ rewritten <- list(
   expm1 = quote(exp(a) - 1), tan = quote(sin(a) / cos(a)), sinpi = quote(sin(pi * a)),
   cospi = quote(cos(pi * a)), plogis = quote(1 / (1 + exp(-a))), qlogis = quote(log(a / (1 - a))),
   sinh = quote((exp(a) - exp(-a)) / 2), cosh = quote((exp(a) + exp(-a)) / 2),
-  sign = quote((a > 0) - (a < 0)), trunc = quote(sign(a) * floor(abs(a))), as.integer = quote(trunc(a)),
+  sign = quote((a > 0) - (a < 0)), trunc = quote(sign(a) * floor(abs(a))),
+  as.integer = quote(trunc(a)),
   log = quote(log(a) / log(b)), `!=` = quote(!(a == b)), `%/%` = quote(floor(a / b)),
   `%%` = quote(a - b * floor(a / b))
 )
@@ -139,7 +154,9 @@ arithmetic <- function(name, steps, tape) {
     steps <- unlist(as.list(match.call(ifelse, as.call(c(quote(ifelse), steps))))[-1])
     list(steps = unless_missing(tape, emit(tape, "Where", steps), steps[1]))
   } else if (count == length(intersect(c("a", "b"), all.vars(rewritten[[name]])))) {
-    columns <- lapply(stats::setNames(steps, c("a", "b")[seq_len(count)]), function(step) list(steps = step))
+    columns <- lapply(
+      stats::setNames(steps, c("a", "b")[seq_len(count)]), function(step) list(steps = step)
+    )
     translate(rewritten[[name]], list(tape = tape, columns = columns, scope = list()))
   }
 }

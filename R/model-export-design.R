@@ -7,7 +7,9 @@ export_target <- function(model, level) {
   lines <- names(model$line_offsets)
   if (length(lines) > 0) columns <- c(columns, list(label_column(design$group, lines)))
   tape <- new_tape(length(columns))
-  values <- stats::setNames(Map(column_value, names, seq_along(names), list(design), list(tape)), names)
+  values <- stats::setNames(
+    Map(column_value, names, seq_along(names), list(design), list(tape)), names
+  )
   terms <- lapply(design$inputs, export_term, values, design, tape)
   predictor <- export_predictor(model, level)
   if (length(lines) > 0) {
@@ -66,7 +68,10 @@ label_column <- function(name, labels) {
   cased <- c(labels, toupper(labels), tolower(labels), title)
   spellings <- unique(c(cased, "", " ", paste0(labels, " "), paste0(" ", labels)))
   numbers <- match_levels(spellings, labels)
-  list(name = as_utf8(name), spellings = as_utf8(spellings), numbers = replace(numbers, is.na(numbers), -1))
+  list(
+    name = as_utf8(name), spellings = as_utf8(spellings),
+    numbers = replace(numbers, is.na(numbers), -1)
+  )
 }
 
 # As model-export-steps.R has values. `step` is the column's own.
@@ -75,7 +80,9 @@ column_value <- function(name, step, design, tape) {
   reader <- design$readers[[name]]
   if (!is.null(labels)) {
     values <- read_labels(c("<a label that is not known>", labels, NA), reader)
-    list(index = unless_missing(tape, step, step, length(labels) + 1), values = values, column = step)
+    list(
+      index = unless_missing(tape, step, step, length(labels) + 1), values = values, column = step
+    )
   } else if (reader$kind == "clock") {
     list(steps = wall_steps(step, reader$zone, tape), column = step)
   } else {
@@ -108,7 +115,8 @@ export_term <- function(term, values, design, tape) {
   }
   if (is.null(step)) {
     abort_selfx(
-      "export", "ONNX cannot express the term ", quote_names(term$name), ". Make it a column of the ",
+      "export", "ONNX cannot express the term ", quote_names(term$name),
+      ". Make it a column of the ",
       "table, fit the model again, and compute that column where the model runs. ?model.export ",
       "lists the functions that can be exported."
     )
@@ -125,7 +133,9 @@ translate_term <- function(term, columns, design, tape) {
     reader$kind %in% c("number", "plain") || !is.null(reader$levels) ||
       rlang::is_call(term$call, c("as.numeric", "as.double")) && is.name(term$call[[2]])
   }
-  texts <- function(code) if (is.call(code)) unlist(lapply(as.list(code), texts)) else if (is.atomic(code)) code
+  texts <- function(code) {
+    if (is.call(code)) unlist(lapply(as.list(code), texts)) else if (is.atomic(code)) code
+  }
   context <- list(
     tape = tape, columns = stats::setNames(columns, names(term$columns)), scope = design$scope,
     labels = c(unlist(strsplit(as.character(term$levels), ":", fixed = TRUE)), texts(term$call))

@@ -56,7 +56,9 @@ among_points <- function(tape, step, points) {
   between <- between + 1e-7 * pi * diff(c(min(points, 0) - reach, points, max(points, 0) + reach))
   values <- c(utils::head(c(rbind(between, c(points, NA))), -1), NA)
   counts <- lapply(c("Above", "NotBelow"), emit, tape = tape, step, numbers = c(points, Inf))
-  index <- emit(tape, "Min", emit(tape, "Add", unlist(counts)), emit_number(tape, length(values) - 2))
+  index <- emit(
+    tape, "Min", emit(tape, "Add", unlist(counts)), emit_number(tape, length(values) - 2)
+  )
   list(index = unless_missing(tape, index, step, length(values) - 1), values = values)
 }
 
@@ -80,7 +82,9 @@ tabulated <- function(tape, f, args) {
     index <- emit(tape, "Add", emit_with(tape, "Mul", index, sizes[k]), args[[varied[k]]]$index)
   }
   given <- lapply(args, `[[`, "constant")
-  given[varied] <- Map(take_cells, lapply(args[varied], `[[`, "values"), expand.grid(lapply(sizes, seq_len)))
+  given[varied] <- Map(
+    take_cells, lapply(args[varied], `[[`, "values"), expand.grid(lapply(sizes, seq_len))
+  )
   list(index = index, values = suppressWarnings(do.call(f, given)))
 }
 
@@ -90,13 +94,17 @@ piecewise <- function(tape, step, f, knots, degree) {
   edges <- c(knots[1] - diff(range(knots)), knots, knots[length(knots)] + diff(range(knots)))
   nodes <- (1 + cos((seq(0, degree) + 0.5) * pi / (degree + 1))) / 2
   pieces <- lapply(seq_len(length(edges) - 1), function(k) {
-    solve(outer(nodes, seq(0, degree), `^`), as.matrix(unclass(f(edges[k] + nodes * diff(edges)[k]))))
+    solve(
+      outer(nodes, seq(0, degree), `^`), as.matrix(unclass(f(edges[k] + nodes * diff(edges)[k])))
+    )
   })
   piece <- emit(tape, "NotBelow", step, numbers = knots)
   of_piece <- function(numbers) emit(tape, "LookUp", piece, numbers = numbers)
   share <- emit(tape, "Div", emit(tape, "Sub", step, of_piece(edges)), of_piece(diff(edges)))
   vapply(seq_len(ncol(pieces[[1]])), FUN.VALUE = 0L, function(j) {
-    terms <- lapply(rev(seq(0, degree)), function(power) of_piece(vapply(pieces, `[`, 0, power + 1, j)))
+    terms <- lapply(
+      rev(seq(0, degree)), function(power) of_piece(vapply(pieces, `[`, 0, power + 1, j))
+    )
     Reduce(function(sum, term) emit(tape, "Add", emit(tape, "Mul", sum, share), term), terms)
   })
 }

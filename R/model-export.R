@@ -5,7 +5,8 @@
 #' [predict()][predict.selfx_model] to nine digits. It needs opset 21, and 5 of `ai.onnx.ml`.
 #'
 #' @section Inputs:
-#' There is one of the shape \[rows\] for each column that the model needs, under that column's name.
+#' There is one of the shape \[rows\] for each column that the model needs, under that column's
+#' name.
 #' * A number is a double, in the unit of training, and NaN if it is missing.
 #' * A label is a string, and empty if it is missing. It may be in upper or lower case, or have one
 #'   space before or after it. Any other spelling is an unseen label.
@@ -20,16 +21,16 @@
 #' * For classes, `selfx_fit` is the label, or empty, and `selfx_prob` has a column for each class.
 #' * `selfx_status`: the status, as a string.
 #'
-#' The metadata has the `selfx_version`, the `inputs`, the `targets`, any `classes`, and the `level`,
-#' with a line for each name. It also has keys such as `unit:flow`, `range:flow`, `labels:grade` and
-#' `error:purity`, and the rows of `history` that a prediction needs.
+#' The metadata has the `selfx_version`, the `inputs`, the `targets`, any `classes`, and the
+#' `level`, with a line for each name. It also has keys such as `unit:flow`, `range:flow`,
+#' `labels:grade` and `error:purity`, and the rows of `history` that a prediction needs.
 #'
 #' @section Formula terms:
 #' These can be exported: arithmetic, comparisons, `&`, `|`, `!`, `%in%`, `:`, `I()`, `ifelse()`,
-#' `is.na()`, `abs()`, `sqrt()`, exponentials, logarithms, `sin()`, `cos()`, `tan()`, their hyperbolic
-#' forms, rounding to whole numbers, `pmin()`, `pmax()`, `factor()`, `cut()`, `scale()`, and `poly()`,
-#' `ns()` and `bs()` of one column. Any other term, such as your own function, is an error: make it a
-#' column of the table.
+#' `is.na()`, `abs()`, `sqrt()`, exponentials, logarithms, `sin()`, `cos()`, `tan()`, their
+#' hyperbolic forms, rounding to whole numbers, `pmin()`, `pmax()`, `factor()`, `cut()`, `scale()`,
+#' and `poly()`, `ns()` and `bs()` of one column. Any other term, such as your own function, is an
+#' error: make it a column of the table.
 #'
 #' Like the model, the file may hold training rows. Export again after [model.maintain()].
 #'
@@ -53,14 +54,20 @@ model.export <- function(model, file, level = 0.9) {
   models <- named_models(model)
   outcome <- models[[1]]$outcome
   targets <- unname(lapply(models, export_target, level))
-  inputs <- unique(unlist(lapply(targets, function(own) c(pluck(own$columns, "name", ""), own$series$group))))
+  inputs <- unique(
+    unlist(lapply(targets, function(own) c(pluck(own$columns, "name", ""), own$series$group)))
+  )
   check_port_names(inputs)
   metadata <- export_metadata(models, inputs, level)
   classes <- if (has_classes(outcome)) {
-    list(labels = as_utf8(outcome$labels), places = match(outcome$labels, outcome$levels, outcome$classes + 1L))
+    list(
+      labels = as_utf8(outcome$labels),
+      places = match(outcome$labels, outcome$levels, outcome$classes + 1L)
+    )
   }
   args <- list(
-    targets = targets, classes = classes, statuses = names(statuses), keys = as_utf8(names(metadata)),
+    targets = targets, classes = classes, statuses = names(statuses),
+    keys = as_utf8(names(metadata)),
     values = as_utf8(unname(metadata))
   )
   write_whole(file, function(draft) rust("export", c(args, file = as_utf8(draft)), 1, "Exporting"))
@@ -70,35 +77,49 @@ check_port_names <- function(inputs) {
   taken <- inputs[matches("^selfx_(fit|lwr|upr|prob|status|[0-9]+)$", inputs)]
   if (length(taken) > 0) {
     abort_selfx(
-      "export", "The file needs the name ", quote_names(taken), " for itself. Rename that column, and ",
+      "export", "The file needs the name ", quote_names(taken),
+      " for itself. Rename that column, and ",
       "fit the model again."
     )
   }
 }
 
 export_metadata <- function(models, inputs, level) {
-  lines <- function(x) paste(if (is.numeric(x)) format(x, digits = 15, trim = TRUE, decimal.mark = ".") else x, collapse = "\n")
+  lines <- function(x) {
+    paste(
+      if (is.numeric(x)) format(x, digits = 15, trim = TRUE, decimal.mark = ".") else x,
+      collapse = "\n"
+    )
+  }
   of_model <- function(model) {
     design <- model$design
     of_column <- function(name) {
       seen <- model$runs$table[[name]]
       found <- list(
         unit = unit_name(design$readers[[name]]), labels = labels_of(name, design),
-        range = design$readers[[name]]$span[1:2] %||% if (is.numeric(seen)) range(seen, na.rm = TRUE)
+        range = design$readers[[name]]$span[1:2] %||%
+          if (is.numeric(seen)) range(seen, na.rm = TRUE)
       )
       stats::setNames(found, paste0(names(found), ":", name))
     }
     error <- error_name(model$outcome)
-    own <- list(paste(error, lines(model$metrics[[error]])), unit_name(design$readers[[design$target$name]]))
+    own <- list(
+      paste(error, lines(model$metrics[[error]])), unit_name(design$readers[[design$target$name]])
+    )
     c(
       stats::setNames(own, paste0(c("error:", "unit:"), model$target)),
       do.call(c, lapply(columns_of(design$inputs), of_column))
     )
   }
   found <- c(do.call(c, lapply(unname(models), of_model)), list(
-    selfx_version = format(utils::packageVersion("selfX")), inputs = inputs, targets = names(models),
+    selfx_version = format(utils::packageVersion("selfX")), inputs = inputs,
+    targets = names(models),
     classes = models[[1]]$outcome$labels, level = level,
-    history = max(vapply(models, function(own) max(history_depth(own$design$features)$rows, own$design$ages$usual), 0))
+    history = max(
+      vapply(
+        models, function(own) max(history_depth(own$design$features)$rows, own$design$ages$usual), 0
+      )
+    )
   ))
   vapply(Filter(length, found[!duplicated(names(found))]), lines, "")
 }

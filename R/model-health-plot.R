@@ -25,7 +25,9 @@ autoplot.selfx_health <- function(object, ...) {
     ggplot2::geom_vline(xintercept = 1, linetype = "dashed") +
     ggplot2::scale_fill_manual(values = plot_colours, guide = "none") +
     ggplot2::labs(
-      title = paste0("The model of ", short_labels(toString(object$target), 40), ": ", object$status),
+      title = paste0(
+        "The model of ", short_labels(toString(object$target), 40), ": ", object$status
+      ),
       subtitle = paste(utils::head(object$faults, 2), collapse = "\n"),
       x = "Size as a share of its limit (dashed)", y = NULL
     ) +

@@ -138,8 +138,8 @@ describe_drift <- function(model, batch, lines) {
   )
 }
 
-# The error of what was `predicted` for the `cases`, against what the held-out errors of a `line`, or
-# of all, allow.
+# The error of what was `predicted` for the `cases`, against what the held-out errors of a `line`,
+# or of all, allow.
 error_check <- function(model, cases, predicted, line = 0) {
   profiles <- profiles_of(model, line)
   found <- rust("error_check", list(

@@ -1,15 +1,15 @@
 #' A model's formula, and fitting it again
 #'
 #' `update()` calls [selfx()] or [modeling.owa()] again, with the arguments that you change. As for
-#' [lm()], it looks for the table under the name that it had. To teach a model new rows without a new
-#' search, use [model.maintain()].
+#' [lm()], it looks for the table under the name that it had. To teach a model new rows without a
+#' new search, use [model.maintain()].
 #'
 #' @param x,object,formula A [selfx_model].
 #' @param formula. Changes to the formula, as in `. ~ . - id`.
 #' @param ... For `update()`, arguments to change, such as `data` or `effort`.
-#' @return `formula()` and `terms()` spell out `.` as the columns that could be used. `nobs()` counts
-#'   the rows that were trained on. `model.frame()` has the target and those columns, for the rows that
-#'   the model keeps. `update()` gives a new model.
+#' @return `formula()` and `terms()` spell out `.` as the columns that could be used. `nobs()`
+#'   counts the rows that were trained on. `model.frame()` has the target and those columns, for the
+#'   rows that the model keeps. `update()` gives a new model.
 #' @name selfx_origin
 #' @examples
 #' set.seed(1)
@@ -18,8 +18,8 @@
 #' nobs(model)
 NULL
 
-# The `model` with the call that made it. Of the `arguments` that have a value for each row, it keeps
-# only the code that was `written`, or NA if that is the value itself.
+# The `model` with the call that made it. Of the `arguments` that have a value for each row, it
+# keeps only the code that was `written`, or NA if that is the value itself.
 with_origin <- function(model, name, arguments, written) {
   by_row <- function(own) !is.null(own) && !rlang::is_string(own)
   for (part in Filter(function(own) by_row(arguments[[own]]), c("data", "folds", "weights"))) {
@@ -84,7 +84,7 @@ model.frame.selfx_model <- function(formula, ...) {
 
 #' @rdname selfx_origin
 #' @export
-update.selfx_model <- function(object, formula. = NULL, ...) {
+update.selfx_model <- function(object, formula. = NULL, ...) { # nolint: object_name.
   model <- open_saved(object)
   call <- model$origin
   if (is.null(call)) {
@@ -93,7 +93,8 @@ update.selfx_model <- function(object, formula. = NULL, ...) {
   changes <- as.list(match.call(expand.dots = FALSE)$...)
   if (is.data.frame(formula.) || (length(changes) > 0 && !rlang::is_named(changes))) {
     abort_selfx(
-      "argument", "Name the arguments to change, as in update(model, data = rows). To learn from new ",
+      "argument",
+      "Name the arguments to change, as in update(model, data = rows). To learn from new ",
       "rows as well as the old ones, use model.maintain()."
     )
   }
@@ -107,7 +108,11 @@ update.selfx_model <- function(object, formula. = NULL, ...) {
   }
   arguments <- replace(as.list(call)[-1], names(changes), changes)
   lost <- names(Filter(function(own) identical(own, NA), arguments))
-  if (length(lost) > 0) abort_selfx("argument", "Give update() the model's ", quote_names(lost), " again.")
+  if (length(lost) > 0) {
+    abort_selfx("argument", "Give update() the model's ", quote_names(lost), " again.")
+  }
   if (inherits(arguments$formula, "formula")) attributes(arguments$formula) <- NULL
-  eval(as.call(c(call("::", quote(selfX), call[[1]]), arguments)), formula_frame(model, parent.frame()))
+  eval(
+    as.call(c(call("::", quote(selfX), call[[1]]), arguments)), formula_frame(model, parent.frame())
+  )
 }

@@ -8,8 +8,8 @@
 #'   [model.maintain()], and is the default for a maintained model, as the leaderboard is for
 #'   others. `"time"` shows the measured and the held-out predicted values with their interval, and
 #'   `"residuals"` their difference, against time or else the row's number. Classes have, in place
-#'   of those two and `"predictions"`, the held-out `"confusion"` table, `"calibration"`, `"roc"`, and
-#'   `"abstain"` for the accuracy against the share abstained.
+#'   of those two and `"predictions"`, the held-out `"confusion"` table, `"calibration"`, `"roc"`,
+#'   and `"abstain"` for the accuracy against the share abstained.
 #' @param ... Passed on to those two functions, as in `variables = "wt"`. `"time"` and `"residuals"`
 #'   take `newdata` and `level`, as [predict.selfx_model()] does.
 #' @return A ggplot. `plot()` draws it and returns it invisibly.

@@ -42,13 +42,15 @@ predict.selfx_targets <- function(object, newdata = NULL, interval = "none", lev
 }
 
 check_specs <- function(spec, targets) {
-  if (!is.null(spec) && !(is.list(spec) && rlang::is_named(spec) && all(names(spec) %in% targets))) {
+  if (!is.null(spec) &&
+        !(is.list(spec) && rlang::is_named(spec) && all(names(spec) %in% targets))) {
     abort_argument("spec", paste("a list that is named by some of", quote_names(targets)), spec)
   }
   lapply(spec, check_range, "spec")
 }
 
-# What serve() gives for each target. Without `newdata`, that is for every row of the training table.
+# What serve() gives for each target. Without `newdata`, that is for every row of the training
+# table.
 serve_targets <- function(model, newdata, ...) {
   said_once(lapply(model$models, function(own) {
     served <- serve(own, newdata, ...)
@@ -83,7 +85,9 @@ residuals.selfx_targets <- function(object, ...) {
 }
 
 by_table_row <- function(model, values, ...) {
-  do.call(cbind, lapply(open_saved(model)$models, function(own) values(own, ...)[table_places(own)]))
+  do.call(
+    cbind, lapply(open_saved(model)$models, function(own) values(own, ...)[table_places(own)])
+  )
 }
 
 #' @export

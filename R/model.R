@@ -6,11 +6,11 @@
 #'
 #' @section The data that it holds:
 #' Share a model only with those who may see its table. It holds the target of every training row,
-#' up to 3,000 rows of the inputs that the formula offered, and the labels of its categories. Some learners hold more rows:
-#' a support vector regression its support vectors, which may be nearly all that it trained on; a
-#' Gaussian process and nearest neighbours their points; and fuzzy rules their centres. Beside the
-#' time, the group and the weight of each row, it holds no other column, and no stray text from a
-#' column of numbers.
+#' up to 3,000 rows of the inputs that the formula offered, and the labels of its categories. Some
+#' learners hold more rows: a support vector regression its support vectors, which may be nearly all
+#' that it trained on; a Gaussian process and nearest neighbours their points; and fuzzy rules their
+#' centres. Beside the time, the group and the weight of each row, it holds no other column, and no
+#' stray text from a column of numbers.
 #'
 #' @section Elements:
 #' * `features`, `algorithm`, `normalization`, `fcv`: the four lines of the FINAL SELECTION.
@@ -21,8 +21,8 @@
 #'   trained on. For classes: the log loss, Brier score, accuracy, balanced accuracy and AUC.
 #' * `leaderboard`: one row for each candidate and one for the training mean. It has the six
 #'   metrics, the standard error of the RMSE over folds (`RMSE_se`), the RMSE on up to 400 training
-#'   rows (`RMSE_train`), `status` (`"ok"`, or why it cannot win) and a `note` on the fit. `owa` is the
-#'   learner's score on all its normalisations together. The winner comes first, and the others
+#'   rows (`RMSE_train`), `status` (`"ok"`, or why it cannot win) and a `note` on the fit. `owa` is
+#'   the learner's score on all its normalisations together. The winner comes first, and the others
 #'   follow by that score. [selfx()] adds each candidate's `weight` in the model.
 #' * `dead_times`: with `lags`, the rows after which each input acts on the target, or `NA` where
 #'   no effect is clear.
@@ -30,7 +30,8 @@
 #' * `steps`: what [selfx()] did to the data, as sentences.
 #' * `folds`, `fold_scheme`: each row's fold, and how the folds were made: `"random"`, `"grouped"`,
 #'   `"blocked"`, `"forward"`, `"given"` or `"resamples"`. A row that is never held out, such as
-#'   the earliest of a series, has `NA`. `fold_finding` names any copies or batches that were kept together.
+#'   the earliest of a series, has `NA`. `fold_finding` names any copies or batches that were kept
+#'   together.
 #' * `rows`: the rows of the data that were used. `folds`, [fitted()] and [residuals()] have one
 #'   value for each.
 #'
@@ -42,8 +43,8 @@
 #'   out, which shows the error to expect.
 #' @param ... Not used.
 #' @return `fitted()` and `residuals()` give numeric vectors.
-#' @seealso [coef.selfx_model()], [predict.selfx_model()], [summary.selfx_model()], [plot.selfx_model()],
-#'   [tidy.selfx_model()]
+#' @seealso [coef.selfx_model()], [predict.selfx_model()], [summary.selfx_model()],
+#'   [plot.selfx_model()], [tidy.selfx_model()]
 #' @name selfx_model
 #' @examples
 #' set.seed(1)
@@ -119,7 +120,8 @@ training_record <- function(choice, problem, design) {
     problem$outcome
   )
   by_row <- c(
-    list(folds = choice$folds %||% problem$folds$fold, rows = cases$rows, observed = cases$y), predictions,
+    list(folds = choice$folds %||% problem$folds$fold, rows = cases$rows, observed = cases$y),
+    predictions,
     list(
       scales = found$scales, times = cases$times, groups = cases$groups,
       weights = cases$weights, filled = !stats::complete.cases(cases$x)

@@ -72,7 +72,9 @@ as_response <- function(values, outcome, abstain = 0) {
     return(values)
   }
   top <- max.col(values, "first")
-  as_classes(outcome$labels[replace(top, values[cbind(seq_along(top), top)] < abstain, NA)], outcome)
+  as_classes(
+    outcome$labels[replace(top, values[cbind(seq_along(top), top)] < abstain, NA)], outcome
+  )
 }
 
 # Rows of catalogue()$metrics.

@@ -1,8 +1,8 @@
 #' Learn the weights of an OWA from decisions
 #'
 #' Finds weights for [owa()] under which the accepted candidates score above the rejected ones. They
-#' stay as near to those of `orness` as the decisions allow. The idea is that of Dimassi, Imoussaten,
-#' Montmain, Trousset and Ricordeau (2017).
+#' stay as near to those of `orness` as the decisions allow. The idea is that of Dimassi,
+#' Imoussaten, Montmain, Trousset and Ricordeau (2017).
 #'
 #' An OWA weighs a candidate's best and worst scores, whichever criteria they are on. If the
 #' decisions favour one criterion, many pairs stay violated: use [choquet()] then.

@@ -47,7 +47,9 @@ long_items <- function(rows, effort, outcome) {
       item("dense", 1, c(dense, epochs = epochs), widest = 1000, warp = TRUE)
     ),
     if (has_classes(outcome)) {
-      list(item("logistic", 1, widest = Inf), item("extra_trees", 2, list(trees = 60), widest = Inf))
+      list(
+        item("logistic", 1, widest = Inf), item("extra_trees", 2, list(trees = 60), widest = Inf)
+      )
     } else {
       list(
         item("ridge", 1, widest = 600), item("pls", 1, narrowest = 30, widest = Inf),
@@ -152,7 +154,8 @@ pilots <- function(columns, search, outcome, set = NULL) {
 # Where nothing `may_warp`, an item that takes logs is the same method as one that does not.
 item_method <- function(item, may_warp, row_limit = NULL) {
   new_method(
-    entries_of(item$learner)$engine, item$options, warp = item$warp && may_warp, detrend = item$detrend,
+    entries_of(item$learner)$engine, item$options, warp = item$warp && may_warp,
+    detrend = item$detrend,
     row_limit = row_limit, native = item$native
   )
 }

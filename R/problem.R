@@ -1,8 +1,8 @@
 # A problem is all that the trials share.
 #
 # * `cases`: what there is for each row, kept aligned: the matrix `x`, the target `y`, the design's
-#   `inputs` and the `rows` of the user's table; perhaps also `weights`, `times` and `groups`, and the
-#   `ages` of the known target with the rows' `places` in their series.
+#   `inputs` and the `rows` of the user's table; perhaps also `weights`, `times` and `groups`, and
+#   the `ages` of the known target with the rows' `places` in their series.
 # * `outcome` (see outcome.R), `folds` (see folds.R), `seed` and `threads`.
 
 new_problem <- function(cases, outcome, folds, seed, threads) {

@@ -30,7 +30,9 @@ selfx.report <- function(model, file, title = paste("A model of", toString(model
     title = title, body = report_parts(model, resolve_threads(threads)),
     version = unname(getNamespaceVersion("selfX")), date = format(Sys.Date()), document_ = FALSE
   )
-  write_whole(file, function(draft) writeLines(enc2utf8(as.character(page)), draft, useBytes = TRUE))
+  write_whole(
+    file, function(draft) writeLines(enc2utf8(as.character(page)), draft, useBytes = TRUE)
+  )
 }
 
 report_parts <- function(model, threads) {

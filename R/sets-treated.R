@@ -47,7 +47,8 @@ spectrum_sets <- function(main, problem, design) {
     with_views(main, name, function(view) {
       view$cleaning$fenced <- setdiff(view$cleaning$fenced, run)
       c(view, list(spectrum = list(
-        places = match(run, view$columns), scatter = own[1] == 1, derivative = own[2], reach = own[3]
+        places = match(run, view$columns), scatter = own[1] == 1, derivative = own[2],
+        reach = own[3]
       )))
     })
   }
@@ -69,7 +70,8 @@ describe_treatments <- function(members) {
       done <- c("smoothed", "took the first derivative of", "took the second derivative of")
       paste0(
         "Found a spectrum of ", length(own$places), " inputs, ",
-        if (own$scatter) "corrected it for scatter (SNV), ", "and ", done[own$derivative + 1], " it."
+        if (own$scatter) "corrected it for scatter (SNV), ", "and ", done[own$derivative + 1],
+        " it."
       )
     }
   )

@@ -1,8 +1,8 @@
 # What is believed of the targets at some settings. A belief is a list with a function for each
-# target, of a table and of whether `drawn` values are wanted. It gives the outputs' `fit`; `measured`
-# draws of them, with a column for each draw; the `allowance` for a flattering point, in their
-# standard deviations and for a typical point; and whether a row is `outside`. The outputs of classes are the target and a
-# probability for each class.
+# target, of a table and of whether `drawn` values are wanted. It gives the outputs' `fit`;
+# `measured` draws of them, with a column for each draw; the `allowance` for a flattering point, in
+# their standard deviations and for a typical point; and whether a row is `outside`. The outputs of
+# classes are the target and a probability for each class.
 
 output_names <- function(model) {
   c(model$target, model$outcome$labels)
@@ -12,7 +12,9 @@ output_names <- function(model) {
 draw_probabilities <- function(model, count, seed) {
   first <- models_of(model)[[1]]
   correlations <- model$correlations %||% diag(1 + length(first$outcome$labels))
-  found <- rust("probabilities", list(count = count, correlations = correlations, seed = seed))$value
+  found <- rust(
+    "probabilities", list(count = count, correlations = correlations, seed = seed)
+  )$value
   if (has_targets(model)) lapply(asplit(found, 2), as.matrix) else list(found)
 }
 
@@ -28,7 +30,9 @@ model_belief <- function(model, probabilities, threads) {
     served <- serve_steady(steady, table, threads, drawn)
     named <- function(values) stats::setNames(list(values), model$target)
     fit <- served$value[, 1]
-    draws <- if (drawn) within_bounds(fit + tcrossprod(doubt * served$scales, scores), model$outcome)
+    draws <- if (drawn) {
+      within_bounds(fit + tcrossprod(doubt * served$scales, scores), model$outcome)
+    }
     list(fit = named(fit), measured = named(draws), allowance = allowance, outside = served$outside)
   }
 }
@@ -54,24 +58,31 @@ class_belief <- function(steady, probabilities, threads) {
   as_target <- function(numbers) {
     if (is_yes_or_no(model$outcome)) labels[numbers] == "TRUE" else labels[numbers]
   }
-  named <- function(class, shares) stats::setNames(c(list(as_target(class)), shares), output_names(model))
+  named <- function(class, shares) {
+    stats::setNames(c(list(as_target(class)), shares), output_names(model))
+  }
   function(table, drawn, doubt = 1) {
     served <- serve_steady(steady, table, threads, FALSE)
     fit <- unname(from_prediction(served$value, model$outcome))
     shares <- lapply(seq_along(labels), function(k) fit[, k])
-    believed <- list(fit = named(max.col(fit, "first"), shares), allowance = 0, outside = served$outside)
+    believed <- list(
+      fit = named(max.col(fit, "first"), shares), allowance = 0, outside = served$outside
+    )
     if (drawn) {
       odds <- lapply(seq_along(labels), function(k) {
         fit[, k] * exp(tcrossprod(rep_len(doubt, nrow(fit)), shocks[, k]))
       })
-      below <- lapply(Reduce(`+`, shares, accumulate = TRUE)[-length(labels)], outer, probabilities[, 1], `<`)
+      below <- lapply(
+        Reduce(`+`, shares, accumulate = TRUE)[-length(labels)], outer, probabilities[, 1], `<`
+      )
       believed$measured <- named(1 + Reduce(`+`, below), lapply(odds, `/`, Reduce(`+`, odds)))
     }
     believed
   }
 }
 
-# The parts of what the `belief` says of the `wanted` targets, joined. Those that are `drawn` get draws.
+# The parts of what the `belief` says of the `wanted` targets, joined. Those that are `drawn` get
+# draws.
 believe <- function(belief, table, wanted, drawn) {
   found <- unname(Map(function(own, name) own(table, name %in% drawn), belief[wanted], wanted))
   all_of <- function(part) do.call(c, lapply(found, `[[`, part))

@@ -1,8 +1,8 @@
-# The user's goals and conditions. Each has its `text`, and the `inputs` and `outputs` that it reads.
-# It is a function of `values`: a named list with a vector for each of those.
+# The user's goals and conditions. Each has its `text`, and the `inputs` and `outputs` that it
+# reads. It is a function of `values`: a named list with a vector for each of those.
 #
-# `known` says what names may stand for. It has `values` of the inputs and outputs in a few rows; the
-# names of the `inputs`; and the `models` of the targets.
+# `known` says what names may stand for. It has `values` of the inputs and outputs in a few rows;
+# the names of the `inputs`; and the `models` of the targets.
 
 as_formulas <- function(x, arg) {
   formulas <- if (inherits(x, "formula")) list(x) else x
@@ -84,7 +84,8 @@ read_condition <- function(code, env, known) {
   is_equality <- rlang::is_call(code, "==")
   if (is_equality && length(whole$outputs) > 0) {
     abort_selfx(
-      "argument", quote_names(whole$text), " in `subject` can never be sure to hold exactly. Give a ",
+      "argument", quote_names(whole$text),
+      " in `subject` can never be sure to hold exactly. Give a ",
       "range, or use `wanted`."
     )
   }
@@ -115,7 +116,9 @@ read_code <- function(code, env, known, arg, fits = is.numeric, kind = "a number
     }
   )
   if (!fits(tried) || length(tried) != rows || (length(used) == 0 && !missing(kind))) {
-    abort_selfx("formula", quote_names(text), " in `", arg, "` must give ", kind, " for each setting.")
+    abort_selfx(
+      "formula", quote_names(text), " in `", arg, "` must give ", kind, " for each setting."
+    )
   }
   same <- all.equal(attempt(suppressWarnings(c(at_once(known$values)))), tried, check.names = FALSE)
   compute <- if (isTRUE(same)) at_once else by_row
@@ -128,7 +131,7 @@ read_code <- function(code, env, known, arg, fits = is.numeric, kind = "a number
 check_known_names <- function(names, env, known, arg) {
   is_value <- function(name) !is.null(get0(name, env)) && !is.function(get0(name, env))
   columns <- unlist(lapply(known$models, function(own) c(own$offered, own$design$target$columns)))
-  unknown <- names[!vapply(names, is_value, TRUE) & !names %in% c("max", "min") | names %in% columns]
+  unknown <- names[!vapply(names, is_value, TRUE) | names %in% columns]
   if (length(unknown) > 0) {
     abort_selfx(
       "column", "`", arg, "` names ", quote_names(unknown), ". It can use ",

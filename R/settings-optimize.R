@@ -15,9 +15,9 @@
 #' each generation, and R computes your formulas on it, so they may use any function.
 #'
 #' @section Formulas:
-#' They may name the targets, the inputs and your own variables. For a target `log(y)`, both `log(y)`
-#' and `y` work. A class's name stands for its probability; `grade == "A"` does so in a goal, and in
-#' a condition asks for that class with probability `level`.
+#' They may name the targets, the inputs and your own variables. For a target `log(y)`, both
+#' `log(y)` and `y` work. A class's name stands for its probability; `grade == "A"` does so in a
+#' goal, and in a condition asks for that class with probability `level`.
 #'
 #' Conditions on inputs hold exactly, or there is an error. Those on targets hold together with
 #' probability `level`, for a single new measurement. A search favours the points where the model
@@ -26,8 +26,9 @@
 #' condition, and the closest settings are returned.
 #'
 #' @section Several goals:
-#' The result has the Pareto `front`: settings that no others beat on every goal. Each goal is scored
-#' from 0 at its worst on the front to 1 at its best, and [owa()] or `capacity` picks by those scores.
+#' The result has the Pareto `front`: settings that no others beat on every goal. Each goal is
+#' scored from 0 at its worst on the front to 1 at its best, and [owa()] or `capacity` picks by
+#' those scores.
 #'
 #' @param model A [selfx_model].
 #' @param maximize,minimize A one-sided formula, such as `~ strength` or `~ 0.11 * cement + 0.05 *
@@ -35,8 +36,8 @@
 #' @param wanted Named values of targets to come close to.
 #' @param subject A one-sided formula that must hold, such as `~ strength >= 35` or
 #'   `~ a + b + c == 1`, or a list of them.
-#' @param fixed Named values of inputs that cannot be set. A table of several rows gives an answer for
-#'   each.
+#' @param fixed Named values of inputs that cannot be set. A table of several rows gives an answer
+#'   for each.
 #' @param limits A named list of ranges or of allowed labels. The default is those of the data.
 #' @param level The probability with which the conditions on targets must hold.
 #' @param capacity How several goals are weighed, as in [choquet()], by their names.
@@ -48,7 +49,8 @@
 #' * `goals`: the value of each goal for those rows.
 #' * `front`, with several goals: such rows with their goals, for each row of `fixed` in turn.
 #'
-#' `plot()` takes the `type` `"front"`, or `"response"` for each input's effect around the first row.
+#' `plot()` takes the `type` `"front"`, or `"response"` for each input's effect around the first
+#' row.
 #' @seealso [model.suggest()] for the next experiments, and `vignette("settings")`.
 #' @export
 #' @examples
@@ -79,7 +81,8 @@ optimizing_task <- function(task, model, level) {
   used <- task$models[targets_in(items, task)]
   for (own in Filter(function(own) own$learner == "mean", used)) {
     abort_selfx(
-      "baseline", "The model of ", quote_names(own$target), " is only ", baseline_words(own$outcome),
+      "baseline", "The model of ", quote_names(own$target), " is only ",
+      baseline_words(own$outcome),
       ", so no settings change it. model.suggest() proposes runs to learn from."
     )
   }
@@ -112,7 +115,9 @@ optimum_score <- function(task) {
       0.1 * (believed$outside & !task$goes_beyond)
     list(
       points = points, losses = goal_losses(task$goals, table, believed$fit),
-      violations = ranked_violations(beyond, input_violations(task$inputs, table), judged$shortfalls),
+      violations = ranked_violations(
+        beyond, input_violations(task$inputs, table), judged$shortfalls
+      ),
       chances = judged$chances, reaches = reaches
     )
   }
@@ -143,7 +148,11 @@ best_settings <- function(task, n, capacity) {
   }
   front <- if (length(task$goals) > 1) finished(pool, seq_len(attr(pool, "leading")), task, score)
   pool <- front %||% bind_pools(c(list(pool), pools))
-  ranks <- if (is.null(front)) pool$losses[, 1] else -front_scores(front$losses, task$goals, capacity)
+  ranks <- if (is.null(front)) {
+    pool$losses[, 1]
+  } else {
+    -front_scores(front$losses, task$goals, capacity)
+  }
   rows <- order(pool$violations, ranks)[seq_len(sum(pool$violations == 0))]
   rows <- rows[spaced_rows(pool$points[rows, , drop = FALSE], task$axes, n)]
   list(task = task, best = finished(pool, rows, task, score), front = front)
@@ -180,7 +189,9 @@ unmet_conditions <- function(task) {
     table <- as_settings(best$points, task$space)
     fit <- believe(task$belief, table, targets_in(list(condition), task), NULL)$fit
     value <- if (is.null(condition$left)) NA_real_ else condition$left(c(table, fit))
-    data.frame(condition = condition$text, chance = best$chances[1], value, met = best$violations == 0)
+    data.frame(
+      condition = condition$text, chance = best$chances[1], value, met = best$violations == 0
+    )
   })
   do.call(rbind, found)
 }

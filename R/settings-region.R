@@ -52,7 +52,9 @@ exact_relations <- function(space) {
     centres <- attr(z, "scaled:center")[own]
     inputs <- names(space$levels)[numbers[own]]
     slack <- function(values) {
-      Reduce(`+`, Map(function(x, centre, slope) slope * (x - centre), values[inputs], centres, slopes))
+      Reduce(
+        `+`, Map(function(x, centre, slope) slope * (x - centre), values[inputs], centres, slopes)
+      )
     }
     list(inputs = inputs, slack = slack, scale = 100, is_equality = TRUE)
   })

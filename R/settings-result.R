@@ -12,10 +12,14 @@ new_selfx_settings <- function(answers, task, kind, level = NULL) {
   result <- rows_of("best")
   front <- rows_of("front")
   if (!is.null(front$settings)) {
-    result$front <- cbind(front$settings, front$goals[!names(front$goals) %in% names(front$settings)])
+    result$front <- cbind(
+      front$settings, front$goals[!names(front$goals) %in% names(front$settings)]
+    )
   }
   first <- answers[[1]]
-  aims <- lapply(task$goals, function(goal) data.frame(goal[c("name", "aim")], wanted = goal$wanted %||% NA))
+  aims <- lapply(
+    task$goals, function(goal) data.frame(goal[c("name", "aim")], wanted = goal$wanted %||% NA)
+  )
   structure(class = "selfx_settings", c(result, list(
     kind = kind, aims = do.call(rbind, aims), answers = length(answers), level = level,
     advice = advice_on(first), response = response_around(first$best$points[1, ], first$task)
@@ -47,7 +51,9 @@ describe_points <- function(pool, task) {
   if (has_classes(outcome)) fit[[1]] <- as_classes(as.character(fit[[1]]), outcome)
   codes <- ifelse(is_outside(pool$points, believed, task), statuses[["outside"]], statuses[["ok"]])
   columns <- c(table, fit, list(.chance = pool$chances[, 1], .status = as_status(codes)))
-  goals <- lapply(task$goals, function(goal) rep_len(goal$value(c(table, believed$fit)), nrow(table)))
+  goals <- lapply(
+    task$goals, function(goal) rep_len(goal$value(c(table, believed$fit)), nrow(table))
+  )
   list(
     settings = list2DF(stats::setNames(columns, make.unique(names(columns)))),
     goals = list2DF(stats::setNames(goals, pluck(task$goals, "name", "")))
@@ -74,12 +80,15 @@ advice_on <- function(answer) {
   chances <- best$chances[-1]
   conditions <- data.frame(
     text = pluck(c(task$targets, task$inputs), "text", ""), chance = c(chances, NA * slacks),
-    binds = c(chances < 1 - (1 - best$chances[1]) / 4 & best$chances[1] < task$level + 0.03, slacks < 0.01)
+    binds = c(
+      chances < 1 - (1 - best$chances[1]) / 4 & best$chances[1] < task$level + 0.03, slacks < 0.01
+    )
   )
   list(
     notes = input_notes(best$points, task, names(table)), conditions = conditions,
     expected = expected_outputs(believed, task), unmet = answer$unmet,
-    of_classes = has_classes(task$models[[1]]$outcome), at_edge = best$reaches > 0.98 * task$region$most,
+    of_classes = has_classes(task$models[[1]]$outcome),
+    at_edge = best$reaches > 0.98 * task$region$most,
     steady = any(vapply(task$models, function(model) uses_history(model$design), TRUE))
   )
 }
@@ -92,10 +101,14 @@ input_notes <- function(point, task, names) {
   end <- ifelse(point - lower < upper - point, "lowest", "highest")
   at_end <- pmin(point - lower, upper - point) <= 0.002 * (upper - lower)
   notes <- ifelse(searched %in% names(task$limits), "that `limits` allow", "in the data")
-  notes <- ifelse(at_end & lower < upper & lengths(task$space$levels) == 0, paste("the", end, notes), "")
+  notes <- ifelse(
+    at_end & lower < upper & lengths(task$space$levels) == 0, paste("the", end, notes), ""
+  )
   notes[searched %in% task$given] <- "fixed"
   beyond <- c(is_beyond(point, task$region))
-  notes[beyond] <- paste0(notes[beyond], ifelse(nzchar(notes[beyond]), ", and ", ""), "beyond the data")
+  notes[beyond] <- paste0(
+    notes[beyond], ifelse(nzchar(notes[beyond]), ", and ", ""), "beyond the data"
+  )
   stats::setNames(c(notes, "no effect found")[match(names, searched, length(searched) + 1)], names)
 }
 
@@ -121,7 +134,10 @@ response_around <- function(point, task) {
 }
 
 as_percent <- function(share) {
-  ifelse(share == 1, "over 99%", ifelse(share == 0, "under 1%", paste0(floor(1000 * share + 1e-6) / 10, "%")))
+  ifelse(
+    share == 1, "over 99%",
+    ifelse(share == 0, "under 1%", paste0(floor(1000 * share + 1e-6) / 10, "%"))
+  )
 }
 
 describe_unmet <- function(unmet, chance, level) {
@@ -129,7 +145,8 @@ describe_unmet <- function(unmet, chance, level) {
   with_level <- paste(" with a chance of", as_percent(level))
   if (nrow(failed) == 0) {
     return(paste0(
-      "No settings meet ", quote_names(unmet$condition), " together", with_level, ", although each ",
+      "No settings meet ", quote_names(unmet$condition), " together", with_level,
+      ", although each ",
       "can be met alone. The closest reach ", as_percent(chance), "."
     ))
   }

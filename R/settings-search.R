@@ -5,7 +5,9 @@
 first_points <- function(task) {
   runs <- task$space$runs
   runs <- runs[thin(nrow(runs), 400), , drop = FALSE]
-  args <- list(axes = task$axes, runs = runs, count = 200 + 10 * length(task$axes), seed = task$seed)
+  args <- list(
+    axes = task$axes, runs = runs, count = 200 + 10 * length(task$axes), seed = task$seed
+  )
   onto_equalities(rbind(rust("starts", args)$points, task$also_from), task)
 }
 
@@ -23,7 +25,8 @@ evolve_settings <- function(task, score, generations, seen = identity, tolerance
     pool <- take_rows(pool, step$kept)
     marks[number, ] <- c(pool$violations[size %/% 4], pool$losses[size %/% 4, 1])
     gains <- if (number > 10) marks[number - 10, ] - marks[number, ] else Inf
-    settled <- !several && all(abs(gains) <= c(1e-4, tolerance)) && (marks[number, 1] == 0 || number > 40)
+    settled <- !several && all(abs(gains) <= c(1e-4, tolerance)) &&
+      (marks[number, 1] == 0 || number > 40)
     if (settled || number == generations) break
     pool <- bind_pools(list(pool, seen(score(onto_equalities(step$children, task)))))
     show(number, generations)
@@ -52,7 +55,9 @@ onto_equalities <- function(points, task) {
     far <- if (length(open) > 0) rowSums(abs(gaps)) > 1e-12
     open <- open[far]
     if (length(open) == 0) break
-    args <- list(axes = task$axes, points = points[open, , drop = FALSE], gaps = gaps[far, , drop = FALSE])
+    args <- list(
+      axes = task$axes, points = points[open, , drop = FALSE], gaps = gaps[far, , drop = FALSE]
+    )
     slopes <- array(0, c(dim(args$points), ncol(gaps)))
     for (j in moving) {
       step <- 1e-4 * (task$axes[[j]]$upper - task$axes[[j]]$lower)
@@ -69,7 +74,11 @@ onto_equalities <- function(points, task) {
 input_misses <- function(conditions, table) {
   misses <- lapply(conditions, function(own) {
     slack <- rep_len(own$slack(table), nrow(table))
-    miss <- if (own$is_equality) abs(slack) / own$scale - 1e-10 else (slack < 0) * (1e-9 - slack / own$scale)
+    miss <- if (own$is_equality) {
+      abs(slack) / own$scale - 1e-10
+    } else {
+      (slack < 0) * (1e-9 - slack / own$scale)
+    }
     replace(pmax(miss, 0), is.na(miss), 100)
   })
   matrix(as.double(unlist(misses)), nrow(table))
@@ -98,7 +107,9 @@ goal_losses <- function(goals, table, fit) {
 
 # One number, in which leaving the region is worst, then breaking a condition on the inputs.
 ranked_violations <- function(region, inputs, targets) {
-  ifelse(region > 0, 2000 + region, ifelse(inputs > 0, 1000 + pmin(inputs, 999), pmin(targets, 999)))
+  ifelse(
+    region > 0, 2000 + region, ifelse(inputs > 0, 1000 + pmin(inputs, 999), pmin(targets, 999))
+  )
 }
 
 # Rounding leaves an equality off in its last digit, which a nudge to one input can mend.
@@ -116,7 +127,9 @@ exactly_equal <- function(point, task) {
       slack <- function(value) equality$slack(as_settings(replace(point, j, value), task$space))
       step <- 1e-4 * (axis$upper - axis$lower)
       value <- point[j] - slack(point[j]) * step / (slack(point[j] + step) - slack(point[j]))
-      near <- isTRUE(value >= axis$lower && value <= axis$upper && abs(value - point[j]) < step / 1e3)
+      near <- isTRUE(
+        value >= axis$lower && value <= axis$upper && abs(value - point[j]) < step / 1e3
+      )
       if (near && unmet(replace(point, j, value)) < unmet(point)) point[j] <- value
     }
   }
@@ -139,7 +152,11 @@ check_inputs_met <- function(best, task) {
     broken <- task$inputs[input_misses(task$inputs, table) > 0]
     if (length(broken) == 0) broken <- task$inputs
     nearest <- unlist(lapply(if (best$violations[1] < 2000) broken, function(own) {
-      if (!is.null(own$left)) paste0("the left side of ", quote_names(own$text), " is ", format_number(own$left(table), 5))
+      if (!is.null(own$left)) {
+        paste0(
+          "the left side of ", quote_names(own$text), " is ", format_number(own$left(table), 5)
+        )
+      }
     }))
     abort_selfx(
       "infeasible", "No settings ",

@@ -23,7 +23,9 @@ print.selfx_settings <- function(x, ...) {
     shown <- x$settings[names(x$settings) != ".chance" | nrow(x$advice$conditions) > 0]
     print_table(shown, 20, digits = 5)
   }
-  if (x$kind != "optimum") say("Add the results to the table, fit again, and ask for the next ones.")
+  if (x$kind != "optimum") {
+    say("Add the results to the table, fit again, and ask for the next ones.")
+  }
   invisible(x)
 }
 
@@ -31,19 +33,24 @@ print_advice <- function(x) {
   advice <- x$advice
   values <- vapply(x$settings[1, seq_along(advice$notes), drop = FALSE], format, "", digits = 7)
   notes <- ifelse(nzchar(advice$notes), paste0("(", advice$notes, ")"), "")
-  writeLines(trimws(paste(" ", format(clip_text(names(values), 40)), format(values), notes), "right"))
+  writeLines(
+    trimws(paste(" ", format(clip_text(names(values), 40)), format(values), notes), "right")
+  )
   expected <- advice$expected
   cat("\nExpect:\n")
   lines <- if (advice$of_classes) {
     paste0(quote_text(expected$output), " with a probability of ", format_number(expected$fit, 2))
   } else {
     paste0(
-      "`", expected$output, "` of ", format_number(expected$fit, 4), ", and nine times in ten from ",
+      "`", expected$output, "` of ", format_number(expected$fit, 4),
+      ", and nine times in ten from ",
       format_number(expected$lower, 4), " to ", format_number(expected$upper, 4)
     )
   }
   others <- x$goals[1, !names(x$goals) %in% names(x$settings), drop = FALSE]
-  lines <- c(lines, paste0("`", names(others), "` of ", format_number(unlist(others), 5), recycle0 = TRUE))
+  lines <- c(
+    lines, paste0("`", names(others), "` of ", format_number(unlist(others), 5), recycle0 = TRUE)
+  )
   for (line in lines) say(line, indent = 2)
   print_conditions(advice$conditions, x$settings$.chance[1])
   remarks <- advice_remarks(x)
@@ -56,7 +63,8 @@ print_conditions <- function(conditions, chance) {
   for (k in seq_len(nrow(conditions))) {
     own <- conditions[k, ]
     say(
-      quote_names(own$text), if (is.na(own$chance)) " holds" else paste(" has a chance of", as_percent(own$chance)),
+      quote_names(own$text),
+      if (is.na(own$chance)) " holds" else paste(" has a chance of", as_percent(own$chance)),
       if (own$binds) ", and binds", indent = 2
     )
   }
@@ -68,7 +76,7 @@ advice_remarks <- function(x) {
     if (x$settings$.status[1] == "outside") {
       "These settings lie outside the data, so the prediction may be far off."
     } else if (x$advice$at_edge) {
-      "These settings are at the edge of the combinations in the data. model.suggest() looks further."
+      "They are at the edge of the combinations in the data. model.suggest() looks further."
     },
     if (x$advice$steady) "The prediction is for these settings held steady.",
     if (!is.null(x$front)) {
@@ -83,10 +91,11 @@ plot.selfx_settings <- function(x, ...) {
 }
 
 #' @export
-autoplot.selfx_settings <- function(object, type = if (is.null(object$front)) "response" else "front", ...) {
+autoplot.selfx_settings <- function(object, type = NULL, ...) {
   check_no_dots(...)
   types <- c("response", if (!is.null(object$front)) "front")
-  if (check_choice(type, "type", types) == "front") plot_front(object) else plot_response(object)
+  type <- check_choice(type %||% types[length(types)], "type", types)
+  if (type == "front") plot_front(object) else plot_response(object)
 }
 
 plot_front <- function(x) {
@@ -100,10 +109,11 @@ plot_front <- function(x) {
     }))
   }
   single <- length(pairs) == 1
+  wrapped <- ggplot2::label_wrap_gen(30)
   ggplot2::ggplot(in_pairs(x$front), ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_point(colour = plot_colours[["main"]], size = 1) +
     ggplot2::geom_point(data = in_pairs(x$goals), colour = plot_colours[["accent"]], size = 3) +
-    (if (!single) ggplot2::facet_wrap("panel", scales = "free", labeller = ggplot2::label_wrap_gen(30))) +
+    (if (!single) ggplot2::facet_wrap("panel", scales = "free", labeller = wrapped)) +
     ggplot2::labs(
       title = "What one goal costs of another", subtitle = "Red: the chosen settings",
       x = if (single) labels[1], y = if (single) labels[2]
@@ -113,7 +123,9 @@ plot_front <- function(x) {
 
 plot_response <- function(x) {
   curves <- x$response
-  if (is.null(curves)) abort_selfx("data", "No number is free to move, so there is nothing to plot.")
+  if (is.null(curves)) {
+    abort_selfx("data", "No number is free to move, so there is nothing to plot.")
+  }
   for (part in c("input", "output")) {
     names <- unique(curves[[part]])
     curves[[part]] <- factor(curves[[part]], names, short_labels(names, 20))
@@ -125,13 +137,17 @@ plot_response <- function(x) {
   }
   ggplot2::ggplot(curves, ggplot2::aes(.data$value, .data$fit)) +
     ggplot2::geom_ribbon(
-      ggplot2::aes(ymin = .data$lower, ymax = .data$upper), fill = plot_colours[["main"]], alpha = 0.15
+      ggplot2::aes(ymin = .data$lower, ymax = .data$upper), fill = plot_colours[["main"]],
+      alpha = 0.15
     ) +
     ggplot2::geom_line(colour = plot_colours[["muted"]], linetype = "dotted") +
     ggplot2::geom_line(
-      ggplot2::aes(y = ifelse(.data$outside, NA_real_, .data$fit)), colour = plot_colours[["main"]], na.rm = TRUE
+      ggplot2::aes(y = ifelse(.data$outside, NA_real_, .data$fit)), colour = plot_colours[["main"]],
+      na.rm = TRUE
     ) +
-    ggplot2::geom_point(data = curves[curves$chosen, ], colour = plot_colours[["accent"]], size = 2) +
+    ggplot2::geom_point(
+      data = curves[curves$chosen, ], colour = plot_colours[["accent"]], size = 2
+    ) +
     panels +
     ggplot2::scale_x_continuous(n.breaks = 4) +
     ggplot2::labs(

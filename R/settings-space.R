@@ -104,7 +104,9 @@ read_fixed <- function(fixed, space) {
   check_settable(names(columns), space, "fixed")
   columns <- Map(read_setting, columns, names(columns), list(space), "fixed")
   gaps <- !vapply(columns, function(x) all(is.finite(x)), TRUE)
-  if (any(gaps)) abort_selfx("missing", "`fixed` lacks a value of ", quote_names(names(which(gaps))), ".")
+  if (any(gaps)) {
+    abort_selfx("missing", "`fixed` lacks a value of ", quote_names(names(which(gaps))), ".")
+  }
   lapply(seq_len(rows), function(row) lapply(columns, function(x) x[min(row, length(x))]))
 }
 
@@ -131,7 +133,9 @@ new_axes <- function(space, limits, fixed, smooth) {
     name <- names(space$levels)[j]
     given <- fixed[[name]] %||% limits[[name]]
     if (!is.null(space$levels[[j]])) {
-      choices <- as.double((if (is.character(space$levels[[j]])) given) %||% unique(space$runs[, j]))
+      choices <- as.double(
+        (if (is.character(space$levels[[j]])) given) %||% unique(space$runs[, j])
+      )
       return(list(lower = min(choices), upper = max(choices), choices = choices))
     }
     ends <- range(given %||% space$runs[, j])

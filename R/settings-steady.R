@@ -15,7 +15,9 @@ steady_model <- function(model, threads) {
     steady$feedback <- min(mean(moves) / step, 0.98)
   }
   # Feedback carries an error on and on. Where it nearly all comes back, the inputs alone say more.
-  errors <- lapply(list(model, model$fallback), function(own) own$metrics[[error_name(model$outcome)]])
+  errors <- lapply(
+    list(model, model$fallback), function(own) own$metrics[[error_name(model$outcome)]]
+  )
   without <- !is.null(model$fallback) &&
     (has_classes(model$outcome) || errors[[1]] / (1 - steady$feedback) > 2 * errors[[2]])
   if (without) list(model = model, predictor = model$fallback, feedback = 0) else steady
@@ -23,7 +25,9 @@ steady_model <- function(model, threads) {
 
 # The inputs of a design that settings supply.
 set_inputs <- function(design) {
-  setdiff(seq_along(design$inputs), c(inputs_with(design, "known"), inputs_with(design, "calendar")))
+  setdiff(
+    seq_along(design$inputs), c(inputs_with(design, "known"), inputs_with(design, "calendar"))
+  )
 }
 
 # As serve_rows(), and whether each row of the `table` is `outside` or has a `gap`.

@@ -1,8 +1,8 @@
 #' The next experiments to run
 #'
-#' Proposes the runs from which most is to be gained, from as few as ten past ones. Run them, add the
-#' results to your table, call [selfx()] again, and repeat. When you are done, [model.optimize()]
-#' gives the settings to use.
+#' Proposes the runs from which most is to be gained, from as few as ten past ones. Run them, add
+#' the results to your table, call [selfx()] again, and repeat. When you are done,
+#' [model.optimize()] gives the settings to use.
 #'
 #' Each run has the greatest expected improvement on the best so far, times the chance that the
 #' conditions on targets hold. It differs from all past runs, and takes account of those proposed
@@ -33,7 +33,9 @@ model.suggest <- function(model, maximize = NULL, minimize = NULL, wanted = NULL
   asked <- mget(c("maximize", "minimize", "wanted", "subject", "fixed", "limits"))
   task <- new_task(model, asked, resolve_threads(threads))
   if (length(names_in(c(task$goals, task$targets), "outputs")) == 0) {
-    abort_selfx("formula", "No goal or condition names a target, so no experiment can tell anything.")
+    abort_selfx(
+      "formula", "No goal or condition names a target, so no experiment can tell anything."
+    )
   }
   task$level <- 0.5
   task$region <- c(new_region(task$space, task$threads), loose = 1.3)
@@ -59,8 +61,12 @@ next_runs <- function(task, probabilities, n) {
     if (pool$violations[1] > 0) break
     pending <- rbind(pending, finished(pool, 1, own, score)$points)
   }
-  if (nrow(pending) == 0) abort_selfx("infeasible", "All the settings that are allowed have been run.")
-  if (nrow(pending) < n) note("Only ", count_of(nrow(pending), "run"), " can differ from the others.")
+  if (nrow(pending) == 0) {
+    abort_selfx("infeasible", "All the settings that are allowed have been run.")
+  }
+  if (nrow(pending) < n) {
+    note("Only ", count_of(nrow(pending), "run"), " can differ from the others.")
+  }
   task <- believing(pending[0, , drop = FALSE])
   best <- improvement_score(task, pending[0, , drop = FALSE], rep(1, length(task$goals)))(pending)
   list(task = task, best = best)
@@ -100,12 +106,15 @@ improvement_score <- function(task, pending, weights) {
     gains <- rust("improvement", list(losses = combined(own$table, own$true), best = best))$value
     chances <- pmax(own$chances[, 1], 1e-4 / (1 + own$shortfalls)^4)
     reaches <- reach_of(points, task$region, task$space)
-    beyond <- pmax(reaches - task$region$loose * task$region$most, 0) + input_violations(task$relations, own$table)
+    beyond <- pmax(reaches - task$region$loose * task$region$most, 0) +
+      input_violations(task$relations, own$table)
     crowding <- pmax(0.004 - nearest_points(points, runs, task$axes)$distances, 0) +
       pmax(0.03 - nearest_points(points, pending, task$axes)$distances, 0)
     list(
-      points = points, losses = cbind(ifelse(gains > 0, -log(abs(gains)), 100 - gains) - log(chances)),
-      violations = ranked_violations(beyond, own$broken, crowding), chances = own$chances, reaches = reaches
+      points = points,
+      losses = cbind(ifelse(gains > 0, -log(abs(gains)), 100 - gains) - log(chances)),
+      violations = ranked_violations(beyond, own$broken, crowding), chances = own$chances,
+      reaches = reaches
     )
   }
 }

@@ -37,10 +37,14 @@ surrogate_of <- function(model, probabilities, task) {
       }
     })
   }
-  named <- function(values) stats::setNames(list(within_bounds(values, model$outcome)), model$target)
+  named <- function(values) {
+    stats::setNames(list(within_bounds(values, model$outcome)), model$target)
+  }
   function(pending) {
     function(table, drawn) {
-      found <- ask(in_cube(as_points(table, space)), pending, scores, if (drawn) scores else numeric())
+      found <- ask(
+        in_cube(as_points(table, space)), pending, scores, if (drawn) scores else numeric()
+      )
       c(lapply(found[c("fit", "true", "measured")], named), list(allowance = 0, outside = FALSE))
     }
   }

@@ -20,14 +20,17 @@ new_task <- function(model, asked, threads) {
 }
 
 model_columns <- function(models) {
-  unique(unlist(lapply(models, function(own) columns_of(own$design$inputs[set_inputs(own$design)]))))
+  unique(
+    unlist(lapply(models, function(own) columns_of(own$design$inputs[set_inputs(own$design)])))
+  )
 }
 
 check_settable_model <- function(models, space) {
   lost <- setdiff(model_columns(models), names(space$levels))
   if (length(lost) > 0 || length(space$levels) == 0) {
     abort_selfx(
-      "column", "The model has kept no values of ", if (length(lost) > 0) quote_names(lost) else "its inputs",
+      "column", "The model has kept no values of ",
+      if (length(lost) > 0) quote_names(lost) else "its inputs",
       " to search among. Fit it again, with one column for each input."
     )
   }

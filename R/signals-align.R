@@ -5,8 +5,8 @@
 #'
 #' @section What a row holds:
 #' Each tag's latest reading at the row's time, and never a later one. Status text such as
-#' `"Bad Input"` gives `NA` until the next reading. Different numbers of one tag at one time count as
-#' their mean. Tags and columns of labels are carried along as text.
+#' `"Bad Input"` gives `NA` until the next reading. Different numbers of one tag at one time count
+#' as their mean. Tags and columns of labels are carried along as text.
 #'
 #' How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
 #' regularly expires after 3.5 of its steps. A tag that reports on change holds; once it has 30
@@ -36,7 +36,8 @@
 #' @examples
 #' export <- data.frame(
 #'   stamp = paste("2024-03-01", c("08:00", "08:01", "08:02", "08:03", "08:00", "08:02")),
-#'   tag = rep(c("flow", "valve"), c(4, 2)), value = c("7.1", "7.3", "Bad Input", "7.2", "open", "shut")
+#'   tag = rep(c("flow", "valve"), c(4, 2)),
+#'   value = c("7.1", "7.3", "Bad Input", "7.2", "open", "shut")
 #' )
 #' samples <- data.frame(stamp = "2024-03-01 08:01:10", purity = 98.2)
 #' signals.align(export, "stamp", tag = "tag", value = "value", lab = samples)
@@ -91,7 +92,8 @@ check_export_columns <- function(names) {
 # NULL if the times are plain numbers.
 export_zone <- function(exports, tz) {
   clocks <- lapply(exports, `[[`, "clock")
-  plain <- lengths(lapply(clocks, `[[`, "seconds")) == 0 & lengths(lapply(clocks, `[[`, "numbers")) > 0
+  plain <- lengths(lapply(clocks, `[[`, "seconds")) == 0 &
+    lengths(lapply(clocks, `[[`, "numbers")) > 0
   if (all(plain)) {
     return(NULL)
   }
@@ -116,7 +118,9 @@ timed_sources <- function(exports, zone) {
   times <- lapply(exports, function(own) {
     own$clock$numbers %||% clock_instants(own$clock, zone, own$series)
   })
-  sources <- Map(exports, times, f = function(own, times) lapply(own$sources, c, list(times = times)))
+  sources <- Map(
+    exports, times, f = function(own, times) lapply(own$sources, c, list(times = times))
+  )
   untimed <- sum(vapply(times, function(own) if (anyNA(own)) sum(is.na(own)) else 0L, 0L))
   sample <- unlist(lapply(times, function(own) own[thin(length(own), 2000)]))
   c(shared_tags(do.call(c, sources)), list(untimed = untimed, sample = sample[is.finite(sample)]))

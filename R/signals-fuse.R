@@ -10,15 +10,17 @@
 #'
 #' @param data A table whose rows are in time order.
 #' @param varsINPUT The names of 2 to 50 sensors. The default is every numeric column.
-#' @return A list with the `value` of each row; each sensor's `trust`, which is its mean share in the
-#'   values; and its latest `offset` and `noise`. `predict()` gives the values of the rows that follow,
-#'   and `update()` moves past them. `tidy()` has a row for each sensor, and `plot()` draws the
-#'   readings, the value and the shares.
+#' @return A list with the `value` of each row; each sensor's `trust`, which is its mean share in
+#'   the values; and its latest `offset` and `noise`. `predict()` gives the values of the rows that
+#'   follow, and `update()` moves past them. `tidy()` has a row for each sensor, and `plot()` draws
+#'   the readings, the value and the shares.
 #' @export
 #' @examples
 #' set.seed(1)
 #' level <- sin(1:300 / 20)
-#' gauges <- data.frame(sapply(c(a = 0.05, b = 0.05, c = 0.4), function(sd) level + rnorm(300, sd = sd)))
+#' gauges <- data.frame(
+#'   sapply(c(a = 0.05, b = 0.05, c = 0.4), function(sd) level + rnorm(300, sd = sd))
+#' )
 #' gauges$a[150:220] <- gauges$a[150]
 #' fused <- signals.fuse(gauges)
 #' fused
@@ -49,7 +51,9 @@ with_fused <- function(fusion, x) {
   parts <- list(
     value = found$value, trust = named(proportions(found$totals)), offset = named(found$offset),
     noise = named(sqrt(found$variance)), state = found$state,
-    shown = list(rows = rows, x = x[rows, , drop = FALSE], shares = found$shares[rows, , drop = FALSE])
+    shown = list(
+      rows = rows, x = x[rows, , drop = FALSE], shares = found$shares[rows, , drop = FALSE]
+    )
   )
   sealed(replace(fusion, names(parts), parts))
 }
@@ -84,7 +88,9 @@ tidy.selfx_fusion <- function(x, ...) {
 
 #' @export
 print.selfx_fusion <- function(x, ...) {
-  say("Fused ", count_of(length(x$variables), "sensor"), " in ", count_of(length(x$value), "row"), ".")
+  say(
+    "Fused ", count_of(length(x$variables), "sensor"), " in ", count_of(length(x$value), "row"), "."
+  )
   print_table(tidy(x), 50)
   invisible(x)
 }

@@ -1,16 +1,16 @@
 #' Find and measure peaks
 #'
-#' Finds the peaks of a trace, such as a chromatogram or a spectrum, on a sloping and noisy baseline.
-#' There is nothing to tune.
+#' Finds the peaks of a trace, such as a chromatogram or a spectrum, on a sloping and noisy
+#' baseline. There is nothing to tune.
 #'
 #' A peak is a place where the trace bends down, at any scale, by more than its noise would anywhere
 #' in so many points. A flat or clipped top is one peak, at its centre. Peaks are measured above a
 #' baseline that joins their flanks. Up to 12 are also fitted with the `shape`, and the fit's values
 #' are used where it leaves only noise.
 #'
-#' `separate = TRUE` always fits, up to 30 neighbouring peaks together with a polynomial baseline. It
-#' adds a peak wherever that explains clearly more, so it resolves shoulders and peaks that show as one
-#' maximum. A wrong `shape` then gives extra peaks, so look at the plot.
+#' `separate = TRUE` always fits, up to 30 neighbouring peaks together with a polynomial baseline.
+#' It adds a peak wherever that explains clearly more, so it resolves shoulders and peaks that show
+#' as one maximum. A wrong `shape` then gives extra peaks, so look at the plot.
 #'
 #' @param y The trace's values. Missing ones are skipped.
 #' @param x Their positions.
@@ -21,9 +21,9 @@
 #'   `separate`, hidden ones are added.
 #' @inheritParams modeling.owa
 #' @return A data frame with a row for each peak, in the order of `x`: its `position`, its `height`
-#'   above the baseline, its `width` at half height, its `area`, and its `prominence` over the valleys
-#'   beside it. `separate` adds the standard errors of the first four, such as `position_se`.
-#'   `plot()` draws the trace, the baseline and each fitted peak.
+#'   above the baseline, its `width` at half height, its `area`, and its `prominence` over the
+#'   valleys beside it. `separate` adds the standard errors of the first four, such as
+#'   `position_se`. `plot()` draws the trace, the baseline and each fitted peak.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -121,19 +121,25 @@ autoplot.selfx_peaks <- function(object, ...) {
   curves <- stats::setNames(as.data.frame(attr(object, "curves")), c("peak", "x", "y"))
   baseline <- curves[curves$peak == 0, ]
   tops <- data.frame(x = as.double(object$position), y = object$height)
-  if (nrow(tops) > 0) tops$y <- tops$y + stats::approx(baseline[-1], NULL, tops$x, ties = mean, rule = 2)$y
+  if (nrow(tops) > 0) {
+    tops$y <- tops$y + stats::approx(baseline[-1], NULL, tops$x, ties = mean, rule = 2)$y
+  }
   ggplot2::ggplot(
     data.frame(x = trace$x[rows] %||% rows, y = trace$y[rows]), ggplot2::aes(.data$x, .data$y)
   ) +
     ggplot2::geom_line(colour = plot_colours[["muted"]], linewidth = 0.3) +
-    ggplot2::geom_line(data = baseline[rep(nrow(baseline) > 1, nrow(baseline)), ], linetype = "dashed") +
+    ggplot2::geom_line(
+      data = baseline[rep(nrow(baseline) > 1, nrow(baseline)), ], linetype = "dashed"
+    ) +
     ggplot2::geom_line(
       ggplot2::aes(group = .data$peak), curves[curves$peak > 0, ], colour = plot_colours[["main"]]
     ) +
     ggplot2::geom_point(data = tops, colour = plot_colours[["accent"]]) +
     ggplot2::labs(
       title = count_of(nrow(object), "peak"), x = NULL, y = NULL,
-      subtitle = paste0("Dashed: the baseline.", if (any(curves$peak > 0)) " Blue: each fitted peak.")
+      subtitle = paste0(
+        "Dashed: the baseline.", if (any(curves$peak > 0)) " Blue: each fitted peak."
+      )
     ) +
     plot_theme()
 }

@@ -1,5 +1,5 @@
-# The readings of one table of an export. A source is as core/src/signals/align.rs takes it, but with
-# the names of its `tags`, and for each its `labels` or NULL.
+# The readings of one table of an export. A source is as core/src/signals/align.rs takes it, but
+# with the names of its `tags`, and for each its `labels` or NULL.
 
 # The `clock` and the `sources` of a table, which is long if it has the columns `tag` and `value`.
 read_export <- function(table, names, format, arg) {

@@ -5,7 +5,8 @@
 #' * `step_selfx_clean()` removes empty and constant columns, reads numbers that are stored as text,
 #'   and puts the training mean in place of gaps, sentinels and outliers, as
 #'   [outliers.missing.treatment()] does.
-#' * `step_selfx_normalize()` gives each column the normalisation that [normalization.owa()] chooses.
+#' * `step_selfx_normalize()` gives each column the normalisation that [normalization.owa()]
+#'   chooses.
 #' * `step_selfx_pca_fa()` and `step_selfx_relief()` keep the `k` of the selected columns that
 #'   [pca.fa.owa()] or [relief.owa()] rank first.
 #'
@@ -18,8 +19,8 @@
 #' @param k How many columns to keep.
 #' @param outcome The name of the target, by default the recipe's outcome.
 #' @param skip,id As in any step.
-#' @return The recipe with the step. `tidy()` of a step gives its `terms`, and once it is trained what
-#'   it learned of each.
+#' @return The recipe with the step. `tidy()` of a step gives its `terms`, and once it is trained
+#'   what it learned of each.
 #' @export
 #' @examplesIf rlang::is_installed("recipes")
 #' recipes::recipe(Ozone ~ ., na.omit(airquality)) |>
@@ -27,19 +28,22 @@
 #'   step_selfx_relief(recipes::all_predictors(), k = 2) |>
 #'   recipes::prep() |>
 #'   recipes::bake(airquality[4:6, -1])
-step_selfx_clean <- function(recipe, ..., threshold = 3, skip = FALSE, id = recipes::rand_id("selfx_clean")) {
+step_selfx_clean <- function(recipe, ..., threshold = 3, skip = FALSE,
+                             id = recipes::rand_id("selfx_clean")) {
   add_selfx_step(recipe, "clean", rlang::enquos(...), skip, id, threshold = threshold)
 }
 
 #' @rdname step_selfx_clean
 #' @export
-step_selfx_normalize <- function(recipe, ..., orness = 0.4, skip = FALSE, id = recipes::rand_id("selfx_normalize")) {
+step_selfx_normalize <- function(recipe, ..., orness = 0.4, skip = FALSE,
+                                 id = recipes::rand_id("selfx_normalize")) {
   add_selfx_step(recipe, "normalize", rlang::enquos(...), skip, id, orness = orness)
 }
 
 #' @rdname step_selfx_clean
 #' @export
-step_selfx_pca_fa <- function(recipe, ..., k = 3, orness = 0.4, skip = FALSE, id = recipes::rand_id("selfx_pca_fa")) {
+step_selfx_pca_fa <- function(recipe, ..., k = 3, orness = 0.4, skip = FALSE,
+                              id = recipes::rand_id("selfx_pca_fa")) {
   add_selfx_step(recipe, "pca_fa", rlang::enquos(...), skip, id, k = k, orness = orness)
 }
 
@@ -47,7 +51,9 @@ step_selfx_pca_fa <- function(recipe, ..., k = 3, orness = 0.4, skip = FALSE, id
 #' @export
 step_selfx_relief <- function(recipe, ..., k = 3, orness = 0.4, outcome = NULL, skip = FALSE,
                               id = recipes::rand_id("selfx_relief")) {
-  add_selfx_step(recipe, "relief", rlang::enquos(...), skip, id, k = k, orness = orness, outcome = outcome)
+  add_selfx_step(
+    recipe, "relief", rlang::enquos(...), skip, id, k = k, orness = orness, outcome = outcome
+  )
 }
 
 # A trained step has the `table` that tidy() gives, the `removals`, and what else it has `learned`.
@@ -61,7 +67,7 @@ add_selfx_step <- function(recipe, method, terms, skip, id, ...) {
 }
 
 #' @exportS3Method recipes::prep
-prep.step_selfx <- function(x, training, info = NULL, ...) {
+prep.step_selfx <- function(x, training, info = NULL, ...) { # nolint: object_name.
   names <- unname(recipes::recipes_eval_select(x$terms, training, info))
   table <- as_table(training)
   found <- if (length(names) == 0) {
@@ -70,7 +76,10 @@ prep.step_selfx <- function(x, training, info = NULL, ...) {
     learn_cleaning(table[names], check_number(x$threshold, "threshold", 0))
   } else if (x$method == "normalize") {
     learned <- normalization.owa(table[names], x$orness)
-    list(learned = learned, table = data.frame(terms = learned$variables, tidy(learned)[c("method", "lambda")]))
+    list(
+      learned = learned,
+      table = data.frame(terms = learned$variables, tidy(learned)[c("method", "lambda")])
+    )
   } else {
     learn_selection(x, table, names, x$outcome %||% info$variable[info$role %in% "outcome"])
   }
@@ -97,13 +106,15 @@ learn_cleaning <- function(table, threshold) {
   numeric <- pluck(read$readers, "kind", "") == "number" & !removed
   x <- values_matrix(read$columns[numeric], nrow(table))
   found <- rust("outliers", list(x = x, threshold = threshold), threads)$columns
-  learned <- data.frame(terms = names(table), removed, lower = NA_real_, upper = NA_real_, mean = NA_real_)
+  learned <- data.frame(
+    terms = names(table), removed, lower = NA_real_, upper = NA_real_, mean = NA_real_
+  )
   for (part in c("lower", "upper", "mean")) learned[[part]][numeric] <- pluck(found, part, 0)
   list(table = learned, removals = names(table)[removed], learned = read$readers[numeric])
 }
 
 #' @exportS3Method recipes::bake
-bake.step_selfx <- function(object, new_data, ...) {
+bake.step_selfx <- function(object, new_data, ...) { # nolint: object_name.
   if (object$method == "normalize" && !is.null(object$learned)) {
     return(stats::predict(object$learned, new_data))
   }
@@ -118,7 +129,8 @@ bake.step_selfx <- function(object, new_data, ...) {
 #' @export
 print.step_selfx <- function(x, width = max(20, options()$width - 30), ...) {
   titles <- c(
-    clean = "Cleaning of ", normalize = "Normalisation by OWA of ", relief = "Selection by RELIEF among ",
+    clean = "Cleaning of ", normalize = "Normalisation by OWA of ",
+    relief = "Selection by RELIEF among ",
     pca_fa = "Selection by PCA and factor analysis among "
   )
   recipes::print_step(x$table$terms, x$terms, x$trained, titles[[x$method]], width)
@@ -132,12 +144,12 @@ tidy.step_selfx <- function(x, ...) {
 }
 
 #' @exportS3Method generics::required_pkgs
-required_pkgs.step_selfx <- function(x, ...) {
+required_pkgs.step_selfx <- function(x, ...) { # nolint: object_name.
   "selfX"
 }
 
 #' @exportS3Method generics::tunable
-tunable.step_selfx <- function(x, ...) {
+tunable.step_selfx <- function(x, ...) { # nolint: object_name.
   parameters <- list(
     k = list(pkg = "dials", fun = "num_terms", range = c(1L, 10L)),
     orness = list(pkg = "selfX", fun = "selfx_orness"),
@@ -145,6 +157,7 @@ tunable.step_selfx <- function(x, ...) {
   )
   own <- intersect(names(parameters), names(x))
   tibble::tibble(
-    name = own, call_info = unname(parameters[own]), source = "recipe", component = "step_selfx", component_id = x$id
+    name = own, call_info = unname(parameters[own]), source = "recipe", component = "step_selfx",
+    component_id = x$id
   )
 }

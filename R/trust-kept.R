@@ -1,6 +1,6 @@
 # The rows that a model keeps. `kept` has their `x` and `y`, and perhaps `weights`, `times` and
-# `groups`; their `folds`; how many are `unseen` by the members; and for each group the time `before`
-# which all rows were seen.
+# `groups`; their `folds`; how many are `unseen` by the members; and for each group the time
+# `before` which all rows were seen.
 
 kept_cases <- function(kept) {
   Filter(Negate(is.null), kept[intersect(c("x", "y", "weights", "times", "groups"), names(kept))])

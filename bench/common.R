@@ -97,6 +97,8 @@ python_peer <- function(script, numbers, arguments) {
   on.exit(unlink(file))
   writeBin(as.double(numbers), file)
   # R's library path would make Python load another Python's library.
-  said <- system2(".build/python/bin/python", c(script, file, arguments), TRUE, env = "LD_LIBRARY_PATH=")
+  said <- system2(
+    ".build/python/bin/python", c(script, file, arguments), TRUE, env = "LD_LIBRARY_PATH="
+  )
   scan(text = said, quiet = TRUE)
 }

@@ -1,4 +1,5 @@
-# 12 random runs and five rounds of four, beside scikit-optimize: Rscript bench/experiments.R [SEEDS]
+# 12 random runs and five rounds of four, beside scikit-optimize: Rscript bench/experiments.R
+# [SEEDS]
 
 source("bench/common.R")
 source("bench/processes.R")
@@ -27,6 +28,13 @@ reactor$least <- least_of(reactor)
 processes <- list(Branin = branin, `Hartmann-6` = hartmann, reactor = reactor)
 seeds <- seq_len(as.integer(c(commandArgs(trailingOnly = TRUE), 15)[1]))
 for (name in names(processes)) {
-  found <- sapply(c(ours, peer), function(own) median(sapply(seeds, shortfall, processes[[name]], own)))
-  cat(sprintf("%-10s median shortfall %.4f, peer %.4f, ratio %.2f\n", name, found[1], found[2], found[1] / found[2]))
+  found <- sapply(
+    c(ours, peer), function(own) median(sapply(seeds, shortfall, processes[[name]], own))
+  )
+  cat(
+    sprintf(
+      "%-10s median shortfall %.4f, peer %.4f, ratio %.2f\n", name, found[1], found[2],
+      found[1] / found[2]
+    )
+  )
 }

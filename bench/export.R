@@ -12,7 +12,8 @@ for (learners in list(NULL, "ridge", "gbm", "gp")) {
   in_r <- function(rows) suppressWarnings(predict(model, rows, "prediction", threads = 2))
   one <- timed(function() for (k in 1:200) in_r(new[1, ]))$seconds / 200
   cat(sprintf(
-    "%-7s %.1f MB; one row %.2f ms, R %.2f ms; 100,000 rows %.2f s, R %.2f s\n", c(learners, "blend")[1],
+    "%-7s %.1f MB; one row %.2f ms, R %.2f ms; 100,000 rows %.2f s, R %.2f s\n",
+    c(learners, "blend")[1],
     file.size(file) / 2^20, 1000 * peer[1], 1000 * one, peer[2], timed(function() in_r(new))$seconds
   ))
 }

@@ -12,7 +12,9 @@ hard <- function(n, kind = 1) {
     2 * step(1, 0.5) + x[, 2] * x[, 3] + sin(2 * x[, 4]) * step(5, 0) + abs(x[, 6] - x[, 7]) +
       step(8, -1) * step(9, 1) * x[, 10] + 0.3 * floor(2 * x[, 11])
   } else {
-    rowSums(sapply(1:12, function(j) step(j, j / 8 - 0.8) * step(j + 3, 0) * (j %% 3 + x[, j + 6]))) +
+    rowSums(
+      sapply(1:12, function(j) step(j, j / 8 - 0.8) * step(j + 3, 0) * (j %% 3 + x[, j + 6]))
+    ) +
       tanh(rowSums(x[, 1:6]))
   }
   data.frame(x, y = y + rnorm(n, sd = 0.4))
@@ -32,11 +34,14 @@ for (n in as.numeric(commandArgs(trailingOnly = TRUE))) {
     d <- hard(n + test_rows, kind)
     peer <- lightgbm(d, num_leaves = 127, num_threads = 2)
     model <- NULL
-    memory <- extra_memory(function() cpu <<- cpu_seconds(model <<- selfx(y ~ ., d[1:n, ], threads = 2)))
+    memory <- extra_memory(
+      function() cpu <<- cpu_seconds(model <<- selfx(y ~ ., d[1:n, ], threads = 2))
+    )
     error <- rmse(d$y[-(1:n)], suppressWarnings(predict(model, d[-(1:n), ])))
     cat(sprintf(
-      "%d x 20, target %d: error %.3f of LightGBM's (reported / true %.2f), CPU %.1f s / %.1f s, peak %.0f MB\n",
-      n, kind, error / peer[["error"]], model$metrics[["RMSE"]] / error, cpu, peer[["cpu"]], memory[["peak"]]
+      "%d x 20, target %d: error / peer %.3f, reported / true %.2f, CPU %.1f / %.1f s, %.0f MB\n",
+      n, kind, error / peer[["error"]], model$metrics[["RMSE"]] / error, cpu, peer[["cpu"]],
+      memory[["peak"]]
     ))
   }
 }
@@ -51,7 +56,14 @@ alone <- function(d, learner, options, classes = 0L, threads = 2) {
   found <- timed(function() selfX:::fit_members(list(member), problem), 1)
   predicted <- selfX:::predict_members(found$value, x[-train, ], threads)
   y <- d$y[-train]
-  c(found, error = if (classes == 0) rmse(y, predicted) else -mean(log(predicted[cbind(seq_along(y), y + 1)])))
+  c(
+    found,
+    error = if (classes == 0) {
+      rmse(y, predicted)
+    } else {
+      -mean(log(predicted[cbind(seq_along(y), y + 1)]))
+    }
+  )
 }
 
 in_classes <- function(d) transform(d, y = findInterval(d$y, quantile(d$y, 1:3 / 4)) + 0)
@@ -76,7 +88,13 @@ for (n in c(5000, 200000)) {
 d <- in_classes(hard(4000 + test_rows))
 ours <- alone(d, "rf_classes", list(node_size = 10), 4L, 1)
 peer <- timed(times = 1, function() {
-  ranger::ranger(x = d[1:4000, 1:20], y = factor(d$y[1:4000]), probability = TRUE, num.threads = 1, oob.error = FALSE)
+  ranger::ranger(
+    x = d[1:4000, 1:20], y = factor(d$y[1:4000]), probability = TRUE, num.threads = 1,
+    oob.error = FALSE
+  )
 })
 found <- predict(peer$value, d[-(1:4000), ])$predictions[cbind(1:test_rows, d$y[-(1:4000)] + 1)]
-report_ratio("Forest of classes", ours, peer, sprintf("error %.3f against %.3f", ours$error, -mean(log(found + 1e-4))))
+report_ratio(
+  "Forest of classes", ours, peer,
+  sprintf("error %.3f against %.3f", ours$error, -mean(log(found + 1e-4)))
+)

@@ -3,14 +3,18 @@
 branin <- list(
   limits = list(x1 = c(-5, 10), x2 = c(0, 15)), least = 0.397887,
   truth = function(d) {
-    (d$x2 - 5.1 / (4 * pi^2) * d$x1^2 + 5 / pi * d$x1 - 6)^2 + 10 * (1 - 1 / (8 * pi)) * cos(d$x1) + 10
+    (d$x2 - 5.1 / (4 * pi^2) * d$x1^2 + 5 / pi * d$x1 - 6)^2 + 10 * (1 - 1 / (8 * pi)) * cos(d$x1) +
+      10
   }
 )
 
 hartmann <- list(
   limits = setNames(rep(list(0:1), 6), paste0("x", 1:6)), least = -3.32237,
   truth = function(d) {
-    steep <- c(10, 3, 17, 3.5, 1.7, 8, 0.05, 10, 17, 0.1, 8, 14, 3, 3.5, 1.7, 10, 17, 8, 17, 8, 0.05, 10, 0.1, 14)
+    steep <- c(
+      10, 3, 17, 3.5, 1.7, 8, 0.05, 10, 17, 0.1, 8, 14, 3, 3.5, 1.7, 10, 17, 8, 17, 8, 0.05, 10,
+      0.1, 14
+    )
     centres <- 1e-4 * c(
       1312, 1696, 5569, 124, 8283, 5886, 2329, 4135, 8307, 3736, 1004, 9991,
       2348, 1451, 3522, 2883, 3047, 6650, 4047, 8828, 8732, 5743, 1091, 381
@@ -50,7 +54,9 @@ least_of <- function(process, loss = process$truth) {
 # These also have a `cost`, the `least` value that the target must have, and its `noise`.
 mixes <- list(
   limits = list(cement = c(150, 450), slag = c(0, 200), water = c(140, 220), days = c(7, 56)),
-  truth = function(d) 19 * ((d$cement + 0.6 * d$slag) / d$water)^1.1 * (d$days / (6 + 0.8 * d$days)),
+  truth = function(d) {
+    19 * ((d$cement + 0.6 * d$slag) / d$water)^1.1 * (d$days / (6 + 0.8 * d$days))
+  },
   cost = ~ 20 + 0.11 * cement + 0.05 * slag + 0.1 * days - 0.03 * water, least = 40, noise = 1.5
 )
 oven <- list(

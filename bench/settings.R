@@ -37,7 +37,8 @@ front_share <- function(model, process) {
   dense <- dense[predict(model, dense, type = "status") == "ok", ]
   y <- predict(model, dense)
   corner <- c(max(cost_of(process, front)), min(front$y))
-  hypervolume(cost_of(process, front), front$y, corner) / hypervolume(cost_of(process, dense), y, corner)
+  hypervolume(cost_of(process, front), front$y, corner) /
+    hypervolume(cost_of(process, dense), y, corner)
 }
 
 # DEoptim runs until it comes within 0.1% of the target's range of our optimum.
@@ -62,7 +63,7 @@ for (name in names(processes)) {
   found <- do.call(rbind, lapply(models, cheapest, process))
   chances <- pnorm(process$truth(found), process$least, process$noise)
   cat(sprintf(
-    "%-6s mean holds %.0f%%, true chance %.3f (at least 0.9 in %.0f%%), cost / least %.3f, front %.3f\n",
+    "%-6s mean holds %.0f%%, chance %.3f (0.9 in %.0f%%), cost / least %.3f, front %.3f\n",
     name, 100 * mean(chances > 0.5), mean(chances), 100 * mean(chances >= 0.9),
     mean(cost_of(process, found)) / true_cost(process), front_share(models[[1]], process)
   ))

@@ -16,7 +16,9 @@ peer <- function() {
   matrix(joined$value, length(grid))
 }
 memory <- extra_memory(ours)[["extra"]] / (as.double(object.size(readings)) / 2^20)
-report_ratio("10 million readings", timed(ours), timed(peer), sprintf("memory %.1f of the input", memory))
+report_ratio(
+  "10 million readings", timed(ours), timed(peer), sprintf("memory %.1f of the input", memory)
+)
 
 ratios <- replicate(20, {
   truth <- 3 * c(stats::filter(rnorm(2000, sd = 0.14), 0.99, "recursive"))
@@ -43,14 +45,18 @@ for (noise in c(0.05, 0.3, 1, 2)) {
     c(sum(colSums(abs(outer(found, own[1:14], `-`)) <= 6) > 0), length(found) + 14)
   }))
   peer <- python_peer("bench/peer_peaks.py", traces, c(30, 14))
-  cat(sprintf("Peaks in noise of %.2f: F1 %.3f, scipy %.3f\n", noise, 2 * counts[1] / counts[2], peer))
+  cat(
+    sprintf("Peaks in noise of %.2f: F1 %.3f, scipy %.3f\n", noise, 2 * counts[1] / counts[2], peer)
+  )
 }
 long <- trace_with(1e6, 1000, 0.3)
 y <- long[-(1:1000)]
 peer <- list(seconds = python_peer("bench/peer_peaks.py", long, c(1, 1000)))
 report_ratio("Peaks in a million points", timed(function() signals.peaks(y), 7), peer)
 
-certified <- list(gauss1 = c(67.481, 178.998, 100.49, 71.99), gauss2 = c(107.031, 153.27, 101.88, 72.05))
+certified <- list(
+  gauss1 = c(67.481, 178.998, 100.49, 71.99), gauss2 = c(107.031, 153.27, 101.88, 72.05)
+)
 for (name in names(certified)) {
   d <- read.csv(data_file("nist", paste0(name, ".csv")))
   for (separate in c(FALSE, TRUE)) {

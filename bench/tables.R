@@ -64,11 +64,17 @@ set.seed(1)
 slump <- slump[sample(nrow(slump)), ]
 found <- lapply(1:5, function(k) {
   held <- seq_len(nrow(slump)) %% 5 == k - 1
-  one <- function(name) guess(auto(reformulate(".", name), slump[!held, c(names(slump)[1:7], name)]), slump[held, ])
-  joint <- timed(function() guess(auto(cbind(slump, flow, strength) ~ ., slump[!held, ]), slump[held, ]), 1)
+  one <- function(name) {
+    guess(auto(reformulate(".", name), slump[!held, c(names(slump)[1:7], name)]), slump[held, ])
+  }
+  joint <- timed(
+    function() guess(auto(cbind(slump, flow, strength) ~ ., slump[!held, ]), slump[held, ]), 1
+  )
   apart <- timed(function() sapply(targets, one), 1)
   squares <- function(own) c(colSums((own$value - slump[held, targets])^2), seconds = own$seconds^2)
   sqrt(cbind(squares(joint), squares(apart)))
 })
 total <- sqrt(Reduce(`+`, lapply(found, `^`, 2)))
-cat("Three outputs together / apart:", paste(rownames(total), round(total[, 1] / total[, 2], 2)), "\n")
+cat(
+  "Three outputs together / apart:", paste(rownames(total), round(total[, 1] / total[, 2], 2)), "\n"
+)

@@ -31,8 +31,8 @@ first.
 \code{choquet()} combines scores by the Choquet integral, which covers the weighted mean, \code{\link[=owa]{owa()}} and
 all between: two criteria can be worth more together than apart, or less.
 \code{choquet.priorities()} says which criteria are best improved first, after Sow, Imoussaten,
-Couturier and Montmain, "A Possibilistic Framework for Identifying the Most Promising Performances
-for Improving Complex Systems".
+Couturier and Montmain, "A Possibilistic Framework for Identifying the Most Promising
+Performances for Improving Complex Systems".
 }
 \section{The capacity}{
 

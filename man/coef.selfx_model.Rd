@@ -12,7 +12,8 @@
 \item{...}{Not used.}
 }
 \value{
-A named vector. Several targets, or more than two classes, give a matrix with a column each.
+A named vector. Several targets, or more than two classes, give a matrix with a column
+each.
 }
 \description{
 For a model of linear learners alone, such as \code{selfx(y ~ ., data, learners = "ridge")}. The
@@ -20,9 +21,10 @@ coefficients are in the units of your columns, and reproduce \link[=predict.self
 rows without gaps.
 }
 \details{
-As in \code{\link[=lm]{lm()}}, a label's coefficient is its difference from the first label. \code{a (missing)} is what a
-gap in \code{a} adds, with \code{a} itself taken as 0. For classes they give the log odds against the first
-class, although \link[=predict.selfx_model]{predict()} keeps probabilities a little away from 0 and 1.
+As in \code{\link[=lm]{lm()}}, a label's coefficient is its difference from the first label. \code{a (missing)} is what
+a gap in \code{a} adds, with \code{a} itself taken as 0. For classes they give the log odds against the
+first class, although \link[=predict.selfx_model]{predict()} keeps probabilities a little away from 0
+and 1.
 }
 \examples{
 coef(selfx(mpg ~ wt + factor(cyl), mtcars, learners = "lm"))

@@ -23,7 +23,8 @@ sentinels, gaps, labels, terms and lags to the interval and the status, and agre
 }
 \section{Inputs}{
 
-There is one of the shape [rows] for each column that the model needs, under that column's name.
+There is one of the shape [rows] for each column that the model needs, under that column's
+name.
 \itemize{
 \item A number is a double, in the unit of training, and NaN if it is missing.
 \item A label is a string, and empty if it is missing. It may be in upper or lower case, or have one
@@ -44,18 +45,18 @@ targets have a column each.
 \item \code{selfx_status}: the status, as a string.
 }
 
-The metadata has the \code{selfx_version}, the \code{inputs}, the \code{targets}, any \code{classes}, and the \code{level},
-with a line for each name. It also has keys such as \code{unit:flow}, \code{range:flow}, \code{labels:grade} and
-\code{error:purity}, and the rows of \code{history} that a prediction needs.
+The metadata has the \code{selfx_version}, the \code{inputs}, the \code{targets}, any \code{classes}, and the
+\code{level}, with a line for each name. It also has keys such as \code{unit:flow}, \code{range:flow},
+\code{labels:grade} and \code{error:purity}, and the rows of \code{history} that a prediction needs.
 }
 
 \section{Formula terms}{
 
 These can be exported: arithmetic, comparisons, \code{&}, \code{|}, \code{!}, \code{\%in\%}, \code{:}, \code{I()}, \code{ifelse()},
-\code{is.na()}, \code{abs()}, \code{sqrt()}, exponentials, logarithms, \code{sin()}, \code{cos()}, \code{tan()}, their hyperbolic
-forms, rounding to whole numbers, \code{pmin()}, \code{pmax()}, \code{factor()}, \code{cut()}, \code{scale()}, and \code{poly()},
-\code{ns()} and \code{bs()} of one column. Any other term, such as your own function, is an error: make it a
-column of the table.
+\code{is.na()}, \code{abs()}, \code{sqrt()}, exponentials, logarithms, \code{sin()}, \code{cos()}, \code{tan()}, their
+hyperbolic forms, rounding to whole numbers, \code{pmin()}, \code{pmax()}, \code{factor()}, \code{cut()}, \code{scale()},
+and \code{poly()}, \code{ns()} and \code{bs()} of one column. Any other term, such as your own function, is an
+error: make it a column of the table.
 
 Like the model, the file may hold training rows. Export again after \code{\link[=model.maintain]{model.maintain()}}.
 }

@@ -28,8 +28,8 @@ model.optimize(
 \item{subject}{A one-sided formula that must hold, such as \code{~ strength >= 35} or
 \code{~ a + b + c == 1}, or a list of them.}
 
-\item{fixed}{Named values of inputs that cannot be set. A table of several rows gives an answer for
-each.}
+\item{fixed}{Named values of inputs that cannot be set. A table of several rows gives an answer
+for each.}
 
 \item{limits}{A named list of ranges or of allowed labels. The default is those of the data.}
 
@@ -51,7 +51,8 @@ A list with \code{print()}, \code{tidy()} and \code{plot()}:
 \item \code{front}, with several goals: such rows with their goals, for each row of \code{fixed} in turn.
 }
 
-\code{plot()} takes the \code{type} \code{"front"}, or \code{"response"} for each input's effect around the first row.
+\code{plot()} takes the \code{type} \code{"front"}, or \code{"response"} for each input's effect around the first
+row.
 }
 \description{
 Searches a model for the settings of its inputs that serve your goals and meet your conditions.
@@ -72,9 +73,9 @@ each generation, and R computes your formulas on it, so they may use any functio
 
 \section{Formulas}{
 
-They may name the targets, the inputs and your own variables. For a target \code{log(y)}, both \code{log(y)}
-and \code{y} work. A class's name stands for its probability; \code{grade == "A"} does so in a goal, and in
-a condition asks for that class with probability \code{level}.
+They may name the targets, the inputs and your own variables. For a target \code{log(y)}, both
+\code{log(y)} and \code{y} work. A class's name stands for its probability; \code{grade == "A"} does so in a
+goal, and in a condition asks for that class with probability \code{level}.
 
 Conditions on inputs hold exactly, or there is an error. Those on targets hold together with
 probability \code{level}, for a single new measurement. A search favours the points where the model
@@ -85,8 +86,9 @@ condition, and the closest settings are returned.
 
 \section{Several goals}{
 
-The result has the Pareto \code{front}: settings that no others beat on every goal. Each goal is scored
-from 0 at its worst on the front to 1 at its best, and \code{\link[=owa]{owa()}} or \code{capacity} picks by those scores.
+The result has the Pareto \code{front}: settings that no others beat on every goal. Each goal is
+scored from 0 at its worst on the front to 1 at its best, and \code{\link[=owa]{owa()}} or \code{capacity} picks by
+those scores.
 }
 
 \examples{

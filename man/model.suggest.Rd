@@ -26,8 +26,8 @@ model.suggest(
 \item{subject}{A one-sided formula that must hold, such as \code{~ strength >= 35} or
 \code{~ a + b + c == 1}, or a list of them.}
 
-\item{fixed}{Named values of inputs that cannot be set. A table of several rows gives an answer for
-each.}
+\item{fixed}{Named values of inputs that cannot be set. A table of several rows gives an answer
+for each.}
 
 \item{limits}{A named list of ranges or of allowed labels. The default is those of the data.}
 
@@ -40,9 +40,9 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 As for \code{\link[=model.optimize]{model.optimize()}}, without a \code{front}.
 }
 \description{
-Proposes the runs from which most is to be gained, from as few as ten past ones. Run them, add the
-results to your table, call \code{\link[=selfx]{selfx()}} again, and repeat. When you are done, \code{\link[=model.optimize]{model.optimize()}}
-gives the settings to use.
+Proposes the runs from which most is to be gained, from as few as ten past ones. Run them, add
+the results to your table, call \code{\link[=selfx]{selfx()}} again, and repeat. When you are done,
+\code{\link[=model.optimize]{model.optimize()}} gives the settings to use.
 }
 \details{
 Each run has the greatest expected improvement on the best so far, times the chance that the

@@ -19,8 +19,8 @@ of an \code{accepted} row and a \code{rejected} one that scores at least as high
 }
 \description{
 Finds weights for \code{\link[=owa]{owa()}} under which the accepted candidates score above the rejected ones. They
-stay as near to those of \code{orness} as the decisions allow. The idea is that of Dimassi, Imoussaten,
-Montmain, Trousset and Ricordeau (2017).
+stay as near to those of \code{orness} as the decisions allow. The idea is that of Dimassi,
+Imoussaten, Montmain, Trousset and Ricordeau (2017).
 }
 \details{
 An OWA weighs a candidate's best and worst scores, whichever criteria they are on. If the

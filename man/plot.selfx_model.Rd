@@ -22,8 +22,8 @@ prediction against its observed value. \code{"importance"} and \code{"effects"} 
 \code{\link[=model.maintain]{model.maintain()}}, and is the default for a maintained model, as the leaderboard is for
 others. \code{"time"} shows the measured and the held-out predicted values with their interval, and
 \code{"residuals"} their difference, against time or else the row's number. Classes have, in place
-of those two and \code{"predictions"}, the held-out \code{"confusion"} table, \code{"calibration"}, \code{"roc"}, and
-\code{"abstain"} for the accuracy against the share abstained.}
+of those two and \code{"predictions"}, the held-out \code{"confusion"} table, \code{"calibration"}, \code{"roc"},
+and \code{"abstain"} for the accuracy against the share abstained.}
 }
 \value{
 A ggplot. \code{plot()} draws it and returns it invisibly.

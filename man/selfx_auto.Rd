@@ -26,13 +26,13 @@ A model specification, or a parameter.
 }
 \description{
 \code{selfx_auto()} is a parsnip model type that fits \code{\link[=selfx]{selfx()}}, for regression and classification. It
-predicts numbers with their intervals (\code{type = "pred_int"}), or classes with their probabilities. It
-works in workflows, with case weights, and in \code{fit_resamples()} and \code{tune_grid()}, also on workers.
-\code{parsnip::auto_ml()} has the engine \code{"selfX"} too.
+predicts numbers with their intervals (\code{type = "pred_int"}), or classes with their probabilities.
+It works in workflows, with case weights, and in \code{fit_resamples()} and \code{tune_grid()}, also on
+workers. \code{parsnip::auto_ml()} has the engine \code{"selfX"} too.
 }
 \details{
-Give other arguments of \code{\link[=selfx]{selfx()}} to \code{set_engine()}. A workflow's formula drops the columns that it
-does not name, so use \code{add_variables()} to keep a \code{time} or a \code{group}.
+Give other arguments of \code{\link[=selfx]{selfx()}} to \code{set_engine()}. A workflow's formula drops the columns that
+it does not name, so use \code{add_variables()} to keep a \code{time} or a \code{group}.
 
 \code{selfx_effort()} and \code{selfx_orness()} are the parameters for dials.
 }

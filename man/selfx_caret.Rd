@@ -12,18 +12,20 @@ A list, for the \code{method} of \code{train()}.
 \description{
 \code{selfx_caret()} is a model definition for \code{caret::train()}, whose one parameter is the \code{effort}.
 Other arguments of \code{train()} go to \code{\link[=selfx]{selfx()}}. Pass \code{x} and \code{y}, not a formula, to keep labels and
-gaps as they are. With \code{classProbs = TRUE}, caret itself refuses class labels that are not valid R
-names, such as \code{"0"} or \code{"off spec"}.
+gaps as they are. With \code{classProbs = TRUE}, caret itself refuses class labels that are not valid
+R names, such as \code{"0"} or \code{"off spec"}.
 }
 \details{
-\code{DALEX::explain()} needs nothing: it takes a \link{selfx_model} of one target, and without \code{data} uses the
-rows that the model keeps.
+\code{DALEX::explain()} needs nothing: it takes a \link{selfx_model} of one target, and without \code{data} uses
+the rows that the model keeps.
 }
 \examples{
 \dontshow{if (rlang::is_installed("caret")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 control <- caret::trainControl("cv", 2)
-suppressMessages(caret::train(mtcars[2:6], mtcars$mpg, selfx_caret(), tuneLength = 1, trControl = control))
+suppressMessages(
+  caret::train(mtcars[2:6], mtcars$mpg, selfx_caret(), tuneLength = 1, trControl = control)
+)
 \dontshow{\}) # examplesIf}
 }
 \seealso{

@@ -30,11 +30,11 @@ an error. You may add elements of your own.
 \section{The data that it holds}{
 
 Share a model only with those who may see its table. It holds the target of every training row,
-up to 3,000 rows of the inputs that the formula offered, and the labels of its categories. Some learners hold more rows:
-a support vector regression its support vectors, which may be nearly all that it trained on; a
-Gaussian process and nearest neighbours their points; and fuzzy rules their centres. Beside the
-time, the group and the weight of each row, it holds no other column, and no stray text from a
-column of numbers.
+up to 3,000 rows of the inputs that the formula offered, and the labels of its categories. Some
+learners hold more rows: a support vector regression its support vectors, which may be nearly all
+that it trained on; a Gaussian process and nearest neighbours their points; and fuzzy rules their
+centres. Beside the time, the group and the weight of each row, it holds no other column, and no
+stray text from a column of numbers.
 }
 
 \section{Elements}{
@@ -48,8 +48,8 @@ the target's own past besides the \code{features}.
 trained on. For classes: the log loss, Brier score, accuracy, balanced accuracy and AUC.
 \item \code{leaderboard}: one row for each candidate and one for the training mean. It has the six
 metrics, the standard error of the RMSE over folds (\code{RMSE_se}), the RMSE on up to 400 training
-rows (\code{RMSE_train}), \code{status} (\code{"ok"}, or why it cannot win) and a \code{note} on the fit. \code{owa} is the
-learner's score on all its normalisations together. The winner comes first, and the others
+rows (\code{RMSE_train}), \code{status} (\code{"ok"}, or why it cannot win) and a \code{note} on the fit. \code{owa} is
+the learner's score on all its normalisations together. The winner comes first, and the others
 follow by that score. \code{\link[=selfx]{selfx()}} adds each candidate's \code{weight} in the model.
 \item \code{dead_times}: with \code{lags}, the rows after which each input acts on the target, or \code{NA} where
 no effect is clear.
@@ -57,7 +57,8 @@ no effect is clear.
 \item \code{steps}: what \code{\link[=selfx]{selfx()}} did to the data, as sentences.
 \item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made: \code{"random"}, \code{"grouped"},
 \code{"blocked"}, \code{"forward"}, \code{"given"} or \code{"resamples"}. A row that is never held out, such as
-the earliest of a series, has \code{NA}. \code{fold_finding} names any copies or batches that were kept together.
+the earliest of a series, has \code{NA}. \code{fold_finding} names any copies or batches that were kept
+together.
 \item \code{rows}: the rows of the data that were used. \code{folds}, \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} have one
 value for each.
 }
@@ -73,6 +74,6 @@ sd(residuals(model))
 sd(residuals(model, type = "cv"))
 }
 \seealso{
-\code{\link[=coef.selfx_model]{coef.selfx_model()}}, \code{\link[=predict.selfx_model]{predict.selfx_model()}}, \code{\link[=summary.selfx_model]{summary.selfx_model()}}, \code{\link[=plot.selfx_model]{plot.selfx_model()}},
-\code{\link[=tidy.selfx_model]{tidy.selfx_model()}}
+\code{\link[=coef.selfx_model]{coef.selfx_model()}}, \code{\link[=predict.selfx_model]{predict.selfx_model()}}, \code{\link[=summary.selfx_model]{summary.selfx_model()}},
+\code{\link[=plot.selfx_model]{plot.selfx_model()}}, \code{\link[=tidy.selfx_model]{tidy.selfx_model()}}
 }

@@ -27,14 +27,14 @@
 \item{formula.}{Changes to the formula, as in \code{. ~ . - id}.}
 }
 \value{
-\code{formula()} and \code{terms()} spell out \code{.} as the columns that could be used. \code{nobs()} counts
-the rows that were trained on. \code{model.frame()} has the target and those columns, for the rows that
-the model keeps. \code{update()} gives a new model.
+\code{formula()} and \code{terms()} spell out \code{.} as the columns that could be used. \code{nobs()}
+counts the rows that were trained on. \code{model.frame()} has the target and those columns, for the
+rows that the model keeps. \code{update()} gives a new model.
 }
 \description{
 \code{update()} calls \code{\link[=selfx]{selfx()}} or \code{\link[=modeling.owa]{modeling.owa()}} again, with the arguments that you change. As for
-\code{\link[=lm]{lm()}}, it looks for the table under the name that it had. To teach a model new rows without a new
-search, use \code{\link[=model.maintain]{model.maintain()}}.
+\code{\link[=lm]{lm()}}, it looks for the table under the name that it had. To teach a model new rows without a
+new search, use \code{\link[=model.maintain]{model.maintain()}}.
 }
 \examples{
 set.seed(1)

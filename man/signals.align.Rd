@@ -46,8 +46,8 @@ laboratory samples. The result is the table that \code{\link[=selfx]{selfx()}} a
 \section{What a row holds}{
 
 Each tag's latest reading at the row's time, and never a later one. Status text such as
-\code{"Bad Input"} gives \code{NA} until the next reading. Different numbers of one tag at one time count as
-their mean. Tags and columns of labels are carried along as text.
+\code{"Bad Input"} gives \code{NA} until the next reading. Different numbers of one tag at one time count
+as their mean. Tags and columns of labels are carried along as text.
 
 How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
 regularly expires after 3.5 of its steps. A tag that reports on change holds; once it has 30
@@ -68,7 +68,8 @@ out.
 \examples{
 export <- data.frame(
   stamp = paste("2024-03-01", c("08:00", "08:01", "08:02", "08:03", "08:00", "08:02")),
-  tag = rep(c("flow", "valve"), c(4, 2)), value = c("7.1", "7.3", "Bad Input", "7.2", "open", "shut")
+  tag = rep(c("flow", "valve"), c(4, 2)),
+  value = c("7.1", "7.3", "Bad Input", "7.2", "open", "shut")
 )
 samples <- data.frame(stamp = "2024-03-01 08:01:10", purity = 98.2)
 signals.align(export, "stamp", tag = "tag", value = "value", lab = samples)

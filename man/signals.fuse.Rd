@@ -27,10 +27,10 @@ signals.fuse(data, varsINPUT = NULL)
 \item{...}{Not used.}
 }
 \value{
-A list with the \code{value} of each row; each sensor's \code{trust}, which is its mean share in the
-values; and its latest \code{offset} and \code{noise}. \code{predict()} gives the values of the rows that follow,
-and \code{update()} moves past them. \code{tidy()} has a row for each sensor, and \code{plot()} draws the
-readings, the value and the shares.
+A list with the \code{value} of each row; each sensor's \code{trust}, which is its mean share in
+the values; and its latest \code{offset} and \code{noise}. \code{predict()} gives the values of the rows that
+follow, and \code{update()} moves past them. \code{tidy()} has a row for each sensor, and \code{plot()} draws
+the readings, the value and the shares.
 }
 \description{
 Fuses sensors that measure the same thing in the same unit. Each row uses only its own readings
@@ -45,7 +45,9 @@ cannot show which of them is the noisier, and no number of them can show a fault
 \examples{
 set.seed(1)
 level <- sin(1:300 / 20)
-gauges <- data.frame(sapply(c(a = 0.05, b = 0.05, c = 0.4), function(sd) level + rnorm(300, sd = sd)))
+gauges <- data.frame(
+  sapply(c(a = 0.05, b = 0.05, c = 0.4), function(sd) level + rnorm(300, sd = sd))
+)
 gauges$a[150:220] <- gauges$a[150]
 fused <- signals.fuse(gauges)
 fused

@@ -31,13 +31,13 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 }
 \value{
 A data frame with a row for each peak, in the order of \code{x}: its \code{position}, its \code{height}
-above the baseline, its \code{width} at half height, its \code{area}, and its \code{prominence} over the valleys
-beside it. \code{separate} adds the standard errors of the first four, such as \code{position_se}.
-\code{plot()} draws the trace, the baseline and each fitted peak.
+above the baseline, its \code{width} at half height, its \code{area}, and its \code{prominence} over the
+valleys beside it. \code{separate} adds the standard errors of the first four, such as
+\code{position_se}. \code{plot()} draws the trace, the baseline and each fitted peak.
 }
 \description{
-Finds the peaks of a trace, such as a chromatogram or a spectrum, on a sloping and noisy baseline.
-There is nothing to tune.
+Finds the peaks of a trace, such as a chromatogram or a spectrum, on a sloping and noisy
+baseline. There is nothing to tune.
 }
 \details{
 A peak is a place where the trace bends down, at any scale, by more than its noise would anywhere
@@ -45,9 +45,9 @@ in so many points. A flat or clipped top is one peak, at its centre. Peaks are m
 baseline that joins their flanks. Up to 12 are also fitted with the \code{shape}, and the fit's values
 are used where it leaves only noise.
 
-\code{separate = TRUE} always fits, up to 30 neighbouring peaks together with a polynomial baseline. It
-adds a peak wherever that explains clearly more, so it resolves shoulders and peaks that show as one
-maximum. A wrong \code{shape} then gives extra peaks, so look at the plot.
+\code{separate = TRUE} always fits, up to 30 neighbouring peaks together with a polynomial baseline.
+It adds a peak wherever that explains clearly more, so it resolves shoulders and peaks that show
+as one maximum. A wrong \code{shape} then gives extra peaks, so look at the plot.
 }
 \examples{
 set.seed(1)

@@ -58,8 +58,8 @@ step_selfx_relief(
 \item{outcome}{The name of the target, by default the recipe's outcome.}
 }
 \value{
-The recipe with the step. \code{tidy()} of a step gives its \code{terms}, and once it is trained what
-it learned of each.
+The recipe with the step. \code{tidy()} of a step gives its \code{terms}, and once it is trained
+what it learned of each.
 }
 \description{
 Each learns from the training rows alone, keeps every row, and needs no target in \code{bake()}.
@@ -69,7 +69,8 @@ Each learns from the training rows alone, keeps every row, and needs no target i
 \item \code{step_selfx_clean()} removes empty and constant columns, reads numbers that are stored as text,
 and puts the training mean in place of gaps, sentinels and outliers, as
 \code{\link[=outliers.missing.treatment]{outliers.missing.treatment()}} does.
-\item \code{step_selfx_normalize()} gives each column the normalisation that \code{\link[=normalization.owa]{normalization.owa()}} chooses.
+\item \code{step_selfx_normalize()} gives each column the normalisation that \code{\link[=normalization.owa]{normalization.owa()}}
+chooses.
 \item \code{step_selfx_pca_fa()} and \code{step_selfx_relief()} keep the \code{k} of the selected columns that
 \code{\link[=pca.fa.owa]{pca.fa.owa()}} or \code{\link[=relief.owa]{relief.owa()}} rank first.
 }

@@ -54,7 +54,9 @@ licensed <- vapply(file.path(vendor, paste0(crates$name, "-", crates$version)), 
 }, TRUE)
 writeLines(useBytes = TRUE, con = "inst/AUTHORS", c(
   "selfX is built with these Rust crates. Their licence texts are in src/rust/vendor.tar.xz.",
-  paste0("These ship none, and name a standard licence instead: ", toString(crates$name[!licensed]), "."),
+  paste0(
+    "These ship none, and name a standard licence instead: ", toString(crates$name[!licensed]), "."
+  ),
   "", paste0(crates$name, " ", crates$version, " (", crates$license, "): ", authors)
 ))
 

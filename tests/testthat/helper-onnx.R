@@ -1,4 +1,5 @@
-# What onnxruntime gives for a model on each of some tables. SELFX_PYTHON names a Python that has it.
+# What onnxruntime gives for a model on each of some tables. SELFX_PYTHON names a Python that has
+# it.
 score_onnx <- function(models, tables) {
   python <- Sys.getenv("SELFX_PYTHON")
   testthat::skip_if(python == "", "SELFX_PYTHON is not set.")
@@ -12,11 +13,15 @@ score_onnx <- function(models, tables) {
   files <- tempfile(rep("model", length(models)))
   on.exit(unlink(files))
   jobs <- unlist(Map(models, tables, files, f = function(model, table, file) {
-    job <- list(file = jsonlite::unbox(model.export(model, file)), columns = lapply(table, as_cells))
+    job <- list(
+      file = jsonlite::unbox(model.export(model, file)), columns = lapply(table, as_cells)
+    )
     jsonlite::toJSON(job)
   }))
   # R's library path would make Python load another Python's library.
-  said <- system2(python, testthat::test_path("score_onnx.py"), TRUE, input = jobs, env = "LD_LIBRARY_PATH=")
+  said <- system2(
+    python, testthat::test_path("score_onnx.py"), TRUE, input = jobs, env = "LD_LIBRARY_PATH="
+  )
   testthat::expect_length(said, length(jobs))
   lapply(said, jsonlite::fromJSON)
 }
@@ -39,7 +44,9 @@ expect_exports <- function(models, table) {
     testthat::expect_equal(status, as.character(ask(type = "status")), label = names(models)[k])
     if (is.factor(ask())) {
       same("selfx_prob", c(ask(type = "prob")))
-      testthat::expect_equal(scored[[k]]$selfx_fit, replace(as.character(ask()), status == "none", ""))
+      testthat::expect_equal(
+        scored[[k]]$selfx_fit, replace(as.character(ask()), status == "none", "")
+      )
     } else {
       ranges <- ask(interval = "prediction")
       ranges <- if (is.list(ranges)) do.call(rbind, ranges) else ranges

@@ -1,7 +1,9 @@
 set.seed(1)
 numbers <- transform(toy(90), g = sample(c("p", "q r"), 90, TRUE))
 numbers$y <- numbers$y + (numbers$g == "p")
-classes <- transform(numbers, y = factor(ifelse(y + rnorm(90) > 0, "ok", "off spec"), c("ok", "off spec")))
+classes <- transform(
+  numbers, y = factor(ifelse(y + rnorm(90) > 0, "ok", "off spec"), c("ok", "off spec"))
+)
 hushed <- function(code) suppressWarnings(suppressMessages(code))
 
 test_that("parsnip gives the numbers, intervals, classes and probabilities of selfx()", {
@@ -33,13 +35,17 @@ test_that("a workflow tunes the model and a step, and workers give what one proc
   skip_if_not_installed("tune")
   recipe <- recipes::recipe(y ~ ., numbers) |>
     step_selfx_relief(recipes::all_numeric_predictors(), k = tune::tune())
-  flow <- workflows::workflow(recipe, selfx_auto("regression", effort = "quick", orness = tune::tune()))
+  flow <- workflows::workflow(
+    recipe, selfx_auto("regression", effort = "quick", orness = tune::tune())
+  )
   expect_equal(tune::extract_parameter_set_dials(flow)$id, c("orness", "k"))
   set.seed(1)
   folds <- rsample::vfold_cv(numbers, 2)
   tuned <- function() {
     set.seed(1)
-    found <- hushed(tune::tune_grid(flow, folds, grid = data.frame(k = c(1, 3), orness = c(0.2, 0.6))))
+    found <- hushed(
+      tune::tune_grid(flow, folds, grid = data.frame(k = c(1, 3), orness = c(0.2, 0.6)))
+    )
     subset(tune::collect_metrics(found), .metric == "rmse")$mean
   }
   serial <- tuned()
@@ -78,7 +84,9 @@ test_that("the steps learn from training alone, and bake any number of rows with
     expect_equal(recipes::bake(whole, dirty[rows, names(dirty) != "y"]), all[rows, ])
   }
   expect_true("selfX" %in% generics::required_pkgs(whole))
-  expect_match(evaluate_promise(print(whole))[c("output", "messages")] |> unlist(), "RELIEF", all = FALSE)
+  expect_match(
+    evaluate_promise(print(whole))[c("output", "messages")] |> unlist(), "RELIEF", all = FALSE
+  )
 })
 
 test_that("folds take resamples, and the error is that of lm() on them", {
@@ -108,7 +116,9 @@ test_that("caret trains it, for numbers and for classes", {
   trained <- function(d, ...) {
     set.seed(1)
     control <- caret::trainControl("cv", 2, ...)
-    hushed(caret::train(d[names(d) != "y"], d$y, selfx_caret(), tuneLength = 1, trControl = control))
+    hushed(
+      caret::train(d[names(d) != "y"], d$y, selfx_caret(), tuneLength = 1, trControl = control)
+    )
   }
   found <- trained(numbers)
   expect_lt(found$results$RMSE, 0.2)
@@ -123,7 +133,9 @@ test_that("DALEX knows the model", {
   skip_if_not_installed("DALEX")
   model <- auto(numbers)
   explained <- DALEX::explain(model, numbers[-4], numbers$y, verbose = FALSE)
-  expect_equal(explained$model_info[c("package", "type")], list(package = "selfX", type = "regression"))
+  expect_equal(
+    explained$model_info[c("package", "type")], list(package = "selfX", type = "regression")
+  )
   expect_equal(explained$y_hat, predict(model, numbers))
   parts <- expect_no_warning(DALEX::model_parts(explained, B = 1))
   expect_equal(tail(setdiff(parts$variable[order(parts$dropout_loss)], "_baseline_"), 1), "a")
@@ -148,7 +160,9 @@ test_that("an interrupt stops the workers, and they forget the table", {
   withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
   at_progress <- function(said) if (grepl("on workers", conditionMessage(said))) rlang::interrupt()
   stopped <- tryCatch(
-    withCallingHandlers(modeling.owa(friedman(3000), paste0("x", 1:10), "y"), message = at_progress),
+    withCallingHandlers(
+      modeling.owa(friedman(3000), paste0("x", 1:10), "y"), message = at_progress
+    ),
     interrupt = function(signal) TRUE
   )
   expect_true(stopped)
@@ -166,7 +180,8 @@ test_that("the plumber service of the vignette answers as predict() does", {
   service <- plumber::pr(system.file("plumber.R", package = "selfX"))
   body <- charToRaw(jsonlite::toJSON(transform(numbers[1:2, -4], b = c(0.5, NA)), digits = NA))
   request <- list2env(list(
-    REQUEST_METHOD = "POST", PATH_INFO = "/predict", QUERY_STRING = "", HTTP_CONTENT_TYPE = "application/json",
+    REQUEST_METHOD = "POST", PATH_INFO = "/predict", QUERY_STRING = "",
+    HTTP_CONTENT_TYPE = "application/json",
     rook.input = list(read = function(...) body, rewind = function() NULL)
   ))
   answer <- jsonlite::fromJSON(hushed(service$call(request))$body)

@@ -9,11 +9,14 @@ test_that("the worked case has its integral and its worths", {
   x <- c(a = 0.4, b = 0.7)
   expect_equal(choquet(x, worked), 0.55)
   expect_equal(choquet(rev(x), worked[1:2]), 0.55)
-  expect_equal(choquet.priorities(x, worked), data.frame(criteria = c("a", "b"), worth = c(0.135, 0.075)))
+  expect_equal(
+    choquet.priorities(x, worked), data.frame(criteria = c("a", "b"), worth = c(0.135, 0.075))
+  )
   expect_equal(choquet.priorities(x, worked, size = 2)$worth, 0.225)
   possible <- list(a = c(0.1, 0.2, 0.5, 0.6), b = c(0.5, 0.6, 0.9, 1))
   expect_equal(
-    choquet.priorities(x, worked, possible), data.frame(criteria = c("b", "a"), worth = c(0.125, 0.075))
+    choquet.priorities(x, worked, possible),
+    data.frame(criteria = c("b", "a"), worth = c(0.125, 0.075))
   )
   expect_equal(choquet.priorities(x, worked, possible, 2)$worth, 0.2)
   expect_equal(choquet.priorities(x, worked, possible["a"])$worth, c(0.075, 0))
@@ -38,14 +41,18 @@ test_that("larger subsets follow from singles and pairs, and the worth is the me
   for (k in 1:3) {
     rising <- names(x) %in% strsplit(found$criteria[k], "+", fixed = TRUE)[[1]]
     path <- t(x + outer(rising * (1 - x), ppoints(2000)))
-    expect_equal(found$worth[k], mean(choquet(path, capacity)) - choquet(x, capacity), tolerance = 1e-6)
+    expect_equal(
+      found$worth[k], mean(choquet(path, capacity)) - choquet(x, capacity), tolerance = 1e-6
+    )
   }
   expect_equal(choquet(c(`Na+` = 1, K = 0), c(`Na+` = 0.3, K = 0.5, `Na++K` = 1)), 0.3)
 })
 
 test_that("a capacity that is none gets an error that names the subsets", {
   x <- c(a = 0.4, b = 0.7, c = 0.1)
-  refused <- function(capacity, text) expect_error(choquet(x, capacity), text, class = "selfx_error")
+  refused <- function(capacity, text) {
+    expect_error(choquet(x, capacity), text, class = "selfx_error")
+  }
   refused(c(a = 0.5, b = 0.2, c = 0.3, "a+b" = 0.4, "a+b+c" = 1), "`a\\+b` \\(0.4\\) is below `a`")
   refused(c(a = 0.5, b = 0.4, c = 0.3), "`a\\+b\\+c` \\(1.2\\)")
   refused(c(a = 0.5, b = 0.5), "no value for `c`")
@@ -74,6 +81,8 @@ test_that("weights stay where the decisions agree, and contradictions are listed
   torn <- owa.learn(rbind(c(0.9, 0.8), c(0.1, 0.1)), rbind(c(0.2, 0.3)))
   expect_equal(torn$violated, data.frame(accepted = 2L, rejected = 1L))
   expect_output(print(torn), "1 of 2 pairs")
-  expect_error(owa.learn(data.frame(a = 1), data.frame(b = 1)), "same criteria", class = "selfx_error")
+  expect_error(
+    owa.learn(data.frame(a = 1), data.frame(b = 1)), "same criteria", class = "selfx_error"
+  )
   expect_error(owa.learn(rbind(c(1, NA)), rbind(1:2)), "row 1", class = "selfx_error")
 })

@@ -93,7 +93,9 @@ test_that("a model of classes is explained, plotted and reported", {
   }
   expect_draws(model, type = "effects", variables = model$features)
   expect_equal(augment(model, faults())$.cv_fitted, fitted(model, "cv"))
-  expect_equal(as.character(predict(model, transform(fresh[1, ], a = 99), type = "status")), "outside")
+  expect_equal(
+    as.character(predict(model, transform(fresh[1, ], a = 99), type = "status")), "outside"
+  )
   page <- selfx.report(model, withr::local_tempfile(fileext = ".html"))
   expect_match(readLines(page), "expect an accuracy", all = FALSE)
 })

@@ -4,7 +4,8 @@ plant_rows <- function(n, seed) {
     a = rnorm(n, 50, 3), b = rexp(n), n = sample(1:4, n, TRUE),
     kind = sample(c("red", "Green", "blue"), n, TRUE), lot = sample(LETTERS[1:12], n, TRUE)
   )
-  effect <- (d$a - 50) / 2 + sin(d$a / 2) + log(d$b + 0.1) + (d$kind == "red") + match(d$lot, LETTERS) %% 3
+  effect <- (d$a - 50) / 2 + sin(d$a / 2) + log(d$b + 0.1) + (d$kind == "red") +
+    match(d$lot, LETTERS) %% 3
   transform(d, y = effect + rnorm(n, sd = 0.05 + 0.1 * d$n^2 / 4))
 }
 train <- plant_rows(400, 1)
@@ -17,7 +18,9 @@ odd$kind[19:24] <- c(NA, "pink", "RED", " blue", "green", "")
 odd$lot[c(19, 25, 26)] <- c("Z", NA, "a")
 odd[27, ] <- NA
 odd <- rbind(odd, train[40:60, ])
-graded <- function(d) transform(d, y = cut(y, c(-Inf, 0, 1.5, 99, Inf), c("low", "off spec", "0", "unused")))
+graded <- function(d) {
+  transform(d, y = cut(y, c(-Inf, 0, 1.5, 99, Inf), c("low", "off spec", "0", "unused")))
+}
 
 learners_for <- function(kind) {
   entries <- catalogue()$entries
@@ -68,7 +71,9 @@ test_that("the terms of formulas are exported", {
   models <- lapply(setNames(formulas, 1:5), auto, d = plant_rows(400, 1), learners = "ridge")
   expect_false("mean" %in% pluck(models, "learner", ""))
   # Far out, a spline has digits to lose.
-  expect_exports(models, transform(odd, n = replace(n, 30:32, c(NA, 9, 2.5)), a = replace(a, c(6, 10, 12), 30)))
+  expect_exports(
+    models, transform(odd, n = replace(n, 30:32, c(NA, 9, 2.5)), a = replace(a, c(6, 10, 12), 30))
+  )
   own <- sqrt <- function(x) x + 1
   for (formula in c(y ~ own(a), y ~ sqrt(a), y ~ gamma(n) + a, y ~ a + nchar(kind))) {
     expect_error(
@@ -119,7 +124,9 @@ test_that("lags, windows, the calendar, a late laboratory and lines are exported
   gappy <- function(d) {
     transform(d, u = replace(u, c(20, 50:53, 100:120), NA), y = replace(y, c(200:280, 600:900), NA))
   }
-  tables <- lapply(list(d, sparse, d, d, transform(d, y = ifelse(y > median(y), "up", "down"))), gappy)
+  tables <- lapply(
+    list(d, sparse, d, d, transform(d, y = ifelse(y > median(y), "up", "down"))), gappy
+  )
   scored <- expect_exports(models, tables)
   expect_true(all(c("none", "stale", "filled", "ok") %in% scored[[1]]$selfx_status))
 })
@@ -149,7 +156,9 @@ test_that("a failed export leaves an earlier file as it was", {
   expect_error(model.export(clash, file), "`selfx_fit`.*Rename", class = "selfx_error")
   expect_equal(readLines(file), "earlier")
   model <- auto(toy(), learners = "lm")
-  expect_error(model.export(model, file.path(folder, "no", "m.onnx")), "folder", class = "selfx_error")
+  expect_error(
+    model.export(model, file.path(folder, "no", "m.onnx")), "folder", class = "selfx_error"
+  )
   expect_equal(expect_invisible(model.export(model, file)), file)
   expect_gt(file.size(file), 1000)
   expect_equal(list.files(folder, all.files = TRUE, no.. = TRUE), "model.onnx")

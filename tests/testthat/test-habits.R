@@ -3,7 +3,8 @@ d$y <- d$y + (d$g == "r") + 1000
 
 test_that("the coefficients of least squares are those of lm(), by name", {
   d$f <- factor(d$g, c("r", "p", "q"))
-  for (formula in c(y ~ a + g + b, y ~ a + log(b) + a:c + f, y ~ poly(a, 2) + factor(round(2 * b)))) {
+  formulas <- c(y ~ a + g + b, y ~ a + log(b) + a:c + f, y ~ poly(a, 2) + factor(round(2 * b)))
+  for (formula in formulas) {
     expected <- coef(lm(formula, d))
     found <- coef(auto(d, formula, learners = "lm"))
     expect_setequal(names(found), names(expected))
@@ -54,7 +55,8 @@ test_that("every kind of result has tidy()", {
   x <- d[c("a", "b", "y")]
   rows <- function(result) nrow(tidy(result))
   expect_equal(
-    quietly(c(rows(test.normality(x)), rows(test.correlation(x)), rows(normalization.owa(x)))), c(3, 3, 3)
+    quietly(c(rows(test.normality(x)), rows(test.correlation(x)), rows(normalization.owa(x)))),
+    c(3, 3, 3)
   )
   expect_equal(subset(tidy(relief.owa(x, c("a", "b"), "y", 1)), selected)$variable, "a")
   expect_equal(sum(tidy(quietly(clustering.owa(iris[1:4])))$size), 150)

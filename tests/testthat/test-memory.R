@@ -22,7 +22,7 @@ test_that("under a memory cap, work is refused or fails, and R goes on", {
       internal$fit_members(list(member), problem)
     }
     features <- internal$new_features(rep("a", 5000), 1L, "missing")
-    timeline <- list(order = 1:20000, depth = integer(20000))
+    timeline <- list(slots = 1:20000, depth = integer(20000))
     c(
       attempt(selfX::selfx(X1 ~ ., d, lags = 30)),
       attempt(internal$derive_features(list(features = features), x, timeline, 2)),

@@ -106,7 +106,9 @@ test_that("several goals give a front, and the capacity moves the choice along i
   expect_false(is.unsorted(front$y))
   inner <- front[front$b < 0.95 & front$b > 0.1, ]
   expect_equal(inner$y, sqrt(5 * inner$cost), tolerance = 0.02)
-  chosen <- function(capacity) do.call(model.optimize, c(goals, list(capacity = capacity)))$settings$y
+  chosen <- function(capacity) {
+    do.call(model.optimize, c(goals, list(capacity = capacity)))$settings$y
+  }
   expect_gt(chosen(c(y = 0.9, cost = 0.1)), found$settings$y)
   expect_lt(chosen(c(y = 0.1, cost = 0.9)), found$settings$y)
   expect_draws(found)
@@ -161,7 +163,9 @@ test_that("what cannot be met is named, with how close it comes", {
 })
 
 test_that("bad requests get errors that name the cause", {
-  refused <- function(text, ...) expect_error(model.optimize(on_slope, ...), text, class = "selfx_error")
+  refused <- function(text, ...) {
+    expect_error(model.optimize(on_slope, ...), text, class = "selfx_error")
+  }
   refused("Give a goal")
   refused("one-sided", "y")
   refused("`strenght`", ~ strenght)
@@ -207,9 +211,9 @@ test_that("no experiment is suggested twice, even after maintenance, and conditi
 test_that("models of the paper's function and of format 1 can be searched", {
   expect_equal(model.optimize(fit(slope, runOPC = only_lm), ~ y)$settings$b, max(slope$b))
   old <- readRDS(test_path("fixtures", "saved-1.rds"))
-  found <- model.optimize(old$objects$learners, ~ y)$settings
-  expect_equal(found$y, predict(old$objects$learners, found))
-  expect_gt(found$y, quantile(old$data$y, 0.8))
+  found <- model.optimize(old$objects$learners, ~ z)$settings
+  expect_equal(found$z, predict(old$objects$learners, found))
+  expect_gt(found$z, quantile(old$data$z, 0.8))
   expect_named(model.optimize(old$objects$sensor, ~ y)$settings, c("a", "y", ".chance", ".status"))
-  expect_error(model.optimize(old$objects$selfx, ~ y), "`b`.*Fit it again", class = "selfx_error")
+  expect_error(model.optimize(old$objects$selfx, ~ a), "`b`.*Fit it again", class = "selfx_error")
 })

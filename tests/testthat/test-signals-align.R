@@ -13,7 +13,9 @@ export <- function(seed = 1) {
 
 test_that("a row has each tag's latest reading, in any order and from any number of tables", {
   d <- export()
-  expect_message(signals.align(d, "t", tag = "tag", value = "value"), "1 minute.*`flow` \\(9\\d rows")
+  expect_message(
+    signals.align(d, "t", tag = "tag", value = "value"), "1 minute.*`flow` \\(9\\d rows"
+  )
   aligned <- long(d)
   expect_equal(unique(diff(as.double(aligned$time))), 60)
   for (tag in unique(d$tag)) {

@@ -5,7 +5,9 @@ test_that("many labels are learned as well as by a model made by hand", {
   d$y <- rnorm(150, sd = 2)[label] + 2 * sin(6 * d$a) + rnorm(3500, sd = 0.3)
   train <- d[1:1500, ]
   by_hand <- predict(lm(y ~ label + sin(6 * a), train), d[-(1:1500), ])
-  expect_lt(rmse(guess(auto(train), d[-(1:1500), ]), d$y[-(1:1500)]), 1.2 * rmse(by_hand, d$y[-(1:1500)]))
+  expect_lt(
+    rmse(guess(auto(train), d[-(1:1500), ]), d$y[-(1:1500)]), 1.2 * rmse(by_hand, d$y[-(1:1500)])
+  )
   native <- new_member(
     new_method("gbm", list(depth = 1, rate = 1, rounds = 1, stop_early = 0), native = TRUE),
     list(columns = 1L, cleaning = list(fenced = integer(), coded = 1L))
@@ -35,15 +37,21 @@ test_that("the filters of a spectrum are exact on a parabola, and scatter is rem
     members <- fit_members(list(new_member(new_method("lm"), view)), bare_problem(x, y))
     members[[1]]$pipeline$state$centre
   }
-  expect_equal(treated(x, x[, 1], scatter = FALSE, derivative = 0, reach = 3)[4:27], colMeans(x)[4:27])
+  expect_equal(
+    treated(x, x[, 1], scatter = FALSE, derivative = 0, reach = 3)[4:27], colMeans(x)[4:27]
+  )
   slopes <- mean(shape[, 2]) + 2 * at * mean(shape[, 3])
   expect_equal(treated(x, x[, 1], scatter = FALSE, derivative = 1, reach = 3)[4:27], slopes[4:27])
-  expect_equal(treated(x, x[, 1], scatter = FALSE, derivative = 2, reach = 2), 2 * mean(shape[, 3]) + 0 * at)
+  expect_equal(
+    treated(x, x[, 1], scatter = FALSE, derivative = 2, reach = 2), 2 * mean(shape[, 3]) + 0 * at
+  )
   expect_equal(treated(x, x[, 1], scatter = TRUE, derivative = 0, reach = 0), rowMeans(scale(t(x))))
 
   shares <- proportions(matrix(runif(900, 0.5, 1.5), 300), 1)
   bands <- outer(c(15, 30, 45), 1:60, function(centre, at) exp(-((at - centre) / 7)^2))
-  d <- data.frame((shares %*% bands) * rlnorm(300, 0, 0.3) + rnorm(300, sd = 0.2) + rnorm(18000, sd = 1e-3))
+  d <- data.frame(
+    (shares %*% bands) * rlnorm(300, 0, 0.3) + rnorm(300, sd = 0.2) + rnorm(18000, sd = 1e-3)
+  )
   d$y <- 100 * shares[, 1] + rnorm(300, sd = 0.2)
   model <- auto(d[1:80, ])
   expect_match(model$steps, "SNV", all = FALSE)

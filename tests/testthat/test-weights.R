@@ -16,7 +16,9 @@ test_that("only the weights' ratios count, and a weight of 0 leaves a row out", 
     predictions(transform(weighted, w = w * 1e7 / 3), weights = "w"),
     predictions(weighted, weights = "w")
   )
-  expect_identical(predictions(transform(weighted, w = 7), weights = "w"), predictions(weighted[1:4]))
+  expect_identical(
+    predictions(transform(weighted, w = 7), weights = "w"), predictions(weighted[1:4])
+  )
   spoiled <- transform(weighted, y = y + 50 * (w == 1), w = 1 * (w > 1))
   expect_equal(predictions(spoiled, weights = "w"), predictions(weighted[weighted$w > 1, 1:4]))
 })
