@@ -20,7 +20,7 @@ choose_by_blend <- function(sets, problem, search, skewed) {
     last <- portfolio_candidates(piloted, problem, c(search["effort"], is_quiet = TRUE), skewed)
     if (!is.null(last)) tried <- rbind(tried, run_trials(last, sets, problem, "pooled", "winner"))
   }
-  blend_of(tried, sets, problem, search$orness)
+  blend_of(tried, sets, problem, search)
 }
 
 # Whether a few inputs leave so little noise that the shape of the function is all that counts.
@@ -32,13 +32,16 @@ is_quiet <- function(candidates, sets, problem) {
     length(set_view(sets[[candidates$set[best]]], 0)$columns) <= 20
 }
 
-blend_of <- function(candidates, sets, problem, orness) {
+blend_of <- function(candidates, sets, problem, search) {
+  orness <- search$orness
   candidates <- with_standing(candidates, problem$outcome)
   scored <- which(lengths(candidates$predictions) > 0)
   eligible <- which(candidates$standing == "eligible")
   args <- list(
     problem = core_problem(problem), candidates = candidates$predictions[scored],
-    eligible = match(eligible[-1], scored), orness = orness
+    eligible = match(eligible[-1], scored), orness = orness,
+    # Blending one linear learner with the mean would shrink its coefficients.
+    alone = length(search$learners) == 1 && are_linear(search$learners)
   )
   found <- rust("choose", args, problem$threads, "Blending")
   candidates$weight <- replace(numeric(nrow(candidates)), scored, found$weights)

@@ -23,7 +23,7 @@ choose_on_holdout <- function(sets, problem, search, skewed) {
   left <- raced[!going_on, ]
   left$behind <- board_errors(left, problem$outcome) / min(board_errors(raced, problem$outcome))
   left$predictions <- vector("list", nrow(left))
-  choice <- blend_of(rbind(final, left), sets, holdout_problem(problem, split$test), search$orness)
+  choice <- blend_of(rbind(final, left), sets, holdout_problem(problem, split$test), search)
   if (problem$folds$scheme != "forward") {
     fitted <- final$pipeline[by_weight(choice$weights)]
     choice$members <- Map(replace, choice$members, "pipeline", lapply(fitted, list))
@@ -63,7 +63,7 @@ run_on_holdout <- function(candidates, sets, problem, train, test) {
 
 # The baselines, those in the blend of the race, and those near the best that gain most from rows.
 can_win <- function(raced, sets, problem, test, search) {
-  weights <- blend_of(raced, sets, holdout_problem(problem, test), search$orness)$weights
+  weights <- blend_of(raced, sets, holdout_problem(problem, test), search)$weights
   errors <- board_errors(raced, problem$outcome)
   learners <- catalogue()$learners[pluck(raced$method, "learner", "")]
   grows <- pluck(learners, "row_limit", 0) > 1e6

@@ -45,7 +45,7 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1,
 
   used <- columns_of(c(list(design$target), prepared$design$inputs))
   prepared$offered <- columns_of(design$inputs)
-  prepared$offer <- offer_of(c(kept, described[reasons %in% "empty" & wanted]), read)
+  prepared$offer <- offer_of(c(kept, described[reasons %in% "empty" & wanted]), read, table)
   prepared$weights <- target$weights
   if (!is.null(weights)) prepared$design$usual_weight <- mean(target$weights[!is.na(prepared$y)])
   prepared$steps <- c(
@@ -62,10 +62,13 @@ learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1,
 }
 
 # The `columns` of the `described` inputs that have a value, and their `readers`.
-offer_of <- function(described, read) {
+offer_of <- function(described, read, table) {
   valued <- Filter(function(input) !all(is.na(input$values)), described)
   names <- intersect(names(read$columns), columns_of(lapply(valued, `[[`, "term")))
-  lapply(read[c("columns", "readers")], `[`, names)
+  offer <- lapply(read[c("columns", "readers")], `[`, names)
+  flags <- vapply(take_columns(table, names), is.logical, TRUE)
+  offer$columns[flags] <- lapply(offer$columns[flags], as.logical)
+  offer
 }
 
 # The `term` as new rows are to get it, with its `values` and the `columns` that it reads.

@@ -3,7 +3,7 @@
 # `x` holds the numeric inputs and `y` the `target`, on the `rows` of `table` that are in use.
 # `units` is find_units()'s result. Each fold gets its share of each of the `strata`.
 automatic_folds <- function(table, rows, x, y, target, units, count = fold_count, strata = NULL) {
-  if (!is.null(strata) && length(rle(strata)$lengths) == max(strata) + 1 && ncol(x) > 0) {
+  if (is_sorted_by(strata) && ncol(x) > 0) {
     # In a table that is sorted by class, only what the classes leave can show an order.
     means <- rowsum(x, strata, na.rm = TRUE) / rowsum(1 * !is.na(x), strata)
     x <- x - means[strata + 1, , drop = FALSE]
@@ -38,6 +38,10 @@ automatic_folds <- function(table, rows, x, y, target, units, count = fold_count
   )
   strength <- if (is.null(strata)) series$strength
   c(folds, list(original = units$original[order], autocorrelation = strength))
+}
+
+is_sorted_by <- function(strata) {
+  !is.null(strata) && length(rle(strata)$lengths) == max(strata) + 1
 }
 
 note_structure <- function(units, series) {

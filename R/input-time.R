@@ -74,7 +74,11 @@ zone_of <- function(stamps) {
 # Sys.timezone() asks timedatectl first, which complains aloud where systemd is not running.
 session_zone <- function() {
   linked <- sub(".*/zoneinfo/(posix/)?", "", Sys.readlink("/etc/localtime"))
-  if (!nzchar(Sys.getenv("TZ")) && linked %in% OlsonNames()) linked else Sys.timezone()
+  if (!nzchar(Sys.getenv("TZ")) && linked %in% OlsonNames()) {
+    linked
+  } else {
+    suppressWarnings(Sys.timezone())
+  }
 }
 
 # The stamps as times in `zone`. Those that give no zone of their own show its clock.

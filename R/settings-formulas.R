@@ -30,9 +30,8 @@ read_goals <- function(maximize, minimize, wanted, known) {
       })
     })
   }
-  goals <- unname(c(
-    read(maximize, "maximize", -1), read(minimize, "minimize", 1), read_wanted(wanted, known)
-  ))
+  goals <- c(read(maximize, "maximize", -1), read(minimize, "minimize", 1))
+  goals <- unname(c(goals, read_wanted(wanted, known, length(goals) + length(wanted) > 1)))
   if (length(goals) == 0) {
     abort_selfx("argument", "Give a goal: `maximize`, `minimize` or `wanted`.")
   }
@@ -43,15 +42,17 @@ read_goals <- function(maximize, minimize, wanted, known) {
   goals
 }
 
-read_wanted <- function(wanted, known) {
-  if (length(wanted) > 0 && !rlang::is_named(wanted)) {
-    abort_argument("wanted", "named values, such as c(strength = 40)", wanted)
+# Among `several` goals, a miss that is too small to matter counts as none.
+read_wanted <- function(wanted, known, several) {
+  if (length(wanted) > 0 && (!rlang::is_named(wanted) || !is.numeric(unlist(wanted)))) {
+    rule <- "named numbers, such as c(strength = 40). For a class, use `maximize`"
+    abort_argument("wanted", rule, wanted)
   }
   Map(as.list(wanted), names(wanted), f = function(number, name) {
     number <- check_number(number, paste0("wanted$", name))
     goal <- read_code(as.name(name), baseenv(), known, "wanted")
     c(goal, name = name, wanted = number, aim = "nearest", loss = function(values) {
-      abs(goal$value(values) - number)
+      pmax(abs(goal$value(values) - number) - several * 0.005 * goal$spread, 0)
     })
   })
 }
@@ -84,7 +85,7 @@ read_condition <- function(code, env, known) {
   is_equality <- rlang::is_call(code, "==")
   if (is_equality && length(whole$outputs) > 0) {
     abort_selfx(
-      "argument", quote_names(whole$text),
+      "argument", quote_code(whole$text),
       " in `subject` can never be sure to hold exactly. Give a ",
       "range, or use `wanted`."
     )
@@ -99,7 +100,8 @@ read_condition <- function(code, env, known) {
   c(whole, slack = slack, scale = scale, is_equality = is_equality, left = sides[[1]]$value)
 }
 
-# The `value` of some `code`. Code such as max(a, b) is run a row at a time.
+# The `value` of some `code`, and its `spread` in the runs. Code such as max(a, b) is run a row at a
+# time.
 read_code <- function(code, env, known, arg, fits = is.numeric, kind = "a number") {
   text <- code_text(code)
   for (model in known$models) code <- with_target_names(code, model, arg != "subject")
@@ -112,19 +114,20 @@ read_code <- function(code, env, known, arg, fits = is.numeric, kind = "a number
   tried <- tryCatch(
     suppressWarnings(if (length(used) > 0) by_row(known$values) else at_once(list())),
     error = function(cause) {
-      abort_selfx("formula", quote_names(text), " cannot be computed: ", conditionMessage(cause))
+      abort_selfx("formula", quote_code(text), " cannot be computed: ", conditionMessage(cause))
     }
   )
   if (!fits(tried) || length(tried) != rows || (length(used) == 0 && !missing(kind))) {
     abort_selfx(
-      "formula", quote_names(text), " in `", arg, "` must give ", kind, " for each setting."
+      "formula", quote_code(text), " in `", arg, "` must give ", kind, " for each setting."
     )
   }
   same <- all.equal(attempt(suppressWarnings(c(at_once(known$values)))), tried, check.names = FALSE)
   compute <- if (isTRUE(same)) at_once else by_row
   list(
     text = text, inputs = intersect(used, known$inputs), outputs = setdiff(used, known$inputs),
-    value = function(values) suppressWarnings(c(compute(values)))
+    value = function(values) suppressWarnings(c(compute(values))),
+    spread = if (is.numeric(tried)) max(stats::sd(tried[is.finite(tried)]), 0, na.rm = TRUE) else 0
   )
 }
 
@@ -152,6 +155,9 @@ with_target_names <- function(code, model, is_goal) {
   target <- model$design$target
   name <- as.name(model$target)
   is_target <- function(part) identical(code_text(part), target$name) && is.language(part)
+  if (rlang::is_call(code, c("==", "!=", "%in%")) && is_target(code[[2]])) {
+    check_named_classes(code[[3]], model)
+  }
   if (is_goal && has_classes(model$outcome)) {
     if (rlang::is_call(code, "==") && is_target(code[[2]])) {
       return(as.name(as.character(code[[3]])))
@@ -169,6 +175,22 @@ with_target_names <- function(code, model, is_goal) {
   } else {
     code
   }
+}
+
+check_named_classes <- function(code, model) {
+  labels <- model$outcome$labels
+  unknown <- if (length(labels) > 0) setdiff(Filter(is.character, as.list(code)), labels)
+  if (length(unknown) > 0) {
+    abort_selfx(
+      "argument", quote_names(model$target), " has no class ", quote_text(unknown[[1]]),
+      ". Its classes are ", enumerate(quote_text(labels)), "."
+    )
+  }
+}
+
+# As quote_names(), for code that may have backticks of its own.
+quote_code <- function(text) {
+  ifelse(grepl("`", text, fixed = TRUE), text, paste0("`", text, "`"))
 }
 
 is_yes_or_no <- function(outcome) {

@@ -38,14 +38,16 @@
 #'   `~ a + b + c == 1`, or a list of them.
 #' @param fixed Named values of inputs that cannot be set. A table of several rows gives an answer
 #'   for each.
-#' @param limits A named list of ranges or of allowed labels. The default is those of the data.
+#' @param limits A named list of ranges or of allowed labels. Three numbers or more are the only
+#'   ones allowed. The default is those of the data.
 #' @param level The probability with which the conditions on targets must hold.
 #' @param capacity How several goals are weighed, as in [choquet()], by their names.
 #' @param n How many different settings to return.
 #' @inheritParams modeling.owa
 #' @return A list with `print()`, `tidy()` and `plot()`:
 #' * `settings`, best first: every input that the formula offered, the predicted targets, the
-#'   `.chance` that `subject` holds, and the `.status`. Classes add their probabilities.
+#'   `.chance` that `subject` holds, and the `.status`. Classes add their probabilities, and
+#'   `log(y)` adds `y`.
 #' * `goals`: the value of each goal for those rows.
 #' * `front`, with several goals: such rows with their goals, for each row of `fixed` in turn.
 #'
@@ -72,6 +74,7 @@ model.optimize <- function(model, maximize = NULL, minimize = NULL, wanted = NUL
   task <- optimizing_task(task, model, level)
   answers <- lapply(task$fixed, function(own) best_settings(task_with(task, own), n, capacity))
   warn_if_unmet(answers, level)
+  warn_if_far(answers)
   new_selfx_settings(answers, task, "optimum", level)
 }
 
@@ -160,7 +163,9 @@ best_settings <- function(task, n, capacity) {
 
 front_scores <- function(losses, goals, capacity) {
   ends <- apply(losses, 2, range)[, col(losses), drop = FALSE]
-  scores <- 1 - (losses - ends[1, ]) / pmax(ends[2, ] - ends[1, ], 1e-300)
+  # A goal that hardly differs along the front must not decide by its last digits.
+  least <- rep(0.1 * pluck(goals, "spread", 0), each = nrow(losses))
+  scores <- 1 - (losses - ends[1, ]) / pmax(ends[2, ] - ends[1, ], least, 1e-300)
   colnames(scores) <- pluck(goals, "name", "")
   # Among equal scores, the one that is better on the whole.
   (if (is.null(capacity)) owa(scores) else choquet(scores, capacity)) + 1e-6 * rowMeans(scores)
@@ -204,5 +209,22 @@ warn_if_unmet <- function(answers, level) {
       paste0("For ", count_of(length(failed), "row"), " of `fixed`, such as row ", failed[1], ": ")
     }
     warn_selfx("infeasible", rows, describe_unmet(first$unmet, first$best$chances[1], level))
+  }
+}
+
+# If no settings, not even on a front, come near a `wanted` value.
+warn_if_far <- function(answers) {
+  goals <- answers[[1]]$task$goals
+  misses <- vapply(answers, FUN.VALUE = numeric(length(goals)), function(answer) {
+    apply(rbind(answer$best$losses, answer$front$losses), 2, min)
+  })
+  misses <- apply(matrix(misses, length(goals)), 1, max)
+  far <- pluck(goals, "aim", "") == "nearest" & misses > 0.1 * pluck(goals, "spread", 0)
+  if (any(far)) {
+    warn_selfx(
+      "infeasible", "No settings that are allowed reach the `wanted` value of ",
+      quote_names(pluck(goals[far], "name", "")), ". The closest miss it by ",
+      enumerate(format_number(misses[far])), "."
+    )
   }
 }

@@ -2,7 +2,7 @@
 # the `most` reach that is allowed (see core/src/trust/support.rs).
 
 new_region <- function(space, threads) {
-  x <- flagged_points(space$runs, space)
+  x <- flagged_points(measured_runs(space), space)
   level <- attr(x, "level")
   features <- new_features(
     as.character(seq_along(level)), attr(x, "column"), ifelse(level > 0, "level", "value"), level
@@ -37,25 +37,38 @@ is_beyond <- function(points, region) {
   points < ends[1, ] - margin | points > ends[2, ] + margin
 }
 
-# The linear relations that all runs keep exactly, such as a mixture's sum, as conditions.
+# The linear relations that the runs keep but for rounding, such as a mixture's sum, as conditions.
 exact_relations <- function(space) {
-  spreads <- apply(space$runs, 2, stats::sd)
-  numbers <- which(lengths(space$levels) == 0 & spreads > 0)
-  if (length(numbers) < 2 || length(numbers) > min(nrow(space$runs) - 5, most_settings)) {
+  runs <- measured_runs(space)
+  numbers <- which(lengths(space$levels) == 0 & apply(runs, 2, stats::sd) > 0)
+  if (length(numbers) < 2 || length(numbers) > min(nrow(runs) - 3, most_settings)) {
     return(list())
   }
-  z <- scale(space$runs[, numbers])
-  parts <- svd(z, 0)
-  lapply(which(parts$d < 1e-7 * parts$d[1]), function(k) {
-    own <- abs(parts$v[, k]) > 1e-6
-    slopes <- parts$v[own, k] / spreads[numbers][own]
-    centres <- attr(z, "scaled:center")[own]
-    inputs <- names(space$levels)[numbers[own]]
-    slack <- function(values) {
-      Reduce(
-        `+`, Map(function(x, centre, slope) slope * (x - centre), values[inputs], centres, slopes)
-      )
-    }
-    list(inputs = inputs, slack = slack, scale = 100, is_equality = TRUE)
-  })
+  flattest <- function(columns) {
+    parts <- svd(scale(runs[, columns]) / sqrt(nrow(runs) - 1), 0)
+    flat <- parts$d < if (nrow(runs) < length(columns) + 6) 0.003 else 0.015
+    list(directions = parts$v[, flat, drop = FALSE], noise = max(parts$d[flat], 1e-8))
+  }
+  found <- flattest(numbers)
+  by_chance <- 5 * found$noise / sqrt(nrow(runs) - length(numbers))
+  involved <- numbers[sqrt(rowSums(found$directions^2)) > by_chance]
+  directions <- if (length(involved) > 1) asplit(flattest(involved)$directions, 2)
+  lapply(directions, as_relation, runs[, involved], names(space$levels)[involved])
+}
+
+# `direction` is in z-scores of the `runs` of some `inputs`.
+as_relation <- function(direction, runs, inputs) {
+  spreads <- apply(runs, 2, stats::sd)
+  slopes <- c(direction) / spreads
+  totals <- drop(runs %*% slopes)
+  # A plain sum that fits about as well is what was meant, and so is a round total.
+  sums <- rowSums(runs)
+  unit <- stats::weighted.mean(abs(slopes), spreads)
+  if (unit * stats::sd(sums) <= 2.5 * stats::sd(totals) + 1e-12) {
+    slopes[] <- unit
+    rounded <- signif(mean(sums), 2)
+    totals <- unit * if (abs(rounded - mean(sums)) <= stats::sd(sums)) rounded else mean(sums)
+  }
+  slack <- function(values) Reduce(`+`, Map(`*`, values[inputs], slopes)) - mean(totals)
+  list(inputs = inputs, slack = slack, scale = 100, is_equality = TRUE)
 }

@@ -50,6 +50,7 @@ describe_points <- function(pool, task) {
   outcome <- task$models[[1]]$outcome
   if (has_classes(outcome)) fit[[1]] <- as_classes(as.character(fit[[1]]), outcome)
   codes <- ifelse(is_outside(pool$points, believed, task), statuses[["outside"]], statuses[["ok"]])
+  fit <- c(fit, do.call(c, unname(Map(untransformed, task$models, fit[names(task$models)]))))
   columns <- c(table, fit, list(.chance = pool$chances[, 1], .status = as_status(codes)))
   goals <- lapply(
     task$goals, function(goal) rep_len(goal$value(c(table, believed$fit)), nrow(table))
@@ -71,6 +72,25 @@ expected_outputs <- function(believed, task) {
   }))
 }
 
+# For a target such as log(y), a list of the `y` that goes with its `values`. Otherwise NULL.
+untransformed <- function(model, values) {
+  call <- model$design$target$call
+  if (rlang::is_call(call, names(inverses), 1) && is.name(call[[2]])) {
+    found <- eval(inverses[[as.character(call[[1]])]], list(.y = values), baseenv())
+    stats::setNames(list(found), model$design$target$columns)
+  }
+}
+
+with_untransformed <- function(expected, task) {
+  for (model in task$models) {
+    found <- untransformed(model, unlist(expected[expected$output == model$target, -1]))
+    if (!is.null(found)) {
+      expected <- rbind(expected, data.frame(output = names(found), t(found[[1]])))
+    }
+  }
+  expected
+}
+
 advice_on <- function(answer) {
   task <- answer$task
   best <- take_rows(answer$best, 1)
@@ -86,7 +106,7 @@ advice_on <- function(answer) {
   )
   list(
     notes = input_notes(best$points, task, names(table)), conditions = conditions,
-    expected = expected_outputs(believed, task), unmet = answer$unmet,
+    expected = with_untransformed(expected_outputs(believed, task), task), unmet = answer$unmet,
     of_classes = has_classes(task$models[[1]]$outcome),
     at_edge = best$reaches > 0.98 * task$region$most,
     steady = any(vapply(task$models, function(model) uses_history(model$design), TRUE))
@@ -102,7 +122,7 @@ input_notes <- function(point, task, names) {
   at_end <- pmin(point - lower, upper - point) <= 0.002 * (upper - lower)
   notes <- ifelse(searched %in% names(task$limits), "that `limits` allow", "in the data")
   notes <- ifelse(
-    at_end & lower < upper & lengths(task$space$levels) == 0, paste("the", end, notes), ""
+    at_end & is_sliding(task$axes) & !task$space$logical, paste("the", end, notes), ""
   )
   notes[searched %in% task$given] <- "fixed"
   beyond <- c(is_beyond(point, task$region))
@@ -114,7 +134,7 @@ input_notes <- function(point, task, names) {
 
 # The outputs as each of up to 12 inputs moves from the `point`, and any equalities follow.
 response_around <- function(point, task) {
-  moving <- which(is_free(task$axes) & lengths(task$space$levels) == 0)
+  moving <- which(is_sliding(task$axes))
   wanted <- targets_in(c(task$goals, task$targets), task)
   if (length(wanted) == 0) wanted <- names(task$models)
   do.call(rbind, lapply(utils::head(moving, 12), function(j) {
@@ -145,13 +165,14 @@ describe_unmet <- function(unmet, chance, level) {
   with_level <- paste(" with a chance of", as_percent(level))
   if (nrow(failed) == 0) {
     return(paste0(
-      "No settings meet ", quote_names(unmet$condition), " together", with_level,
+      "No settings meet ", enumerate(quote_code(unmet$condition)), " together", with_level,
       ", although each ",
       "can be met alone. The closest reach ", as_percent(chance), "."
     ))
   }
   paste0(
-    "No settings that the data support meet `", failed$condition, "`", with_level, ". The closest ",
+    "No settings that the data support meet ", quote_code(failed$condition), with_level,
+    ". The closest ",
     ifelse(is.na(failed$value), "have", paste("give", format_number(failed$value, 4), "and")),
     " a chance of ", as_percent(failed$chance), ".", collapse = " "
   )

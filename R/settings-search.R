@@ -47,8 +47,7 @@ equality_gaps <- function(points, task) {
 # By Newton's method, with slopes from differences.
 onto_equalities <- function(points, task) {
   names <- names(task$space$levels)
-  moving <- which(names %in% names_in(task$equalities, "inputs") & is_free(task$axes))
-  moving <- moving[lengths(task$space$levels[moving]) == 0]
+  moving <- which(names %in% names_in(task$equalities, "inputs") & is_sliding(task$axes))
   open <- if (length(moving) > 0) seq_len(nrow(points))
   for (round in 1:6) {
     gaps <- if (length(open) > 0) equality_gaps(points[open, , drop = FALSE], task)
@@ -154,13 +153,17 @@ check_inputs_met <- function(best, task) {
     nearest <- unlist(lapply(if (best$violations[1] < 2000) broken, function(own) {
       if (!is.null(own$left)) {
         paste0(
-          "the left side of ", quote_names(own$text), " is ", format_number(own$left(table), 5)
+          "the left side of ", quote_code(own$text), " is ", format_number(own$left(table), 5)
         )
       }
     }))
     abort_selfx(
       "infeasible", "No settings ",
-      if (length(broken) > 0) paste("meet", quote_names(pluck(broken, "text", ""))) else "exist",
+      if (length(broken) > 0) {
+        paste("meet", enumerate(quote_code(pluck(broken, "text", ""))))
+      } else {
+        "exist"
+      },
       if (length(task$inputs) > length(broken)) ", with the other conditions,",
       " within the limits and where the data support the model.",
       if (length(nearest) > 0) paste0(" At the closest, ", enumerate(nearest), "."),

@@ -8,8 +8,9 @@ tidy.selfx_settings <- function(x, ...) {
 #' @export
 print.selfx_settings <- function(x, ...) {
   aims <- ifelse(
-    x$aims$aim == "nearest", paste0("`", x$aims$name, "` near ", format_number(x$aims$wanted, 6)),
-    paste0("the ", x$aims$aim, " `", x$aims$name, "`")
+    x$aims$aim == "nearest",
+    paste0(quote_code(x$aims$name), " near ", format_number(x$aims$wanted, 6)),
+    paste0("the ", x$aims$aim, " ", quote_code(x$aims$name))
   )
   unmet <- x$advice$unmet
   if (!is.null(unmet)) say(describe_unmet(unmet, x$settings$.chance[1], x$level))
@@ -49,7 +50,8 @@ print_advice <- function(x) {
   }
   others <- x$goals[1, !names(x$goals) %in% names(x$settings), drop = FALSE]
   lines <- c(
-    lines, paste0("`", names(others), "` of ", format_number(unlist(others), 5), recycle0 = TRUE)
+    lines,
+    paste0(quote_code(names(others)), " of ", format_number(unlist(others), 5), recycle0 = TRUE)
   )
   for (line in lines) say(line, indent = 2)
   print_conditions(advice$conditions, x$settings$.chance[1])
@@ -63,7 +65,7 @@ print_conditions <- function(conditions, chance) {
   for (k in seq_len(nrow(conditions))) {
     own <- conditions[k, ]
     say(
-      quote_names(own$text),
+      quote_code(own$text),
       if (is.na(own$chance)) " holds" else paste(" has a chance of", as_percent(own$chance)),
       if (own$binds) ", and binds", indent = 2
     )

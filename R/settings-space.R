@@ -1,6 +1,7 @@
 # The inputs that can be set. A space has the past `runs` as a matrix without gaps, in which a label
-# is its number; each column's `levels`, or NULL; whether it is `whole`; and its `readers`. Points
-# are matrices like the runs, and `axes` say what each column may be (see core/src/settings).
+# is its number; each column's `levels`, or NULL; whether it is `whole` or `logical`; and its
+# `readers`. Points are matrices like the runs, and `axes` say what each column may be (see
+# core/src/settings).
 
 most_settings <- 200
 
@@ -16,10 +17,19 @@ new_space <- function(model) {
   columns <- Filter(function(x) !all(is.na(x)), columns)
   levels <- lapply(columns, column_levels)
   space <- list(levels = levels, readers = readers[names(columns)])
+  space$logical <- vapply(columns, is.logical, TRUE)
   space$runs <- as_points(list2DF(columns), space)
   space$whole <- lengths(levels) == 0 & apply(space$runs, 2, is_counted)
-  space$runs <- unique(filled_points(space$runs, space$runs))
+  space$runs <- unique(space$runs)
+  space$is_filled <- is.na(space$runs)
+  space$runs <- filled_points(space$runs, space$runs)
   space
+}
+
+# The runs without a gap, unless those are few.
+measured_runs <- function(space) {
+  whole <- rowSums(space$is_filled) == 0
+  space$runs[whole | mean(whole) < 0.3, , drop = FALSE]
 }
 
 # A time cannot be set, so its only level is the latest.
@@ -51,7 +61,8 @@ filled_points <- function(points, runs) {
 
 as_settings <- function(points, space) {
   columns <- lapply(seq_along(space$levels), function(j) {
-    values <- unname(points[, j])
+    values <- if (space$logical[j]) points[, j] > 0.5 else points[, j]
+    names(values) <- NULL
     if (is.null(space$levels[[j]])) values else space$levels[[j]][values]
   })
   list2DF(stats::setNames(columns, names(space$levels)), nrow(points))
@@ -59,8 +70,8 @@ as_settings <- function(points, space) {
 
 subspace <- function(space, names) {
   kept <- names(space$levels) %in% names
-  c(lapply(space[c("levels", "readers", "whole")], `[`, kept), list(
-    runs = space$runs[, kept, drop = FALSE]
+  c(lapply(space[c("levels", "readers", "whole", "logical")], `[`, kept), list(
+    runs = space$runs[, kept, drop = FALSE], is_filled = space$is_filled[, kept, drop = FALSE]
   ))
 }
 
@@ -110,7 +121,7 @@ read_fixed <- function(fixed, space) {
   lapply(seq_len(rows), function(row) lapply(columns, function(x) x[min(row, length(x))]))
 }
 
-# Ranges, with an open end at that of the data, and numbers of labels.
+# Ranges, with an open end at that of the data; `listed` numbers; and numbers of labels.
 read_limits <- function(limits, space) {
   if (length(limits) > 0 && (!is.list(limits) || !rlang::is_named(limits))) {
     abort_argument("limits", "a named list such as list(water = c(150, 200))", limits)
@@ -120,6 +131,9 @@ read_limits <- function(limits, space) {
     read <- read_setting(given, name, space, "limits")
     if (is.character(space$levels[[name]]) && length(read) > 0) {
       return(unique(read))
+    }
+    if ((length(read) > 2 || length(read) == 1) && all(is.finite(read))) {
+      return(structure(unique(read), listed = TRUE))
     }
     ends <- check_range(unname(read), paste0("limits$", name))
     seen <- range(space$runs[, match(name, names(space$levels))], ends[is.finite(ends)])
@@ -132,6 +146,9 @@ new_axes <- function(space, limits, fixed, smooth) {
   lapply(seq_along(space$levels), function(j) {
     name <- names(space$levels)[j]
     given <- fixed[[name]] %||% limits[[name]]
+    if (isTRUE(attr(given, "listed"))) {
+      return(list(lower = min(given), upper = max(given), choices = c(given)))
+    }
     if (!is.null(space$levels[[j]])) {
       choices <- as.double(
         (if (is.character(space$levels[[j]])) given) %||% unique(space$runs[, j])
@@ -146,6 +163,11 @@ new_axes <- function(space, limits, fixed, smooth) {
     rounded <- ends[1] < ends[2] && !name %in% smooth
     list(lower = ends[1], upper = ends[2], decimals = if (rounded) ceiling(3.3 - log10(diff(ends))))
   })
+}
+
+# The free axes whose values have an order, and are not listed.
+is_sliding <- function(axes) {
+  is_free(axes) & lengths(lapply(axes, `[[`, "choices")) == 0
 }
 
 is_free <- function(axes) {

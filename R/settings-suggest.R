@@ -101,6 +101,8 @@ improvement_score <- function(task, pending, weights) {
   }
   losses <- combined(past$table, past$fit)
   best <- min(losses[past$broken == 0 & past$shortfalls == 0], max(losses) + 1)
+  # Many runs have settled the fine detail, and leave only other regions to try.
+  apart <- if (nrow(runs) < 60) 0.03 else 0.1
   function(points) {
     own <- assess(points)
     gains <- rust("improvement", list(losses = combined(own$table, own$true), best = best))$value
@@ -109,7 +111,7 @@ improvement_score <- function(task, pending, weights) {
     beyond <- pmax(reaches - task$region$loose * task$region$most, 0) +
       input_violations(task$relations, own$table)
     crowding <- pmax(0.004 - nearest_points(points, runs, task$axes)$distances, 0) +
-      pmax(0.03 - nearest_points(points, pending, task$axes)$distances, 0)
+      pmax(apart - nearest_points(points, pending, task$axes)$distances, 0)
     list(
       points = points,
       losses = cbind(ifelse(gains > 0, -log(abs(gains)), 100 - gains) - log(chances)),

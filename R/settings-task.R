@@ -76,7 +76,10 @@ task_with <- function(task, fixed) {
 # grows until it has some.
 within_reach <- function(task) {
   ends <- rbind(pluck(task$axes, "lower", 0), pluck(task$axes, "upper", 0))
-  task$goes_beyond <- any(is_beyond(ends, task$region))
+  names <- names(task$space$levels)
+  asked <- names %in% c(names(task$limits), task$given)
+  task$goes_beyond <- any(is_beyond(ends, task$region)) ||
+    any(vapply(task$models, is_beyond_model, TRUE, ends[, asked, drop = FALSE], names[asked]))
   if (length(task$limits) + length(task$given) > 0) {
     score <- function(points) {
       losses <- cbind(reach_of(points, task$region, task$space))
@@ -89,4 +92,11 @@ within_reach <- function(task) {
   }
   task$goes_beyond <- task$goes_beyond || task$region$most > 1
   task
+}
+
+# After maintenance, the runs may reach further than the rows that the members learned from.
+is_beyond_model <- function(model, ends, names) {
+  features <- value_features(model$design)[match(names, input_names(model$design))]
+  allowed <- model$support$ranges[3:4, features, drop = FALSE]
+  any(ends[1, ] < allowed[1, ] | ends[2, ] > allowed[2, ], na.rm = TRUE)
 }

@@ -7,11 +7,47 @@ read_export <- function(table, names, format, arg) {
   clock <- read_export_clock(take_columns(table, names$time, arg), format)
   if (!is.null(names$tag) && has_columns(table, c(names$tag, names$value))) {
     source <- long_source(take_column(table, names$tag), take_column(table, names$value))
+    source$values <- without_bad_quality(source$values, table[!names(table) %in% unlist(names)])
     return(list(clock = clock, sources = list(source), series = source$places))
   }
   columns <- .subset(table, -find_columns(table, names$time))
+  if (arg == "data") check_not_long_export(columns, clock$seconds %||% clock$numbers)
   list(clock = clock, sources = unname(Map(wide_source, columns, names(columns))))
 }
+
+# A long table read as a wide one would have its tags averaged.
+check_not_long_export <- function(columns, times) {
+  rows <- utils::head(order(times), 5000)
+  if (sum(duplicated(times[rows])) >= length(rows) / 2 && length(columns) <= 4) {
+    tells_apart <- function(x) is_text(x) && mean(duplicated(paste(times[rows], x[rows]))) < 0.1
+    tags <- Filter(function(x) tells_apart(x) && text_kind(x[rows]) == "category", columns)
+    if (length(tags) > 0 && length(columns) > 1) {
+      abort_selfx(
+        "long", "`data` has several rows for each time, and ", quote_names(names(tags)[1]),
+        " tells them apart. Name that column in `tag`, and the column of readings in `value`."
+      )
+    }
+  }
+}
+
+# A reading that one of the `others` marks as bad counts as status text.
+without_bad_quality <- function(values, others) {
+  for (name in names(others)[has_word("quality|qual|status|state|flag", names(others))]) {
+    marks <- if (is_text(others[[name]])) unique(others[[name]])
+    bad <- marks[matches("(?i)^bad", tidy_text(marks)) | matches(failed_text, tidy_text(marks))]
+    rows <- which(others[[name]] %in% bad)
+    if (length(rows) > 0) {
+      note(
+        "Left out ", count_of(length(rows), "reading"), " that ", quote_names(name),
+        " marks as bad."
+      )
+      values[rows] <- Inf
+    }
+  }
+  values
+}
+
+failed_text <- "(?i)^(error|err|fail(ed|ure)?|(i/o )?timeout|comm fail|not connect(ed)?)$"
 
 wide_source <- function(x, name) {
   if (!is_single_column(x)) abort_several_values(name)

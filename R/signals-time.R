@@ -47,12 +47,16 @@ column_clock <- function(x, name, format) {
 }
 
 # A spreadsheet counts days from the end of 1899, and Unix seconds or milliseconds from 1970.
+# 20240131 is a date too.
 number_clock <- function(values, name) {
   usual <- stats::quantile(values[thin(length(values), 1000)], c(0.05, 0.95), na.rm = TRUE)
   within <- function(low, high) isTRUE(usual[1] > low && usual[2] < high)
+  as_days <- function(numbers) by_format(sprintf("%.0f", numbers), "%Y%m%d")
   fractions <- any(utils::head(values, 1000) %% 1 != 0, na.rm = TRUE)
   if (within(29000, 59000) && (fractions || has_word("date|day|datetime|timestamp", name))) {
     list(seconds = round(86400 * (values - 25569), 3))
+  } else if (within(19000100, 21000000) && !fractions && !anyNA(as_days(stats::na.omit(values)))) {
+    list(seconds = as_days(values))
   } else if (within(3e8, 3e9) || within(3e11, 3e12)) {
     list(seconds = values / if (usual[1] > 3e11) 1000 else 1, offset = 0)
   } else {
@@ -99,6 +103,8 @@ by_order <- function(text, name, format) {
     seconds
   }
   found <- lapply(c(day = "dOmY", month = "OmdY", year = "YOmd"), read)
+  # A month's name shows its place.
+  if (any(matches("^[0-9]+[-. /]*[A-Za-z]{3}", text))) found$month[] <- NA
   gaps <- vapply(found, function(own) sum(is.na(own)), 0)
   if (gaps[["day"]] == 0 && gaps[["month"]] == 0 && any(found$day != found$month)) {
     if (is.null(format)) {

@@ -13,7 +13,7 @@ new_runs <- function(offer, cases) {
   columns <- lapply(columns, function(x) {
     x <- x[cases$rows[kept]]
     if (!is_text(x)) {
-      return(if (is.object(x)) x else replace(as.double(x), !is_usable(x), NA))
+      return(if (is.object(x) || is.logical(x)) x else replace(as.double(x), !is_usable(x), NA))
     }
     as_run_labels(x, learn_levels(as_labels(x)))
   })
@@ -32,6 +32,8 @@ read_runs <- function(runs, table) {
       old[rep(NA_integer_, nrow(table))]
     } else if (is.factor(old)) {
       as_run_labels(new, levels(old))
+    } else if (is.logical(old)) {
+      as.logical(new)
     } else {
       new
     }

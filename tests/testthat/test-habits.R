@@ -64,3 +64,11 @@ test_that("every kind of result has tidy()", {
   old <- readRDS(test_path("fixtures", "saved-1.rds"))
   for (result in c(old$objects, old[c("selection", "grammar")])) expect_gt(rows(result), 0)
 })
+
+test_that("one linear learner is not shrunk toward the mean", {
+  for (seed in 1:4) {
+    set.seed(seed)
+    weak <- transform(data.frame(x = runif(60)), y = 2 * x + rnorm(60, sd = 0.7))
+    expect_equal(coef(auto(weak, learners = "lm")), coef(lm(y ~ x, weak)))
+  }
+})

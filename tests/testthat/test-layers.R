@@ -27,6 +27,7 @@ calls_between <- function(files) {
   owners <- rep(basename(files), lengths(definitions))
   definitions <- unlist(definitions)
   names <- vapply(definitions, function(e) as.character(e[[2]]), "")
+  stopifnot("Two definitions have one name." = !anyDuplicated(names))
   used <- lapply(definitions, function(e) {
     intersect(codetools::findGlobals(as.function(list(e[[3]]))), names)
   })

@@ -205,7 +205,7 @@ test_that("no experiment is suggested twice, even after maintenance, and conditi
   later <- quietly(model.maintain(model, grid[left[1:3], ]))
   expect_equal(do.call(paste, model.suggest(later, ~ y, n = 1)$settings[1:2]), "3 s")
   found <- model.suggest(on_slope, minimize = ~ a + b, subject = list(~ y >= 1, ~ a >= b), n = 3)
-  expect_true(all(with(found$settings, a >= b & .chance > 0.1)))
+  expect_true(all(with(found$settings, a >= b & abs(a + 2 * b - 1) < 0.4)))
 })
 
 test_that("models of the paper's function and of format 1 can be searched", {
@@ -216,4 +216,48 @@ test_that("models of the paper's function and of format 1 can be searched", {
   expect_gt(found$z, quantile(old$data$z, 0.8))
   expect_named(model.optimize(old$objects$sensor, ~ y)$settings, c("a", "y", ".chance", ".status"))
   expect_error(model.optimize(old$objects$selfx, ~ a), "`b`.*Fit it again", class = "selfx_error")
+})
+
+test_that("a mixture keeps its sum when it is rounded, has a gap, or has few and skewed runs", {
+  for (seed in 1:4) {
+    parts <- -log(cube(c(14, 20, 40, 60)[seed], c("a", "b", "c"), seed))
+    d <- transform(100 * parts / rowSums(parts), heat = runif(nrow(parts)))
+    d$y <- with(d, noisy(0.2 * a + 0.1 * b + 0.3 * c + a * c / 100, 0.3))
+    if (seed != 3) d[1:3] <- round(d[1:3], 1)
+    if (seed == 4) d$b[3] <- NA
+    model <- auto(d)
+    expect_false(any(grepl("slipped", model$steps)))
+    expect_equal(rowSums(model.suggest(model, ~ y, n = 2)$settings[1:3]), c(100, 100))
+    expect_equal(sum(model.optimize(model, ~ y)$settings[1:3]), 100)
+  }
+})
+
+test_that("flags, listed values and a transformed target come back as the user has them", {
+  d <- transform(slope, on = runif(300) < 0.5)
+  model <- auto(transform(d, y = exp(y + on)), log(y) ~ ., learners = "lm")
+  found <- model.optimize(model, ~ y, subject = ~ b <= 0.6, limits = list(b = c(0.1, 0.5, 0.9)))
+  expect_identical(found$settings[c("b", "on")], data.frame(b = 0.5, on = TRUE))
+  expect_equal(found$settings$y, exp(predict(model, found$settings)))
+  expect_output(print(found), "`y` of")
+})
+
+test_that("a wanted value is met at the least cost, or is said to be out of reach", {
+  found <- model.optimize(on_slope, wanted = c(y = 1), minimize = ~ a)$settings
+  expect_lt(found$a, 0.02)
+  expect_equal(found$y, 1, tolerance = 0.01)
+  expect_warning(
+    model.optimize(on_slope, wanted = c(y = 5)), "miss it by 2", class = "selfx_warning"
+  )
+  classes <- auto(transform(slope, y = ifelse(y > 1.5, "ok", "low")), learners = "logistic")
+  expect_error(
+    model.optimize(classes, ~ a, subject = ~ y == "OK"), "no class", class = "selfx_error"
+  )
+})
+
+test_that("limits reach as far as the rows that maintenance has added", {
+  later <- transform(cube(100, c("a", "b"), 2), a = 1 + a / 2)
+  model <- quietly(
+    suppressWarnings(model.maintain(on_slope, transform(later, y = noisy(a + 2 * b + 1, 0.1))))
+  )
+  expect_equal(model.optimize(model, ~ y, limits = list(a = c(0, 1.5)))$settings$a, 1.5)
 })

@@ -108,3 +108,16 @@ test_that("lags are durations, and follow the clock past gaps and jitter", {
   expect_lt(median(abs(predicted - d$y[-(1:1000)]), na.rm = TRUE), 0.13)
   expect_error(auto(toy(), lags = "1 hour"), "`time`", class = "selfx_error_argument")
 })
+
+test_that("named months and dates as numbers are read, and so is a column of quality", {
+  long <- function(t, ...) {
+    quietly(
+      signals.align(data.frame(t, tag = "x", v = 1:3, ...), "t", NULL, "tag", "v", tz = "UTC")
+    )
+  }
+  expect_equal(format(long(paste0("01-Mar-24 08:0", 0:2, ":00"))$time[3]), "2024-03-01 08:02:00")
+  expect_equal(format(long(c(20240130, 20240131, 20240201))$time[3]), "2024-02-01")
+  expect_equal(long(1:3, Quality = c("Good", "Bad", "Good"))$x, c(1, NA, 3))
+  forgotten <- data.frame(t = 1:3, name = rep(c("a", "b"), each = 3), v = 1:6)
+  expect_error(signals.align(forgotten, "t"), "`name`.*`tag`", class = "selfx_error_long")
+})

@@ -36,3 +36,9 @@ test_that("it uses only the past, so chunks give the same as one pass", {
   second <- update(first, d[151:399, ])
   expect_identical(c(first$value, predict(first, d[151:399, ]), predict(second, d[400, ])), whole)
 })
+
+test_that("a sentinel is no reading, even beside only one other sensor", {
+  g <- gauges(c(a = 0.1, b = 0.1), 300)
+  g$d$a[c(1, 100:120)] <- -9999
+  expect_lt(max(abs(signals.fuse(g$d)$value - g$truth)), 0.6)
+})

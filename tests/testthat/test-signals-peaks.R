@@ -69,3 +69,11 @@ test_that("other shapes are fitted", {
   expect_draws(peaks)
   expect_error(signals.peaks(y, shape = 1:9), "`shape`", class = "selfx_error_argument")
 })
+
+test_that("the steps of a coarse sensor and dark counts are no peaks", {
+  set.seed(1)
+  flat <- list(round(rnorm(1000, sd = 0.25)), rpois(1000, 0.3), round(rnorm(1000, 5, 0.04), 1))
+  for (y in flat) expect_equal(nrow(signals.peaks(y)), 0)
+  counts <- rpois(1000, 0.3 + 20 * exp(-((1:1000 - 400) / 8)^2))
+  expect_equal(signals.peaks(counts)$position, 400, tolerance = 0.01)
+})

@@ -48,7 +48,7 @@ typed! {
     pub struct Holdout<'a> { problem: Problem<'a>, members: Vec<Member<'a>>, split: Split, judge: Problem<'a> }
     pub struct Values<'a> { y: &'a [f64] }
     pub struct Columns<'a> { x: Matrix<'a> }
-    pub struct Choose<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>>, eligible: Vec<usize>, orness: f64 }
+    pub struct Choose<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>>, eligible: Vec<usize>, orness: f64, alone: Option<bool> }
     pub struct Assess<'a> { problem: Problem<'a>, held_out: Prediction<'a>, orness: f64 }
 }
 
@@ -178,8 +178,13 @@ pub fn find_spectrum(Columns { x }: Columns, _: &Control) -> Result<Owned> {
 }
 
 pub fn choose(args: Choose, control: &Control) -> Result<Owned> {
-    let found =
-        choice::choose(&args.problem, &args.candidates, &args.eligible, args.orness, control)?;
+    let found = choice::choose(
+        &args.problem,
+        &args.candidates,
+        &args.eligible,
+        (args.orness, args.alone != Some(true)),
+        control,
+    )?;
     let votes = choice::votes(&args.problem, &args.candidates, &args.eligible, args.orness);
     Ok(record!("weights" => found.weights, "held_out" => found.held_out, "votes" => votes))
 }

@@ -39,9 +39,12 @@ pub fn find(context: &Context, column: usize, control: &Control) -> Result<Vec<u
     }
     let skewed =
         sample[0] > 0.0 && sorted_quantile(&sample, 0.9) > 2.0 * sorted_quantile(&sample, 0.5);
-    let mut slips = Vec::new();
-    for logs in [false, true].into_iter().filter(|&logs| skewed || !logs) {
-        slips.extend(Regression::fit(context, column, &rows, logs, control)?.slips(&rows));
+    let plain = Regression::fit(context, column, &rows, false, control)?;
+    let mut slips = plain.slips(&rows);
+    if skewed {
+        // A small value is far out in logs, and yet real if the plain relation pins it down.
+        let in_logs = Regression::fit(context, column, &rows, true, control)?.slips(&rows);
+        slips.extend(in_logs.into_iter().filter(|&row| !plain.vouches_for(row, &rows)));
     }
     slips.sort_unstable();
     slips.dedup();
@@ -149,6 +152,12 @@ impl<'a> Regression<'a> {
             }
             sound = within;
         }
+    }
+
+    fn vouches_for(&self, row: usize, sample: &[usize]) -> bool {
+        let reach = self.reach(&sorted(sample.iter().map(|&i| self.miss(i, 1.0)).collect()));
+        self.miss(row, 1.0) <= reach.utmost
+            && self.miss(row, 10.0) > reach.utmost.max(10.0 * self.miss(row, 1.0))
     }
 
     fn slips(&self, sample: &[usize]) -> Vec<usize> {

@@ -13,12 +13,12 @@ use crate::metrics::scores::score;
 use crate::runtime::Control;
 
 /// `candidates` holds out-of-fold predictions, the baseline's first. Only the `eligible` ones may
-/// win alone.
+/// win, and alone unless they `may_blend`.
 pub fn choose(
     problem: &Problem,
     candidates: &[Prediction],
     eligible: &[usize],
-    orness: f64,
+    (orness, may_blend): (f64, bool),
     control: &Control,
 ) -> Result<Blend> {
     let (folds, target) = (problem.tests(problem.scored()), &problem.data.target);
@@ -46,7 +46,8 @@ pub fn choose(
     let (blend, single) = (products.blend(STEPS), products.blend(1));
     let single_gains = gains(&blend.held_out, &single.held_out);
     let by_fold: Vec<f64> = folds.iter().map(|rows| mean(&gather(&single_gains, rows))).collect();
-    let blended = blend.weights.iter().filter(|&&weight| weight > 0.0).count() > 1
+    let blended = may_blend
+        && blend.weights.iter().filter(|&&weight| weight > 0.0).count() > 1
         && t_statistic(&by_fold) < 1.0;
     let best = if blended { blend } else { single };
     Ok(match (beats_baseline(&best) && !eligible.is_empty(), blended) {

@@ -144,7 +144,7 @@ fn add_peaks(
 /// baseline, as the peak 0, and of each fitted peak on it.
 pub fn find(x: Option<&[f64]>, y: &[f64], wanted: &Wanted, control: &Control) -> Result<Owned> {
     let trace = Trace { x, y, noise: scan::noise(y) };
-    let mut clusters = measure::clusters(&trace, &scan::bumps(y, trace.noise));
+    let mut clusters = measure::clusters(&trace, &scan::bumps_of(y, trace.noise));
     wanted.count.into_iter().for_each(|count| keep_strongest(&mut clusters, count));
     let found: usize = clusters.iter().map(|own| own.peaks.len()).sum();
     let fitting = wanted.separate || (found <= FEW && y.len() <= 100_000);

@@ -1,7 +1,7 @@
 //! Where a trace bends down by more than its noise can, at any scale. Places and sizes count points.
 
 use crate::math::simd::dot;
-use crate::math::stats::{mean, median, quantile, range};
+use crate::math::stats::{mean, median, quantile, range, thinned};
 
 /// How far the flanks are from the middle, in the points of a level. Each level has half as many.
 const REACHES: [usize; 2] = [2, 3];
@@ -27,8 +27,17 @@ pub fn noise(y: &[f64]) -> f64 {
         .map(|own| dot(own, &[1.0, -3.0, 3.0, -1.0]).abs());
     let (mut sizes, (low, high)): (Vec<f64>, _) =
         (differences.collect(), range(&y[..y.len().min(SAMPLE)]));
+    // Counts, or a coarse sensor, may seldom leave one value. Their rare steps are noise too.
+    let step = sizes
+        .iter()
+        .copied()
+        .filter(|&own| own > 1e-9 * (high - low))
+        .fold(f64::INFINITY, f64::min);
+    let of_steps =
+        mean(&sizes.iter().map(|own| own.min(8.0 * step).powi(2)).collect::<Vec<_>>()).sqrt();
     let rounded = quantile(&mut sizes, 0.8) / 1.28;
     let usual = Some(median(&sizes) / 0.6745).filter(|&own| own > 0.0).unwrap_or(rounded);
+    let usual = if 3.0 * step > usual { usual.max(1.3 * of_steps) } else { usual };
     // A few points that zigzag show no noise.
     let usual = if y.len() < 25 { usual / 20.0 } else { usual };
     (usual / 20_f64.sqrt()).max(1e-9 * high.abs().max(low.abs())).max(1e-150)
@@ -104,7 +113,19 @@ fn is_clear(found: &[Bump], at: usize, reach: usize) -> bool {
     near.iter().all(|own| own.at.abs_diff(at) > 2 * own.reach + reach)
 }
 
-pub fn bumps(y: &[f64], noise: f64) -> Vec<Bump> {
+/// The noise of counts grows with their level, and Anscombe's root makes it even.
+pub fn bumps_of(y: &[f64], own_noise: f64) -> Vec<Bump> {
+    let level = median(&thinned(y, SAMPLE)).max(0.3);
+    let are_counts = (0.1 * level..3.0 * level).contains(&own_noise.powi(2))
+        && y.iter().all(|own| *own >= 0.0 && own.fract() == 0.0);
+    if !are_counts {
+        return bumps(y, own_noise);
+    }
+    let roots: Vec<f64> = y.iter().map(|own| 2.0 * (own + 0.375).sqrt()).collect();
+    bumps(&roots, noise(&roots).max((own_noise / level.sqrt()).min(1.0)))
+}
+
+fn bumps(y: &[f64], noise: f64) -> Vec<Bump> {
     let limit = (2.0 * libm::log(y.len() as f64)).sqrt() + 0.9;
     let (mut found, mut coarse, mut colour) = (Vec::new(), Vec::new(), [1.0_f64; 2]);
     for level in 0.. {
