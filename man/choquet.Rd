@@ -39,7 +39,7 @@ Performances for Improving Complex Systems".
 It gives each subset of up to 16 criteria the score of a candidate that is perfect on those and
 worthless on the others. It must not fall when a criterion is added, and is 1 for all together.
 Every single criterion needs a value. A pair that is left out is the sum of its two, and a larger
-subset follows from the singles and pairs.
+subset follows from the singles and pairs. Of only two criteria, the pair is 1.
 }
 
 \section{The worth}{

@@ -31,7 +31,8 @@ model.optimize(
 \item{fixed}{Named values of inputs that cannot be set. A table of several rows gives an answer
 for each.}
 
-\item{limits}{A named list of ranges or of allowed labels. The default is those of the data.}
+\item{limits}{A named list of ranges or of allowed labels. Three numbers or more are the only
+ones allowed. The default is those of the data.}
 
 \item{level}{The probability with which the conditions on targets must hold.}
 
@@ -46,7 +47,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 A list with \code{print()}, \code{tidy()} and \code{plot()}:
 \itemize{
 \item \code{settings}, best first: every input that the formula offered, the predicted targets, the
-\code{.chance} that \code{subject} holds, and the \code{.status}. Classes add their probabilities.
+\code{.chance} that \code{subject} holds, and the \code{.status}. Classes add their probabilities, and
+\code{log(y)} adds \code{y}.
 \item \code{goals}: the value of each goal for those rows.
 \item \code{front}, with several goals: such rows with their goals, for each row of \code{fixed} in turn.
 }

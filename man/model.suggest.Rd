@@ -29,7 +29,8 @@ model.suggest(
 \item{fixed}{Named values of inputs that cannot be set. A table of several rows gives an answer
 for each.}
 
-\item{limits}{A named list of ranges or of allowed labels. The default is those of the data.}
+\item{limits}{A named list of ranges or of allowed labels. Three numbers or more are the only
+ones allowed. The default is those of the data.}
 
 \item{n}{How many runs to propose.}
 

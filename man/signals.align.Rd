@@ -46,8 +46,9 @@ laboratory samples. The result is the table that \code{\link[=selfx]{selfx()}} a
 \section{What a row holds}{
 
 Each tag's latest reading at the row's time, and never a later one. Status text such as
-\code{"Bad Input"} gives \code{NA} until the next reading. Different numbers of one tag at one time count
-as their mean. Tags and columns of labels are carried along as text.
+\code{"Bad Input"} gives \code{NA} until the next reading, and so does a reading that a long table's column
+of quality or status marks as bad. Different numbers of one tag at one time count as their mean.
+Tags and columns of labels are carried along as text.
 
 How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
 regularly expires after 3.5 of its steps. A tag that reports on change holds; once it has 30

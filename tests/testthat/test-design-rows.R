@@ -106,3 +106,13 @@ test_that("a shutdown may end at ambient values, or come slowly", {
   slow[off, c("flow", "y")] <- slow[off, c("flow", "y")] * exp(-(0:99) / 6)
   expect_equal(sum(is.na(prepare(slow)$y)), 155, tolerance = 0.1)
 })
+
+test_that("a smooth target that is coarsely rounded is not taken for an interpolated one", {
+  for (seed in 1:12) {
+    set.seed(seed)
+    u <- c(arima.sim(list(ar = c(1.7, -0.75)), 300))
+    y <- c(stats::filter(u, c(1.3, -0.45), "recursive"))
+    d <- data.frame(u, y = round(50 + c(3, 5, 10)[seed %% 3 + 1] * y / sd(y), 1))
+    expect_false(anyNA(prepare(d)$y))
+  }
+})

@@ -84,20 +84,25 @@ impl<'a> Record<'a> {
         let varied = distinct(values.iter().copied(), 12) >= (inner.len() / 2).clamp(LEAST, 12);
         let sorted_by_target = self.y.is_sorted() || self.y.is_sorted_by(|a, b| a >= b);
         let sound = match filling {
-            Filling::Interpolated => self.kinks_are_sharp(&knots),
+            Filling::Interpolated => self.kinks_are_sharp(&knots) && self.runs_straight(&knots),
             _ => !sorted_by_target && self.jumps_are_measured(&inner),
         };
-        (varied && sound && self.inputs_move(x, &inner, filling)).then(|| {
-            let gaps: Vec<f64> = inner.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
-            let long: Vec<f64> = gaps.iter().copied().filter(|&gap| gap > 2.0).collect();
-            let every =
-                median(if filling == Filling::Held || long.is_empty() { &gaps } else { &long });
-            let found = self.samples(filling, knots, every);
-            let turned = (filling == Filling::Held).then(|| self.held_before(&found));
-            let fits_better =
-                |turned: &Samples| self.misfit(x, &turned.rows) < 0.6 * self.misfit(x, &found.rows);
-            turned.filter(fits_better).unwrap_or(found)
-        })
+        (varied && sound && self.inputs_move(x, &inner, filling))
+            .then(|| {
+                let gaps: Vec<f64> =
+                    inner.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
+                let long: Vec<f64> = gaps.iter().copied().filter(|&gap| gap > 2.0).collect();
+                let every =
+                    median(if filling == Filling::Held || long.is_empty() { &gaps } else { &long });
+                let found = self.samples(filling, knots, every);
+                let turned = (filling == Filling::Held).then(|| self.held_before(&found));
+                let fits_better = |turned: &Samples| {
+                    self.misfit(x, &turned.rows) < 0.6 * self.misfit(x, &found.rows)
+                };
+                turned.filter(fits_better).unwrap_or(found)
+            })
+            // Where most values are followed by another at once, the repeats are only coarse readings.
+            .filter(|found| found.every >= 2.0)
     }
 
     /// The last row of each run, in place of its first.
@@ -260,6 +265,24 @@ impl<'a> Record<'a> {
         kinks.len() >= LEAST - 2
             && median(&kinks) > 10.0 * self.rounding
             && 4 * sloped.map(|k| k[1] - k[0]).sum::<usize>() > rows
+    }
+
+    /// Rounding takes a row of a straight line only half a step from its neighbours' chord. A smooth
+    /// curve bends more than that in the rows around its knots, and a sample in two rows at most.
+    fn runs_straight(&self, knots: &[usize]) -> bool {
+        let is_knot = |row: usize| knots.binary_search(&row).is_ok();
+        let rows = self.stretches.iter().flat_map(|s| s.start + 3..s.end.saturating_sub(3));
+        let between: Vec<usize> = rows.filter(|&row| !is_knot(row)).collect();
+        // Far larger bends are those of a stretch in which every row was measured.
+        let bends = |row: usize| {
+            (0.7..10.0).contains(&(self.off_chord(row - 1, row, row + 1) / self.rounding))
+        };
+        let shares_a_sample = |row: usize| {
+            (is_knot(row + 1) && !bends(row - 1) && !bends(row + 2))
+                || (is_knot(row - 1) && !bends(row + 1) && !bends(row - 2))
+        };
+        8 * between.iter().filter(|&&row| bends(row) && !shares_a_sample(row)).count()
+            <= between.len()
     }
 
     /// Inputs that rest, or run straight, wherever the target does are its cause or its batch.
