@@ -58,8 +58,10 @@ impl Learner for Gbm {
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (n, target, options) = (job.y.len(), job.target(), &job.options);
         let random = options.count("random") > 0;
+        // Few inputs can afford finer bins.
+        let finest = (4_096 / job.x.cols()).clamp(256, 1_024);
         let bins =
-            Binned::all(job.x, job.labelled, if random { 256 } else { (n / 8).clamp(32, 256) });
+            Binned::all(job.x, job.labelled, if random { 256 } else { (n / 8).clamp(32, finest) });
         let plan = Plan {
             shape: Shape {
                 depth: options.count("depth"),

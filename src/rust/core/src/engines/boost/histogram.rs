@@ -68,7 +68,7 @@ impl Table {
         let mut cells = vec![0; inputs.len() * bins[0].of_row.len()];
         for (row, cells) in cells.chunks_exact_mut(inputs.len()).enumerate() {
             for ((cell, &j), start) in cells.iter_mut().zip(&inputs).zip(&starts) {
-                *cell = *start as u16 + u16::from(bins[j].of_row[row]);
+                *cell = *start as u16 + bins[j].of_row[row];
             }
         }
         Table { inputs, starts, cells }
@@ -126,7 +126,7 @@ pub struct Terms {
 
 pub enum Rule {
     /// The last bin that goes left, and the threshold.
-    Below(u8, f64),
+    Below(u16, f64),
     Among(Box<[bool; 256]>),
 }
 

@@ -1,4 +1,4 @@
-//! Each input's values, grouped into at most 256 bins of about equal size.
+//! Each input's values, grouped into bins of about equal size.
 
 use super::cart::midpoint;
 use super::label_of;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 const SAMPLE: usize = 50_000;
 
 pub struct Binned {
-    pub of_row: Vec<u8>,
+    pub of_row: Vec<u16>,
     /// Each bin's least and greatest value.
     pub edges: Vec<(f64, f64)>,
     /// Whether the bins are labels, which have no order.
@@ -32,7 +32,7 @@ impl Binned {
     }
 
     fn labels(column: &[f64]) -> Binned {
-        let of_row: Vec<u8> = column.iter().map(|&value| label_of(value)).collect();
+        let of_row: Vec<u16> = column.iter().map(|&value| label_of(value).into()).collect();
         let count = of_row.iter().max().map_or(1, |&last| usize::from(last) + 1);
         Binned { of_row, edges: vec![(0.0, 0.0); count], labelled: true }
     }
@@ -57,26 +57,26 @@ impl Binned {
         let bin = |&value: &f64| {
             let bin = tops.partition_point(|&top| top < value);
             edges[bin] = (edges[bin].0.min(value), edges[bin].1.max(value));
-            bin as u8
+            bin as u16
         };
         Binned { of_row: column.iter().map(bin).collect(), edges, labelled: false }
     }
 
     /// For a cut somewhere between the bins `below` and `above`: the last bin to its left, and its
     /// threshold.
-    pub fn cut_between(&self, below: usize, above: usize) -> (u8, f64) {
+    pub fn cut_between(&self, below: usize, above: usize) -> (u16, f64) {
         self.cut_at(midpoint(self.edges[below].1, self.edges[above].0), below, above)
     }
 
     /// As [`Self::cut_between`], at a value that is drawn evenly.
-    pub fn random_cut(&self, below: usize, above: usize, rng: &mut Rng) -> (u8, f64) {
+    pub fn random_cut(&self, below: usize, above: usize, rng: &mut Rng) -> (u16, f64) {
         let (low, high) = (self.edges[below].1, self.edges[above].0);
         self.cut_at(low + rng.random::<f64>() * (high - low), below, above)
     }
 
-    fn cut_at(&self, value: f64, below: usize, above: usize) -> (u8, f64) {
+    fn cut_at(&self, value: f64, below: usize, above: usize) -> (u16, f64) {
         let bin = below + self.edges[below + 1..above].partition_point(|edge| edge.0 <= value);
         let (low, high) = (self.edges[bin].1, self.edges[bin + 1].0);
-        (bin as u8, if low <= value && value < high { value } else { midpoint(low, high) })
+        (bin as u16, if low <= value && value < high { value } else { midpoint(low, high) })
     }
 }

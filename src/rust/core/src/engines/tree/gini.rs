@@ -75,10 +75,10 @@ impl Search<'_> {
         column: &Binned,
         rows: &[u32],
         rng: &mut Rng,
-    ) -> Option<(f32, (u8, f64))> {
+    ) -> Option<(f32, (u16, f64))> {
         let bins = || rows.iter().map(|&row| column.of_row[row as usize]);
         let (low, high) =
-            bins().fold((u8::MAX, 0), |(low, high), bin| (low.min(bin), high.max(bin)));
+            bins().fold((u16::MAX, 0), |(low, high), bin| (low.min(bin), high.max(bin)));
         let cut = (low < high).then(|| column.random_cut(low.into(), high.into(), rng))?;
         self.left.fill(0);
         for (bin, &(class, count)) in bins().zip(&self.cells) {
@@ -92,7 +92,7 @@ impl Search<'_> {
         rows: &[u32],
         inputs: &mut [usize],
         rng: &mut Rng,
-    ) -> Option<(usize, (u8, f64))> {
+    ) -> Option<(usize, (u16, f64))> {
         let (mut best, mut tried) = ((0.0, None), 0);
         for k in 0..inputs.len() {
             inputs.swap(k, rng.random_range(k as u32..inputs.len() as u32) as usize);
