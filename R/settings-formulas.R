@@ -158,15 +158,10 @@ with_target_names <- function(code, model, is_goal) {
   if (rlang::is_call(code, c("==", "!=", "%in%")) && is_target(code[[2]])) {
     check_named_classes(code[[3]], model)
   }
-  if (is_goal && has_classes(model$outcome)) {
-    if (rlang::is_call(code, "==") && is_target(code[[2]])) {
-      return(as.name(as.character(code[[3]])))
-    }
-    if (is_target(code) && is_yes_or_no(model$outcome)) {
-      return(as.name("TRUE"))
-    }
-  }
-  if (is_target(code)) {
+  class <- if (is_goal) class_sought(code, model$outcome, is_target)
+  if (!is.null(class)) {
+    as.name(class)
+  } else if (is_target(code)) {
     name
   } else if (is.call(code)) {
     as.call(c(code[[1]], lapply(as.list(code)[-1], with_target_names, model, is_goal)))
@@ -174,6 +169,15 @@ with_target_names <- function(code, model, is_goal) {
     do.call(substitute, list(inverses[[as.character(target$call[[1]])]], list(.y = name)))
   } else {
     code
+  }
+}
+
+# The class whose probability a goal's `code` stands for, or NULL.
+class_sought <- function(code, outcome, is_target) {
+  if (has_classes(outcome) && rlang::is_call(code, "==") && is_target(code[[2]])) {
+    as.character(code[[3]])
+  } else if (is_target(code) && is_yes_or_no(outcome)) {
+    "TRUE"
   }
 }
 

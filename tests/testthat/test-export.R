@@ -19,7 +19,8 @@ odd$lot[c(19, 25, 26)] <- c("Z", NA, "a")
 odd[27, ] <- NA
 odd <- rbind(odd, train[40:60, ])
 graded <- function(d) {
-  transform(d, y = cut(y, c(-Inf, 0, 1.5, 99, Inf), c("low", "off spec", "0", "unused")))
+  d$y <- cut(d$y, c(-Inf, 0, 1.5, 99, Inf), c("low", "off spec", "0", "unused"))
+  d
 }
 
 learners_for <- function(kind) {
