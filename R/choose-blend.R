@@ -11,16 +11,20 @@ choose_by_blend <- function(sets, problem, search, skewed) {
     tried <- tried[tried$is_baseline | !tried$set %in% piloted$ahead, ]
   }
   main <- portfolio_candidates(piloted, problem, search, skewed)
-  keys <- trial_keys(main)
-  new <- main[!duplicated(keys) & !keys %in% trial_keys(tried), ]
   race <- if (search$effort == "best") "winner" else "blend"
-  tried <- rbind(tried, run_trials(new, sets, problem, "pooled", race))
-  if (search$effort == "normal" && is.null(search$learners) && is_quiet(tried, sets, problem)) {
+  tried <- rbind(tried, run_trials(untried(main, tried), sets, problem, "pooled", race))
+  if (search$effort != "quick" && is.null(search$learners) && is_quiet(tried, sets, problem)) {
     piloted$ahead <- tried$set[which.min(board_errors(tried, problem$outcome))]
     last <- portfolio_candidates(piloted, problem, c(search["effort"], is_quiet = TRUE), skewed)
-    if (!is.null(last)) tried <- rbind(tried, run_trials(last, sets, problem, "pooled", "winner"))
+    last <- untried(last, tried)
+    if (NROW(last) > 0) tried <- rbind(tried, run_trials(last, sets, problem, "pooled", "winner"))
   }
   blend_of(tried, sets, problem, search)
+}
+
+untried <- function(candidates, tried) {
+  keys <- trial_keys(candidates)
+  candidates[!duplicated(keys) & !keys %in% trial_keys(tried), ]
 }
 
 # Whether a few inputs leave so little noise that the shape of the function is all that counts.

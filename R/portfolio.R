@@ -103,6 +103,10 @@ number_items <- function(rows, effort) {
     iterations = by_effort(600, if (rows > 2000) 600 else 2500, 5000)
   )
   trees <- tree_counts[[effort]]
+  longer_evolution <- function(population) {
+    options <- list(population = population, generations = 10, pool = 8)
+    item("evolved", 3, options, c(40, 500), if_quiet = TRUE)
+  }
   list(
     item("ridge", 1, widest = 600),
     item("pls", 1, narrowest = 2, widest = Inf),
@@ -124,6 +128,7 @@ number_items <- function(rows, effort) {
     item("gbm", 3, list(depth = 2, rate = 0.1), c(40, Inf)),
     item("gbm_random", 3, list(rate = 0.05, rounds = 1500), c(40, 4000), detrend = TRUE),
     item("evolved", 2, rows = c(40, 500), if_quiet = TRUE),
+    longer_evolution(50), longer_evolution(60), longer_evolution(70),
     item("evolved", 3, rows = c(40, 4000), widest = 60),
     item("nets", 1, nets, widest = if (rows > 1000) 40 else 300, warp = TRUE),
     item("nets", 2, list(networks = 5, hidden = 4), short, narrowest = 20),
