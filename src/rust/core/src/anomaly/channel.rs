@@ -1,6 +1,7 @@
 //! Watching one signal, row by row, with a state of fixed size.
 //!
-//! Each vote is a statistic divided by its limit, so 1 is the edge of normal.
+//! Each vote is a statistic divided by its limit, so 1 is the edge of normal. Rows are multiplied
+//! by reciprocals, which are ready beforehand, because each division would wait for the last.
 
 use super::flat::{Flat, flat};
 use crate::math::simd::Ordered;
@@ -113,7 +114,7 @@ impl Channel {
     }
 
     pub fn z_score(&self, value: f64) -> f64 {
-        (value - self.centre) / self.spread
+        (value - self.centre) * self.spread.recip()
     }
 
     /// Advances `state` past a z-score, and returns the one that was expected and the standardised
@@ -130,7 +131,7 @@ impl Channel {
         let expected = self.expected(&state.lags) + state.bias;
         // After a gap the lags are guesses.
         let trust = [0.0, 0.0, 0.5, 0.5, 0.5, 1.0][(state.known as usize).min(LAGS)];
-        let innovation = trust * (z - expected) / (self.innovation * louder);
+        let innovation = (z - expected) * (trust / (self.innovation * louder));
         let mut remembered = z;
         if innovation.abs() <= self.spike_limit {
             state.spiked = 0.0;
@@ -158,7 +159,7 @@ impl Channel {
     }
 
     /// The fast and slow `averages` of a z-score's distance from a normal level, after one more.
-    #[inline]
+    #[inline(always)]
     pub fn averaged(&self, [fast, slow]: [f64; 2], distance: f64, spiked: bool) -> [f64; 2] {
         // A wild value counts as no more than a mild fault, so the averages soon forget it.
         let bounded = distance.larger(-1.5 * self.value_limit).smaller(1.5 * self.value_limit);
@@ -172,23 +173,23 @@ impl Channel {
 
     /// The votes for a level shift and for a drift. The limits have grown by the factors for one
     /// value and for the slow average.
-    #[inline]
+    #[inline(always)]
     pub fn level_votes(
         &self,
         distance: f64,
         [fast, slow]: [f64; 2],
         [wider, slower]: [f64; 2],
     ) -> [f64; 2] {
-        let lasting = fast.abs().smaller(2.0 * distance * fast.signum()) / self.fast_limit;
+        let lasting = fast.abs().smaller(2.0 * distance * fast.signum()) * self.fast_limit.recip();
         [
-            (distance.abs() / self.value_limit).larger(lasting) / wider,
-            agreed(slow, fast) / (self.slow_limit * slower),
+            (distance.abs() * self.value_limit.recip()).larger(lasting) * wider.recip(),
+            agreed(slow, fast) * (self.slow_limit * slower).recip(),
         ]
     }
 
     /// After a step, the distance from the level before it, against what the signal could have
     /// wandered since. This holds an alarm on a slow signal, whose other limits are wide.
-    #[inline]
+    #[inline(always)]
     pub fn step_vote(&self, state: &mut State, z: f64, distance: f64, louder: f64) -> f64 {
         if state.since_step == 0.0 {
             return 0.0;
@@ -201,7 +202,7 @@ impl Channel {
     }
 
     /// Whether a deep fault is plainly over, so that the averages need not wait to forget it.
-    #[inline]
+    #[inline(always)]
     pub fn is_back(&self, state: &mut State, distance: f64, fast: f64) -> bool {
         state.depth = fast.abs().larger((1.0 - SLOW / 2.0) * state.depth);
         let near = state.depth > DEEP && distance.abs() < state.depth / 3.0;
@@ -226,7 +227,7 @@ impl Channel {
     }
 
     /// After a few calm rows at a normal `level`, the noise of a fault that has ended is forgotten.
-    #[inline]
+    #[inline(always)]
     pub fn noise_vote(&self, state: &mut State, innovation: f64, level: f64) -> f64 {
         state.calm = (state.calm + 1.0) * f64::from((innovation.abs() < CALM) & (level < 1.0));
         // Lasting noise has calm rows too, so each tail that is cut makes the next cut harder.
@@ -239,11 +240,12 @@ impl Channel {
         }
         let [fast, slow] =
             [state.noise_fast, state.noise_slow].map(|own| (own - self.noise_mean).larger(0.0));
-        (fast / self.noise_fast_limit).larger(agreed(slow, fast) / self.noise_slow_limit)
+        (fast * self.noise_fast_limit.recip())
+            .larger(agreed(slow, fast) * self.noise_slow_limit.recip())
     }
 
     /// Counts the repeats of a `reading`, and its gaps.
-    #[inline]
+    #[inline(always)]
     pub fn stuck_vote(&self, state: &mut State, reading: f64) -> f64 {
         if reading.is_nan() {
             state.missing += 1.0;
@@ -273,7 +275,7 @@ impl Channel {
 }
 
 /// A long average votes only as far as a shorter one agrees, which ends an alarm when its fault ends.
-#[inline]
+#[inline(always)]
 fn agreed(long: f64, short: f64) -> f64 {
     long.abs().smaller(3.0 * short * long.signum()).larger(0.0)
 }

@@ -61,27 +61,27 @@ pub fn counted(count: f64, alarmed: bool) -> f64 {
 
 impl Normal {
     /// The level nearest to `z` that the reference or an operator vouches for.
-    #[inline]
+    #[inline(always)]
     pub fn home(&self, z: f64) -> f64 {
         let accepted = z.larger(self.accepted_low).smaller(self.accepted_high);
         if (z - accepted).abs() < z.abs() { accepted } else { 0.0 }
     }
 
     /// The factor on the innovations' standard deviation.
-    #[inline]
+    #[inline(always)]
     pub fn loudness(&self) -> f64 {
         1.0 + self.added
     }
 
     /// The factor on the slow average's limit.
-    #[inline]
+    #[inline(always)]
     fn widening(&self, channel: &Channel) -> f64 {
         (WANDERS * self.wander.sqrt() / channel.slow_limit).larger(1.0 + self.accepted_wider)
     }
 
     /// The factors on the limits for one value and for the slow average. What the level wanders adds
     /// to both.
-    #[inline]
+    #[inline(always)]
     pub fn factors(&self, channel: &Channel) -> [f64; 2] {
         let slower = self.widening(channel);
         let added =
@@ -91,7 +91,7 @@ impl Normal {
 
     /// Moves on after a row with this z-score and innovation, and lowers its `votes` by the deadband.
     /// `returned` says that only the reference finds it normal.
-    #[inline]
+    #[inline(always)]
     pub fn follow(
         &mut self,
         channel: &Channel,
@@ -105,7 +105,7 @@ impl Normal {
             votes[..STUCK].iter_mut().for_each(|vote| *vote *= damping);
         }
         let (level, noise) = (votes[LEVEL].larger(votes[DRIFT]), votes[NOISE]);
-        let square = innovation * innovation / channel.noise_mean;
+        let square = innovation * innovation * channel.noise_mean.recip();
         if votes[STUCK] > leniency / 2.0 {
             return;
         }
@@ -131,7 +131,7 @@ impl Normal {
     }
 
     /// A level or a noise that has been alarmed for long becomes the normal, unless it is gross.
-    #[inline]
+    #[inline(always)]
     fn outlast(&mut self, channel: &Channel, z: f64, square: f64, alarmed: bool) {
         if self.alarmed == 0.0 {
             if !alarmed {
@@ -153,7 +153,7 @@ impl Normal {
 
     /// Takes in a row's strongest `vote`. Each brief and mild alarm raises the deadband, which
     /// then fades.
-    #[inline]
+    #[inline(always)]
     fn damp_chatter(&mut self, vote: f64) {
         if vote > 1.0 {
             (self.spell, self.peak, self.quiet) = (self.spell + 1.0, self.peak.larger(vote), 0.0);

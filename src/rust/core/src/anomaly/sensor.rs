@@ -5,6 +5,7 @@ use super::follow::Normal;
 use super::habits::{longest_gap, runs};
 use crate::math::simd::Ordered;
 use crate::math::usable::is_usable;
+use multiversion::multiversion;
 
 /// Below this vote by the reference, a normal that has hardly moved has nothing to add.
 const WELL_WITHIN: f64 = 0.75;
@@ -45,6 +46,21 @@ pub fn strongest(votes: &[f64]) -> f64 {
     votes.iter().fold(0.0, |a, &b| if b > a { b } else { a })
 }
 
+/// What the `sensor` makes of each row, as it moves past them.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn judge_rows(
+    sensor: &mut Sensor,
+    readings: &[f64],
+    values: &[f64],
+    rules: Rules,
+) -> Vec<Finding> {
+    let mut findings = vec![Finding { widening: 1.0, ..Finding::default() }; readings.len()];
+    for ((&reading, &value), found) in readings.iter().zip(values).zip(&mut findings) {
+        sensor.judge(reading, value, rules, found);
+    }
+    findings
+}
+
 impl Sensor {
     pub fn new(channel: Channel) -> Sensor {
         Sensor { channel, state: State::default(), normal: Normal::default() }
@@ -57,10 +73,9 @@ impl Sensor {
     }
 
     /// Judges a `reading`, whose `value` is what its cycle or its wrapping leaves, and moves past it.
-    #[inline]
-    pub fn judge(&mut self, reading: f64, value: f64, rules: Rules) -> Finding {
+    #[inline(always)]
+    fn judge(&mut self, reading: f64, value: f64, rules: Rules, found: &mut Finding) {
         let Sensor { channel, state, normal } = self;
-        let mut found = Finding { widening: 1.0, ..Finding::default() };
         found.votes[STUCK] = channel.stuck_vote(state, reading);
         if !is_usable(value) {
             (state.known, found.expected) = (0.0, normal.level as f32);
@@ -69,7 +84,7 @@ impl Sensor {
             found.votes[SPIKE] = channel.novelty_vote(state, value);
         } else {
             let z = channel.z_score(value);
-            self.judge_level(z, rules, &mut found);
+            self.judge_level(z, rules, found);
         }
         let Sensor { channel, normal, .. } = self;
         let moved = normal.level.abs() >= rules.leniency * channel.slow_limit
@@ -77,12 +92,11 @@ impl Sensor {
         if rules.follow && moved {
             found.shift = self.shift() as f32;
         }
-        found
     }
 
     /// What the reference finds normal stays normal, so the level's votes are the lesser of those by
     /// the reference and by the present normal.
-    #[inline]
+    #[inline(always)]
     fn judge_level(&mut self, z: f64, rules: Rules, found: &mut Finding) {
         let Sensor { channel, state, normal } = self;
         let (loudness, votes) = (normal.loudness(), &mut found.votes);
@@ -119,7 +133,7 @@ impl Sensor {
         );
         let level = frozen[0].smaller(followed[0]);
         (votes[LEVEL], votes[DRIFT]) = (level.larger(step), frozen[1].smaller(followed[1]));
-        votes[SPIKE] = innovation.abs() / channel.spike_limit;
+        votes[SPIKE] = innovation.abs() * channel.spike_limit.recip();
         votes[NOISE] = channel.noise_vote(state, innovation, level);
         found.expected = if spiked && level < 1.0 {
             predicted
@@ -145,7 +159,7 @@ impl Sensor {
     }
 
     /// How far the present normal is from the reference's, over its limit. It ends as soon as the readings are back, however slowly the normal follows them.
-    #[inline]
+    #[inline(always)]
     pub fn shift(&self) -> f64 {
         let Sensor { channel, state, normal } = self;
         if channel.spread == 0.0 {

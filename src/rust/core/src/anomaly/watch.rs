@@ -8,7 +8,7 @@ use super::joint::{Joint, ORDER, share};
 use super::limits::Limits;
 use super::relations;
 use super::screen::screen;
-use super::sensor::{Finding, Rules, Sensor, strongest};
+use super::sensor::{Finding, Rules, Sensor, judge_rows, strongest};
 use super::verdicts::Trace;
 use crate::data::record::{Owned, positions};
 use crate::error::{Result, intact};
@@ -173,11 +173,7 @@ impl Watch {
     pub fn advance(&mut self, rows: &Rows, rules: Rules) -> Findings {
         let (n, p) = (rows.values.rows(), self.signals());
         let by_sensor: Vec<Vec<Finding>> = self.each_sensor(rows, |sensor, readings, values| {
-            readings
-                .iter()
-                .zip(values)
-                .map(|(&reading, &value)| sensor.judge(reading, value, rules))
-                .collect()
+            judge_rows(sensor, readings, values, rules)
         });
         let (mut joint_votes, mut joint_residuals) = (vec![0.0; n], Matrix::missing(0, p));
         if let Some(joint) = &mut self.joint {
