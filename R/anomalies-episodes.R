@@ -18,7 +18,8 @@
 #'   * the `variables` blamed, most often first, and the `detector` that voted highest;
 #'   * for the first of them, in its own units, the `depth` of its furthest point from what was
 #'     expected, and the area `lost` between the two, summed over rows;
-#'   * the rows of `recovery` from that point until it was back, or `NA` if the alarm is still on;
+#'   * the rows of `recovery` from that point until it was back, or `NA` if the alarm is still on or
+#'     the signal stayed `shifted`;
 #'   * `resilience`, from 0 to 1. After Francis and Bekera, "A metric and frameworks for resilience
 #'     analysis of engineered and infrastructure systems", it multiplies the performance at the
 #'     deepest point, that after the episode, and the speed of recovery. Performance is the signal's
@@ -92,7 +93,10 @@ measure_upset <- function(parts, trace, flagged) {
   excess <- off / trace$reach[rows, j]
   back <- c(rows[which(rows > max(rows[which(excess > 1)], deepest) & excess < 0.5)], after)
   back <- if (any(excess > 1, na.rm = TRUE)) back[1] else after
-  recovery <- if (after <= nrow(parts$x)) back - deepest else NA
+  # An alarm also ends when its level becomes the normal.
+  has_stayed <- mean(parts$shifted[after + 0:4] %in% parts$signals[j]) > 0.5 &&
+    !parts$shifted[max(rows[1] - 1, 1)] %in% parts$signals[j]
+  recovery <- if (after <= nrow(parts$x) && !isTRUE(has_stayed)) back - deepest else NA
   left <- if (!is.na(recovery)) deviation(after, trace$usual)
   performance <- pmin(1, trace$reach[deepest, j] / c(depth, left), na.rm = TRUE)
   c(depth, sum(off, na.rm = TRUE), recovery, prod(performance) * min(1, 5 / recovery))

@@ -17,12 +17,13 @@ run_pilots <- function(sets, problem, search, skewed) {
   compared <- which(roles != "baseline")
   logged <- !are_linear(search$learners) && may_take_logs(problem)
   baselines <- lapply(which(roles == "baseline"), baseline_candidate, learner = "last_value")
+  of_levels <- function(set) is.null(set_view(sets[[set]], 0)$changes)
   tried <- run(do.call(rbind, c(
-    list(baseline_candidate(set = main)), baselines,
+    list(baseline_candidate(set = Find(of_levels, c(main, compared)))), baselines,
     list(if (length(compared) > 1 || logged) pilots_on(compared))
   )))
   best <- union(main, as.integer(names(which.min(set_errors(tried, problem$outcome)))))
-  best <- Filter(function(set) is.null(set_view(set, 0)$changes), sets[best])
+  best <- sets[Filter(of_levels, best)]
   if (logged && length(best) > 0) {
     sets <- c(sets, lapply(best, logged_set))
     tried <- rbind(tried, run(pilots_on(utils::tail(seq_along(sets), length(best)))))

@@ -15,16 +15,16 @@ holds_classes <- function(x) {
 
 # The `term` of a target with these `values`, its classes `y` from 0, and the `steps` taken.
 learn_classes <- function(term, values) {
-  labels <- as_labels(values)
+  labels <- without_not_available(as_labels(values))
   found <- learn_levels(labels)
   check_classes(found, sum(!is.na(labels)), term$name)
-  declared <- if (is.factor(values)) unique(as_labels(levels(values)))
+  declared <- if (is.factor(values)) unique(without_not_available(as_labels(levels(values))))
   # A spelling that is read as another is no class, and a level without rows stays one.
   declared <- setdiff(declared, c(setdiff(labels, found), NA))
   term$labels <- union(declared, sort(found, method = "radix"))
   term$levels <- intersect(term$labels, found)
   term$ordered <- is.ordered(values)
-  y <- match_levels(values, term$levels) - 1
+  y <- match_levels(labels, term$levels) - 1
   warn_of_spellings(term)
   single <- term$levels[tabulate(y + 1, length(found)) == 1]
   steps <- c(
@@ -38,6 +38,10 @@ learn_classes <- function(term, values) {
     }
   )
   list(term = term, y = y, steps = steps)
+}
+
+without_not_available <- function(labels) {
+  replace(labels, labels %in% c("N/A", "n/a", "#N/A"), NA)
 }
 
 check_classes <- function(levels, rows, name) {

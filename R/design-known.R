@@ -32,3 +32,35 @@ with_staleness <- function(made, design, inputs, timeline) {
   made$ages <- ages[, 1]
   take_rows(made, rowSums(is.na(ages) & depth < by_rank(design$ages$usual)) == 0)
 }
+
+# For each of the `timeline`'s slots, the rows for which the measured target `y` has stood still.
+rests <- function(y, timeline) {
+  y <- y[timeline$slots]
+  measured <- which(!is.na(y))
+  moved <- c(TRUE, diff(y[measured]) != 0 | diff(measured) > timeline$depth[measured[-1]])
+  replace(rep(NA_real_, length(y)), measured, measured - measured[moved][cumsum(moved)])
+}
+
+# The longest rest that the training target `y` makes believable. After it, a historian is holding
+# the last value of a laboratory that has stopped.
+longest_rest <- function(y, timeline) {
+  rests <- rests(y, timeline)
+  spacing <- stats::median(diff(which(!is.na(rests))))
+  2 * (max(rests, 0, na.rm = TRUE) + max(spacing, 1, na.rm = TRUE))
+}
+
+held_rows <- function(design, y, timeline) {
+  longest <- design$time$longest_rest
+  if (!is.null(longest)) timeline$slots[which(rests(y, timeline) > longest)]
+}
+
+# A model that can do without the target needs no column of it.
+with_unknown_target <- function(table, design) {
+  if (isTRUE(design$does_without)) {
+    others <- columns_of(design$inputs[-inputs_with(design, "known")])
+    for (name in setdiff(design$target$columns, others)) {
+      if (!has_columns(table, name)) table[[name]] <- rep(NA_real_, nrow(table))
+    }
+  }
+  table
+}

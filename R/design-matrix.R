@@ -3,37 +3,45 @@
 # Slips are rare. In more of a batch than this, they are readings in another unit.
 rare_share <- 0.1
 
-# The target `y` in `table`, with NA where it is unusable, and its `raw` column; or NULL if the
-# table lacks it.
+# The target `y` in `table`, with NA where it is unusable, its `raw` column, and the number of rows
+# of an `unknown` class; or NULL if the table lacks it.
 design_target <- function(design, table) {
   if (has_columns(table, design$target$columns)) {
     read <- read_terms(design, list(design$target), table, most_slips = rare_share)
     for (text in describe_new_repairs(design, list(design$target), read)$text) note(text)
     y <- replace(read$values[, 1], !is_usable(read$values[, 1]), NA)
-    if (!is.null(design$target$levels)) y <- known_classes(y, design$target)
-    list(y = y, raw = raw_target(design$target, read$columns, y))
+    unknown <- 0
+    if (!is.null(design$target$levels)) {
+      unknown <- sum(y == 0, na.rm = TRUE)
+      y <- known_classes(y, design$target)
+    }
+    list(y = y, unknown = unknown, raw = raw_target(design$target, read$columns, y))
   }
 }
 
 # The matrix `x` for the `rows` of `table` that can be predicted, in the order of time; with a known
 # target, also their `ages` and whether they are `stale`. For all rows, the `inputs` and their
-# `timeline`. The rows in which the plant is `idle`, and those in which each input is `undefined`;
-# the counts of `respelled` labels, and the `repairs` made.
+# `timeline`. The rows in which the plant is `idle`, the target is only `held`, and each input is
+# `undefined`; the counts of `respelled` labels, and the `repairs` made.
 design_matrix <- function(design, table, threads, most_slips = 1) {
+  table <- with_unknown_target(table, design)
   read <- read_terms(design, design$inputs, table, most_slips = most_slips)
   inputs <- read$values
   timeline <- table_timeline(design, table, "newdata")
   idle <- idle_rows(design$shutdown, inputs)
+  held <- NULL
   for (j in if (!is.null(design$ages)) inputs_with(design, "known")) {
     y <- replace(inputs[, j], idle, NA)
     inputs[, j] <- lab_samples_of(design, y, raw_target(design$target, read$columns, y), timeline)
+    held <- held_rows(design, inputs[, j], timeline)
+    inputs[held, j] <- NA
   }
   wanted <- if (!design$fills_gaps) predictable_rows(inputs, input_names(design))
   made <- derive_features(design, inputs, timeline, threads, wanted)
   if (!is.null(design$ages)) made <- with_staleness(made, design, inputs, timeline)
   if (design$needs_input && anyNA(inputs)) made <- take_rows(made, !is_blind(made, design, inputs))
   c(made, list(
-    inputs = inputs, timeline = timeline, idle = idle, undefined = read$undefined,
+    inputs = inputs, timeline = timeline, idle = idle, held = held, undefined = read$undefined,
     respelled = read$respelled, repairs = describe_new_repairs(design, design$inputs, read)
   ))
 }

@@ -23,6 +23,9 @@ add_time <- function(prepared, table, time) {
   if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column), " holds no time.")
   design$time$step <- timeline$step
   design$time$phase <- timeline$phase
+  if (is.finite(time$delay) && is.null(design$target$levels)) {
+    design$time$longest_rest <- longest_rest(prepared$y, timeline)
+  }
   periods <- if (time$in_seconds) calendar_periods(timeline)
   if (length(periods) > 0 && is.null(design$readers[[time$column]])) {
     design$readers[[time$column]] <- list(kind = "clock", zone = time$zone)

@@ -24,3 +24,9 @@ read_weights <- function(table, name, needed = TRUE, arg = "data") {
 relative_weights <- function(weights) {
   if (any(weights != weights[1])) signif(weights / mean(weights), 10)
 }
+
+# The column that holds these `weights`, so that `.` leaves it out; or else a name for them.
+weights_column <- function(weights, table, formula) {
+  holds <- function(column) is.numeric(column) && isTRUE(all(unclass(column) == unclass(weights)))
+  c(setdiff(names(Filter(holds, table)), all.vars(formula)), "(weights)")[1]
+}

@@ -12,6 +12,10 @@ prepare_target <- function(formula, table, settings, others = NULL) {
   if (is_in_time(settings)) {
     time <- c(list(column = settings$time), settings[c("group", "lags", "delay")])
     prepared <- add_time(prepared, table, time)
+    if (lacks_its_lines(formula, prepared, table)) {
+      formula[[3]] <- call("+", formula[[3]], as.name(settings$group))
+      return(prepare_target(formula, table, settings, others))
+    }
   } else if (identical(settings$folds, "auto") && is.null(settings$group)) {
     prepared <- add_units(prepared, table, settings$threads)
   }
@@ -19,6 +23,20 @@ prepare_target <- function(formula, table, settings, others = NULL) {
   inputs <- prepared$inputs[!is.na(prepared$y), , drop = FALSE]
   prepared$steps <- c(prepared$steps, describe_gaps_and_labels(prepared$design, inputs))
   prepared
+}
+
+# Whether `.` leaves out a group whose labels are lines, on which the target differs.
+lacks_its_lines <- function(formula, prepared, table) {
+  design <- prepared$design
+  names <- all.vars(formula)
+  if (is.null(design$group) || !"." %in% names || design$group %in% names) {
+    return(FALSE)
+  }
+  rows <- intersect(prepared$timeline$order, which(!is.na(prepared$y)))
+  cases <- list(groups = group_labels(design, table)[rows], times = prepared$timeline$times[rows])
+  y <- prepared$y[rows]
+  !is.null(cases$times) && !is.null(find_lines(cases, design)) &&
+    stats::var(stats::ave(y, cases$groups)) > 0.02 * stats::var(y)
 }
 
 # `borrow(problem, view)` may give candidates that start from another target's model.

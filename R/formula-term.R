@@ -9,14 +9,30 @@ evaluate_term <- function(term, columns, scope) {
   rows <- NROW(columns[[1]])
   # poly(a, b) takes a single `b` for its degree.
   if (rows == 1) columns <- lapply(columns, take_cells, c(1, 1))
-  values <- tryCatch(
-    evaluate_call(term$call, stats::setNames(columns, names(term$columns)), scope),
-    error = function(cause) if (rows == 0) numeric() else abort_term(term, cause)
-  )
+  evaluate <- function(own) {
+    evaluate_call(term$call, stats::setNames(own, names(term$columns)), scope)
+  }
+  values <- tryCatch(evaluate(columns), error = function(cause) {
+    if (rows == 0) {
+      numeric()
+    } else {
+      attempt(around_gaps(evaluate, columns)) %||% abort_term(term, cause)
+    }
+  })
   if (NROW(values) != NROW(columns[[1]])) {
     abort_selfx("formula", "The term ", quote_names(term$name), " must give one value a row.")
   }
   if (rows == 1) take_cells(values, 1) else values
+}
+
+# For a function that stops at a gap, such as ns(): its values, with NA in those rows.
+around_gaps <- function(evaluate, columns) {
+  numeric <- vapply(columns, is.vector, TRUE, "numeric")
+  gaps <- Reduce(`|`, lapply(columns[numeric], Negate(is.finite)), FALSE)
+  columns[numeric] <- lapply(columns[numeric], function(x) {
+    replace(x, !is.finite(x), c(x[is.finite(x)], 1)[1])
+  })
+  if (any(gaps)) replace(evaluate(columns), gaps, NA)
 }
 
 abort_term <- function(term, cause) {

@@ -3,7 +3,7 @@
 # `inputs`, the target `y` and the `groups` are series by series in the order of time. `labelled`
 # has the `x`, `y`, `times`, `groups`, `ages`, `rows` and `place` in that order of the rows that the
 # model's members can predict and that have the target. `stale` counts the rows whose known target
-# is late.
+# is late, and `unknown` those of a class that the model lacks.
 read_batch <- function(model, newdata, threads, need_target = FALSE) {
   table <- as_table(newdata, "newdata")
   design <- model$design
@@ -29,7 +29,7 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   inputs <- made$inputs[order, , drop = FALSE]
   list(
     inputs = replace(inputs, !is_usable(inputs), NA), y = y[order], groups = groups[order],
-    stale = sum(made$stale), labelled = list(
+    stale = sum(made$stale), unknown = target$unknown %||% 0, labelled = list(
       x = unname(made$x[known, , drop = FALSE]), y = as.double(y[rows]),
       times = timeline$times[rows], groups = groups[rows], ages = made$ages[known],
       place = place[known], weights = weights[rows], rows = rows

@@ -19,6 +19,7 @@ plot_confusion <- function(model, ...) {
   check_no_dots(...)
   table <- confusion_table(model)
   dimnames(table) <- lapply(dimnames(table), short_labels, 20)
+  crowded <- nrow(table) * max(nchar(rownames(table)), 6) > 36
   cells <- as.data.frame(table, responseName = "rows")
   cells$share <- c(table / pmax(rowSums(table), 1))
   cells$observed <- factor(cells$observed, rev(rownames(table)))
@@ -28,7 +29,7 @@ plot_confusion <- function(model, ...) {
       ggplot2::aes(label = .data$rows), cells[cells$rows > 0, ], size = min(4, 45 / nrow(table))
     ) +
     ggplot2::scale_fill_gradient(low = "white", high = "#6FAEDF", limits = 0:1, guide = "none") +
-    ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(angle = if (nrow(table) > 6) 45 else 0)) +
+    ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(angle = if (crowded) 45 else 0)) +
     ggplot2::labs(
       title = paste("Held-out rows of", short_labels(model$target, 40)), x = "Predicted",
       y = "Observed", subtitle = "The darker a cell, the more of the observed class it holds"

@@ -25,7 +25,10 @@ export_target <- function(model, level) {
       does_without = isTRUE(design$does_without)
     ),
     known = if (!is.null(design$ages)) {
-      c(lapply(design$ages[c("oldest", "usual")], as.double), term = inputs_with(design, "known"))
+      c(
+        lapply(design$ages[c("oldest", "usual")], as.double), term = inputs_with(design, "known"),
+        longest_rest = design$time$longest_rest
+      )
     },
     shutdown = if (!is.null(design$shutdown)) c(design$shutdown, scale = min(model$scales)),
     support = model$support, predictor = predictor, bounds = as.double(model$outcome$bounds),
@@ -65,8 +68,9 @@ export_column <- function(name, design) {
 label_column <- function(name, labels) {
   labels <- as_utf8(labels)
   title <- paste0(toupper(substr(labels, 1, 1)), tolower(substring(labels, 2)))
-  cased <- c(labels, toupper(labels), tolower(labels), title)
-  spellings <- unique(c(cased, "", " ", paste0(labels, " "), paste0(" ", labels)))
+  words <- replace_all("(^| )(.)", "\\1\\U\\2", tolower(labels))
+  cased <- c(labels, toupper(labels), tolower(labels), title, words)
+  spellings <- unique(c(cased, "", " ", paste0(cased, " "), paste0(" ", cased)))
   numbers <- match_levels(spellings, labels)
   list(
     name = as_utf8(name), spellings = as_utf8(spellings),

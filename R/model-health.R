@@ -91,6 +91,12 @@ assess_health <- function(model, batch, new, inspection, threads) {
     status = names(which(status))[1],
     reasons = c(
       if (is.null(error)) "No row has both the target and a prediction, so the error is unknown.",
+      if (length(judged$y) < length(batch$labelled$y) / 2) {
+        paste0(
+          "Left out ", count_of(length(batch$labelled$y) - length(judged$y), "row"),
+          " whose values or times the model has already learned from."
+        )
+      },
       pluck(checks, "reason", ""), if (blank) "No running row has a value of any input.", drift
     ),
     inputs = drift_table(model$design, inspection$lines),
@@ -133,6 +139,9 @@ describe_drift <- function(model, batch, lines) {
   c(
     if (length(unseen) > 0) {
       paste0("Labels that are new to the model: ", counts_by_name(unseen), ".")
+    },
+    if (batch$unknown > max(2, 0.05 * sum(!is.na(batch$y)))) {
+      paste0(count_of(batch$unknown, "row"), " are of a class that is new to the model.")
     },
     unlist(by_line), if (batch$stale > quarter) describe_stale(batch$stale, design)
   )

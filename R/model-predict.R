@@ -8,11 +8,13 @@
 #' The first of these that applies:
 #' * `none`: there is no prediction. No input is usable, or the row is short of history. A model
 #'   from [modeling.owa()] needs every input.
-#' * `outside`: an input lies clearly beyond its training range, the inputs are in a combination
-#'   unlike any in training, a label is new, or a term of the formula is undefined.
+#' * `outside`: an input or a known value of the target lies clearly beyond its training range, the
+#'   inputs are in a combination unlike any in training, a label is new, or a term of the formula is
+#'   undefined.
 #' * `stale`: the last known values of the target are older than any that the model was validated
 #'   on. A second model, which does without them, makes the prediction. It adds a share of its last
-#'   known error, which fades with age.
+#'   known error, which fades with age. A value that stands still for far longer than in training
+#'   counts as old, and a table without the target's column as having none.
 #' * `filled`: an input is missing, unreadable or a sentinel.
 #' * `ok`.
 #'
@@ -28,7 +30,8 @@
 #' The scale follows the size of the errors in similar rows and the disagreement of the blend's
 #' members, where validation shows that these tell. It grows by what a missing input is worth to
 #' the model, with the distance from the training data, and with the age of the known target. No
-#' interval of an `outside` row can be validated: take it as a rough guide.
+#' interval of an `outside` row can be validated: take it as a rough guide. Chances allow for a
+#' target of whole numbers, and for one that piles up at a bound.
 #'
 #' @param object A [selfx_model].
 #' @param newdata A table with the model's `columns`, which are matched by name. Without it, the
@@ -106,14 +109,6 @@ check_prediction_type <- function(type, level, spec, outcome) {
   }
 }
 
-# `each(predictor, rows)` for the rows that the model `served`, and for those that its fallback did.
-by_predictor <- function(served, model, each) {
-  values <- each(model, seq_along(served$fit))
-  rows <- served$fallen_back
-  if (length(rows) > 0) values[rows, ] <- each(model$fallback, rows)
-  values
-}
-
 interval_of <- function(served, model, level) {
   ends <- by_predictor(served, model, function(predictor, rows) {
     ends <- (if (is.null(predictor$carry)) served$ends) %||%
@@ -128,27 +123,6 @@ interval_of <- function(served, model, level) {
   })
   ends <- within_bounds(ends, model$outcome)
   cbind(fit = served$fit, lwr = ends[, 1], upr = ends[, 2])
-}
-
-chance_of <- function(served, model, spec) {
-  below <- chances_below(served, model, spec)
-  below[, 2] - below[, 1]
-}
-
-# For each row, the chances that its value is below the `spec`, and not above it.
-chances_below <- function(served, model, spec) {
-  bounds <- model$outcome$bounds
-  if (all(bounds == 0:1, model$kept$y %in% 0:1)) {
-    shares <- cbind(1 - served$fit, served$fit)
-    return(shares %*% cbind(0:1 < spec[1], 0:1 <= spec[2]))
-  }
-  # What would lie beyond a bound lies on it.
-  limits <- ifelse(c(spec[1] <= bounds[1], spec[2] >= bounds[2]), c(-Inf, Inf), spec)
-  below <- by_predictor(served, model, function(predictor, rows) {
-    scores <- outer(-served$fit[rows], limits, `+`) / served$scale[rows]
-    matrix(rust("chances", list(scores = as_scores(predictor), limits = c(scores)))$value, ncol = 2)
-  })
-  below * (spec[2] >= bounds[1] && spec[1] <= bounds[2])
 }
 
 #' @rdname selfx_model

@@ -73,3 +73,11 @@ with_fallback <- function(own, late, model, made, threads, scaled) {
   own$scales[late] <- spare$scales[seq_along(late)] * carry$left
   own
 }
+
+# `each(predictor, rows)` for the rows that the model `served`, and for those that its fallback did.
+by_predictor <- function(served, model, each) {
+  values <- each(model, seq_along(served$fit))
+  rows <- served$fallen_back
+  if (length(rows) > 0) values[rows, ] <- each(model$fallback, rows)
+  values
+}

@@ -59,7 +59,13 @@ report_doubts <- function(doubts, design, made) {
   if (usual) note(made$repairs$text)
   texts <- c(
     repaired = if (!usual) made$repairs$text, describe_unpredicted(design, made),
-    if (!is.null(doubts)) describe_doubts(doubts, design)
+    if (!is.null(doubts)) describe_doubts(doubts, design),
+    stale = if (length(made$held) > 0 && length(doubts$stale) > 0) {
+      paste0(
+        "In ", count_of(length(made$held), "row"), " the target stands still for far longer than ",
+        "in training, so it was taken for held and not for measured."
+      )
+    }
   )
   if (length(texts) > 0) warn_selfx(unique(names(texts)), paste(texts, collapse = " "))
 }

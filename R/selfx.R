@@ -95,7 +95,8 @@
 #'   may then use the target of row t - `delay` and earlier. With `Inf`, the target is never an
 #'   input.
 #' @param group The name of a column, such as a batch, whose labels each stay in one fold. The error
-#'   is then that on new batches.
+#'   is then that on new batches. With `time`, labels that run side by side are lines, and `.`
+#'   includes them if the target differs between them.
 #' @param effort `"quick"`, `"normal"` or `"best"`. It sets how many learners run and for how many
 #'   steps, never a time, so a seed repeats the result however busy the machine is.
 #' @param folds As in [modeling.owa()]. With `time`, `lags`, `delay` or `group`, it must be
@@ -136,10 +137,15 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   written <- as.list(match.call())[-1]
   if (piped) written$data <- written$formula
   if (piped) formula <- data
+  caller <- parent.frame()
+  time <- as_column(time, substitute(time), table, caller)
+  group <- as_column(group, substitute(group), table, caller)
+  weights <- as_column(weights, substitute(weights), table, caller)
   arguments <- mget(setdiff(names(formals(selfx)), c("formula", "threads")))
   if (is.numeric(weights) && length(weights) == nrow(table)) {
-    table[["(weights)"]] <- as.double(unclass(weights))
-    weights <- "(weights)"
+    name <- weights_column(weights, table, formula)
+    table[[name]] <- as.double(unclass(weights))
+    weights <- name
   }
   column <- function(name, arg) {
     if (!is.null(name)) names(table)[find_columns(table, check_names(name, arg, single = TRUE))]
@@ -161,6 +167,23 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   }
   arguments$formula <- rlang::zap_srcref(call("~", formula[[2]], formula[[3]]))
   with_origin(model, "selfx", arguments, written)
+}
+
+# An argument's `value` or, where the `caller` has none, its `code` among the columns, as in lm().
+as_column <- function(value, code, table, caller) {
+  found <- tryCatch(list(value), error = function(cause) cause)
+  if (!inherits(found, "error") && !is.function(found[[1]])) {
+    return(found[[1]])
+  }
+  if (is.name(code) && !matches("^[.][.][0-9]", as.character(code))) {
+    return(as.character(code))
+  }
+  tryCatch(eval(code, table, caller), error = function(cause) {
+    abort_selfx(
+      "argument", "An argument cannot be computed: ", conditionMessage(cause),
+      ". Give a column's name in quotes."
+    )
+  })
 }
 
 # A number of rows, or a difftime in seconds.

@@ -54,13 +54,13 @@ print_advice <- function(x) {
     paste0(quote_code(names(others)), " of ", format_number(unlist(others), 5), recycle0 = TRUE)
   )
   for (line in lines) say(line, indent = 2)
-  print_conditions(advice$conditions, x$settings$.chance[1])
+  print_conditions(advice$conditions, x$settings$.chance[1], x$kind == "optimum")
   remarks <- advice_remarks(x)
   if (length(remarks) > 0) say("\n")
   for (remark in remarks) say(remark)
 }
 
-print_conditions <- function(conditions, chance) {
+print_conditions <- function(conditions, chance, allows) {
   if (nrow(conditions) > 0) cat("\nConditions:\n")
   for (k in seq_len(nrow(conditions))) {
     own <- conditions[k, ]
@@ -71,6 +71,12 @@ print_conditions <- function(conditions, chance) {
     )
   }
   if (sum(!is.na(conditions$chance)) > 1) say("All together: ", as_percent(chance), indent = 2)
+  if (allows && any(!is.na(conditions$chance))) {
+    say(
+      "Unlike the range above, a chance allows for the search picking a flattering point.",
+      indent = 2
+    )
+  }
 }
 
 advice_remarks <- function(x) {

@@ -10,8 +10,8 @@
 #' Tags and columns of labels are carried along as text.
 #'
 #' How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
-#' regularly expires after 3.5 of its steps. A tag that reports on change holds; once it has 30
-#' readings, for three times its longest silence.
+#' regularly expires after 3.5 of its steps. A tag that reports on change holds, also after a ramp;
+#' once it has 30 readings, for three times its longest silence.
 #'
 #' A laboratory value goes on the nearest row alone. Samples on one row are averaged.
 #'
@@ -20,7 +20,7 @@
 #' spellings, or plain numbers. Times without a zone are in `tz`. In the hour that comes twice when
 #' the clocks go back, the order of the rows tells the two apart. Date-times keep their instant, so
 #' if a reader has marked local times as UTC, mend them with [lubridate::force_tz()] or leave `tz`
-#' out.
+#' out. Steps of four hours or more follow the wall clock, and monthly readings the calendar.
 #'
 #' @param data A table, or a list of tables. Each is wide, with a column for each tag, or long, with
 #'   the columns `tag` and `value`. Rows may be in any order.
@@ -56,11 +56,20 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
   zone <- export_zone(c(exports, samples), tz)
   read <- timed_sources(exports, zone)
   grid <- align_sources(read, every, zone, resolve_threads(threads))
+  axis <- calendar_axis(grid$step, zone, read$sample)
+  if (!is.null(axis)) {
+    origin <- if (!is.null(axis$step)) 0
+    grid <- align_sources(
+      on_axis(read, axis), axis$step %||% every, "UTC", resolve_threads(threads), origin
+    )
+    grid$words <- axis$words
+  }
   columns <- Map(with_labels, lapply(grid$columns, `[[`, "values"), read$labels)
   names(columns) <- read$tags
-  placed <- if (!is.null(lab)) place_samples(timed_sources(samples, zone), grid)
+  placed <- if (!is.null(lab)) place_samples(on_axis(timed_sources(samples, zone), axis), grid)
   check_export_columns(c("time", read$tags, names(placed$columns)))
-  times <- as_grid_times(grid$start + grid$step * (seq_len(grid$rows) - 1), zone)
+  times <- grid$start + grid$step * (seq_len(grid$rows) - 1)
+  times <- as_grid_times((axis$from %||% identity)(times), zone)
   note(paste(collapse = " ", c(
     describe_grid(columns, times, grid, zone), describe_untimed(read$untimed), placed$text
   )))
@@ -127,7 +136,7 @@ timed_sources <- function(exports, zone) {
   c(shared_tags(do.call(c, sources)), list(untimed = untimed, sample = sample[is.finite(sample)]))
 }
 
-align_sources <- function(read, every, zone, threads) {
+align_sources <- function(read, every, zone, threads, origin = NULL) {
   if (length(read$tags) == 0 || length(read$sample) == 0) {
     abort_selfx("data", "`data` holds no reading with a time.")
   }
@@ -137,7 +146,9 @@ align_sources <- function(read, every, zone, threads) {
   bulk <- stats::quantile(read$sample, c(0.02, 0.98), names = FALSE, type = 1)
   wanted <- list(
     labelled = lengths(read$labels) > 0, step = step, in_seconds = !is.null(zone),
-    origin = if (is.null(zone)) 0 else as.double(trunc(.POSIXct(bulk[1], zone), "days")),
+    origin = origin %||% if (is.null(zone)) 0 else as.double(
+      trunc(.POSIXct(bulk[1], zone), "days")
+    ),
     most_rows = min(max_rows, 5e8 / length(read$tags)), longest = 100 * diff(bulk)
   )
   grid <- rust("align", list(sources = read$sources, wanted = wanted), threads, "Aligning")
@@ -192,7 +203,8 @@ describe_grid <- function(columns, times, grid, zone) {
   c(
     paste0(
       "Aligned ", count_of(length(columns), "tag"), " on ", count_of(length(times), "row"),
-      " in steps of ", describe_grid_step(grid$step, zone), ", from ", ends[1], " to ", ends[2],
+      " in steps of ", grid$words %||% describe_grid_step(grid$step, zone), ", from ", ends[1],
+      " to ", ends[2],
       if (!is.null(zone)) paste0(" (", zone, ")"), "."
     ),
     if (any(gaps > 0)) {

@@ -33,9 +33,7 @@ check_not_long_export <- function(columns, times) {
 # A reading that one of the `others` marks as bad counts as status text.
 without_bad_quality <- function(values, others) {
   for (name in names(others)[has_word("quality|qual|status|state|flag", names(others))]) {
-    marks <- if (is_text(others[[name]])) unique(others[[name]])
-    bad <- marks[matches("(?i)^bad", tidy_text(marks)) | matches(failed_text, tidy_text(marks))]
-    rows <- which(others[[name]] %in% bad)
+    rows <- which(others[[name]] %in% bad_marks(unique(others[[name]])))
     if (length(rows) > 0) {
       note(
         "Left out ", count_of(length(rows), "reading"), " that ", quote_names(name),
@@ -45,6 +43,15 @@ without_bad_quality <- function(values, others) {
     }
   }
   values
+}
+
+# OPC numbers a good reading 192, and bad ones from 0 to 63.
+bad_marks <- function(marks) {
+  if (is_text(marks)) {
+    marks[matches("(?i)^bad", tidy_text(marks)) | matches(failed_text, tidy_text(marks))]
+  } else if (is.numeric(marks) && 192 %in% marks && all(marks %in% c(0:255, NA))) {
+    intersect(marks, 0:63)
+  }
 }
 
 failed_text <- "(?i)^(error|err|fail(ed|ure)?|(i/o )?timeout|comm fail|not connect(ed)?)$"

@@ -32,7 +32,12 @@ column_clock <- function(x, name, format) {
     return(list(seconds = 86400 * as.double(x)))
   }
   if (!is_text(x)) {
-    return(number_clock(column_numbers(x, name), name))
+    x <- column_numbers(x, name)
+    digits <- if (!is.null(format)) sprintf("%.0f", x[is.finite(x)])
+    if (is.null(format) || anyNA(by_format(utils::head(digits, 20), format))) {
+      return(number_clock(x, name))
+    }
+    x <- replace(rep(NA, length(x)), is.finite(x), digits)
   }
   x <- as.character(x)
   distinct <- unique(x)
@@ -47,21 +52,38 @@ column_clock <- function(x, name, format) {
 }
 
 # A spreadsheet counts days from the end of 1899, and Unix seconds or milliseconds from 1970.
-# 20240131 is a date too.
+# 20240131 is a date too, and 202401310830 has its time.
 number_clock <- function(values, name) {
   usual <- stats::quantile(values[thin(length(values), 1000)], c(0.05, 0.95), na.rm = TRUE)
   within <- function(low, high) isTRUE(usual[1] > low && usual[2] < high)
-  as_days <- function(numbers) by_format(sprintf("%.0f", numbers), "%Y%m%d")
+  size <- match(TRUE, vapply(c(1, 1e4, 1e6), function(own) within(19e6 * own, 21e6 * own), TRUE))
+  as_dates <- function(numbers) {
+    by_format(sprintf("%.0f", numbers), c("%Y%m%d", "%Y%m%d%H%M", "%Y%m%d%H%M%S")[size])
+  }
   fractions <- any(utils::head(values, 1000) %% 1 != 0, na.rm = TRUE)
   if (within(29000, 59000) && (fractions || has_word("date|day|datetime|timestamp", name))) {
-    list(seconds = round(86400 * (values - 25569), 3))
-  } else if (within(19000100, 21000000) && !fractions && !anyNA(as_days(stats::na.omit(values)))) {
-    list(seconds = as_days(values))
+    list(seconds = serial_seconds(values))
+  } else if (!is.na(size) && !fractions && !anyNA(as_dates(stats::na.omit(values)))) {
+    list(seconds = as_dates(values))
   } else if (within(3e8, 3e9) || within(3e11, 3e12)) {
     list(seconds = values / if (usual[1] > 3e11) 1000 else 1, offset = 0)
   } else {
     list(numbers = values)
   }
+}
+
+# Days that were written with a few decimals stand for the round times within that precision.
+serial_seconds <- function(days) {
+  seconds <- round(86400 * (days - 25569), 3)
+  sample <- stats::na.omit(days[thin(length(days), 1000)])
+  decimals <- Find(function(count) all(abs(sample - round(sample, count)) < 1e-10), 1:8)
+  slack <- 43200 / 10^c(decimals, Inf)[1] + 0.001
+  snapped <- function(unit) unit * round(seconds / unit)
+  fits <- function(unit) {
+    unit > 2 * slack && all(abs(snapped(unit) - seconds) <= slack, na.rm = TRUE)
+  }
+  unit <- if (!is.null(decimals)) Find(fits, c(900, 300, 60, 1))
+  if (is.null(unit)) seconds else snapped(unit)
 }
 
 # strptime() passes over what follows its format, so a mark at the end shows that nothing does.
@@ -91,6 +113,10 @@ text_clock <- function(text, name, format) {
 
 # The order of the day and the month is the one that reads all the `text`, or that of any `format`.
 by_order <- function(text, name, format) {
+  # C's ctime() writes the year last.
+  text <- replace_all(
+    "^[A-Za-z]{3} ([A-Za-z]{3} +[0-9]+) ([0-9:.]+) ([0-9]{4})$", "\\1 \\3 \\2", text
+  )
   short <- !matches("[0-9]{4}", sub("[ T]+[0-9]+:.*", "", text))
   twelve_hours <- matches("[0-9 ][AaPp][Mm]$", text)
   read <- function(date) {
@@ -116,7 +142,13 @@ by_order <- function(text, name, format) {
     }
     return(if (grepl("%m.*%[de]", format)) found$month else found$day)
   }
-  found[[which.min(gaps)]]
+  # With two digits, a day may pass for the year. The right order keeps the dates together.
+  spans <- vapply(found, function(own) diff(range(own)), 0)
+  if (isTRUE(spans[["year"]] < spans[[which.min(gaps)]] / 2)) {
+    found$year
+  } else {
+    found[[which.min(gaps)]]
+  }
 }
 
 # In seconds since midnight.

@@ -26,7 +26,8 @@
 #'
 #' @section Cells that are no readings:
 #' * A **sentinel** lies far from all other values: a code such as -9999, 32767 or the largest
-#'   float, or one whole number that repeats there. A value that other columns explain stays.
+#'   float, or one whole or negative number that repeats there. A value that other columns explain
+#'   stays.
 #' * A **slipped decimal point** is a power of ten away from what the rest of its row implies, and
 #'   far beyond the column's other errors. In new rows, it is judged by the training range alone.
 #' * A column that varies only by **rounding** is constant.

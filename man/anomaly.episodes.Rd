@@ -28,7 +28,8 @@ result's own numbers are for the default.}
 \item the \code{variables} blamed, most often first, and the \code{detector} that voted highest;
 \item for the first of them, in its own units, the \code{depth} of its furthest point from what was
 expected, and the area \code{lost} between the two, summed over rows;
-\item the rows of \code{recovery} from that point until it was back, or \code{NA} if the alarm is still on;
+\item the rows of \code{recovery} from that point until it was back, or \code{NA} if the alarm is still on or
+the signal stayed \code{shifted};
 \item \code{resilience}, from 0 to 1. After Francis and Bekera, "A metric and frameworks for resilience
 analysis of engineered and infrastructure systems", it multiplies the performance at the
 deepest point, that after the episode, and the speed of recovery. Performance is the signal's

@@ -58,11 +58,13 @@ The first of these that applies:
 \itemize{
 \item \code{none}: there is no prediction. No input is usable, or the row is short of history. A model
 from \code{\link[=modeling.owa]{modeling.owa()}} needs every input.
-\item \code{outside}: an input lies clearly beyond its training range, the inputs are in a combination
-unlike any in training, a label is new, or a term of the formula is undefined.
+\item \code{outside}: an input or a known value of the target lies clearly beyond its training range, the
+inputs are in a combination unlike any in training, a label is new, or a term of the formula is
+undefined.
 \item \code{stale}: the last known values of the target are older than any that the model was validated
 on. A second model, which does without them, makes the prediction. It adds a share of its last
-known error, which fades with age.
+known error, which fades with age. A value that stands still for far longer than in training
+counts as old, and a table without the target's column as having none.
 \item \code{filled}: an input is missing, unreadable or a sentinel.
 \item \code{ok}.
 }
@@ -81,7 +83,8 @@ lopsided.
 The scale follows the size of the errors in similar rows and the disagreement of the blend's
 members, where validation shows that these tell. It grows by what a missing input is worth to
 the model, with the distance from the training data, and with the age of the known target. No
-interval of an \code{outside} row can be validated: take it as a rough guide.
+interval of an \code{outside} row can be validated: take it as a rough guide. Chances allow for a
+target of whole numbers, and for one that piles up at a bound.
 }
 
 \examples{

@@ -37,7 +37,8 @@ haven declares missing are missing, and an input whose values all have labels is
 
 \itemize{
 \item A \strong{sentinel} lies far from all other values: a code such as -9999, 32767 or the largest
-float, or one whole number that repeats there. A value that other columns explain stays.
+float, or one whole or negative number that repeats there. A value that other columns explain
+stays.
 \item A \strong{slipped decimal point} is a power of ten away from what the rest of its row implies, and
 far beyond the column's other errors. In new rows, it is judged by the training range alone.
 \item A column that varies only by \strong{rounding} is constant.

@@ -31,7 +31,8 @@ in \code{data |> selfx(y ~ .)}.}
 starts with the year.}
 
 \item{group}{The name of a column, such as a batch, whose labels each stay in one fold. The error
-is then that on new batches.}
+is then that on new batches. With \code{time}, labels that run side by side are lines, and \code{.}
+includes them if the target differs between them.}
 
 \item{lags}{The longest lag of an input to consider, up to 1,000 rows. With a \code{time} of dates
 or times, it may be a duration such as \code{"2 hours"}.}

@@ -51,8 +51,8 @@ of quality or status marks as bad. Different numbers of one tag at one time coun
 Tags and columns of labels are carried along as text.
 
 How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
-regularly expires after 3.5 of its steps. A tag that reports on change holds; once it has 30
-readings, for three times its longest silence.
+regularly expires after 3.5 of its steps. A tag that reports on change holds, also after a ramp;
+once it has 30 readings, for three times its longest silence.
 
 A laboratory value goes on the nearest row alone. Samples on one row are averaged.
 }
@@ -63,7 +63,7 @@ They may be dates, date-times, a spreadsheet's serial numbers, Unix time, text i
 spellings, or plain numbers. Times without a zone are in \code{tz}. In the hour that comes twice when
 the clocks go back, the order of the rows tells the two apart. Date-times keep their instant, so
 if a reader has marked local times as UTC, mend them with \code{\link[lubridate:force_tz]{lubridate::force_tz()}} or leave \code{tz}
-out.
+out. Steps of four hours or more follow the wall clock, and monthly readings the calendar.
 }
 
 \examples{

@@ -146,3 +146,35 @@ test_that("a new mode is named in a warning, and can be taught", {
   expect_lt(mean(expect_silent(predict(taught, d[601:1000, ]))$anomaly), 0.01)
   expect_error(anomaly.detector(d[1:3], mode = "other"), "`other`", class = "selfx_error_mode")
 })
+
+test_that("dropouts and an outage in the reference do not blind the detector", {
+  d <- signals(1500, 3, 0.5) + 180
+  for (dropped in list(500:509, 1:40 * 20, 500:560)) {
+    reference <- transform(d[1:1000, ], V1 = replace(V1, dropped, 0))
+    found <- predict(quietly(anomaly.detector(reference)), transform(d[1001:1100, ], V1 = V1 + 30))
+    expect_true(all(found$anomaly))
+  }
+  detector <- anomaly.detector(transform(d[1:1000, ], V1 = replace(V1, 300:400, NA)))
+  expect_true(all(predict(detector, transform(d[1001:1100, ], V1 = NA_real_))$anomaly[10:100]))
+})
+
+test_that("a schedule of grades is no cycle, and a gap does not put a cycle out of step", {
+  d <- transform(signals(1100, 2), grade = rep(c("A", "B"), each = 100, length.out = 1100))
+  d$V1 <- d$V1 + 20 * (d$grade == "B")
+  detector <- anomaly.detector(d[1:1000, ], mode = "grade")
+  expect_true(all(predict(detector, transform(d[1001:1100, ], grade = "B"))$anomaly))
+
+  d <- transform(signals(2000, 2), t = .POSIXct(1800 * 1:2000, "UTC"))
+  d$V1 <- 0.3 * d$V1 + 10 * sin(2 * pi * 1:2000 / 48)
+  found <- predict(anomaly.detector(d[1:1000, ], time = "t"), d[-c(1:1000, 1501:1512), ])
+  expect_lt(sum(found$anomaly), 3)
+})
+
+test_that("a step that stays has no recovery", {
+  d <- signals(2600, 2, 0.5)
+  found <- predict(
+    anomaly.detector(d[1:1000, ]), transform(d[-(1:1000), ], V1 = V1 + 8 * (1:1600 > 200))
+  )
+  expect_false(any(tail(found$anomaly, 100)))
+  expect_true(is.na(anomaly.episodes(found)$recovery[1]))
+})

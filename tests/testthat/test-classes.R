@@ -114,3 +114,13 @@ test_that("it is kept healthy, and takes lags and its own past", {
   state <- auto(d[1:400, ], y ~ a, time = "t", delay = 1)
   expect_gt(mean((guess(state, d) == d$y)[401:500]), 0.85)
 })
+
+test_that("N/A is no class, and a batch full of a new class has drifted", {
+  d <- transform(toy(150), y = ifelse(y > 0, "good", "scrap"))
+  m <- auto(transform(d, y = replace(y, 1:10, "N/A")))
+  expect_equal(levels(guess(m, d)), c("good", "scrap"))
+  new <- transform(toy(100, 2), y = replace(ifelse(y > 0, "good", "scrap"), 1:60, "burnt"))
+  expect_warning(health <- model.health(m, new), "does not know")
+  expect_match(health$reasons, "60 rows are of a class that is new", all = FALSE)
+  expect_false(health$status == "ok")
+})

@@ -53,3 +53,22 @@ test_that("year-first times are read in their common spellings", {
   expect_equal(parse_times("2024-03-01 12:00 AM", "t"), as.POSIXct("2024-03-01", "UTC"))
   expect_error(parse_times(c(spelled, "01/03/2024"), "t"), "Row 6", class = "selfx_error_time")
 })
+
+test_that("a copy of the target is left out, but a precise cause stays", {
+  d <- toy(100)
+  copies <- list(
+    1.8 * d$y + 32, round(1.8 * d$y, 1), d$y + rnorm(100, sd = 0.01),
+    exp(1) * d$y + rnorm(100, sd = 0.01)
+  )
+  for (copy in copies) expect_false("copy" %in% auto(cbind(d, copy), learners = "lm")$features)
+  d$y <- 3 * d$a + rnorm(100, sd = 0.005)
+  expect_lt(auto(d)$metrics[["RMSE"]], 0.02)
+})
+
+test_that("any value far below zero may be a sentinel, in up to a third of the rows", {
+  d <- transform(toy(120), y = y + 20)
+  for (code in c(-200, -273.15, -3276.8)) {
+    m <- auto(transform(d, y = replace(y, 1:40 * 3, code)), learners = "lm")
+    expect_equal(coef(m), coef(lm(y ~ ., d[-(1:40 * 3), ])))
+  }
+})

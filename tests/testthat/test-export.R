@@ -128,6 +128,9 @@ test_that("lags, windows, the calendar, a late laboratory and lines are exported
   tables <- lapply(
     list(d, sparse, d, d, transform(d, y = ifelse(y > median(y), "up", "down"))), gappy
   )
+  # A held value and a wild one
+  tables[[1]]$y[c(400:430, 500)] <- c(rep(d$y[400], 31), 70 * sd(d$y))
+  tables[[2]]$y[400:500] <- 0 * sparse$y[400:500] + 1
   scored <- expect_exports(models, tables)
   expect_true(all(c("none", "stale", "filled", "ok") %in% scored[[1]]$selfx_status))
 })

@@ -118,3 +118,11 @@ test_that("the table may come first", {
   d <- toy()
   expect_equal(auto(y ~ a, d)$fitted, auto(d, y ~ a)$fitted)
 })
+
+test_that("a spline takes a gap in one live row, and an infinite value among others", {
+  m <- auto(toy(80), y ~ splines::ns(a, 3) + b, learners = "lm")
+  new <- data.frame(a = c(NA, Inf, 0.5), b = 0.5)
+  expect_equal(guess(m, new[1, ]), guess(m, new)[1])
+  expect_equal(guess(m, new)[3], guess(m, new[3, ]))
+  expect_equal(predict(m, new, type = "status") == "ok", c(FALSE, FALSE, TRUE))
+})

@@ -186,3 +186,29 @@ test_that("in a log, progress is a line now and then", {
   show <- new_progress("Working", environment())
   expect_equal(capture_messages(for (done in 1:100) show(done, 100)), "Working: 1% after 0 s.\n")
 })
+
+test_that("a second operating level that training saw often is inside the data", {
+  set.seed(1)
+  d <- data.frame(speed = sample(c(1450, 2900), 300, TRUE, c(0.85, 0.15)) + rnorm(300, sd = 3))
+  d <- transform(d, x = rnorm(300))
+  m <- auto(transform(d, y = speed / 100 + x + rnorm(300, sd = 0.1)))
+  new <- data.frame(speed = c(1450, 2900, 6000), x = 0)
+  expect_equal(paste(predict(m, new, type = "status")), c("ok", "ok", "outside"))
+  expect_lt(diff(predict(m, new[2, ], interval = "prediction")[1, 2:3]), 1)
+})
+
+test_that("chances are right for counts, and for a target that piles up at zero", {
+  set.seed(1)
+  d <- data.frame(w = runif(600, 0, 1.5))
+  m <- auto(transform(d, y = rpois(600, exp(w) / 2)))
+  for (spec in list(c(0, 0), c(0, 1), c(1, 2), c(0.5, 2.5), c(3, Inf))) {
+    truth <- ppois(spec[2], exp(d$w) / 2) - ppois(ceiling(spec[1]) - 1, exp(d$w) / 2)
+    expect_lt(abs(mean(guess(m, d, type = "chance", spec = spec) - truth)), 0.05)
+  }
+  m <- auto(transform(d, y = pmax(0, 10 * w - 6 + rnorm(600))))
+  new <- data.frame(w = c(0.1, 0.6, 1.2))
+  positive <- guess(m, new, type = "chance", spec = c(0.001, Inf))
+  expect_lt(max(abs(positive - pnorm(10 * new$w - 6))), 0.15)
+  expect_equal(guess(m, new, type = "chance", spec = c(-2, -1)), numeric(3))
+  expect_equal(guess(m, new, type = "chance", spec = c(0, Inf)), rep(1, 3))
+})

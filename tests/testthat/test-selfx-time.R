@@ -107,8 +107,43 @@ test_that("unusable times and arguments are refused with their cause", {
   expect_error(auto(transform(d, t = cumsum(rexp(100)^2)), time = "t", lags = 8), "uneven step")
   expect_error(auto(d, delay = 0), "`delay`", class = "selfx_error_argument")
   expect_error(auto(d, lags = -1), "`lags`", class = "selfx_error_argument")
-  expect_error(
-    predict(sensor, drifting[names(drifting) != "y"]), "`y`", class = "selfx_error_column"
-  )
   expect_warning(predict(sensor, drifting[9, ]), "rows before it", class = "selfx_warning_history")
+})
+
+wandering <- function(n = 700) {
+  set.seed(1)
+  d <- data.frame(t = .POSIXct(600 * seq_len(n), "UTC"), a = ar1(n, 0.9))
+  transform(d, y = 50 + d$a + ar1(n, 0.98) + rnorm(n, sd = 0.03))
+}
+
+test_that("a known target that is wild, held or absent is not trusted", {
+  d <- wandering()
+  m <- auto(d[1:500, ], y ~ a, time = "t", delay = 1)
+  wild <- transform(d[590:601, ], y = replace(y, 11, 5))
+  expect_warning(ends <- predict(m, wild, interval = "prediction")[12, ], "beyond the range")
+  expect_true(ends[["lwr"]] < d$y[601] && d$y[601] < ends[["upr"]])
+
+  held <- transform(d[501:700, ], y = replace(y, 21:200, y[20]))
+  expect_warning(predict(m, held), "taken for held")
+  expect_true(all(predict(m, held, type = "status")[25:200] != "ok"))
+  stopped <- transform(held, y = replace(y, 23:200, NA))
+  expect_equal(guess(m, held), guess(m, stopped))
+  expect_equal(guess(m, held[c("t", "a")]), guess(m, transform(held, y = NA)))
+})
+
+test_that("beside the last known value, the baseline is still the mean", {
+  d <- wandering()
+  board <- auto(d, y ~ a, time = "t", delay = 1)$leaderboard
+  expect_gt(board$RMSE[board$learner == "mean"], 0.8 * sd(d$y))
+})
+
+test_that("`.` includes lines that differ", {
+  d <- transform(toy(200), t = rep(1:100, each = 2), line = c("A", "B"))
+  expect_false(
+    "line" %in% auto(transform(d, y = y - ave(y, line)), time = "t", group = "line")$columns
+  )
+  m <- auto(transform(d, y = y + 5 * (line == "B")), time = "t", group = "line")
+  expect_equal(
+    diff(guess(m, data.frame(a = 0, b = 0.5, c = 0, line = c("A", "B")))), 5, tolerance = 0.05
+  )
 })

@@ -121,3 +121,44 @@ test_that("named months and dates as numbers are read, and so is a column of qua
   forgotten <- data.frame(t = 1:3, name = rep(c("a", "b"), each = 3), v = 1:6)
   expect_error(signals.align(forgotten, "t"), "`name`.*`tag`", class = "selfx_error_long")
 })
+
+counted <- function(stamps, ...) {
+  quietly(signals.align(data.frame(stamps, count = seq_along(stamps)), "stamps", ...))
+}
+
+test_that("rounded serial numbers and compact spellings lose no reading", {
+  times <- as.POSIXct("2024-03-01", "UTC") + 1200 * 0:999
+  spellings <- list(
+    round(as.double(times) / 86400 + 25569, 4), round(as.double(times) / 86400 + 25569, 6),
+    format(times, "%y-%m-%d %H:%M"), format(times, "%d.%m.%y %H:%M"), format(times, "%Y%m%d%H%M%S"),
+    as.double(format(times, "%Y%m%d%H%M")),
+    withr::with_locale(c(LC_TIME = "C"), format(times, "%a %b %d %H:%M:%S %Y"))
+  )
+  for (stamps in spellings) {
+    expect_equal(counted(stamps, tz = "UTC"), data.frame(time = times, count = 1:1000))
+  }
+  by_format <- counted(as.double(format(times, "%y%m%d%H%M")), format = "%y%m%d%H%M", tz = "UTC")
+  expect_equal(by_format$time, times)
+})
+
+test_that("days, shifts and months follow the calendar", {
+  days <- as.Date("2024-03-25") + 0:240
+  shifts <- paste(rep(days, each = 3), c("06:00:00", "14:00:00", "22:00:00"))
+  months <- seq(as.Date("2020-01-01"), by = "month", length.out = 60)
+  for (stamps in list(days, shifts, months)) {
+    found <- counted(stamps, tz = "Europe/Berlin")
+    expect_equal(format(found$time), format(stamps))
+    expect_equal(found$count, seq_along(stamps))
+  }
+})
+
+test_that("a set point holds after a ramp, and OPC's bad quality is a gap", {
+  minutes <- c(0, 300, 700, 1000:1019, 0:2000)
+  d <- data.frame(
+    minutes, tag = rep(c("set", "flow"), c(23, 2001)), value = c(50, 52, 50:70, 0:2000)
+  )
+  d$quality <- replace(rep(192, nrow(d)), 30, 0)
+  found <- quietly(signals.align(d, "minutes", tag = "tag", value = "value"))
+  expect_equal(found$set[1020:2001], rep(70, 982))
+  expect_equal(which(is.na(found$flow)), 7)
+})

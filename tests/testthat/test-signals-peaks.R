@@ -77,3 +77,21 @@ test_that("the steps of a coarse sensor and dark counts are no peaks", {
   counts <- rpois(1000, 0.3 + 20 * exp(-((1:1000 - 400) / 8)^2))
   expect_equal(signals.peaks(counts)$position, 400, tolerance = 0.01)
 })
+
+test_that("a train of peaks is no wandering noise", {
+  set.seed(1)
+  for (period in c(10, 20, 50)) {
+    found <- signals.peaks(-cos(2 * pi * 0:1000 / period) + rnorm(1001, sd = 0.1))
+    expect_equal(found$position, seq(period / 2, 1000, period) + 1, tolerance = 0.002)
+  }
+})
+
+test_that("a gap in a slope, a dip and growing noise make no peaks", {
+  set.seed(1)
+  x <- 1:1000
+  traces <- list(
+    replace(x / 10 + rnorm(1000, sd = 0.05), 600:620, NA), rnorm(1000, sd = 0.1 + x / 500),
+    100 - 10 * exp(-(x - 300)^2 / 200) + rnorm(1000, sd = 0.1)
+  )
+  for (y in traces) expect_equal(nrow(signals.peaks(y)), 0)
+})

@@ -44,3 +44,12 @@ test_that("weights count for classes, in learners without any, and in maintenanc
   expect_equal(model.health(model, later)$status, "ok")
   expect_length(maintain(model, later)$kept$weights, 600)
 })
+
+test_that("weights may be named without quotes, and a column of them is no input", {
+  d <- transform(toy(60), w = 1 + y^2)
+  expected <- coef(lm(y ~ a + b + c, d, weights = w))
+  expect_equal(coef(quietly(selfx(y ~ ., d, weights = w, learners = "lm"))), expected)
+  expect_equal(coef(auto(d, weights = d$w, learners = "lm")), expected)
+  expect_equal(coef(quietly(selfx(y ~ . - w, d, weights = 1 + y^2, learners = "lm"))), expected)
+  expect_error(selfx(y ~ ., d, time = stamp), "stamp", class = "selfx_error")
+})

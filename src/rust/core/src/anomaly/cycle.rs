@@ -126,6 +126,7 @@ impl Cycle {
     /// whole but out of step, as after rows that nobody counted.
     pub fn remove(&mut self, value: f64, time: f64) -> f64 {
         if self.period == 0.0 || !is_usable(value) {
+            self.restart();
             return value;
         }
         let waves = harmonics(time / self.period + self.phase);
@@ -144,8 +145,13 @@ impl Cycle {
             if (0.8..1.25).contains(&strength) {
                 self.phase += if ahead.abs() > 0.015 { ahead } else { 0.25 * ahead };
             }
-            (self.cosine, self.sine, self.rows) = (0.0, 0.0, 0.0);
+            self.restart();
         }
         left
+    }
+
+    /// Starts a new round. One with a gap would seem out of step.
+    pub fn restart(&mut self) {
+        (self.cosine, self.sine, self.rows) = (0.0, 0.0, 0.0);
     }
 }

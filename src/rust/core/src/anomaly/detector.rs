@@ -5,7 +5,7 @@ use super::angle::Angle;
 use super::cycle::Cycle;
 use super::flat::{flat, pack, unpack};
 use super::modes::{self, Modes};
-use super::reference::{Stretches, blank_glitches};
+use super::reference::{Stretches, blank_dropouts, blank_glitches};
 use super::sensor::Rules;
 use super::verdicts::{Trace, Verdicts};
 use super::watch::{Ballot, Rows, SavedWatch, VOTES, Watch};
@@ -98,13 +98,22 @@ impl Detector {
         let longest_step = (1.5 * quantile(&mut steps, 0.95)).max(1.5);
         let rows = Stretches::of(reference, |row| time(row) - time(row - 1) <= longest_step);
         let clock: Vec<f64> = rows.0.iter().map(|row| row.map_or(f64::NAN, time)).collect();
+        // A row without a mode is left out.
+        let given: Option<Vec<usize>> = stream.modes.map(|modes| {
+            rows.0
+                .iter()
+                .map(|row| (row.map_or(0, |row| modes[row]) as usize).wrapping_sub(1))
+                .collect()
+        });
         let prepare = |j: usize| {
             let mut readings = rows.take(stream.x.col(j));
             let glitches = blank_glitches(&mut readings) as i32;
             let angle = Angle::fit(&readings);
             let values: Vec<f64> = readings.iter().map(|&own| angle.straightened(own)).collect();
+            let level =
+                given.as_ref().map_or(values.clone(), |labels| modes::levelled(&values, labels));
             let cycle = Cycle::fit(
-                &if trusted { values.clone() } else { super::screen::screen(&values) },
+                &if trusted { level } else { super::screen::screen(&level) },
                 &clock,
                 day,
             );
@@ -116,19 +125,13 @@ impl Detector {
                 .collect();
             ((readings, values), (glitches, (angle, cycle)))
         };
-        let ((readings, values), (glitches, (angles, cycles))): ((Vec<_>, Vec<_>), (_, (_, _))) =
-            control.map(p, prepare)?.into_iter().unzip();
+        let ((readings, values), (mut glitches, (angles, cycles))): (
+            (Vec<_>, Vec<_>),
+            (Vec<i32>, (_, _)),
+        ) = control.map(p, prepare)?.into_iter().unzip();
         let [readings, values] =
             [readings, values].map(|own| Matrix::from_columns(clock.len(), &own));
-        let labels: Vec<usize> = match stream.modes {
-            // A row without a mode is left out.
-            Some(modes) => rows
-                .0
-                .iter()
-                .map(|row| (row.map_or(0, |row| modes[row]) as usize).wrapping_sub(1))
-                .collect(),
-            None => modes::find(&values, trusted),
-        };
+        let labels = given.unwrap_or_else(|| modes::find(&values, trusted));
         let count = labels.iter().map(|label| label.wrapping_add(1)).max().unwrap_or(1);
         let modes = Modes::of(&values, &labels, count);
         let (changing, longest) = modes.changeovers(&values, &labels);
@@ -140,12 +143,14 @@ impl Detector {
                     .map(|(&label, &changing)| label == mode && !changing)
                     .collect::<Vec<_>>(),
             );
-            Watch::fit(
-                &Rows { readings: own.table(&readings), values: own.table(&values) },
-                trusted,
-                control,
-            )
+            let mut rows = Rows { readings: own.table(&readings), values: own.table(&values) };
+            glitches
+                .iter_mut()
+                .zip(blank_dropouts(&mut rows))
+                .for_each(|(sum, own)| *sum += own as i32);
+            Watch::fit(&rows, trusted, control)
         };
+        let watches = (0..count).map(watch).collect::<Result<_>>()?;
         let course = Course {
             longest_step,
             longest_changeover: 2.0 * longest as f64,
@@ -153,16 +158,7 @@ impl Detector {
             since_flag: EPISODE_GAP + 1.0,
             ..Course::default()
         };
-        Ok((
-            Detector {
-                watches: (0..count).map(watch).collect::<Result<_>>()?,
-                angles,
-                cycles,
-                modes,
-                course,
-            },
-            glitches,
-        ))
+        Ok((Detector { watches, angles, cycles, modes, course }, glitches))
     }
 
     /// The `rows` of the stream with their places. The clock and the mode move past them.
@@ -183,11 +179,13 @@ impl Detector {
             .enumerate()
             .filter(|own| own.1.0.turn + own.1.1.period > 0.0)
         {
-            values
-                .col_mut(j)
-                .iter_mut()
-                .zip(&clock)
-                .for_each(|(value, &time)| *value = cycle.remove(angle.straightened(*value), time));
+            let mut before = course.time;
+            for (value, &time) in values.col_mut(j).iter_mut().zip(&clock) {
+                if time - std::mem::replace(&mut before, time) > course.longest_step {
+                    cycle.restart();
+                }
+                *value = cycle.remove(angle.straightened(*value), time);
+            }
         }
         let place = |i: usize| {
             let step =

@@ -71,12 +71,12 @@ pub fn longest_gap(values: &[f64]) -> f64 {
     gaps(values).into_iter().fold(0.0, f64::max)
 }
 
-/// The most missing rows in a row that are normal. In rows that nobody vouches for, one or two long
-/// gaps are the faults to be found.
+/// The most missing rows in a row that are normal. One outage is no habit. In rows that nobody vouches
+/// for, two are not either: they are the faults to be found.
 pub fn gap_limit(values: &[f64], trusted: bool) -> f64 {
     const LEAST: f64 = 4.0;
     let gaps = sorted(gaps(values));
-    let habit = gaps.iter().rev().nth(if trusted { 0 } else { 2 });
+    let habit = gaps.iter().rev().nth(if trusted { 1 } else { 2 });
     habit.map_or(LEAST, |longest| (2.0 * longest).max(LEAST))
 }
 

@@ -191,3 +191,17 @@ impl Modes {
         (changing, longest)
     }
 }
+
+/// The `values` as if all modes had the level of the first, so that a schedule of grades is no cycle.
+pub fn levelled(values: &[f64], labels: &[usize]) -> Vec<f64> {
+    let count = labels.iter().map(|label| label.wrapping_add(1)).max().unwrap_or(0);
+    let level = |mode: usize| {
+        let own = values.iter().zip(labels).filter(|own| *own.1 == mode && !own.0.is_nan());
+        crate::math::stats::mean(&own.map(|own| *own.0).collect::<Vec<_>>())
+    };
+    let levels: Vec<f64> = (0..count).map(level).collect();
+    let moved = |(value, &label): (&f64, &usize)| {
+        levels.get(label).map_or(f64::NAN, |own| value - own + levels[0])
+    };
+    values.iter().zip(labels).map(moved).collect()
+}

@@ -1,8 +1,9 @@
 //! The rows that a detector learns from.
 
 use super::known;
-use crate::math::matrix::Matrix;
-use crate::math::stats::quantile;
+use super::watch::Rows;
+use crate::math::matrix::{Matrix, gather};
+use crate::math::stats::{median, quantile};
 use crate::math::usable::is_usable;
 use crate::screen::sentinels::suspects;
 
@@ -67,4 +68,33 @@ pub fn blank_glitches(values: &mut [f64]) -> usize {
         );
     }
     rows.iter().filter(|&&row| !std::mem::replace(&mut values[row], f64::NAN).is_nan()).count()
+}
+
+/// Blanks, in the `rows` of one mode, a sensor's dropouts: one value that now and then stands in for
+/// readings far from it, such as 0. Returns their number in each signal.
+pub fn blank_dropouts(rows: &mut Rows) -> Vec<usize> {
+    let signals = rows.readings.cols();
+    let blank = |j: usize| {
+        let found = dropouts(rows.readings.col(j));
+        rows.readings.blank(&found, j);
+        rows.values.blank(&found, j);
+        found.len()
+    };
+    (0..signals).map(blank).collect()
+}
+
+fn dropouts(readings: &[f64]) -> Vec<usize> {
+    let mut bulk = known(readings);
+    let [low, q1, q3, high] = [0.15, 0.25, 0.75, 0.85].map(|share| quantile(&mut bulk, share));
+    let beyond = |value: f64| (low - value).max(value - high) / (high - low);
+    let far: Vec<usize> = (0..readings.len()).filter(|&i| beyond(readings[i]) > 10.0).collect();
+    let value = median(&gather(readings, &far));
+    // Nothing else lies even halfway to it.
+    let is_alone = || {
+        !bulk.iter().any(|&own| {
+            own != value && (own - value).abs() < (own - q1).abs().min((own - q3).abs())
+        })
+    };
+    let is_dropout = q1 < q3 && !far.is_empty() && is_alone();
+    far.into_iter().filter(|&i| is_dropout && readings[i] == value).collect()
 }

@@ -49,6 +49,12 @@ impl<'g> Timeline<'g> {
         ages.at_most(self.depth).pick(ages, f64::NAN)
     }
 
+    /// The rows for which the `values` that were measured have stood still.
+    pub fn rests(&self, values: Tensor<'g>) -> Tensor<'g> {
+        let before = rows_at(values, self.row - self.ages(values.is_usable(), 1, 1));
+        self.ages(values.is_usable() & !values.equals(before), 1, 0)
+    }
+
     /// Each gap takes the last reading, which is sought in steps that double.
     fn carried(&self, values: Tensor<'g>) -> Tensor<'g> {
         let (mut found, mut ages) = (values, values.is_usable().pick(0.0, f64::NAN));

@@ -40,7 +40,7 @@ typed! {
     struct Series<'a> { group: Option<&'a str>, carry: usize, delay: usize, does_without: bool }
 
     /// The term of the target's own past, and the ages of its values in training.
-    struct Known<'a> { term: Index, oldest: &'a [f64], usual: &'a [f64] }
+    struct Known<'a> { term: Index, oldest: &'a [f64], usual: &'a [f64], longest_rest: Option<f64> }
 
     struct Shutdown<'a> { inputs: Vec<usize>, lower: &'a [f64], upper: &'a [f64], level: f64, scale: f64 }
 
@@ -93,8 +93,11 @@ impl Target<'_> {
             x.is_usable().any()
                 & !(x.is_usable() & (x.below(rule.lower) | x.exceeds(rule.upper))).any()
         });
-        if let Some(Known { term: Index(term), .. }) = self.known {
-            inputs = inputs.with_columns(&[term], is_idle.pick(f64::NAN, inputs.column(term)));
+        if let Some(Known { term: Index(term), longest_rest, .. }) = self.known {
+            let y = is_idle.pick(f64::NAN, inputs.column(term));
+            let measured =
+                longest_rest.map_or(y, |most| line.rests(y).exceeds(most).pick(f64::NAN, y));
+            inputs = inputs.with_columns(&[term], measured);
         }
         let (x, mut is_ready) = line.derive(inputs, &self.features.0, self.series.does_without);
         let (mut age, mut is_stale) = (None, never);

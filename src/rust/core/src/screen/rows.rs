@@ -1,6 +1,6 @@
 //! The rows whose target is no measurement of a running plant, all found together.
 
-use super::copies::repeats_target;
+use super::copies;
 use super::lab_samples::{Record, Samples};
 use super::shutdown::{self, Shutdown};
 use crate::math::fences::Fences;
@@ -87,8 +87,7 @@ pub fn find(
     };
     // A shutdown makes any two signals look alike, and a copy of the target is no sign of one.
     let found = without(&[]);
-    let copies: Vec<usize> =
-        optional.iter().copied().filter(|&j| repeats_target(x.col(j), &found.y)).collect();
+    let copies = copies::find(x, optional, &found.y);
     let found = if copies.is_empty() { found } else { without(&copies) };
     let Fences { lower, upper, iqr } = Fences::quartiles(&found.y);
     let is_extreme =

@@ -40,6 +40,11 @@ impl Rest {
         }
     }
 
+    /// A measurement that is mostly positive has no state far below zero.
+    fn is_far_below(&self, value: f64) -> bool {
+        self.continuous && value < 0.0 && self.hi > -self.lo && self.gap(value) > 3.0
+    }
+
     /// Whether `value`, found `count` times, is a sentinel unless other columns explain it.
     fn doubts(&self, value: f64, count: usize) -> bool {
         let (gap, repeated) = (self.gap(value), count >= 3);
@@ -49,6 +54,7 @@ impl Rest {
             (true, true) => 1.0,
             (true, false) => 3.0,
             (false, true) if value.fract() == 0.0 && other_sign => 0.25,
+            (false, true) if self.is_far_below(value) => 0.0,
             (false, true) if value.fract() == 0.0 && value.abs() > 100.0 => 5.0,
             (false, _) => f64::INFINITY,
         };
@@ -56,8 +62,11 @@ impl Rest {
     }
 }
 
-/// The limits of integer types, and the habits of well logs and surveys.
-pub const OTHERS: [f64; 12] = [
+/// The limits of integer types, also in tenths, and the habits of well logs and surveys.
+pub const OTHERS: [f64; 15] = [
+    3276.7,
+    3276.8,
+    6553.5,
     999.25,
     7777.0,
     8888.0,
@@ -120,7 +129,8 @@ pub fn suspects(column: &[f64]) -> Vec<Suspect> {
                 (rows_of(value).collect(), rest.rules_out(value));
             // Any other value that a column often takes is a state, such as a set point.
             let is_round = libm::log10(value.abs()).fract() == 0.0 || value == -9.0;
-            let rarity = if is_code(value) || is_round { 2 } else { 10 };
+            let rarity =
+                if is_code(value) || is_round || rest.is_far_below(value) { 2 } else { 10 };
             let doubted =
                 rest.doubts(value, rows.len()) && rarity * rows.len() <= column.len().max(30);
             (certain || doubted).then_some(Suspect { value, rows, certain })

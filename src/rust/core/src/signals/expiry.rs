@@ -16,7 +16,7 @@ pub fn age_limit(times: &[f64], longest: f64, grid: f64) -> f64 {
     let alike = steps.iter().filter(|&&step| (step - usual).abs() <= 0.4 * usual).count();
     // A set point may be changed a few times at an even pace, but not row after row.
     let needed = if usual < 1.5 * grid { 4 } else { 10 };
-    if steps.len() >= needed && 5 * alike >= 4 * steps.len() {
+    if steps.len() >= needed && 5 * alike >= 4 * steps.len() && !is_ramping(times, usual) {
         (MISSED * usual).max(grid)
     } else if steps.len() == LIVELY {
         // It reports on change, and has shown how long it can be still.
@@ -24,4 +24,13 @@ pub fn age_limit(times: &[f64], longest: f64, grid: f64) -> f64 {
     } else {
         f64::INFINITY
     }
+}
+
+/// Whether a run at the `usual` pace is only a ramp. Before it, the tag was mostly silent, with lone
+/// readings between its silences, which an outage does not leave.
+fn is_ramping(times: &[f64], usual: f64) -> bool {
+    let recent = &times[times.len().saturating_sub(10 * LIVELY)..];
+    let is_lone = |own: &&[f64]| (own[1] - own[0]).min(own[2] - own[1]) > 10.0 * usual;
+    let silent: f64 = recent.windows(3).filter(is_lone).map(|own| own[2] - own[0]).sum();
+    2.0 * silent > recent[recent.len() - 1] - recent[0]
 }

@@ -76,6 +76,10 @@ pub fn fit(
     let products =
         Matrix::from_fn(count, count, |a, b| dot(&moves[a], &moves[b]) / moves[a].len() as f64);
     let slope = |j: usize| {
+        // A known value is in the target's own units.
+        if matches!(features.0[j].kind.rule, Rule::Known) {
+            return 1.0;
+        }
         let spread = sd(&usable(sample.col(j)))
             * block
                 .iter()

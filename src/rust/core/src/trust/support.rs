@@ -72,10 +72,16 @@ fn range_of(column: &[f64]) -> [f64; 4] {
         values.partition_point(|&v| v <= fences.upper) - 1,
     );
     let width = |from: usize, to: usize| values[to] - values[from];
-    while to + 1 < values.len() && width(to, to + 1) <= 3.0 * width(from, to) {
+    // Beyond a wide gap, enough values that lie together are another operating level.
+    let (last, level) = (values.len() - 1, (values.len() / 30).max(5));
+    let is_level_above =
+        |to: usize| to + level <= last && width(to + 1, to + level) < width(to, to + 1);
+    let is_level_below =
+        |from: usize| from >= level && width(from - level, from - 1) < width(from - 1, from);
+    while to < last && (width(to, to + 1) <= 3.0 * width(from, to) || is_level_above(to)) {
         to += 1;
     }
-    while from > 0 && width(from - 1, from) <= 3.0 * width(from, to) {
+    while from > 0 && (width(from - 1, from) <= 3.0 * width(from, to) || is_level_below(from)) {
         from -= 1;
     }
     let tail = 4.min((to - from) / 2);
@@ -83,6 +89,13 @@ fn range_of(column: &[f64]) -> [f64; 4] {
     let margin = |gap: f64| (2.0 * gap).max(0.15 * width(from, to)).min(width(from, to)) + rounding;
     let (lo, hi) = (values[from], values[to]);
     [lo, hi, lo - margin(width(from, from + tail)), hi + margin(width(to - tail, to))]
+}
+
+/// The target's own past is there to follow it to new levels, so it has a width to spare.
+fn range_of_known(column: &[f64]) -> [f64; 4] {
+    let [lo, hi, least, most] = range_of(column);
+    let width = hi - lo;
+    [lo - width, hi + width, least - width, most + width]
 }
 
 /// The least margin of every range, in widths. Among many inputs, an ordinary row is often a little
@@ -110,8 +123,11 @@ pub fn fit(
     control: &Control,
 ) -> Result<Owned> {
     let range = |j: usize| {
-        let own =
-            range_of(if matches!(features.0[j].kind.rule, Rule::Value) { x.col(j) } else { &[] });
+        let own = match features.0[j].kind.rule {
+            Rule::Value => range_of(x.col(j)),
+            Rule::Known => range_of_known(x.col(j)),
+            _ => range_of(&[]),
+        };
         let wider = |k: usize, old: f64| if k & 1 == 0 { own[k].min(old) } else { own[k].max(old) };
         (0..4).map(|k| earlier.map_or(own[k], |old| wider(k, old.at(k, j)))).collect::<Vec<_>>()
     };

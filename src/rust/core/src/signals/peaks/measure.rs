@@ -127,9 +127,16 @@ fn measure(
     }
     let is_step =
         bumps.len() == 1 && is_step(trace, &bumps[0], &flanks, smooth[bumps[0].at - first]);
+    // The shoulders of a dip stand high above the baseline, but not above the outer flanks.
+    let chord = [corner(&flanks[0]), corner(&flanks[1])];
+    let is_shoulder = |&[from, to]: &[usize; 2]| {
+        let (at, height) = argmax(&above[from..=to]);
+        smooth[from + at] - interpolate(&chord, (first + from + at) as f64) < 0.15 * height
+    };
+    let is_dip = (2..=4).contains(&parts.len()) && parts.iter().all(is_shoulder);
     let peaks = parts
         .into_iter()
-        .filter(|&own| !is_step && top(own) > 2.0 * error)
+        .filter(|&own| !is_step && !is_dip && top(own) > 2.0 * error)
         .map(|own| peak_of(trace, &above, first, own));
     let margin = |bump: &Bump| bump.reach * 2;
     let points = first.saturating_sub(margin(&bumps[0])).max(free.start.min(first))

@@ -8,10 +8,12 @@ pub mod shape;
 use crate::data::record::Owned;
 use crate::error::Result;
 use crate::math::matrix::Matrix;
+use crate::math::simd::argmax;
 use crate::math::stats::{median, thinned};
 use crate::record;
 use crate::runtime::Control;
 use measure::Cluster;
+use scan::Bump;
 use separate::{Fit, Window};
 use shape::Shape;
 
@@ -51,6 +53,20 @@ impl Trace<'_> {
         let Some(x) = self.x else { return place + 1.0 };
         let below = (place as usize).min(x.len() - 2);
         x[below] + (place - below as f64) * (x[below + 1] - x[below])
+    }
+
+    /// Whether a bump is only the step that a slope makes across a gap in `x`.
+    fn is_gap_edge(&self, bump: &Bump) -> bool {
+        let (Some(x), y) = (self.x, self.y) else { return false };
+        let (from, to) =
+            (bump.at.saturating_sub(2 * bump.reach), (bump.at + 2 * bump.reach).min(y.len() - 1));
+        let steps: Vec<f64> = x[from..=to].windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let (place, widest) = argmax(&steps);
+        let flanks = y[bump.at.saturating_sub(bump.reach)] + y[(bump.at + bump.reach).min(to)];
+        let jump = (y[from + place + 1] - y[from + place]).abs();
+        widest > 3.0 * median(&steps)
+            && y[bump.at] - flanks / 2.0 < 0.7 * jump + 2.0 * self.noise
+            && jump > 4.0 * self.noise
     }
 }
 
@@ -144,7 +160,9 @@ fn add_peaks(
 /// baseline, as the peak 0, and of each fitted peak on it.
 pub fn find(x: Option<&[f64]>, y: &[f64], wanted: &Wanted, control: &Control) -> Result<Owned> {
     let trace = Trace { x, y, noise: scan::noise(y) };
-    let mut clusters = measure::clusters(&trace, &scan::bumps_of(y, trace.noise));
+    let mut bumps = scan::bumps_of(y, trace.noise);
+    bumps.retain(|own| !trace.is_gap_edge(own));
+    let mut clusters = measure::clusters(&trace, &bumps);
     wanted.count.into_iter().for_each(|count| keep_strongest(&mut clusters, count));
     let found: usize = clusters.iter().map(|own| own.peaks.len()).sum();
     let fitting = wanted.separate || (found <= FEW && y.len() <= 100_000);

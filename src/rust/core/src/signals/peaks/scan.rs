@@ -7,6 +7,8 @@ use crate::math::stats::{mean, median, quantile, range, thinned};
 const REACHES: [usize; 2] = [2, 3];
 const SMOOTHER: [f64; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
 const SAMPLE: usize = 4_000;
+/// The 90% quantile of the size of normal noise, over the 40% one.
+const NORMAL_RATIO: f64 = 3.137;
 
 #[derive(Clone, Copy)]
 pub struct Bump {
@@ -125,6 +127,18 @@ pub fn bumps_of(y: &[f64], own_noise: f64) -> Vec<Bump> {
     bumps(&roots, noise(&roots).max((own_noise / level.sqrt()).min(1.0)))
 }
 
+/// Whether the `sizes` of bends are too much alike for noise, as in a train of peaks.
+fn are_alike(sizes: &mut [f64]) -> bool {
+    let most = NORMAL_RATIO * libm::exp(-3.3 / (sizes.len() as f64).sqrt());
+    quantile(sizes, 0.9) < most.min(2.5) * quantile(sizes, 0.4)
+}
+
+/// By how much the noise around the point `at` clearly exceeds the `usual` one, or else 1.
+fn local_loudness(y: &[f64], at: usize, usual: f64) -> f64 {
+    let ratio = noise(&y[at.saturating_sub(60)..y.len().min(at + 60)]) / usual;
+    if ratio > 1.3 { 1.1 * ratio } else { 1.0 }
+}
+
 fn bumps(y: &[f64], noise: f64) -> Vec<Bump> {
     let limit = (2.0 * libm::log(y.len() as f64)).sqrt() + 0.9;
     let (mut found, mut coarse, mut colour) = (Vec::new(), Vec::new(), [1.0_f64; 2]);
@@ -150,7 +164,9 @@ fn bumps(y: &[f64], noise: f64) -> Vec<Bump> {
             let mut sizes: Vec<f64> = sample.into_iter().map(|i| bend(i).abs()).collect();
             let seen = quantile(&mut sizes, 0.4) / 0.5244 / white;
             let doubt = 1.0 + 2.5 / (sizes.len() as f64).sqrt();
-            if (seen > (1.1 + 0.1 * level as f64) * doubt && level < 3) || colour[k] > 1.0 {
+            let wanders =
+                (seen > (1.1 + 0.1 * level as f64) * doubt && level < 3) || colour[k] > 1.0;
+            if wanders && !are_alike(&mut sizes) {
                 colour[k] = (seen * doubt)
                     .clamp(colour[k], 2.2 * colour[k] * if level == 0 { 2.0 } else { 1.0 });
             }
@@ -177,6 +193,9 @@ fn bumps(y: &[f64], noise: f64) -> Vec<Bump> {
         }
         coarse = halved(trace);
     }
+    found.retain(|own| {
+        own.strength > 4.0 * limit || own.strength > limit * local_loudness(y, own.at, noise)
+    });
     // Among narrow peaks, a very broad one is the baseline.
     let usual = median(&found.iter().map(|own| own.reach as f64).collect::<Vec<_>>());
     found.retain(|own| own.reach as f64 <= 12.0 * usual || own.reach < y.len() / 50);

@@ -1,0 +1,48 @@
+# The chance that a value lies within a specification, for the rows that a model `served`.
+
+chance_of <- function(served, model, spec) {
+  below <- chances_below(served, model, spec)
+  below[, 2] - below[, 1]
+}
+
+# For each row, the chances that its value is below the `spec`, and not above it.
+chances_below <- function(served, model, spec) {
+  bounds <- model$outcome$bounds
+  if (all(bounds == 0:1, model$kept$y %in% 0:1)) {
+    shares <- cbind(1 - served$fit, served$fit)
+    return(shares %*% cbind(0:1 < spec[1], 0:1 <= spec[2]))
+  }
+  # A whole number stands for all that rounds to it.
+  half <- if (all(model$kept$y == round(model$kept$y))) 0.5 else 0
+  ends <- if (half > 0) c(ceiling(spec[1]) - half, floor(spec[2]) + half) else spec
+  limits <- c(ends, bounds + c(half, -half))
+  below <- by_predictor(served, model, function(predictor, rows) {
+    scores <- outer(-served$fit[rows], limits, `+`) / served$scale[rows]
+    matrix(rust("chances", list(scores = as_scores(predictor), limits = c(scores)))$value, ncol = 4)
+  })
+  # What would lie beyond a bound lies on it. The rest is spread between the bounds.
+  on_lower <- pile_chances(served$fit, model, 1) %||% below[, 3]
+  on_upper <- pmin(pile_chances(served$fit, model, 2) %||% (1 - below[, 4]), 1 - on_lower)
+  between <- (below[, 1:2, drop = FALSE] - below[, 3]) / pmax(below[, 4] - below[, 3], 1e-300)
+  chances <- on_lower + (1 - on_lower - on_upper) * pmin(pmax(between, 0), 1)
+  chances[, c(spec[1] <= bounds[1], spec[2] < bounds[1])] <- 0 * on_lower
+  chances[, c(spec[1] > bounds[2], spec[2] >= bounds[2])] <- 1 + 0 * on_lower
+  chances
+}
+
+# For each `fit`, the chance of the lower or upper bound itself, by isotonic regression on the
+# held-out rows. It is NULL unless the target piles up on that `side`.
+pile_chances <- function(fit, model, side) {
+  rows <- which(!is.na(model$cv_fitted))
+  rows <- rows[thin(length(rows), kept_rows)]
+  on_bound <- model$observed[rows] == model$outcome$bounds[side]
+  towards <- c(-1, 1)[side]
+  held_out <- towards * model$cv_fitted[rows]
+  if (sum(on_bound) >= 20 && length(unique(held_out)) > 1) {
+    steps <- stats::isoreg(held_out, on_bound)
+    # No step is certain: each gets half a row of either kind.
+    size <- stats::ave(steps$yf, steps$yf, FUN = length)
+    shares <- (size * steps$yf + 0.5) / (size + 1)
+    stats::approx(sort(held_out), shares, towards * fit, rule = 2, ties = mean)$y
+  }
+}
