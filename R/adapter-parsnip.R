@@ -6,7 +6,9 @@
 #' workers. `parsnip::auto_ml()` has the engine `"selfX"` too.
 #'
 #' Give other arguments of [selfx()] to `set_engine()`. A workflow's formula drops the columns that
-#' it does not name, so use `add_variables()` to keep a `time` or a `group`.
+#' it does not name, so use `add_variables()` to keep a `time` or a `group`. A workflow
+#' also renames the target `..y`, so for [model.health()] and [model.optimize()], fit [selfx()]
+#' itself with the settings that tuning chose.
 #'
 #' `selfx_effort()` and `selfx_orness()` are the parameters for dials.
 #'

@@ -13,7 +13,7 @@
 #' | `vote_level` | The value, its average over about 8 rows, and its distance after a step. |
 #' | `vote_drift` | Its average over about 30 rows. |
 #' | `vote_noise` | The recent size of the prediction errors. |
-#' | `vote_stuck` | How long a value has repeated or been missing, against the signal's habits. |
+#' | `vote_stuck` | How long a value has repeated, lost its noise or been missing, beyond habit. |
 #' | `vote_relation` | The first four on what related signals leave, and Hotelling's T2 of all. |
 #'
 #' The limits share a false-alarm chance of 0.001 a row among all variables and statistics. With

@@ -71,8 +71,9 @@ signal_lines <- function(parts, shown, panels) {
     rows <- extremes(values, 1500)
     reach[!is.finite(reach)] <- NA
     data.frame(
-      time = parts$time[rows], value = values[rows], low = (middle - reach)[rows],
-      high = (middle + reach)[rows], shifted = shifted[rows] %in% TRUE, panel = panel
+      time = parts$time[rows], value = within_view(values, c(middle - reach, middle + reach))[rows],
+      low = (middle - reach)[rows], high = (middle + reach)[rows],
+      shifted = shifted[rows] %in% TRUE, panel = panel
     )
   }
   none <- rep(NA, length(parts$score))

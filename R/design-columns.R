@@ -72,6 +72,7 @@ category_reader <- function(x, computed) {
   reader <- list(kind = "category", coding = if (is_coded(x)) attr(x, "labels"))
   # A factor's own first level, unless the alphabet has it first too.
   if (is.factor(x) && is.unsorted(levels(x))) reader$first <- as_labels(levels(droplevels(x)))[1]
+  if (is.ordered(x)) reader$order <- unique(as_labels(levels(x)))
   levels <- if (computed) learn_levels(as_labels(x))
   if (length(levels) > 0 && length(levels) <= 1000) reader$levels <- levels
   if (computed && is.factor(x)) {

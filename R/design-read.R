@@ -10,7 +10,7 @@ read_terms <- function(design, terms, table, arg = "newdata", most_slips = 1) {
     read_column, take_columns(table, names, arg), names, design$readers[names], most_slips
   )
   columns <- lapply(found, `[[`, "values")
-  values <- lapply(terms, evaluate_term, columns, design$scope)
+  values <- evaluate_terms(terms, columns, design$scope)
   numbers <- Map(term_numbers, terms, values)
   list(
     values = unname(values_matrix(Map(within_extremes, numbers, terms), nrow(table))),

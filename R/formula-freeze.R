@@ -2,7 +2,7 @@
 # the whole of a column is fixed at its value in training, or else the term is refused.
 
 # So many of a category's labels get a slope of their own in an interaction.
-most_flags <- 30
+most_flags <- 200
 
 # `term` with such a call. `columns` are those of the training table.
 freeze_term <- function(term, columns, scope) {

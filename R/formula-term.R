@@ -25,6 +25,16 @@ evaluate_term <- function(term, columns, scope) {
   if (rows == 1) take_cells(values, 1) else values
 }
 
+# A term of several columns is evaluated once for all its parts, which follow each other.
+evaluate_terms <- function(terms, columns, scope) {
+  values <- vector("list", length(terms))
+  for (k in seq_along(terms)) {
+    again <- k > 1 && !is.null(terms[[k]]$part) && identical(terms[[k]]$call, terms[[k - 1]]$call)
+    values[[k]] <- if (again) values[[k - 1]] else evaluate_term(terms[[k]], columns, scope)
+  }
+  values
+}
+
 # For a function that stops at a gap, such as ns(): its values, with NA in those rows.
 around_gaps <- function(evaluate, columns) {
   numeric <- vapply(columns, is.vector, TRUE, "numeric")

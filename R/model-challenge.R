@@ -30,10 +30,18 @@ challenge <- function(model, judged, threads) {
   best <- contest$best
   tested <- take_rows(kept_cases(model$kept), contest$test)
   winner <- if (best$action == "none") model else best$challenger(seq_len(n))
+  proven <- !is_too_high(best$check) &&
+    mean(serve_rows(model, model, tested, threads, FALSE)$blamed > 0) > 0.1
+  if (proven || best$action %in% c("refit", "search")) {
+    kept <- winner$kept
+    winner$support <- fit_support(kept$x, model$design, kept$rows_depend, threads, model$support)
+  }
   list(
-    model = with_the_rest(
-      winner, best$action, if (best$action != "none") since_change(1:n), threads
-    ),
+    model = if (best$action == "none") {
+      winner
+    } else {
+      with_fallback_on(winner, since_change(1:n), threads)
+    },
     action = best$action, scores = scores_on(best$model, tested, threads),
     reason = describe_contest(contest), unexplained = is_unexplained(contest, fresh(contest$known))
   )

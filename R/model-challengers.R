@@ -49,15 +49,10 @@ search_again <- function(model, rows, threads) {
   model
 }
 
-# After an `action`, the fallback learns from the `recent` rows too, and new members bring their
-# rows into the support.
-with_the_rest <- function(model, action, recent, threads) {
-  kept <- model$kept
-  if (action %in% c("refit", "search")) {
-    model$support <- fit_support(kept$x, model$design, kept$rows_depend, threads, model$support)
-  }
-  if (action != "none" && !is.null(model$fallback)) {
-    rows <- if (length(recent) >= 200) recent else seq_along(kept$y)
+# The `model` with any fallback fitted on the `recent` rows, if they are enough.
+with_fallback_on <- function(model, recent, threads) {
+  if (!is.null(model$fallback)) {
+    rows <- if (length(recent) >= 200) recent else seq_along(model$kept$y)
     members <- fit_members(model$fallback$members, kept_problem(model, threads, rows))
     model$fallback <- with_members(model$fallback, members)
   }

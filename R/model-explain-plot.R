@@ -17,8 +17,18 @@ importance_bars <- function(all, model) {
     plot_theme(labels = nrow(shown))
 }
 
+with_telling_levels <- function(effects) {
+  curves <- paste(effects$variable, effects$class)
+  size <- abs(effects$prediction - stats::ave(effects$prediction, curves, FUN = stats::median))
+  keys <- paste(effects$variable, effects$level)
+  largest <- effects[order(-size), ][!duplicated(keys[order(-size)]), ]
+  ranks <- stats::ave(seq_len(nrow(largest)), largest$variable, FUN = seq_along)
+  effects[keys %in% paste(largest$variable, largest$level)[ranks <= 12], ]
+}
+
 plot_effects <- function(model, ...) {
-  effects <- model.effects(model, ...)
+  all <- model.effects(model, ...)
+  effects <- with_telling_levels(all)
   names <- unique(effects$variable)
   effects$panel <- factor(effects$variable, names, short_labels(names))
   labelled <- !is.na(effects$level)
@@ -44,12 +54,17 @@ plot_effects <- function(model, ...) {
     ggplot2::facet_wrap(ggplot2::vars(.data$panel), scales = "free_x") +
     ggplot2::scale_x_continuous(
       breaks = breaks, labels = labels, expand = ggplot2::expansion(0.1),
-      guide = ggplot2::guide_axis(check.overlap = TRUE)
+      guide = ggplot2::guide_axis(
+        angle = if (max(table(effects$panel[labelled][!duplicated(keys)]), 0) > 4) 90 else 0
+      )
     ) +
     ggplot2::labs(
       title = paste("How each input moves the predicted", short_labels(model$target, 40)),
       x = NULL, y = if (is.null(classes)) "Mean prediction" else "Mean probability",
-      caption = shown_of(names, model_variables(model))
+      caption = paste(collapse = "; ", c(
+        shown_of(names, model_variables(model)),
+        if (nrow(effects) < nrow(all)) "of many labels, the 12 with the largest effects"
+      ))
     ) +
     plot_theme()
 }

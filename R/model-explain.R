@@ -21,8 +21,8 @@
 #' @inheritParams modeling.owa
 #' @return A data frame. `model.importance()` has a row for each input, most important first: the
 #'   `variable`, and its `importance` as the rise of the error. `model.effects()` has the
-#'   `variable`, its numeric `value` or its `level`, and the mean `prediction`, which for classes is
-#'   the probability of each `class`.
+#'   `variable`, its numeric `value` or one of its 200 commonest `level`s, and the mean
+#'   `prediction`, which for classes is the probability of each `class`.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -65,18 +65,20 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
     cases <- take_rows(kept_cases(batch), thin(length(batch$y), kept_rows))
     losses <- shuffled(model$members, cases, cases$x)
   }
-  together <- vapply(
-    groups[lengths(groups) > 1], function(group) quote_names(names(group), most = 4), ""
-  )
-  if (length(together) > 0) {
-    note(
-      "Shuffled together, as near-copies: ", paste(utils::head(together, 5), collapse = "; "), "."
-    )
-  }
+  note_twins("Shuffled", groups)
   errors <- in_error_units(losses, model$outcome)
   importance <- (errors[-1] - errors[1])[match(twins, names(groups))]
   table <- data.frame(variable = names(variables), importance)
   data.frame(table[order(-table$importance), ], row.names = NULL)
+}
+
+note_twins <- function(done, groups) {
+  together <- vapply(
+    groups[lengths(groups) > 1], function(group) quote_names(names(group), most = 4), ""
+  )
+  if (length(together) > 0) {
+    note(done, " together, as near-copies: ", paste(utils::head(together, 5), collapse = "; "), ".")
+  }
 }
 
 # `count` positions out of `n`, evenly spread and in no order, by the golden ratio.
@@ -99,14 +101,17 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
     variables <- utils::head(intersect(model.importance(model, NULL, threads)$variable, varied), 6)
   }
   x <- model$kept$x[thin(nrow(model$kept$x), 200), , drop = FALSE]
-  effects <- lapply(variables_to_plot(variables, varied, 6), function(name) {
+  variables <- variables_to_plot(variables, varied, 6)
+  groups <- split(all, pluck(all, "first", 0L))
+  note_twins("Moved", Filter(function(group) any(names(group) %in% variables), groups))
+  effects <- lapply(variables, function(name) {
     own <- all[[match(name, names(all))]]
     levels <- model$design$inputs[[own$input]]$levels
-    grid <- if (is.null(levels)) own$grid else seq_len(min(length(levels), 15))
+    grid <- if (is.null(levels)) own$grid else seq_len(min(length(levels), 200))
     moved <- all[pluck(all, "first", 0L) == own$first]
-    cases <- do.call(rbind, lapply(grid, function(value) {
-      first <- (value - own$level) / own$slope
-      held_at(x, moved, lapply(moved, function(twin) twin$level + twin$slope * first), model$design)
+    values <- lapply(moved, twin_values, own, grid, model)
+    cases <- do.call(rbind, lapply(seq_along(grid), function(k) {
+      held_at(x, moved, lapply(values, `[`, k), model$design)
     }))
     predicted <- as.matrix(model_values(model, cases, threads))
     means <- rowsum(predicted, rep(seq_along(grid), each = nrow(x))) / nrow(x)

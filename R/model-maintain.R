@@ -6,7 +6,8 @@
 #' @section What it does:
 #' 1. Rows that the model has seen before only supply history.
 #' 2. Rows in which the target or an input is stuck, or far from its usual range as if in another
-#'    unit, are set aside. So are those in which an input was down. If they are most of the batch,
+#'    unit, are set aside. So are those in which an input was down, and those that the model misses
+#'    for a label that it lacks: only [selfx()] learns new labels. If they are most of the batch,
 #'    all of it is `"rejected"`.
 #' 3. Challengers learn from the rows that the model keeps and the first half of the batch. They and
 #'    the present model are judged on the second half, which none was trained on. From cheap to
@@ -15,6 +16,7 @@
 #' 4. A challenger wins if it lowers the RMSE by 5% and by two standard errors. After a first
 #'    refit, one standard error is enough for the next. The winner then learns from the second half
 #'    too. Without one, the action is `"none"`.
+#' 5. Rows that the model has learned from, or has predicted well, are no longer `outside`.
 #'
 #' A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error
 #' is too high and no challenger can explain the batch better than a constant, it is rejected too.
@@ -61,6 +63,9 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   faults <- inspect_batch(model, batch)
   new <- new_rows(model, batch)
   sound <- trust | !reached_by(faults$faulty, model$design)[new$place]
+  strange <- if (!trust) rows_of_new_labels(model, batch, new, threads)
+  sound[strange$rows] <- FALSE
+  faults$reasons <- c(faults$reasons, strange$reason)
   rejected <- mean(sound) < 0.5 && length(sound) > 0
   health <- assess_health(model, batch, new, faults, threads)
 
@@ -95,6 +100,30 @@ reached_by <- function(faulty, design) {
   rows <- seq_along(faulty)
   latest <- cummax(rows * faulty)
   latest > 0 & rows - latest <= reach
+}
+
+# The `rows` among the `new` ones whose label the model lacks, if that makes it miss them, and the
+# `reason`. Learning from them would spoil the label that they are taken for.
+rows_of_new_labels <- function(model, batch, new, threads) {
+  design <- model$design
+  labelled <- is_labelled(design$inputs) & !input_names(design) %in% design$group
+  unseen <- batch$inputs[new$place, labelled, drop = FALSE] == 0
+  rows <- which(rowSums(unseen, na.rm = TRUE) > 0)
+  if (length(rows) < 5) {
+    return(NULL)
+  }
+  predicted <- model_predictions(model, new$x, threads, new$groups)
+  misses <- function(rows) {
+    is_too_high(error_check(model, take_rows(new, rows), take_cells(predicted, rows)))
+  }
+  others <- setdiff(seq_along(new$y), rows)
+  if (misses(rows) && (length(others) < 5 || !misses(others))) {
+    counts <- stats::setNames(colSums(unseen, na.rm = TRUE), input_names(design)[labelled])
+    list(rows = rows, reason = paste0(
+      "Labels that are new to the model matter in ", counts_by_name(counts),
+      ". To learn them, fit it again with selfx()."
+    ))
+  }
 }
 
 rejection <- function(model, reasons) {

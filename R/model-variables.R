@@ -1,7 +1,7 @@
 # A model's variables are the user's columns. Changing one changes every feature made from it.
 
-# A named list. Each variable has its own `input`, and the inputs that are `computed` from it. It is
-# the `level` plus `slope` times the `first` variable that it nearly copies, which may be itself. A
+# A named list. Each variable has its own `input`, and the inputs that are `computed` from it. It
+# nearly copies the `first` variable, which may be itself, and perhaps `falls` as that rises. A
 # number has the `grid` of values to try. A term whose columns are not kept is a variable itself.
 model_variables <- function(model) {
   design <- model$design
@@ -12,7 +12,7 @@ model_variables <- function(model) {
   inputs <- which(!derived)
   variables <- lapply(seq_along(inputs), function(k) {
     computed <- readers[[match(names[inputs[k]], names(readers))]]
-    list(input = inputs[k], computed = computed, first = k, level = 0, slope = 1)
+    list(input = inputs[k], computed = computed, first = k, falls = 0)
   })
   own <- value_features(design)[inputs]
   numeric <- which(!is.na(own) & !is_labelled(design$inputs[inputs]))
@@ -64,6 +64,17 @@ shuffled_features <- function(group, x, donors, design) {
   list(columns = columns, values = donors[, columns, drop = FALSE])
 }
 
+# The values of a `twin` at the same ranks as the `values` of the variable `own`.
+twin_values <- function(twin, own, values, model) {
+  if (identical(twin, own)) {
+    return(values)
+  }
+  columns <- value_features(model$design)[c(own$input, twin$input)]
+  both <- stats::na.omit(model$kept$x[, columns])
+  ranked <- sort(both[, 2], decreasing = twin$falls != own$falls)
+  stats::approx(sort(both[, 1]), ranked, values, rule = 2, ties = mean)$y
+}
+
 # The rows `x` as they would be with the `variables` held at their `values`.
 held_at <- function(x, variables, values, design) {
   for (k in seq_along(variables)) {
@@ -76,14 +87,15 @@ held_at <- function(x, variables, values, design) {
 recomputed <- function(x, inputs, design, wanted = TRUE) {
   features <- design$features
   sources <- source_columns(design)
-  for (input in inputs) {
-    term <- design$inputs[[input]]
-    columns <- lapply(stats::setNames(nm = unname(term$columns)), function(name) {
-      source <- sources[[name]]
-      from_source(x[, source], design$inputs[[features$input[source]]], design$readers[[name]])
-    })
-    numbers <- within_extremes(term_numbers(term, evaluate_term(term, columns, design$scope)), term)
-    x <- with_steady_input(x, features, input, numbers, wanted)
+  terms <- design$inputs[inputs]
+  columns <- lapply(stats::setNames(nm = columns_of(terms)), function(name) {
+    source <- sources[[name]]
+    from_source(x[, source], design$inputs[[features$input[source]]], design$readers[[name]])
+  })
+  values <- evaluate_terms(terms, columns, design$scope)
+  for (k in seq_along(inputs)) {
+    numbers <- within_extremes(term_numbers(terms[[k]], values[[k]]), terms[[k]])
+    x <- with_steady_input(x, features, inputs[k], numbers, wanted)
   }
   x
 }

@@ -36,7 +36,7 @@
 #' `"auto"` also keeps together, in any order of the rows:
 #' * **Copies** of a row, as from overlapping exports.
 #' * **Batches with an id**: a column with a name such as `batch`, `lot` or `heat_no`, labels that
-#'   never come back in time, or labels that the inputs give away.
+#'   never come back in time, or labels and serial numbers that the inputs give away.
 #' * **Replicates and batches without one**: rows that are nearly equal in all inputs, or that are
 #'   equal in some and share most of what a linear model leaves unexplained.
 #'

@@ -75,3 +75,13 @@ extremes <- function(values, bins) {
   pick <- function(i) sort(c(i[1], i[which.min(values[i])], i[which.max(values[i])]))
   unique(unlist(lapply(rows, pick), use.names = FALSE))
 }
+
+# The `values` with those that would flatten all others, such as a sentinel, drawn in. The range of
+# `shown` stays in view.
+within_view <- function(values, shown = NULL) {
+  ends <- range(
+    stats::quantile(values, c(0.02, 0.98), na.rm = TRUE), shown, 0[all(is.na(values))], na.rm = TRUE
+  )
+  room <- if (ends[1] < ends[2]) 4 * diff(ends) else Inf
+  pmin(pmax(values, ends[1] - room), ends[2] + room)
+}

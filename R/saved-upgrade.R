@@ -76,7 +76,7 @@ detector_from_format_1 <- function(detector) {
     rbind(utils::head(x, -5), matrix(added, length(added), ncol(x)), utils::tail(x, 5))
   }
   watch <- list(
-    channels = unname(before_lags(old$channels, c(Inf, Inf, 1))),
+    channels = unname(before_lags(old$channels, c(Inf, Inf, 1, 0))),
     states = unname(before_lags(old$states, numeric(5))), normals = zeros(17, ncol(old$states)),
     explained = old$explained, weights = old$weights, reconstructs = FALSE
   )

@@ -2,7 +2,7 @@
 # reads. It is a function of `values`: a named list with a vector for each of those.
 #
 # `known` says what names may stand for. It has `values` of the inputs and outputs in a few rows;
-# the names of the `inputs`; and the `models` of the targets.
+# the names of the `inputs`; the `models` of the targets; and the `orders` of ordered labels.
 
 as_formulas <- function(x, arg) {
   formulas <- if (inherits(x, "formula")) list(x) else x
@@ -108,7 +108,11 @@ read_code <- function(code, env, known, arg, fits = is.numeric, kind = "a number
   symbols <- global_names(as.function(list(code)))$variables
   used <- intersect(symbols, names(known$values))
   check_known_names(setdiff(symbols, used), env, known, arg)
-  at_once <- function(values) eval(code, values[used], env)
+  ordered <- intersect(used, names(known$orders))
+  at_once <- function(values) {
+    values[ordered] <- Map(factor, values[ordered], known$orders[ordered], ordered = TRUE)
+    eval(code, values[used], env)
+  }
   by_row <- function(values) unlist(.mapply(function(...) at_once(list(...)), values[used], NULL))
   rows <- if (length(used) > 0) length(known$values[[1]]) else 1
   tried <- tryCatch(
@@ -117,7 +121,8 @@ read_code <- function(code, env, known, arg, fits = is.numeric, kind = "a number
       abort_selfx("formula", quote_code(text), " cannot be computed: ", conditionMessage(cause))
     }
   )
-  if (!fits(tried) || length(tried) != rows || (length(used) == 0 && !missing(kind))) {
+  gives <- fits(tried) && length(tried) == rows && !all(is.na(tried))
+  if (!gives || (length(used) == 0 && !missing(kind))) {
     abort_selfx(
       "formula", quote_code(text), " in `", arg, "` must give ", kind, " for each setting."
     )

@@ -71,11 +71,8 @@ print_conditions <- function(conditions, chance, allows) {
     )
   }
   if (sum(!is.na(conditions$chance)) > 1) say("All together: ", as_percent(chance), indent = 2)
-  if (allows && any(!is.na(conditions$chance))) {
-    say(
-      "Unlike the range above, a chance allows for the search picking a flattering point.",
-      indent = 2
-    )
+  if (allows && any(!is.na(conditions$chance) & conditions$binds)) {
+    say("Unlike what to expect, chances allow for the search's luck.", indent = 2)
   }
 }
 

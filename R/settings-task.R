@@ -44,7 +44,14 @@ known_values <- function(models, space, threads) {
     model_belief(model, middle, threads)(table, FALSE)$fit
   })
   values <- c(table, do.call(c, outputs))
-  list(values = values[!duplicated(names(values))], inputs = names(table), models = models)
+  orders <- c(
+    lapply(space$readers, `[[`, "order"),
+    lapply(models, function(own) if (isTRUE(own$outcome$ordered)) own$outcome$labels)
+  )
+  list(
+    values = values[!duplicated(names(values))], inputs = names(table), models = models,
+    orders = Filter(length, orders)
+  )
 }
 
 # The targets whose outputs some goals or conditions read.

@@ -5,8 +5,9 @@
 #'
 #' Each sensor's offset and noise are learned from how it differs from the others, over the last few
 #' hundred rows. The value is the mean of the corrected readings, weighted by their precision. A
-#' reading that strays counts for little, and one that is stuck or missing for nothing. Two sensors
-#' cannot show which of them is the noisier, and no number of them can show a fault that all share.
+#' reading that strays counts for little, and one that is stuck, frozen or missing for nothing. A
+#' sensor under two names counts once. Two sensors cannot show which of them is the noisier, and no
+#' number of them can show a fault that all share.
 #'
 #' @param data A table whose rows are in time order.
 #' @param varsINPUT The names of 2 to 50 sensors. The default is every numeric column.
@@ -35,7 +36,7 @@ signals.fuse <- function(data, varsINPUT = NULL) {
   warn_if_out_of_order(table)
   start <- list(
     variables = colnames(x), measures = measures_of(take_columns(table, colnames(x))),
-    state = matrix(0, 5 + 3 * ncol(x), ncol(x))
+    state = matrix(0, 7 + 3 * ncol(x), ncol(x))
   )
   with_fused(structure(start, class = "selfx_fusion"), x)
 }
@@ -112,6 +113,8 @@ autoplot.selfx_fusion <- function(object, ...) {
     panel = rep(panels, each = length(shown$x))
   )
   lines$value[!is_usable(lines$value)] <- NA
+  readings <- lines$panel == panels[1]
+  lines$value[readings] <- within_view(lines$value[readings])
   fused <- data.frame(row = shown$rows, value = object$value[shown$rows], panel = panels[1])
   ggplot2::ggplot(lines, ggplot2::aes(.data$row, .data$value)) +
     ggplot2::geom_line(

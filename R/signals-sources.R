@@ -12,7 +12,20 @@ read_export <- function(table, names, format, arg) {
   }
   columns <- .subset(table, -find_columns(table, names$time))
   if (arg == "data") check_not_long_export(columns, clock$seconds %||% clock$numbers)
-  list(clock = clock, sources = unname(Map(wide_source, columns, names(columns))))
+  if (arg == "data") warn_of_other_clocks(columns)
+  mark <- shared_mark(Filter(function(x) column_kind(x) == "numeric text", columns))
+  list(clock = clock, sources = unname(Map(wide_source, columns, names(columns), list(mark))))
+}
+
+warn_of_other_clocks <- function(columns) {
+  clocks <- vapply(columns, function(x) inherits(x, "POSIXt") || is_time_text(x), TRUE)
+  if (any(utils::head(clocks, -1))) {
+    warn_selfx(
+      "time", "All readings were placed at `time`, although there are times in ",
+      quote_names(names(columns)[clocks]), " too. If tags have their own columns of times, pass a ",
+      "list with a table for each."
+    )
+  }
 }
 
 # A long table read as a wide one would have its tags averaged.
@@ -32,8 +45,8 @@ check_not_long_export <- function(columns, times) {
 
 # A reading that one of the `others` marks as bad counts as status text.
 without_bad_quality <- function(values, others) {
-  for (name in names(others)[has_word("quality|qual|status|state|flag", names(others))]) {
-    rows <- which(others[[name]] %in% bad_marks(unique(others[[name]])))
+  for (name in names(others)[has_word("quality|qual|status|state|flag|good", names(others))]) {
+    rows <- which(others[[name]] %in% bad_marks(unique(others[[name]]), name))
     if (length(rows) > 0) {
       note(
         "Left out ", count_of(length(rows), "reading"), " that ", quote_names(name),
@@ -45,9 +58,13 @@ without_bad_quality <- function(values, others) {
   values
 }
 
-# OPC numbers a good reading 192, and bad ones from 0 to 63.
-bad_marks <- function(marks) {
-  if (is_text(marks)) {
+# OPC numbers a good reading 192, and bad ones from 0 to 63. PI numbers them 0, and below.
+bad_marks <- function(marks, name) {
+  if (is.logical(marks)) {
+    if (has_word("good", name)) FALSE
+  } else if (is.numeric(marks) && isTRUE(max(marks, -1, na.rm = TRUE) == 0)) {
+    marks[which(marks < 0)]
+  } else if (is_text(marks)) {
     marks[matches("(?i)^bad", tidy_text(marks)) | matches(failed_text, tidy_text(marks))]
   } else if (is.numeric(marks) && 192 %in% marks && all(marks %in% c(0:255, NA))) {
     intersect(marks, 0:63)
@@ -56,10 +73,10 @@ bad_marks <- function(marks) {
 
 failed_text <- "(?i)^(error|err|fail(ed|ure)?|(i/o )?timeout|comm fail|not connect(ed)?)$"
 
-wide_source <- function(x, name) {
+wide_source <- function(x, name, mark) {
   if (!is_single_column(x)) abort_several_values(name)
   read <- if (is_text(x) || inherits(x, c("Date", "POSIXt"))) {
-    text_readings(as.character(x), name)
+    text_readings(as.character(x), name, mark)
   } else {
     list(values = column_numbers(x, name))
   }
@@ -78,9 +95,17 @@ long_source <- function(tags, values) {
   }
   text <- as.character(values)
   numbers <- suppressWarnings(as.double(text))
-  worded <- places %in% places[is.na(numbers) & !is.na(text)] & !is.na(places)
+  unread <- is.na(numbers) & !is.na(text)
+  # Beside a tag with decimal commas, another's 1.001 is a thousand and one.
+  commas <- utils::head(text[unread][grepl(",", text[unread], fixed = TRUE, useBytes = TRUE)], 500)
+  pointed <- if (length(commas) > 0) {
+    which(!unread & grepl(".", text, fixed = TRUE, useBytes = TRUE))
+  }
+  mark <- shared_mark(list(commas, text[pointed[thin(length(pointed), 1000)]]))
+  if (!is.null(mark)) unread[pointed] <- TRUE
+  worded <- places %in% places[unread] & !is.na(places)
   for (rows in split(which(worded), places[worded])) {
-    read <- text_readings(text[rows], levels[places[rows[1]]])
+    read <- text_readings(text[rows], levels[places[rows[1]]], mark)
     numbers[rows] <- read$values
     source$labels[places[rows[1]]] <- list(read$labels)
   }
@@ -88,7 +113,7 @@ long_source <- function(tags, values) {
 }
 
 # Numbers, with status text as infinite `values`; or the numbers of their `labels`.
-text_readings <- function(text, name) {
+text_readings <- function(text, name, mark) {
   cells <- number_cells(text)
   words <- !cells$numeric & !is_blank(cells$text) & !matches(status_text, cells$text)
   labelled <- any(words) || (any(cells$numeric) && are_labels(cells))
@@ -96,7 +121,7 @@ text_readings <- function(text, name) {
     labels <- sort(learn_levels(as_labels(text)), method = "radix")
     return(list(values = match_levels(text, labels), labels = labels))
   }
-  values <- repair_numbers(text, name)$values
+  values <- repair_numbers(text, name, mark)$values
   list(values = replace(values, is.na(values) & !is_blank(text), Inf))
 }
 

@@ -22,8 +22,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 \value{
 A data frame. \code{model.importance()} has a row for each input, most important first: the
 \code{variable}, and its \code{importance} as the rise of the error. \code{model.effects()} has the
-\code{variable}, its numeric \code{value} or its \code{level}, and the mean \code{prediction}, which for classes is
-the probability of each \code{class}.
+\code{variable}, its numeric \code{value} or one of its 200 commonest \code{level}s, and the mean
+\code{prediction}, which for classes is the probability of each \code{class}.
 }
 \description{
 \code{model.importance()} shuffles one input at a time and measures how much the error grows.

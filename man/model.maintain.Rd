@@ -31,7 +31,8 @@ The model passed in is unchanged, so you can always go back to it.
 \enumerate{
 \item Rows that the model has seen before only supply history.
 \item Rows in which the target or an input is stuck, or far from its usual range as if in another
-unit, are set aside. So are those in which an input was down. If they are most of the batch,
+unit, are set aside. So are those in which an input was down, and those that the model misses
+for a label that it lacks: only \code{\link[=selfx]{selfx()}} learns new labels. If they are most of the batch,
 all of it is \code{"rejected"}.
 \item Challengers learn from the rows that the model keeps and the first half of the batch. They and
 the present model are judged on the second half, which none was trained on. From cheap to
@@ -40,6 +41,7 @@ error is still too high, a new \code{"search"} among the model's inputs.
 \item A challenger wins if it lowers the RMSE by 5\% and by two standard errors. After a first
 refit, one standard error is enough for the next. The winner then learns from the second half
 too. Without one, the action is \code{"none"}.
+\item Rows that the model has learned from, or has predicted well, are no longer \code{outside}.
 }
 
 A batch with fewer than 20 rows is topped up with earlier ones, or waits for more. If the error

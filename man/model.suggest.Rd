@@ -47,8 +47,9 @@ the results to your table, call \code{\link[=selfx]{selfx()}} again, and repeat.
 }
 \details{
 Each run has the greatest expected improvement on the best so far, times the chance that the
-conditions on targets hold. It differs from all past runs, and takes account of those proposed
-before it. Several goals get other weights for each run, so the runs spread along their front.
+conditions on targets hold. It differs from all runs that have a result, and takes account of
+those proposed before it. Several goals get other weights for each run, so the runs spread along
+their front.
 
 The expectation and the predicted targets come from a Gaussian process of the past runs. It uses
 every input that the formula offered, since a few runs cannot show that one is idle. For classes,

@@ -98,7 +98,7 @@ order, the test is made in that order too.
 \itemize{
 \item \strong{Copies} of a row, as from overlapping exports.
 \item \strong{Batches with an id}: a column with a name such as \code{batch}, \code{lot} or \code{heat_no}, labels that
-never come back in time, or labels that the inputs give away.
+never come back in time, or labels and serial numbers that the inputs give away.
 \item \strong{Replicates and batches without one}: rows that are nearly equal in all inputs, or that are
 equal in some and share most of what a linear model leaves unexplained.
 }

@@ -32,7 +32,9 @@ workers. \code{parsnip::auto_ml()} has the engine \code{"selfX"} too.
 }
 \details{
 Give other arguments of \code{\link[=selfx]{selfx()}} to \code{set_engine()}. A workflow's formula drops the columns that
-it does not name, so use \code{add_variables()} to keep a \code{time} or a \code{group}.
+it does not name, so use \code{add_variables()} to keep a \code{time} or a \code{group}. A workflow
+also renames the target \code{..y}, so for \code{\link[=model.health]{model.health()}} and \code{\link[=model.optimize]{model.optimize()}}, fit \code{\link[=selfx]{selfx()}}
+itself with the settings that tuning chose.
 
 \code{selfx_effort()} and \code{selfx_orness()} are the parameters for dials.
 }

@@ -39,8 +39,9 @@ and earlier ones, so it can run live.
 \details{
 Each sensor's offset and noise are learned from how it differs from the others, over the last few
 hundred rows. The value is the mean of the corrected readings, weighted by their precision. A
-reading that strays counts for little, and one that is stuck or missing for nothing. Two sensors
-cannot show which of them is the noisier, and no number of them can show a fault that all share.
+reading that strays counts for little, and one that is stuck, frozen or missing for nothing. A
+sensor under two names counts once. Two sensors cannot show which of them is the noisier, and no
+number of them can show a fault that all share.
 }
 \examples{
 set.seed(1)

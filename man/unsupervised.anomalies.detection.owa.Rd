@@ -71,7 +71,7 @@ anomalous when its score is above 1.\tabular{ll}{
    \code{vote_level} \tab The value, its average over about 8 rows, and its distance after a step. \cr
    \code{vote_drift} \tab Its average over about 30 rows. \cr
    \code{vote_noise} \tab The recent size of the prediction errors. \cr
-   \code{vote_stuck} \tab How long a value has repeated or been missing, against the signal's habits. \cr
+   \code{vote_stuck} \tab How long a value has repeated, lost its noise or been missing, beyond habit. \cr
    \code{vote_relation} \tab The first four on what related signals leave, and Hotelling's T2 of all. \cr
 }
 

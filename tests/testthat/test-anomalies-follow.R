@@ -178,3 +178,34 @@ test_that("a step that stays has no recovery", {
   expect_false(any(tail(found$anomaly, 100)))
   expect_true(is.na(anomaly.episodes(found)$recovery[1]))
 })
+
+test_that("a start-up or fouling in the reference hides no later change", {
+  d <- signals(2000, 2, 0.5)
+  warming <- transform(d[1:1000, ], V1 = V1 + c(seq(-160, 0, length.out = 50), numeric(950)))
+  found <- predict(quietly(anomaly.detector(warming)), transform(d[1001:1100, ], V1 = V1 + 15))
+  expect_true(all(found$anomaly))
+
+  d$V1 <- 0.02 * d$V1 + c(0:999 %% 300, 1:1000) / 300
+  detector <- anomaly.detector(d[1:1000, ])
+  found <- predict(detector, d[1001:2000, ])
+  expect_true(all((found$anomaly | found$shifted %in% "V1")[850:1000]))
+  accepted <- update(detector, d[1001:2000, ], normal = TRUE)
+  expect_true(all(is.na(predict(accepted, d[1951:2000, ])$shifted)))
+})
+
+test_that("a frozen sensor is stuck although it flickers, or is bridged by a line", {
+  d <- signals(1200, 2, 0.5)
+  detector <- anomaly.detector(d[1:1000, ])
+  for (frozen in list(sample(c(0, 0.01), 200, TRUE), seq(0, 0.5, length.out = 200))) {
+    found <- predict(detector, transform(d[1001:1200, ], V1 = frozen))
+    expect_true(all(found$vote_stuck[100:200] > 1 & found$variable[100:200] == "V1"))
+  }
+})
+
+test_that("a sentinel does not flatten its signal's panel", {
+  d <- signals(700, 2)
+  found <- predict(
+    anomaly.detector(d[1:500, ]), transform(d[501:700, ], V1 = replace(V1, 90, -9999))
+  )
+  expect_gt(min(ggplot2::autoplot(found)$data$value), -100)
+})

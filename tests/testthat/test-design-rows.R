@@ -116,3 +116,19 @@ test_that("a smooth target that is coarsely rounded is not taken for an interpol
     expect_false(anyNA(prepare(d)$y))
   }
 })
+
+test_that("a held value is thinned although some stretch has a reading in every row", {
+  d <- toy(700)
+  d$y[1:600] <- rep(d$y[seq(1, 600, 20)], each = 20)
+  expect_lt(auto(d, learners = "lm")$metrics[["RMSE"]], 0.15)
+})
+
+test_that("a shutdown is found although the analyser holds its last value", {
+  d <- transform(toy(400), a = a + 50, b = b + 20, c = c + 300)
+  for (start in c(50, 250)) {
+    d[start + 1:40, ] <- data.frame(a = 0, b = 1, c = rnorm(40, 25), y = d$y[start])
+  }
+  m <- auto(d, learners = "lm")
+  expect_match(m$steps, "80 rows of a shutdown", all = FALSE)
+  expect_lt(m$metrics[["RMSE"]], 0.15)
+})

@@ -97,6 +97,7 @@ test_that("spectra, several targets, a borrowed model and shutdowns are exported
   expect_match(models$spectra$steps, "spectrum", all = FALSE)
   expect_match(models$stopped$steps, "shutdown", all = FALSE)
   expect_false(is.null(models$two$models$z$members[[1]]$method$donor))
+  spectra[1:5, c(1, 10, 20:21, 30:32, 40:44)] <- NA
   expect_exports(models, list(spectra, transform(two, x1 = replace(x1, 1, NA)), stopped))
 })
 

@@ -54,3 +54,14 @@ test_that("the reported error is pooled over the held-out rows", {
   }
   expect_equal(m$leaderboard$RMSE[1], mean(tapply(errors, m$folds, rmse, 0)))
 })
+
+test_that("a serial number tells batches under any name, and a setting in whole numbers does not", {
+  set.seed(1)
+  order <- sample(rep(1:30, 10))
+  d <- data.frame(matrix(rnorm(90), 30)[order, ] + rnorm(900, sd = 0.3), work_order = 4000 + order)
+  m <- auto(transform(d, y = X1 + rnorm(30)[order] + rnorm(300, sd = 0.1)))
+  expect_false("work_order" %in% m$features)
+  expect_gt(m$metrics[["RMSE"]], 0.6)
+  m <- auto(transform(d, y = sin(work_order / 4) + rnorm(300, sd = 0.1)))
+  expect_true("work_order" %in% m$features)
+})

@@ -111,7 +111,7 @@ test_that("near-copies of a sensor move together", {
   m <- fit(d, runOPC = only_lm)
   expect_message(importance <- model.importance(m), "near-copies: `c` and `twin`")
   expect_equal(importance$variable[1], "a")
-  expect_lt(diff(range(model.effects(m, "twin")$prediction)), 1)
+  expect_lt(diff(range(quietly(model.effects(m, "twin"))$prediction)), 1)
 })
 
 test_that("the table may come first", {
@@ -125,4 +125,10 @@ test_that("a spline takes a gap in one live row, and an infinite value among oth
   expect_equal(guess(m, new[1, ]), guess(m, new)[1])
   expect_equal(guess(m, new)[3], guess(m, new[3, ]))
   expect_equal(predict(m, new, type = "status") == "ok", c(FALSE, FALSE, TRUE))
+})
+
+test_that("each of many labels gets its own slope", {
+  d <- transform(toy(600), g = paste0("L", 1:50))
+  d$y <- d$a * rnorm(50) + rnorm(600, sd = 0.1)
+  expect_equal(guess(auto(d, y ~ a * g, learners = "lm"), d), d$y, tolerance = 0.2)
 })

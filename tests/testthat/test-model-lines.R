@@ -55,3 +55,23 @@ test_that("a clock that restarts with each batch loses no rows", {
     expect_lt(error_on(m, d[401:480, ]), 0.3)
   }
 })
+
+test_that("a new label that matters is set aside, and spoils no other", {
+  graded <- function(seed, grades) {
+    d <- transform(toy(300, seed), grade = grades)
+    transform(d, y = y + c(A = 0, B = 5, C = -4)[grade])
+  }
+  m <- auto(graded(1, c("A", "B")))
+  for (seed in 2:3) m <- quietly(model.maintain(m, graded(seed, c("A", "B", "C"))))
+  expect_match(m$history$reason, "fit it again")
+  new <- graded(4, c("A", "B"))
+  expect_lt(sqrt(mean((guess(m, new) - new$y)^2)), 0.15)
+})
+
+test_that("rows that were predicted well are no longer outside", {
+  moved <- function(seed) transform(toy(200, seed), a = a + 3, y = y + 9)
+  m <- auto(toy(300), learners = "lm")
+  inside <- function(model) mean(predict(model, moved(9), type = "status") == "ok")
+  expect_lt(inside(m), 0.85)
+  expect_gt(inside(quietly(model.maintain(m, moved(2)))), 0.97)
+})

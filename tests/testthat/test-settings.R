@@ -261,3 +261,14 @@ test_that("limits reach as far as the rows that maintenance has added", {
   )
   expect_equal(model.optimize(model, ~ y, limits = list(a = c(0, 1.5)))$settings$a, 1.5)
 })
+
+test_that("ordered labels keep their order, and a goal without a value is an error", {
+  speeds <- c("low", "mid", "high")
+  d <- transform(toy(90), speed = ordered(speeds, speeds), line = c("p", "q"))
+  m <- auto(transform(d, y = y + 2 * as.integer(speed)), learners = "lm")
+  expect_equal(model.optimize(m, ~ y, subject = ~ speed <= "mid")$settings$speed, "mid")
+  expect_equal(model.optimize(m, ~ y - c(0, 5, 9)[speed])$settings$speed, "low")
+  expect_error(
+    model.optimize(m, ~ y - as.integer(line)), "must give a number", class = "selfx_error"
+  )
+})

@@ -162,3 +162,18 @@ test_that("a set point holds after a ramp, and OPC's bad quality is a gap", {
   expect_equal(found$set[1020:2001], rep(70, 982))
   expect_equal(which(is.na(found$flow)), 7)
 })
+
+test_that("flags of quality, one decimal mark for all tags, and a second clock are heeded", {
+  long <- function(value, ...) {
+    d <- data.frame(minute = 1:4, tag = rep(c("a", "b"), each = 4), value, ...)
+    quietly(signals.align(d, "minute", tag = "tag", value = "value"))$a
+  }
+  expect_equal(long(1:8, IsGood = 1:8 != 2), c(1, NA, 3, 4))
+  expect_equal(long(1:8, Status = -253 * (1:8 == 2)), c(1, NA, 3, 4))
+  expect_equal(
+    long(c("998", "1.001", "1.003", "999", "1,5", "2,25", "3", "4")), c(998, 1001, 1003, 999)
+  )
+  times <- .POSIXct(60 * 1:4, "UTC")
+  paired <- data.frame(times, a = 1:4, later = times + 600, b = 5:8)
+  expect_warning(quietly(signals.align(paired, "times")), "`later`", class = "selfx_warning_time")
+})

@@ -42,3 +42,16 @@ test_that("a sentinel is no reading, even beside only one other sensor", {
   g$d$a[c(1, 100:120)] <- -9999
   expect_lt(max(abs(signals.fuse(g$d)$value - g$truth)), 0.6)
 })
+
+test_that("a copy counts once, and a sensor that dies with some noise not at all", {
+  set.seed(1)
+  level <- 100 + 30 * ar1(1500, 0.99)
+  sensor <- function(sd) level + rnorm(1500, sd = sd)
+  error <- function(d) sqrt(mean((signals.fuse(d)$value - level)[1101:1500]^2))
+  noisy <- sensor(2)
+  expect_lt(error(data.frame(noisy, copy = noisy, a = sensor(0.2), b = sensor(0.2))), 0.2)
+  for (rest in c(0, level[1000])) {
+    dying <- replace(sensor(0.2), 1001:1500, rnorm(500, rest, 0.01))
+    expect_lt(error(data.frame(dying, good = sensor(0.2))), 0.3)
+  }
+})

@@ -56,6 +56,7 @@ test_that("the filters of a spectrum are exact on a parabola, and scatter is rem
   model <- auto(d[1:80, ])
   expect_match(model$steps, "SNV", all = FALSE)
   expect_lt(rmse(guess(model, d[-(1:80), ]), d$y[-(1:80)]), 0.5)
+  expect_lt(rmse(guess(model, transform(d[-(1:80), ], X20 = NA, X21 = NA)), d$y[-(1:80)]), 0.7)
 })
 
 test_that("a long table races on a sample, and its error is that of the model kept", {

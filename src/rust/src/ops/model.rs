@@ -53,7 +53,7 @@ pub fn shuffle(args: Shuffle, control: &Control) -> Result<Owned> {
 }
 
 pub fn variables(Variables { x }: Variables, _: &Control) -> Result<Owned> {
-    let column = |(twin, values): (Twin, &[f64])| record!("first" => twin.first + 1, "level" => twin.level, "slope" => twin.slope, "grid" => variables::grid(values));
+    let column = |(twin, values): (Twin, &[f64])| record!("first" => twin.first + 1, "falls" => twin.falls, "grid" => variables::grid(values));
     Ok(
         record!("columns" => variables::twins(&x).into_iter().zip(x.columns()).map(column).collect::<Vec<_>>()),
     )

@@ -14,6 +14,10 @@ const NOISY: f64 = 0.75;
 /// So many calm rows end the tail of an alarm.
 const CALM_ROWS: f64 = 4.0;
 
+/// A signal whose noise always kept this share of its variance has frozen if it falls to the next.
+const RESTLESS: f64 = 0.05;
+const QUIET: f64 = 5e-4;
+
 /// What a real plant does without any fault, beyond chance.
 #[derive(Clone, Copy)]
 pub struct Leeway {
@@ -97,6 +101,11 @@ pub fn calibrate(values: &[f64], all: &[f64], limits: Limits, leeway: Leeway) ->
         noise_mean,
         noise_fast_limit: noise_limit(&noise_fast, 2.0 + leeway.noise),
         noise_slow_limit: noise_limit(&noise_slow, leeway.noise - 1.0),
+        quiet_limit: if watched && bulk.len() >= 100 && range(&noise_fast).0 > RESTLESS {
+            QUIET
+        } else {
+            0.0
+        },
         ..channel
     }
 }

@@ -26,6 +26,8 @@ const LOUDEST: f64 = 12.0;
 const CALM: f64 = 1.5;
 /// Noise does not take a signal from this z-score back to a third of it, three rows in a row.
 const DEEP: f64 = 4.0;
+/// At this z-score, any signal has left its reference.
+const FAR: f64 = 6.0;
 
 flat! {
     /// What is normal for a signal. An infinite limit switches its detector off.
@@ -54,6 +56,8 @@ flat! {
         calm_limit,
         /// 0 if steps are the signal's habit, and otherwise 1.
         minds_steps,
+        /// Below this mean square of its innovations, the signal has frozen. 0 switches that off.
+        quiet_limit,
         ;
         /// The autoregression, newest lag first.
         weights: LAGS
@@ -103,10 +107,17 @@ impl Channel {
             innovation: 1.0,
             value_limit: limit,
             minds_steps: 0.0,
+            quiet_limit: 0.0,
             noise_mean,
             weights,
             ..off
         }
+    }
+
+    /// How far the level may move and still be the reference's. A slow signal's limit for alarms can
+    /// be far wider, since its reference shows little of how far it wanders.
+    pub fn shift_limit(&self) -> f64 {
+        self.slow_limit.smaller(FAR)
     }
 
     fn expected(&self, lags: &[f64; LAGS]) -> f64 {
@@ -244,7 +255,8 @@ impl Channel {
             .larger(agreed(slow, fast) * self.noise_slow_limit.recip())
     }
 
-    /// Counts the repeats of a `reading`, and its gaps.
+    /// Counts the repeats of a `reading`, and its gaps. A frozen sensor may still flicker, or be
+    /// bridged by a straight line.
     #[inline(always)]
     pub fn stuck_vote(&self, state: &mut State, reading: f64) -> f64 {
         if reading.is_nan() {
@@ -259,6 +271,8 @@ impl Channel {
         state.last = reading;
         if self.spread == 0.0 || reading == self.resting {
             0.0
+        } else if state.noise_fast < self.quiet_limit * state.started {
+            ((state.run - 1.0) / self.run_limit).larger(OBVIOUS)
         } else {
             (state.run - 1.0) / self.run_limit
         }

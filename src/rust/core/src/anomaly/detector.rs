@@ -5,7 +5,7 @@ use super::angle::Angle;
 use super::cycle::Cycle;
 use super::flat::{flat, pack, unpack};
 use super::modes::{self, Modes};
-use super::reference::{Stretches, blank_dropouts, blank_glitches};
+use super::reference::{Stretches, blank_excursions, blank_glitches};
 use super::sensor::Rules;
 use super::verdicts::{Trace, Verdicts};
 use super::watch::{Ballot, Rows, SavedWatch, VOTES, Watch};
@@ -146,7 +146,7 @@ impl Detector {
             let mut rows = Rows { readings: own.table(&readings), values: own.table(&values) };
             glitches
                 .iter_mut()
-                .zip(blank_dropouts(&mut rows))
+                .zip(blank_excursions(&mut rows))
                 .for_each(|(sum, own)| *sum += own as i32);
             Watch::fit(&rows, trusted, control)
         };

@@ -172,7 +172,7 @@ impl Normal {
     pub fn accept(&mut self, channel: &Channel, z: &[f64], squares: &[f64]) {
         const STRETCH: usize = 16;
         let levels: Vec<f64> = z.windows(STRETCH.min(z.len())).map(mean).collect();
-        let chance = 0.6 * channel.slow_limit.smaller(channel.value_limit);
+        let chance = 0.6 * channel.shift_limit().smaller(channel.value_limit);
         let mut new: Vec<f64> = levels
             .iter()
             .copied()

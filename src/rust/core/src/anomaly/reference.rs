@@ -2,8 +2,9 @@
 
 use super::known;
 use super::watch::Rows;
+use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
-use crate::math::stats::{median, quantile};
+use crate::math::stats::{all, median, quantile};
 use crate::math::usable::is_usable;
 use crate::screen::sentinels::suspects;
 
@@ -70,12 +71,15 @@ pub fn blank_glitches(values: &mut [f64]) -> usize {
     rows.iter().filter(|&&row| !std::mem::replace(&mut values[row], f64::NAN).is_nan()).count()
 }
 
-/// Blanks, in the `rows` of one mode, a sensor's dropouts: one value that now and then stands in for
-/// readings far from it, such as 0. Returns their number in each signal.
-pub fn blank_dropouts(rows: &mut Rows) -> Vec<usize> {
+/// Blanks, in the `rows` of one mode, what lies so far from a signal's usual values that it would
+/// widen all limits: dropouts and transients. Returns their number in each signal.
+pub fn blank_excursions(rows: &mut Rows) -> Vec<usize> {
     let signals = rows.readings.cols();
     let blank = |j: usize| {
-        let found = dropouts(rows.readings.col(j));
+        let readings = rows.readings.col(j);
+        let found = Bulk::of(readings).map_or(Vec::new(), |bulk| {
+            bulk.dropouts(readings).unwrap_or_else(|| bulk.transients(readings))
+        });
         rows.readings.blank(&found, j);
         rows.values.blank(&found, j);
         found.len()
@@ -83,18 +87,52 @@ pub fn blank_dropouts(rows: &mut Rows) -> Vec<usize> {
     (0..signals).map(blank).collect()
 }
 
-fn dropouts(readings: &[f64]) -> Vec<usize> {
-    let mut bulk = known(readings);
-    let [low, q1, q3, high] = [0.15, 0.25, 0.75, 0.85].map(|share| quantile(&mut bulk, share));
-    let beyond = |value: f64| (low - value).max(value - high) / (high - low);
-    let far: Vec<usize> = (0..readings.len()).filter(|&i| beyond(readings[i]) > 10.0).collect();
-    let value = median(&gather(readings, &far));
-    // Nothing else lies even halfway to it.
-    let is_alone = || {
-        !bulk.iter().any(|&own| {
-            own != value && (own - value).abs() < (own - q1).abs().min((own - q3).abs())
-        })
-    };
-    let is_dropout = q1 < q3 && !far.is_empty() && is_alone();
-    far.into_iter().filter(|&i| is_dropout && readings[i] == value).collect()
+/// Where seven in ten of a signal's readings lie.
+struct Bulk {
+    low: f64,
+    high: f64,
+}
+
+impl Bulk {
+    /// So many widths beyond it, a reading is far out.
+    const FAR: f64 = 10.0;
+
+    fn of(readings: &[f64]) -> Option<Bulk> {
+        let mut values = known(readings);
+        let [low, q1, q3, high] =
+            [0.15, 0.25, 0.75, 0.85].map(|share| quantile(&mut values, share));
+        (q1 < q3).then_some(Bulk { low, high })
+    }
+
+    fn beyond(&self, value: f64) -> f64 {
+        (self.low - value).max(value - self.high) / (self.high - self.low)
+    }
+
+    /// The rows of one far value, such as 0, if nothing else lies even halfway to it.
+    fn dropouts(&self, readings: &[f64]) -> Option<Vec<usize>> {
+        let far: Vec<usize> =
+            (0..readings.len()).filter(|&i| self.beyond(readings[i]) > Self::FAR).collect();
+        let value = median(&gather(readings, &far));
+        let reach = self.beyond(value) * (self.high - self.low) / 2.0;
+        let is_near = |own: &f64| *own != value && (own - value).abs() < reach;
+        (!far.is_empty() && !readings.iter().any(is_near))
+            .then(|| far.into_iter().filter(|&i| readings[i] == value).collect())
+    }
+
+    /// The rows of one or two passages that go far out and rest nowhere, such as a start-up.
+    fn transients(&self, readings: &[f64]) -> Vec<usize> {
+        let (rows, is_out) = (all(readings.len()), |i: usize| self.beyond(readings[i]) > 1.0);
+        let goes_far =
+            |run: &&[usize]| run.iter().any(|&i| self.beyond(readings[i]) > 2.5 * Self::FAR);
+        let passages: Vec<&[usize]> =
+            rows.chunk_by(|&a, &b| is_out(a) && is_out(b)).filter(goes_far).collect();
+        let keeps_moving = |run: &&[usize]| {
+            Fences::quartiles(&gather(readings, run)).iqr > 3.0 * (self.high - self.low)
+        };
+        if passages.len() <= 2 {
+            passages.into_iter().filter(keeps_moving).flatten().copied().collect()
+        } else {
+            Vec::new()
+        }
+    }
 }

@@ -86,8 +86,10 @@ impl Sensor {
             let z = channel.z_score(value);
             self.judge_level(z, rules, found);
         }
-        let Sensor { channel, normal, .. } = self;
+        let Sensor { channel, state, normal } = self;
         let moved = normal.level.abs() >= rules.leniency * channel.slow_limit
+            || (channel.slow_limit > channel.shift_limit()
+                && state.slow.abs() >= channel.shift_limit())
             || normal.louder > channel.noise_slow_limit / 2.0;
         if rules.follow && moved {
             found.shift = self.shift() as f32;
@@ -173,7 +175,10 @@ impl Sensor {
             .smaller((1.0 + normal.louder) * 2.0 * state.noise_slow / channel.noise_mean - 1.0);
         let noise =
             ((1.0 + louder) / (1.0 + normal.accepted_louder) - 1.0) / channel.noise_slow_limit;
-        noise.larger(if away { level } else { 0.0 })
+        let is_loose = channel.slow_limit > channel.shift_limit();
+        let far = f64::from(is_loose) * state.slow.abs()
+            / (channel.shift_limit() * (1.0 + normal.accepted_wider));
+        noise.larger(if away { level } else { 0.0 }).larger(far)
     }
 
     /// Learns that the `readings` and their `values`, which it has just judged, are normal.
@@ -204,6 +209,9 @@ impl Sensor {
             let square =
                 |&z: &f64| channel.observe(&mut replay, z, 1.0).1.powi(2) / channel.noise_mean;
             let squares: Vec<f64> = z.iter().map(square).collect();
+            if state.noise_fast < channel.quiet_limit {
+                channel.quiet_limit = 0.0;
+            }
             normal.accept(channel, &z, &squares);
         }
         self.restart();

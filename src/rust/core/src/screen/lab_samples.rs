@@ -56,6 +56,14 @@ fn with_lost_rows(y: &[f64], times: &[f64], rounding: f64) -> Vec<f64> {
     mended
 }
 
+/// Whether the `long` ones among all `gaps` are even and cover most rows, although for a while every
+/// row may have been measured.
+fn is_schedule(long: &[f64], gaps: &[f64]) -> bool {
+    let usual = median(long);
+    let even = long.iter().filter(|&&gap| (gap - usual).abs() <= 0.25 * usual);
+    long.len() >= LEAST && usual >= 5.0 && even.sum::<f64>() > 0.5 * gaps.iter().sum::<f64>()
+}
+
 impl<'a> Record<'a> {
     /// `series` numbers each row's line or batch.
     pub fn new(y: &'a [f64], times: &'a [f64], series: &[i32]) -> Record<'a> {
@@ -92,8 +100,8 @@ impl<'a> Record<'a> {
                 let gaps: Vec<f64> =
                     inner.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
                 let long: Vec<f64> = gaps.iter().copied().filter(|&gap| gap > 2.0).collect();
-                let every =
-                    median(if filling == Filling::Held || long.is_empty() { &gaps } else { &long });
+                let takes_all = filling == Filling::Held && !is_schedule(&long, &gaps);
+                let every = median(if takes_all || long.is_empty() { &gaps } else { &long });
                 let found = self.samples(filling, knots, every);
                 let turned = (filling == Filling::Held).then(|| self.held_before(&found));
                 let fits_better = |turned: &Samples| {

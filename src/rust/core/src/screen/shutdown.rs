@@ -111,9 +111,13 @@ pub fn find(x: &Matrix, y: &[f64], labelled: &[bool]) -> Option<Shutdown> {
         };
         let (rows, any) = (with(most), with(1));
         // One feed stops, and the other signals settle at ambient values.
+        // Or else an analyser holds its last value.
+        let rests = |rows: &[usize]| {
+            rows.iter().filter(|&&i| i > 0 && y[i] == y[i - 1]).count() as f64 / rows.len() as f64
+        };
+        let is_held = || rests(&any) > 0.8 && rests(&others(&any)) < 0.2;
         let settles = || {
-            spread(&any) < 0.25
-                && leaves(&any, y)
+            ((spread(&any) < 0.25 && leaves(&any, y)) || is_held())
                 && measured.iter().filter(|&&j| leaves(&any, x.col(j))).count() >= most
         };
         if (rows.len() >= 3 && spread(&rows) < 0.02) || leaves(&rows, y) {

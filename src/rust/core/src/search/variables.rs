@@ -3,19 +3,18 @@
 use crate::math::fences::Fences;
 use crate::math::matrix::Matrix;
 use crate::math::simd::dot;
-use crate::math::stats::{all, centred, mean, range, ranks, sorted, sorted_quantile, thinned};
+use crate::math::stats::{all, centred, range, ranks, sorted, sorted_quantile, thinned};
 use crate::math::usable::{filled, usable};
 
 /// Columns whose ranks correlate beyond this are near-copies.
 const ALIKE: f64 = 0.98;
 const GRID: usize = 20;
 
-/// A column as the line `level + slope · value` in the first column that it nearly copies, which
-/// may be itself.
+/// The first column that a column nearly copies, which may be itself.
 pub struct Twin {
     pub first: usize,
-    pub level: f64,
-    pub slope: f64,
+    /// Whether it falls as that one rises.
+    pub falls: bool,
 }
 
 pub fn twins(x: &Matrix) -> Vec<Twin> {
@@ -30,11 +29,9 @@ pub fn twins(x: &Matrix) -> Vec<Twin> {
             |&&k: &&usize| dot(&scores[j], &scores[k]).abs() > ALIKE * lengths[j] * lengths[k];
         let Some(&first) = firsts.iter().find(is_alike).filter(|_| x.rows() >= 10) else {
             firsts.push(j);
-            return Twin { first: j, level: 0.0, slope: 1.0 };
+            return Twin { first: j, falls: false };
         };
-        let (own, other) = (centred(x.col(j)), centred(x.col(first)));
-        let slope = dot(&own, &other) / dot(&other, &other);
-        Twin { first, level: mean(x.col(j)) - slope * mean(x.col(first)), slope }
+        Twin { first, falls: dot(&scores[j], &scores[first]) < 0.0 }
     };
     (0..x.cols()).map(twin).collect()
 }

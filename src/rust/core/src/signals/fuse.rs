@@ -18,6 +18,10 @@ const MEMORY: [f64; 2] = [300.0, 100.0];
 const UNLIKELY: f64 = 1e-3;
 /// The degrees of freedom of a sensor's errors.
 const FREEDOM: f64 = 5.0;
+/// After so many tiny steps in a row, a sensor may have frozen.
+const CALM: f64 = 5.0;
+/// The numbers in a [`Sensor`].
+const OWN: usize = 7;
 
 #[derive(Clone, Copy)]
 struct Pair {
@@ -35,11 +39,25 @@ struct Sensor {
     repeated: f64,
     /// The sum of its shares in the values.
     shares: f64,
+    /// The mean square of its steps, and how many in a row have been far smaller.
+    steps: f64,
+    calm: f64,
 }
 
 pub struct Fusion {
     sensors: Vec<Sensor>,
     pairs: Vec<Vec<Pair>>,
+}
+
+impl Pair {
+    /// Whether the two are one sensor under two names.
+    fn is_same(&self) -> bool {
+        self.rows > 0.0 && self.mean == 0.0 && self.variance == 0.0
+    }
+
+    fn agrees(&self, difference: f64) -> bool {
+        self.rows < 10.0 || (difference - self.mean).powi(2) <= 9.0 * self.variance
+    }
 }
 
 impl Sensor {
@@ -57,6 +75,13 @@ impl Sensor {
             (self.rows, self.repeated) =
                 (self.rows + 1.0, self.repeated + f64::from(self.repeats > 0.0));
         }
+        let square = if self.rows > 1.0 { (value - self.last).powi(2) } else { 0.0 };
+        self.calm = if square < 0.01 * self.steps { self.calm + 1.0 } else { 0.0 };
+        if self.calm < CALM {
+            let most =
+                if self.rows > 20.0 && self.steps > 0.0 { 25.0 * self.steps } else { square };
+            self.steps += (square.min(most) - self.steps) / self.rows.min(MEMORY[1]);
+        }
         self.last = value;
         live
     }
@@ -65,16 +90,18 @@ impl Sensor {
 impl Fusion {
     /// `state` has a column for each sensor. It is all zeros at the start.
     pub fn load(state: &Matrix) -> Result<Fusion> {
-        intact(state.rows() == 5 + 3 * state.cols(), "state")?;
+        intact(state.rows() == OWN + 3 * state.cols(), "state")?;
         let sensor = |own: &[f64]| Sensor {
             last: own[0],
             repeats: own[1],
             rows: own[2],
             repeated: own[3],
             shares: own[4],
+            steps: own[5],
+            calm: own[6],
         };
         let pairs = |own: &[f64]| {
-            own[5..]
+            own[OWN..]
                 .chunks(3)
                 .map(|own| Pair { rows: own[0], mean: own[1], variance: own[2] })
                 .collect()
@@ -88,13 +115,13 @@ impl Fusion {
     pub fn state(&self) -> Matrix<'static> {
         let column = |(own, pairs): (&Sensor, &Vec<Pair>)| {
             let pairs = pairs.iter().flat_map(|pair| [pair.rows, pair.mean, pair.variance]);
-            [own.last, own.repeats, own.rows, own.repeated, own.shares]
+            [own.last, own.repeats, own.rows, own.repeated, own.shares, own.steps, own.calm]
                 .into_iter()
                 .chain(pairs)
                 .collect()
         };
         Matrix::from_columns(
-            5 + 3 * self.sensors.len(),
+            OWN + 3 * self.sensors.len(),
             &self.sensors.iter().zip(&self.pairs).map(column).collect::<Vec<_>>(),
         )
     }
@@ -115,7 +142,7 @@ impl Fusion {
     pub fn variance(&self, sensor: usize) -> f64 {
         let between = |a: usize, b: usize| {
             Some(self.pairs[a][b])
-                .filter(|own| own.rows > 2.0)
+                .filter(|own| own.rows > 2.0 && !own.is_same())
                 .map_or(f64::INFINITY, |own| own.variance)
         };
         let own: Vec<f64> = (0..self.sensors.len()).map(|other| between(sensor, other)).collect();
@@ -149,11 +176,25 @@ impl Fusion {
         }
     }
 
+    /// The sensors that count in a `row`. A copy does not, nor does one that has gone calm while the
+    /// others have moved away.
+    fn witnesses(&mut self, row: &[f64]) -> Vec<usize> {
+        let live: Vec<usize> = (0..row.len()).filter(|&j| self.sensors[j].takes(row[j])).collect();
+        let moving: Vec<usize> =
+            live.iter().copied().filter(|&j| self.sensors[j].calm < CALM).collect();
+        self.compare(row, &moving);
+        let counts = |&j: &usize| {
+            let pairs = &self.pairs[j];
+            let follows = moving.is_empty()
+                || moving.iter().any(|&k| k == j || pairs[k].agrees(row[j] - row[k]));
+            follows && !live.iter().any(|&k| k < j && pairs[k].is_same() && row[k] == row[j])
+        };
+        live.iter().copied().filter(counts).collect()
+    }
+
     /// The value of one `row`, and each sensor's share in it.
     fn fuse(&mut self, row: &[f64]) -> (f64, Vec<f64>) {
-        let mut live: Vec<usize> =
-            (0..row.len()).filter(|&j| self.sensors[j].takes(row[j])).collect();
-        self.compare(row, &live);
+        let mut live = self.witnesses(row);
         // If all stand still, so does the plant.
         if live.is_empty() {
             live = (0..row.len()).filter(|&j| is_usable(row[j])).collect();

@@ -2,6 +2,7 @@
 //! [`ALL`].
 
 pub mod borrow;
+mod bridge;
 pub mod changes;
 pub mod clean;
 mod labels;
@@ -22,6 +23,7 @@ use crate::runtime::Control;
 pub const ALL: &[&dyn Step] = &[
     &borrow::Borrow,
     &logarithm::Logarithm,
+    &bridge::Bridge,
     &clean::Clean,
     &spectrum::Filter,
     &changes::ToChanges,

@@ -135,8 +135,8 @@ fn are_alike(sizes: &mut [f64]) -> bool {
 
 /// By how much the noise around the point `at` clearly exceeds the `usual` one, or else 1.
 fn local_loudness(y: &[f64], at: usize, usual: f64) -> f64 {
-    let ratio = noise(&y[at.saturating_sub(60)..y.len().min(at + 60)]) / usual;
-    if ratio > 1.3 { 1.1 * ratio } else { 1.0 }
+    let ratio = noise(&y[at.saturating_sub(120)..y.len().min(at + 120)]) / usual;
+    if ratio > 1.35 { 1.15 * ratio } else { 1.0 }
 }
 
 fn bumps(y: &[f64], noise: f64) -> Vec<Bump> {
