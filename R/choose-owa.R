@@ -47,15 +47,35 @@ race_for_winner <- function(candidates, sets, problem) {
   last <- lapply(sets, function(set) {
     replace(set, "views", list(list(set_view(set, length(problem$folds$splits)))))
   })
-  raced <- run_trials(candidates, last, sampled, "averaged")
+  raced <- run_trials(lightened(candidates, lighter$race), last, sampled, "averaged")
   errors <- board_errors(raced, problem$outcome)
   raced$behind <- errors / min(errors, na.rm = TRUE)
-  leaves <- !raced$is_baseline & raced$behind > if (problem_rows(problem) > 8000) 1.5 else 1.3
+  limits <- pluck(catalogue()$learners[pluck(raced$method, "learner", "")], "row_limit", 0)
+  # A learner that will get many more rows than in the race may yet catch up.
+  grows <- pmin(limits, problem_rows(problem)) > 10000
+  leaves <- !raced$is_baseline & raced$behind > ifelse(grows, 1.5, 1.3)
   leaves <- leaves %in% TRUE & !raced$learner %in% c("lm", "glm")
   raced[leaves, c(metrics_of(problem$outcome)$name, "standard_error")] <- NA
   raced$predictions <- vector("list", nrow(raced))
-  raced[!leaves, ] <- run(candidates[!leaves, ])
-  raced
+  options <- c(lighter$folds, if (problem_rows(problem) > long_rows) lighter$long)
+  raced[!leaves, ] <- run(lightened(candidates[!leaves, ], options))
+  replace(raced, "method", list(candidates$method))
+}
+
+# Options that are enough to judge a learner by on a large table. The winner is fitted in full.
+lighter <- list(
+  race = list(rf_regression = list(trees = 30), nnet_tuned = list(iterations = 200)),
+  folds = list(rf_regression = list(trees = 100)), long = list(mlp = list(epochs = 70))
+)
+
+# The `candidates` with these `options`, by learner, unless the user has set them.
+lightened <- function(candidates, options) {
+  candidates$method <- lapply(candidates$method, function(method) {
+    own <- options[[method$learner]]
+    if (!is.null(own)) method$options <- utils::modifyList(own, as.list(method$options))
+    method
+  })
+  candidates
 }
 
 # In each of the `groups` of rows, the one that wins the vote of the metrics.

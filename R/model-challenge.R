@@ -18,6 +18,10 @@ challenge <- function(model, judged, threads) {
   # A first refit gives up the rows that the model did not keep. Later ones risk little.
   refitted <- any(model$history$action %in% c("refit", "search"))
   contest <- if (refitted) enter(contest, "refit", refit, 0, 1) else enter(contest, "refit", refit)
+  unshrunk <- without_mean(model)
+  if (!is.null(unshrunk)) {
+    contest <- enter(contest, "refit", function(rows) refit_on(unshrunk, rows, threads))
+  }
   if (is_too_high(contest$best$check)) {
     contest <- enter(contest, "refit", function(rows) refit(since_change(rows)))
   }

@@ -25,6 +25,17 @@ refit_on <- function(model, rows, threads) {
   model
 }
 
+# A blend that was drawn toward the mean, against drift, need not be once it is maintained. This is
+# the `model` without that member, or NULL.
+without_mean <- function(model) {
+  is_mean <- vapply(model$members, function(own) own$method$learner == "mean", TRUE)
+  if (any(is_mean) && !all(is_mean) && !has_classes(model$outcome)) {
+    members <- model$members[!is_mean]
+    weights <- proportions(pluck(members, "weight", 0))
+    replace(model, "members", list(Map(replace, members, "weight", weights)))
+  }
+}
+
 with_members <- function(predictor, members) {
   predictor[c("members", "offset", "line_offsets")] <- list(members, 0, NULL)
   predictor

@@ -9,8 +9,10 @@
 #' race on 8,000 rows, and only those that can win learn from all the others. That runs on threads,
 #' not on workers.
 #'
-#' On a table with thousands of columns, the paper's forests and networks take minutes. [selfx()]
-#' narrows such a table first, and is far quicker.
+#' Above 20,000 rows or 500,000 cells, [modeling.owa()] races shortened fits on one fold, and
+#' validates forests with 100 trees and, on long tables, `mlp` with 70 epochs. That overstates their
+#' error slightly. The winner is fitted in full. On a table with thousands of columns, [selfx()] is
+#' still far quicker, since it narrows the table first.
 #'
 #' On Linux, work that would not fit into the free memory is refused before it starts. If memory
 #' runs out all the same, the result is an error and R keeps running.

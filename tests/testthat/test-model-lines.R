@@ -75,3 +75,13 @@ test_that("rows that were predicted well are no longer outside", {
   expect_lt(inside(m), 0.85)
   expect_gt(inside(quietly(model.maintain(m, moved(2)))), 0.97)
 })
+
+test_that("maintenance frees a blend of its share of the mean", {
+  m <- auto(toy(300), learners = "lm")
+  half <- function(member) replace(member, "weight", 0.5)
+  mean <- fit_members(list(new_member(new_method("mean"), m$members[[1]]$view)), kept_problem(m, 1))
+  shrunk <- sealed(replace(m, "members", list(lapply(c(m$members, mean), half))))
+  maintained <- quietly(model.maintain(shrunk, toy(200, 2)))
+  expect_equal(maintained$history$action, "refit")
+  expect_equal(guess(maintained, toy(50, 3)), toy(50, 3)$y, tolerance = 0.1)
+})

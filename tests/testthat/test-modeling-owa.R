@@ -158,3 +158,11 @@ test_that("a network wins where it is far ahead, though raw inputs defeat it", {
   d[1:5] <- 1000 + 500 * d[1:5]
   expect_equal(fit(d)$algorithm, "Neural Networks")
 })
+
+test_that("a large table is judged by shortened fits, and its winner is fitted in full", {
+  set.seed(1)
+  d <- transform(friedman(21000, 5), y = 10 * (x1 > 0.5) + rnorm(21000, sd = 0.1))
+  m <- fit(d, "x1", runOPC = list(runRF = TRUE))
+  expect_length(m$members[[1]]$method$options, 0)
+  expect_equal(m$metrics[["RMSE"]], 0.1, tolerance = 0.25)
+})
