@@ -16,8 +16,10 @@ Above 20,000 rows, \code{\link[=selfx]{selfx()}} holds out one fold, which is th
 race on 8,000 rows, and only those that can win learn from all the others. That runs on threads,
 not on workers.
 
-On a table with thousands of columns, the paper's forests and networks take minutes. \code{\link[=selfx]{selfx()}}
-narrows such a table first, and is far quicker.
+Above 20,000 rows or 500,000 cells, \code{\link[=modeling.owa]{modeling.owa()}} races shortened fits on one fold, and
+validates forests with 100 trees and, on long tables, \code{mlp} with 70 epochs. That overstates their
+error slightly. The winner is fitted in full. On a table with thousands of columns, \code{\link[=selfx]{selfx()}} is
+still far quicker, since it narrows the table first.
 
 On Linux, work that would not fit into the free memory is refused before it starts. If memory
 runs out all the same, the result is an error and R keeps running.

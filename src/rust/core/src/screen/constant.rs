@@ -28,6 +28,6 @@ pub fn value_but_for_rounding(column: &[f64]) -> Option<f64> {
         let steps = value / libm::exp2(libm::floor(libm::log2(value.abs())) - 16.0);
         *value == 0.0 || (steps - steps.round()).abs() < 1e-8
     };
-    let short = 10 * values().filter(has_few_bits).count() >= 9 * values().count();
-    (size < 1e-9 && (short || values().all(is_residue))).then_some(0.0)
+    let is_short = || 10 * values().filter(has_few_bits).count() >= 9 * values().count();
+    (size < 1e-9 && (is_short() || values().all(is_residue))).then_some(0.0)
 }
