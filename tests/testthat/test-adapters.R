@@ -26,8 +26,8 @@ test_that("parsnip gives the numbers, intervals, classes and probabilities of se
   expect_equal(shares[[2]], predict(auto(classes), classes, type = "prob")[, "off spec"])
 
   spec <- parsnip::set_engine(selfx_auto("regression"), "selfX", learners = "lm")
-  weighted <- through(spec, numbers, case_weights = parsnip::importance_weights(numbers$b))
-  expect_equal(coef(weighted$fit), coef(lm(y ~ ., numbers, weights = b)), tolerance = 1e-6)
+  weighted <- through(spec, numbers, case_weights = parsnip::importance_weights(1 + numbers$b))
+  expect_equal(coef(weighted$fit), coef(lm(y ~ ., numbers, weights = 1 + b)), tolerance = 1e-6)
 })
 
 test_that("a workflow tunes the model and a step, and workers give what one process gives", {

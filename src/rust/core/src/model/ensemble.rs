@@ -1,40 +1,16 @@
 //! A model: the weighted sum of some pipelines or, for classes, their [`pool`].
 
-use super::pipeline::Pipeline;
-use super::recipe::{Method, Recipe, View};
+use super::pipeline::{Member, Pipeline};
 use crate::data::dataset::Prediction;
-use crate::data::record::Record;
-use crate::data::typed::Index;
 use crate::engines::pool;
-use crate::error::{Error, Result, intact};
+use crate::error::{Result, intact};
 use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
 use crate::runtime::Control;
-use crate::typed;
 
 /// Rows are predicted this many at a time.
 const CHUNK: usize = 8_192;
-
-typed! {
-    pub struct Member<'a> {
-        pub method: Method<'a>,
-        pub view: View,
-        /// Which of the learner's outputs counts.
-        pub output: Index,
-        pub weight: f64,
-        /// A factor on its predictions, which makes those of a logarithm right on average.
-        pub gain: Option<f64>,
-        /// Absent until it is fitted.
-        pub pipeline: Option<&'a Record<'a>>,
-    }
-}
-
-impl Member<'_> {
-    pub fn recipe(&self) -> Recipe<'_> {
-        Recipe { method: &self.method, view: &self.view }
-    }
-}
 
 pub struct Ensemble<'a> {
     pub members: Vec<(&'a Member<'a>, Pipeline<'a>)>,
@@ -44,10 +20,7 @@ impl<'a> Ensemble<'a> {
     /// For a table of `cols` columns.
     pub fn load(members: &'a [Member<'a>], cols: usize) -> Result<Self> {
         intact(!members.is_empty(), "members")?;
-        let load = |member: &'a Member<'a>| {
-            let record = member.pipeline.ok_or(Error::Damaged("pipeline".into()))?;
-            Ok((member, Pipeline::load(member.recipe(), record, cols)?))
-        };
+        let load = |member: &'a Member<'a>| Ok((member, member.load(cols)?));
         Ok(Ensemble { members: members.iter().map(load).collect::<Result<_>>()? })
     }
 
@@ -66,12 +39,8 @@ impl<'a> Ensemble<'a> {
         rows: &[usize],
         control: &Control,
     ) -> Result<Vec<Prediction<'static>>> {
-        let part = |(member, pipeline): &(&Member, Pipeline)| {
-            let output = pipeline.outputs(x, rows, control)?.into_iter().nth(member.output.0);
-            let (output, gain) =
-                (output.ok_or(Error::Damaged("output".into()))?, member.gain.unwrap_or(1.0));
-            Ok(output.map(|value| gain * value))
-        };
+        let part =
+            |(member, pipeline): &(&Member, Pipeline)| member.predict(pipeline, x, rows, control);
         let parts = self.members.iter().map(part).collect::<Result<Vec<_>>>()?;
         intact(parts.iter().all(|own| own.cols() == parts[0].cols()), "members").map(|()| parts)
     }
@@ -96,9 +65,7 @@ impl<'a> Ensemble<'a> {
 
     /// [`Self::predict_with_disagreement`] as ONNX.
     pub fn export<'g>(&self, x: Tensor<'g>) -> Result<(Tensor<'g>, Tensor<'g>)> {
-        let part = |(member, pipeline): &(&Member, Pipeline)| {
-            Ok(pipeline.export(x, member.output.0)? * member.gain.unwrap_or(1.0))
-        };
+        let part = |(member, pipeline): &(&Member, Pipeline)| member.export(pipeline, x);
         let parts: Vec<Tensor> = self.members.iter().map(part).collect::<Result<_>>()?;
         let weighed = |term: &dyn Fn(Tensor<'g>) -> Tensor<'g>| {
             parts

@@ -1,9 +1,10 @@
 //! The steps of a recipe and its fitted learner, checked and loaded once.
 
-use super::recipe::{Recipe, Training};
+use super::recipe::{Method, Recipe, Training, View};
 use super::steps::{self, Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::{Dataset, Prediction, Target};
 use crate::data::record::{Owned, Record};
+use crate::data::typed::{Field, Index};
 use crate::error::{Error, Result};
 use crate::graph::Tensor;
 use crate::learners::Job;
@@ -12,11 +13,68 @@ use crate::math::draw::by_weight;
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
 use crate::math::stats::all;
-use crate::record;
 use crate::runtime::Control;
 use crate::seed::Seed;
+use crate::{record, typed};
+
+typed! {
+    pub struct Member<'a> {
+        pub method: Method<'a>,
+        pub view: View,
+        /// Which of the learner's outputs counts.
+        pub output: Index,
+        pub weight: f64,
+        /// A factor on its predictions, which makes those of a logarithm right on average.
+        pub gain: Option<f64>,
+        /// Absent until it is fitted.
+        pub pipeline: Option<&'a Record<'a>>,
+    }
+}
+
+impl Member<'_> {
+    pub fn recipe(&self) -> Recipe<'_> {
+        Recipe { method: &self.method, view: &self.view }
+    }
+
+    /// For a table of `cols` columns.
+    pub fn load(&self, cols: usize) -> Result<Pipeline<'_>> {
+        Pipeline::load(self.recipe(), self.pipeline.ok_or(Error::Damaged("pipeline".into()))?, cols)
+    }
+
+    /// Its output on some `rows`, from its loaded `pipeline`.
+    pub fn predict(
+        &self,
+        pipeline: &Pipeline,
+        x: &Matrix,
+        rows: &[usize],
+        control: &Control,
+    ) -> Result<Prediction<'static>> {
+        let output = pipeline.outputs(x, rows, control)?.into_iter().nth(self.output.0);
+        let gain = self.gain.unwrap_or(1.0);
+        Ok(output.ok_or(Error::Damaged("output".into()))?.map(|value| gain * value))
+    }
+
+    pub fn export<'g>(&self, pipeline: &Pipeline, x: Tensor<'g>) -> Result<Tensor<'g>> {
+        Ok(pipeline.export(x, self.output.0)? * self.gain.unwrap_or(1.0))
+    }
+}
+
+fn donors_of(recipe: Recipe<'_>) -> Result<Vec<Member<'_>>> {
+    recipe.method.donor.map_or(Ok(Vec::new()), |donor| Field::read(donor, "members"))
+}
+
+/// What the `donors` predict together. It is 0 without any.
+fn lend(donors: &[Member], x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+    let mut lent = vec![0.0; x.rows()];
+    for donor in donors {
+        let part = donor.predict(&donor.load(x.cols())?, x, &all(x.rows()), control)?;
+        axpy(donor.weight, part.data(), &mut lent);
+    }
+    Ok(lent)
+}
 
 pub struct Pipeline<'a> {
+    donors: Vec<Member<'a>>,
     columns: &'a [usize],
     steps: Vec<Box<dyn Transform + 'a>>,
     pub learner: Loaded<'a>,
@@ -37,9 +95,10 @@ pub fn fit(
     let mut data = data.select(&recipe.rows_used(training), &recipe.view.columns);
     data.target.normalise_weights();
     let (mut rows_depend, mut steps) = (training.rows_depend, Owned::default());
+    let lent = &lend(&donors_of(recipe)?, &data.x, control)?;
     for step in steps_of(recipe) {
-        steps =
-            steps.with(step.id(), step.fit(&mut data, &Context { recipe, rows_depend, control })?);
+        steps = steps
+            .with(step.id(), step.fit(&mut data, &Context { recipe, rows_depend, lent, control })?);
     }
     let learner = recipe.method.learner;
     let (options, seed) = (learner.about().options(recipe.method.options)?, recipe.seed(training));
@@ -80,7 +139,12 @@ impl<'a> Pipeline<'a> {
         learned.has_only(&steps_of(recipe).map(|step| step.id()).collect::<Vec<_>>())?;
         let steps = steps_of(recipe).map(|step| step.load(learned.record(step.id())?, recipe));
         let learner = recipe.method.learner.load(record.record("state")?, columns.len())?;
-        Ok(Pipeline { columns, steps: steps.collect::<Result<_>>()?, learner })
+        Ok(Pipeline {
+            donors: donors_of(recipe)?,
+            columns,
+            steps: steps.collect::<Result<_>>()?,
+            learner,
+        })
     }
 
     /// Every output of the learner, on the given rows of `x`.
@@ -90,7 +154,9 @@ impl<'a> Pipeline<'a> {
         rows: &[usize],
         control: &Control,
     ) -> Result<Vec<Prediction<'static>>> {
-        let mut rows = Rows { x: x.select(rows, self.columns), start: vec![0.0; rows.len()] };
+        let x = x.select(rows, self.columns);
+        let mut rows =
+            Rows { lent: lend(&self.donors, &x, control)?, x, start: vec![0.0; rows.len()] };
         self.steps.iter().try_for_each(|step| step.apply(&mut rows, control))?;
         let n = rows.start.len();
         let finish = |mut output: Vec<f64>| {
@@ -107,7 +173,11 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn export<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
-        let mut rows = Symbols { x: x.columns(self.columns), start: x.filled(0.0) };
+        let (x, start) = (x.columns(self.columns), x.filled(0.0));
+        let add = |sum: Tensor<'g>, donor: &Member| -> Result<Tensor<'g>> {
+            Ok(sum + donor.export(&donor.load(x.width)?, x)? * donor.weight)
+        };
+        let mut rows = Symbols { x, start, lent: self.donors.iter().try_fold(start, add)? };
         self.steps.iter().try_for_each(|step| step.export(&mut rows))?;
         let values = self.learner.export_output(rows.x, output)? + rows.start;
         Ok(self.steps.iter().rev().fold(values, |values, step| step.export_undo(values)))

@@ -5,7 +5,7 @@ use super::problem::{Problem, Split};
 use super::trials::{HeldOut, Verdict};
 use crate::data::record::Owned;
 use crate::error::{Error, Result};
-use crate::model::ensemble::Member;
+use crate::model::pipeline::Member;
 use crate::model::recipe::Training;
 use crate::runtime::Control;
 use rayon::prelude::*;

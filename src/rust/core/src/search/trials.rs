@@ -34,7 +34,7 @@ pub struct HeldOut {
     pub predictions: Prediction<'static>,
     pub scores: Scores,
     pub training_error: f64,
-    /// See [`crate::model::ensemble::Member`]. The predictions have it already.
+    /// See [`crate::model::pipeline::Member`]. The predictions have it already.
     pub gain: f64,
 }
 

@@ -4,28 +4,21 @@
 use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
-use crate::data::typed::Field;
 use crate::engines::linear::plane::{Plane, forward_selection};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
 use crate::math::stats::{all, mean};
 use crate::math::usable::filled;
-use crate::model::ensemble::{Ensemble, Member};
 use crate::model::recipe::Recipe;
 use crate::record;
 use crate::runtime::Control;
 
 pub struct Borrow;
 
-struct Loan<'a> {
-    members: Vec<Member<'a>>,
+struct Loan {
     centre: f64,
     slopes: Vec<f64>,
-}
-
-fn donors<'a>(recipe: Recipe<'a>) -> Result<Vec<Member<'a>>> {
-    Field::read(recipe.method.donor.ok_or(Error::Damaged("donor".into()))?, "members")
 }
 
 impl Step for Borrow {
@@ -39,11 +32,10 @@ impl Step for Borrow {
 
     /// Inputs that clearly act besides are fitted with it, or they would blur its slope.
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
-        let (members, n) = (donors(context.recipe)?, data.rows());
-        let lent = Ensemble::load(&members, data.x.cols())?.predict(&data.x, context.control)?;
-        let (centre, inputs) = (mean(lent.data()), filled(&data.x));
+        let (lent, n) = (context.lent, data.rows());
+        let (centre, inputs) = (mean(lent), filled(&data.x));
         let offered = Matrix::from_fn(n, inputs.cols() + 2, |i, j| {
-            if j < 2 { (lent.at(i, 0) - centre).powi(j as i32 + 1) } else { inputs.at(i, j - 2) }
+            if j < 2 { (lent[i] - centre).powi(j as i32 + 1) } else { inputs.at(i, j - 2) }
         });
         let mut chosen = forward_selection(&offered, &data.target.values, n / 6);
         chosen.retain(|&j| j > 0);
@@ -60,20 +52,18 @@ impl Step for Borrow {
         Ok(record!("centre" => centre, "slopes" => slopes.to_vec()))
     }
 
-    fn load<'a>(&self, record: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
+    fn load<'a>(&self, record: &'a Record, _: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
         Ok(Box::new(Loan {
-            members: donors(recipe)?,
             centre: record.real("centre")?,
             slopes: record.finite("slopes", 2)?.to_vec(),
         }))
     }
 }
 
-impl Transform for Loan<'_> {
-    fn apply(&self, rows: &mut Rows, control: &Control) -> Result<()> {
-        let lent = Ensemble::load(&self.members, rows.x.cols())?.predict(&rows.x, control)?;
+impl Transform for Loan {
+    fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         for (start, away) in
-            rows.start.iter_mut().zip(lent.data().iter().map(|own| own - self.centre))
+            rows.start.iter_mut().zip(rows.lent.iter().map(|own| own - self.centre))
         {
             *start += away * (self.slopes[0] + away * self.slopes[1]);
         }
@@ -81,7 +71,7 @@ impl Transform for Loan<'_> {
     }
 
     fn export(&self, rows: &mut Symbols) -> Result<()> {
-        let away = Ensemble::load(&self.members, rows.x.width)?.export(rows.x)?.0 - self.centre;
+        let away = rows.lent - self.centre;
         rows.start = rows.start + away * (away * self.slopes[1] + self.slopes[0]);
         Ok(())
     }
