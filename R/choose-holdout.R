@@ -65,8 +65,7 @@ run_on_holdout <- function(candidates, sets, problem, train, test) {
 can_win <- function(raced, sets, problem, test, search) {
   weights <- blend_of(raced, sets, holdout_problem(problem, test), search)$weights
   errors <- board_errors(raced, problem$outcome)
-  learners <- catalogue()$learners[pluck(raced$method, "learner", "")]
-  grows <- pluck(learners, "row_limit", 0) > 1e6
+  grows <- row_limits(raced) > 1e6
   margin <- c(quick = 1.2, normal = 1.5, best = 2)[[search$effort]]
   raced$is_baseline | weights > 0.04 |
     (grows & errors < margin * min(errors, na.rm = TRUE)) %in% TRUE

@@ -50,9 +50,8 @@ race_for_winner <- function(candidates, sets, problem) {
   raced <- run_trials(lightened(candidates, lighter$race), last, sampled, "averaged")
   errors <- board_errors(raced, problem$outcome)
   raced$behind <- errors / min(errors, na.rm = TRUE)
-  limits <- pluck(catalogue()$learners[pluck(raced$method, "learner", "")], "row_limit", 0)
   # A learner that will get many more rows than in the race may yet catch up.
-  grows <- pmin(limits, problem_rows(problem)) > 10000
+  grows <- pmin(row_limits(raced), problem_rows(problem)) > 10000
   leaves <- !raced$is_baseline & raced$behind > ifelse(grows, 1.5, 1.3)
   leaves <- leaves %in% TRUE & !raced$learner %in% c("lm", "glm")
   raced[leaves, c(metrics_of(problem$outcome)$name, "standard_error")] <- NA

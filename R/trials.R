@@ -24,6 +24,11 @@ baseline_candidate <- function(learner = "mean", set = 1L) {
   )
 }
 
+# The most rows that each candidate's learner trains on.
+row_limits <- function(candidates) {
+  pluck(catalogue()$learners[pluck(candidates$method, "learner", "")], "row_limit", 0)
+}
+
 # Equal for candidates that come from the same fits.
 trial_keys <- function(candidates) {
   paste(candidates$set, vapply(candidates$method, rlang::hash, ""))
