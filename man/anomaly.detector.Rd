@@ -63,6 +63,8 @@ far, and \code{update()} returns the detector moved past them.
 \details{
 Chunks of any size give the same result as one pass, and episodes keep their numbers. The
 detector's size does not grow with the rows that it has seen, and \code{\link[=saveRDS]{saveRDS()}} keeps it whole.
+
+Sentinels, dropouts and a start-up are left out of the reference, and a message counts them.
 }
 \section{Accepting a change}{
 

@@ -37,7 +37,8 @@ all of it is \code{"rejected"}.
 \item Challengers learn from the rows that the model keeps and the first half of the batch. They and
 the present model are judged on the second half, which none was trained on. From cheap to
 dear: a \code{"bias"} correction, a \code{"refit"} of the same learners on recent rows and, only if the
-error is still too high, a new \code{"search"} among the model's inputs.
+error is still too high, a new \code{"search"} among the model's inputs. A blend with a share of
+the training mean is also refitted without it.
 \item A challenger wins if it lowers the RMSE by 5\% and by two standard errors. After a first
 refit, one standard error is enough for the next. The winner then learns from the second half
 too. Without one, the action is \code{"none"}.
