@@ -37,13 +37,16 @@
 #' }
 #' detector
 anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, orness = 0.9,
-                             threads = NULL, mode = NULL, time = NULL, follow = TRUE) {
+                             threads = NULL, mode = NULL, time = NULL, follow = TRUE,
+                             repairs = "auto", na = NULL) {
   check_given("reference")
   table <- as_table(reference, "reference")
-  settings <- check_watch_settings(table, threshold, orness, mode, time, follow, "reference")
-  x <- watched_matrix(table, varsINPUT, settings, "reference")
-  rows <- reference_rows(NULL, nrow(x))
-  new_detector(table, x, rows, TRUE, settings, resolve_threads(threads), primed = TRUE)$detector
+  repairs <- new_repairs(repairs, na, table)
+  settings <- check_watch_settings(table, threshold, orness, mode, time, follow, repairs, "reference")
+  threads <- resolve_threads(threads)
+  signals <- read_signals(table, varsINPUT, settings, reference_rules, threads, arg = "reference")
+  rows <- reference_rows(NULL, nrow(table))
+  new_detector(table, signals, rows, TRUE, settings, threads, primed = TRUE)$detector
 }
 
 #' @rdname anomaly.detector

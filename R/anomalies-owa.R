@@ -70,6 +70,7 @@
 #'   starts with the year.
 #' @param follow `FALSE` keeps the reference's normal for ever.
 #' @inheritParams modeling.owa
+#' @inheritParams data.audit
 #' @return A table with a row for each row of `data`: any `time` and `mode`, the signals, the votes,
 #'   the `score`, the `variable` most to blame, the `episode` of a flagged row, the signal that is
 #'   `shifted` and, last, the logical `anomaly`. The paper's method has no `episode` or `shifted`.
@@ -87,23 +88,25 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
                                                  method = "calibrated", reference = NULL,
                                                  orness = NULL, N = 10, nu = NULL, h = NULL,
                                                  MaxChanges = 0, threads = NULL, mode = NULL,
-                                                 time = NULL, follow = TRUE) {
+                                                 time = NULL, follow = TRUE, repairs = "auto",
+                                                 na = NULL) {
   # nolint end
   check_given("data")
   table <- as_table(data)
   paper <- check_choice(method, "method", c("calibrated", "paper")) == "paper"
   check_method_arguments(names(match.call()), paper)
   orness <- orness %||% if (paper) 0.4 else 0.9
-  settings <- check_watch_settings(table, threshold, orness, mode, time, follow)
-  x <- if (paper) signal_matrix(table, varsINPUT) else watched_matrix(table, varsINPUT, settings)
-  rows <- reference_rows(reference, nrow(x))
+  repairs <- new_repairs(repairs, na, table)
+  settings <- check_watch_settings(table, threshold, orness, mode, time, follow, repairs)
+  rows <- reference_rows(reference, nrow(table))
   threads <- resolve_threads(threads)
   if (!paper) {
-    made <- new_detector(table, x, rows, !is.null(reference), settings, threads)
-    return(judge_table(made$detector, data, table, made$read, threads))
+    signals <- read_signals(table, varsINPUT, settings, reference_rules, threads, rows)
+    made <- new_detector(table, signals, rows, !is.null(reference), settings, threads)
+    return(with_audit(judge_table(made$detector, data, table, made$read, threads), made$detector$audit))
   }
   warn_if_out_of_order(table)
-  if (!is.null(reference)) warn_of_reference(x[rows, , drop = FALSE], threads)
+  x <- paper_signals(table, varsINPUT, settings, if (!is.null(reference)) rows, threads)
   filters <- cbind(
     per_signal(N, "N", colnames(x), 10, 1), per_signal(nu, "nu", colnames(x), NA, 0),
     per_signal(h, "h", colnames(x), NA, 0), per_signal(MaxChanges, "MaxChanges", colnames(x), 0, 0)
@@ -113,7 +116,7 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
 }
 
 check_method_arguments <- function(given, paper) {
-  others <- if (paper) c("mode", "time", "follow") else c("N", "nu", "h", "MaxChanges")
+  others <- if (paper) c("mode", "time", "follow", "repairs") else c("N", "nu", "h", "MaxChanges")
   if (any(others %in% given)) {
     abort_selfx(
       "argument", quote_names(others), " need method = ",
@@ -122,12 +125,16 @@ check_method_arguments <- function(given, paper) {
   }
 }
 
-# The paper's method repairs nothing, and a sentinel in what is to be normal widens its limits.
-warn_of_reference <- function(x, threads) {
-  check_magnitudes(x)
-  found <- screen_matrix(x, threads)
-  found$columns <- lapply(found$columns, `[`, c("sentinels", "codes"))
-  warn_of_faults(NULL, x, found)
+# The paper's method repairs nothing, and a sentinel in the `rows` that are to be normal widens its
+# limits.
+paper_signals <- function(table, names, settings, rows, threads) {
+  rules <- if (!is.null(rows)) reference_rules
+  read <- read_signals(table, names, settings, rules, threads, rows)
+  tell_findings(with_action(read$audit, c("missing", "drop"), "warn", rules), can_repair = FALSE)
+  readers <- lapply(read$readers, function(reader) reader[names(reader) != "codes"])
+  x <- numeric_matrix(table, names(readers), readers = readers)
+  if (!is.null(rows)) check_magnitudes(x[rows, , drop = FALSE])
+  x
 }
 
 per_signal <- function(value, name, signals, default, min) {

@@ -1,9 +1,24 @@
 # What both methods of finding anomalies take and give.
 
-signal_matrix <- function(table, names, arg = "data") {
-  names <- check_names(names %||% names(table)[numeric_columns(table)], "varsINPUT")
-  numeric_matrix(table, names, arg)
+# The repaired reading (see audit.R) of the signals, which are by default the numbers but the time
+# and the mode. The rules judge only the `rows`, or else all.
+read_signals <- function(table, names, settings, rules, threads, rows = NULL, arg = "data") {
+  others <- c(settings$time, settings$mode)
+  if (any(others %in% names)) {
+    abort_selfx("column", quote_names(intersect(others, names)), " cannot also be a signal.")
+  }
+  offered <- function() {
+    rest <- table[!names(table) %in% c(others, given_labels(settings$repairs))]
+    names(rest)[numeric_columns(without_declared_text(rest, settings$repairs))]
+  }
+  names <- check_names(names %||% offered(), "varsINPUT")
+  roles <- new_roles(rows = if (length(rows) < nrow(table)) rows)
+  read <- carry_out(audit_numbers(table, names, settings$repairs, rules, threads, roles, arg))
+  watched <- !names %in% read$dropped$columns
+  replace(read, c("columns", "readers"), lapply(read[c("columns", "readers")], `[`, watched))
 }
+
+reference_rules <- c("total", "sentinel")
 
 check_threshold <- function(threshold) {
   check_number(threshold, "threshold", 0.01, 1000)

@@ -3,39 +3,17 @@
 # `step`, and the `last` time seen with a checksum of that `row`. Its `mode` has the `column` and
 # the `levels`.
 
-# A sensor's status text becomes an infinite value, which is alarmed. Numbers in another spelling
-# stay text, and are refused later.
-status_as_infinite <- function(x) {
-  cells <- number_cells(x)
-  plain <- matches(plain_number, cells$text)
-  if (any(cells$numeric & !plain & (!nzchar(cells$unit) | cells$common))) {
-    return(x)
-  }
-  values <- ifelse(is_blank(cells$text) | cells$text %in% c("NA", "NaN"), NA, Inf)
-  values[plain] <- as.double(cells$text[plain])
-  flags <- as.logical(cells$text)
-  ifelse(is.na(flags), values, flags)[cells$place]
-}
-
-with_status_read <- function(table, names, only_numeric = FALSE) {
-  for (j in which(vapply(table, is_text, TRUE) & names(table) %in% names)) {
-    if (!only_numeric || column_kind(table[[j]]) == "numeric text") {
-      table[[j]] <- status_as_infinite(table[[j]])
-    }
-  }
-  table
-}
-
+# Under watch, text is converted and the values of `na` are missing. Status text that tells of a
+# failure becomes an infinite value, which is alarmed. Nothing else is repaired.
 live_matrix <- function(detector, table) {
-  signals <- detector$variables
-  numeric_matrix(with_status_read(table, signals), signals, "newdata", detector$measures)
+  numeric_matrix(table, detector$variables, "newdata", detector$readers, failure = Inf)
 }
 
 row_times <- function(table, time, arg) {
   stamps <- take_column(table, time$column, arg)
   times <- if (is.null(time$zone)) {
     if (inherits(stamps, c("Date", "POSIXt"))) abort_other_type(time$column, "numbers", "times")
-    column_numbers(stamps, time$column, measure = time$measure)
+    read_numbers(stamps, time$column, list(measure = time$measure))$values
   } else if (inherits(stamps, "POSIXct")) {
     as.double(stamps)
   } else {
@@ -54,7 +32,7 @@ row_times <- function(table, time, arg) {
 learn_row_clock <- function(table, column, rows, arg) {
   stamps <- take_column(table, column, arg)
   time <- list(column = column, last = -Inf, row = "", measure = measure_of(stamps))
-  if (column_kind(stamps) != "number") time$zone <- zone_of(stamps)
+  if (!column_kind(stamps) %in% c("number", "numeric text")) time$zone <- zone_of(stamps)
   times <- sort(row_times(table, time, arg)[rows])
   steps <- diff(times)
   if (!any(steps > 0)) {

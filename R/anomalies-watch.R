@@ -4,10 +4,11 @@ detector_settings <- function(detector) {
   list(leniency = detector$threshold / 1.5, orness = detector$orness, follow = detector$follow)
 }
 
-# The `detector` for these `rows` of a table, and the table's stream as it was `read`. `settings`
-# are the user's arguments. Rows that are not `trusted` may hold faults. A `primed` detector has
-# moved past the rows.
-new_detector <- function(table, x, rows, trusted, settings, threads, primed = FALSE) {
+# The `detector` for these `rows` of a table, and the table's stream as it was `read`, with nothing
+# repaired. `signals` is read_signals()'s result, and `settings` are the user's arguments. Rows that
+# are not `trusted` may hold faults. A `primed` detector has moved past the rows.
+new_detector <- function(table, signals, rows, trusted, settings, threads, primed = FALSE) {
+  x <- values_matrix(signals$columns, nrow(table))
   check_column_limit(ncol(x), 3000, "the calibrated method")
   check_some_signal(x, rows)
   if (trusted) check_magnitudes(if (primed) x else x[rows, , drop = FALSE])
@@ -15,29 +16,40 @@ new_detector <- function(table, x, rows, trusted, settings, threads, primed = FA
   detector <- list(
     variables = colnames(x), threshold = settings$threshold, orness = settings$orness,
     follow = check_flag(settings$follow, "follow"), reference_rows = length(rows), rows_seen = 0,
-    measures = measures_of(take_columns(table, colnames(x))),
+    readers = lapply(signals$readers, function(reader) reader[names(reader) != "codes"]),
     time = if (!is.null(settings$time)) learn_row_clock(table, settings$time, rows, arg),
     mode = if (!is.null(settings$mode)) learn_modes(table, settings$mode, rows, arg)
   )
   if (is.null(settings$time)) warn_if_out_of_order(table)
-  read <- read_stream(detector, table, x, arg)
+  watched <- if (nrow(signals$audit) > 0) live_matrix(detector, table) else x
+  read <- read_stream(detector, table, watched, arg)
   warn_of_new_modes(detector, table, read)
+  repaired <- if (nrow(signals$audit) > 0) x[read$rows, , drop = FALSE] else read$stream$x
   args <- list(
-    stream = read$stream,
+    stream = replace(read$stream, "x", list(repaired)), robust = are_robust(signals, settings$repairs),
     reference = if (is.null(read$source)) rows else which(read$rows %in% read$source[rows]),
     trusted = trusted, day = if (!is.null(detector$time$zone)) 86400 / detector$time$step,
     settings = detector_settings(detector), primed = primed
   )
   found <- rust("fit_detector", args, threads, "Learning limits")
-  if (trusted && any(found$glitches > 0)) {
-    note(
-      "Left sentinels and wild values out of the reference: ",
-      counts_by_name(stats::setNames(found$glitches, colnames(x))), "."
-    )
-  }
+  # Without a trusted reference, excursions are what is looked for, and no finding.
+  excursions <- if (trusted) Map(found$excursions, colnames(x), f = function(own, name) {
+    if (length(own$rows) > 0) new_finding("excursion", name, sort(read$rows[own$rows]), "missing")
+  })
+  audit <- rbind(signals$audit, bind_findings(excursions))
+  tell_findings(audit, if (primed) "detector$audit" else "attr(result, \"audit\")")
+  detector$audit <- discreet_audit(as_audit(audit, table), colnames(x))
   detector$core <- found$core
   detector <- structure(Filter(Negate(is.null), detector), class = "selfx_detector")
-  list(detector = sealed(if (primed) moved_past(detector, read, x) else detector), read = read)
+  list(detector = sealed(if (primed) moved_past(detector, read, watched) else detector), read = read)
+}
+
+# Whether each signal's excursions are left out of the reference. They are not once the user has
+# chosen what becomes of them, or has kept a sentinel.
+are_robust <- function(signals, repairs) {
+  audit <- repairs$audit
+  settled <- audit$column[audit$kind == "excursion" | (audit$kind == "sentinel" & audit$action == "keep")]
+  repairs$mode != "none" & !names(signals$columns) %in% settled
 }
 
 check_some_signal <- function(x, rows) {
@@ -104,22 +116,10 @@ judge_stream <- function(detector, read, threads, traced = FALSE) {
   join(old, new)
 }
 
-# The signals of the calibrated method, which are by default the numbers but the time and the mode.
-watched_matrix <- function(table, names, settings, arg = "data") {
-  others <- c(settings$time, settings$mode)
-  if (is.null(names)) table <- table[!names(table) %in% others]
-  if (any(others %in% names)) {
-    abort_selfx("column", quote_names(intersect(others, names)), " cannot also be a signal.")
-  }
-  signal_matrix(with_status_read(table, names %||% names(table), TRUE), names, arg)
-}
-
-check_watch_settings <- function(table, threshold, orness, mode, time, follow, arg = "data") {
-  column <- function(name, what) {
-    if (!is.null(name)) names(table)[find_columns(table, check_names(name, what, TRUE), arg)]
-  }
+check_watch_settings <- function(table, threshold, orness, mode, time, follow, repairs, arg = "data") {
   list(
-    threshold = check_threshold(threshold), orness = check_orness(orness),
-    mode = column(mode, "mode"), time = column(time, "time"), follow = follow
+    threshold = check_threshold(threshold), orness = check_orness(orness), follow = follow,
+    mode = column_name(table, mode, "mode", arg), time = column_name(table, time, "time", arg),
+    repairs = repairs
   )
 }

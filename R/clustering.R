@@ -43,7 +43,8 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
   }
   orness <- check_orness(orness)
   threads <- resolve_threads(threads)
-  clean <- complete_rows(screened_matrix(table, inputs, threads))
+  read <- unrepaired_matrix(table, inputs, threads)
+  clean <- complete_rows(read$x)
   x <- clean$x
   check_enough_rows(nrow(x), 10, "clustering")
 
@@ -67,7 +68,7 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
       algorithm = winner$algorithm %||% "none", centers = centers,
       leaderboard = board[names(board) != "proposal"],
       map = cluster_map(z, cluster[sampled], threads),
-      measures = measures_of(take_columns(table, inputs))
+      readers = read$readers
     ),
     result
   )))
@@ -126,7 +127,7 @@ predict.selfx_clustering <- function(object, newdata = NULL, ..., threads = NULL
   if (is.null(newdata)) {
     return(object$cluster)
   }
-  x <- numeric_matrix(as_table(newdata, "newdata"), object$variables, "newdata", object$measures)
+  x <- numeric_matrix(as_table(newdata, "newdata"), object$variables, "newdata", object$readers)
   rows <- predictable_rows(x)
   labels <- assign_clusters(object, x[rows, , drop = FALSE], resolve_threads(threads))
   replace(rep(NA_integer_, nrow(x)), rows, object$numbers[labels])

@@ -53,17 +53,19 @@ plain_features <- function(names) {
   new_features(names, seq_along(names), "value")
 }
 
-# These keep the `inputs` that terms are computed from, or that tell a shutdown.
+# These keep the `inputs` that terms are computed from.
 source_features <- function(names, inputs) {
   new_features(names[inputs], as.integer(inputs), "source")
 }
 
-# A number is itself, and a flag if it is often missing. A category is a flag for each common level
-# and, if it has many, the target's mean in each. `rows` are those that are learned from.
-basic_features <- function(terms, inputs, rows, y) {
+# A number is itself, a flag if it is often missing, and one for each of its doubtful values in
+# `flags`. A category is a flag for each common level and, if it has many, the target's mean in
+# each. `rows` are those that are learned from.
+basic_features <- function(terms, inputs, rows, y, flags = NULL) {
   parts <- lapply(seq_along(terms), function(j) {
     name <- terms[[j]]$name
     levels <- terms[[j]]$levels
+    doubtful <- if (!is_computed(terms[[j]])) flags[[name]]
     gaps <- sum(is.na(inputs[rows, j]))
     flagged <- seq_len(min(length(levels) - (length(levels) == 2), most_indicators))
     kind <- c(
@@ -74,8 +76,12 @@ basic_features <- function(terms, inputs, rows, y) {
     suffix <- c(value = "", level = " = ", code = " (mean)", missing = " (missing)")[kind]
     typical <- if (is.null(levels)) -1 else typical_level(inputs[rows, j], y[rows])
     list(
-      name = paste0(name, suffix, c("", levels)[size + 1]), kind = kind, size = size,
-      default = size == typical
+      name = c(
+        paste0(name, suffix, c("", levels)[size + 1]),
+        paste0(name, " = ", exact_number(doubtful), recycle0 = TRUE)
+      ),
+      kind = c(kind, rep("equals", length(doubtful))), size = c(size, doubtful),
+      default = c(size == typical, logical(length(doubtful)))
     )
   })
   all_of <- function(field) unlist(lapply(parts, `[[`, field), use.names = FALSE)
@@ -129,7 +135,9 @@ steady_features <- function(values, features) {
     codes == by_feature(features$size, flags)
   )
   values[, gaps] <- !is_usable(values[, gaps])
-  values[, !flags & !gaps & !feature_is(features, "steady")] <- 0
+  equals <- feature_is(features, "equals")
+  values[, equals] <- (values[, equals] == by_feature(features$size, equals)) %in% TRUE
+  values[, !flags & !gaps & !equals & !feature_is(features, "steady")] <- 0
   values
 }
 

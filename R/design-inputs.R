@@ -3,7 +3,7 @@
 most_levels <- 1e4
 
 # For each column that the results of learn_term() give: the completed `term`, its `kind`, its
-# numeric `values`, the rows in which it is `undefined`, and the number of labels `respelled`.
+# numeric `values`, and the rows in which it is `undefined`.
 describe_inputs <- function(learned) {
   as.list(unlist(recursive = FALSE, lapply(learned, function(own) {
     values <- own$values
@@ -28,7 +28,7 @@ describe_input <- function(term, values, columns) {
   } else {
     column_kind(values)
   }
-  if (kind == "category") term$levels <- learn_levels(as_labels(values))
+  if (kind == "category") term$levels <- distinct_labels(as_labels(values))
   unusable <- kind == "other" && length(term$dotted) > 0
   numbers <- if (unusable) rep(NA_real_, NROW(values)) else term_numbers(term, values)
   undefined <- undefined_rows(term, numbers, columns)
@@ -38,14 +38,12 @@ describe_input <- function(term, values, columns) {
   }
   if (!all_usable(numbers)) numbers[!is_usable(numbers)] <- NA
   term$missing <- mean(is.na(numbers))
-  list(
-    term = term, kind = kind, values = numbers, undefined = undefined,
-    respelled = count_respelled(term, values, numbers)
-  )
+  list(term = term, kind = kind, values = numbers, undefined = undefined)
 }
 
-# Completes the `design` with the `described` inputs. `rows` is screen_rows()'s result.
-with_inputs <- function(design, described, columns, rows) {
+# Completes the `design` with the `described` inputs. `read` is the repaired reading of the table.
+with_inputs <- function(design, described, read, y) {
+  columns <- read$columns
   for (input in described) check_level_limit(input$term)
   learned <- length(described)
   bare <- columns_of(Filter(Negate(is_computed), lapply(described, `[[`, "term")))
@@ -55,18 +53,14 @@ with_inputs <- function(design, described, columns, rows) {
     describe_input(column_term(name), columns[[name]], columns)
   }))
   design$inputs <- lapply(described, `[[`, "term")
-  inputs <- unname(values_matrix(lapply(described, `[[`, "values"), length(rows$y)))
+  inputs <- unname(values_matrix(lapply(described, `[[`, "values"), length(y)))
   names <- input_names(design)
-  design$lab <- rows$lab
-  design$shutdown <- shutdown_rule(rows$shutdown, names)
-  aside <- union(match(sources, names), design$shutdown$inputs)
-  known <- which(!is.na(rows$y))
   design$features <- rbind(
-    basic_features(design$inputs[seq_len(learned)], inputs, known, rows$y),
-    source_features(names, aside)
+    basic_features(design$inputs[seq_len(learned)], inputs, which(!is.na(y)), y, read$flags),
+    source_features(names, match(sources, names))
   )
   design$scope <- used_scope(design$scope, c(list(design$target), design$inputs))
-  list(design = design, inputs = inputs, y = rows$y)
+  list(design = design, inputs = inputs, y = y)
 }
 
 # Whether a column that calls read can be kept as one number a row, and be made again from that.

@@ -1,64 +1,66 @@
 # Works out a design (see design.R) from the training table. What is fitted to the rows, such as
 # the filling of gaps, is learned inside the folds by core/src/model/steps.
 
-# Returns the `design`, the matrix of `inputs` and the target `y` for all rows, the columns that
-# the formula `offered`, the `offer` of those that can be set, and the `steps` taken, as sentences.
-# `y` is NA in the rows that are not to
-# be learned from. `time` and `group` name the columns that order the rows, and `weights` that of
-# the weights. The `others` are no inputs either.
-learn_design <- function(formula, table, time = NULL, group = NULL, threads = 1, weights = NULL,
+# Returns the `design`, the matrix of `inputs` and the target `y` for all rows, the columns that the
+# formula `offered`, the `offer` of those that can be set, the `audit`, and the other `steps` taken,
+# as sentences. `y` is NA in the rows that are not to be learned from. `read` is the repaired
+# reading of the table (see audit.R). `time` and `group` name the columns that order the rows, and
+# `weights` that of the weights. The `others` are no inputs either.
+learn_design <- function(formula, table, read, time = NULL, group = NULL, weights = NULL,
                          others = NULL) {
   design <- read_formula(formula, table, c(time, group, weights, others))
   design <- c(design, fills_gaps = TRUE, needs_input = TRUE, group = group, weights = weights)
   terms <- c(list(design$target), design$inputs)
   check_weights_are_no_term(weights, terms)
-  computed <- columns_of(c(terms[1], Filter(is_computed, terms)))
-  bare <- if (!is_computed(design$target)) design$target$columns
-  read <- learn_columns(table, columns_of(terms), computed, threads, bare)
-  design$readers <- read$readers
+  check_target_is_kept(design$target, read)
+  design$readers <- read$readers[columns_of(terms)]
   learn <- function(term, ...) learn_term(term, read$columns, design$scope, table, ...)
 
   target <- learn_target(learn(design$target, checked = FALSE), table, weights)
   design$target <- target$term
   y <- target$y
-  numbers <- is.null(design$target$levels)
-  if (numbers) check_not_long(table, design, y, time, group)
-  offered <- lapply(unique(unlist(lapply(design$inputs, `[[`, "dotted"))), column_term, TRUE)
-  own <- Filter(function(term) length(term$dotted) == 0, design$inputs)
-  described <- describe_inputs(lapply(c(offered, own), learn))
-  reasons <- reasons_to_leave_out(described, y)
-  rows <- if (numbers) {
-    raw <- raw_target(design$target, read$columns, y)
-    screen_rows(described[is.na(reasons)], y, raw, table, time, group, design$target$name)
-  } else {
-    screen_class_rows(described[is.na(reasons)], y)
-  }
-  reasons[which(is.na(reasons))[rows$copies]] <- "copy"
-  names <- described_names(described)
-  crossed <- Filter(x = design$inputs, function(term) {
-    is_computed(term) && length(term$dotted) > 0 && !any(term$dotted %in% names[!is.na(reasons)])
-  })
-  wanted <- !seq_along(described) %in% seq_along(offered) |
-    names %in% input_names(design)
-  kept <- c(described[is.na(reasons) & wanted], describe_inputs(lapply(crossed, learn)))
-  prepared <- with_inputs(design, kept, read$columns, rows)
+  if (is.null(design$target$levels)) check_not_long(table, design, y, time, group)
+  if (read$repairs != "none") design$sampling <- learn_sampling(design$target, read, y)
+  offered <- columns_of(design$inputs)
+  is_left <- function(term) !any(term$columns %in% read$dropped$columns)
+  described <- describe_inputs(lapply(Filter(is_left, design$inputs), learn))
+  varies <- vapply(described, function(input) is_varying(input$values[!is.na(y)]), TRUE)
+  kept <- described[varies]
+  prepared <- with_inputs(design, kept, read, y)
 
-  used <- columns_of(c(list(design$target), prepared$design$inputs))
-  prepared$offered <- columns_of(design$inputs)
-  prepared$offer <- offer_of(c(kept, described[reasons %in% "empty" & wanted]), read, table)
+  prepared[c("offered", "audit")] <- list(offered, read$shown)
+  prepared$offer <- offer_of(c(kept, described[!varies]), read, table)
   prepared$weights <- target$weights
-  if (!is.null(weights)) prepared$design$usual_weight <- mean(target$weights[!is.na(prepared$y)])
+  if (!is.null(weights)) prepared$design$usual_weight <- mean(target$weights[!is.na(y)])
   prepared$steps <- c(
-    describe_repairs(read$repairs[used]),
-    if (length(read$summaries) > 0) {
-      paste0("Did not train on ", describe_summaries(read$summaries), ".")
+    target$steps,
+    if (!all(varies)) {
+      paste0("Left out ", quote_names(described_names(described[!varies])), ", as empty or constant.")
     },
-    target$steps, describe_left_out(names, reasons),
-    describe_target(target, rows$extremes, read$summaries),
-    rows$steps, describe_undefined(lapply(kept, `[[`, "term"), lapply(kept, `[[`, "undefined")),
-    describe_respelled(stats::setNames(pluck(kept, "respelled", 0), described_names(kept)))
+    describe_target(target, read),
+    describe_undefined(lapply(kept, `[[`, "term"), lapply(kept, `[[`, "undefined"))
   )
   prepared
+}
+
+# A column of one value varies too, if that is there in some rows and missing in others.
+is_varying <- function(values) {
+  known <- values[!is.na(values)]
+  any(known != known[1]) || min(length(known), length(values) - length(known)) >= 5
+}
+
+described_names <- function(described) {
+  vapply(described, function(input) input$term$name, "")
+}
+
+check_target_is_kept <- function(target, read) {
+  audit <- read$audit
+  for (name in intersect(target$columns, read$dropped$columns)) {
+    abort_selfx(
+      "constant", "The target ", quote_names(name), " was left out, so there is nothing to learn. ",
+      audit$reason[audit$column %in% name & lengths(audit$rows) == 0][1]
+    )
+  }
 }
 
 # The `columns` of the `described` inputs that have a value, and their `readers`.
@@ -110,24 +112,24 @@ check_weights_are_no_term <- function(weights, terms) {
 }
 
 # For what learn_term() gave of the target: its `term` and `values`, the `y` to learn from, the
-# `weights`, the rows that are `idle` for lack of weight, and any `steps`.
+# `weights`, the rows that are `weightless`, and any `steps`.
 learn_target <- function(learned, table, weights) {
   values <- learned$values
-  idle <- integer()
+  weightless <- integer()
   if (!is.null(weights)) {
     weights <- read_weights(table, weights, if (is_single_column(values)) !is_blank(values))
-    idle <- which(weights == 0 & !is_blank(values))
-    values[idle] <- NA
+    weightless <- which(weights == 0 & !is_blank(values))
+    values[weightless] <- NA
   }
   labelled <- is_text(values) || is.logical(values)
   labelled <- labelled && is_single_column(values) && !all(is_blank(values))
   if (labelled && !is.null(layout_hint(table))) labelled <- FALSE
   found <- if (labelled) {
-    learn_classes(learned$term, values)
+    learn_classes(learned$term, values, table)
   } else {
     list(term = learned$term, y = target_numbers(values, learned$term$name, table))
   }
-  c(found, list(values = values, weights = weights, idle = idle))
+  c(found, list(values = values, weights = weights, weightless = weightless))
 }
 
 target_numbers <- function(values, name, table) {
@@ -163,26 +165,23 @@ check_not_long <- function(table, design, y, time, group) {
   }
 }
 
-# `far` are the rows that stay although they lie far out.
-describe_target <- function(target, far, summaries) {
-  y <- target$y
+# The rows that are not trained on, beyond those that the audit tells of.
+describe_target <- function(target, read) {
   name <- target$term$name
-  values <- if (is.null(target$term$levels)) target$values else y
-  gaps <- sum(is.na(y)) - length(summaries) - length(target$idle)
+  audit <- read$audit
+  is_blanked <- audit$column %in% target$term$columns & audit$action == "missing"
+  gaps <- setdiff(
+    which(is.na(target$y)), c(read$dropped$rows, unlist(audit$rows[is_blanked]), target$weightless)
+  )
+  values <- if (is.null(target$term$levels)) as.double(unclass(target$values))[gaps]
   c(
-    if (length(target$idle) > 0) {
-      paste0("Did not train on ", count_of(length(target$idle), "row"), " of weight 0.")
+    if (length(target$weightless) > 0) {
+      paste0("Did not train on ", count_of(length(target$weightless), "row"), " of weight 0.")
     },
-    if (gaps > 0) {
+    if (length(gaps) > 0) {
       paste0(
-        "Did not train on ", count_of(gaps, "row"), " where ", quote_names(name), " is missing",
-        if (sum(is.na(y)) > sum(is.na(values) & !is.nan(values))) " or not finite", "."
-      )
-    },
-    if (length(far) > 0) {
-      paste0(
-        "Kept ", count_of(length(far), "extreme value"), " of the target, such as ",
-        format_number(y[far[1]]), " in row ", far[1], ". Set any that are wrong to NA."
+        "Did not train on ", count_of(length(gaps), "row"), " where ", quote_names(name),
+        " is missing", if (any(!is.na(values) | is.nan(values))) " or not finite", "."
       )
     }
   )

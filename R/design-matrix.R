@@ -1,13 +1,10 @@
 # From a table to the target and the matrix of a design (see design.R).
 
-# Slips are rare. In more of a batch than this, they are readings in another unit.
-rare_share <- 0.1
-
 # The target `y` in `table`, with NA where it is unusable, its `raw` column, and the number of rows
 # of an `unknown` class; or NULL if the table lacks it.
 design_target <- function(design, table) {
   if (has_columns(table, design$target$columns)) {
-    read <- read_terms(design, list(design$target), table, most_slips = rare_share)
+    read <- read_terms(design, list(design$target), table)
     for (text in describe_new_repairs(design, list(design$target), read)$text) note(text)
     y <- replace(read$values[, 1], !is_usable(read$values[, 1]), NA)
     unknown <- 0
@@ -23,16 +20,16 @@ design_target <- function(design, table) {
 # target, also their `ages` and whether they are `stale`. For all rows, the `inputs` and their
 # `timeline`. The rows in which the plant is `idle`, the target is only `held`, and each input is
 # `undefined`; the counts of `respelled` labels, and the `repairs` made.
-design_matrix <- function(design, table, threads, most_slips = 1) {
+design_matrix <- function(design, table, threads) {
   table <- with_unknown_target(table, design)
-  read <- read_terms(design, design$inputs, table, most_slips = most_slips)
+  read <- read_terms(design, design$inputs, table)
   inputs <- read$values
   timeline <- table_timeline(design, table, "newdata")
   idle <- idle_rows(design$shutdown, inputs)
   held <- NULL
   for (j in if (!is.null(design$ages)) inputs_with(design, "known")) {
     y <- replace(inputs[, j], idle, NA)
-    inputs[, j] <- lab_samples_of(design, y, raw_target(design$target, read$columns, y), timeline)
+    inputs[, j] <- only_samples(design, y, raw_target(design$target, read$columns, y), timeline)
     held <- held_rows(design, inputs[, j], timeline)
     inputs[held, j] <- NA
   }
@@ -44,6 +41,16 @@ design_matrix <- function(design, table, threads, most_slips = 1) {
     inputs = inputs, timeline = timeline, idle = idle, held = held, undefined = read$undefined,
     respelled = read$respelled, repairs = describe_new_repairs(design, design$inputs, read)
   ))
+}
+
+# The gaps that read_terms() made, as one `text` or NULL. They are `usual` if training had some too.
+describe_new_repairs <- function(design, terms, read) {
+  if (length(read$gaps) > 0 || any(lengths(read$undefined) > 0)) {
+    undefined <- describe_undefined(terms, read$undefined)
+    usual <- vapply(design$readers[names(read$gaps)], function(own) isTRUE(own$gaps), TRUE)
+    text <- paste(c(describe_new_gaps(read$gaps), undefined), collapse = " ")
+    list(text = text, usual = all(usual) && is.null(undefined))
+  }
 }
 
 # Whether each of the `made` rows has no value of any input, now or earlier.

@@ -1,40 +1,6 @@
-# The columns that tell how a table's rows belong together, where the user names none.
+# The order and the groups of a design's rows.
 
-# The name of the first column that is called like the id of a batch, or NULL.
-batch_column <- function(table) {
-  Find(
-    function(name) is_named_batch(table[[name]], name),
-    names(table)[has_word(batch_words, names(table))]
-  )
-}
-
-batch_words <- paste0(
-  "batch|lot|campaign|heat|run|charge|cast|melt|coil|wafer|", "specimen|subject|trial|experiment"
-)
-
-# `batch` and `HeatNo` are ids; `batch_size`, and `heat` as a number, are not.
-is_named_batch <- function(x, name) {
-  id <- "[ _.#-]?(id|no|nr|num|number|code|name|#)[.]?"
-  ends_in <- function(words, id) has_word(paste0("(", words, ")", id, "$"), name)
-  if (is_text(x) && is_single_column(x)) {
-    return(ends_in(batch_words, paste0("(", id, ")?")))
-  }
-  is.vector(x, "numeric") && (ends_in("batch|lot|campaign", "") || ends_in(batch_words, id)) &&
-    all(x == round(x), na.rm = TRUE)
-}
-
-# The name of the table's first column of timestamps, or NULL.
-stamp_column <- function(table) {
-  is_stamp <- function(x) {
-    (inherits(x, c("Date", "POSIXt")) && !is_time_of_day(x)) || is_time_text(x)
-  }
-  position <- Position(is_stamp, table)
-  if (!is.na(position) && sum(names(table) == names(table)[position], na.rm = TRUE) == 1) {
-    names(table)[position]
-  }
-}
-
-# The order of `rows` by that column, or NULL.
+# The order of `rows` by the table's first column of timestamps, or NULL.
 time_order <- function(table, rows) {
   name <- stamp_column(table)
   times <- if (!is.null(name)) {

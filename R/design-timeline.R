@@ -5,19 +5,6 @@
 
 most_lags <- 1000
 
-# Times in seconds, or a numeric column as it is. They are instants, unless training had only the
-# `wall` clock of its `zone`.
-time_values <- function(x, time) {
-  if (isTRUE(time$in_seconds)) check_stamps(x, time$column)
-  if (!column_kind(x) %in% c("time", "category")) {
-    read_numbers(x, time$column, list(measure = time$measure), 0)$values
-  } else if (isTRUE(time$wall)) {
-    wall_clock(x, time$column, time$zone)
-  } else {
-    as.double(parse_times(x, time$column, time$zone %||% "UTC"))
-  }
-}
-
 # `order` lists the rows that have a time, series by series. `slots` is the same with an NA for each
 # step that is missing, and `depth` counts the slots before each since the last break. For all rows,
 # `position` is the rank of their time, `times` the time, and

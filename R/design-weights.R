@@ -3,11 +3,7 @@
 # The weights of a table's rows. Only the rows that are `needed` must have one.
 read_weights <- function(table, name, needed = TRUE, arg = "data") {
   column <- take_column(table, name, arg)
-  weights <- if (column_kind(column) == "numeric text") {
-    repair_numbers(column, name)$values
-  } else {
-    column_numbers(column, name)
-  }
+  weights <- read_numbers(column, name)$values
   bad <- which(!(is_usable(weights) & weights >= 0) & needed)
   if (length(bad) > 0) {
     abort_selfx(

@@ -2,23 +2,23 @@
 #
 # * `target` and `inputs`: terms (see formula.R). A category has its `levels`, and one column of a
 #   term that gives several has its `part`. `missing` is the share of training rows without it.
-# * `readers`: for each column of the table that they use, how to read it (see design-columns.R).
+# * `readers`: for each column of the table that they use, how to read it (see read-column.R).
 # * `scope`: what else their calls use.
 # * `features`: a row for each column of the matrix (see design-features.R).
 # * `time`: how rows follow each other (see design-timeline.R), or NULL.
-# * `lab` and `shutdown`: how to tell rows that are no measurements (see design-rows.R).
+# * `sampling`: how new rows may fill in the target between its samples (see design-audit.R).
+# * `shutdown`: in a model of format 2 that never learned its idle rows, the limits of the `inputs`
+#   that mark them, and the target's `level` there.
 # * `group`: the column that names each row's line or batch, or NULL.
 # * `weights`: the column of the rows' weights, or NULL; and their `usual_weight`.
 # * `fills_gaps`: whether a row with a gap is predicted, and `needs_input`: unless it has only gaps.
 # * `ages` (see design-known.R), and whether the model `does_without` a known target that is late.
 
 # For numeric columns that are taken as they are.
-plain_design <- function(inputs, target, table) {
-  columns <- take_columns(table, c(inputs, target))
+plain_design <- function(inputs, target, readers) {
   list(
     target = column_term(target), inputs = lapply(inputs, column_term), fills_gaps = FALSE,
-    needs_input = FALSE,
-    readers = lapply(columns, function(x) list(kind = "plain", measure = measure_of(x))),
+    needs_input = FALSE, readers = readers,
     features = plain_features(inputs)
   )
 }

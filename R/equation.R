@@ -67,7 +67,7 @@ equation.discovery <- function(data, varsINPUT, varsOUTPUT, grammar = "feynman",
   sealed(structure(class = "selfx_equation", list(
     equation = as.expression(calls[found$chosen]), front = front, chosen = found$chosen,
     target = target, inputs = inputs, trees = trees,
-    measures = measures_of(take_columns(table, inputs))
+    readers = clean$readers[inputs]
   )))
 }
 
@@ -86,7 +86,7 @@ predict.selfx_equation <- function(object, newdata, row = object$chosen, ...) {
   table <- as_table(newdata, "newdata")
   numbers <- unlist(tree)
   used <- which(seq_along(object$inputs) %in% numbers[grepl("input$", names(numbers))])
-  given <- numeric_matrix(table, object$inputs[used], "newdata", object$measures)
+  given <- numeric_matrix(table, object$inputs[used], "newdata", object$readers)
   rows <- predictable_rows(given)
   x <- matrix(0, length(rows), length(object$inputs))
   x[, used] <- given[rows, ]

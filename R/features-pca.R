@@ -35,7 +35,8 @@ pca.fa.owa <- function(data, k = 3, orness = 0.4, threads = NULL) {
   k <- check_number(k, "k", 1, whole = TRUE)
   orness <- check_orness(orness)
   threads <- resolve_threads(threads)
-  x <- complete_rows(screened_matrix(table, names(table)[numeric_columns(table)], threads))$x
+  variables <- names(table)[numeric_columns(table)]
+  x <- complete_rows(unrepaired_matrix(table, variables, threads)$x)$x
   check_enough_rows(nrow(x), 2, "principal components")
   if (nrow(x) > 3000) check_column_limit(ncol(x), 3000, "pca.fa.owa() on so many rows")
   if (length(varying_columns(x)) == 0) {

@@ -17,21 +17,27 @@ several_targets <- function(formula) {
   }
 }
 
-fit_targets <- function(formulas, table, settings, bounds) {
+check_range_list <- function(bounds, formulas) {
   names <- names(formulas)
-  if (is.list(bounds) && !(rlang::is_named(bounds) && all(names(bounds) %in% names))) {
+  if (is.list(bounds) && !is.null(names) && !(rlang::is_named(bounds) && all(names(bounds) %in% names))) {
     abort_argument("bounds", paste("a list that is named by", quote_names(names)), bounds)
   }
-  columns <- lapply(formulas, function(own) variable_term(own[[2]], table)$columns)
-  prepared <- said_once(lapply(formulas, prepare_target, table, settings, unlist(columns)))
-  for (own in prepared) check_among_targets(own$design, unlist(columns))
+}
+
+fit_targets <- function(formulas, table, read, settings, bounds) {
+  names <- names(formulas)
+  columns <- target_columns(formulas, table)
+  prepared <- said_once(lapply(formulas, prepare_target, table, read, settings, columns))
+  for (own in prepared) check_among_targets(own$design, columns)
   # Half as many folds as one short table gets keep the time of all in bounds.
   settings$count <- fold_count
   models <- said_once(lapply(stats::setNames(nm = names), function(name) {
     own <- if (is.list(bounds)) bounds[[name]] else bounds
     fit_target(prepared[[name]], table, settings, own, borrower(prepared, name, table, settings))
   }))
-  new_selfx_targets(models)
+  model <- new_selfx_targets(models)
+  model$audit <- discreet_audit(read$shown, c(model$columns, columns))
+  model
 }
 
 check_among_targets <- function(design, targets) {

@@ -4,17 +4,18 @@ is_in_time <- function(settings) {
   !is.null(settings$time) || settings$lags > 0 || is.finite(settings$delay)
 }
 
-# As learn_design() gives it, with its time or its units. The `others` are no inputs.
-prepare_target <- function(formula, table, settings, others = NULL) {
+# As learn_design() gives it, with its time or its units. `read` is read_training()'s result, and the
+# `others` are no inputs.
+prepare_target <- function(formula, table, read, settings, others = NULL) {
   prepared <- learn_design(
-    formula, table, settings$time, settings$group, settings$threads, settings$weights, others
+    formula, table, read, settings$time, settings$group, settings$weights, others
   )
   if (is_in_time(settings)) {
     time <- c(list(column = settings$time), settings[c("group", "lags", "delay")])
     prepared <- add_time(prepared, table, time)
     if (lacks_its_lines(formula, prepared, table)) {
       formula[[3]] <- call("+", formula[[3]], as.name(settings$group))
-      return(prepare_target(formula, table, settings, others))
+      return(prepare_target(formula, table, read, settings, others))
     }
   } else if (identical(settings$folds, "auto") && is.null(settings$group)) {
     prepared <- add_units(prepared, table, settings$threads)
@@ -61,14 +62,14 @@ fit_target <- function(prepared, table, settings, bounds, borrow = NULL) {
     fallback = choose_fallback(found$choice$members, problem, design, search)
   )
   warn_if_only_mean(model)
-  model
+  with_model_audit(model, prepared$audit)
 }
 
 check_some_input <- function(prepared) {
   if (length(prepared$design$inputs) == 0) {
     abort_selfx(
       "column", "No input is left to predict ", quote_names(prepared$design$target$name), " from. ",
-      paste(prepared$steps, collapse = " ")
+      paste(c(describe_audit(prepared$audit), prepared$steps), collapse = " ")
     )
   }
 }

@@ -90,7 +90,7 @@ sort_key <- function(column, rows) {
     labels <- as_labels(column[rows])
     list(values = as.double(match(labels, unique(labels))), labelled = TRUE)
   } else if (column_kind(column) == "number") {
-    list(values = column_numbers(column, "", "number")[rows], labelled = FALSE)
+    list(values = column_numbers(column, "")[rows], labelled = FALSE)
   }
 }
 

@@ -26,7 +26,7 @@ freeze_interaction <- function(call, columns, scope) {
   values <- lapply(parts, function(part) attempt(evaluate_call(part, columns, scope)))
   labelled <- vapply(values, is_text, TRUE)
   if (sum(labelled) == 1) {
-    levels <- utils::head(learn_levels(as_labels(values[labelled][[1]])), most_flags)
+    levels <- utils::head(distinct_labels(as_labels(values[labelled][[1]])), most_flags)
     parts[labelled] <- list(bquote(outer(as.character(.(parts[labelled][[1]])), .(levels), "==")))
   }
   as.call(c(quote(`:`), parts))

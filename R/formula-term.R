@@ -83,7 +83,11 @@ term_numbers <- function(term, values) {
     as.double(values)
   } else {
     if (is_time_text(values)) values <- parse_times(values, term$name)
-    column_numbers(values, term$name, measure = term$measure)
+    if (is_text(values)) {
+      read_numbers(values, term$name)$values
+    } else {
+      column_numbers(values, term$name, term$measure)
+    }
   }
 }
 

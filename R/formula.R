@@ -14,20 +14,27 @@ read_formula <- function(formula, table, reserved) {
   target <- variable_term(formula[[2]], table)
   if (length(target$columns) == 0) find_columns(table, target$name)
   written <- expand_terms(formula[[3]])
+  if (!written$has_intercept) {
+    abort_selfx(
+      "formula", "`formula` leaves out the intercept, and every model of selfX has one. Remove the ",
+      "`- 1` or `0 +`. For a line through the origin, use lm()."
+    )
+  }
   is_dot <- vapply(written$variables, identical, TRUE, quote(.))
   named <- lapply(written$variables[!is_dot], variable_term, table)
   added <- (seq_along(is_dot) %in% unlist(written$terms))[!is_dot]
   for (term in named[added]) check_term(term, target)
   offered <- if (any(is_dot)) {
-    distinct <- names(table)[column_kinds(table) != "empty" | !duplicated(names(table))]
-    distinct[!as_utf8(distinct) %in% as_utf8(c(target$columns, reserved, "", NA))]
+    distinct <- named_columns(table)
+    distinct[!as_utf8(distinct) %in% as_utf8(c(target$columns, reserved))]
   }
   inputs <- expand_dot(formula[[3]], written$variables[!is_dot], named, added, offered, table)
   scope <- formula_scope(c(list(target), named[added]), table, environment(formula))
   list(target = target, inputs = inputs, scope = scope)
 }
 
-# The `variables` of a formula's right-hand side, and for each of its `terms` their numbers.
+# The `variables` of a formula's right-hand side, for each of its `terms` their numbers, and whether
+# it `has_intercept`.
 expand_terms <- function(side) {
   parsed <- tryCatch(
     stats::terms(stats::as.formula(call("~", side), emptyenv()), allowDotAsName = TRUE),
@@ -40,7 +47,7 @@ expand_terms <- function(side) {
   }
   parts <- function(k) unname(which(attr(parsed, "factors")[, k] > 0))
   list(
-    variables = as.list(attr(parsed, "variables"))[-1],
+    variables = as.list(attr(parsed, "variables"))[-1], has_intercept = attr(parsed, "intercept") == 1,
     terms = lapply(seq_along(attr(parsed, "term.labels")), parts)
   )
 }

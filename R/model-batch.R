@@ -10,10 +10,10 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   target <- design_target(design, table)
   y <- target$y
   if (is.null(y) && need_target) find_columns(table, design$target$columns, "newdata")
-  made <- design_matrix(design, table, threads, most_slips = rare_share)
+  made <- design_matrix(design, table, threads)
   for (text in made$repairs$text) note(text)
   timeline <- batch_timeline(design, table, made)
-  if (!is.null(y)) y <- lab_samples_of(design, replace(y, made$idle, NA), target$raw, timeline)
+  if (!is.null(y)) y <- only_samples(design, replace(y, made$idle, NA), target$raw, timeline)
   weights <- batch_weights(design, table, y)
   if (!is.null(weights)) y[which(weights == 0)] <- NA
   if (length(made$idle) > 0) {

@@ -58,20 +58,20 @@ export_column <- function(name, design) {
   labels <- labels_of(name, design)
   reader <- design$readers[[name]]
   if (is.null(labels)) {
-    list(name = as_utf8(name), codes = reader$codes, span = reader$span)
+    list(name = as_utf8(name), codes = c(reader$codes, declared_numbers(reader$na)), plausible = reader$plausible)
   } else {
-    label_column(name, labels)
+    label_column(name, labels, reader$na)
   }
 }
 
 # ONNX compares text exactly, so the file lists the spellings that predict() meets most.
-label_column <- function(name, labels) {
+label_column <- function(name, labels, na = NULL) {
   labels <- as_utf8(labels)
   title <- paste0(toupper(substr(labels, 1, 1)), tolower(substring(labels, 2)))
   words <- replace_all("(^| )(.)", "\\1\\U\\2", tolower(labels))
   cased <- c(labels, toupper(labels), tolower(labels), title, words)
-  spellings <- unique(c(cased, "", " ", paste0(cased, " "), paste0(" ", cased)))
-  numbers <- match_levels(spellings, labels)
+  spellings <- unique(c(cased, "", " ", stats::na.omit(as_labels(na)), paste0(cased, " "), paste0(" ", cased)))
+  numbers <- match_levels(without_declared(spellings, na), labels)
   list(
     name = as_utf8(name), spellings = as_utf8(spellings),
     numbers = replace(numbers, is.na(numbers), -1)
@@ -134,7 +134,7 @@ export_term <- function(term, values, design, tape) {
 translate_term <- function(term, columns, design, tape) {
   readers <- design$readers[term$columns]
   is_plain <- function(reader) {
-    reader$kind %in% c("number", "plain") || !is.null(reader$levels) ||
+    reader$kind == "number" || !is.null(reader$levels) ||
       rlang::is_call(term$call, c("as.numeric", "as.double")) && is.name(term$call[[2]])
   }
   texts <- function(code) {

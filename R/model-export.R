@@ -97,7 +97,7 @@ export_metadata <- function(models, inputs, level) {
       seen <- model$runs$table[[name]]
       found <- list(
         unit = unit_name(design$readers[[name]]), labels = labels_of(name, design),
-        range = design$readers[[name]]$span[1:2] %||%
+        range = design$readers[[name]]$range %||%
           if (is.numeric(seen)) range(seen, na.rm = TRUE)
       )
       stats::setNames(found, paste0(names(found), ":", name))

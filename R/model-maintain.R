@@ -58,7 +58,8 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
       })
     })
     models <- replace(model$models, names(maintained), maintained)
-    return(sealed(`$<-`(new_selfx_targets(models, model$correlations), "origin", model$origin)))
+    kept <- intersect(c("audit", "origin"), names(model))
+    return(sealed(replace(new_selfx_targets(models, model$correlations), kept, model[kept])))
   }
   batch <- read_batch(model, newdata, threads, need_target = TRUE)
   faults <- inspect_batch(model, batch)

@@ -17,6 +17,7 @@ summary.selfx_model <- function(object, ...) {
   summary <- list(
     headline = model_headline(object),
     steps = object$steps,
+    audit = object$audit,
     details = member_details(object),
     findings = model_findings(object),
     metrics = object$metrics,
@@ -41,6 +42,10 @@ print.summary.selfx_model <- function(x, ...) {
   print_fields(x$headline)
   if (length(x$steps) > 0) cat("\nWhat was done to the data:\n")
   for (step in x$steps) say("- ", step, indent = 2)
+  if (NROW(x$audit) > 0) {
+    cat("\nThe audit, which is whole in `$audit`:\n")
+    print_table(audit_table(x$audit)[c("kind", "column", "rows", "action")], most = 15)
+  }
   for (finding in x$findings) {
     cat("\n")
     say(finding)
@@ -128,6 +133,7 @@ model_headline <- function(model) {
     Normalization = if (model$policy == "vote") model$normalization,
     `Dead times` = describe_dead_times(model$dead_times, model$design$time),
     `Error on new rows` = toString(paste(in_words(shown), format_number(model$metrics[shown]))),
+    describe_state_errors(model$metrics_by_state),
     `Measured on` = paste0(
       count_of(sum(!is.na(model$folds)), "row"), " in ",
       describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE), model$fold_finding)

@@ -8,9 +8,12 @@ number_outcome <- function(bounds = c(-Inf, Inf)) {
 
 # `target` is a design's.
 class_outcome <- function(target) {
-  c(
-    list(loss = "log_loss", classes = length(target$levels), bounds = c(-Inf, Inf)),
-    target[c("levels", "labels", "ordered")]
+  # A factor's level may be padded, and is then matched without its padding.
+  labels <- c(target$labels, target$labels)
+  levels <- labels[match(target$levels, c(target$labels, as_labels(target$labels)))]
+  list(
+    loss = "log_loss", classes = length(levels), bounds = c(-Inf, Inf), levels = levels,
+    labels = target$labels, ordered = target$ordered
   )
 }
 

@@ -18,12 +18,14 @@ initial.cleandata <- function(data) {
   table <- as_table(data)
   kinds <- column_kinds(table)
   constant <- kinds != "empty" & vapply(table, is_constant, TRUE)
-  measured <- which(kinds == "number" & !constant)
-  x <- numeric_matrix(table, names(table)[measured])
-  faults <- screen_matrix(x, resolve_threads(NULL))
-  constant[measured] <- lengths(lapply(faults$columns, `[[`, "constant")) > 0
+  measured <- names(table)[kinds == "number" & !constant]
   # Bad cells are for the next step, outliers.missing.treatment().
-  warn_of_faults(table, x, faults["summaries"])
+  rules <- c("total", "sentinel", "rounding", "thousands")
+  read <- audit_numbers(table, measured, new_repairs(), rules, resolve_threads(NULL))
+  audit <- read$audit
+  constant[names(table) %in% audit$column[audit$kind == "rounding"]] <- TRUE
+  tell_findings(with_action(audit[audit$kind %in% c("total", "thousands"), ], "drop", "warn"), can_repair = FALSE)
+  warn_if_long(table, read$columns)
   keep <- kinds != "empty" & !constant
   if (!any(keep)) {
     abort_selfx(
@@ -34,10 +36,16 @@ initial.cleandata <- function(data) {
   for (column in table) {
     empty <- if (NCOL(column) == 1) empty[is_blank(column[empty])] else integer()
   }
-  problems <- numeric_text_problems(table[keep], kinds[keep], table)
-  if (!is.null(problems)) warn_selfx("text", problems)
+  text <- names(table)[keep & kinds == "numeric text"]
   hint <- layout_hint(table)
-  if (is.null(problems) && !is.null(hint)) warn_selfx("separator", trimws(hint))
+  if (length(text) > 0) {
+    warn_selfx(
+      "text", "Numbers are stored as text in ", quote_names(text), ". selfX reads them as numbers, ",
+      "and data.repair() converts them for other uses.", hint
+    )
+  } else if (!is.null(hint)) {
+    warn_selfx("separator", trimws(hint))
+  }
 
   if (length(empty) > 0) note("Removed ", describe_rows(empty), " with no values.")
   note_removed(names(table)[kinds == "empty"], "with no values")

@@ -28,7 +28,7 @@ test.correlation <- function(data, method = "kendall", cutoff = 0.8, alpha = 0.0
   check_enough_rows(nrow(table), 3, "a correlation")
   check_column_limit(length(variables), 5000, "test.correlation()")
   threads <- resolve_threads(threads)
-  args <- list(x = screened_matrix(table, variables, threads), method = method)
+  args <- list(x = unrepaired_matrix(table, variables, threads)$x, method = method)
   tests <- rust("correlation", args, threads, "Correlating")
 
   later <- rev(seq_len(length(variables) - 1))

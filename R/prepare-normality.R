@@ -30,7 +30,7 @@ test.normality <- function(data, alpha = 0.05, threads = NULL) {
     reason = ifelse(kinds == "empty", "no values", "not numeric")
   )
   threads <- resolve_threads(threads)
-  x <- screened_matrix(table, names(table)[at], threads)
+  x <- unrepaired_matrix(table, names(table)[at], threads)$x
   quantiles <- list()
   for (j in at) {
     values <- x[, match(j, at)]

@@ -32,7 +32,8 @@ normalization.owa <- function(data, orness = 0.4, threads = NULL) {
   orness <- check_orness(orness)
   variables <- names(table)[numeric_columns(table)]
   threads <- resolve_threads(threads)
-  x <- screened_matrix(table, variables, threads)
+  read <- unrepaired_matrix(table, variables, threads)
+  x <- read$x
   args <- list(x = x, probabilities = c(0.01, 0.25, 0.5, 0.75, 0.99))
   columns <- rust("normalisations", args, threads, "Normalising")$columns
   stack <- function(part) do.call(rbind, lapply(columns, `[[`, part))
@@ -52,7 +53,7 @@ normalization.owa <- function(data, orness = 0.4, threads = NULL) {
     candidates = data.frame(candidates[available, ], row.names = NULL),
     variables = variables, transforms = transforms[best, , drop = FALSE],
     quantiles = stack("quantiles")[best, , drop = FALSE],
-    measures = measures_of(take_columns(table, variables))
+    readers = read$readers
   )))
 }
 
@@ -70,7 +71,7 @@ predict.selfx_normalization <- function(object, newdata, inverse = FALSE, ..., t
   object <- open_saved(object)
   table <- as_table(newdata, "newdata")
   args <- list(
-    x = numeric_matrix(table, object$variables, "newdata", object$measures),
+    x = numeric_matrix(table, object$variables, "newdata", object$readers),
     transforms = object$transforms,
     inverse = check_flag(inverse, "inverse")
   )

@@ -17,18 +17,22 @@
 #' @inheritParams initial.cleandata
 #' @param threshold 3 finds extreme outliers, and 1.5 slight ones too.
 #' @inheritParams modeling.owa
+#' @inheritParams data.audit
 #' @return The table, in its own class and with its row names and other columns. A column in which
 #'   values were replaced holds doubles.
 #' @export
 #' @examples
 #' summary(outliers.missing.treatment(airquality))
-outliers.missing.treatment <- function(data, threshold = 3, threads = NULL) {
+outliers.missing.treatment <- function(data, threshold = 3, threads = NULL, repairs = "auto", na = NULL) {
   check_given("data")
   table <- as_table(data)
   threshold <- check_number(threshold, "threshold", 0)
-  kinds <- column_kinds(table)
-  at <- numeric_columns(table, kinds = kinds, tell = FALSE)
-  found <- find_outliers(table, at, threshold, resolve_threads(threads))
+  repairs <- new_repairs(repairs, na, table)
+  threads <- resolve_threads(threads)
+  kinds <- column_kinds(without_declared_text(table, repairs))
+  read <- read_for_treatment(table, numeric_columns(table, kinds = kinds, tell = FALSE), repairs, threads)
+  at <- find_columns(table, names(read$columns))
+  found <- find_outliers(read, threshold, threads)
 
   bad <- lapply(found, function(column) c(column$outliers, column$missing))
   varies <- pluck(found, "varies", 0L) == 1
@@ -41,8 +45,9 @@ outliers.missing.treatment <- function(data, threshold = 3, threads = NULL) {
     abort_selfx("constant", "Every numeric column of `data` is constant or mostly outliers.")
   }
 
-  if (length(hopeless) > 0) {
-    note("Removed ", describe_rows(sort(hopeless)), " with only outliers and missing values.")
+  unexplained <- setdiff(sort(hopeless), read$dropped$rows)
+  if (length(unexplained) > 0) {
+    note("Removed ", describe_rows(unexplained), " with only outliers and missing values.")
   }
   note_removed(names(table)[kinds == "empty"], "with no values")
   note_removed(names(table)[at[!varies]], "with a single value")
@@ -50,29 +55,41 @@ outliers.missing.treatment <- function(data, threshold = 3, threads = NULL) {
   changed <- which(kept & lengths(bad) > length(hopeless))
   note_replaced(names(table)[at[changed]], outliers[changed], count("missing")[changed])
 
-  filled <- lapply(changed, function(i) {
-    replace(column_numbers(table[[at[i]]]), bad[[i]], found[[i]]$mean)
-  })
-  gone <- c(which(kinds == "empty"), at[!kept])
-  subset_table(
+  converted <- names(read$columns) %in% read$audit$column[read$audit$action == "convert"]
+  changed <- union(changed, which(kept & converted))
+  filled <- lapply(changed, function(i) replace(read$columns[[i]], bad[[i]], found[[i]]$mean))
+  gone <- c(which(kinds == "empty"), at[!kept], find_columns(table, read$dropped$columns))
+  if (is.matrix(data) && !is.numeric(data)) data <- as.data.frame(data)
+  treated <- subset_table(
     replace_columns(data, at[changed], filled),
     if (length(hopeless) > 0) -hopeless, if (length(gone) > 0) -gone
   )
+  with_audit(treated, as_audit(read$audit, table))
 }
 
-# For each of the columns `at`, what core/src/prepare/outliers.rs finds. Sentinels count as missing
-# and slipped decimal points as outliers, and neither has a say in the quartiles.
-find_outliers <- function(table, at, threshold, threads) {
-  x <- numeric_matrix(table, names(table)[at])
-  faults <- screen_matrix(x, threads)
-  warn_of_faults(table, x, faults["summaries"])
-  for (j in seq_along(at)) x[, j] <- without_bad_cells(x[, j], faults$columns[[j]])
-  cells <- describe_bad_cells(faults$columns)
-  if (length(cells) > 0) note("Found ", enumerate(cells), ".")
+# The repaired reading of the columns `at`. The paper's rules alone remove rows, so a row of totals
+# only gets a warning, unless the user's own audit drops it.
+read_for_treatment <- function(table, at, repairs, threads) {
+  rules <- c("total", "sentinel", "rounding", "thousands", "slip")
+  names <- setdiff(names(table)[at], given_labels(repairs))
+  read <- audit_numbers(table, names, repairs, rules, threads)
+  if (repairs$mode == "auto") read$audit <- with_action(read$audit, "drop", "warn", "total")
+  tell_findings(read$audit, "attr(result, \"audit\")", read$columns)
+  warn_if_long(table, read$columns)
+  read <- carry_out(read)
+  replace(read, "columns", list(read$columns[!names %in% read$dropped$columns]))
+}
+
+# For each column, what core/src/prepare/outliers.rs finds. Sentinels count as missing and slipped
+# decimal points as outliers, and neither has a say in the quartiles.
+find_outliers <- function(read, threshold, threads) {
+  x <- values_matrix(read$columns, max(lengths(read$columns), 0))
   found <- rust("outliers", list(x = x, threshold = threshold), threads, "Finding outliers")$columns
-  Map(found, faults$columns, f = function(column, own) {
-    column$missing <- setdiff(column$missing, own$slips)
-    replace(column, "outliers", list(c(column$outliers, own$slips)))
+  audit <- read$audit
+  Map(found, names(read$columns), f = function(column, name) {
+    slips <- unlist(audit$rows[audit$kind == "slip" & audit$action == "missing" & audit$column %in% name])
+    column$missing <- setdiff(column$missing, slips)
+    replace(column, "outliers", list(c(column$outliers, slips)))
   })
 }
 

@@ -22,14 +22,16 @@ add_units <- function(prepared, table, threads) {
   )
   id <- prepared$units$column
   ids <- which(vapply(design$inputs, function(term) any(id %in% term$dotted), TRUE))
-  ids <- setdiff(ids, design$shutdown$inputs)
   if (length(ids) > 0) {
     others <- setdiff(learned_features(design), which(design$features$input %in% ids))
     kept <- with_sources(design, others)
     prepared$inputs <- prepared$inputs[, inputs_behind(design, kept), drop = FALSE]
     prepared$design <- prune_design(design, kept)
     prepared$offer <- lapply(prepared$offer, function(own) own[names(own) != id])
-    prepared$steps <- c(prepared$steps, describe_left_out(id, "batch"))
+    prepared$steps <- c(prepared$steps, paste0(
+      "Left out ", quote_names(id), ", as naming the batches, which will be new in new rows. ",
+      "Name a column in the formula to keep it."
+    ))
   }
   prepared
 }
@@ -71,6 +73,13 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
   new_problem(cases, outcome, folds, seed, threads)
 }
 
+# A number that has two values, or rests at one but for rare events, is dealt out like classes.
+# Otherwise one block of rows could hold all that there is to learn.
+event_strata <- function(y) {
+  is_event <- y != sort(y)[ceiling(length(y) / 2)]
+  if (mean(is_event) < 0.1 || length(unique(y[is_event])) == 1) as.double(is_event)
+}
+
 # Each fold gets its share of each of the `strata`.
 table_folds <- function(prepared, table, cases, folds, count, strata) {
   design <- prepared$design
@@ -85,28 +94,30 @@ table_folds <- function(prepared, table, cases, folds, count, strata) {
   } else {
     numbers <- numeric_inputs(design, cases$inputs)
     purged(automatic_folds(
-      table, rows, numbers, cases$y, design$target$name, prepared$units, count, strata
+      table, rows, numbers, cases$y, design$target$name, prepared$units, count,
+      strata %||% event_strata(cases$y)
     ))
   }
 }
 
-# The problem of a table that must be clean, as the paper has it.
+# The problem of a table that must be clean, as the paper has it. It also has the `readers` of the
+# columns, and their `audit`.
 clean_problem <- function(table, inputs, target, folds, threads) {
-  if (column_kind(take_column(table, target)) == "category") {
+  if (is_text(take_column(table, target)) && target_kind(take_column(table, target)) == "category") {
     abort_selfx(
       "type", "The target ", quote_names(target), " holds labels, and modeling.owa() predicts ",
       "numbers. For classes, use selfx().", layout_hint(table)
     )
   }
-  cases <- inputs_and_target(table, inputs, target, threads)
+  read <- inputs_and_target(table, inputs, target, threads, c("filled", "idle", "far"))
+  cases <- read[c("x", "y", "rows")]
   check_enough_rows(length(cases$rows), fold_count, "five folds")
   check_target_varies(cases$y, target)
-  warn_of_filled_rows(table, cases$x, cases$y, cases$rows, target)
   folds <- if (identical(folds, "auto")) {
     units <- find_units(table, cases$rows, cases$x, cases$y, inputs, threads)
     automatic_folds(table, cases$rows, cases$x, cases$y, target, units)
   } else {
     asked_folds(folds, table, cases$rows)
   }
-  new_problem(cases, number_outcome(), folds, draw_seed(), threads)
+  c(new_problem(cases, number_outcome(), folds, draw_seed(), threads), read[c("readers", "audit")])
 }

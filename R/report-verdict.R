@@ -17,7 +17,9 @@ naive_error <- function(model) {
 }
 
 describe_use <- function(model) {
-  share <- model_error(model) / naive_error(model)
+  # Telling idle rows from running ones is no feat.
+  running <- model$metrics_by_state[1, ]
+  share <- max(model_error(model) / naive_error(model), running$RMSE / running$RMSE_of_mean)
   target <- quote_names(model$target)
   use <- if (share > 0.95) {
     paste0("Nothing yet: it predicts ", target, " hardly better than a guess. Do not act on it.")
@@ -45,11 +47,13 @@ describe_plain_error <- function(model) {
   unit <- model$design$readers[[model$design$target$name]]$measure$unit
   amount <- function(value) paste(c(format_number(value), unit), collapse = " ")
   naive <- naive_error(model)
+  states <- model$metrics_by_state
   misses <- abs(model$observed - model$cv_fitted)
   paste0(
     "On new rows, expect an ", error_name(model$outcome), " of ", amount(model_error(model)),
     ", against ", amount(naive), " for ", names(naive), ". Nine in ten are within ",
-    amount(stats::quantile(misses, 0.9, na.rm = TRUE)), "."
+    amount(stats::quantile(misses, 0.9, na.rm = TRUE)), ".",
+    paste0(" While ", states$state, ", the RMSE is ", format_number(states$RMSE), ".", collapse = "", recycle0 = TRUE)
   )
 }
 

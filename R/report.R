@@ -68,6 +68,13 @@ report_body <- function(model, threads) {
     } else {
       tags$p("It was used as it came.")
     },
+    if (NROW(model$audit) > 0) {
+      list(
+        tags$h2("The audit"),
+        report_figure(ggplot2::autoplot(model$audit), "Where the findings lie", 1.5 + min(nrow(model$audit), 60) / 5),
+        report_table(audit_table(model$audit))
+      )
+    },
     tags$h2("The error to expect"),
     lapply(about$findings, tags$p),
     error_figures(model),

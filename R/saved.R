@@ -1,7 +1,7 @@
 # Objects that users save are plain lists. Each carries the version of its format, and as an
 # attribute a checksum of every part.
 
-format_version <- 2L
+format_version <- 3L
 
 # Call this last, whenever such an object is made or changed.
 sealed <- function(object) {
@@ -17,7 +17,9 @@ open_saved <- function(object) {
       return(known$opened)
     }
   }
-  opened <- if (saved_format(object) < format_version) sealed(upgrade(object)) else checked(object)
+  version <- saved_format(object)
+  opened <- if (version > 1) checked(object) else object
+  if (version < format_version) opened <- sealed(upgrade(opened, version))
   recent <- c(list(list(given = object, opened = opened)), utils::head(recent, 30))
   opened_cache$recent <- rlang::new_weakref(new.env(), list2env(list(objects = recent)))
   opened

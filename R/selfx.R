@@ -111,6 +111,7 @@
 #'   that piles up at zero or is skewed away from it, has the lower bound 0; one of zeros and ones
 #'   also has the upper bound 1. `c(-Inf, Inf)` sets none. Several targets take a named list.
 #' @inheritParams modeling.owa
+#' @inheritParams data.audit
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
 #'   healthy.
@@ -130,7 +131,7 @@
 #' )
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
                   effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
-                  weights = NULL, bounds = NULL, learners = NULL) {
+                  weights = NULL, bounds = NULL, learners = NULL, repairs = "auto", na = NULL) {
   check_given(c("formula", "data"))
   # As in data |> selfx(y ~ .)
   piped <- inherits(data, "formula") && !inherits(formula, "formula")
@@ -148,12 +149,9 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     table[[name]] <- as.double(unclass(weights))
     weights <- name
   }
-  column <- function(name, arg) {
-    if (!is.null(name)) names(table)[find_columns(table, check_names(name, arg, single = TRUE))]
-  }
   settings <- list(
-    time = column(time, "time"), group = column(group, "group"),
-    weights = column(weights, "weights"),
+    time = column_name(table, time, "time"), group = column_name(table, group, "group"),
+    weights = column_name(table, weights, "weights"), repairs = new_repairs(repairs, na, table),
     lags = check_span(lags, "lags", 0, most_lags),
     delay = if (identical(delay, Inf)) delay else check_span(delay, "delay", 1, Inf),
     effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
@@ -161,10 +159,12 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   )
   check_ordering(settings, table)
   targets <- several_targets(formula)
+  check_range_list(bounds, targets)
+  read <- read_training(targets %||% list(formula), table, settings)
   model <- if (is.null(targets)) {
-    fit_target(prepare_target(formula, table, settings), table, settings, bounds)
+    fit_target(prepare_target(formula, table, read, settings), table, settings, bounds)
   } else {
-    fit_targets(targets, table, settings, bounds)
+    fit_targets(targets, table, read, settings, bounds)
   }
   arguments$formula <- rlang::zap_srcref(call("~", formula[[2]], formula[[3]]))
   with_origin(model, "selfx", arguments, written)

@@ -88,7 +88,7 @@ check_settable <- function(names, space, arg) {
 # The user's `values` of a column as its numbers.
 read_setting <- function(values, name, space, arg) {
   levels <- space$levels[[name]]
-  read <- suppressWarnings(read_column(values, name, space$readers[[name]], 0)$values)
+  read <- suppressWarnings(read_column(values, name, space$readers[[name]])$values)
   if (is.character(levels)) {
     read <- match_levels(read, levels)
     if (!all(read %in% seq_along(levels))) {

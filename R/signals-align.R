@@ -32,6 +32,7 @@
 #'   round.
 #' @param tz The plant's time zone. The default is that of the date-times, or else your own.
 #' @inheritParams modeling.owa
+#' @inheritParams data.audit
 #' @return A data frame with the column `time`, and a column for each tag and laboratory value.
 #' @export
 #' @examples
@@ -43,7 +44,7 @@
 #' samples <- data.frame(stamp = "2024-03-01 08:01:10", purity = 98.2)
 #' signals.align(export, "stamp", tag = "tag", value = "value", lab = samples)
 signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, lab = NULL,
-                          format = NULL, tz = NULL, threads = NULL) {
+                          format = NULL, tz = NULL, threads = NULL, repairs = "auto", na = NULL) {
   check_given(c("data", "time"))
   names <- check_export_names(time, tag, value, format, tz)
   tables <- lapply(if (is.list(data) && !is.data.frame(data)) data else list(data), as_table)
@@ -51,8 +52,21 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
   if (!is.null(tag) && !any(vapply(tables, has_columns, TRUE, c(tag, value)))) {
     find_columns(tables[[1]], c(tag, value))
   }
-  exports <- lapply(unname(tables), read_export, names, format, "data")
-  samples <- if (!is.null(lab)) list(read_export(as_table(lab, "lab"), names, format, "lab"))
+  labels <- if (length(tables) == 1) "data" else paste0("data[[", seq_along(tables), "]]")
+  tables <- c(stats::setNames(tables, labels), if (!is.null(lab)) list(lab = as_table(lab, "lab")))
+  # An audit of several tables has a column that says which one each finding is about.
+  first <- if (is.null(if (is.data.frame(repairs)) repairs[["table"]])) tables[[1]]
+  repairs <- new_repairs(repairs, na, first, names = NULL)
+  exports <- Map(tables, names(tables), f = function(table, label) {
+    own <- repairs_of_table(repairs, label, table, label == labels[1])
+    read_export(table, names, format, if (label == "lab") "lab" else "data", own, resolve_threads(threads))
+  })
+  tags <- unlist(lapply(exports, function(own) lapply(own$sources, `[[`, "tags")))
+  check_na(na, c(tags, unlist(lapply(tables, names))))
+  audit <- audit_of_exports(exports)
+  tell_findings(audit, "attr(result, \"audit\")")
+  samples <- unname(exports[!names(exports) %in% labels])
+  exports <- unname(exports[labels])
   zone <- export_zone(c(exports, samples), tz)
   read <- timed_sources(exports, zone)
   grid <- align_sources(read, every, zone, resolve_threads(threads))
@@ -73,7 +87,8 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
   note(paste(collapse = " ", c(
     describe_grid(columns, times, grid, zone), describe_untimed(read$untimed), placed$text
   )))
-  list2DF(c(list(time = times), columns, placed$columns))
+  aligned <- list2DF(c(list(time = times), columns, placed$columns))
+  with_audit(aligned, as_audit(audit, if (length(tables) == 1) tables[[1]]))
 }
 
 check_export_names <- function(time, tag, value, format, tz) {

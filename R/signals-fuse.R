@@ -11,6 +11,7 @@
 #'
 #' @param data A table whose rows are in time order.
 #' @param varsINPUT The names of 2 to 50 sensors. The default is every numeric column.
+#' @inheritParams data.audit
 #' @return A list with the `value` of each row; each sensor's `trust`, which is its mean share in
 #'   the values; and its latest `offset` and `noise`. `predict()` gives the values of the rows that
 #'   follow, and `update()` moves past them. `tidy()` has a row for each sensor, and `plot()` draws
@@ -26,16 +27,21 @@
 #' fused <- signals.fuse(gauges)
 #' fused
 #' plot(fused)
-signals.fuse <- function(data, varsINPUT = NULL) {
+signals.fuse <- function(data, varsINPUT = NULL, repairs = "auto", na = NULL) {
   check_given("data")
   table <- as_table(data)
-  x <- watched_matrix(table, varsINPUT, NULL)
+  repairs <- new_repairs(repairs, na, table)
+  threads <- resolve_threads(NULL)
+  read <- read_signals(table, varsINPUT, list(repairs = repairs), signal_rules, threads)
+  x <- values_matrix(read$columns, nrow(table))
   if (ncol(x) < 2) abort_selfx("column", "Fusing takes at least two sensors.")
   check_column_limit(ncol(x), 50, "signals.fuse()")
   check_enough_rows(nrow(x), 1, "fusing")
   warn_if_out_of_order(table)
+  tell_findings(read$audit, "result$audit")
   start <- list(
-    variables = colnames(x), measures = measures_of(take_columns(table, colnames(x))),
+    variables = colnames(x), readers = with_ranges(read, repairs, threads)$readers,
+    audit = discreet_audit(as_audit(read$audit, table), colnames(x)),
     state = matrix(0, 7 + 3 * ncol(x), ncol(x))
   )
   with_fused(structure(start, class = "selfx_fusion"), x)

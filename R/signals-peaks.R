@@ -56,11 +56,14 @@ signals.peaks <- function(y, x = seq_along(y), separate = FALSE, shape = "gaussi
 
 # The finite `y` at ascending `x`, which is NULL where it counts them.
 read_trace <- function(y, x) {
-  numbers <- function(values, name) {
+  numbers <- function(values, name, rules = NULL) {
     if (!is_single_column(values)) abort_argument(name, "a vector of numbers", values)
-    if (is.vector(values, "double")) values else column_numbers(values, name)
+    trace <- stats::setNames(list2DF(list(if (is.array(values)) c(values) else values)), name)
+    read <- audit_numbers(trace, name, new_repairs(), rules, 1)
+    tell_findings(read$audit, can_repair = FALSE)
+    carry_out(read)$columns[[1]]
   }
-  y <- numbers(y, "y")
+  y <- numbers(y, "y", signal_rules)
   restore <- if (inherits(x, "POSIXct")) function(own) .POSIXct(own, zone) else identity
   zone <- attr(x, "tzone")
   if (!is.null(x)) x <- numbers(x, "x")

@@ -1,20 +1,25 @@
 # The readings of one table of an export. A source is as core/src/signals/align.rs takes it, but
 # with the names of its `tags`, and for each its `labels` or NULL.
 
-# The `clock` and the `sources` of a table, which is long if it has the columns `tag` and `value`.
-read_export <- function(table, names, format, arg) {
+# The `clock`, the `sources` and the `audit` of a table, which is long if it has the columns `tag`
+# and `value`. `repairs` are those for this table.
+read_export <- function(table, names, format, arg, repairs, threads) {
   check_distinct_names(table, arg = arg)
   clock <- read_export_clock(take_columns(table, names$time, arg), format)
   if (!is.null(names$tag) && has_columns(table, c(names$tag, names$value))) {
-    source <- long_source(take_column(table, names$tag), take_column(table, names$value))
+    read <- read_long(table, names, repairs, threads)
+    source <- read$source
     source$values <- without_bad_quality(source$values, table[!names(table) %in% unlist(names)])
-    return(list(clock = clock, sources = list(source), series = source$places))
+    return(list(clock = clock, sources = list(source), series = source$places, audit = read$audit))
   }
   columns <- .subset(table, -find_columns(table, names$time))
   if (arg == "data") check_not_long_export(columns, clock$seconds %||% clock$numbers)
   if (arg == "data") warn_of_other_clocks(columns)
-  mark <- shared_mark(Filter(function(x) column_kind(x) == "numeric text", columns))
-  list(clock = clock, sources = unname(Map(wide_source, columns, names(columns), list(mark))))
+  read <- read_tags(columns, repairs, threads)
+  sources <- Map(read$tags, names(read$tags), f = function(own, name) {
+    list(values = own$values, tags = name, labels = list(own$labels), sparse = TRUE)
+  })
+  list(clock = clock, sources = unname(sources), audit = read$audit)
 }
 
 warn_of_other_clocks <- function(columns) {
@@ -72,58 +77,6 @@ bad_marks <- function(marks, name) {
 }
 
 failed_text <- "(?i)^(error|err|fail(ed|ure)?|(i/o )?timeout|comm fail|not connect(ed)?)$"
-
-wide_source <- function(x, name, mark) {
-  if (!is_single_column(x)) abort_several_values(name)
-  read <- if (is_text(x) || inherits(x, c("Date", "POSIXt"))) {
-    text_readings(as.character(x), name, mark)
-  } else {
-    list(values = column_numbers(x, name))
-  }
-  list(values = read$values, tags = name, labels = list(read$labels), sparse = TRUE)
-}
-
-long_source <- function(tags, values) {
-  distinct <- unique(tags)
-  names <- as_labels(distinct)
-  levels <- unique(names[!is.na(names)])
-  places <- match(tags, distinct)
-  if (!identical(levels, names)) places <- match(names, levels)[places]
-  source <- list(tags = levels, places = places, labels = vector("list", length(levels)))
-  if (!is_text(values)) {
-    return(c(source, list(values = column_numbers(values, "value"), sparse = FALSE)))
-  }
-  text <- as.character(values)
-  numbers <- suppressWarnings(as.double(text))
-  unread <- is.na(numbers) & !is.na(text)
-  # Beside a tag with decimal commas, another's 1.001 is a thousand and one.
-  commas <- utils::head(text[unread][grepl(",", text[unread], fixed = TRUE, useBytes = TRUE)], 500)
-  pointed <- if (length(commas) > 0) {
-    which(!unread & grepl(".", text, fixed = TRUE, useBytes = TRUE))
-  }
-  mark <- shared_mark(list(commas, text[pointed[thin(length(pointed), 1000)]]))
-  if (!is.null(mark)) unread[pointed] <- TRUE
-  worded <- places %in% places[unread] & !is.na(places)
-  for (rows in split(which(worded), places[worded])) {
-    read <- text_readings(text[rows], levels[places[rows[1]]], mark)
-    numbers[rows] <- read$values
-    source$labels[places[rows[1]]] <- list(read$labels)
-  }
-  c(source, list(values = numbers, sparse = FALSE))
-}
-
-# Numbers, with status text as infinite `values`; or the numbers of their `labels`.
-text_readings <- function(text, name, mark) {
-  cells <- number_cells(text)
-  words <- !cells$numeric & !is_blank(cells$text) & !matches(status_text, cells$text)
-  labelled <- any(words) || (any(cells$numeric) && are_labels(cells))
-  if (labelled && (!any(cells$numeric) || text_kind(text) == "category")) {
-    labels <- sort(learn_levels(as_labels(text)), method = "radix")
-    return(list(values = match_levels(text, labels), labels = labels))
-  }
-  values <- repair_numbers(text, name, mark)$values
-  list(values = replace(values, is.na(values) & !is_blank(text), Inf))
-}
 
 # The `sources` of all tables with their tags as numbers, the `tags`, and each one's `labels`.
 shared_tags <- function(sources) {

@@ -160,7 +160,7 @@ time_of_day <- function(x, name) {
     text <- sub("^24:00(:00)?$", "23:59:60", tidy_text(x))
     return(read_clock(ifelse(is_blank(text), NA, paste("1970-01-01", text)), name)$seconds)
   }
-  values <- column_numbers(x, name, measure = list(seconds = 1))
+  values <- column_numbers(x, name, list(seconds = 1))
   if (is.null(measure_of(x)) && any(values > 1 | values < 0, na.rm = TRUE)) {
     abort_selfx("time", quote_names(name), " must hold a time of day, such as \"14:30\".")
   }

@@ -15,7 +15,7 @@ new_runs <- function(offer, cases) {
     if (!is_text(x)) {
       return(if (is.object(x) || is.logical(x)) x else replace(as.double(x), !is_usable(x), NA))
     }
-    as_run_labels(x, learn_levels(as_labels(x)))
+    as_run_labels(x, distinct_labels(as_labels(x)))
   })
   list(table = list2DF(columns, length(kept)), readers = offer$readers, y = cases$y[kept])
 }

@@ -14,7 +14,9 @@ anomaly.detector(
   threads = NULL,
   mode = NULL,
   time = NULL,
-  follow = TRUE
+  follow = TRUE,
+  repairs = "auto",
+  na = NULL
 )
 
 \method{predict}{selfx_detector}(object, newdata, ..., threads = NULL)
@@ -42,6 +44,12 @@ own normal. Without it, lasting modes are found in the reference.}
 starts with the year.}
 
 \item{follow}{\code{FALSE} keeps the reference's normal for ever.}
+
+\item{repairs}{\code{"auto"} carries out the actions that \code{\link[=data.audit]{data.audit()}} proposes. \code{"none"} only
+converts text. Or give an audit of the same table, whose \code{action} you may have edited.}
+
+\item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
+that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 
 \item{object}{A \code{selfx_detector}.}
 

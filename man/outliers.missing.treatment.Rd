@@ -4,7 +4,13 @@
 \alias{outliers.missing.treatment}
 \title{Replace outliers and missing values}
 \usage{
-outliers.missing.treatment(data, threshold = 3, threads = NULL)
+outliers.missing.treatment(
+  data,
+  threshold = 3,
+  threads = NULL,
+  repairs = "auto",
+  na = NULL
+)
 }
 \arguments{
 \item{data}{A data frame, tibble, data.table, or matrix with column names.}
@@ -13,6 +19,12 @@ outliers.missing.treatment(data, threshold = 3, threads = NULL)
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
+
+\item{repairs}{\code{"auto"} carries out the actions that \code{\link[=data.audit]{data.audit()}} proposes. \code{"none"} only
+converts text. Or give an audit of the same table, whose \code{action} you may have edited.}
+
+\item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
+that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 }
 \value{
 The table, in its own class and with its row names and other columns. A column in which

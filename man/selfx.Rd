@@ -17,7 +17,9 @@ selfx(
   folds = "auto",
   weights = NULL,
   bounds = NULL,
-  learners = NULL
+  learners = NULL,
+  repairs = "auto",
+  na = NULL
 )
 }
 \arguments{
@@ -64,6 +66,12 @@ also has the upper bound 1. \code{c(-Inf, Inf)} sets none. Several targets take 
 
 \item{learners}{Names from \link{selfX-learners}, to limit the search. With only linear ones, nothing
 is transformed beyond the formula, and \code{\link[=coef]{coef()}} gives the model.}
+
+\item{repairs}{\code{"auto"} carries out the actions that \code{\link[=data.audit]{data.audit()}} proposes. \code{"none"} only
+converts text. Or give an audit of the same table, whose \code{action} you may have edited.}
+
+\item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
+that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 }
 \value{
 A \link{selfx_model}.

@@ -13,7 +13,9 @@ signals.align(
   lab = NULL,
   format = NULL,
   tz = NULL,
-  threads = NULL
+  threads = NULL,
+  repairs = "auto",
+  na = NULL
 )
 }
 \arguments{
@@ -35,6 +37,12 @@ round.}
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
+
+\item{repairs}{\code{"auto"} carries out the actions that \code{\link[=data.audit]{data.audit()}} proposes. \code{"none"} only
+converts text. Or give an audit of the same table, whose \code{action} you may have edited.}
+
+\item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
+that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 }
 \value{
 A data frame with the column \code{time}, and a column for each tag and laboratory value.

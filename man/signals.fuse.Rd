@@ -7,7 +7,7 @@
 \alias{tidy.selfx_fusion}
 \title{One value from redundant sensors}
 \usage{
-signals.fuse(data, varsINPUT = NULL)
+signals.fuse(data, varsINPUT = NULL, repairs = "auto", na = NULL)
 
 \method{predict}{selfx_fusion}(object, newdata, ...)
 
@@ -19,6 +19,12 @@ signals.fuse(data, varsINPUT = NULL)
 \item{data}{A table whose rows are in time order.}
 
 \item{varsINPUT}{The names of 2 to 50 sensors. The default is every numeric column.}
+
+\item{repairs}{\code{"auto"} carries out the actions that \code{\link[=data.audit]{data.audit()}} proposes. \code{"none"} only
+converts text. Or give an audit of the same table, whose \code{action} you may have edited.}
+
+\item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
+that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 
 \item{object, x}{A result of \code{signals.fuse()}.}
 

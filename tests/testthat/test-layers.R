@@ -1,6 +1,7 @@
 # Lowest first. A file may call its own layer and those below, but no files may call in a circle.
 layers <- c(
-  base = "^(arg|bridge|cata|choquet|cond|ext|input|lists|memo|outp|owa|plots|print|prog|saved)",
+  base = "^(arg|bridge|cata|choquet|cond|ext|lists|memo|outp|owa|plots|print|prog|read|saved)",
+  audit = "^audit",
   procedures = "^(anomalies|clustering|equation|features|prepare|signals)",
   design = "^(design|formula)",
   outcome = "^outcome",
@@ -11,7 +12,7 @@ layers <- c(
   trust = "^trust",
   model = "^model[.]",
   services = "^(model-|report|settings)",
-  calls = "^(fit|modeling|selfx[.-])",
+  calls = "^(data-audit|fit|modeling|selfx[.-])",
   adapters = "^(adapter|step)"
 )
 
@@ -60,14 +61,14 @@ test_that("no file calls a layer above it, and none call in a circle", {
   expect_gt(nrow(calls), 300)
   expect_equal(upward(calls), character())
   expect_equal(in_circles(calls), character())
-  expect_false(any(layer_of(calls$from) == 2 & layer_of(calls$file) %in% 3:6))
+  expect_false(any(layer_of(calls$from) == 3 & layer_of(calls$file) %in% 4:7))
 })
 
 test_that("an upward call and a circle are noticed", {
-  files <- file.path(withr::local_tempdir(), c("input.R", "model.R"))
+  files <- file.path(withr::local_tempdir(), c("read.R", "model.R"))
   writeLines("low <- function() high()", files[1])
   writeLines("high <- function() low()", files[2])
-  expect_equal(upward(calls_between(files)), "input.R calls high")
+  expect_equal(upward(calls_between(files)), "read.R calls high")
   expect_length(in_circles(calls_between(files)), 2)
 })
 

@@ -6,6 +6,7 @@
 //! A folder uses only the layers below its own, which `tests/layers.rs` lists and checks.
 
 pub mod anomaly;
+pub mod audit;
 pub mod cluster;
 pub mod data;
 pub mod engines;
@@ -22,7 +23,6 @@ pub mod metrics;
 pub mod model;
 pub mod prepare;
 pub mod runtime;
-pub mod screen;
 pub mod search;
 pub mod seed;
 pub mod settings;

@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["engines"],
     &["learners"],
     &["model"],
-    &["screen"],
+    &["audit"],
     &["anomaly", "cluster", "features", "folds", "prepare", "signals"],
     &["trust"],
     &["export", "search", "settings"],

@@ -1,6 +1,6 @@
 use selfx_core::anomaly::detector::{Detector, SavedDetector, Settings, Stream};
 use selfx_core::anomaly::paper::{self, Filter};
-use selfx_core::data::record::Owned;
+use selfx_core::data::record::{Owned, positions};
 use selfx_core::error::Result;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::runtime::Control;
@@ -15,7 +15,7 @@ typed! {
         threshold: f64,
         orness: f64,
     }
-    pub struct Fit<'a> { stream: Stream<'a>, reference: Vec<usize>, trusted: bool, day: Option<f64>, settings: Settings, primed: bool }
+    pub struct Fit<'a> { stream: Stream<'a>, reference: Vec<usize>, robust: Vec<bool>, trusted: bool, day: Option<f64>, settings: Settings, primed: bool }
     pub struct Advance<'a> { core: SavedDetector<'a>, stream: Stream<'a>, settings: Settings, traced: bool, normal: bool, kept: bool }
     pub struct AddMode<'a> { core: SavedDetector<'a>, stream: Stream<'a>, rows: Vec<usize> }
     pub struct Describe<'a> { core: SavedDetector<'a>, signals: usize }
@@ -35,13 +35,21 @@ pub fn paper_anomalies(args: Paper, control: &Control) -> Result<Owned> {
 
 /// A `primed` detector has moved past the stream.
 pub fn fit_detector(args: Fit, control: &Control) -> Result<Owned> {
-    let (mut detector, glitches) =
-        Detector::fit(&args.stream, &args.reference, args.trusted, args.day, control)?;
+    let (mut detector, excursions) = Detector::fit(
+        &args.stream,
+        &args.reference,
+        &args.robust,
+        args.trusted,
+        args.day,
+        control,
+    )?;
     if args.primed {
         detector.advance(&args.stream, &args.settings, false, false, control)?;
         detector.forget_episodes();
     }
-    Ok(record!("core" => detector.into_record(), "glitches" => glitches))
+    let excursions: Vec<Owned> =
+        excursions.iter().map(|rows| record!("rows" => positions(rows))).collect();
+    Ok(record!("core" => detector.into_record(), "excursions" => excursions))
 }
 
 /// The verdicts on a stream and, if it is `kept`, the `core` of the detector after those rows.

@@ -59,6 +59,7 @@ fn kind(kind: &Kind) -> Owned {
         "known" => matches!(kind.rule, Rule::Known),
         "calendar" => matches!(kind.rule, Rule::Cycle { .. }),
         "flag" => matches!(kind.rule, Rule::Level),
+        "equals" => matches!(kind.rule, Rule::Equals),
         "gap" => matches!(kind.rule, Rule::Missing),
     )
 }

@@ -1,6 +1,7 @@
 //! What R can ask for. Each operation has a struct of arguments, calls the core and packs the answer.
 
 mod anomaly;
+mod audit;
 mod catalogue;
 mod cluster;
 mod design;
@@ -9,7 +10,6 @@ mod export;
 mod folds;
 mod model;
 mod prepare;
-mod screen;
 mod search;
 mod settings;
 mod signals;
@@ -37,7 +37,7 @@ macro_rules! operations {
 operations! {
     voting: owa vote learn_owa choquet worth;
     catalogue: catalogue;
-    screen: faults new_faults odd_rows lab_samples shutdown_rows spellings;
+    audit: audit ranges well_known rounding filled_rows spellings;
     folds: batches dependence;
     design: derive;
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks holdout choose assess;

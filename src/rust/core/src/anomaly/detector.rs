@@ -79,15 +79,17 @@ struct Place {
 }
 
 impl Detector {
-    /// The detector for the `reference` rows, and the number of glitches in each signal. `trusted`
-    /// is as in [`Watch::fit`], and `day` as in [`Cycle::fit`].
+    /// The detector for the `reference` rows, and for each signal the rows of its excursions. Those
+    /// are left out of the signals that are `robust`. `trusted` is as in [`Watch::fit`], and `day` as
+    /// in [`Cycle::fit`].
     pub fn fit(
         stream: &Stream,
         reference: &[usize],
+        robust: &[bool],
         trusted: bool,
         day: Option<f64>,
         control: &Control,
-    ) -> Result<(Detector, Vec<i32>)> {
+    ) -> Result<(Detector, Vec<Vec<usize>>)> {
         let p = stream.x.cols();
         let time = |row: usize| stream.clock.map_or(row as f64, |clock| clock[row]);
         let mut steps: Vec<f64> = reference
@@ -107,7 +109,7 @@ impl Detector {
         });
         let prepare = |j: usize| {
             let mut readings = rows.take(stream.x.col(j));
-            let glitches = blank_glitches(&mut readings) as i32;
+            let glitches = if robust[j] { blank_glitches(&mut readings) } else { Vec::new() };
             let angle = Angle::fit(&readings);
             let values: Vec<f64> = readings.iter().map(|&own| angle.straightened(own)).collect();
             let level =
@@ -127,7 +129,7 @@ impl Detector {
         };
         let ((readings, values), (mut glitches, (angles, cycles))): (
             (Vec<_>, Vec<_>),
-            (Vec<i32>, (_, _)),
+            (Vec<Vec<usize>>, (_, _)),
         ) = control.map(p, prepare)?.into_iter().unzip();
         let [readings, values] =
             [readings, values].map(|own| Matrix::from_columns(clock.len(), &own));
@@ -144,10 +146,10 @@ impl Detector {
                     .collect::<Vec<_>>(),
             );
             let mut rows = Rows { readings: own.table(&readings), values: own.table(&values) };
-            glitches
-                .iter_mut()
-                .zip(blank_excursions(&mut rows))
-                .for_each(|(sum, own)| *sum += own as i32);
+            for j in (0..p).filter(|&j| robust[j]) {
+                glitches[j]
+                    .extend(blank_excursions(&mut rows, j).into_iter().filter_map(|k| own.0[k]));
+            }
             Watch::fit(&rows, trusted, control)
         };
         let watches = (0..count).map(watch).collect::<Result<_>>()?;
@@ -158,7 +160,9 @@ impl Detector {
             since_flag: EPISODE_GAP + 1.0,
             ..Course::default()
         };
-        Ok((Detector { watches, angles, cycles, modes, course }, glitches))
+        let in_stream = |places: Vec<usize>| places.into_iter().filter_map(|k| rows.0[k]).collect();
+        let excursions = glitches.into_iter().map(in_stream).collect();
+        Ok((Detector { watches, angles, cycles, modes, course }, excursions))
     }
 
     /// The `rows` of the stream with their places. The clock and the mode move past them.

@@ -6,7 +6,6 @@ use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{all, median, quantile};
 use crate::math::usable::is_usable;
-use crate::screen::sentinels::suspects;
 
 /// A longer reference is learned from this many evenly spaced stretches of this many rows.
 const STRETCHES: usize = 25;
@@ -52,39 +51,26 @@ impl Stretches {
     }
 }
 
-/// Blanks what would blind a detector: sentinels, and a few values absurdly far from all others.
-/// Returns their number.
-pub fn blank_glitches(values: &mut [f64]) -> usize {
-    let mut rows: Vec<usize> = suspects(values)
-        .into_iter()
-        .filter(|own| own.certain || 20 * own.rows.len() < values.len())
-        .flat_map(|own| own.rows)
-        .collect();
+/// Blanks a few values that are absurdly far from all others, and returns their positions.
+pub fn blank_glitches(values: &mut [f64]) -> Vec<usize> {
     let mut bulk = known(values);
     let [low, q1, q3, high] = [0.005, 0.25, 0.75, 0.995].map(|share| quantile(&mut bulk, share));
-    if q1 < q3 {
-        rows.extend(
-            (0..values.len())
-                .filter(|&i| (low - values[i]).max(values[i] - high) > 10.0 * (high - low)),
-        );
-    }
-    rows.iter().filter(|&&row| !std::mem::replace(&mut values[row], f64::NAN).is_nan()).count()
+    let is_absurd = |&i: &usize| (low - values[i]).max(values[i] - high) > 10.0 * (high - low);
+    let found: Vec<usize> = (0..values.len()).filter(|i| q1 < q3 && is_absurd(i)).collect();
+    found.iter().for_each(|&i| values[i] = f64::NAN);
+    found
 }
 
-/// Blanks, in the `rows` of one mode, what lies so far from a signal's usual values that it would
-/// widen all limits: dropouts and transients. Returns their number in each signal.
-pub fn blank_excursions(rows: &mut Rows) -> Vec<usize> {
-    let signals = rows.readings.cols();
-    let blank = |j: usize| {
-        let readings = rows.readings.col(j);
-        let found = Bulk::of(readings).map_or(Vec::new(), |bulk| {
-            bulk.dropouts(readings).unwrap_or_else(|| bulk.transients(readings))
-        });
-        rows.readings.blank(&found, j);
-        rows.values.blank(&found, j);
-        found.len()
-    };
-    (0..signals).map(blank).collect()
+/// Blanks, in the `rows` of one mode, what lies so far from a `signal`'s usual values that it would
+/// widen all limits: dropouts and transients. Returns their positions.
+pub fn blank_excursions(rows: &mut Rows, signal: usize) -> Vec<usize> {
+    let readings = rows.readings.col(signal);
+    let found = Bulk::of(readings).map_or(Vec::new(), |bulk| {
+        bulk.dropouts(readings).unwrap_or_else(|| bulk.transients(readings))
+    });
+    rows.readings.blank(&found, signal);
+    rows.values.blank(&found, signal);
+    found
 }
 
 /// Where seven in ten of a signal's readings lie.

@@ -1,13 +1,10 @@
 //! From the user's columns to the values of a formula's terms. R translates each term into steps
 //! on numbers, in which a label is its number, 0 if it is unseen, and a missing value is NaN.
 
+use crate::audit::codes;
 use crate::data::typed::Index;
 use crate::graph::{Attribute, Constant, Graph, Tensor, Type};
-use crate::math::matrix::Matrix;
-use crate::screen::sentinels::{BLUR, HUGE, NINES, OTHERS};
-use crate::screen::slips::FACTORS;
 use crate::typed;
-use std::f64::consts::LN_10;
 
 typed! {
     pub struct Column<'a> {
@@ -15,9 +12,9 @@ typed! {
         /// For labels: each known spelling, and its number.
         pub spellings: Option<&'a [String]>,
         pub numbers: Option<&'a [f64]>,
-        /// For numbers that were screened, as in [`crate::screen::known::faults`].
+        /// For numbers: those that mean no reading, and the interval of [`codes::plausible`].
         pub codes: Option<&'a [f64]>,
-        pub span: Option<&'a [f64]>,
+        pub plausible: Option<&'a [f64]>,
     }
 
     /// It takes earlier steps, which start with one for each column.
@@ -52,55 +49,28 @@ fn read<'g>(graph: &'g Graph, column: &Column) -> Tensor<'g> {
     found.below(0.0).pick(f64::NAN, found)
 }
 
-fn is_code<'g>(x: Tensor<'g>) -> Tensor<'g> {
-    let size = x.abs();
-    let power = (size * 0.0 + 10.0).with("Pow", (size.log() / LN_10).apply("Ceil"));
-    let near = |code: Tensor<'g>| (size - code).abs().at_most(code * BLUR);
-    let nines = NINES.iter().map(|&less| near(power - less)).reduce(|a, b| a | b).expect("nines");
-    let nines = nines & size.exceeds(90.0) & !size.equals(power);
-    OTHERS.iter().fold(nines, |any, &code| any | (size - code).abs().at_most(BLUR * code))
-}
-
-/// Which cells of `x` are sentinels or slips.
-fn faults<'g>(x: Tensor<'g>, columns: &[&Column]) -> Tensor<'g> {
-    let spans =
-        Matrix::from_fn(columns.len(), 4, |j, k| columns[j].span.map_or(0.0, |span| span[k]));
-    let [lo, hi, continuous, slipped] = [0, 1, 2, 3].map(|k| spans.col(k));
-    let each = |value: &dyn Fn(usize) -> f64| (0..columns.len()).map(value).collect::<Vec<_>>();
-    let flag = |test: &dyn Fn(usize) -> bool| {
-        x.graph.constant(Type::Flag, &[columns.len()], &each(&|j| f64::from(test(j))))
+/// Which cells of `x` hold a code of their column, or a well-known one where that is implausible.
+fn coded_cells<'g>(x: Tensor<'g>, columns: &[&Column]) -> Tensor<'g> {
+    let each = |part: fn(&Column, usize) -> Option<f64>, k: usize| {
+        columns.iter().map(|own| part(own, k).unwrap_or(f64::NAN)).collect::<Vec<_>>()
     };
-    let gap = (-x + lo).max(x - hi) / each(&|j| hi[j] - lo[j]);
-
-    let far = gap.exceeds(each(&|j| if continuous[j] == 1.0 { 1.0 } else { 10.0 }));
-    let huge = x.abs().at_least(HUGE);
-    let negative = x.below(-900.0) & (far | flag(&|j| lo[j] >= 0.0));
-    let positive = x.exceeds(1000.0) & far & flag(&|j| lo[j] < hi[j]);
-    let certain = (huge & flag(&|j| lo[j].abs().max(hi[j].abs()) < 1e-10 * HUGE))
-        | (!huge & is_code(x) & (negative | positive));
-    let code = |k: usize| {
-        each(&|j| columns[j].codes.and_then(|own| own.get(k)).copied().unwrap_or(f64::NAN))
-    };
-    let most = columns.iter().map(|own| own.codes.map_or(0, <[f64]>::len)).max().unwrap_or(0);
-    let sentinel = (0..most).fold(certain, |any, k| any | x.equals(code(k)));
-
-    let narrow = flag(&|j| lo[j] * hi[j] > 0.0 && (0.1..10.0).contains(&(hi[j] / lo[j])));
-    let shrunk = narrow & (x / lo).below(0.3) & (x / hi).below(0.3);
-    let known = flag(&|j| slipped[j] == 1.0);
-    let far = (known & (gap.exceeds(1.0) | shrunk)) | (narrow & gap.exceeds(10.0));
-    let fits = FACTORS.iter().map(|&factor| (x * factor).at_least(lo) & (x * factor).at_most(hi));
-    let slip = far & flag(&|j| continuous[j] == 1.0) & fits.reduce(|a, b| a | b).expect("factors");
-    x.abs().at_most(f64::MAX) & gap.exceeds(0.0) & (sentinel | slip)
+    let [least, most] = [0, 1].map(|k| each(|own, k| own.plausible?.get(k).copied(), k));
+    let is_implausible = codes::export(x) & (x.below(least) | x.exceeds(most));
+    let count = columns.iter().map(|own| own.codes.map_or(0, <[f64]>::len)).max().unwrap_or(0);
+    (0..count)
+        .fold(is_implausible, |any, k| any | x.equals(each(|own, k| own.codes?.get(k).copied(), k)))
 }
 
 /// The value of each column, and then of each of the `steps`.
 pub fn run<'g>(graph: &'g Graph, columns: &[Column], steps: &[Step]) -> Vec<Tensor<'g>> {
     let mut values: Vec<Tensor> = columns.iter().map(|own| read(graph, own)).collect();
-    let screened: Vec<usize> = (0..columns.len()).filter(|&j| columns[j].span.is_some()).collect();
+    let screened: Vec<usize> = (0..columns.len())
+        .filter(|&j| columns[j].plausible.or(columns[j].codes).is_some())
+        .collect();
     if !screened.is_empty() {
         let x = Tensor::join(&screened.iter().map(|&j| values[j]).collect::<Vec<_>>());
-        let sound =
-            faults(x, &screened.iter().map(|&j| &columns[j]).collect::<Vec<_>>()).pick(f64::NAN, x);
+        let sound = coded_cells(x, &screened.iter().map(|&j| &columns[j]).collect::<Vec<_>>())
+            .pick(f64::NAN, x);
         screened.iter().enumerate().for_each(|(k, &j)| values[j] = sound.column(k));
     }
     for Step { operator, takes, numbers } in steps {

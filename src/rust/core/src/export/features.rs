@@ -119,6 +119,7 @@ impl<'g> Timeline<'g> {
                     values.at_least(1.0).pick(values.equals(*size).number(), defaults)
                 }
                 Rule::Missing => (!values.is_usable()).number(),
+                Rule::Equals => values.equals(*size).number(),
                 Rule::Window(_) => {
                     ready = ready & self.depth.at_least(size - 1.0);
                     self.window(kind.id, values, *size as usize)

@@ -60,6 +60,7 @@ impl Series<'_> {
                     feature.default
                 })),
                 Rule::Missing => Some(f64::from(!is_usable(values[row]))),
+                Rule::Equals => Some(f64::from(values[row] == feature.size)),
                 Rule::Window(statistic) => (size <= behind + 1).then(|| {
                     window.clear();
                     window.extend(values[row + 1 - size..=row].iter().filter(|v| is_usable(**v)));

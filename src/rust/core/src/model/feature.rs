@@ -35,6 +35,8 @@ pub enum Rule {
     Level,
     /// 1 where the input is missing.
     Missing,
+    /// 1 where the input has the value `size`, which may be a code or a real level.
+    Equals,
     /// A statistic of `size` rows, up to the present one.
     Window(fn(&[f64]) -> f64),
     /// The latest value that is known after the delay (size 1), the one before it, and so on.
@@ -68,6 +70,7 @@ pub const KINDS: &[Kind] = &[
     kind("code", Rule::Code, None, true),
     kind("level", Rule::Level, None, false),
     kind("missing", Rule::Missing, None, false),
+    kind("equals", Rule::Equals, None, false),
     kind("lag", Rule::Value, Some(Group::Lags), true),
     kind("known", Rule::Known, Some(Group::Known), true),
     kind("mean", Rule::Window(mean), Some(Group::Means), true),
@@ -122,7 +125,7 @@ impl Features {
         let table: Table = crate::data::typed::Field::read(record, name)?;
         let lengths = [table.input.len(), table.kind.len(), table.size.len(), table.default.len()];
         intact(
-            lengths == [table.name.len(); 4] && table.size.iter().all(|size| *size >= 0.0),
+            lengths == [table.name.len(); 4] && table.size.iter().all(|size| size.is_finite()),
             name,
         )?;
         let feature = |k: usize| {

@@ -10,7 +10,6 @@ use crate::math::matrix::Matrix;
 use crate::math::stats::{median, order};
 use crate::math::usable::is_usable;
 use crate::runtime::Control;
-use crate::screen::sentinels::Rest;
 
 /// The rows that offsets and variances remember.
 const MEMORY: [f64; 2] = [300.0, 100.0];
@@ -63,9 +62,7 @@ impl Pair {
 impl Sensor {
     /// Takes a reading, and returns whether it is live.
     fn takes(&mut self, value: f64) -> bool {
-        let room = 1.0 + self.last.abs() / 2.0;
-        let near = Rest { lo: self.last - room, hi: self.last + room, continuous: true };
-        if !is_usable(value) || (near.gap(value) > 0.0 && near.rules_out(value)) {
+        if !is_usable(value) {
             return false;
         }
         self.repeats = if value == self.last && self.rows > 0.0 { self.repeats + 1.0 } else { 0.0 };

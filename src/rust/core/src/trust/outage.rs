@@ -38,6 +38,7 @@ fn blanked(feature: &Feature) -> Option<f64> {
     match feature.kind.rule {
         Rule::Level => Some(f64::from(feature.default)),
         Rule::Missing => Some(1.0),
+        Rule::Equals => Some(0.0),
         Rule::Value | Rule::Code | Rule::Window(_) => Some(f64::NAN),
         Rule::Known | Rule::Cycle { .. } => None,
     }

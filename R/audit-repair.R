@@ -1,0 +1,51 @@
+# Carries out the actions of an audit, and stores in the readers what new rows are to get too.
+
+# A flag is for a few values. More of them are no level of their own.
+most_flagged_values <- 10
+
+# The reading (see audit.R) with its columns repaired. It gains the `dropped` rows and columns, and
+# for each column the values that get `flags`.
+carry_out <- function(read) {
+  audit <- read$audit
+  values_at <- function(k) unique(read$columns[[audit$column[k]]][audit$rows[[k]]])
+  for (k in which(audit$action == "flag")) {
+    name <- audit$column[k]
+    values <- if (identical(read$readers[[name]]$kind, "number")) stats::na.omit(values_at(k))
+    if (!length(values) %in% seq_len(most_flagged_values)) abort_flag(audit[k, ])
+    read$flags[[name]] <- c(read$flags[[name]], values)
+  }
+  for (k in which(audit$action == "missing" & audit$kind == "sentinel" & !is.na(audit$column))) {
+    read$readers[[audit$column[k]]]$codes <- c(read$readers[[audit$column[k]]]$codes, values_at(k))
+  }
+  is_gone <- audit$action %in% c("missing", "drop")
+  of_column <- lengths(audit$rows) == 0
+  of_rows <- !of_column & (is.na(audit$column) | audit$action == "drop")
+  read$dropped <- list(
+    rows = sort(unique(unlist(audit$rows[is_gone & of_rows]))),
+    columns = unique(stats::na.omit(audit$column[is_gone & of_column]))
+  )
+  for (k in which(is_gone & !of_column & !of_rows)) {
+    read$columns[[audit$column[k]]] <- without_rows(read$columns[[audit$column[k]]], audit$rows[[k]])
+  }
+  single <- vapply(read$columns, is_single_column, TRUE)
+  read$columns[single] <- lapply(read$columns[single], without_rows, read$dropped$rows)
+  read
+}
+
+# The repaired reading, whose readers of numbers know their `range` and whether they had `gaps`.
+# Unless nothing is repaired, they also know where a well-known code is `plausible`.
+with_ranges <- function(read, repairs, threads) {
+  numeric <- which(pluck(read$readers, "kind", "") == "number")
+  columns <- lapply(unname(read$columns[numeric]), function(values) list(values = values))
+  found <- rust("ranges", list(columns = columns), threads)$columns
+  read$readers[numeric] <- Map(read$readers[numeric], found, columns, f = function(reader, own, column) {
+    c(reader, own[c("range", if (repairs$mode != "none") "plausible")], gaps = anyNA(column$values))
+  })
+  read
+}
+
+# The `audit` with the action `to` in place of those in `from`, in the findings of these `kinds`.
+with_action <- function(audit, from, to, kinds = audit$kind) {
+  audit$action[audit$action %in% from & audit$kind %in% kinds] <- to
+  audit
+}

@@ -1,0 +1,89 @@
+# How an audit prints, and where in the table its findings lie.
+
+#' @export
+print.selfx_audit <- function(x, ...) {
+  if (!all(names(bind_findings()) %in% names(x))) {
+    return(NextMethod())
+  }
+  if (nrow(x) == 0) say("The audit found nothing.")
+  most <- 30
+  for (k in utils::head(seq_len(nrow(x)), most)) {
+    rows <- x$rows[[k]]
+    places <- c(
+      if (length(rows) > 4) paste0(count_of(length(rows), "row"), " from row ", format_count(rows[1])),
+      if (length(rows) %in% 1:4) name_rows(rows),
+      if (!is.na(x$column[k])) quote_names(clip_text(x$column[k], 40)), x$table[k]
+    )
+    label <- format(rownames(x))[k]
+    writeLines(paste0(label, " ", x$kind[k], " in ", paste(places, collapse = " of "), " -> ", x$action[k]))
+    writeLines(strwrap(x$reason[k], prefix = strrep(" ", nchar(label) + 3), width = getOption("width") - 6))
+  }
+  if (nrow(x) > most) say("... and ", count_of(nrow(x) - most, "more finding"), ".")
+  invisible(x)
+}
+
+#' @rdname data.audit
+#' @param x,object An audit.
+#' @param ... Not used.
+#' @export
+tidy.selfx_audit <- function(x, ...) {
+  check_no_dots(...)
+  rows <- lapply(x$rows, function(own) if (length(own) > 0) own else NA_integer_)
+  finding <- rep(seq_len(nrow(x)), lengths(rows))
+  data.frame(
+    finding, kind = x$kind[finding], column = x$column[finding], row = as.integer(unlist(rows)),
+    action = x$action[finding]
+  )
+}
+
+# An audit as a table of text, for a report.
+audit_table <- function(audit) {
+  rows <- vapply(audit$rows, function(own) if (length(own) > 0) enumerate(format_count(own), 4) else "all", "")
+  data.frame(kind = audit$kind, column = audit$column, rows, audit[c("action", "reason")])
+}
+
+#' @rdname data.audit
+#' @export
+plot.selfx_audit <- function(x, ...) {
+  draw(x, ...)
+}
+
+action_colours <- c(
+  keep = "#8A929A", convert = "#A6CEE3", flag = "#E69F00", missing = "#D1495B", drop = "#5E3C99"
+)
+
+#' @export
+autoplot.selfx_audit <- function(object, ...) {
+  check_no_dots(...)
+  count <- max(attr(object, "table")$rows, unlist(object$rows), 1)
+  labs <- ggplot2::labs(x = "Row", y = NULL, title = "Where the findings lie")
+  if (nrow(object) == 0) {
+    return(ggplot2::ggplot() + labs + ggplot2::labs(subtitle = "The audit found nothing.") + plot_theme())
+  }
+  most <- 60
+  columns <- unique(object$column)
+  labels <- replace(short_labels(columns, 24), is.na(columns), "(whole rows)")
+  lines <- paste0(labels[match(object$column, columns)], ": ", object$kind)
+  lines <- factor(lines, rev(unique(lines[order(match(object$column, columns))])))
+  shown <- which(as.integer(lines) > nlevels(lines) - most)
+  marks <- do.call(rbind, lapply(shown, function(k) {
+    data.frame(line = lines[k], action = object$action[k], row_stretches(object$rows[[k]], count))
+  }))
+  ggplot2::ggplot(marks, ggplot2::aes(.data$middle, .data$line, fill = .data$action)) +
+    ggplot2::geom_tile(ggplot2::aes(width = .data$width), height = 0.7) +
+    ggplot2::scale_fill_manual("Action", values = action_colours, limits = intersect(audit_actions, marks$action)) +
+    ggplot2::scale_x_continuous(labels = format_count) +
+    ggplot2::expand_limits(x = c(0, count)) +
+    labs +
+    ggplot2::labs(caption = if (nlevels(lines) > most) paste(most, "of", nlevels(lines), "findings")) +
+    plot_theme(nlevels(droplevels(marks$line)))
+}
+
+# The stretches that the `rows` cover among `count`, each wide enough to be seen.
+row_stretches <- function(rows, count) {
+  width <- max(1, count / 400)
+  cells <- if (length(rows) > 0) sort(unique(ceiling(rows / width))) else seq_len(ceiling(count / width))
+  first <- cells[c(TRUE, diff(cells) > 1)]
+  last <- cells[c(diff(cells) > 1, TRUE)]
+  data.frame(middle = 0.5 + width * (first + last - 1) / 2, width = width * (last - first + 1))
+}

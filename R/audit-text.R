@@ -1,0 +1,126 @@
+# Learns how to read each column of a training table, and finds what its text holds.
+
+# What a target's labels say where no class is known.
+not_available <- c("N/A", "n/a", "#N/A")
+
+# A reading of the `columns`, as audit.R describes it.
+learn_columns <- function(columns, repairs, roles, kinds) {
+  check_memory(3 * sum(lengths(columns)))
+  names <- names(columns)
+  na <- Map(declared_values, columns, names, list(repairs))
+  plain <- Map(function(x, na) if (is_text(x)) without_declared(x, na) else x, columns, na)
+  kinds <- Map(kind_to_read, plain, names, c(kinds, character())[names], list(repairs))
+  mark <- shared_mark(plain[kinds == "numeric text"])
+  learn <- function(x, name, kind, na) {
+    read <- learn_column(x, name, kind, mark, repairs, roles)
+    rows <- sort(union(declared_rows(columns[[name]], na), declared_rows(read$values, na)))
+    read$values <- without_rows(read$values, rows)
+    read$reader$na <- c(na, read$reader$na)
+    declared <- if (length(rows) > 0) new_finding("declared", name, rows, "missing", values = na)
+    replace(read, "findings", list(c(read$findings, list(declared))))
+  }
+  read <- Map(learn, plain, names, kinds, na)
+  part <- function(name) lapply(read, `[[`, name)
+  findings <- bind_findings(unlist(part("findings"), recursive = FALSE))
+  list(columns = part("values"), readers = part("reader"), audit = findings)
+}
+
+# Those of the argument `na`, and those that it had when a given audit was made.
+declared_values <- function(x, name, repairs) {
+  given <- given_findings(repairs, "declared", name)
+  earlier <- if (any(given$action == "missing")) unique(as.vector(x[unlist(given$rows)]))
+  unique(c(na_values(repairs$na, name), earlier))
+}
+
+# The user's choice comes first, then what the caller has `settled`, and then the column itself.
+kind_to_read <- function(x, name, settled, repairs) {
+  chosen <- given_findings(repairs, "numbers", name)$action[1]
+  if (is_text(x) && isTRUE(chosen %in% c("convert", "keep"))) {
+    if (chosen == "convert") "numeric text" else "category"
+  } else if (isTRUE(!is.na(settled))) {
+    unname(settled)
+  } else {
+    # The digits of an id are no number, and may begin with a zero.
+    if (is_text(x) && is_single_column(x) && named_as_id(name) == 2) "category" else column_kind(x)
+  }
+}
+
+# The column's `values`, its `reader`, and the `findings` in its text.
+learn_column <- function(x, name, kind, mark, repairs, roles) {
+  computed <- name %in% roles$computed
+  if (kind == "numeric text") {
+    tryCatch(learn_number_text(x, name, mark), selfx_error_text = function(cause) {
+      if (!roles$lenient) stop(cause)
+      finding <- new_finding("unreadable", name, action = "keep", text = conditionMessage(cause))
+      list(values = x, reader = list(kind = "category"), findings = list(finding))
+    })
+  } else if (kind == "time" || (computed && is_time_text(x))) {
+    dates <- inherits(x, "Date")
+    spelling <- if (is_text(x)) spelling_of(tidy_text(x[!is_blank(x)][1]))
+    reader <- list(kind = "time", dates = dates, zone = if (!dates) zone_of(x), spelling = spelling)
+    list(values = read_stamps(x, name, reader), reader = reader)
+  } else if (kind == "empty" || (kind == "number" && (computed || !is_coded(x)))) {
+    list(values = column_numbers(x, name), reader = list(kind = "number", measure = measure_of(x)))
+  } else if (kind == "other") {
+    list(values = x, reader = list(kind = "category"))
+  } else {
+    learn_labels(x, name, computed, name %in% roles$targets, repairs)
+  }
+}
+
+learn_number_text <- function(x, name, mark) {
+  read <- read_number_text(x, name, mark)
+  cells <- function(evidence, rows, action) {
+    if (length(rows) > 0) new_finding(evidence, name, rows, action, text = unique(tidy_text(x[rows])))
+  }
+  is_status <- matches(status_text, tidy_text(x[read$unread]))
+  measure <- if (!is.null(read$unit)) list(unit = read$unit)
+  list(
+    values = read$values, reader = list(kind = "number", mark = read$mark, measure = measure),
+    findings = list(
+      new_finding("numbers", name, action = "convert", mark = read$mark, unit = read$unit),
+      cells("limit", read$limits, "convert"), cells("status", read$unread[is_status], "missing"),
+      cells("text", read$unread[!is_status], "missing")
+    )
+  )
+}
+
+learn_labels <- function(x, name, computed, is_target, repairs) {
+  chosen <- function(kind, default) c(given_findings(repairs, kind, name)$action, default)[1]
+  reader <- list(kind = "category", coding = if (is_coded(x)) attr(x, "labels"))
+  if (is_target && chosen("status", "missing") != "keep") reader$na <- not_available
+  unknown <- declared_rows(x, reader$na)
+  labels <- as_labels(read_labels(x, reader))
+  spelled <- match_levels(labels, levels <- learn_levels(labels))
+  rare <- which(labels != levels[spelled])
+  # A factor's levels were declared, so they stay apart.
+  action <- chosen("spelling", if (is.factor(x)) "keep" else "convert")
+  findings <- list(
+    if (length(unknown) > 0) new_finding("status", name, unknown, "missing", text = "N/A"),
+    if (length(rare) > 0) {
+      new_finding("spelling", name, rare, action, text = c(labels[rare[1]], levels[spelled[rare[1]]]))
+    },
+    if (is.factor(x) && length(levels) > few_values && all(looks_numeric(levels))) {
+      new_finding("numbers:factor", name, action = "keep")
+    }
+  )
+  if (action == "convert" && length(rare) > 0) {
+    x[rare] <- x[match(levels[spelled[rare]], labels)]
+    labels[rare] <- levels[spelled[rare]]
+  }
+  # A factor's own first level, unless the alphabet has it first too.
+  if (is.factor(x) && is.unsorted(levels(x))) reader$first <- as_labels(levels(droplevels(x)))[1]
+  if (is.ordered(x)) reader$order <- unique(as_labels(levels(x)))
+  # A call gets labels in their training spelling, and a factor with its training levels.
+  if (computed && length(levels) %in% 1:1000) reader$levels <- distinct_labels(labels)
+  if (computed && is.factor(x)) {
+    reader$factor <- list(levels = unique(as_labels(levels(x))), ordered = is.ordered(x))
+  }
+  list(values = read_labels(x, reader), reader = reader, findings = findings)
+}
+
+# Numbers from haven that all have a label, and so stand for a category.
+is_coded <- function(x) {
+  values <- if (inherits(x, "haven_labelled")) stats::na.omit(unique(without_value_labels(x)))
+  length(values) > 2 && all(values %in% attr(x, "labels"))
+}

@@ -1,0 +1,262 @@
+# What users read of findings.
+
+# For each kind: what it is called, and what it means in words that quote nothing.
+finding_kinds <- rbind(
+  numbers = c("numbers stored as text", "The cells hold numbers as text."),
+  limit = c("detection limits", "A cell gives a limit, which is taken for its value."),
+  status = c("status text", "The text says that there is no reading."),
+  text = c("stray text", "The text is no number, although the column holds numbers."),
+  spelling = c("rare spellings", "A rare label differs from a common one only in case or spacing."),
+  declared = c("the values of `na`", "The values were declared to mean no reading."),
+  unreadable = c("text that cannot be read", "The numbers can be read in more than one way."),
+  timestamps = c("timestamps", "It holds times, which new rows will lie beyond. See `time`."),
+  unusable = c("values of another type", "It holds neither one number nor one label in each row."),
+  identifier = c("identifiers", "It only names the rows."),
+  total = c("totals", "The values are sums or other statistics of the other rows."),
+  sentinel = c("sentinels", "One value lies apart from all others, like a code for no reading."),
+  rounding = c("rounding errors", "It is constant but for the rounding of arithmetic."),
+  thousands = c("doubtful points", "Its decimal points seem to be thousands marks."),
+  copy = c("copies of the target", "It is the target itself, but for its unit and rounding."),
+  held = c("held values", "The value is held after each sample, while the inputs move."),
+  backfilled = c("held values", "The value is held before each sample, while the inputs move."),
+  interpolated = c("interpolated values", "The value runs straight between samples."),
+  idle = c("idle rows", "The plant, or a part of it, stood still."),
+  slip = c("slipped decimal points", "A value is a power of ten from what its row implies."),
+  far = c("far values", "The values lie far beyond the column's others."),
+  excursion = c("excursions", "The values lie so far out that they would widen the limits.")
+)
+colnames(finding_kinds) <- c("noun", "meaning")
+
+# The kinds that are found while text is converted.
+text_kinds <- c("numbers", "limit", "status", "text", "spelling", "declared")
+
+# Users may add findings of their own kinds.
+kind_words <- function(kinds, part) {
+  others <- c(noun = "other findings", meaning = "The finding is the user's own.")
+  c(finding_kinds[, part], others[[part]])[match(kinds, rownames(finding_kinds), nrow(finding_kinds) + 1)]
+}
+
+exact_number <- function(x) {
+  format_number(x, 10)
+}
+
+from_to <- function(ends) {
+  paste("from", format_number(ends[1], 4), "to", format_number(ends[2], 4))
+}
+
+some_texts <- function(text) {
+  enumerate(quote_text(clip_text(text, 40)), most = 4)
+}
+
+sentinel_reason <- function(evidence) {
+  function(values, ...) {
+    paste0(exact_number(values[1]), " ", evidence, ", and the others run ", from_to(values[2:3]), ".")
+  }
+}
+
+filling_reason <- function(filling) {
+  function(values, ...) {
+    paste0(
+      "The value ", filling, " ", count_of(values[1], "sample"), ", about one in ",
+      count_of(round(values[2]), "row"), ", while the inputs move without it."
+    )
+  }
+}
+
+# For each kind of evidence, the function that words it.
+finding_reasons <- c(
+  list(
+    numbers = function(mark, unit) {
+      features <- c(
+        if (isTRUE(mark %in% c(",", "either"))) "decimal commas",
+        if (!is.null(unit)) paste("the unit", quote_text(unit))
+      )
+      paste0("The cells hold numbers as text", paste0(", with ", enumerate(features))[length(features) > 0], ".")
+    },
+    `numbers:factor` = function() "The levels are numbers, but a factor is taken to hold labels.",
+    limit = function(text) paste0("The limit itself is the value of ", some_texts(text), "."),
+    status = function(text) paste0("No reading is meant by ", some_texts(text), "."),
+    text = function(text) paste0("The column holds numbers, and here has ", some_texts(text), "."),
+    spelling = function(text) {
+      paste0("The rare ", some_texts(text[1]), " differs only in spelling from ", some_texts(text[2]), ".")
+    },
+    declared = function(values) {
+      shown <- if (is.character(values)) some_texts(values) else enumerate(exact_number(values), 4)
+      paste0("No reading is meant by ", shown, ", as `na` says.")
+    },
+    unreadable = function(text) text,
+    `identifier:labels` = function(values, ...) {
+      paste0(
+        "It has ", count_of(values[1], "different label"), " in ", count_of(values[2], "row"),
+        ", so it only names them, unless they are numbers or times in a spelling that is not read."
+      )
+    },
+    `identifier:named` = function(values, ...) {
+      paste0("It is named like an id, and holds different whole numbers ", from_to(values), ".")
+    },
+    `identifier:sorted` = function(...) "It counts the rows of a table that is sorted by the target.",
+    `sentinel:known` = sentinel_reason("is a well-known code for no reading"),
+    `sentinel:negative` = sentinel_reason("repeats below zero in a positive column"),
+    `sentinel:shared` = sentinel_reason("is a code for no reading in other columns"),
+    `sentinel:unexplained` = sentinel_reason("repeats far below zero in rows that are otherwise usual"),
+    `sentinel:doubtful` = sentinel_reason("repeats, as a code for no reading or as a real level"),
+    rounding = function(values, ...) {
+      paste0("It is ", format_number(values, 7), " in every row, but for the rounding of arithmetic.")
+    },
+    thousands = function(values, ...) {
+      paste0("It holds ", values[1], " beside ", values[2], ", whose point seems to be a thousands mark.")
+    },
+    `copy:exact` = function(...) finding_kinds["copy", "meaning"],
+    `copy:twin` = function(...) "It has the target's own values, to within 1% of their spread.",
+    held = filling_reason("is held after each of"),
+    backfilled = filling_reason("is held before each of"),
+    interpolated = filling_reason("runs straight between"),
+    idle = function(values, name) {
+      paste0(
+        quote_names(name), " is near zero, and ", count_of(values, "other column"),
+        if (values == 1) " leaves its" else " leave their", " running range."
+      )
+    },
+    slip = function(values, ...) {
+      paste0(
+        format_number(values[1], 6), " is a power of ten from the ", format_number(values[2]),
+        " that the rest of its row implies."
+      )
+    },
+    far = function(values, ...) {
+      paste0(
+        format_number(values[1], 6), " lies far beyond the others, which run ", from_to(values[2:3]),
+        ", and nothing else in its row is unusual."
+      )
+    }
+  ),
+  lapply(finding_kinds[c("timestamps", "unusable", "total", "excursion"), "meaning"], function(text) {
+    function(...) text
+  })
+)
+
+# "row 61", or "rows 60, 61 and 62".
+name_rows <- function(rows, most = 6) {
+  paste(if (length(rows) == 1) "row" else "rows", enumerate(format_count(rows), most))
+}
+
+# Where some `findings` of one kind lie.
+describe_places <- function(findings) {
+  counts <- lengths(findings$rows)
+  if (anyNA(findings$column)) {
+    rows <- sort(unlist(findings$rows))
+    if (length(rows) > 6) count_of(length(rows), "row") else name_rows(rows)
+  } else if (any(counts == 0)) {
+    quote_names(unique(findings$column), most = 6)
+  } else {
+    counts_by_name(rowsum(counts, findings$column, reorder = FALSE)[, 1], most = 5)
+  }
+}
+
+# A few sentences on what an audit's actions did, one for each kind and action.
+describe_audit <- function(audit) {
+  audit <- audit[!audit$action %in% c("keep", "warn") | audit$kind == "idle", ]
+  keys <- paste(audit$kind, audit$action)
+  vapply(split(audit, factor(keys, unique(keys))), USE.NAMES = FALSE, FUN.VALUE = "", function(own) {
+    noun <- kind_words(own$kind[1], "noun")
+    places <- describe_places(own)
+    found <- paste(noun, "in", places)
+    done <- switch(own$action[1],
+      keep = paste("Kept", count_of(length(unlist(own$rows)), "idle row")),
+      convert = paste("Converted", found),
+      flag = paste("Flagged a doubtful value in", places, "for the learners"),
+      missing = paste("Took", found, "for missing values"),
+      drop = paste("Left out", if (all(lengths(own$rows) == 0)) places else found)
+    )
+    reason <- if (own$kind[1] == "text") kind_words("text", "meaning") else own$reason[1]
+    example <- if (length(unique(own$column)) > 1) paste0("Take ", quote_names(own$column[1]), ": ")
+    paste0(done, ". ", example, reason)
+  })
+}
+
+# One message for what was done, and one warning for what stays in doubt. `where` is the code that
+# gets the audit from the result, and `columns` have the values that the findings are about.
+tell_findings <- function(audit, where = NULL, columns = NULL, can_repair = TRUE) {
+  done <- describe_audit(audit)
+  if (length(done) > 0) {
+    pointer <- if (can_repair) paste0("See ", where, " for every finding, and ?data.audit to undo one.")
+    text <- paste0(c(done, pointer), "\n", collapse = "")
+    message(structure(list(message = text), class = c("selfx_finding", "message", "condition")))
+  }
+  doubts <- which(audit$action == "warn")
+  if (length(doubts) > 0) {
+    lines <- vapply(utils::head(doubts, 3), FUN.VALUE = "", function(k) {
+      paste(c(describe_doubt(audit[k, ]), if (can_repair) remedy_for(audit, k, where, columns)), collapse = " ")
+    })
+    last <- c(
+      if (length(doubts) > 3) paste0("There is more in ", describe_places(audit[doubts[-(1:3)], ]), "."),
+      if (can_repair) paste0("See ", where, ".") else "data.audit() lists such faults, and data.repair() or selfx() mends them."
+    )
+    warning(warningCondition(
+      paste(c("The result may be wrong.", lines, paste(last, collapse = " ")), collapse = "\n"),
+      class = c("selfx_warning_faults", "selfx_finding", "selfx_warning")
+    ))
+  }
+}
+
+describe_doubt <- function(finding) {
+  rows <- finding$rows[[1]]
+  places <- c(
+    if (length(rows) > 0) name_rows(rows), if (!is.na(finding$column)) quote_names(finding$column)
+  )
+  paste0(
+    "Kept what may be ", kind_words(finding$kind, "noun"), " in ", paste(places, collapse = " of "),
+    ". ", finding$reason
+  )
+}
+
+# The one line that would repair the finding `k`.
+remedy_for <- function(audit, k, where, columns) {
+  name <- audit$column[k]
+  values <- if (audit$kind[k] %in% c("sentinel", "far")) unique(columns[[name]][audit$rows[[k]]])
+  if (audit$kind[k] == "thousands") {
+    "If so, read the file again with read.csv2(), or remove those marks."
+  } else if (audit$kind[k] == "copy") {
+    paste0("If new rows will not have it, leave it out with `. - ", deparse(as.name(name), backtick = TRUE), "`.")
+  } else if (length(values) %in% 1:6) {
+    code <- deparse1(stats::setNames(list(values), name), control = c("niceNames", "digits17"))
+    paste0("If they are no readings, pass `na = ", code, "`.")
+  } else {
+    action <- if (is.na(name)) "drop" else "missing"
+    paste0("If they are no readings, pass `repairs = within(", where, ", action[", k, "] <- \"", action, "\")`.")
+  }
+}
+
+# The audit that a saved object keeps. It quotes no stray text, and nothing of a column that is not
+# `used`.
+discreet_audit <- function(audit, used) {
+  is_private <- audit$kind %in% c("text", "unreadable") | !audit$column %in% c(used, NA)
+  audit$reason[is_private] <- kind_words(audit$kind[is_private], "meaning")
+  audit
+}
+
+abort_repairs <- function(repairs) {
+  abort_argument("repairs", "\"auto\", \"none\" or a result of data.audit()", repairs)
+}
+
+abort_other_table <- function(changed = NULL) {
+  abort_selfx(
+    "audit", "`repairs` is the audit of another table, so its row numbers would spoil this one",
+    if (length(changed) > 0) paste0(": ", quote_names(changed), " has other values"),
+    ". Call data.audit() on this table, as it is now."
+  )
+}
+
+abort_flag <- function(finding) {
+  abort_selfx(
+    "audit", "`repairs` flags the finding ", quote_text(finding$kind), ", but only a few values ",
+    "of a numeric input can get a flag. Choose \"keep\", \"missing\" or \"drop\" for it."
+  )
+}
+
+abort_totals <- function(rows) {
+  abort_selfx(
+    "totals", sub("^r", "R", name_rows(rows)), if (length(rows) == 1) " holds" else " hold",
+    " totals or other statistics of the rest. Remove such rows, as data.repair() and selfx() do."
+  )
+}

@@ -1,0 +1,100 @@
+# Reads a training table and finds its faults. Every entry point comes through here.
+#
+# audit_columns() gives a reading of the table: its `columns`, with their text converted but nothing
+# repaired; their `readers` (see read-column.R); and the `audit`, a row for each finding.
+# carry_out() in audit-repair.R then acts on that audit.
+
+# What the columns are for. Calls of a formula read those that are `computed`, and the `optional`
+# ones came in through its dot. The rules judge only the `rows` given here, in their `sequence`.
+# A `lenient` reading makes a finding of a column that it cannot read, in place of an error.
+new_roles <- function(targets = NULL, optional = NULL, computed = NULL, sequence = NULL,
+                      rows = NULL, lenient = FALSE) {
+  mget(names(formals(new_roles)))
+}
+
+# The checked arguments `repairs` and `na`: the `mode`, and the `audit` if that is "given".
+new_repairs <- function(repairs = "auto", na = NULL, table = NULL, names = base::names(table)) {
+  check_na(na, names)
+  if (is.data.frame(repairs)) {
+    list(mode = "given", audit = check_audit(repairs, table), na = na)
+  } else {
+    if (!rlang::is_string(repairs) || !repairs %in% c("auto", "none")) abort_repairs(repairs)
+    list(mode = repairs, na = na)
+  }
+}
+
+# The rules of core/src/audit/rules that the readings of signals get, and those of a whole table.
+signal_rules <- "sentinel"
+table_rules <- c(
+  "identifier", "total", "sentinel", "rounding", "thousands", "counter", "copy", "filled", "idle",
+  "slip", "far"
+)
+
+# `columns` is a named list. `kinds` may settle what some of them hold, as column_kind() names it.
+audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(), kinds = NULL) {
+  read <- learn_columns(columns, repairs, roles, kinds)
+  given <- repairs$audit
+  if (is.null(given)) {
+    # Labels that never repeat are no input, whether or not anything is repaired.
+    if (repairs$mode == "none") rules <- intersect(rules, "identifier")
+    found <- bind_findings(lapply(roles$optional, find_unusable, read))
+    judged <- setdiff(names(columns), found$column)
+    read$audit <- rbind(read$audit, found, run_rules(read, judged, rules, roles, threads))
+  } else {
+    given <- given[is.na(given$column) | given$column %in% names(columns), ]
+    key <- function(audit) paste(audit$kind, audit$column)
+    read$audit <- rbind(read$audit[!key(read$audit) %in% key(given), ], given)
+  }
+  read
+}
+
+# A column that came in through a formula's dot, and that no learner can take.
+find_unusable <- function(name, read) {
+  values <- read$columns[[name]]
+  if (!is_single_column(values)) {
+    new_finding("unusable", name, action = "drop")
+  } else if (holds_timestamps(values, name)) {
+    new_finding("timestamps", name, action = "drop")
+  }
+}
+
+# Times, text that starts with a date, or a spreadsheet's days or Unix's seconds from about 1980 to
+# 2060 under a name that says so.
+holds_timestamps <- function(values, name) {
+  if (is_text(values)) {
+    date <- "^(\\d{4}[-/]\\d\\d?[-/]\\d\\d?|\\d\\d?[-/.]\\w{1,3}[-/.]\\d\\d(\\d\\d)?)($|[T ,])"
+    labels <- stats::na.omit(as_labels(values[thin(length(values), 1000)]))
+    return(isTRUE(mean(matches(date, labels)) > 0.9))
+  }
+  is_between <- function(lo, hi) isTRUE(all(stats::na.omit(values > lo & values < hi)))
+  inherits(values, c("Date", "POSIXt")) ||
+    (has_word("date|datetime|timestamp|time", name) && !all(is.na(values)) &&
+       (is_between(29000, 59000) || is_between(3e8, 3e9)))
+}
+
+run_rules <- function(read, names, rules, roles, threads) {
+  kinds <- pluck(read$readers[names], "kind", "")
+  is_judged <- kinds != "time" & vapply(read$columns[names], is_single_column, TRUE)
+  names <- names[is_judged]
+  if (length(rules) == 0 || length(names) == 0) {
+    return(NULL)
+  }
+  hidden <- if (!is.null(roles$rows)) setdiff(seq_along(read$columns[[names[1]]]), roles$rows)
+  columns <- Map(
+    read$columns[names], kinds[is_judged] == "category", names %in% roles$targets,
+    names %in% roles$optional, named_as_id(names),
+    f = function(values, is_label, is_target, is_optional, named_as_id) {
+      if (is_label) values <- match_levels(values, distinct_labels(as_labels(values)))
+      values <- without_rows(values, hidden)
+      mget(c("values", "is_label", "is_target", "is_optional", "named_as_id"))
+    }
+  )
+  args <- list(columns = unname(columns), sequence = roles$sequence, rules = rules)
+  found <- rust("audit", args, threads, "Checking the table")$findings
+  bind_findings(lapply(found, function(own) {
+    column <- c(NA, names)[own$column + 1]
+    # Idle rows are whole rows, although one column marks them.
+    where <- if (own$name == "idle") NA else column
+    new_finding(own$name, where, own$rows, own$action, values = own$numbers, name = column)
+  }))
+}

@@ -1,0 +1,95 @@
+#' See what is wrong with a table, and choose the repairs
+#'
+#' `data.audit()` changes nothing. It lists what [selfx()] would find in the table, and what it would
+#' do about it. Edit an `action` to overrule it, and pass the audit as `repairs`. `data.repair()`
+#' returns the table with the actions carried out. [selfX-tables] explains each kind of finding.
+#'
+#' @section Actions:
+#' | Action | What happens |
+#' |---|---|
+#' | `keep` | Nothing. Only text in a column that is converted to numbers still has no value. |
+#' | `convert` | Text becomes a number, or a rare spelling becomes the common label. |
+#' | `flag` | The value stays, and the learners get a flag for it. The table does not change. |
+#' | `missing` | The cells become `NA`. |
+#' | `drop` | These rows are left out or, if the finding has no rows, this column. |
+#'
+#' An audit belongs to one table. With other rows, or the same ones in another order, it is refused.
+#'
+#' @inheritParams initial.cleandata
+#' @param formula As in [selfx()]. Then only its columns are read, and the target gets its own
+#'   checks: held values, copies and identifiers are found only with a formula.
+#' @param time,group The names of the columns that order the rows, as in [selfx()].
+#' @param na Values that mean no reading, as numbers or text: a vector for all columns, or a list
+#'   that is named by columns, such as `list(pH = 0)`. They hold for new rows too.
+#' @param repairs `"auto"` carries out the actions that [data.audit()] proposes. `"none"` only
+#'   converts text. Or give an audit of the same table, whose `action` you may have edited.
+#' @return `data.audit()` gives a data frame with a row for each finding:
+#' * `kind`: a short name, such as `"sentinel"`.
+#' * `column`: its name, or `NA` for whole rows.
+#' * `rows`: a list of row numbers in `data`. A finding about a whole column has none.
+#' * `reason`: the evidence, in one sentence.
+#' * `action`: see above.
+#'
+#' `plot()` shows where in the table the findings lie, and `tidy()` has a row for each cell.
+#' `data.repair()` gives the table in its own class, with the audit as its attribute `audit`.
+#' @seealso `vignette("auditing")`
+#' @export
+#' @examples
+#' raw <- transform(trees, Volume = replace(Volume, 5, -9999), Girth = sub("[.]", ",", Girth))
+#' audit <- data.audit(raw, Volume ~ .)
+#' audit
+#' head(data.repair(raw, audit))
+#'
+#' # To overrule a repair
+#' audit$action[audit$kind == "sentinel"] <- "keep"
+#' nobs(selfx(Volume ~ ., raw, repairs = audit, learners = "lm"))
+data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NULL) {
+  check_given("data")
+  table <- as_table(data)
+  time <- as_column(time, substitute(time), table, parent.frame())
+  group <- as_column(group, substitute(group), table, parent.frame())
+  settings <- list(
+    time = column_name(table, time, "time"), group = column_name(table, group, "group"),
+    repairs = new_repairs("auto", na, table), threads = resolve_threads(NULL)
+  )
+  read <- if (is.null(formula)) {
+    audit_table_itself(table, settings)
+  } else {
+    audit_formulas(several_targets(formula) %||% list(formula), table, settings, lenient = TRUE)
+  }
+  as_audit(read$audit, table)
+}
+
+#' @rdname data.audit
+#' @export
+data.repair <- function(data, repairs = "auto") {
+  check_given("data")
+  table <- as_table(data)
+  settings <- list(repairs = new_repairs(repairs, NULL, table), threads = resolve_threads(NULL))
+  read <- audit_table_itself(table, settings)
+  tell_findings(with_action(read$audit, "flag", "keep"), "attr(result, \"audit\")", read$columns)
+  audit <- with_action(read$audit, "flag", "keep")
+  # Only converted columns change their type.
+  changed <- unique(stats::na.omit(audit$column[audit$action %in% c("convert", "missing")]))
+  as_given <- setdiff(changed, audit$column[audit$action == "convert"])
+  columns <- replace(read$columns[changed], as_given, take_columns(table, as_given))
+  emptied <- audit$column[audit$action == "missing" & lengths(audit$rows) == 0]
+  columns[emptied] <- lapply(columns[emptied], without_rows, seq_len(nrow(table)))
+  done <- carry_out(list(columns = columns, readers = read$readers, audit = audit))
+  if (is.matrix(data) && !is.numeric(data)) data <- as.data.frame(data)
+  gone <- find_columns(table, setdiff(done$dropped$columns, emptied))
+  repaired <- subset_table(
+    replace_columns(data, find_columns(table, changed), done$columns),
+    if (length(done$dropped$rows) > 0) -done$dropped$rows, if (length(gone) > 0) -gone
+  )
+  with_audit(repaired, as_audit(read$audit, table))
+}
+
+# Without a formula: every column but the time, or else those that a given audit names.
+audit_table_itself <- function(table, settings) {
+  given <- settings$repairs$audit
+  names <- setdiff(named_columns(table), settings$time)
+  if (!is.null(given)) names <- intersect(names, given$column)
+  roles <- new_roles(sequence = row_sequence(table, settings$time, settings$group), lenient = TRUE)
+  audit_columns(take_columns(table, names), settings$repairs, table_rules, settings$threads, roles)
+}

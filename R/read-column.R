@@ -1,0 +1,129 @@
+# The one way from a column to its values, in training and in new rows.
+#
+# A reader holds the facts that training stored about a column. Its `kind` is "number", "category",
+# "time" or "clock", and `na` has the values that were declared to mean no reading.
+# * Numbers may have a decimal `mark`, a `measure` (see read-units.R), the `range` of training, the
+#   `codes` found there, the interval in which a well-known code is `plausible`, and `gaps`.
+# * Categories may have haven's `coding`, a `first` level and an `order`. For a formula's calls
+#   they have the `levels` of training, and what a `factor` had.
+# * Times have their `zone` and `spelling`, or are `dates`.
+
+# "number", "time", "numeric text" (see read-number-cells.R), "category", "empty" or "other".
+column_kind <- function(x) {
+  if (inherits(x, c("Date", "POSIXt"))) {
+    "time"
+  } else if (!is_single_column(x)) {
+    "other"
+  } else if (is_text(x)) {
+    text_kind(without_value_labels(x))
+  } else if (typeof(x) %in% c("double", "integer", "logical")) {
+    "number"
+  } else {
+    "other"
+  }
+}
+
+# The column's `values`. For numbers, also the rows whose text is `unread`, those of them that tell
+# of a `failure`, and the rows that are `coded`, with their `codes`.
+read_column <- function(x, name, reader) {
+  if (reader$kind %in% c("clock", "time")) check_stamps(x, name)
+  switch(reader$kind,
+    number = read_numbers(x, name, reader),
+    category = list(values = read_labels(x, reader)),
+    clock = list(values = wall_clock(x, name, reader$zone)),
+    time = list(values = read_stamps(x, name, reader))
+  )
+}
+
+read_numbers <- function(x, name, reader = NULL) {
+  if (!is_single_column(x)) abort_several_values(name)
+  read <- if (is_text(x)) {
+    read_new_number_text(without_declared(x, reader$na), name, reader)
+  } else {
+    if (!is.null(reader$range) && inherits(x, c("Date", "POSIXt"))) {
+      abort_other_type(name, "numbers", "times")
+    }
+    if (identical(reader$measure$unit, "%")) warn_of_fractions(x, name, reader)
+    list(values = column_numbers(x, name, reader$measure))
+  }
+  values <- without_declared(read$values, reader$na)
+  coded <- if (length(reader$codes) > 0) which(values %in% reader$codes)
+  beyond <- which(values < reader$plausible[1] | values > reader$plausible[2])
+  if (length(beyond) > 0) {
+    coded <- union(coded, beyond[rust("well_known", list(values = values[beyond]))$value == 1])
+  }
+  read[c("values", "coded", "codes")] <- list(without_rows(values, coded), coded, values[coded])
+  read
+}
+
+# A column that is no text, as doubles. Dates count in days and times in seconds. A column with a
+# unit counts in that of `measure`, or else in its own.
+column_numbers <- function(x, name, measure = NULL) {
+  if (is.vector(x, "numeric")) {
+    as.double(x)
+  } else if (is_text(x) || column_kind(x) == "other") {
+    if (!is_text(x) || !all(is_blank(x))) abort_not_numbers(x, name)
+    rep(NA_real_, length(x))
+  } else if (inherits(x, c("integer64", "POSIXlt"))) {
+    if (inherits(x, "integer64")) rlang::check_installed("bit64")
+    suppressWarnings(as.double(x))
+  } else if (!is.null(measure_of(x))) {
+    in_measure(x, measure, name)
+  } else {
+    as.double(unclass(without_value_labels(x)))
+  }
+}
+
+# The rows of a column that hold one of the `na` values, as a number or as text.
+declared_rows <- function(x, na) {
+  if (length(na) == 0 || !is_single_column(x) || inherits(x, c("Date", "POSIXt"))) {
+    integer()
+  } else if (is_text(x)) {
+    which(as_labels(x) %in% stats::na.omit(as_labels(na)))
+  } else {
+    which(column_numbers(x, "") %in% declared_numbers(na))
+  }
+}
+
+declared_numbers <- function(na) {
+  setdiff(suppressWarnings(as.double(na)), NA)
+}
+
+without_declared <- function(x, na) {
+  without_rows(x, declared_rows(x, na))
+}
+
+# The column is copied only if there are `rows` to blank.
+without_rows <- function(x, rows) {
+  if (length(rows) > 0) x[rows] <- NA
+  x
+}
+
+read_labels <- function(x, reader) {
+  x <- without_declared(x, reader$na)
+  if (!is.null(reader$coding) && is.numeric(x)) {
+    codes <- as.double(without_value_labels(x))
+    x <- ifelse(codes %in% reader$coding, names(reader$coding)[match(codes, reader$coding)], codes)
+  }
+  if (!is.null(reader$levels)) {
+    found <- match_levels(x, reader$levels)
+    x <- replace(as_labels(x), which(found > 0), reader$levels[found[which(found > 0)]])
+  }
+  if (is.null(reader$factor)) x else factor(x, reader$factor$levels, ordered = reader$factor$ordered)
+}
+
+# Dates, times in the zone of training, or text in its spelling.
+read_stamps <- function(x, name, reader) {
+  if (reader$dates) {
+    return(if (inherits(x, "Date")) x else .Date(floor(wall_clock(x, name, NULL) / 86400)))
+  }
+  if (is.null(reader$zone) && inherits(x, "POSIXt")) {
+    return(as.POSIXct(x))
+  }
+  times <- parse_times(x, name, reader$zone %||% "UTC")
+  if (is.null(reader$spelling)) {
+    return(times)
+  }
+  text <- if (is_text(x)) tidy_text(x) else character(length(x))
+  ifelse(spelling_of(text) == reader$spelling, text, format(times, reader$spelling))
+}

@@ -1,0 +1,103 @@
+# Columns as a matrix of numbers, for the functions that need a clean table.
+
+# Squares of larger numbers, summed over a table, could overflow.
+max_magnitude <- 1e100
+
+# The named columns of new rows as a double matrix, which may hold missing and infinite values.
+# `readers` are those of training. Status text that tells of a failure gets the value `failure`.
+numeric_matrix <- function(table, names, arg = "data", readers = NULL, failure = NA) {
+  columns <- take_columns(table, names, arg)
+  # The matrix, and the copies that a procedure makes of it.
+  check_memory(3 * nrow(table) * length(names))
+  # Plain numbers without codes need no reading, which keeps a single live row quick.
+  coded <- names(Filter(function(own) length(c(own$na, own$codes, own$plausible)) > 0, readers))
+  for (j in which(!vapply(columns, is.vector, TRUE, "numeric") | names %in% coded)) {
+    read <- read_numbers(columns[[j]], names[j], readers[[names[j]]])
+    columns[[j]] <- replace(read$values, read$failure, failure)
+  }
+  values_matrix(columns, nrow(table))
+}
+
+is_usable <- function(x) {
+  !is.na(x) & abs(x) <= max_magnitude
+}
+
+# Needs no memory of the size of `x`.
+all_usable <- function(x) {
+  all(is_usable(c(min(x, 0), max(x, 0))))
+}
+
+# Where the matrix `x` first holds a `bad` value, or NULL. `rows` are its rows in the table.
+describe_unusable <- function(x, rows = seq_len(nrow(x)), bad = Negate(is_usable)) {
+  for (j in if (!all_usable(x)) seq_len(ncol(x))) {
+    found <- which(bad(x[, j]))
+    if (length(found) > 0) {
+      value <- x[found[1], j]
+      what <- if (is.na(value)) {
+        "missing"
+      } else if (is.infinite(value)) {
+        "infinite"
+      } else {
+        paste0("too large (", format_number(value), "; the limit is ", max_magnitude, ")")
+      }
+      more <- length(found) - 1
+      return(paste0(
+        quote_names(colnames(x)[j]), " is ", what, " in row ", rows[found[1]],
+        if (more > 0) paste(", and unusable in", count_of(more, "more row")), "."
+      ))
+    }
+  }
+}
+
+# The largest float is no number but a logger's sentinel, and is dealt with as one.
+check_magnitudes <- function(x) {
+  problem <- describe_unusable(x, bad = function(v) abs(v) > max_magnitude & abs(v) < 1e308)
+  if (!is.null(problem)) {
+    abort_selfx(
+      c("limit", "missing"), problem, " Rescale the column or, if the value is no reading, set it ",
+      "to NA or clean the table with outliers.missing.treatment()."
+    )
+  }
+}
+
+# Drops the wholly missing rows of `x`, and refuses any other gap. Returns `x` and its `rows`.
+complete_rows <- function(x) {
+  rows <- if (anyNA(x)) which(rowSums(!is.na(x)) > 0) else seq_len(nrow(x))
+  if (length(rows) < nrow(x)) {
+    note("Left out ", count_of(nrow(x) - length(rows), "empty row"), ".")
+    x <- x[rows, , drop = FALSE]
+  }
+  problem <- describe_unusable(x, rows)
+  if (!is.null(problem)) {
+    abort_selfx(
+      "missing", "Every value must be a finite number, but ", problem,
+      " Clean the table with outliers.missing.treatment(), or use selfx(), which handles gaps."
+    )
+  }
+  list(x = x, rows = rows)
+}
+
+# The positions of the rows of `x` that a model can take. A missing value passes in silence, since
+# its result is plainly missing too.
+predictable_rows <- function(x, names = colnames(x)) {
+  if (all_usable(x)) {
+    return(seq_len(nrow(x)))
+  }
+  colnames(x) <- names
+  problem <- describe_unusable(x, bad = function(v) abs(v) > max_magnitude)
+  if (!is.null(problem)) warn_selfx("infinite", problem, " Such rows get NA.")
+  which(rowSums(!is_usable(x)) == 0)
+}
+
+varying_columns <- function(x) {
+  varies <- function(j) x[nrow(x), j] != x[1, j] || any(x[, j] != x[1, j])
+  which(vapply(seq_len(ncol(x)), varies, TRUE))
+}
+
+# A matrix of the named, numeric `columns`.
+values_matrix <- function(columns, rows) {
+  x <- as.double(unlist(columns, use.names = FALSE))
+  dim(x) <- c(rows, length(columns))
+  dimnames(x) <- list(NULL, names(columns))
+  x
+}

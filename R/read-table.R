@@ -1,0 +1,89 @@
+# The one door in: from whatever table a user has to a plain one, and its columns by name.
+
+max_rows <- 2e7
+max_columns <- 1e4
+
+# A plain data frame that shares its columns with `data`.
+as_table <- function(data, arg = "data") {
+  if (is.matrix(data)) {
+    if (is.null(colnames(data))) {
+      abort_selfx("data", "`", arg, "` is a matrix without column names. Set `colnames()` first.")
+    }
+  } else if (!is.data.frame(data)) {
+    abort_selfx(
+      "data", "`", arg, "` must be a data frame, or a matrix with column names. It is ",
+      describe_value(data), "."
+    )
+  }
+  if (nrow(data) > max_rows || ncol(data) > max_columns) {
+    abort_selfx(
+      "limit", "`", arg, "` has ", count_of(nrow(data), "row"), " and ",
+      count_of(ncol(data), "column"), ". The limits are ", count_of(max_rows, "row"), " and ",
+      count_of(max_columns, "column"), "."
+    )
+  }
+  columns <- if (is.matrix(data)) {
+    lapply(seq_len(ncol(data)), function(j) as.vector(unclass(data[, j])))
+  } else {
+    .subset(data, seq_along(data))
+  }
+  names <- (if (is.matrix(data)) colnames(data) else names(data)) %||% character(ncol(data))
+  structure(columns, names = names, class = "data.frame", row.names = .set_row_names(nrow(data)))
+}
+
+# The positions of the columns called `wanted`, or NA, however either name is encoded.
+match_columns <- function(wanted, table) {
+  positions <- match(wanted, names(table))
+  if (anyNA(positions)) match(as_utf8(wanted), as_utf8(names(table))) else positions
+}
+
+has_columns <- function(table, wanted) {
+  !anyNA(match_columns(wanted, table))
+}
+
+find_columns <- function(table, wanted, arg = "data") {
+  positions <- match_columns(wanted, table)
+  if (anyNA(positions)) {
+    absent <- wanted[is.na(positions)]
+    plain <- function(x) tolower(replace_all("[^A-Za-z0-9]", "", x))
+    alike <- names(table)[which(plain(names(table)) == plain(absent[1]))]
+    abort_selfx(
+      "column", "`", arg, "` has no column ", quote_names(absent, last = "or"), ". ",
+      if (length(alike) > 0) {
+        paste0("Did you mean ", quote_names(alike[1]), "?")
+      } else {
+        paste0("Its columns are ", if (ncol(table) > 0) quote_names(names(table)) else "none", ".")
+      },
+      layout_hint(table, absent[1])
+    )
+  }
+  check_distinct_names(table, names(table)[positions], arg)
+  positions
+}
+
+# A list of the columns called `wanted`, under those names.
+take_columns <- function(table, wanted, arg = "data") {
+  stats::setNames(.subset(table, find_columns(table, wanted, arg)), wanted)
+}
+
+take_column <- function(table, name, arg = "data") {
+  column <- .subset2(table, find_columns(table, name, arg))
+  if (!is_single_column(column)) abort_several_values(name)
+  column
+}
+
+# The table's own name for the column that the argument `arg` names, or NULL.
+column_name <- function(table, name, arg, table_arg = "data") {
+  if (!is.null(name)) names(table)[find_columns(table, check_names(name, arg, TRUE), table_arg)]
+}
+
+check_distinct_names <- function(table, wanted = names(table), arg = "data") {
+  repeated <- wanted[wanted %in% names(table)[duplicated(names(table))]]
+  if (length(repeated) > 0) {
+    abort_selfx(
+      "duplicate", "Column names must differ, but `", arg, "` has ", quote_names(repeated[1]),
+      " at positions ", enumerate(which(names(table) %in% repeated[1])), ". Rename or remove one.",
+      layout_hint(table)
+    )
+  }
+}

@@ -1,0 +1,32 @@
+//! A few values far beyond a column's own tail, with nothing else unusual in their rows. An upset
+//! looks like that as much as a typing error does, so they stay. For an input, validation decides
+//! whether they are used. For a target, only the user can.
+
+use crate::audit::table::Table;
+use crate::audit::{Action, Finding, gap};
+use crate::error::Result;
+use crate::math::matrix::gather;
+use crate::math::stats::{median, range, thinned};
+use crate::math::usable::usable;
+use crate::runtime::Control;
+
+/// They are so many times as far from the median as any other value, and the tail would leave such
+/// a gap with at most this chance.
+const RATIO: f64 = 3.0;
+const CHANCE: f64 = 1e-4;
+const SAMPLE_ROWS: usize = 1_000;
+
+pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
+    table.in_each_column(control, |j| {
+        let (values, running) = (table.values(j), &table.running);
+        let centre = median(&usable(&gather(values, &thinned(running, SAMPLE_ROWS))));
+        let distance = |row: usize| (values[row] - centre).abs();
+        let limit = gap::beyond(running.iter().map(|&row| distance(row)), RATIO, CHANCE)?;
+        let (far, near): (Vec<usize>, Vec<usize>) =
+            running.iter().partition(|&&row| distance(row) >= limit);
+        (table.is_continuous(j) && !table.explains(&far, j)).then_some(())?;
+        let (example, (lo, hi)) = (values[far[0]], range(&gather(values, &near)));
+        let action = if table.columns[j].is_target { Action::Warn } else { Action::Keep };
+        Some(Finding::new("far", j, far, action).quoting(&[example, lo, hi]))
+    })
+}

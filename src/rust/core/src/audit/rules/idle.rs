@@ -1,0 +1,81 @@
+//! Rows in which the plant, or a part of it, stood still. They are real, and stay. But they are
+//! easy to predict, so they would flatter an error that is not given for each state apart.
+
+use crate::audit::table::Table;
+use crate::audit::{Action, Finding};
+use crate::error::Result;
+use crate::math::matrix::gather;
+use crate::math::stats::{decimal_step, range, sorted, sorted_quantile, thinned};
+use crate::math::usable::usable;
+use crate::runtime::Control;
+
+/// A signal has stopped below this share of its running level, and runs above the second.
+const STOPPED: f64 = 0.02;
+const RUNNING: f64 = 0.2;
+/// Each state needs so many rows for an error of its own.
+const LEAST_ROWS: usize = 5;
+/// So many signals that stop are tried as the mark of the idle rows.
+const MOST_MARKS: usize = 8;
+const SAMPLE_ROWS: usize = 2_000;
+/// Two states are compared without this share at either end, where they change over.
+const TRIMMED: f64 = 0.1;
+
+pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
+    let measured: Vec<usize> = (0..table.columns.len()).filter(|&j| table.is_continuous(j)).collect();
+    let has_target = table.columns.iter().any(|own| own.is_target);
+    let judge = |(mark, mut idle): (usize, Vec<usize>)| {
+        let mut running = table.running.clone();
+        running.retain(|row| idle.binary_search(row).is_err());
+        let states = [&idle, &running].map(|rows| thinned(rows, SAMPLE_ROWS));
+        let border = |j: usize| Some((j, border(states.each_ref().map(|rows| gather(table.values(j), rows)))?));
+        let moved: Vec<(usize, Border)> = table.witnesses(mark).into_iter().filter_map(border).collect();
+        // The mark may also be near zero by chance.
+        let count_running = |row: usize| moved.iter().filter(|(j, own)| own.is_running(table.values(*j)[row])).count();
+        idle.retain(|&row| 2 * count_running(row) < moved.len());
+        let moves_target = moved.iter().map(|own| own.0).chain([mark]).any(|j| table.columns[j].is_target);
+        let matters = if has_target { moves_target } else { 2 * (moved.len() + 1) > measured.len() };
+        (matters && idle.len() >= LEAST_ROWS)
+            .then(|| Finding::new("idle", mark, idle, Action::Keep).quoting(&[moved.len() as f64]))
+    };
+    let marks = measured.iter().filter_map(|&j| Some((j, stopped_rows(table.values(j))?)));
+    let best = marks.take(MOST_MARKS).filter_map(judge).max_by_key(|own| own.numbers[0] as usize);
+    Ok(best.into_iter().collect())
+}
+
+/// The rows in which a signal is near zero, if its other values keep clear of zero.
+fn stopped_rows(values: &[f64]) -> Option<Vec<usize>> {
+    let (lo, hi) = range(values);
+    (lo <= STOPPED * hi).then_some(())?;
+    let sizes = sorted(thinned(&usable(values), SAMPLE_ROWS).into_iter().map(f64::abs).collect());
+    let below = |size: f64| sizes.partition_point(|&other| other <= size);
+    let level = sorted_quantile(&sizes[below(STOPPED * sorted_quantile(&sizes, 0.95))..], 0.5);
+    let (stopped, slow) = (below(STOPPED * level), below(RUNNING * level) - below(STOPPED * level));
+    let running = sizes.len() - stopped - slow;
+    // Small counts leave no room between zero and their next value.
+    let has_room = decimal_step(&sizes) < RUNNING * level / 2.0;
+    let is_clear = has_room && 2 * slow <= stopped && slow as f64 <= TRIMMED * running as f64;
+    (is_clear && stopped.min(running) >= LEAST_ROWS)
+        .then(|| (0..values.len()).filter(|&i| values[i].abs() <= STOPPED * level).collect())
+}
+
+/// A value between the two states, and the sign of the side on which the plant runs.
+struct Border {
+    value: f64,
+    side: f64,
+}
+
+impl Border {
+    fn is_running(&self, value: f64) -> bool {
+        self.side * (value - self.value) > 0.0
+    }
+}
+
+fn border(states: [Vec<f64>; 2]) -> Option<Border> {
+    let [idle, running] = states.map(|values| {
+        let values = sorted(usable(&values));
+        [TRIMMED, 1.0 - TRIMMED].map(|share| sorted_quantile(&values, share))
+    });
+    let above = Border { value: (idle[1] + running[0]) / 2.0, side: 1.0 };
+    let below = Border { value: (running[1] + idle[0]) / 2.0, side: -1.0 };
+    (running[0] > idle[1]).then_some(above).or((idle[0] > running[1]).then_some(below))
+}

@@ -1,0 +1,182 @@
+//! Values that stand for "no reading", such as -9999.
+
+use crate::audit::table::{CONTINUOUS, Table};
+use crate::audit::{Action, Finding, codes};
+use crate::error::Result;
+use crate::runtime::Control;
+
+/// The most different codes at either end of a column.
+const MOST_CODES: usize = 3;
+/// A value that comes so often is no coincidence of rounding.
+const REPEATED: usize = 3;
+/// A value piles up if it is so many times as common as those next to it.
+const PILE: f64 = 3.0;
+/// Gaps, in widths of the other values' range: one that sets a value apart, one that no tail
+/// leaves, and one that is beyond the steps between a few settings.
+const APART: f64 = 0.2;
+const FAR: f64 = 1.0;
+const BEYOND_SETTINGS: f64 = 10.0;
+/// A column is positive but for noise if it goes less than this share of its top below zero.
+const NOISE_BELOW_ZERO: f64 = 0.05;
+/// Ranges are of different scales if they do not overlap, or one is so many times as wide.
+const OTHER_SCALE: f64 = 3.0;
+
+/// A value at one end of a column, beside the range of the others.
+#[derive(Clone, Copy)]
+struct End {
+    value: f64,
+    count: usize,
+    lo: f64,
+    hi: f64,
+    is_continuous: bool,
+    /// The mean count of the values next to it.
+    usual_count: f64,
+}
+
+impl End {
+    fn gap(&self) -> f64 {
+        (self.lo - self.value).max(self.value - self.hi) / (self.hi - self.lo)
+    }
+
+    fn is_well_known(&self) -> bool {
+        let [least, most] = codes::plausible(self.lo, self.hi, self.is_continuous);
+        (self.value < least || self.value > most) && codes::is_well_known(self.value)
+    }
+
+    fn is_apart(&self) -> bool {
+        if self.is_continuous {
+            self.gap() > APART
+        } else {
+            self.lo < self.hi && self.gap() > BEYOND_SETTINGS
+        }
+    }
+
+    fn is_repeated(&self) -> bool {
+        let piles_up = self.count as f64 >= PILE * self.usual_count;
+        self.is_continuous && self.count >= REPEATED && (piles_up || self.gap() > FAR)
+    }
+
+    /// A code was typed, so it has few digits. The logarithm of a zero count has many.
+    fn is_typed_negative(&self) -> bool {
+        let has_two_decimals = (100.0 * self.value - (100.0 * self.value).round()).abs() < 1e-3;
+        self.value < 0.0 && (self.value.fract() == 0.0 || (has_two_decimals && self.gap() > FAR))
+    }
+
+    fn is_below_positive(&self) -> bool {
+        let is_positive =
+            self.lo >= 0.0 || (self.is_apart() && -self.lo < NOISE_BELOW_ZERO * self.hi);
+        is_positive && self.is_repeated() && self.is_typed_negative()
+    }
+
+    /// A shutdown puts 0 in columns of any scale, and full load puts 100 there.
+    fn shares_with(&self, other: &End) -> bool {
+        let ratio = (self.hi - self.lo) / (other.hi - other.lo);
+        let is_other_scale =
+            self.lo > other.hi || other.lo > self.hi || ratio.max(ratio.recip()) > OTHER_SCALE;
+        let is_far = |end: &End| end.is_continuous && end.gap() > FAR;
+        let recurs = self.value < 0.0 || self.count.min(other.count) >= REPEATED;
+        ![0.0, 100.0].contains(&self.value)
+            && is_other_scale
+            && is_far(self)
+            && is_far(other)
+            && recurs
+    }
+}
+
+/// The lowest and the highest different values with their counts, ascending. With few, all.
+fn extremes(values: &[f64]) -> Vec<(f64, usize)> {
+    const KEPT: usize = MOST_CODES + CONTINUOUS;
+    let lowest = |sign: f64| {
+        let (mut found, mut limit): (Vec<(f64, usize)>, f64) = (Vec::new(), f64::MAX);
+        for value in values.iter().map(|value| sign * value + 0.0) {
+            if value <= limit && value.is_finite() {
+                match found.binary_search_by(|other| other.0.total_cmp(&value)) {
+                    Ok(place) => found[place].1 += 1,
+                    Err(place) => found.insert(place, (value, 1)),
+                }
+                found.truncate(KEPT);
+                limit = found.get(KEPT - 1).map_or(limit, |last| last.0);
+            }
+        }
+        found.into_iter().map(move |(value, count)| (sign * value + 0.0, count))
+    };
+    let mut found: Vec<(f64, usize)> = lowest(1.0).chain(lowest(-1.0)).collect();
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    found.dedup();
+    found
+}
+
+/// The most values that can be taken off the ends, so that each is `suspect` beside all that remain.
+fn peel(extremes: &[(f64, usize)], suspect: impl Fn(&End) -> bool) -> Vec<End> {
+    let cut = |(low, high): (usize, usize)| -> Option<Vec<End>> {
+        let rest = extremes.get(low..extremes.len().checked_sub(high)?)?;
+        let (lo, hi, near) = (rest.first()?.0, rest.last()?.0, rest.len().min(CONTINUOUS));
+        let end = |&(value, count): &(f64, usize)| {
+            let next = if value < lo { &rest[..near] } else { &rest[rest.len() - near..] };
+            let usual_count = next.iter().map(|own| own.1).sum::<usize>() as f64 / near as f64;
+            // The levels of a design are few and repeat. Readings are many, or else mostly single.
+            let is_continuous = rest.len() >= CONTINUOUS * if usual_count < 2.0 { 1 } else { 2 };
+            Some(End { value, count, lo, hi, is_continuous, usual_count }).filter(&suspect)
+        };
+        extremes[..low].iter().chain(&extremes[extremes.len() - high..]).map(end).collect()
+    };
+    let cuts = (0..=MOST_CODES).flat_map(|low| (0..=MOST_CODES).map(move |high| (low, high)));
+    cuts.filter_map(cut).max_by_key(Vec::len).unwrap_or_default()
+}
+
+/// The values that one column, or two together, show to be codes.
+fn proven_codes(extremes: &[Vec<(f64, usize)>]) -> Vec<f64> {
+    let is_suspect = |end: &End| end.is_well_known() || end.is_below_positive() || end.is_apart();
+    let mut ends: Vec<End> = extremes.iter().flat_map(|own| peel(own, is_suspect)).collect();
+    ends.sort_by(|a, b| a.value.total_cmp(&b.value));
+    let is_proven = |same: &&[End]| {
+        let is_shared = |end: &End| same.iter().any(|other| end.shares_with(other));
+        same.iter().any(|end| end.is_well_known() || end.is_below_positive() || is_shared(end))
+    };
+    ends.chunk_by(|a, b| a.value == b.value).filter(is_proven).map(|same| same[0].value).collect()
+}
+
+pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
+    let numbers = |j: usize| if table.columns[j].is_label { &[] } else { table.values(j) };
+    let extremes = control.each(table.columns.len(), |j| Ok(extremes(numbers(j))))?;
+    let proven = proven_codes(&extremes);
+    let evidence = |end: &End| match () {
+        () if end.is_well_known() => Some("sentinel:known"),
+        () if end.is_below_positive() => Some("sentinel:negative"),
+        () if end.is_apart() && proven.contains(&end.value) => Some("sentinel:shared"),
+        () if end.is_apart() && end.is_repeated() => Some("sentinel:doubtful"),
+        () => None,
+    };
+    table.in_each_column(control, |j| {
+        let judge = |end: End| {
+            let values = table.values(j);
+            let rows: Vec<usize> = (0..values.len()).filter(|&i| values[i] == end.value).collect();
+            let (name, action) = match evidence(&end)? {
+                "sentinel:doubtful" => weigh_doubt(&end, table, j, &rows)?,
+                name => (name, Action::Missing),
+            };
+            Some(Finding::new(name, j, rows, action).quoting(&[end.value, end.lo, end.hi]))
+        };
+        // A lone wild value may lie beyond a code, so it is peeled off too, and then let be.
+        let ends = peel(&extremes[j], |end| evidence(end).is_some() || end.is_apart());
+        ends.into_iter().filter_map(judge).collect::<Vec<_>>()
+    })
+}
+
+/// A value that repeats apart from the others is a code, or a level such as a set point. A flag is
+/// right under both readings, but a target can have none.
+fn weigh_doubt(
+    end: &End,
+    table: &Table,
+    j: usize,
+    rows: &[usize],
+) -> Option<(&'static str, Action)> {
+    let is_unexplained = || end.gap() > FAR && !table.explains(rows, j);
+    if end.is_typed_negative() && end.hi > 0.0 && is_unexplained() {
+        Some(("sentinel:unexplained", Action::Missing))
+    } else if table.columns[j].is_target {
+        is_unexplained().then_some(("sentinel:doubtful", Action::Warn))
+    } else {
+        Some(("sentinel:doubtful", Action::Flag))
+    }
+}

@@ -1,0 +1,185 @@
+//! Slipped decimal points: isolated cells that are a power of ten from what their rows imply.
+//!
+//! A robust regression on a few other columns says what a row implies. A real upset is far from it
+//! too, and some power of ten brings it near. So the evidence is how narrowly the row pins the value
+//! down, and that nearly all far cells of the column fit.
+
+use crate::audit::table::Table;
+use crate::audit::{Action, Finding, gap};
+use crate::engines::linear::plane::{Plane, forward_selection};
+use crate::error::Result;
+use crate::math::fences::Fences;
+use crate::math::matrix::{Matrix, gather};
+use crate::math::stats::{all, decimal_step, median, quantile, range, thinned};
+use crate::math::usable::{filler, is_usable};
+use crate::runtime::Control;
+
+const FACTORS: [f64; 6] = [10.0, 0.1, 100.0, 0.01, 1000.0, 0.001];
+const SAMPLE_ROWS: usize = 600;
+const LEAST_ROWS: usize = 15;
+const MOST_PARTNERS: usize = 8;
+/// The commonest so many labels of a category may be partners.
+const LABELS: usize = 4;
+/// The regression leaves out residuals beyond so many times their median size.
+const TRIMMED: f64 = 6.0;
+/// A far cell lies beyond a gap of this ratio, which the tail would leave with at most this chance.
+const GAP: f64 = 2.0;
+const CHANCE: f64 = 0.01;
+/// A mended cell is within so many times the residuals' 90th percentile: 2.9 normal deviations.
+const BAND: f64 = 1.75;
+/// The greatest chance that a real excursion would fit a power of ten as well as a slip does.
+const COINCIDENCE: f64 = 0.25;
+/// At least this share of the far cells must fit, and at most this share may have a far neighbour.
+const FITTING: f64 = 0.75;
+const ADJOINING: f64 = 0.6;
+
+pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
+    table.in_each_column(control, |j| {
+        let (values, mut rows) = (table.values(j), table.running.clone());
+        rows.retain(|&i| is_usable(values[i]) && values[i] != 0.0);
+        (rows.len() >= LEAST_ROWS && table.is_continuous(j)).then_some(())?;
+        let sample = thinned(&rows, SAMPLE_ROWS);
+        // Within an input's range, a cell that is at odds with its row may not be the one at fault.
+        let centre = median(&gather(values, &sample));
+        let has_gap = |distance: fn(f64, f64) -> f64| {
+            gap::beyond(rows.iter().map(|&i| distance(values[i], centre).abs()), GAP, CHANCE).is_some()
+        };
+        (table.columns[j].is_target || has_gap(|v, c| v - c) || has_gap(|v, c| c / v)).then_some(())?;
+        let scales = [false, true].into_iter().filter(|&logs| !logs || range(values).0 >= 0.0);
+        let fits = scales.filter_map(|logs| Regression::fit(table, j, &sample, logs));
+        fits.filter_map(|fit| fit.slips(&rows)).max_by_key(|found| found.rows.len())
+    })
+}
+
+/// A column that helps to imply another: its values within its fences, or whether it has a label.
+struct Partner<'a> {
+    values: &'a [f64],
+    label: Option<f64>,
+    fences: Fences,
+    filler: f64,
+}
+
+impl Partner<'_> {
+    fn at(&self, row: usize) -> f64 {
+        match (self.label, self.values[row]) {
+            (Some(label), value) => f64::from(value == label),
+            (None, value) if is_usable(value) => value.clamp(self.fences.lower, self.fences.upper),
+            (None, _) => self.filler,
+        }
+    }
+}
+
+/// One column, or its logarithm, as a linear model of its `partners`.
+struct Regression<'a> {
+    table: &'a Table<'a>,
+    column: usize,
+    logs: bool,
+    partners: Vec<Partner<'a>>,
+    model: Plane,
+}
+
+fn on_scale(value: f64, logs: bool) -> f64 {
+    if logs { libm::log(value) } else { value }
+}
+
+impl<'a> Regression<'a> {
+    fn fit(
+        table: &'a Table<'a>,
+        column: usize,
+        rows: &[usize],
+        logs: bool,
+    ) -> Option<Regression<'a>> {
+        let mut offered = Vec::new();
+        for j in table.witnesses(column) {
+            let (values, sample) = (table.values(j), gather(table.values(j), rows));
+            let (fences, filler) = (Fences::unless_resting(&sample, 3.0), filler(&sample));
+            let labels = (1..=LABELS).map(|label| Some(label as f64));
+            let labels: Vec<_> =
+                if table.columns[j].is_label { labels.collect() } else { vec![None] };
+            offered.extend(labels.into_iter().map(|label| Partner {
+                values,
+                label,
+                fences,
+                filler,
+            }));
+        }
+        let x = Matrix::from_fn(rows.len(), offered.len(), |i, k| offered[k].at(rows[i]));
+        let y: Vec<f64> = rows.iter().map(|&i| on_scale(table.values(column)[i], logs)).collect();
+        let centre = median(&y);
+        let mut residuals: Vec<f64> =
+            y.iter().map(|value| value - centre).collect();
+        let mut fitted = None;
+        for _ in 0..3 {
+            let sizes: Vec<f64> = residuals.iter().map(|own| own.abs()).collect();
+            let limit = TRIMMED * median(&sizes);
+            let sound: Vec<usize> = (0..y.len()).filter(|&i| sizes[i] <= limit).collect();
+            let most = MOST_PARTNERS.min(sound.len() / MOST_PARTNERS);
+            let chosen = forward_selection(&x.select_rows(&sound), &gather(&y, &sound), most);
+            let (own_x, own_y) = (x.select(&sound, &chosen), gather(&y, &sound));
+            let model = Plane::least_squares(&own_x, &own_y, &Control::default()).ok()?;
+            residuals = model.residuals(&x.select(&all(y.len()), &chosen), &y);
+            fitted = Some((chosen, model));
+        }
+        let (chosen, model) = fitted?;
+        let partners = chosen.into_iter().map(|k| Partner { ..offered[k] }).collect();
+        Some(Regression { table, column, logs, partners, model })
+    }
+
+    fn implied(&self, row: usize) -> f64 {
+        let Plane { centre, slopes, level } = &self.model;
+        let part = |k: usize| slopes[k] * (self.partners[k].at(row) - centre[k]);
+        level + (0..self.partners.len()).map(part).sum::<f64>()
+    }
+
+    /// The size of the residual, once the cell is divided by a `factor`.
+    fn residual(&self, row: usize, factor: f64) -> f64 {
+        let value = self.table.values(self.column)[row] / factor;
+        (on_scale(value, self.logs) - self.implied(row)).abs()
+    }
+
+    /// The share of a decade that the `band` around the row's implied value covers.
+    fn coincidence(&self, row: usize, band: f64) -> f64 {
+        let size = self.implied(row).abs();
+        let logged = if self.logs { 2.0 * band } else { libm::log((size + band) / (size - band)) };
+        (logged / std::f64::consts::LN_10).min(1.0)
+    }
+
+    fn slips(&self, rows: &[usize]) -> Option<Finding> {
+        let (table, values) = (self.table, self.table.values(self.column));
+        let limit = gap::beyond(rows.iter().map(|&row| self.residual(row, 1.0)), GAP, CHANCE)?;
+        let (mut far, sound): (Vec<usize>, Vec<usize>) =
+            rows.iter().partition(|&&row| self.residual(row, 1.0) >= limit);
+        let (lo, hi) = range(&gather(values, &sound));
+        let is_target = table.columns[self.column].is_target;
+        far.retain(|&row| is_target || !(lo..=hi).contains(&values[row]));
+        (!table.explains(&far, self.column)).then_some(())?;
+        if far.len() <= SAMPLE_ROWS {
+            far.retain(|&row| !table.explains(&[row], self.column));
+        }
+
+        let sizes = thinned(&sound, SAMPLE_ROWS).into_iter().map(|row| self.residual(row, 1.0));
+        let band = BAND * quantile(&mut sizes.collect::<Vec<_>>(), 0.9);
+        let is_whole = decimal_step(&gather(values, &thinned(&sound, SAMPLE_ROWS))) == 1.0;
+        let mends = |row: usize, factor: f64| {
+            let is_in_kind = !is_whole || decimal_step(&[values[row] / factor]) == 1.0;
+            is_in_kind && self.residual(row, factor) <= band
+        };
+        let factor = |row: usize| FACTORS.into_iter().find(|&own| mends(row, own));
+        let slips: Vec<usize> = far.iter().copied().filter(|&row| factor(row).is_some()).collect();
+        // An excursion that is ten times as large is taken to be ten times as rare.
+        let chance =
+            |&row: &usize| Some(self.coincidence(row, band) / (factor(row)? / 10.0).max(1.0));
+        let chance = median(&slips.iter().filter_map(chance).collect::<Vec<_>>());
+        let is_far = |row: &usize| far.binary_search(row).is_ok();
+        let runs = table.sequence.order.chunk_by(|a, b| is_far(a) && is_far(b));
+        let adjoining: usize = runs.map(<[usize]>::len).filter(|&length| length > 1).sum();
+        let share = |count: usize| count as f64 / far.len() as f64;
+        (chance <= COINCIDENCE && share(slips.len()) >= FITTING).then_some(())?;
+
+        let implied = self.implied(slips[0]);
+        let numbers = [values[slips[0]], if self.logs { libm::exp(implied) } else { implied }];
+        // A stretch of such rows is another unit, or a real event.
+        let action = if share(adjoining) <= ADJOINING { Action::Missing } else { Action::Warn };
+        Some(Finding::new("slip", self.column, slips, action).quoting(&numbers))
+    }
+}

@@ -1,0 +1,135 @@
+//! Rows that a spreadsheet computed from the others: totals, subtotals, means and the like.
+
+use crate::audit::table::Table;
+use crate::audit::{Action, Finding};
+use crate::error::Result;
+use crate::math::matrix::gather;
+use crate::math::stats::{decimal_step, distinct, mean, median, range, sd, thinned};
+use crate::math::usable::{is_usable, usable};
+use crate::runtime::Control;
+
+/// The most such rows at the foot or the head, and the fewest rows that they summarise.
+const MOST_IN_BLOCK: usize = 8;
+const LEAST_BODY: usize = 5;
+/// So many columns are evidence enough.
+const COLUMNS: usize = 12;
+/// Whole numbers up to this add up by chance.
+const SMALL_COUNT: f64 = 50.0;
+/// The sum of numbers that were rounded afterwards may be off by this share.
+const SUM_SLACK: f64 = 1e-3;
+/// A row goes if a row of measurements would match the sums or means with a chance below this.
+const COINCIDENCE: f64 = 5e-4;
+/// A cell that matches neither may be a row number, but calls for so much more evidence.
+const MISMATCH: f64 = 30.0;
+
+pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
+    let varies = |values: &[f64]| distinct(values.iter().copied().filter(|v| is_usable(*v)), 2) > 1;
+    let varying = thinned(&table.which(|own| !own.is_label && varies(&own.values)), COLUMNS);
+    let columns: Vec<&[f64]> = varying.into_iter().map(|j| table.values(j)).collect();
+    let mut rows = table.running.clone();
+    rows.retain(|&i| columns.iter().any(|column| is_usable(column[i])));
+    let mut found: Vec<usize> = Vec::new();
+    for summaries in [subtotals, closing_block] {
+        // A summary stands below its rows, or above them.
+        for _ in 0..2 {
+            found.extend(summaries(&columns, &rows));
+            found.sort_unstable();
+            rows.retain(|row| found.binary_search(row).is_err());
+            rows.reverse();
+        }
+    }
+    let finding = Finding { column: None, ..Finding::new("total", 0, found, Action::Drop) };
+    Ok(Some(finding).into_iter().filter(|own| !own.rows.is_empty()).collect())
+}
+
+/// Rows that are, in most columns, the exact sum of the three or more since the last such row.
+fn subtotals(columns: &[&[f64]], rows: &[usize]) -> Vec<usize> {
+    let (mut sums, mut since, mut longest) = (vec![0.0; columns.len()], 0, 0);
+    let mut found = Vec::new();
+    for &row in rows {
+        let (mut cells, mut matches) = (0, 0);
+        for (column, sum) in columns.iter().zip(&mut sums).filter(|own| is_usable(own.0[row])) {
+            let cell = column[row];
+            let adds_up = (cell - *sum).abs() <= 1e-6 * sum.abs();
+            cells += usize::from(cell != 0.0 || *sum != 0.0);
+            matches += usize::from(adds_up && (cell.abs() > SMALL_COUNT || cell.fract() != 0.0));
+            *sum += cell;
+        }
+        if since >= 3 && 2 * matches > cells {
+            found.push(row);
+            (sums, longest, since) = (vec![0.0; columns.len()], longest.max(since), 0);
+        } else {
+            since += 1;
+        }
+    }
+    // A grand total is left to `closing_block`, which finds the statistics beside it too.
+    let is_grand =
+        found.len() == 1 && rows.iter().rev().take(MOST_IN_BLOCK).any(|&i| i == found[0]);
+    // Among the first steps of a grid, 0.3 is the sum of 0, 0.1 and 0.2.
+    let by_chance = found.len() < 3 && longest <= LEAST_BODY;
+    if is_grand || by_chance { Vec::new() } else { found }
+}
+
+/// Whether a `cell` shows `exact`, as far as its decimals go.
+fn shows(cell: f64, exact: f64, slack: f64) -> bool {
+    (cell - exact).abs() <= (0.501 * decimal_step(&[cell])).max(slack)
+}
+
+/// If a `cell` is the `sum` or the mean of the `body`, the chance that a measurement would seem so.
+fn coincidence(cell: f64, body: &[f64], sum: f64) -> Option<f64> {
+    let spread = sd(&body[..body.len().min(1_000)]);
+    let is_sum = shows(cell, sum, SUM_SLACK * sum.abs());
+    (is_sum || shows(cell, sum / body.len() as f64, 1e-4 * spread)).then(|| {
+        let (lo, hi) = range(body);
+        if is_sum && cell.abs() > 3.0 * lo.abs().max(hi.abs()) {
+            COINCIDENCE / (2.0 * MISMATCH)
+        } else if distinct(body.iter().copied(), 6) < 6 || body.contains(&cell) {
+            // The centre run of a designed experiment is the mean of its few levels.
+            1.0
+        } else {
+            (decimal_step(&[cell]) / spread).clamp(COINCIDENCE / 2.0, 1.0)
+        }
+    })
+}
+
+fn is_statistic(cell: f64, body: &[f64]) -> bool {
+    let ((lo, hi), spread, n) = (range(body), sd(body), body.len() as f64);
+    [mean(body), lo, hi, median(body), spread, spread * ((n - 1.0) / n).sqrt(), spread * spread, n]
+        .into_iter()
+        .any(|exact| shows(cell, exact, 1e-4 * spread))
+}
+
+/// The last `rows`, if they summarise those before them. A sum or a mean must be among them.
+fn closing_block(columns: &[&[f64]], rows: &[usize]) -> Vec<usize> {
+    let (first, last) = rows.split_at(rows.len().saturating_sub(MOST_IN_BLOCK));
+    let mut bodies: Vec<Vec<f64>> = columns.iter().map(|own| usable(&gather(own, first))).collect();
+    let mut sums: Vec<f64> = bodies.iter().map(|body| body.iter().sum()).collect();
+    for start in 0..last.len() {
+        let judged = |row: usize| {
+            let is_judged =
+                |&j: &usize| is_usable(columns[j][row]) && bodies[j].len() >= LEAST_BODY;
+            (0..columns.len()).filter(is_judged).collect::<Vec<_>>()
+        };
+        let is_anchor = |&row: &usize| {
+            let chance = |j: usize| coincidence(columns[j][row], &bodies[j], sums[j]);
+            judged(row).into_iter().map(|j| chance(j).unwrap_or(MISMATCH)).product::<f64>()
+                < COINCIDENCE
+        };
+        let has_statistics = |&row: &usize| {
+            let fitting =
+                judged(row).into_iter().filter(|&j| is_statistic(columns[j][row], &bodies[j]));
+            4 * fitting.count() >= 3 * judged(row).len()
+        };
+        let block = &last[start..];
+        if block.iter().any(is_anchor)
+            && block.iter().all(|row| is_anchor(row) || has_statistics(row))
+        {
+            return block.to_vec();
+        }
+        for j in (0..columns.len()).filter(|&j| is_usable(columns[j][last[start]])) {
+            bodies[j].push(columns[j][last[start]]);
+            sums[j] += columns[j][last[start]];
+        }
+    }
+    Vec::new()
+}
