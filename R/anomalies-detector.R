@@ -38,11 +38,13 @@
 #' detector
 anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, orness = 0.9,
                              threads = NULL, mode = NULL, time = NULL, follow = TRUE,
-                             repairs = "auto", na = NULL) {
+                             repairs = "auto", na = NULL, format = NULL, tz = NULL) {
   check_given("reference")
   table <- as_table(reference, "reference")
   repairs <- new_repairs(repairs, na, table)
   settings <- check_watch_settings(table, threshold, orness, mode, time, follow, repairs, "reference")
+  settings$clock <- check_clock(format, tz, settings$time)
+  table <- with_times(table, settings$clock)
   threads <- resolve_threads(threads)
   signals <- read_signals(table, varsINPUT, settings, reference_rules, threads, arg = "reference")
   rows <- reference_rows(NULL, nrow(table))
@@ -58,7 +60,7 @@ predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   check_no_dots(...)
   check_given("newdata")
   object <- open_saved(object)
-  table <- as_table(newdata, "newdata")
+  table <- with_times(as_table(newdata, "newdata"), object$clock)
   x <- live_matrix(object, table)
   blind <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
   if (length(blind) > 0) {
@@ -86,7 +88,7 @@ update.selfx_detector <- function(object, newdata, ..., normal = FALSE, threads 
   check_no_dots(...)
   check_given("newdata")
   object <- open_saved(object)
-  table <- as_table(newdata, "newdata")
+  table <- with_times(as_table(newdata, "newdata"), object$clock)
   x <- live_matrix(object, table)
   if (is.null(object$time)) warn_if_out_of_order(table)
   if (check_flag(normal, "normal")) object <- with_new_modes(object, table, x, threads)

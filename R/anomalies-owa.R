@@ -70,6 +70,7 @@
 #'   starts with the year.
 #' @param follow `FALSE` keeps the reference's normal for ever.
 #' @inheritParams modeling.owa
+#' @param format,tz How to read `time`, as in [signals.align()]. They hold for new rows too.
 #' @inheritParams data.audit
 #' @return A table with a row for each row of `data`: any `time` and `mode`, the signals, the votes,
 #'   the `score`, the `variable` most to blame, the `episode` of a flagged row, the signal that is
@@ -89,7 +90,7 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
                                                  orness = NULL, N = 10, nu = NULL, h = NULL,
                                                  MaxChanges = 0, threads = NULL, mode = NULL,
                                                  time = NULL, follow = TRUE, repairs = "auto",
-                                                 na = NULL) {
+                                                 na = NULL, format = NULL, tz = NULL) {
   # nolint end
   check_given("data")
   table <- as_table(data)
@@ -98,6 +99,8 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
   orness <- orness %||% if (paper) 0.4 else 0.9
   repairs <- new_repairs(repairs, na, table)
   settings <- check_watch_settings(table, threshold, orness, mode, time, follow, repairs)
+  settings$clock <- check_clock(format, tz, settings$time)
+  table <- with_times(table, settings$clock)
   rows <- reference_rows(reference, nrow(table))
   threads <- resolve_threads(threads)
   if (!paper) {

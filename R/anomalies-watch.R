@@ -17,6 +17,7 @@ new_detector <- function(table, signals, rows, trusted, settings, threads, prime
     variables = colnames(x), threshold = settings$threshold, orness = settings$orness,
     follow = check_flag(settings$follow, "follow"), reference_rows = length(rows), rows_seen = 0,
     readers = lapply(signals$readers, function(reader) reader[names(reader) != "codes"]),
+    clock = settings$clock,
     time = if (!is.null(settings$time)) learn_row_clock(table, settings$time, rows, arg),
     mode = if (!is.null(settings$mode)) learn_modes(table, settings$mode, rows, arg)
   )

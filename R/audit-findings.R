@@ -25,7 +25,8 @@ bind_findings <- function(findings = list()) {
 # with findings, so that its row numbers are never applied to another.
 as_audit <- function(audit, table = NULL) {
   audit$action[audit$action == "warn"] <- "keep"
-  named <- intersect(c(audit$column, if (anyNA(audit$column)) names(table)[1]), names(table))
+  some_numbers <- if (anyNA(audit$column)) utils::tail(names(Filter(is.numeric, table)), 1)
+  named <- intersect(c(audit$column, some_numbers), names(table))
   structure(
     audit,
     row.names = seq_len(nrow(audit)), class = c("selfx_audit", "data.frame"),

@@ -7,10 +7,7 @@ audit_numbers <- function(table, names, repairs, rules, threads, roles = new_rol
     if (is_text(x) && is_single_column(x)) reading_kind(x) else "number"
   })
   read <- audit_columns(columns, repairs, rules, threads, replace(roles, "computed", list(names)), kinds)
-  for (name in names[pluck(read$readers, "kind", "") != "number"]) {
-    read$columns[[name]] <- column_numbers(read$columns[[name]], name)
-    read$readers[[name]] <- list(kind = "number")
-  }
+  for (j in which(pluck(read$readers, "kind", "") != "number")) abort_not_numbers(columns[[j]], names[j])
   # A file that was read from the wrong line has its header among the numbers.
   if (any(read$audit$kind == "text")) check_layout(table)
   read$audit <- with_action(read$audit, "flag", "keep")
@@ -28,10 +25,9 @@ unrepaired_matrix <- function(table, names, threads, target = NULL, rules = NULL
   if (!is.null(target) && "total" %in% audit$kind) abort_totals(audit$rows[[match("total", audit$kind)]])
   x <- values_matrix(read$columns, nrow(table))
   check_magnitudes(x)
-  for (name in audit$column[audit$kind == "rounding"]) {
-    faulty <- unlist(audit$rows[audit$column %in% c(name, NA)])
-    sound <- setdiff(which(!is.na(x[, name])), faulty)
-    x[sound, name] <- x[sound[1], name]
+  for (j in match(audit$column[audit$kind == "rounding"], names)) {
+    sound <- setdiff(which(!is.na(x[, j])), unlist(audit$rows[audit$column %in% c(names[j], NA)]))
+    x[sound, j] <- x[sound[1], j]
   }
   audit <- with_action(audit, c("missing", "drop"), "warn", setdiff(audit$kind, c(text_kinds, "rounding")))
   warn_if_long(table, read$columns)

@@ -7,15 +7,17 @@ most_flagged_values <- 10
 # for each column the values that get `flags`.
 carry_out <- function(read) {
   audit <- read$audit
-  values_at <- function(k) unique(read$columns[[audit$column[k]]][audit$rows[[k]]])
+  read$flags <- list()
+  at <- match(audit$column, names(read$columns), incomparables = NA)
+  values_at <- function(k) unique(read$columns[[at[k]]][audit$rows[[k]]])
+  is_numeric <- pluck(read$readers, "kind", "")[at] %in% "number"
   for (k in which(audit$action == "flag")) {
-    name <- audit$column[k]
-    values <- if (identical(read$readers[[name]]$kind, "number")) stats::na.omit(values_at(k))
+    values <- if (is_numeric[k]) stats::na.omit(values_at(k))
     if (!length(values) %in% seq_len(most_flagged_values)) abort_flag(audit[k, ])
-    read$flags[[name]] <- c(read$flags[[name]], values)
+    read$flags[[audit$column[k]]] <- union(read$flags[[audit$column[k]]], values)
   }
-  for (k in which(audit$action == "missing" & audit$kind == "sentinel" & !is.na(audit$column))) {
-    read$readers[[audit$column[k]]]$codes <- c(read$readers[[audit$column[k]]]$codes, values_at(k))
+  for (k in which(audit$action == "missing" & audit$kind == "sentinel" & is_numeric)) {
+    read$readers[[at[k]]]$codes <- c(read$readers[[at[k]]]$codes, values_at(k))
   }
   is_gone <- audit$action %in% c("missing", "drop")
   of_column <- lengths(audit$rows) == 0
@@ -25,7 +27,7 @@ carry_out <- function(read) {
     columns = unique(stats::na.omit(audit$column[is_gone & of_column]))
   )
   for (k in which(is_gone & !of_column & !of_rows)) {
-    read$columns[[audit$column[k]]] <- without_rows(read$columns[[audit$column[k]]], audit$rows[[k]])
+    read$columns[[at[k]]] <- without_rows(read$columns[[at[k]]], audit$rows[[k]])
   }
   single <- vapply(read$columns, is_single_column, TRUE)
   read$columns[single] <- lapply(read$columns[single], without_rows, read$dropped$rows)

@@ -11,15 +11,15 @@ learn_columns <- function(columns, repairs, roles, kinds) {
   plain <- Map(function(x, na) if (is_text(x)) without_declared(x, na) else x, columns, na)
   kinds <- Map(kind_to_read, plain, names, c(kinds, character())[names], list(repairs))
   mark <- shared_mark(plain[kinds == "numeric text"])
-  learn <- function(x, name, kind, na) {
+  learn <- function(x, given, name, kind, na) {
     read <- learn_column(x, name, kind, mark, repairs, roles)
-    rows <- sort(union(declared_rows(columns[[name]], na), declared_rows(read$values, na)))
+    rows <- sort(union(declared_rows(given, na), declared_rows(read$values, na)))
     read$values <- without_rows(read$values, rows)
     read$reader$na <- c(na, read$reader$na)
     declared <- if (length(rows) > 0) new_finding("declared", name, rows, "missing", values = na)
     replace(read, "findings", list(c(read$findings, list(declared))))
   }
-  read <- Map(learn, plain, names, kinds, na)
+  read <- Map(learn, plain, columns, names, kinds, na)
   part <- function(name) lapply(read, `[[`, name)
   findings <- bind_findings(unlist(part("findings"), recursive = FALSE))
   list(columns = part("values"), readers = part("reader"), audit = findings)
@@ -88,15 +88,16 @@ learn_number_text <- function(x, name, mark) {
 learn_labels <- function(x, name, computed, is_target, repairs) {
   chosen <- function(kind, default) c(given_findings(repairs, kind, name)$action, default)[1]
   reader <- list(kind = "category", coding = if (is_coded(x)) attr(x, "labels"))
-  if (is_target && chosen("status", "missing") != "keep") reader$na <- not_available
-  unknown <- declared_rows(x, reader$na)
+  # A factor's levels were declared, so none is taken for a gap or for another's spelling.
+  status <- chosen("status", if (is.factor(x)) "keep" else "missing")
+  unknown <- if (is_target) declared_rows(x, not_available)
+  if (is_target && status != "keep") reader$na <- not_available
   labels <- as_labels(read_labels(x, reader))
   spelled <- match_levels(labels, levels <- learn_levels(labels))
   rare <- which(labels != levels[spelled])
-  # A factor's levels were declared, so they stay apart.
   action <- chosen("spelling", if (is.factor(x)) "keep" else "convert")
   findings <- list(
-    if (length(unknown) > 0) new_finding("status", name, unknown, "missing", text = "N/A"),
+    if (length(unknown) > 0) new_finding("status", name, unknown, status, text = "N/A"),
     if (length(rare) > 0) {
       new_finding("spelling", name, rare, action, text = c(labels[rare[1]], levels[spelled[rare[1]]]))
     },

@@ -2,7 +2,7 @@
 
 # For each kind: what it is called, and what it means in words that quote nothing.
 finding_kinds <- rbind(
-  numbers = c("numbers stored as text", "The cells hold numbers as text."),
+  numbers = c(noun = "text", meaning = "The cells hold numbers as text."),
   limit = c("detection limits", "A cell gives a limit, which is taken for its value."),
   status = c("status text", "The text says that there is no reading."),
   text = c("stray text", "The text is no number, although the column holds numbers."),
@@ -25,7 +25,6 @@ finding_kinds <- rbind(
   far = c("far values", "The values lie far beyond the column's others."),
   excursion = c("excursions", "The values lie so far out that they would widen the limits.")
 )
-colnames(finding_kinds) <- c("noun", "meaning")
 
 # The kinds that are found while text is converted.
 text_kinds <- c("numbers", "limit", "status", "text", "spelling", "declared")
@@ -71,7 +70,7 @@ finding_reasons <- c(
         if (isTRUE(mark %in% c(",", "either"))) "decimal commas",
         if (!is.null(unit)) paste("the unit", quote_text(unit))
       )
-      paste0("The cells hold numbers as text", paste0(", with ", enumerate(features))[length(features) > 0], ".")
+      paste0("The cells hold ", if (length(features) > 0) paste("numbers with", enumerate(features)) else "numbers", ".")
     },
     `numbers:factor` = function() "The levels are numbers, but a factor is taken to hold labels.",
     limit = function(text) paste0("The limit itself is the value of ", some_texts(text), "."),
@@ -168,9 +167,8 @@ describe_audit <- function(audit) {
       missing = paste("Took", found, "for missing values"),
       drop = paste("Left out", if (all(lengths(own$rows) == 0)) places else found)
     )
-    reason <- if (own$kind[1] == "text") kind_words("text", "meaning") else own$reason[1]
-    example <- if (length(unique(own$column)) > 1) paste0("Take ", quote_names(own$column[1]), ": ")
-    paste0(done, ". ", example, reason)
+    example <- if (length(unique(own$column)) > 1) paste0("In ", quote_names(own$column[1]), ", for example: ")
+    paste0(done, ". ", example, own$reason[1])
   })
 }
 
@@ -228,9 +226,9 @@ remedy_for <- function(audit, k, where, columns) {
 }
 
 # The audit that a saved object keeps. It quotes no stray text, and nothing of a column that is not
-# `used`.
-discreet_audit <- function(audit, used) {
-  is_private <- audit$kind %in% c("text", "unreadable") | !audit$column %in% c(used, NA)
+# `used`, or of the `hidden` kinds.
+discreet_audit <- function(audit, used, hidden = NULL) {
+  is_private <- audit$kind %in% c("text", "unreadable", hidden) | !audit$column %in% c(used, NA)
   audit$reason[is_private] <- kind_words(audit$kind[is_private], "meaning")
   audit
 }

@@ -38,7 +38,8 @@ audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(),
     # Labels that never repeat are no input, whether or not anything is repaired.
     if (repairs$mode == "none") rules <- intersect(rules, "identifier")
     found <- bind_findings(lapply(roles$optional, find_unusable, read))
-    judged <- setdiff(names(columns), found$column)
+    unreadable <- read$audit$column[read$audit$kind == "unreadable"]
+    judged <- which(!names(columns) %in% c(found$column, unreadable))
     read$audit <- rbind(read$audit, found, run_rules(read, judged, rules, roles, threads))
   } else {
     given <- given[is.na(given$column) | given$column %in% names(columns), ]
@@ -72,16 +73,17 @@ holds_timestamps <- function(values, name) {
        (is_between(29000, 59000) || is_between(3e8, 3e9)))
 }
 
-run_rules <- function(read, names, rules, roles, threads) {
-  kinds <- pluck(read$readers[names], "kind", "")
-  is_judged <- kinds != "time" & vapply(read$columns[names], is_single_column, TRUE)
-  names <- names[is_judged]
-  if (length(rules) == 0 || length(names) == 0) {
+# The findings of the `rules` in the columns at the positions `judged`.
+run_rules <- function(read, judged, rules, roles, threads) {
+  kinds <- pluck(read$readers, "kind", "")
+  judged <- judged[kinds[judged] != "time" & vapply(read$columns[judged], is_single_column, TRUE)]
+  if (length(rules) == 0 || length(judged) == 0) {
     return(NULL)
   }
-  hidden <- if (!is.null(roles$rows)) setdiff(seq_along(read$columns[[names[1]]]), roles$rows)
+  names <- names(read$columns)[judged]
+  hidden <- if (!is.null(roles$rows)) -roles$rows
   columns <- Map(
-    read$columns[names], kinds[is_judged] == "category", names %in% roles$targets,
+    read$columns[judged], kinds[judged] == "category", names %in% roles$targets,
     names %in% roles$optional, named_as_id(names),
     f = function(values, is_label, is_target, is_optional, named_as_id) {
       if (is_label) values <- match_levels(values, distinct_labels(as_labels(values)))

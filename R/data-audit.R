@@ -67,15 +67,15 @@ data.repair <- function(data, repairs = "auto") {
   table <- as_table(data)
   settings <- list(repairs = new_repairs(repairs, NULL, table), threads = resolve_threads(NULL))
   read <- audit_table_itself(table, settings)
-  tell_findings(with_action(read$audit, "flag", "keep"), "attr(result, \"audit\")", read$columns)
   audit <- with_action(read$audit, "flag", "keep")
+  tell_findings(audit, "attr(result, \"audit\")", read$columns)
   # Only converted columns change their type.
   changed <- unique(stats::na.omit(audit$column[audit$action %in% c("convert", "missing")]))
   as_given <- setdiff(changed, audit$column[audit$action == "convert"])
   columns <- replace(read$columns[changed], as_given, take_columns(table, as_given))
   emptied <- audit$column[audit$action == "missing" & lengths(audit$rows) == 0]
   columns[emptied] <- lapply(columns[emptied], without_rows, seq_len(nrow(table)))
-  done <- carry_out(list(columns = columns, readers = read$readers, audit = audit))
+  done <- carry_out(list(columns = columns, readers = read$readers[changed], audit = audit))
   if (is.matrix(data) && !is.numeric(data)) data <- as.data.frame(data)
   gone <- find_columns(table, setdiff(done$dropped$columns, emptied))
   repaired <- subset_table(

@@ -21,7 +21,7 @@ design_target <- function(design, table) {
 # `timeline`. The rows in which the plant is `idle`, the target is only `held`, and each input is
 # `undefined`; the counts of `respelled` labels, and the `repairs` made.
 design_matrix <- function(design, table, threads) {
-  table <- with_unknown_target(table, design)
+  table <- with_unknown_target(with_times(table, design$time$clock), design)
   read <- read_terms(design, design$inputs, table)
   inputs <- read$values
   timeline <- table_timeline(design, table, "newdata")

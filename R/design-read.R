@@ -5,7 +5,7 @@
 # and its number of `respelled` labels.
 read_terms <- function(design, terms, table, arg = "newdata") {
   names <- columns_of(terms)
-  found <- Map(read_column, take_columns(table, names, arg), names, design$readers[names])
+  found <- Map(read_column, take_columns(table, names, arg), names, by_name(design$readers, names))
   columns <- lapply(found, `[[`, "values")
   values <- evaluate_terms(terms, columns, design$scope)
   numbers <- Map(term_numbers, terms, values)

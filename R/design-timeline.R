@@ -1,6 +1,7 @@
 # How the rows of a table follow each other. A design's `time` has the names of the `column` and
 # the `group`, the usual `step` between times, any `phase` that they keep to, `lags` and `delay`
-# in steps, and the most missing steps that a lag can `bridge`. Without a column, the table's order
+# in steps, and the most missing steps that a lag can `bridge`. Its `clock` has any format and
+# zone that the user gave. Without a column, the table's order
 # is that of time.
 
 most_lags <- 1000

@@ -67,7 +67,7 @@ equation.discovery <- function(data, varsINPUT, varsOUTPUT, grammar = "feynman",
   sealed(structure(class = "selfx_equation", list(
     equation = as.expression(calls[found$chosen]), front = front, chosen = found$chosen,
     target = target, inputs = inputs, trees = trees,
-    readers = clean$readers[inputs]
+    readers = by_name(clean$readers, inputs)
   )))
 }
 

@@ -20,10 +20,10 @@ read_training <- function(formulas, table, settings) {
   if (are_linear(settings$learners) && settings$repairs$mode == "auto") {
     read$audit <- with_action(read$audit, "flag", "keep")
   }
+  for (j in which(pluck(read$readers, "kind", "") == "number")) {
+    check_magnitudes(values_matrix(read$columns[j], nrow(table)))
+  }
   tell_findings(read$audit, "model$audit", read$columns)
   read <- with_ranges(carry_out(read), settings$repairs, settings$threads)
-  for (name in names(read$columns)[pluck(read$readers, "kind", "") == "number"]) {
-    check_magnitudes(values_matrix(read$columns[name], nrow(table)))
-  }
   c(read, list(repairs = settings$repairs$mode, shown = as_audit(read$audit, table)))
 }

@@ -11,7 +11,7 @@ prepare_target <- function(formula, table, read, settings, others = NULL) {
     formula, table, read, settings$time, settings$group, settings$weights, others
   )
   if (is_in_time(settings)) {
-    time <- c(list(column = settings$time), settings[c("group", "lags", "delay")])
+    time <- c(list(column = settings$time), settings[c("group", "lags", "delay")], clock = list(settings$clock))
     prepared <- add_time(prepared, table, time)
     if (lacks_its_lines(formula, prepared, table)) {
       formula[[3]] <- call("+", formula[[3]], as.name(settings$group))

@@ -25,3 +25,8 @@ as_rows <- function(items) {
     unlist(lapply(items, `[[`, name), use.names = FALSE)
   }))
 }
+
+# Unlike `[`, this also finds an empty name.
+by_name <- function(items, names) {
+  items[match(names, names(items))]
+}

@@ -5,8 +5,8 @@
 # model's members can predict and that have the target. `stale` counts the rows whose known target
 # is late, and `unknown` those of a class that the model lacks.
 read_batch <- function(model, newdata, threads, need_target = FALSE) {
-  table <- as_table(newdata, "newdata")
   design <- model$design
+  table <- with_times(as_table(newdata, "newdata"), design$time$clock)
   target <- design_target(design, table)
   y <- target$y
   if (is.null(y) && need_target) find_columns(table, design$target$columns, "newdata")

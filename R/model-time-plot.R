@@ -9,7 +9,7 @@ rows_in_time <- function(model, newdata, level) {
     rows <- list(when = model$times %||% model$rows, line = model$groups, measured = model$observed)
     timed <- !is.null(model$times)
   } else {
-    table <- as_table(newdata, "newdata")
+    table <- with_times(as_table(newdata, "newdata"), design$time$clock)
     served <- serve(model, table, NULL, level)
     timed <- !is.null(design$time$column) && has_columns(table, design$time$column)
     times <- if (timed) time_values(take_column(table, design$time$column), design$time)

@@ -38,6 +38,6 @@ are_separate_signals <- function(y, codes, stamps) {
 # For the paper's functions. The last of the numeric `columns` would be the one of values.
 warn_if_long <- function(table, columns) {
   value <- names(columns)[length(columns)]
-  tag <- if (length(columns) > 0) tag_column(table, value, columns[[value]])
+  tag <- if (length(columns) > 0) tag_column(table, value, columns[[length(columns)]])
   if (!is.null(tag)) warn_selfx("faults", "The result may be wrong. ", describe_long_table(tag, value))
 }

@@ -12,7 +12,7 @@ numeric_matrix <- function(table, names, arg = "data", readers = NULL, failure =
   # Plain numbers without codes need no reading, which keeps a single live row quick.
   coded <- names(Filter(function(own) length(c(own$na, own$codes, own$plausible)) > 0, readers))
   for (j in which(!vapply(columns, is.vector, TRUE, "numeric") | names %in% coded)) {
-    read <- read_numbers(columns[[j]], names[j], readers[[names[j]]])
+    read <- read_numbers(columns[[j]], names[j], readers[[match(names[j], names(readers))]])
     columns[[j]] <- replace(read$values, read$failure, failure)
   }
   values_matrix(columns, nrow(table))

@@ -59,22 +59,14 @@ report_body <- function(model, threads) {
     "input_set", "learner", "normalization", about$shown, "weight", "status", "note"
   )
   history <- model$history
+  steps <- without_status_text(setdiff(about$steps, describe_audit(model$audit %||% bind_findings())))
   htmltools::tagList(
     tags$h2("Verdict"), report_fields(model_verdict(model)), report_table(known_ranges(model)),
     tags$h2("The model"), report_fields(about$headline[-1]),
     tags$h2("What was done to the data"),
-    if (length(about$steps) > 0) {
-      tags$ul(lapply(without_status_text(about$steps), tags$li))
-    } else {
-      tags$p("It was used as it came.")
-    },
-    if (NROW(model$audit) > 0) {
-      list(
-        tags$h2("The audit"),
-        report_figure(ggplot2::autoplot(model$audit), "Where the findings lie", 1.5 + min(nrow(model$audit), 60) / 5),
-        report_table(audit_table(model$audit))
-      )
-    },
+    if (NROW(model$audit) > 0) report_audit(model$audit),
+    if (length(steps) > 0) tags$ul(lapply(steps, tags$li)),
+    if (length(about$steps) == 0) tags$p("It was used as it came."),
     tags$h2("The error to expect"),
     lapply(about$findings, tags$p),
     error_figures(model),
@@ -118,7 +110,17 @@ error_figures <- function(model) {
   )
 }
 
-# A report travels further than its table, so it quotes no cell.
+# A report travels further than its table, so it quotes no text of a cell.
+report_audit <- function(audit) {
+  audit <- discreet_audit(audit, audit$column, c("status", "limit"))
+  height <- 1.5 + min(nrow(audit), 60) / 5
+  list(
+    report_table(audit_table(audit)),
+    report_figure(ggplot2::autoplot(audit), "Where the audit's findings lie", height)
+  )
+}
+
+# The steps of a model that was saved in format 1 or 2 may quote some.
 without_status_text <- function(steps) {
   sub("^(Took status text) [(].*[)]( for missing values in )", "\\1\\2", steps)
 }

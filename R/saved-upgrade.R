@@ -1,11 +1,11 @@
 # With saved-format-1.R, the only code that knows older formats. Format 2 judged new rows by rules,
 # which become stored facts here.
 
-# An `object` of an older `version`, in the present format.
-upgrade <- function(object, version) {
+# An `object` of an older `version`, in the present format. `open` opens the objects within it.
+upgrade <- function(object, version, open) {
   if (version == 1) object <- from_format_1(object)
   if (inherits(object, "selfx_targets")) {
-    object$models <- lapply(object$models, function(own) sealed(upgrade(checked(own), version)))
+    object$models <- lapply(object$models, open)
   } else if (inherits(object, "selfx_model")) {
     object <- model_from_format_2(object)
   } else if (!inherits(object, c("selfx_selection", "selfx_grammar"))) {

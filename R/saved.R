@@ -19,7 +19,7 @@ open_saved <- function(object) {
   }
   version <- saved_format(object)
   opened <- if (version > 1) checked(object) else object
-  if (version < format_version) opened <- sealed(upgrade(opened, version))
+  if (version < format_version) opened <- sealed(upgrade(opened, version, open_saved))
   recent <- c(list(list(given = object, opened = opened)), utils::head(recent, 30))
   opened_cache$recent <- rlang::new_weakref(new.env(), list2env(list(objects = recent)))
   opened

@@ -111,6 +111,7 @@
 #'   that piles up at zero or is skewed away from it, has the lower bound 0; one of zeros and ones
 #'   also has the upper bound 1. `c(-Inf, Inf)` sets none. Several targets take a named list.
 #' @inheritParams modeling.owa
+#' @param format,tz How to read `time`, as in [signals.align()]. They hold for new rows too.
 #' @inheritParams data.audit
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
@@ -131,7 +132,8 @@
 #' )
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
                   effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
-                  weights = NULL, bounds = NULL, learners = NULL, repairs = "auto", na = NULL) {
+                  weights = NULL, bounds = NULL, learners = NULL, repairs = "auto", na = NULL,
+                  format = NULL, tz = NULL) {
   check_given(c("formula", "data"))
   # As in data |> selfx(y ~ .)
   piped <- inherits(data, "formula") && !inherits(formula, "formula")
@@ -157,6 +159,8 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
     threads = resolve_threads(threads), learners = check_learners(learners)
   )
+  settings$clock <- check_clock(format, tz, settings$time)
+  table <- with_times(table, settings$clock)
   check_ordering(settings, table)
   targets <- several_targets(formula)
   check_range_list(bounds, targets)

@@ -95,10 +95,7 @@ check_export_names <- function(time, tag, value, format, tz) {
   time <- check_names(time, "time")
   if (length(time) > 2) abort_argument("time", "one column, or a date and a time of day", time)
   if (is.null(tag) != is.null(value)) abort_selfx("argument", "`tag` and `value` go together.")
-  if (!is.null(format) && !rlang::is_string(format)) abort_argument("format", "one text", format)
-  if (!is.null(tz) && !(rlang::is_string(tz) && tz %in% c("UTC", OlsonNames()))) {
-    abort_argument("tz", "one of OlsonNames(), such as \"Europe/Berlin\"", tz)
-  }
+  check_clock(format, tz, time)
   list(
     time = time, tag = if (!is.null(tag)) check_names(tag, "tag", TRUE),
     value = if (!is.null(value)) check_names(value, "value", TRUE)

@@ -45,3 +45,5 @@ auto <- function(d, formula = y ~ ., ..., effort = "quick", seed = 5) {
 
 # For new rows of which some are outside, stale or filled, where that is not what is tested.
 guess <- function(...) suppressWarnings(suppressMessages(predict(...)))
+
+without_audit <- function(table) `attr<-`(table, "audit", NULL)

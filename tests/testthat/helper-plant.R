@@ -9,9 +9,17 @@ mixer <- function(n = 150, seed = 1) {
   d
 }
 
-# What selfx() would learn from: its `inputs`, `y` and `steps`.
+# What selfx() would learn from: its `design`, `inputs`, `y`, `audit` and `steps`.
 prepare <- function(d, formula = y ~ ., ...) {
-  learn_design(formula, as_table(d), ...)
+  table <- as_table(d)
+  settings <- list(repairs = new_repairs(..., table = table), threads = 1)
+  learn_design(formula, table, quietly(read_training(list(formula), table, settings)))
+}
+
+# The kind and the action of each finding.
+actions <- function(d, formula = y ~ ., ...) {
+  audit <- data.audit(d, formula, ...)
+  paste(audit$kind, audit$action)
 }
 
 expect_read_as <- function(messy, clean) {

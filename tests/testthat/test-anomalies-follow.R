@@ -98,7 +98,6 @@ test_that("a sentinel does not blind it, and a dead or talking sensor is an anom
   expect_equal(anomaly.explain(result, 2)$kind[1], "dead")
   expect_true(predict(detector, d[850, ])$anomaly)
   expect_true(quietly(detect(d))$anomaly[850])
-  expect_error(predict(detector, transform(d, temp = "1,5")), "`temp`", class = "selfx_error")
 })
 
 test_that("noise that is spread over all signals is found", {

@@ -5,7 +5,7 @@ test_that("a table in which every column is text gives the clean table's model",
   with_units <- rbind(c("bar", "m/s", "kg", "%"), d)
   glued <- transform(d, a = paste0(a, "bar"), b = paste0(b, "m3/h"))
   for (messy in list(commas, with_units, glued)) expect_equal(predict(auto(messy), d), expected)
-  expect_error(fit(glued), "Remove the unit", class = "selfx_error_text")
+  expect_equal(fitted(fit(glued)), fitted(fit(d)))
   expect_equal(column_kind(c("1A", "2A", "3A")), "category")
 })
 
@@ -13,11 +13,11 @@ test_that("a row of totals is neither learned nor taken for a leak", {
   d <- toy(60) + 10
   totals <- rbind(d, colSums(d))
   m <- auto(totals)
-  expect_match(m$steps, "row 61, which holds totals", all = FALSE)
+  expect_match(m$steps, "totals in row 61", all = FALSE)
   expect_equal(predict(m, d), predict(auto(d), d))
   expect_error(fit(totals), "Row 61 holds totals", class = "selfx_error_totals")
   d[c(5, 50), ] <- -9999
-  expect_false(any(grepl("copying", suppressWarnings(auto(d))$steps)))
+  expect_false(any("copy" == data.audit(d, y ~ .)$kind))
 })
 
 test_that("new rows are read as the training rows were, whatever their reader made of them", {
@@ -56,11 +56,10 @@ test_that("year-first times are read in their common spellings", {
 
 test_that("a copy of the target is left out, but a precise cause stays", {
   d <- toy(100)
-  copies <- list(
-    1.8 * d$y + 32, round(1.8 * d$y, 1), d$y + rnorm(100, sd = 0.01),
-    exp(1) * d$y + rnorm(100, sd = 0.01)
-  )
-  for (copy in copies) expect_false("copy" %in% auto(cbind(d, copy), learners = "lm")$features)
+  for (copy in list(1.8 * d$y + 32, round(1.8 * d$y, 1), round(d$y), d$y)) {
+    expect_false("copy" %in% auto(cbind(d, copy), learners = "lm")$features)
+  }
+  expect_warning(auto(transform(d, twin = y + rnorm(100, sd = 0.01))), "`. - twin`", fixed = TRUE)
   d$y <- 3 * d$a + rnorm(100, sd = 0.005)
   expect_lt(auto(d)$metrics[["RMSE"]], 0.02)
 })

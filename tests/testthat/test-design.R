@@ -1,5 +1,5 @@
 input_terms <- function(formula, d) {
-  design <- learn_design(formula, d)$design
+  design <- prepare(d, formula)$design
   pluck(design$inputs, "name", "")[unique(design$features$input[learned_features(design)])]
 }
 
@@ -20,7 +20,7 @@ test_that("terms give model.matrix's numbers, also for one new row", {
   k <- 3
   cube <- function(v) v^k
   formula <- y ~ poly(a, 2) + scale(b) + cube(c) + I(k * b) + a:c
-  design <- learn_design(formula, d, NULL)$design
+  design <- prepare(d, formula)$design
   expected <- unname(model.matrix(formula, d)[, -1])
   rm(cube)
   k <- 5
@@ -60,7 +60,7 @@ test_that("a table as a historian exports it gives the clean table's model", {
 })
 
 test_that("marks are read where they are plain, and refused where they are not", {
-  read <- function(..., mark = NULL) repair_numbers(c(...), "v", mark)$values
+  read <- function(..., mark = NULL) read_number_text(c(...), "v", mark)$values
   expect_equal(read("1.234,5", "2.000", "7"), c(1234.5, 2000, 7))
   expect_equal(read("1,234.5", "2,000", "1 000"), c(1234.5, 2000, 1000))
   expect_equal(read("0,125", "1,250", "Shutdown"), c(0.125, 1.25, NA))

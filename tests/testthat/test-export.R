@@ -84,7 +84,7 @@ test_that("the terms of formulas are exported", {
   }
 })
 
-test_that("spectra, several targets, a borrowed model and shutdowns are exported", {
+test_that("spectra, several targets, a borrowed model and flagged values are exported", {
   set.seed(1)
   shares <- proportions(matrix(runif(240, 0.5, 1.5), 80), 1)
   bands <- outer(c(15, 30, 45), 1:60, function(centre, at) exp(-((at - centre) / 7)^2))
@@ -95,7 +95,7 @@ test_that("spectra, several targets, a borrowed model and shutdowns are exported
   stopped[100:130, c("a", "b", "y")] <- 0
   models <- list(spectra = auto(spectra), two = auto(two, cbind(y, z) ~ .), stopped = auto(stopped))
   expect_match(models$spectra$steps, "spectrum", all = FALSE)
-  expect_match(models$stopped$steps, "shutdown", all = FALSE)
+  expect_true("equals" %in% models$stopped$design$features$kind)
   expect_false(is.null(models$two$models$z$members[[1]]$method$donor))
   spectra[1:5, c(1, 10, 20:21, 30:32, 40:44)] <- NA
   expect_exports(models, list(spectra, transform(two, x1 = replace(x1, 1, NA)), stopped))

@@ -76,7 +76,7 @@ test_that("stray text reaches neither the model nor the report", {
   expect_length(grepRaw("night shift", serialize(m, NULL)), 0)
   page <- readLines(selfx.report(m, withr::local_tempfile(fileext = ".html")))
   expect_false(any(grepl("night shift|Bad Input", page)))
-  expect_match(page, "status text for missing values in `temp` \\(2 rows\\)", all = FALSE)
+  expect_match(page, "The text says that there is no reading", all = FALSE)
 })
 
 test_that("a value that a transform cannot take is never passed over", {

@@ -24,7 +24,7 @@ test_that("a repeated name is an error, and numeric text a warning", {
     class = "selfx_error_duplicate"
   )
   d$b[4] <- "Bad Input"
-  expect_warning(clean <- initial.cleandata(d), "`b`.*Bad Input", class = "selfx_warning_text")
+  expect_warning(clean <- initial.cleandata(d), "text in `b`", class = "selfx_warning_text")
   expect_identical(clean, d)
 })
 
@@ -49,15 +49,19 @@ test_that("an export with a timestamp, units, accents and empty margins reads as
   same(clustering.owa, function(result) result$cluster[1:40])
 })
 
-test_that("every procedure refuses numbers stored as text, and a wrong separator", {
-  d <- toy()
-  d$a <- chartr(".", ",", format(d$a))
+test_that("every procedure reads numbers stored as text, and refuses a wrong separator", {
+  clean <- round(toy(), 5)
+  d <- transform(clean, a = chartr(".", ",", a))
+  result <- function(f, d) {
+    found <- withr::with_seed(1, quietly(f(d)))
+    if (is.data.frame(found)) without_audit(found) else tidy(found)
+  }
   relief <- function(d) relief.owa(d, c("a", "b"), "y")
   for (f in list(
     test.normality, test.correlation, outliers.missing.treatment, pca.fa.owa, relief,
     normalization.owa, clustering.owa
   )) {
-    expect_error(f(d), "`a` holds numbers stored as text", class = "selfx_error_text")
+    expect_equal(result(f, d), result(f, clean))
     expect_error(f(read.csv(text = "a;b;y\n1;2;3\n4;5;6")), "read.csv2", class = "selfx_error")
     expect_error(f(toy()[0, ]), class = "selfx_error_rows")
   }

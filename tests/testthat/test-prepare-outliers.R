@@ -1,4 +1,4 @@
-treat <- function(...) quietly(outliers.missing.treatment(...))
+treat <- function(...) without_audit(quietly(outliers.missing.treatment(...)))
 
 test_that("outliers and gaps become the mean of the rest, by R's quartiles", {
   for (seed in 1:10) {

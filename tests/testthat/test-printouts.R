@@ -46,7 +46,7 @@ test_that("errors name the cause and the remedy", {
     selfx(y ~ lag(a), d)
     selfx(y ~ ., d[1:5, ])
     selfx(y ~ ., d, effort = "high")
-    modeling.owa(transform(d, a = paste(round(a, 1), "bar")), "a", "y")
+    modeling.owa(transform(d, a = paste(round(a, 1), c("bar", "psi"))), "a", "y")
     modeling.owa(airquality, "Wind", "Ozone")
   })
 })

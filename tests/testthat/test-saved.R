@@ -12,6 +12,11 @@ for (version in seq_len(format_version)) {
         object <- saved$objects[[name]]
         expected <- saved$predictions[[name]]
         predicted <- hushed(predict(object, d))
+        if (version == 2 && name == "labels") {
+          # That release took two large values for slipped decimal points.
+          expect_true(all(predict(object, d, type = "status")[c(7, 33)] == "outside"))
+          predicted[c(7, 33)] <- expected[c(7, 33)]
+        }
         if (inherits(object, "selfx_detector")) {
           predicted <- as.list(predicted)[names(expected)]
         }
@@ -37,6 +42,29 @@ for (version in seq_len(format_version)) {
     }
     saved <- read_fixture("saved", version)
     expect_gt(nrow(equation.discovery(saved$data, "a", "z", saved$grammar, "quick")$front), 1)
+  })
+}
+
+for (version in 2:format_version) {
+  test_that(paste("objects of a faulty plant in format", version, "predict the same and carry on"), {
+    saved <- read_fixture("saved-plant", version)
+    d <- saved$data
+    for (name in names(saved$objects)) {
+      object <- saved$objects[[name]]
+      predicted <- hushed(predict(object, d))
+      expect_equal(predicted, saved$predictions[[name]], tolerance = 1e-6, label = name, ignore_attr = TRUE)
+      expect_output(print(object))
+      carried <- if (inherits(object, "selfx_model")) {
+        expect_output(print(summary(object)))
+        hushed(model.maintain(object, d, trust = TRUE))
+      } else {
+        hushed(update(object, d))
+      }
+      expect_equal(carried$format_version, format_version)
+    }
+    held <- transform(d, held = approx(seq_along(held), held, seq_along(held), "constant", rule = 1:2)$y)
+    expect_equal(hushed(predict(saved$objects$held, held)), saved$predictions$held)
+    expect_exports(saved$objects[c("shutdown", "codes")], d)
   })
 }
 

@@ -1,5 +1,5 @@
 start <- as.POSIXct("2024-03-14 08:00", "UTC")
-align <- function(...) quietly(signals.align(...))
+align <- function(...) without_audit(quietly(signals.align(...)))
 long <- function(d, ...) align(d, "t", tag = "tag", value = "value", ...)
 
 export <- function(seed = 1) {
@@ -123,7 +123,7 @@ test_that("named months and dates as numbers are read, and so is a column of qua
 })
 
 counted <- function(stamps, ...) {
-  quietly(signals.align(data.frame(stamps, count = seq_along(stamps)), "stamps", ...))
+  align(data.frame(stamps, count = seq_along(stamps)), "stamps", ...)
 }
 
 test_that("rounded serial numbers and compact spellings lose no reading", {

@@ -40,9 +40,9 @@ pub fn is_well_known(value: f64) -> bool {
     let size = value.abs();
     let power = libm::exp10(libm::ceil(libm::log10(size)));
     let is_nines = NINES.iter().any(|less| (size - (power - less)).abs() <= BLUR * size);
-    (is_nines && size != power && (value < REAL_NINES[0] || value > REAL_NINES[1]))
-        || LISTED.iter().any(|code| (value - code).abs() <= BLUR * size)
-        || (HUGE..=f64::MAX).contains(&size)
+    let is_listed = LISTED.iter().any(|code| (value - code).abs() <= BLUR * size);
+    let may_be_nines = size != power && (value < REAL_NINES[0] || value > REAL_NINES[1]);
+    value.is_finite() && ((is_nines && may_be_nines) || is_listed || size >= HUGE)
 }
 
 /// [`is_well_known`] as ONNX.

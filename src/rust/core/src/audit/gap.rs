@@ -15,16 +15,16 @@ const LIGHTEST: f64 = 0.2;
 /// More than this share is a second population, and not a few stray values.
 const MOST_SHARE: f64 = 0.3;
 
-/// The least distance beyond the innermost gap that spans the `ratio`, and that the tail would show
+/// Outermost first, the least distance beyond each gap that spans the `ratio`, and that the tail would show
 /// with at most the `chance`. Distances that are zero or missing are not counted.
-pub fn beyond(distances: impl Iterator<Item = f64>, ratio: f64, chance: f64) -> Option<f64> {
+pub fn beyond(distances: impl Iterator<Item = f64>, ratio: f64, chance: f64) -> Vec<f64> {
     let mut counts = vec![0_usize; 1 << (63 - OTHER_BITS)];
     for distance in distances.filter(|&own| own > 0.0 && own.is_finite()) {
         counts[(distance.to_bits() >> OTHER_BITS) as usize] += 1;
     }
     let bins: Vec<usize> = (0..counts.len()).rev().filter(|&bin| counts[bin] > 0).collect();
     let doublings = |outer: usize, inner: usize| (outer - inner) as f64 / BINS_PER_DOUBLING;
-    let (total, mut outside, mut found) = (counts.iter().sum::<usize>(), 0, None);
+    let (total, mut outside, mut found) = (counts.iter().sum::<usize>(), 0, Vec::new());
     for k in 1..bins.len() {
         outside += counts[bins[k - 1]];
         if outside as f64 > MOST_SHARE * total as f64 || total - outside < LEAST_BULK {
@@ -33,11 +33,16 @@ pub fn beyond(distances: impl Iterator<Item = f64>, ratio: f64, chance: f64) -> 
         let bulk = bins[k..].iter().flat_map(|&bin| std::iter::repeat_n(bin, counts[bin]));
         let tail: Vec<usize> = bulk.take(TAIL.min((total - outside) / 2) + 1).collect();
         let count = (tail.len() - 1) as f64;
-        let spread: f64 = tail.iter().map(|&bin| doublings(bin, tail[tail.len() - 1])).sum();
+        // Another such gap, as before a second operating level, is no part of the tail.
+        let spacing = |rank: usize| doublings(tail[rank - 1], tail[rank]);
+        let widest = (1..tail.len()).max_by(|&a, &b| spacing(a).total_cmp(&spacing(b)));
+        let ranks =
+            (1..tail.len()).filter(|&rank| Some(rank) != widest || spacing(rank) < ratio.log2());
+        let spread: f64 = ranks.map(|rank| rank as f64 * spacing(rank)).sum();
         let gap = doublings(bins[k - 1], bins[k]);
         let surprise = outside as f64 * gap / spread.max(LIGHTEST * count);
         if gap >= ratio.log2() && libm::pow(1.0 + surprise, -count) < chance {
-            found = Some(f64::from_bits((bins[k - 1] as u64) << OTHER_BITS));
+            found.push(f64::from_bits((bins[k - 1] as u64) << OTHER_BITS));
         }
     }
     found

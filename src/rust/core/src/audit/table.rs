@@ -4,7 +4,7 @@ use super::sampling::Sequence;
 use super::{Action, Finding};
 use crate::error::Result;
 use crate::math::matrix::gather;
-use crate::math::stats::{all, distinct, mean, median, sd, thinned};
+use crate::math::stats::{all, distinct, mean, median, sd, sorted, thinned};
 use crate::math::usable::{is_usable, usable};
 use crate::runtime::Control;
 use crate::seed::Seed;
@@ -19,6 +19,10 @@ const MOST_WITNESSES: usize = 256;
 pub const CONTINUOUS: usize = 10;
 /// The chance that some column seems to explain rows that were picked at random.
 const FALSE_EXPLANATION: f64 = 0.002;
+/// However many they are, rows stand out only by at least so many standard deviations.
+const LEAST_SHIFT: f64 = 0.5;
+/// A column of numbers with fewer different values than this may name grades.
+const MOST_GRADES: usize = 30;
 
 typed! {
     pub struct Column<'a> {
@@ -43,6 +47,8 @@ pub struct Table<'a> {
     /// The tags of a long export differ in length. Only the rule for sentinels takes those.
     shares_rows: bool,
     sample: Vec<usize>,
+    /// For each column, the values that have a flag.
+    doubted: Vec<Vec<f64>>,
 }
 
 impl<'a> Table<'a> {
@@ -54,10 +60,11 @@ impl<'a> Table<'a> {
             let [first, second] = [a, b].map(|own| own.values.iter().map(|value| value.to_bits()));
             b.is_target.cmp(&a.is_target).then_with(|| first.cmp(second))
         });
+        let doubted = vec![Vec::new(); numbered.len()];
         let (given, columns) = numbered.into_iter().unzip();
         let sequence = sequence.unwrap_or_else(|| Sequence::of_rows(rows));
         let sample = Seed(0).sample(rows, SAMPLE_ROWS);
-        Table { columns, given, running: all(rows), sequence, shares_rows, sample }
+        Table { columns, given, running: all(rows), sequence, shares_rows, sample, doubted }
     }
 
     pub fn values(&self, column: usize) -> &[f64] {
@@ -90,52 +97,62 @@ impl<'a> Table<'a> {
         thinned(&others.collect::<Vec<_>>(), MOST_WITNESSES)
     }
 
-    /// Whether the `rows` stand out in another column too. Then the plant was in an unusual state,
-    /// and their odd values in `column` are no accident of recording.
+    /// Whether a cell has a value that no earlier finding is about.
+    pub fn is_open(&self, row: usize, column: usize) -> bool {
+        let value = self.values(column)[row];
+        is_usable(value) && !self.doubted[column].contains(&value)
+    }
+
+    /// Whether the ascending `rows` stand out in another column too. Then the plant was in an
+    /// unusual state, and their odd values in `column` are no accident of recording.
     pub fn explains(&self, rows: &[usize], column: usize) -> bool {
         let witnesses = self.witnesses(column);
-        let limit = (2.0 * libm::log(witnesses.len() as f64 / FALSE_EXPLANATION)).sqrt();
-        let some_rows = thinned(rows, SAMPLE_ROWS);
+        let log_chance = libm::log(FALSE_EXPLANATION / witnesses.len() as f64);
+        let mut others = self.sample.clone();
+        others.retain(|row| rows.binary_search(row).is_err());
+        let rows = thinned(rows, SAMPLE_ROWS);
         witnesses.into_iter().any(|j| {
-            let mut own = usable(&gather(self.values(j), &some_rows));
-            let mut usual = usable(&gather(self.values(j), &self.sample));
-            if self.columns[j].is_label {
-                // If most of the rows share a label, it is their median.
-                let label = median(&own);
-                let marked = |value: &mut f64| *value = f64::from(*value == label);
-                own.iter_mut().chain(&mut usual).for_each(marked);
-                // A few rows have some label or other, which tells only if it has no other rows.
-                if own.len() < 3 {
-                    let count = self.values(j).iter().filter(|&&value| value == label).count();
-                    return count == own.len() && !are_mostly_single(self.values(j));
-                }
-            }
-            let shift = (median(&own) - mean(&usual)).abs().min((mean(&own) - mean(&usual)).abs());
-            shift > sd(&usual) * (limit / (own.len() as f64).sqrt()).max(1.0)
+            let [own, usual] = [&rows, &others].map(|rows| usable(&gather(self.values(j), rows)));
+            let is_label = self.columns[j].is_label;
+            !own.is_empty()
+                && ((!is_label && is_shifted(&own, &usual, log_chance))
+                    || are_bunched(&sorted(own), &usual, is_label, log_chance))
         })
     }
 
-    /// Hides from later rules what a `finding` is about. Zeros stay, since they mark idle rows.
+    /// Hides from later rules what a `finding` is about.
     pub(super) fn set_aside(&mut self, finding: &Finding) {
         if finding.name == "idle" {
             return self.running.retain(|row| finding.rows.binary_search(row).is_err());
         }
         for j in finding.column.map_or(0..self.columns.len(), |j| j..j + 1) {
-            let values = self.columns[j].values.to_mut();
-            if finding.rows.is_empty() && finding.action == Action::Drop {
-                values.fill(f64::NAN);
-            }
-            let is_gone = matches!(finding.action, Action::Missing | Action::Drop);
-            for &row in &finding.rows {
-                if is_gone || values[row] != 0.0 {
-                    values[row] = f64::NAN;
-                }
+            let values = &mut self.columns[j].values;
+            match finding.action {
+                Action::Flag => self.doubted[j].push(values[finding.rows[0]]),
+                Action::Drop if finding.rows.is_empty() => values.to_mut().fill(f64::NAN),
+                _ => finding.rows.iter().for_each(|&row| values.to_mut()[row] = f64::NAN),
             }
         }
     }
 }
 
-/// Labels of which most have a single row say nothing by being rare.
-fn are_mostly_single(labels: &[f64]) -> bool {
-    labels.iter().any(|&label| 2.0 * label > labels.len() as f64)
+/// Whether both the mean and the median of the `own` values lie off the `usual` ones.
+fn is_shifted(own: &[f64], usual: &[f64], log_chance: f64) -> bool {
+    let shift = (median(own) - mean(usual)).abs().min((mean(own) - mean(usual)).abs());
+    let error = (1.0 / own.len() as f64 + 1.0 / usual.len() as f64).sqrt();
+    shift > sd(usual) * (error * (-2.0 * log_chance).sqrt()).max(LEAST_SHIFT)
+}
+
+/// Whether most of the sorted `own` values share a label, or a narrow part of the `usual` range.
+fn are_bunched(own: &[f64], usual: &[f64], is_label: bool, log_chance: f64) -> bool {
+    let (count, trimmed) = (own.len(), own.len() / 8);
+    let part = own[trimmed]..=own[count - 1 - trimmed];
+    let inside = usual.iter().filter(|value| part.contains(value)).count();
+    let share = (inside + 1) as f64 / (usual.len() + 1) as f64;
+    // The chance is that the others fall beside the first, times the ways to choose which do.
+    let ways = (1 + 2 * trimmed) as f64 * libm::log(count as f64);
+    // However few the rows are, a grade explains them if it has no others.
+    let most = if is_label { usual.len() / 2 } else { MOST_GRADES.min(usual.len() / 3) };
+    (count - 2 * trimmed - 1) as f64 * libm::log(share) + ways < log_chance
+        || (own[0] == own[count - 1] && inside == 0 && distinct(usual.iter().copied(), most) < most)
 }

@@ -1,6 +1,7 @@
 //! Tukey's fences (section 2.2.1).
 
-use super::stats::{quantile, range};
+use super::matrix::gather;
+use super::stats::{mean, quantile, range, sd};
 use super::usable::{is_usable, usable};
 
 #[derive(Debug, Clone, Copy)]
@@ -43,6 +44,29 @@ impl Fences {
         } else {
             fences
         }
+    }
+
+    /// The fences moved out around a second operating level, where wilder values lie beyond that.
+    /// Outliers are such a level if the `target` stands out in their rows too.
+    pub fn around_levels(mut self, column: &[f64], target: &[f64]) -> Fences {
+        /// The wild values are so many times as far out, and the level's target differs from the
+        /// mean by so many standard errors.
+        const GAP: f64 = 3.0;
+        const STANDARD_ERRORS: f64 = 3.0;
+        let middle = (self.lower + self.upper) / 2.0;
+        let distance = |&row: &usize| (column[row] - middle).abs();
+        let is_outlier = |&row: &usize| is_usable(column[row]) && !self.hold(column[row]);
+        let mut outliers: Vec<usize> = (0..column.len()).filter(is_outlier).collect();
+        outliers.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let gap =
+            outliers.windows(2).position(|pair| distance(&pair[1]) > GAP * distance(&pair[0]));
+        let level = &outliers[..gap.map_or(0, |last| last + 1)];
+        let shift = (mean(&gather(target, level)) - mean(target)).abs();
+        if shift * (level.len() as f64).sqrt() > STANDARD_ERRORS * sd(target) {
+            let (lo, hi) = range(&gather(column, level));
+            (self.lower, self.upper) = (self.lower.min(lo), self.upper.max(hi));
+        }
+        self
     }
 
     /// False for an outlier, and for a missing or infinite value.

@@ -32,17 +32,12 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
         let (y, inputs) = (table.values(target), table.which(|own| !own.is_target));
         let known: Vec<usize> = (0..y.len()).filter(|&i| is_usable(y[i])).collect();
         let known = thinned(&known, MOST_ROWS);
-        let pair = |j: usize| {
+        let judge = |j: usize| {
+            // With no other input, an exact relation is the law that is sought.
+            (table.columns[j].is_optional && inputs.len() > 1).then_some(())?;
             let mut rows = known.clone();
             rows.retain(|&i| is_usable(table.values(j)[i]));
-            (gather(table.values(j), &rows), gather(y, &rows))
-        };
-        let is_related = |j: usize| {
-            let (x, y) = pair(j);
-            correlation(&x, &y).abs() * (x.len() as f64).sqrt() > 3.0
-        };
-        let judge = |j: usize| {
-            let (x, y) = (table.columns[j].is_optional && inputs.len() > 1).then(|| pair(j))?;
+            let (x, y) = (gather(table.values(j), &rows), gather(y, &rows));
             let differences: Vec<f64> = x.iter().zip(&y).map(|(a, b)| a - b).collect();
             let is_twin = sd(&differences).max(mean(&differences).abs()) < TWIN * sd(&y);
             let logs: Vec<f64> = y.iter().map(|&value| libm::log(value)).collect();
@@ -51,15 +46,10 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
                 (false, true) => return None,
                 (false, false) => is_rounded_line(&x, &y) || is_rounded_line(&x, &logs),
             };
-            // If nothing else tells of the target, an exact relation may be the law that is sought.
-            let is_same = is_twin || table.columns[target].is_label;
-            match (is_copy, is_twin && x.len() >= LEAST_ROWS) {
-                (true, _) if is_same || inputs.iter().any(|&k| k != j && is_related(k)) => Some(("copy:exact", Action::Drop)),
-                (true, _) => Some(("copy:exact", Action::Warn)),
-                (false, true) => Some(("copy:twin", Action::Warn)),
-                (false, false) => None,
-            }
-            .map(|(name, action)| Finding::new(name, j, Vec::new(), action))
+            let (name, action) =
+                if is_copy { ("copy:exact", Action::Drop) } else { ("copy:twin", Action::Warn) };
+            (is_copy || (is_twin && x.len() >= LEAST_ROWS))
+                .then(|| Finding::new(name, j, Vec::new(), action))
         };
         findings
             .extend(control.each(inputs.len(), |k| Ok(judge(inputs[k])))?.into_iter().flatten());

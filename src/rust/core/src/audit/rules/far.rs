@@ -7,7 +7,6 @@ use crate::audit::{Action, Finding, gap};
 use crate::error::Result;
 use crate::math::matrix::gather;
 use crate::math::stats::{median, range, thinned};
-use crate::math::usable::usable;
 use crate::runtime::Control;
 
 /// They are so many times as far from the median as any other value, and the tail would leave such
@@ -18,13 +17,16 @@ const SAMPLE_ROWS: usize = 1_000;
 
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     table.in_each_column(control, |j| {
-        let (values, running) = (table.values(j), &table.running);
-        let centre = median(&usable(&gather(values, &thinned(running, SAMPLE_ROWS))));
+        let values = table.values(j);
+        let rows: Vec<usize> = (0..values.len()).filter(|&row| table.is_open(row, j)).collect();
+        let centre = median(&gather(values, &thinned(&rows, SAMPLE_ROWS)));
         let distance = |row: usize| (values[row] - centre).abs();
-        let limit = gap::beyond(running.iter().map(|&row| distance(row)), RATIO, CHANCE)?;
-        let (far, near): (Vec<usize>, Vec<usize>) =
-            running.iter().partition(|&&row| distance(row) >= limit);
-        (table.is_continuous(j) && !table.explains(&far, j)).then_some(())?;
+        let limits = gap::beyond(rows.iter().map(|&row| distance(row)), RATIO, CHANCE);
+        let split = |limit: f64| rows.iter().partition(|&&row| distance(row) >= limit);
+        // A second operating level may lie between the bulk and the far values.
+        let is_odd =
+            |(far, _): &(Vec<usize>, Vec<usize>)| table.is_continuous(j) && !table.explains(far, j);
+        let (far, near) = limits.into_iter().rev().map(split).find(is_odd)?;
         let (example, (lo, hi)) = (values[far[0]], range(&gather(values, &near)));
         let action = if table.columns[j].is_target { Action::Warn } else { Action::Keep };
         Some(Finding::new("far", j, far, action).quoting(&[example, lo, hi]))

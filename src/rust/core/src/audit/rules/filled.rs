@@ -14,7 +14,7 @@ use crate::math::usable::{filled, is_usable, usable};
 use crate::runtime::Control;
 
 /// Fewer samples show no pattern. So many of them are evidence enough.
-const LEAST_SAMPLES: usize = 6;
+const LEAST_SAMPLES: usize = 9;
 const MOST_SAMPLES: usize = 1_000;
 /// So many missing rows do not end a run.
 const BRIDGE: usize = 5;
@@ -107,14 +107,16 @@ fn judge(
     let [first, last] = [true, false].map(|first| {
         let place = |span: &Span| if first { span.sample } else { span.points.len() - 2 };
         let rows: Vec<usize> = spans.iter().map(|span| span.points[place(span)].row).collect();
-        let columns: Vec<Vec<f64>> = inputs.iter().map(|&j| gather(table.values(j), &rows)).collect();
+        let columns: Vec<Vec<f64>> =
+            inputs.iter().map(|&j| gather(table.values(j), &rows)).collect();
         unexplained_variance(&Matrix::from_columns(rows.len(), &columns), &gather(y, &rows))
     });
     // The inputs fit best in the rows where the samples were taken. The logarithm of a ratio of two
     // variances has a standard error of 2 over the root of their count.
     let lead = libm::log(last / first) * (spans.len() as f64).sqrt() / 2.0;
     let filling = if is_held && lead < -BETTER_FIT { "backfilled" } else { filling };
-    let is_series = sequence.times.is_some() || inputs.iter().any(|&j| is_serial(table.values(j), &spans));
+    let is_series =
+        sequence.times.is_some() || inputs.iter().any(|&j| is_serial(table.values(j), &spans));
     (is_series || lead.abs() > BETTER_FIT).then_some(())?;
 
     let every = median(&spans.iter().map(|span| span.sample as f64).collect::<Vec<_>>());
@@ -188,7 +190,7 @@ fn move_without(
 /// The share of the variance of `y` that a few columns of `x` leave.
 fn unexplained_variance(x: &Matrix, y: &[f64]) -> f64 {
     let x = filled(x);
-    let x = x.select(&all(y.len()), &forward_selection(&x, y, y.len() / LEAST_SAMPLES));
+    let x = x.select(&all(y.len()), &forward_selection(&x, y, y.len() / 6));
     let model = Plane::least_squares(&x, y, &Control::default());
     model.map_or(1.0, |model| (sd(&model.residuals(&x, y)) / sd(y)).powi(2))
 }

@@ -21,19 +21,25 @@ const SAMPLE_ROWS: usize = 2_000;
 const TRIMMED: f64 = 0.1;
 
 pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
-    let measured: Vec<usize> = (0..table.columns.len()).filter(|&j| table.is_continuous(j)).collect();
-    let has_target = table.columns.iter().any(|own| own.is_target);
+    let measured: Vec<usize> =
+        (0..table.columns.len()).filter(|&j| table.is_continuous(j)).collect();
     let judge = |(mark, mut idle): (usize, Vec<usize>)| {
         let mut running = table.running.clone();
         running.retain(|row| idle.binary_search(row).is_err());
         let states = [&idle, &running].map(|rows| thinned(rows, SAMPLE_ROWS));
-        let border = |j: usize| Some((j, border(states.each_ref().map(|rows| gather(table.values(j), rows)))?));
-        let moved: Vec<(usize, Border)> = table.witnesses(mark).into_iter().filter_map(border).collect();
+        let border = |j: usize| {
+            Some((j, border(states.each_ref().map(|rows| gather(table.values(j), rows)))?))
+        };
+        let moved: Vec<(usize, Border)> =
+            table.witnesses(mark).into_iter().filter_map(border).collect();
         // The mark may also be near zero by chance.
-        let count_running = |row: usize| moved.iter().filter(|(j, own)| own.is_running(table.values(*j)[row])).count();
+        let count_running = |row: usize| {
+            moved.iter().filter(|(j, own)| own.is_running(table.values(*j)[row])).count()
+        };
         idle.retain(|&row| 2 * count_running(row) < moved.len());
-        let moves_target = moved.iter().map(|own| own.0).chain([mark]).any(|j| table.columns[j].is_target);
-        let matters = if has_target { moves_target } else { 2 * (moved.len() + 1) > measured.len() };
+        let moves_target =
+            moved.iter().map(|own| own.0).chain([mark]).any(|j| table.columns[j].is_target);
+        let matters = moves_target || 2 * (moved.len() + 1) > measured.len();
         (matters && idle.len() >= LEAST_ROWS)
             .then(|| Finding::new("idle", mark, idle, Action::Keep).quoting(&[moved.len() as f64]))
     };
@@ -55,7 +61,7 @@ fn stopped_rows(values: &[f64]) -> Option<Vec<usize>> {
     let has_room = decimal_step(&sizes) < RUNNING * level / 2.0;
     let is_clear = has_room && 2 * slow <= stopped && slow as f64 <= TRIMMED * running as f64;
     (is_clear && stopped.min(running) >= LEAST_ROWS)
-        .then(|| (0..values.len()).filter(|&i| values[i].abs() <= STOPPED * level).collect())
+        .then(|| (0..values.len()).filter(|&i| values[i].abs() <= RUNNING * level).collect())
 }
 
 /// A value between the two states, and the sign of the side on which the plant runs.

@@ -27,8 +27,9 @@ const GAP: f64 = 2.0;
 const CHANCE: f64 = 0.01;
 /// A mended cell is within so many times the residuals' 90th percentile: 2.9 normal deviations.
 const BAND: f64 = 1.75;
-/// The greatest chance that a real excursion would fit a power of ten as well as a slip does.
-const COINCIDENCE: f64 = 0.25;
+/// The greatest chance that a real excursion would fit as well as a slip does: one that is ten times
+/// off or too small, and one that is a hundred times too large, which real ones seldom are.
+const COINCIDENCE: [f64; 2] = [0.25, 0.75];
 /// At least this share of the far cells must fit, and at most this share may have a far neighbour.
 const FITTING: f64 = 0.75;
 const ADJOINING: f64 = 0.6;
@@ -36,18 +37,25 @@ const ADJOINING: f64 = 0.6;
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     table.in_each_column(control, |j| {
         let (values, mut rows) = (table.values(j), table.running.clone());
-        rows.retain(|&i| is_usable(values[i]) && values[i] != 0.0);
+        rows.retain(|&i| table.is_open(i, j) && values[i] != 0.0);
         (rows.len() >= LEAST_ROWS && table.is_continuous(j)).then_some(())?;
         let sample = thinned(&rows, SAMPLE_ROWS);
         // Within an input's range, a cell that is at odds with its row may not be the one at fault.
         let centre = median(&gather(values, &sample));
         let has_gap = |distance: fn(f64, f64) -> f64| {
-            gap::beyond(rows.iter().map(|&i| distance(values[i], centre).abs()), GAP, CHANCE).is_some()
+            !gap::beyond(rows.iter().map(|&i| distance(values[i], centre).abs()), GAP, CHANCE)
+                .is_empty()
         };
-        (table.columns[j].is_target || has_gap(|v, c| v - c) || has_gap(|v, c| c / v)).then_some(())?;
+        (table.columns[j].is_target || has_gap(|v, c| v - c) || has_gap(|v, c| c / v))
+            .then_some(())?;
         let scales = [false, true].into_iter().filter(|&logs| !logs || range(values).0 >= 0.0);
         let fits = scales.filter_map(|logs| Regression::fit(table, j, &sample, logs));
-        fits.filter_map(|fit| fit.slips(&rows)).max_by_key(|found| found.rows.len())
+        let beyond_each_gap = |fit: Regression| {
+            let rows: Vec<usize> = rows.iter().copied().filter(|&row| fit.can_judge(row)).collect();
+            let limits = gap::beyond(rows.iter().map(|&row| fit.residual(row, 1.0)), GAP, CHANCE);
+            limits.into_iter().filter_map(|limit| fit.slips(&rows, limit)).collect::<Vec<_>>()
+        };
+        fits.flat_map(beyond_each_gap).max_by_key(|found| found.rows.len())
     })
 }
 
@@ -106,8 +114,7 @@ impl<'a> Regression<'a> {
         let x = Matrix::from_fn(rows.len(), offered.len(), |i, k| offered[k].at(rows[i]));
         let y: Vec<f64> = rows.iter().map(|&i| on_scale(table.values(column)[i], logs)).collect();
         let centre = median(&y);
-        let mut residuals: Vec<f64> =
-            y.iter().map(|value| value - centre).collect();
+        let mut residuals: Vec<f64> = y.iter().map(|value| value - centre).collect();
         let mut fitted = None;
         for _ in 0..3 {
             let sizes: Vec<f64> = residuals.iter().map(|own| own.abs()).collect();
@@ -123,6 +130,11 @@ impl<'a> Regression<'a> {
         let (chosen, model) = fitted?;
         let partners = chosen.into_iter().map(|k| Partner { ..offered[k] }).collect();
         Some(Regression { table, column, logs, partners, model })
+    }
+
+    /// A row in which a partner is missing or extreme implies nothing.
+    fn can_judge(&self, row: usize) -> bool {
+        self.partners.iter().all(|own| own.label.is_some() || own.fences.hold(own.values[row]))
     }
 
     fn implied(&self, row: usize) -> f64 {
@@ -144,18 +156,14 @@ impl<'a> Regression<'a> {
         (logged / std::f64::consts::LN_10).min(1.0)
     }
 
-    fn slips(&self, rows: &[usize]) -> Option<Finding> {
+    /// The slips among the `rows` whose residuals reach the `limit`.
+    fn slips(&self, rows: &[usize], limit: f64) -> Option<Finding> {
         let (table, values) = (self.table, self.table.values(self.column));
-        let limit = gap::beyond(rows.iter().map(|&row| self.residual(row, 1.0)), GAP, CHANCE)?;
         let (mut far, sound): (Vec<usize>, Vec<usize>) =
             rows.iter().partition(|&&row| self.residual(row, 1.0) >= limit);
         let (lo, hi) = range(&gather(values, &sound));
         let is_target = table.columns[self.column].is_target;
         far.retain(|&row| is_target || !(lo..=hi).contains(&values[row]));
-        (!table.explains(&far, self.column)).then_some(())?;
-        if far.len() <= SAMPLE_ROWS {
-            far.retain(|&row| !table.explains(&[row], self.column));
-        }
 
         let sizes = thinned(&sound, SAMPLE_ROWS).into_iter().map(|row| self.residual(row, 1.0));
         let band = BAND * quantile(&mut sizes.collect::<Vec<_>>(), 0.9);
@@ -164,17 +172,24 @@ impl<'a> Regression<'a> {
             let is_in_kind = !is_whole || decimal_step(&[values[row] / factor]) == 1.0;
             is_in_kind && self.residual(row, factor) <= band
         };
-        let factor = |row: usize| FACTORS.into_iter().find(|&own| mends(row, own));
+        let factor = |row: usize| FACTORS.into_iter().find(|&factor| mends(row, factor));
+        // A rare grade explains its rows together, and an extreme in another column explains one.
+        let by_factor = FACTORS
+            .map(|own| far.iter().copied().filter(|&row| factor(row) == Some(own)).collect());
+        let singly = far.iter().take(SAMPLE_ROWS).map(|&row| vec![row]);
+        let mut explained: Vec<Vec<usize>> = singly.chain(by_factor).chain([far.clone()]).collect();
+        explained.retain(|rows| table.explains(rows, self.column));
+        far.retain(|row| explained.iter().all(|rows| rows.binary_search(row).is_err()));
         let slips: Vec<usize> = far.iter().copied().filter(|&row| factor(row).is_some()).collect();
-        // An excursion that is ten times as large is taken to be ten times as rare.
-        let chance =
-            |&row: &usize| Some(self.coincidence(row, band) / (factor(row)? / 10.0).max(1.0));
-        let chance = median(&slips.iter().filter_map(chance).collect::<Vec<_>>());
+        let doubt = |&row: &usize| {
+            self.coincidence(row, band) / COINCIDENCE[usize::from(factor(row) > Some(10.0))]
+        };
+        let doubt = median(&slips.iter().map(doubt).collect::<Vec<_>>());
         let is_far = |row: &usize| far.binary_search(row).is_ok();
         let runs = table.sequence.order.chunk_by(|a, b| is_far(a) && is_far(b));
         let adjoining: usize = runs.map(<[usize]>::len).filter(|&length| length > 1).sum();
         let share = |count: usize| count as f64 / far.len() as f64;
-        (chance <= COINCIDENCE && share(slips.len()) >= FITTING).then_some(())?;
+        (doubt <= 1.0 && share(slips.len()) >= FITTING).then_some(())?;
 
         let implied = self.implied(slips[0]);
         let numbers = [values[slips[0]], if self.logs { libm::exp(implied) } else { implied }];

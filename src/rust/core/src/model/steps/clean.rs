@@ -115,11 +115,11 @@ impl Column {
         means: Vec::new(),
     };
 
-    fn fit(values: &[f64], fence: bool, take_logs: bool) -> Column {
+    fn fit(values: &[f64], target: &[f64], fence: bool, take_logs: bool) -> Column {
         let mut column = Column::UNCHANGED;
         let mut known = usable(values);
         if fence {
-            let fences = Fences::unless_resting(values, 3.0);
+            let fences = Fences::unless_resting(values, 3.0).around_levels(values, target);
             if fences.upper.is_finite() {
                 let [below, above] = margins(&known, fences);
                 (column.lower, column.upper) = (fences.lower - below.0, fences.upper + above.0);
@@ -171,7 +171,11 @@ pub fn clean(
     };
     let (fenced, is_coded) = (places(|own| &own.fenced), places(|own| &own.coded));
     let column = |j: usize| {
-        if is_coded[j] { Column::UNCHANGED } else { Column::fit(x.col(j), fenced[j], warp) }
+        if is_coded[j] {
+            Column::UNCHANGED
+        } else {
+            Column::fit(x.col(j), &target.values, fenced[j], warp)
+        }
     };
     let mut rules = Rules((0..x.cols()).map(column).collect());
     let mut cleaned = rules.apply(x);

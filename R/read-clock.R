@@ -1,5 +1,6 @@
-# The times of an export, however they are written. A clock has its `seconds`, and for each the
-# `offset` from UTC or NA if it is only what a wall clock showed; or it has plain `numbers`.
+# The times of an export or of a `time` with a `format`, however they are written.
+# A clock has its `seconds`, and for each the `offset` from UTC or NA if it is only what a wall
+# clock showed; or it has plain `numbers`.
 
 # For one column, or a date and a time of day.
 read_export_clock <- function(columns, format) {
@@ -200,4 +201,30 @@ has_gone_back <- function(seconds) {
   } else {
     duplicated(seconds)
   }
+}
+
+# The checked arguments `format` and `tz`, or NULL if neither is given.
+check_clock <- function(format, tz, time) {
+  if (!is.null(format) && !rlang::is_string(format)) abort_argument("format", "one text", format)
+  if (!is.null(tz) && !(rlang::is_string(tz) && tz %in% c("UTC", OlsonNames()))) {
+    abort_argument("tz", "one of OlsonNames(), such as \"Europe/Berlin\"", tz)
+  }
+  if (!is.null(c(format, tz))) {
+    if (is.null(time)) abort_selfx("argument", "`format` and `tz` are for the column `time`.")
+    list(column = time, format = format, zone = tz, usual_zone = zone_of(NULL))
+  }
+}
+
+# The `table` with its column of times read as check_clock() says. Text without an offset shows the
+# clock of `tz`, or else of the zone in which the arguments were given.
+with_times <- function(table, clock) {
+  if (!is.null(clock) && has_columns(table, clock$column)) {
+    stamps <- take_column(table, clock$column)
+    read <- column_clock(stamps, clock$column, clock$format)
+    zone <- clock$zone %||% if (isTRUE(nzchar(read$zone))) read$zone else clock$usual_zone
+    if (is.null(read$numbers)) {
+      table[[find_columns(table, clock$column)]] <- .POSIXct(clock_instants(read, zone, NULL), zone)
+    }
+  }
+  table
 }

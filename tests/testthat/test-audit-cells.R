@@ -7,8 +7,7 @@ test_that("sentinels are gaps, in three cells or a third of a column, and are co
         messy[rows, column] <- code
         gaps[rows, column] <- NA
         expect_read_as(messy, gaps)
-        counted <- paste0("sentinels .* in `", column, "` \\(", length(rows), " rows")
-        expect_match(prepare(messy)$steps, counted, all = FALSE)
+        expect_equal(data.audit(messy, y ~ .)$rows, list(as.integer(rows)))
       }
     }
   }
@@ -41,17 +40,89 @@ test_that("real extremes, heavy tails, states and zeros stay", {
   }
 })
 
-test_that("a prediction repairs a sentinel or a slip, and says so", {
+test_that("in new rows a well-known code is missing, and any other large value is outside", {
   m <- auto(mixer())
   row <- mixer(1)
-  for (value in c(-9999, 100 * row$flow, .Machine$double.xmax)) {
+  for (value in c(-9999, 32767, .Machine$double.xmax)) {
     expect_warning(
       predicted <- predict(m, transform(row, flow = value)), "`flow` \\(1 row\\)",
       class = "selfx_warning_repaired"
     )
     expect_equal(predicted, guess(m, transform(row, flow = NA)))
   }
-  expect_gt(guess(m, transform(row, flow = 3000)), predict(m, transform(row, flow = 2400)) + 4)
+  large <- transform(row[c(1, 1, 1), ], flow = c(100 * flow[1], -200, 999))
+  expect_equal(as.character(predict(m, large, type = "status")), c("outside", "outside", "ok"))
+})
+
+test_that("a code that training found is missing in new rows, also in the export", {
+  d <- transform(mixer(), flow = replace(flow, 1:20, -200), temp = replace(temp, 21:25, 0))
+  m <- auto(d, na = list(temp = 0))
+  gaps <- transform(d, flow = replace(flow, 1:20, NA), temp = replace(temp, 21:25, NA))
+  expect_equal(guess(m, d), guess(auto(gaps), gaps))
+  expect_exports(list(codes = m), d)
+})
+
+test_that("a code is found in every column of a logger's table, whatever its reader made of it", {
+  set.seed(1)
+  x <- rnorm(800)
+  clean <- round(data.frame(
+    co = exp(0.5 + 0.6 * x + rnorm(800, sd = 0.2)), nox = exp(5.2 + 0.7 * x + rnorm(800, sd = 0.2)),
+    sensor = 1000 + 200 * x + rnorm(800, sd = 40), temp = rnorm(800, 10, 9), wind = rnorm(800)
+  ), 1)
+  clean[c(100:130, 400:410), ] <- NA
+  clean[200:750, "nox"] <- clean[600:700, "co"] <- NA
+  raw <- replace(clean, is.na(clean), -200)
+  raw$co <- chartr(".", ",", raw$co)
+  expect_equal(without_audit(quietly(data.repair(raw))), clean)
+  for (target in c("co", "nox", "temp")) {
+    formula <- reformulate(".", target)
+    expect_equal(prepare(raw, formula)[c("inputs", "y")], prepare(clean, formula)[c("inputs", "y")])
+  }
+})
+
+test_that("a doubtful value in an input gets a flag, which is right for a code and for a level", {
+  for (effect in c(0, 6)) {
+    make <- function(n) {
+      d <- data.frame(a = rnorm(n), dose = ifelse(runif(n) < 0.08, 150, runif(n, 0, 20)))
+      transform(d, y = a + ifelse(dose == 150, effect, dose / 5) + rnorm(n, sd = 0.1))
+    }
+    set.seed(1)
+    d <- make(300)
+    fresh <- make(500)
+    expect_equal(actions(d), "sentinel flag")
+    m <- expect_no_warning(auto(d))
+    expect_lt(rmse(fresh$y, guess(m, fresh)), 0.15)
+    effects <- model.effects(m, "dose")
+    expect_equal(effects$prediction[effects$value < 20], effects$value[effects$value < 20] / 5, tolerance = 0.1)
+    expect_equal(coef(auto(d, learners = "lm")), coef(lm(y ~ ., d)))
+  }
+})
+
+test_that("an upset of the target stays, and the warning has the line that would remove it", {
+  set.seed(1)
+  d <- data.frame(load = rnorm(400, 190, 50))
+  d$y <- round(pmax(4, 10 + d$load / 20 + rnorm(400, sd = 5)))
+  for (rows in list(60:62, c(30, 160, 290))) {
+    upset <- transform(d, y = replace(y, rows, c(150, 320, 2000)))
+    warning <- expect_warning(m <- auto(upset), paste(rows[1:2], collapse = ", "), class = "selfx_finding")
+    expect_equal(nobs(m), 400)
+    line <- sub(".*pass `(.*)`.*", "\\1", conditionMessage(warning))
+    expect_equal(eval(str2lang(paste0("auto(upset, ", line, ")")))$rows, setdiff(1:400, rows))
+  }
+})
+
+test_that("a rare grade, a stretch in another unit and a row with a gap are no slips", {
+  d <- mixer(240)
+  for (grade in list(rep(letters[1:20], 12), rep(1:20, 12), c(1, 2, rep(3:4, 119)))) {
+    graded <- transform(d, grade, y = y * ifelse(grade == grade[2], 10, 1))
+    expect_equal(actions(graded), character())
+  }
+  stretch <- transform(d, y = replace(y, 50:59, 10 * y[50:59]))
+  expect_equal(actions(stretch), "slip keep")
+  warning <- expect_warning(model <- auto(stretch), "rows 50, 51", class = "selfx_finding")
+  line <- sub(".*pass `(.*)`.*", "\\1", conditionMessage(warning))
+  expect_equal(nobs(eval(str2lang(paste0("auto(stretch, ", line, ")")))), 230)
+  expect_equal(actions(transform(toy(60), a = replace(a, 1:5, NA))), character())
 })
 
 test_that("a column that varies only by rounding is constant", {
@@ -84,7 +155,7 @@ test_that("the paper's functions name each fault and its remedy, and change noth
   calls <- list(test.correlation, test.normality, normalization.owa, pca.fa.owa, clustering.owa)
   for (call in calls) {
     expect_warning(
-      quietly(call(sentinel)), "-9999.*`temp` \\(3 rows\\).*NA", class = "selfx_warning_faults"
+      quietly(call(sentinel)), "rows 1, 2 and 3 of `temp`. -9999.*data.repair", class = "selfx_warning_faults"
     )
     expect_warning(quietly(call(rbind(d, colSums(d)))), "row 61", class = "selfx_warning_faults")
     expect_error(call(transform(d, temp = 1e101 * pump)), "`temp`", class = "selfx_error_limit")

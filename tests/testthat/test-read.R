@@ -50,13 +50,14 @@ test_that("empty rows are left out, and other gaps are errors that name the plac
   }
 })
 
-test_that("numbers stored as text are named with a value and a remedy", {
-  d <- toy()
-  d$a <- chartr(".", ",", format(d$a))
+test_that("numbers stored as text give the same model, and status text is a gap", {
+  clean <- round(toy(), 5)
+  d <- transform(clean, a = chartr(".", ",", a))
+  same_model(fit(d), fit(clean))
+  same_model(fit(transform(d, a = factor(a))), fit(clean))
+  expect_equal(predict(fit(d), d), predict(fit(clean), clean))
   d$b[4] <- "Bad Input"
-  pattern <- "`a`.*-0,626.*dec = .*`b`.*row 4 is \"Bad Input\".*na.strings"
-  expect_error(fit(d), pattern, class = "selfx_error_text")
-  expect_error(fit(transform(d, a = factor(a), b = factor(b))), pattern, class = "selfx_error_text")
+  expect_error(fit(d), "`b` is missing in row 4", class = "selfx_error_missing")
 })
 
 test_that("text is told from numbers stored as text", {
