@@ -42,7 +42,9 @@ anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, ornes
   check_given("reference")
   table <- as_table(reference, "reference")
   repairs <- new_repairs(repairs, na, table)
-  settings <- check_watch_settings(table, threshold, orness, mode, time, follow, repairs, "reference")
+  settings <- check_watch_settings(
+    table, threshold, orness, mode, time, follow, repairs, "reference"
+  )
   settings$clock <- check_clock(format, tz, settings$time)
   table <- with_times(table, settings$clock)
   threads <- resolve_threads(threads)

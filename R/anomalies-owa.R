@@ -106,7 +106,8 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
   if (!paper) {
     signals <- read_signals(table, varsINPUT, settings, reference_rules, threads, rows)
     made <- new_detector(table, signals, rows, !is.null(reference), settings, threads)
-    return(with_audit(judge_table(made$detector, data, table, made$read, threads), made$detector$audit))
+    result <- judge_table(made$detector, data, table, made$read, threads)
+    return(with_audit(result, made$detector$audit))
   }
   warn_if_out_of_order(table)
   x <- paper_signals(table, varsINPUT, settings, if (!is.null(reference)) rows, threads)
@@ -133,7 +134,7 @@ check_method_arguments <- function(given, paper) {
 paper_signals <- function(table, names, settings, rows, threads) {
   rules <- if (!is.null(rows)) reference_rules
   read <- read_signals(table, names, settings, rules, threads, rows)
-  tell_findings(with_action(read$audit, c("missing", "drop"), "warn", rules), can_repair = FALSE)
+  tell_findings(with_action(read$audit, c("missing", "drop"), "warn", text_kinds))
   readers <- lapply(read$readers, function(reader) reader[names(reader) != "codes"])
   x <- numeric_matrix(table, names(readers), readers = readers)
   if (!is.null(rows)) check_magnitudes(x[rows, , drop = FALSE])

@@ -8,12 +8,14 @@ read_signals <- function(table, names, settings, rules, threads, rows = NULL, ar
     abort_selfx("column", quote_names(intersect(others, names)), " cannot also be a signal.")
   }
   offered <- function() {
-    rest <- table[!names(table) %in% c(others, given_labels(settings$repairs))]
-    names(rest)[numeric_columns(without_declared_text(rest, settings$repairs))]
+    rest <- table[!names(table) %in% others]
+    kinds <- column_kinds(rest, chosen_kinds(rest, settings$repairs))
+    names(rest)[numeric_columns(rest, kinds = kinds)]
   }
   names <- check_names(names %||% offered(), "varsINPUT")
   roles <- new_roles(rows = if (length(rows) < nrow(table)) rows)
-  read <- carry_out(audit_numbers(table, names, settings$repairs, rules, threads, roles, arg))
+  columns <- take_columns(table, names, arg)
+  read <- carry_out(audit_numbers(table, columns, settings$repairs, rules, threads, roles))
   watched <- !names %in% read$dropped$columns
   replace(read, c("columns", "readers"), lapply(read[c("columns", "readers")], `[`, watched))
 }

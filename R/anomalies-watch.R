@@ -27,7 +27,8 @@ new_detector <- function(table, signals, rows, trusted, settings, threads, prime
   warn_of_new_modes(detector, table, read)
   repaired <- if (nrow(signals$audit) > 0) x[read$rows, , drop = FALSE] else read$stream$x
   args <- list(
-    stream = replace(read$stream, "x", list(repaired)), robust = are_robust(signals, settings$repairs),
+    stream = replace(read$stream, "x", list(repaired)),
+    robust = are_robust(signals, settings$repairs),
     reference = if (is.null(read$source)) rows else which(read$rows %in% read$source[rows]),
     trusted = trusted, day = if (!is.null(detector$time$zone)) 86400 / detector$time$step,
     settings = detector_settings(detector), primed = primed
@@ -42,14 +43,16 @@ new_detector <- function(table, signals, rows, trusted, settings, threads, prime
   detector$audit <- discreet_audit(as_audit(audit, table), colnames(x))
   detector$core <- found$core
   detector <- structure(Filter(Negate(is.null), detector), class = "selfx_detector")
-  list(detector = sealed(if (primed) moved_past(detector, read, watched) else detector), read = read)
+  if (primed) detector <- moved_past(detector, read, watched)
+  list(detector = sealed(detector), read = read)
 }
 
 # Whether each signal's excursions are left out of the reference. They are not once the user has
 # chosen what becomes of them, or has kept a sentinel.
 are_robust <- function(signals, repairs) {
   audit <- repairs$audit
-  settled <- audit$column[audit$kind == "excursion" | (audit$kind == "sentinel" & audit$action == "keep")]
+  is_kept <- audit$kind == "sentinel" & audit$action == "keep"
+  settled <- audit$column[audit$kind == "excursion" | is_kept]
   repairs$mode != "none" & !names(signals$columns) %in% settled
 }
 
@@ -117,7 +120,8 @@ judge_stream <- function(detector, read, threads, traced = FALSE) {
   join(old, new)
 }
 
-check_watch_settings <- function(table, threshold, orness, mode, time, follow, repairs, arg = "data") {
+check_watch_settings <- function(table, threshold, orness, mode, time, follow, repairs,
+                                 arg = "data") {
   list(
     threshold = check_threshold(threshold), orness = check_orness(orness), follow = follow,
     mode = column_name(table, mode, "mode", arg), time = column_name(table, time, "time", arg),

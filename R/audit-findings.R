@@ -30,7 +30,9 @@ as_audit <- function(audit, table = NULL) {
   structure(
     audit,
     row.names = seq_len(nrow(audit)), class = c("selfx_audit", "data.frame"),
-    table = if (!is.null(table)) list(rows = nrow(table), checksums = column_checksums(table, named))
+    table = if (!is.null(table)) {
+      list(rows = nrow(table), checksums = column_checksums(table, named))
+    }
   )
 }
 
@@ -48,7 +50,7 @@ check_audit <- function(audit, table) {
   made_for <- attr(audit, "table", exact = TRUE)
   audit <- as_table(audit, "repairs")[intersect(c(parts, "table"), names(audit))]
   audit[names(audit) != "rows"] <- lapply(audit[names(audit) != "rows"], as.character)
-  audit$rows <- as.list(audit$rows)
+  audit$rows <- lapply(audit$rows, as.integer)
   for (action in setdiff(audit$action, audit_actions)) {
     check_choice(action, "repairs$action", audit_actions)
   }
@@ -57,14 +59,9 @@ check_audit <- function(audit, table) {
     sums <- made_for$checksums[names(made_for$checksums) %in% names(table)]
     changed <- names(sums)[column_checksums(table, as.character(names(sums))) != sums]
     if (any(made_for$rows != nrow(table)) || length(changed) > 0) abort_other_table(changed)
-    check_audit_rows(audit, nrow(table))
+    if (!all(unlist(audit$rows) %in% seq_len(nrow(table)))) abort_other_table()
   }
   audit
-}
-
-check_audit_rows <- function(audit, count) {
-  rows <- c(integer(), unlist(audit$rows))
-  if (!is.numeric(rows) || !all(rows %in% seq_len(count))) abort_other_table()
 }
 
 check_na <- function(na, names) {
@@ -80,7 +77,7 @@ check_na <- function(na, names) {
 
 # The values of `na` for one column. A named vector counts as a named list.
 na_values <- function(na, name) {
-  if (is.null(names(na))) unlist(na) else unlist(na[as_utf8(names(na)) == as_utf8(name)], FALSE, FALSE)
+  unname(unlist(if (is.null(names(na))) na else na[as_utf8(names(na)) == as_utf8(name)]))
 }
 
 # The findings of one `kind` and `column` in the audit that a user gave.

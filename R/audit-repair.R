@@ -40,14 +40,13 @@ with_ranges <- function(read, repairs, threads) {
   numeric <- which(pluck(read$readers, "kind", "") == "number")
   columns <- lapply(unname(read$columns[numeric]), function(values) list(values = values))
   found <- rust("ranges", list(columns = columns), threads)$columns
-  read$readers[numeric] <- Map(read$readers[numeric], found, columns, f = function(reader, own, column) {
-    c(reader, own[c("range", if (repairs$mode != "none") "plausible")], gaps = anyNA(column$values))
-  })
+  facts <- c("range", "gaps", if (repairs$mode != "none") "plausible")
+  read$readers[numeric] <- Map(c, read$readers[numeric], lapply(found, `[`, facts))
   read
 }
 
-# The `audit` with the action `to` in place of those in `from`, in the findings of these `kinds`.
-with_action <- function(audit, from, to, kinds = audit$kind) {
-  audit$action[audit$action %in% from & audit$kind %in% kinds] <- to
+# The `audit` with the action `to` in place of those in `from`, `except` in some kinds.
+with_action <- function(audit, from, to, except = NULL) {
+  audit$action[audit$action %in% from & !audit$kind %in% except] <- to
   audit
 }

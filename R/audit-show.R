@@ -10,13 +10,19 @@ print.selfx_audit <- function(x, ...) {
   for (k in utils::head(seq_len(nrow(x)), most)) {
     rows <- x$rows[[k]]
     places <- c(
-      if (length(rows) > 4) paste0(count_of(length(rows), "row"), " from row ", format_count(rows[1])),
+      if (length(rows) > 4) {
+        paste0(count_of(length(rows), "row"), " from row ", format_count(rows[1]))
+      },
       if (length(rows) %in% 1:4) name_rows(rows),
       if (!is.na(x$column[k])) quote_names(clip_text(x$column[k], 40)), x$table[k]
     )
     label <- format(rownames(x))[k]
-    writeLines(paste0(label, " ", x$kind[k], " in ", paste(places, collapse = " of "), " -> ", x$action[k]))
-    writeLines(strwrap(x$reason[k], prefix = strrep(" ", nchar(label) + 3), width = getOption("width") - 6))
+    writeLines(
+      paste0(label, " ", x$kind[k], " in ", paste(places, collapse = " of "), " -> ", x$action[k])
+    )
+    writeLines(
+      strwrap(x$reason[k], prefix = strrep(" ", nchar(label) + 3), width = getOption("width") - 6)
+    )
   }
   if (nrow(x) > most) say("... and ", count_of(nrow(x) - most, "more finding"), ".")
   invisible(x)
@@ -38,7 +44,9 @@ tidy.selfx_audit <- function(x, ...) {
 
 # An audit as a table of text, for a report.
 audit_table <- function(audit) {
-  rows <- vapply(audit$rows, function(own) if (length(own) > 0) enumerate(format_count(own), 4) else "all", "")
+  rows <- vapply(
+    audit$rows, function(own) if (length(own) > 0) enumerate(format_count(own), 4) else "all", ""
+  )
   data.frame(kind = audit$kind, column = audit$column, rows, audit[c("action", "reason")])
 }
 
@@ -58,7 +66,9 @@ autoplot.selfx_audit <- function(object, ...) {
   count <- max(attr(object, "table")$rows, unlist(object$rows), 1)
   labs <- ggplot2::labs(x = "Row", y = NULL, title = "Where the findings lie")
   if (nrow(object) == 0) {
-    return(ggplot2::ggplot() + labs + ggplot2::labs(subtitle = "The audit found nothing.") + plot_theme())
+    return(
+      ggplot2::ggplot() + labs + ggplot2::labs(subtitle = "The audit found nothing.") + plot_theme()
+    )
   }
   most <- 60
   columns <- unique(object$column)
@@ -71,18 +81,26 @@ autoplot.selfx_audit <- function(object, ...) {
   }))
   ggplot2::ggplot(marks, ggplot2::aes(.data$middle, .data$line, fill = .data$action)) +
     ggplot2::geom_tile(ggplot2::aes(width = .data$width), height = 0.7) +
-    ggplot2::scale_fill_manual("Action", values = action_colours, limits = intersect(audit_actions, marks$action)) +
+    ggplot2::scale_fill_manual(
+      "Action", values = action_colours, limits = intersect(audit_actions, marks$action)
+    ) +
     ggplot2::scale_x_continuous(labels = format_count) +
     ggplot2::expand_limits(x = c(0, count)) +
     labs +
-    ggplot2::labs(caption = if (nlevels(lines) > most) paste(most, "of", nlevels(lines), "findings")) +
+    ggplot2::labs(
+      caption = if (nlevels(lines) > most) paste(most, "of", nlevels(lines), "findings")
+    ) +
     plot_theme(nlevels(droplevels(marks$line)))
 }
 
 # The stretches that the `rows` cover among `count`, each wide enough to be seen.
 row_stretches <- function(rows, count) {
   width <- max(1, count / 400)
-  cells <- if (length(rows) > 0) sort(unique(ceiling(rows / width))) else seq_len(ceiling(count / width))
+  cells <- if (length(rows) > 0) {
+    sort(unique(ceiling(rows / width)))
+  } else {
+    seq_len(ceiling(count / width))
+  }
   first <- cells[c(TRUE, diff(cells) > 1)]
   last <- cells[c(diff(cells) > 1, TRUE)]
   data.frame(middle = 0.5 + width * (first + last - 1) / 2, width = width * (last - first + 1))

@@ -4,12 +4,12 @@
 not_available <- c("N/A", "n/a", "#N/A")
 
 # A reading of the `columns`, as audit.R describes it.
-learn_columns <- function(columns, repairs, roles, kinds) {
+learn_columns <- function(columns, repairs, roles, kind_of) {
   check_memory(3 * sum(lengths(columns)))
   names <- names(columns)
   na <- Map(declared_values, columns, names, list(repairs))
   plain <- Map(function(x, na) if (is_text(x)) without_declared(x, na) else x, columns, na)
-  kinds <- Map(kind_to_read, plain, names, c(kinds, character())[names], list(repairs))
+  kinds <- chosen_kinds(columns, repairs, kind_of)
   mark <- shared_mark(plain[kinds == "numeric text"])
   learn <- function(x, given, name, kind, na) {
     read <- learn_column(x, name, kind, mark, repairs, roles)
@@ -32,17 +32,18 @@ declared_values <- function(x, name, repairs) {
   unique(c(na_values(repairs$na, name), earlier))
 }
 
-# The user's choice comes first, then what the caller has `settled`, and then the column itself.
-kind_to_read <- function(x, name, settled, repairs) {
-  chosen <- given_findings(repairs, "numbers", name)$action[1]
-  if (is_text(x) && isTRUE(chosen %in% c("convert", "keep"))) {
-    if (chosen == "convert") "numeric text" else "category"
-  } else if (isTRUE(!is.na(settled))) {
-    unname(settled)
-  } else {
-    # The digits of an id are no number, and may begin with a zero.
-    if (is_text(x) && is_single_column(x) && named_as_id(name) == 2) "category" else column_kind(x)
-  }
+# The kind of each column: the user's choice, or else `kind_of(x, name)` without its `na` values.
+chosen_kinds <- function(columns, repairs, kind_of = named_kind) {
+  unlist(Map(columns, names(columns), f = function(x, name) {
+    chosen <- if (is_text(x)) given_findings(repairs, "numbers", name)$action[1]
+    if (is_text(x)) x <- without_declared(x, declared_values(x, name, repairs))
+    switch(toString(chosen), convert = "numeric text", keep = "category", kind_of(x, name))
+  }))
+}
+
+# The digits of an id are no number, and may begin with a zero.
+named_kind <- function(x, name) {
+  if (is_text(x) && is_single_column(x) && named_as_id(name) == 2) "category" else column_kind(x)
 }
 
 # The column's `values`, its `reader`, and the `findings` in its text.
@@ -71,7 +72,9 @@ learn_column <- function(x, name, kind, mark, repairs, roles) {
 learn_number_text <- function(x, name, mark) {
   read <- read_number_text(x, name, mark)
   cells <- function(evidence, rows, action) {
-    if (length(rows) > 0) new_finding(evidence, name, rows, action, text = unique(tidy_text(x[rows])))
+    if (length(rows) > 0) {
+      new_finding(evidence, name, rows, action, text = unique(tidy_text(x[rows])))
+    }
   }
   is_status <- matches(status_text, tidy_text(x[read$unread]))
   measure <- if (!is.null(read$unit)) list(unit = read$unit)
@@ -93,31 +96,37 @@ learn_labels <- function(x, name, computed, is_target, repairs) {
   unknown <- if (is_target) declared_rows(x, not_available)
   if (is_target && status != "keep") reader$na <- not_available
   labels <- as_labels(read_labels(x, reader))
-  spelled <- match_levels(labels, levels <- learn_levels(labels))
-  rare <- which(labels != levels[spelled])
+  levels <- learn_levels(labels)
+  common <- levels[match_levels(labels, levels)]
+  rare <- which(labels != common)
   action <- chosen("spelling", if (is.factor(x)) "keep" else "convert")
   findings <- list(
     if (length(unknown) > 0) new_finding("status", name, unknown, status, text = "N/A"),
     if (length(rare) > 0) {
-      new_finding("spelling", name, rare, action, text = c(labels[rare[1]], levels[spelled[rare[1]]]))
+      new_finding("spelling", name, rare, action, text = c(labels[rare[1]], common[rare[1]]))
     },
     if (is.factor(x) && length(levels) > few_values && all(looks_numeric(levels))) {
       new_finding("numbers:factor", name, action = "keep")
     }
   )
   if (action == "convert" && length(rare) > 0) {
-    x[rare] <- x[match(levels[spelled[rare]], labels)]
-    labels[rare] <- levels[spelled[rare]]
+    x[rare] <- x[match(common[rare], labels)]
+    labels[rare] <- common[rare]
   }
-  # A factor's own first level, unless the alphabet has it first too.
-  if (is.factor(x) && is.unsorted(levels(x))) reader$first <- as_labels(levels(droplevels(x)))[1]
-  if (is.ordered(x)) reader$order <- unique(as_labels(levels(x)))
-  # A call gets labels in their training spelling, and a factor with its training levels.
-  if (computed && length(levels) %in% 1:1000) reader$levels <- distinct_labels(labels)
-  if (computed && is.factor(x)) {
-    reader$factor <- list(levels = unique(as_labels(levels(x))), ordered = is.ordered(x))
-  }
+  reader <- c(reader, label_facts(x, labels, computed))
   list(values = read_labels(x, reader), reader = reader, findings = findings)
+}
+
+# A factor's own first level, unless the alphabet has it first too, and its order. A call gets
+# labels in their training spelling, and a factor with its training levels.
+label_facts <- function(x, labels, computed) {
+  levels <- unique(as_labels(levels(x)))
+  Filter(length, list(
+    first = if (is.unsorted(levels(x))) as_labels(levels(droplevels(x)))[1],
+    order = if (is.ordered(x)) levels,
+    levels = if (computed && length(unique(labels)) <= 1000) distinct_labels(labels),
+    factor = if (computed && is.factor(x)) list(levels = levels, ordered = is.ordered(x))
+  ))
 }
 
 # Numbers from haven that all have a label, and so stand for a category.

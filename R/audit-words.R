@@ -31,8 +31,8 @@ text_kinds <- c("numbers", "limit", "status", "text", "spelling", "declared")
 
 # Users may add findings of their own kinds.
 kind_words <- function(kinds, part) {
-  others <- c(noun = "other findings", meaning = "The finding is the user's own.")
-  c(finding_kinds[, part], others[[part]])[match(kinds, rownames(finding_kinds), nrow(finding_kinds) + 1)]
+  words <- rbind(finding_kinds, c("other findings", "The finding is the user's own."))
+  unname(words[match(kinds, rownames(finding_kinds), nrow(words)), part])
 }
 
 exact_number <- function(x) {
@@ -49,7 +49,9 @@ some_texts <- function(text) {
 
 sentinel_reason <- function(evidence) {
   function(values, ...) {
-    paste0(exact_number(values[1]), " ", evidence, ", and the others run ", from_to(values[2:3]), ".")
+    paste0(
+      exact_number(values[1]), " ", evidence, ", and the others run ", from_to(values[2:3]), "."
+    )
   }
 }
 
@@ -62,6 +64,10 @@ filling_reason <- function(filling) {
   }
 }
 
+just_saying <- function(text) {
+  function(...) text
+}
+
 # For each kind of evidence, the function that words it.
 finding_reasons <- c(
   list(
@@ -70,14 +76,17 @@ finding_reasons <- c(
         if (isTRUE(mark %in% c(",", "either"))) "decimal commas",
         if (!is.null(unit)) paste("the unit", quote_text(unit))
       )
-      paste0("The cells hold ", if (length(features) > 0) paste("numbers with", enumerate(features)) else "numbers", ".")
+      paste0("The cells hold numbers", if (length(features) > 0) " with ", enumerate(features), ".")
     },
     `numbers:factor` = function() "The levels are numbers, but a factor is taken to hold labels.",
     limit = function(text) paste0("The limit itself is the value of ", some_texts(text), "."),
     status = function(text) paste0("No reading is meant by ", some_texts(text), "."),
     text = function(text) paste0("The column holds numbers, and here has ", some_texts(text), "."),
     spelling = function(text) {
-      paste0("The rare ", some_texts(text[1]), " differs only in spelling from ", some_texts(text[2]), ".")
+      paste0(
+        "The rare ", some_texts(text[1]), " differs only in spelling from ", some_texts(text[2]),
+        "."
+      )
     },
     declared = function(values) {
       shown <- if (is.character(values)) some_texts(values) else enumerate(exact_number(values), 4)
@@ -93,17 +102,21 @@ finding_reasons <- c(
     `identifier:named` = function(values, ...) {
       paste0("It is named like an id, and holds different whole numbers ", from_to(values), ".")
     },
-    `identifier:sorted` = function(...) "It counts the rows of a table that is sorted by the target.",
+    `identifier:sorted` = function(...) "It counts the rows, which are sorted by the target.",
     `sentinel:known` = sentinel_reason("is a well-known code for no reading"),
     `sentinel:negative` = sentinel_reason("repeats below zero in a positive column"),
     `sentinel:shared` = sentinel_reason("is a code for no reading in other columns"),
-    `sentinel:unexplained` = sentinel_reason("repeats far below zero in rows that are otherwise usual"),
+    `sentinel:unexplained` = sentinel_reason("repeats far below zero in otherwise usual rows"),
     `sentinel:doubtful` = sentinel_reason("repeats, as a code for no reading or as a real level"),
     rounding = function(values, ...) {
-      paste0("It is ", format_number(values, 7), " in every row, but for the rounding of arithmetic.")
+      paste0(
+        "It is ", format_number(values, 7), " in every row, but for the rounding of arithmetic."
+      )
     },
     thousands = function(values, ...) {
-      paste0("It holds ", values[1], " beside ", values[2], ", whose point seems to be a thousands mark.")
+      paste0(
+        "It holds ", values[1], " beside ", values[2], ", whose point seems to be a thousands mark."
+      )
     },
     `copy:exact` = function(...) finding_kinds["copy", "meaning"],
     `copy:twin` = function(...) "It has the target's own values, to within 1% of their spread.",
@@ -124,14 +137,13 @@ finding_reasons <- c(
     },
     far = function(values, ...) {
       paste0(
-        format_number(values[1], 6), " lies far beyond the others, which run ", from_to(values[2:3]),
+        format_number(values[1], 6), " lies far beyond the others, which run ",
+        from_to(values[2:3]),
         ", and nothing else in its row is unusual."
       )
     }
   ),
-  lapply(finding_kinds[c("timestamps", "unusable", "total", "excursion"), "meaning"], function(text) {
-    function(...) text
-  })
+  lapply(finding_kinds[c("timestamps", "unusable", "total", "excursion"), "meaning"], just_saying)
 )
 
 # "row 61", or "rows 60, 61 and 62".
@@ -156,7 +168,8 @@ describe_places <- function(findings) {
 describe_audit <- function(audit) {
   audit <- audit[!audit$action %in% c("keep", "warn") | audit$kind == "idle", ]
   keys <- paste(audit$kind, audit$action)
-  vapply(split(audit, factor(keys, unique(keys))), USE.NAMES = FALSE, FUN.VALUE = "", function(own) {
+  groups <- split(audit, factor(keys, unique(keys)))
+  vapply(groups, USE.NAMES = FALSE, FUN.VALUE = "", function(own) {
     noun <- kind_words(own$kind[1], "noun")
     places <- describe_places(own)
     found <- paste(noun, "in", places)
@@ -167,33 +180,41 @@ describe_audit <- function(audit) {
       missing = paste("Took", found, "for missing values"),
       drop = paste("Left out", if (all(lengths(own$rows) == 0)) places else found)
     )
-    example <- if (length(unique(own$column)) > 1) paste0("In ", quote_names(own$column[1]), ", for example: ")
+    example <- if (length(unique(own$column)) > 1) {
+      paste0("In ", quote_names(own$column[1]), ", for example: ")
+    }
     paste0(done, ". ", example, own$reason[1])
   })
 }
 
 # One message for what was done, and one warning for what stays in doubt. `where` is the code that
-# gets the audit from the result, and `columns` have the values that the findings are about.
-tell_findings <- function(audit, where = NULL, columns = NULL, can_repair = TRUE) {
+# gets the audit from the result, or NULL if the function takes no `repairs`. The `columns` have the
+# values that the findings are about.
+tell_findings <- function(audit, where = NULL, columns = NULL) {
   done <- describe_audit(audit)
   if (length(done) > 0) {
-    pointer <- if (can_repair) paste0("See ", where, " for every finding, and ?data.audit to undo one.")
-    text <- paste0(c(done, pointer), "\n", collapse = "")
+    pointer <- paste0("See ", where, " for every finding, and ?data.audit to undo one.")
+    text <- paste0(c(done, if (!is.null(where)) pointer), "\n", collapse = "")
     message(structure(list(message = text), class = c("selfx_finding", "message", "condition")))
   }
   doubts <- which(audit$action == "warn")
   if (length(doubts) > 0) {
     lines <- vapply(utils::head(doubts, 3), FUN.VALUE = "", function(k) {
-      paste(c(describe_doubt(audit[k, ]), if (can_repair) remedy_for(audit, k, where, columns)), collapse = " ")
+      remedy <- if (!is.null(where)) remedy_for(audit, k, where, columns)
+      paste(c(describe_doubt(audit[k, ]), remedy), collapse = " ")
     })
-    last <- c(
-      if (length(doubts) > 3) paste0("There is more in ", describe_places(audit[doubts[-(1:3)], ]), "."),
-      if (can_repair) paste0("See ", where, ".") else "data.audit() lists such faults, and data.repair() or selfx() mends them."
+    more <- audit[doubts[-(1:3)], ]
+    lines <- c(
+      "The result may be wrong.", lines,
+      if (nrow(more) > 0) paste0("There is more in ", describe_places(more), "."),
+      if (is.null(where)) {
+        "data.audit() lists such faults, and data.repair() or selfx() mends them."
+      } else {
+        paste0("See ", where, ".")
+      }
     )
-    warning(warningCondition(
-      paste(c("The result may be wrong.", lines, paste(last, collapse = " ")), collapse = "\n"),
-      class = c("selfx_warning_faults", "selfx_finding", "selfx_warning")
-    ))
+    classes <- c("selfx_warning_faults", "selfx_finding", "selfx_warning")
+    warning(warningCondition(paste(lines, collapse = "\n"), class = classes))
   }
 }
 
@@ -215,13 +236,19 @@ remedy_for <- function(audit, k, where, columns) {
   if (audit$kind[k] == "thousands") {
     "If so, read the file again with read.csv2(), or remove those marks."
   } else if (audit$kind[k] == "copy") {
-    paste0("If new rows will not have it, leave it out with `. - ", deparse(as.name(name), backtick = TRUE), "`.")
+    paste0(
+      "If new rows will not have it, leave it out with `. - ",
+      deparse(as.name(name), backtick = TRUE), "`."
+    )
   } else if (length(values) %in% 1:6) {
     code <- deparse1(stats::setNames(list(values), name), control = c("niceNames", "digits17"))
     paste0("If they are no readings, pass `na = ", code, "`.")
   } else {
     action <- if (is.na(name)) "drop" else "missing"
-    paste0("If they are no readings, pass `repairs = within(", where, ", action[", k, "] <- \"", action, "\")`.")
+    paste0(
+      "If they are no readings, pass `repairs = within(", where, ", action[", k, "] <- \"", action,
+      "\")`."
+    )
   }
 }
 

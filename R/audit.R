@@ -30,9 +30,10 @@ table_rules <- c(
   "slip", "far"
 )
 
-# `columns` is a named list. `kinds` may settle what some of them hold, as column_kind() names it.
-audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(), kinds = NULL) {
-  read <- learn_columns(columns, repairs, roles, kinds)
+# `columns` is a named list. `kind_of(x, name)` says what one holds, as column_kind() names it.
+audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(),
+                          kind_of = named_kind) {
+  read <- learn_columns(columns, repairs, roles, kind_of)
   given <- repairs$audit
   if (is.null(given)) {
     # Labels that never repeat are no input, whether or not anything is repaired.

@@ -1,8 +1,9 @@
 #' See what is wrong with a table, and choose the repairs
 #'
-#' `data.audit()` changes nothing. It lists what [selfx()] would find in the table, and what it would
-#' do about it. Edit an `action` to overrule it, and pass the audit as `repairs`. `data.repair()`
-#' returns the table with the actions carried out. [selfX-tables] explains each kind of finding.
+#' `data.audit()` changes nothing. It lists what [selfx()] would find in the table, and what it
+#' would do about it. Edit an `action` to overrule it, and pass the audit as `repairs`.
+#' `data.repair()` returns the table with the actions carried out. [selfX-tables] explains each kind
+#' of finding.
 #'
 #' @section Actions:
 #' | Action | What happens |

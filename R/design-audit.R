@@ -14,19 +14,13 @@ audit_designs <- function(designs, table, time, group, repairs, threads, lenient
     sequence = row_sequence(table, time, group), lenient = lenient
   )
   bare <- columns_of(Filter(Negate(is_computed), targets))
-  kinds <- vapply(bare, FUN.VALUE = "", function(name) {
-    target_kind(without_declared(columns[[name]], na_values(repairs$na, name)))
-  })
-  rules <- setdiff(table_rules, if ("category" %in% kinds) "idle")
-  audit_columns(columns, repairs, rules, threads, roles, kinds)
+  kind_of <- function(x, name) if (name %in% bare) target_kind(x) else named_kind(x, name)
+  audit_columns(columns, repairs, table_rules, threads, roles, kind_of)
 }
 
 target_kind <- function(x) {
-  if (is_text(x) && is_single_column(x)) {
-    text_kind(without_value_labels(x), is_target = TRUE)
-  } else {
-    if (is.logical(x) && is_single_column(x) && !all(is.na(x))) "category" else column_kind(x)
-  }
+  is_flag <- is.logical(x) && is_single_column(x) && !all(is.na(x))
+  if (is_flag) "category" else column_kind(x, is_target = TRUE)
 }
 
 # So many missing rows do not end the run of a held value, as in core/src/audit/rules/filled.rs.

@@ -9,7 +9,11 @@ learn_classes <- function(term, values, table) {
   found <- distinct_labels(labels)
   check_classes(found, sum(!is.na(labels)), term$name)
   given <- if (is_computed(term)) values else take_column(table, term$columns)
-  term$labels <- if (is.factor(given)) as_utf8(setdiff(levels(given), NA)) else sort(found, method = "radix")
+  term$labels <- if (is.factor(given)) {
+    as_utf8(setdiff(levels(given), NA))
+  } else {
+    sort(found, method = "radix")
+  }
   term$levels <- intersect(as_labels(term$labels), found)
   term$ordered <- is.ordered(values)
   y <- match_levels(labels, term$levels) - 1

@@ -35,7 +35,9 @@ learn_design <- function(formula, table, read, time = NULL, group = NULL, weight
   prepared$steps <- c(
     target$steps,
     if (!all(varies)) {
-      paste0("Left out ", quote_names(described_names(described[!varies])), ", as empty or constant.")
+      paste0(
+        "Left out ", quote_names(described_names(described[!varies])), ", as empty or constant."
+      )
     },
     describe_target(target, read),
     describe_undefined(lapply(kept, `[[`, "term"), lapply(kept, `[[`, "undefined"))

@@ -47,7 +47,7 @@ design_matrix <- function(design, table, threads) {
 describe_new_repairs <- function(design, terms, read) {
   if (length(read$gaps) > 0 || any(lengths(read$undefined) > 0)) {
     undefined <- describe_undefined(terms, read$undefined)
-    usual <- vapply(design$readers[names(read$gaps)], function(own) isTRUE(own$gaps), TRUE)
+    usual <- vapply(design$readers[names(read$gaps)], function(own) isTRUE(own$gaps > 0), TRUE)
     text <- paste(c(describe_new_gaps(read$gaps), undefined), collapse = " ")
     list(text = text, usual = all(usual) && is.null(undefined))
   }

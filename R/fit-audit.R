@@ -10,7 +10,9 @@ audit_formulas <- function(formulas, table, settings, lenient = FALSE) {
 }
 
 target_columns <- function(formulas, table) {
-  if (length(formulas) > 1) columns_of(lapply(formulas, function(own) variable_term(own[[2]], table)))
+  if (length(formulas) > 1) {
+    columns_of(lapply(formulas, function(own) variable_term(own[[2]], table)))
+  }
 }
 
 # The repaired reading, whose findings the user has been told of.

@@ -19,7 +19,8 @@ several_targets <- function(formula) {
 
 check_range_list <- function(bounds, formulas) {
   names <- names(formulas)
-  if (is.list(bounds) && !is.null(names) && !(rlang::is_named(bounds) && all(names(bounds) %in% names))) {
+  are_known <- rlang::is_named(bounds) && all(names(bounds) %in% names)
+  if (is.list(bounds) && !is.null(names) && !are_known) {
     abort_argument("bounds", paste("a list that is named by", quote_names(names)), bounds)
   }
 }

@@ -4,14 +4,15 @@ is_in_time <- function(settings) {
   !is.null(settings$time) || settings$lags > 0 || is.finite(settings$delay)
 }
 
-# As learn_design() gives it, with its time or its units. `read` is read_training()'s result, and the
-# `others` are no inputs.
+# As learn_design() gives it, with its time or its units. `read` is read_training()'s result, and
+# the `others` are no inputs.
 prepare_target <- function(formula, table, read, settings, others = NULL) {
   prepared <- learn_design(
     formula, table, read, settings$time, settings$group, settings$weights, others
   )
   if (is_in_time(settings)) {
-    time <- c(list(column = settings$time), settings[c("group", "lags", "delay")], clock = list(settings$clock))
+    time <- c(list(column = settings$time), settings[c("group", "lags", "delay")])
+    time$clock <- settings$clock
     prepared <- add_time(prepared, table, time)
     if (lacks_its_lines(formula, prepared, table)) {
       formula[[3]] <- call("+", formula[[3]], as.name(settings$group))

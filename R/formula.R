@@ -16,8 +16,8 @@ read_formula <- function(formula, table, reserved) {
   written <- expand_terms(formula[[3]])
   if (!written$has_intercept) {
     abort_selfx(
-      "formula", "`formula` leaves out the intercept, and every model of selfX has one. Remove the ",
-      "`- 1` or `0 +`. For a line through the origin, use lm()."
+      "formula", "`formula` leaves out the intercept, and every model of selfX has one. Remove ",
+      "the `- 1` or `0 +`. For a line through the origin, use lm()."
     )
   }
   is_dot <- vapply(written$variables, identical, TRUE, quote(.))
@@ -47,7 +47,8 @@ expand_terms <- function(side) {
   }
   parts <- function(k) unname(which(attr(parsed, "factors")[, k] > 0))
   list(
-    variables = as.list(attr(parsed, "variables"))[-1], has_intercept = attr(parsed, "intercept") == 1,
+    variables = as.list(attr(parsed, "variables"))[-1],
+    has_intercept = attr(parsed, "intercept") == 1,
     terms = lapply(seq_along(attr(parsed, "term.labels")), parts)
   )
 }

@@ -58,7 +58,10 @@ export_column <- function(name, design) {
   labels <- labels_of(name, design)
   reader <- design$readers[[name]]
   if (is.null(labels)) {
-    list(name = as_utf8(name), codes = c(reader$codes, declared_numbers(reader$na)), plausible = reader$plausible)
+    list(
+      name = as_utf8(name), codes = c(reader$codes, declared_numbers(reader$na)),
+      plausible = reader$plausible
+    )
   } else {
     label_column(name, labels, reader$na)
   }
@@ -70,7 +73,9 @@ label_column <- function(name, labels, na = NULL) {
   title <- paste0(toupper(substr(labels, 1, 1)), tolower(substring(labels, 2)))
   words <- replace_all("(^| )(.)", "\\1\\U\\2", tolower(labels))
   cased <- c(labels, toupper(labels), tolower(labels), title, words)
-  spellings <- unique(c(cased, "", " ", stats::na.omit(as_labels(na)), paste0(cased, " "), paste0(" ", cased)))
+  spellings <- unique(
+    c(cased, "", " ", stats::na.omit(as_labels(na)), paste0(cased, " "), paste0(" ", cased))
+  )
   numbers <- match_levels(without_declared(spellings, na), labels)
   list(
     name = as_utf8(name), spellings = as_utf8(spellings),

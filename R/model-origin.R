@@ -22,7 +22,8 @@ NULL
 # keeps only the code that was `written`, or NA if that is the value itself.
 with_origin <- function(model, name, arguments, written) {
   by_row <- function(own) !is.null(own) && !rlang::is_string(own)
-  for (part in Filter(function(own) by_row(arguments[[own]]), c("data", "folds", "weights", "repairs"))) {
+  parts <- c("data", "folds", "weights", "repairs")
+  for (part in Filter(function(own) by_row(arguments[[own]]), parts)) {
     code <- written[[part]]
     is_short <- is.name(code) || (is.call(code) && utils::object.size(code) < 5000)
     arguments[[part]] <- if (is_short) rlang::zap_srcref(code) else NA

@@ -96,13 +96,14 @@ modeling.owa <- function(data, varsINPUTlist, varsOUTPUT, runOPC = NULL, selfX =
   sets <- given_sets(given, problem)
   choice <- choose_by_vote(candidates, sets, problem, orness, refit)
   design <- plain_design(inputs, target, problem$readers)
-  columns <- lapply(Map(read_numbers, take_columns(table, inputs), inputs, by_name(design$readers, inputs)), `[[`, "values")
+  readers <- by_name(design$readers, inputs)
+  columns <- lapply(Map(read_numbers, take_columns(table, inputs), inputs, readers), `[[`, "values")
   model <- new_selfx_model(
     choice, sets, problem, design, table_rows = nrow(table),
-    runs = new_runs(list(columns = columns, readers = by_name(design$readers, inputs)), problem$cases),
+    runs = new_runs(list(columns = columns, readers = readers), problem$cases),
     features = inputs[member_columns(choice$members)], offered = inputs, refit = refit
   )
-  model <- with_model_audit(model, as_audit(with_action(problem$audit, "drop", "keep"), table))
+  model <- with_model_audit(model, as_audit(problem$audit, table))
   arguments <- mget(setdiff(names(formals(modeling.owa)), c("threads", "quiet", "selfX")))
   model <- with_origin(model, "modeling.owa", arguments, as.list(match.call()))
   warn_if_only_mean(model)

@@ -18,13 +18,13 @@ initial.cleandata <- function(data) {
   table <- as_table(data)
   kinds <- column_kinds(table)
   constant <- kinds != "empty" & vapply(table, is_constant, TRUE)
-  measured <- names(table)[kinds == "number" & !constant]
+  measured <- .subset(table, kinds == "number" & !constant)
   # Bad cells are for the next step, outliers.missing.treatment().
-  rules <- c("total", "sentinel", "rounding", "thousands")
+  rules <- setdiff(paper_rules, "slip")
   read <- audit_numbers(table, measured, new_repairs(), rules, resolve_threads(NULL))
   audit <- read$audit
   constant[names(table) %in% audit$column[audit$kind == "rounding"]] <- TRUE
-  tell_findings(with_action(audit[audit$kind %in% c("total", "thousands"), ], "drop", "warn"), can_repair = FALSE)
+  tell_findings(with_action(audit[audit$kind %in% c("total", "thousands"), ], "drop", "warn"))
   warn_if_long(table, read$columns)
   keep <- kinds != "empty" & !constant
   if (!any(keep)) {
@@ -40,8 +40,8 @@ initial.cleandata <- function(data) {
   hint <- layout_hint(table)
   if (length(text) > 0) {
     warn_selfx(
-      "text", "Numbers are stored as text in ", quote_names(text), ". selfX reads them as numbers, ",
-      "and data.repair() converts them for other uses.", hint
+      "text", "Numbers are stored as text in ", quote_names(text), ". selfX reads them as ",
+      "numbers, and data.repair() converts them for other uses.", hint
     )
   } else if (!is.null(hint)) {
     warn_selfx("separator", trimws(hint))

@@ -23,14 +23,16 @@
 #' @export
 #' @examples
 #' summary(outliers.missing.treatment(airquality))
-outliers.missing.treatment <- function(data, threshold = 3, threads = NULL, repairs = "auto", na = NULL) {
+outliers.missing.treatment <- function(data, threshold = 3, threads = NULL, repairs = "auto",
+                                       na = NULL) {
   check_given("data")
   table <- as_table(data)
   threshold <- check_number(threshold, "threshold", 0)
   repairs <- new_repairs(repairs, na, table)
   threads <- resolve_threads(threads)
-  kinds <- column_kinds(without_declared_text(table, repairs))
-  read <- read_for_treatment(table, numeric_columns(table, kinds = kinds, tell = FALSE), repairs, threads)
+  kinds <- column_kinds(table, chosen_kinds(table, repairs))
+  columns <- .subset(table, numeric_columns(table, kinds = kinds, tell = FALSE))
+  read <- read_for_treatment(table, columns, repairs, threads)
   at <- find_columns(table, names(read$columns))
   found <- find_outliers(read, threshold, threads)
 
@@ -67,17 +69,15 @@ outliers.missing.treatment <- function(data, threshold = 3, threads = NULL, repa
   with_audit(treated, as_audit(read$audit, table))
 }
 
-# The repaired reading of the columns `at`. The paper's rules alone remove rows, so a row of totals
-# only gets a warning, unless the user's own audit drops it.
-read_for_treatment <- function(table, at, repairs, threads) {
-  rules <- c("total", "sentinel", "rounding", "thousands", "slip")
-  names <- setdiff(names(table)[at], given_labels(repairs))
-  read <- audit_numbers(table, names, repairs, rules, threads)
-  if (repairs$mode == "auto") read$audit <- with_action(read$audit, "drop", "warn", "total")
+# The repaired reading of the numeric `columns`. The paper's rules alone remove rows, so a row of
+# totals only gets a warning, unless the user's own audit drops it.
+read_for_treatment <- function(table, columns, repairs, threads) {
+  read <- audit_numbers(table, columns, repairs, paper_rules, threads)
+  if (repairs$mode == "auto") read$audit <- with_action(read$audit, "drop", "warn", "rounding")
   tell_findings(read$audit, "attr(result, \"audit\")", read$columns)
   warn_if_long(table, read$columns)
   read <- carry_out(read)
-  replace(read, "columns", list(read$columns[!names %in% read$dropped$columns]))
+  replace(read, "columns", list(read$columns[!names(columns) %in% read$dropped$columns]))
 }
 
 # For each column, what core/src/prepare/outliers.rs finds. Sentinels count as missing and slipped
@@ -85,9 +85,9 @@ read_for_treatment <- function(table, at, repairs, threads) {
 find_outliers <- function(read, threshold, threads) {
   x <- values_matrix(read$columns, max(lengths(read$columns), 0))
   found <- rust("outliers", list(x = x, threshold = threshold), threads, "Finding outliers")$columns
-  audit <- read$audit
+  audit <- read$audit[read$audit$kind == "slip" & read$audit$action == "missing", ]
   Map(found, names(read$columns), f = function(column, name) {
-    slips <- unlist(audit$rows[audit$kind == "slip" & audit$action == "missing" & audit$column %in% name])
+    slips <- unlist(audit$rows[audit$column %in% name])
     column$missing <- setdiff(column$missing, slips)
     replace(column, "outliers", list(c(column$outliers, slips)))
   })

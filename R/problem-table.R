@@ -103,7 +103,7 @@ table_folds <- function(prepared, table, cases, folds, count, strata) {
 # The problem of a table that must be clean, as the paper has it. It also has the `readers` of the
 # columns, and their `audit`.
 clean_problem <- function(table, inputs, target, folds, threads) {
-  if (is_text(take_column(table, target)) && target_kind(take_column(table, target)) == "category") {
+  if (reading_kind(take_column(table, target)) == "category") {
     abort_selfx(
       "type", "The target ", quote_names(target), " holds labels, and modeling.owa() predicts ",
       "numbers. For classes, use selfx().", layout_hint(table)

@@ -9,13 +9,13 @@
 # * Times have their `zone` and `spelling`, or are `dates`.
 
 # "number", "time", "numeric text" (see read-number-cells.R), "category", "empty" or "other".
-column_kind <- function(x) {
+column_kind <- function(x, is_target = FALSE) {
   if (inherits(x, c("Date", "POSIXt"))) {
     "time"
   } else if (!is_single_column(x)) {
     "other"
   } else if (is_text(x)) {
-    text_kind(without_value_labels(x))
+    text_kind(without_value_labels(x), is_target)
   } else if (typeof(x) %in% c("double", "integer", "logical")) {
     "number"
   } else {
@@ -109,7 +109,7 @@ read_labels <- function(x, reader) {
     found <- match_levels(x, reader$levels)
     x <- replace(as_labels(x), which(found > 0), reader$levels[found[which(found > 0)]])
   }
-  if (is.null(reader$factor)) x else factor(x, reader$factor$levels, ordered = reader$factor$ordered)
+  if (is.null(reader$factor)) x else do.call(factor, c(list(x), reader$factor))
 }
 
 # Dates, times in the zone of training, or text in its spelling.

@@ -39,5 +39,5 @@ are_separate_signals <- function(y, codes, stamps) {
 warn_if_long <- function(table, columns) {
   value <- names(columns)[length(columns)]
   tag <- if (length(columns) > 0) tag_column(table, value, columns[[length(columns)]])
-  if (!is.null(tag)) warn_selfx("faults", "The result may be wrong. ", describe_long_table(tag, value))
+  if (!is.null(tag)) warn_selfx("faults", describe_long_table(tag, value))
 }

@@ -1,8 +1,5 @@
 # Columns as a matrix of numbers, for the functions that need a clean table.
 
-# Squares of larger numbers, summed over a table, could overflow.
-max_magnitude <- 1e100
-
 # The named columns of new rows as a double matrix, which may hold missing and infinite values.
 # `readers` are those of training. Status text that tells of a failure gets the value `failure`.
 numeric_matrix <- function(table, names, arg = "data", readers = NULL, failure = NA) {
@@ -16,37 +13,6 @@ numeric_matrix <- function(table, names, arg = "data", readers = NULL, failure =
     columns[[j]] <- replace(read$values, read$failure, failure)
   }
   values_matrix(columns, nrow(table))
-}
-
-is_usable <- function(x) {
-  !is.na(x) & abs(x) <= max_magnitude
-}
-
-# Needs no memory of the size of `x`.
-all_usable <- function(x) {
-  all(is_usable(c(min(x, 0), max(x, 0))))
-}
-
-# Where the matrix `x` first holds a `bad` value, or NULL. `rows` are its rows in the table.
-describe_unusable <- function(x, rows = seq_len(nrow(x)), bad = Negate(is_usable)) {
-  for (j in if (!all_usable(x)) seq_len(ncol(x))) {
-    found <- which(bad(x[, j]))
-    if (length(found) > 0) {
-      value <- x[found[1], j]
-      what <- if (is.na(value)) {
-        "missing"
-      } else if (is.infinite(value)) {
-        "infinite"
-      } else {
-        paste0("too large (", format_number(value), "; the limit is ", max_magnitude, ")")
-      }
-      more <- length(found) - 1
-      return(paste0(
-        quote_names(colnames(x)[j]), " is ", what, " in row ", rows[found[1]],
-        if (more > 0) paste(", and unusable in", count_of(more, "more row")), "."
-      ))
-    }
-  }
 }
 
 # The largest float is no number but a logger's sentinel, and is dealt with as one.

@@ -120,18 +120,19 @@ status_text <- paste0(
   gap_text, "|^(n[./]?d[.]?|none|nil|#[a-z/0]+[!?]|bad( input| data)?|error|err|fail(ed)?|",
   "(i/o )?timeout|shutdown|off(line)?|no data|calc failed|comm fail|not connect)$"
 )
+flag_text <- c("FALSE", "TRUE", "False", "True", "false", "true")
 # Among a few codes, these are a state like the others.
 state_text <- "(?i)^(none|nil|off)$"
 
 # Whether a few values are the labels of one category, which is right even if they are numbers too:
-# whole numbers beside words (1, 2, A) or with a leading zero, and bands ("< 100", "> 500"; "1", "2", "> 2").
+# whole numbers beside words (1, 2, A) or with a leading zero, and bands ("< 1", "> 5"; "2", "> 2").
 are_codes <- function(cells, is_target) {
   is_word <- !cells$numeric & (!matches(status_text, cells$text) | matches(state_text, cells$text))
   bare <- cells$digits[cells$numeric & !cells$limit]
   is_band <- cells$limit & (length(bare) == 0 | (!is_target & cells$digits %in% bare))
-  is_label <- (is_word | is_band | matches("^0[0-9]", cells$text)) & cells$rows >= 3 & !matches("(?i)^(true|false)$", cells$text)
+  is_label <- (is_word & !cells$text %in% flag_text) | is_band | matches("^0[0-9]", cells$text)
   length(cells$text) <= few_values && sum(cells$rows) >= 2 * length(cells$text) &&
-    any(is_label) && !any(matches("[.,]", bare))
+    any(is_label & cells$rows >= 3) && !any(matches("[.,]", bare))
 }
 
 # A factor is believed, unless it is plainly a measurement that R's readers took for text: one with
@@ -168,7 +169,10 @@ text_kind <- function(x, is_target = FALSE) {
 
 # As text_kind(), for a column that is expected to hold readings: "numeric text" even if most or
 # all of it is status text.
-reading_kind <- function(x) {
+reading_kind <- function(x, ...) {
+  if (!is_text(x) || !is_single_column(x)) {
+    return("number")
+  }
   cells <- number_cells(x[thin(length(x), 5e4)])
   words <- !cells$numeric & !is_blank(cells$text) & !matches(status_text, cells$text)
   may_be_labels <- is.factor(x) || any(words) || (any(cells$numeric) && are_labels(cells))

@@ -9,8 +9,7 @@ read_number_text <- function(x, name, mark = NULL, reader = NULL) {
   mark <- decimal_mark(cells$digits[numeric], name, mark)
   thousands <- switch(mark %||% ".", "," = "[. ']", "." = "[, ']", "[ ']")
   digits <- chartr(",", ".", replace_all(thousands, "", cells$digits[numeric]))
-  flags <- match(cells$text, c("FALSE", "TRUE", "False", "True", "false", "true"))
-  values <- replace((flags - 1) %% 2, numeric, as.numeric(digits))
+  values <- replace((match(cells$text, flag_text) - 1) %% 2, numeric, as.numeric(digits))
   check_one_unit(cells, values, name)
   unread <- is.na(values) & !is_blank(cells$text)
   check_wholly_read(cells, unread, name)
@@ -29,7 +28,7 @@ read_new_number_text <- function(x, name, reader) {
   if (all(is.na(read$values)) && length(unique(x[read$unread])) > 5) abort_not_numbers(x, name)
   unit <- reader$measure$unit
   if (length(unique(unit_key(c(unit, read$unit)))) > 1) abort_other_unit(name, unit, read$unit)
-  is_near <- function(values, widths) abs(values - mean(reader$range)) <= widths * diff(reader$range)
+  is_near <- function(own, widths) abs(own - mean(reader$range)) <= widths * diff(reader$range)
   if (!is.null(reader$range)) {
     # "1.250" is doubtful if only 1250 would be like the values in training.
     doubtful <- which(!is_near(read$values, 0.6) & is_near(1000 * read$values, 0.6))

@@ -5,22 +5,10 @@ max_columns <- 1e4
 
 # A plain data frame that shares its columns with `data`.
 as_table <- function(data, arg = "data") {
-  if (is.matrix(data)) {
-    if (is.null(colnames(data))) {
-      abort_selfx("data", "`", arg, "` is a matrix without column names. Set `colnames()` first.")
-    }
-  } else if (!is.data.frame(data)) {
-    abort_selfx(
-      "data", "`", arg, "` must be a data frame, or a matrix with column names. It is ",
-      describe_value(data), "."
-    )
-  }
+  is_table <- if (is.matrix(data)) !is.null(colnames(data)) else is.data.frame(data)
+  if (!is_table) abort_no_table(data, arg)
   if (nrow(data) > max_rows || ncol(data) > max_columns) {
-    abort_selfx(
-      "limit", "`", arg, "` has ", count_of(nrow(data), "row"), " and ",
-      count_of(ncol(data), "column"), ". The limits are ", count_of(max_rows, "row"), " and ",
-      count_of(max_columns, "column"), "."
-    )
+    abort_large_table(data, arg, max_rows, max_columns)
   }
   columns <- if (is.matrix(data)) {
     lapply(seq_len(ncol(data)), function(j) as.vector(unclass(data[, j])))
@@ -43,20 +31,7 @@ has_columns <- function(table, wanted) {
 
 find_columns <- function(table, wanted, arg = "data") {
   positions <- match_columns(wanted, table)
-  if (anyNA(positions)) {
-    absent <- wanted[is.na(positions)]
-    plain <- function(x) tolower(replace_all("[^A-Za-z0-9]", "", x))
-    alike <- names(table)[which(plain(names(table)) == plain(absent[1]))]
-    abort_selfx(
-      "column", "`", arg, "` has no column ", quote_names(absent, last = "or"), ". ",
-      if (length(alike) > 0) {
-        paste0("Did you mean ", quote_names(alike[1]), "?")
-      } else {
-        paste0("Its columns are ", if (ncol(table) > 0) quote_names(names(table)) else "none", ".")
-      },
-      layout_hint(table, absent[1])
-    )
-  }
+  if (anyNA(positions)) abort_absent(wanted[is.na(positions)], table, arg)
   check_distinct_names(table, names(table)[positions], arg)
   positions
 }
@@ -79,11 +54,5 @@ column_name <- function(table, name, arg, table_arg = "data") {
 
 check_distinct_names <- function(table, wanted = names(table), arg = "data") {
   repeated <- wanted[wanted %in% names(table)[duplicated(names(table))]]
-  if (length(repeated) > 0) {
-    abort_selfx(
-      "duplicate", "Column names must differ, but `", arg, "` has ", quote_names(repeated[1]),
-      " at positions ", enumerate(which(names(table) %in% repeated[1])), ". Rename or remove one.",
-      layout_hint(table)
-    )
-  }
+  if (length(repeated) > 0) abort_repeated_name(repeated[1], table, arg)
 }

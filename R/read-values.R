@@ -18,3 +18,15 @@ without_value_labels <- function(x) {
 is_single_column <- function(x) {
   inherits(x, "POSIXlt") || (!is.list(x) && length(x) == NROW(x))
 }
+
+# Squares of larger numbers, summed over a table, could overflow.
+max_magnitude <- 1e100
+
+is_usable <- function(x) {
+  !is.na(x) & abs(x) <= max_magnitude
+}
+
+# Needs no memory of the size of `x`.
+all_usable <- function(x) {
+  all(is_usable(c(min(x, 0), max(x, 0))))
+}

@@ -2,12 +2,11 @@
 
 # The kind of each column. Names must differ, except among the empty columns that a spreadsheet
 # export leaves behind.
-column_kinds <- function(table) {
+column_kinds <- function(table, kinds = vapply(table, column_kind, "")) {
   if (nrow(table) == 0 || ncol(table) == 0) abort_selfx("rows", "`data` is empty.")
-  kinds <- vapply(table, column_kind, "", USE.NAMES = FALSE)
   kinds[vapply(table, function(x) is.atomic(x) && anyNA(x) && all(is.na(x)), TRUE)] <- "empty"
   check_distinct_names(table, names(table)[kinds != "empty"])
-  kinds
+  unname(kinds)
 }
 
 # The positions of the numeric columns, at least `needed` of them. Says which others are skipped.

@@ -54,8 +54,8 @@ abort_half_read <- function(name, count, example) {
 
 # A spreadsheet shows 12% and holds 0.12, and readers differ in which they give.
 warn_of_fractions <- function(x, name, reader) {
-  are_small <- is.vector(x, "numeric") && any(x != 0, na.rm = TRUE) && all(abs(x) <= 1, na.rm = TRUE)
-  if (are_small && isTRUE(reader$range[2] > 2)) {
+  are_small <- is.vector(x, "numeric") && max(abs(x), 0, na.rm = TRUE) <= 1
+  if (are_small && any(x != 0, na.rm = TRUE) && isTRUE(reader$range[2] > 2)) {
     warn_selfx(
       "unit", quote_names(name), " was in percent in training, and no value is now above 1. If ",
       "these are fractions, multiply them by 100."
@@ -82,10 +82,34 @@ describe_new_gaps <- function(gaps) {
   counts <- function(part) lengths(lapply(gaps, `[[`, part))
   codes <- format_number(unique(unlist(lapply(gaps, `[[`, "codes"))), 10)
   causes <- c(
-    if (any(counts("unread") > 0)) paste("text that is no number in", counts_by_name(counts("unread"))),
+    if (any(counts("unread") > 0)) {
+      paste("text that is no number in", counts_by_name(counts("unread")))
+    },
     if (length(codes) > 0) {
       paste0("sentinels (", enumerate(codes, most = 4), ") in ", counts_by_name(counts("coded")))
     }
   )
   paste0("Took the ", causes, " for missing values.", recycle0 = TRUE)
+}
+
+# Where the matrix `x` first holds a `bad` value, or NULL. `rows` are its rows in the table.
+describe_unusable <- function(x, rows = seq_len(nrow(x)), bad = Negate(is_usable)) {
+  for (j in if (!all_usable(x)) seq_len(ncol(x))) {
+    found <- which(bad(x[, j]))
+    if (length(found) > 0) {
+      value <- x[found[1], j]
+      what <- if (is.na(value)) {
+        "missing"
+      } else if (is.infinite(value)) {
+        "infinite"
+      } else {
+        paste0("too large (", format_number(value), "; the limit is ", max_magnitude, ")")
+      }
+      more <- length(found) - 1
+      return(paste0(
+        quote_names(colnames(x)[j]), " is ", what, " in row ", rows[found[1]],
+        if (more > 0) paste(", and unusable in", count_of(more, "more row")), "."
+      ))
+    }
+  }
 }

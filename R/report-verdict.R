@@ -53,7 +53,10 @@ describe_plain_error <- function(model) {
     "On new rows, expect an ", error_name(model$outcome), " of ", amount(model_error(model)),
     ", against ", amount(naive), " for ", names(naive), ". Nine in ten are within ",
     amount(stats::quantile(misses, 0.9, na.rm = TRUE)), ".",
-    paste0(" While ", states$state, ", the RMSE is ", format_number(states$RMSE), ".", collapse = "", recycle0 = TRUE)
+    paste0(
+      " While ", states$state, ", the RMSE is ", format_number(states$RMSE), ".", collapse = "",
+      recycle0 = TRUE
+    )
   )
 }
 

@@ -59,7 +59,9 @@ report_body <- function(model, threads) {
     "input_set", "learner", "normalization", about$shown, "weight", "status", "note"
   )
   history <- model$history
-  steps <- without_status_text(setdiff(about$steps, describe_audit(model$audit %||% bind_findings())))
+  steps <- without_status_text(
+    setdiff(about$steps, describe_audit(model$audit %||% bind_findings()))
+  )
   htmltools::tagList(
     tags$h2("Verdict"), report_fields(model_verdict(model)), report_table(known_ranges(model)),
     tags$h2("The model"), report_fields(about$headline[-1]),

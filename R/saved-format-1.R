@@ -1,4 +1,4 @@
-# From format 1 to format 2. Format 1 has no checksums, so what can be checked of it is checked here.
+# From format 1 to format 2. Format 1 has no checksums, so what can be checked is checked here.
 
 from_format_1 <- function(object) {
   kind <- intersect(class(object), names(format_1_parts))[1]

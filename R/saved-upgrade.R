@@ -22,13 +22,14 @@ model_from_format_2 <- function(model) {
   model$runs$readers <- lapply(model$runs$readers, reader_from_format_2)
   if (!is.null(design$target$levels)) {
     for (name in design$target$columns) {
-      if (design$readers[[name]]$kind == "category") design$readers[[name]]$na <- c("N/A", "n/a", "#N/A")
+      is_labelled <- design$readers[[name]]$kind == "category"
+      if (is_labelled) design$readers[[name]]$na <- c("N/A", "n/a", "#N/A")
     }
   }
   if (!is.null(design$lab)) {
     # Only the model's steps say that its target was interpolated.
-    is_interpolated <- any(grepl("` was interpolated in ", model$steps, fixed = TRUE, useBytes = TRUE))
-    filling <- if (design$lab$before) "backfilled" else if (is_interpolated) "interpolated" else "held"
+    filling <- if (any(matches("` was interpolated in ", model$steps))) "interpolated" else "held"
+    if (design$lab$before) filling <- "backfilled"
     design$sampling <- list(
       filling = filling, bridge = min(5, design$lab$every %/% 2),
       rounding = rust("rounding", list(values = model$observed))$value

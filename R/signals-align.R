@@ -59,7 +59,9 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
   repairs <- new_repairs(repairs, na, first, names = NULL)
   exports <- Map(tables, names(tables), f = function(table, label) {
     own <- repairs_of_table(repairs, label, table, label == labels[1])
-    read_export(table, names, format, if (label == "lab") "lab" else "data", own, resolve_threads(threads))
+    read_export(
+      table, names, format, if (label == "lab") "lab" else "data", own, resolve_threads(threads)
+    )
   })
   tags <- unlist(lapply(exports, function(own) lapply(own$sources, `[[`, "tags")))
   check_na(na, c(tags, unlist(lapply(tables, names))))

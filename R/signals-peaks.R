@@ -59,8 +59,8 @@ read_trace <- function(y, x) {
   numbers <- function(values, name, rules = NULL) {
     if (!is_single_column(values)) abort_argument(name, "a vector of numbers", values)
     trace <- stats::setNames(list2DF(list(if (is.array(values)) c(values) else values)), name)
-    read <- audit_numbers(trace, name, new_repairs(), rules, 1)
-    tell_findings(read$audit, can_repair = FALSE)
+    read <- audit_numbers(trace, as.list(trace), new_repairs(), rules, 1)
+    tell_findings(read$audit)
     carry_out(read)$columns[[1]]
   }
   y <- numbers(y, "y", signal_rules)

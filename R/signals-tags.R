@@ -8,10 +8,7 @@ read_tags <- function(columns, repairs, threads) {
     if (!is_single_column(x)) abort_several_values(name)
     if (is_text(x) || inherits(x, c("Date", "POSIXt"))) as.character(x) else column_numbers(x, name)
   })
-  kinds <- vapply(without_declared_text(columns, repairs), FUN.VALUE = "", function(x) {
-    if (is.character(x)) reading_kind(x) else "number"
-  })
-  read <- audit_columns(columns, repairs, signal_rules, threads, kinds = kinds)
+  read <- audit_columns(columns, repairs, signal_rules, threads, kind_of = reading_kind)
   audit <- with_action(read$audit, "flag", "keep")
   read <- carry_out(replace(read, "audit", list(audit)))
   kept <- setdiff(names(columns), read$dropped$columns)
@@ -29,7 +26,9 @@ read_tags <- function(columns, repairs, threads) {
 # The `source` and the `audit` of a long table. Each tag is audited as a column of its own.
 read_long <- function(table, names, repairs, threads) {
   source <- long_tags(take_column(table, names$tag))
-  rows <- split(seq_len(nrow(table)), structure(source$places, levels = source$tags, class = "factor"))
+  rows <- split(
+    seq_len(nrow(table)), structure(source$places, levels = source$tags, class = "factor")
+  )
   na <- lapply(stats::setNames(nm = source$tags), function(tag) {
     unique(c(na_values(repairs$na, tag), na_values(repairs$na, names$value)))
   })
@@ -40,7 +39,9 @@ read_long <- function(table, names, repairs, threads) {
 
   audit <- read$audit[read$audit$kind != "numbers", ]
   audit$rows <- unname(Map(`[`, rows[audit$column], audit$rows))
-  audit$reason <- paste0("For the tag ", quote_text(audit$column), ": ", audit$reason, recycle0 = TRUE)
+  audit$reason <- paste0(
+    "For the tag ", quote_text(audit$column), ": ", audit$reason, recycle0 = TRUE
+  )
   audit$column[] <- names$value
   if (repairs$mode == "given") {
     audit <- rbind(audit[!audit$kind %in% repairs$audit$kind, ], repairs$audit)
@@ -58,7 +59,9 @@ long_tags <- function(tags) {
   names <- as_labels(distinct)
   levels <- unique(names[!is.na(names)])
   places <- match(tags, distinct)
-  list(tags = levels, places = if (identical(levels, names)) places else match(names, levels)[places])
+  list(
+    tags = levels, places = if (identical(levels, names)) places else match(names, levels)[places]
+  )
 }
 
 # The `values` in each tag's `rows`. A tag whose text is all plain numbers is converted at once.
@@ -90,7 +93,7 @@ repairs_of_table <- function(repairs, label, table, is_first) {
   repairs
 }
 
-# One audit of the `exports`, which are named by their tables. Of several, each finding names its own.
+# One audit of the `exports`, which are named by their tables. With several, it says which.
 audit_of_exports <- function(exports) {
   audits <- lapply(exports, `[[`, "audit")
   audit <- do.call(rbind, unname(audits))

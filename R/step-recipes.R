@@ -101,9 +101,10 @@ learn_selection <- function(step, table, names, outcome) {
 learn_cleaning <- function(table, threshold) {
   threads <- resolve_threads(NULL)
   read <- audit_columns(as.list(table), new_repairs(), c("sentinel", "rounding", "slip"), threads)
-  tell_findings(with_action(read$audit, c("flag", "warn"), "keep"), can_repair = FALSE)
+  tell_findings(with_action(read$audit, c("flag", "warn"), "keep"))
   read <- carry_out(read)
-  removed <- unname(vapply(read$columns, is_constant, TRUE)) | names(table) %in% read$dropped$columns
+  removed <- unname(vapply(read$columns, is_constant, TRUE))
+  removed <- removed | names(table) %in% read$dropped$columns
   numeric <- pluck(read$readers, "kind", "") == "number" & !removed
   x <- values_matrix(read$columns[numeric], nrow(table))
   found <- rust("outliers", list(x = x, threshold = threshold), threads)$columns

@@ -47,7 +47,9 @@ designs <- list(
   },
   precise_cause = function(n) {
     flow <- round(runif(n, 10, 100))
-    data.frame(flow, drop = flow^2 * rnorm(n, 1, 0.2), y = round(3.2 * flow + rnorm(n, sd = 0.05), 2))
+    data.frame(
+      flow, drop = flow^2 * rnorm(n, 1, 0.2), y = round(3.2 * flow + rnorm(n, sd = 0.05), 2)
+    )
   }
 )
 
@@ -220,7 +222,9 @@ meters <- list(
   },
   deadband = function(n) {
     level <- 50 + 3 * wander(n, 0.98)
-    held <- Reduce(function(last, now) if (abs(now - last) > 1) now else last, level, accumulate = TRUE)
+    held <- Reduce(
+      function(last, now) if (abs(now - last) > 1) now else last, level, accumulate = TRUE
+    )
     data.frame(level = level + rnorm(n, sd = 0.2), b = wander(n), y = held)
   },
   hours_since_service = function(n) {
@@ -230,7 +234,8 @@ meters <- list(
 )
 
 clean_tables <- c(
-  designs, counts, heavy_tails, regimes, set_points, idle_equipment, rare_grades, sorted_files, meters
+  designs, counts, heavy_tails, regimes, set_points, idle_equipment, rare_grades, sorted_files,
+  meters
 )
 
 # Each fault gives the `dirty` table, and the table as it would be repaired `by_hand`.

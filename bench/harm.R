@@ -66,7 +66,9 @@ if ("faulty" %in% parts) {
     })
   })
   print(round(ratios[apply(ratios, 1, max) > 1.1, ], 2))
-  print(round(rbind(mean = apply(ratios, 2, geometric_mean), `above 1.1` = colSums(ratios > 1.1)), 3))
+  print(
+    round(rbind(mean = apply(ratios, 2, geometric_mean), `above 1.1` = colSums(ratios > 1.1)), 3)
+  )
   cat(sprintf("Faulty tables: error over that after repair by hand %.3f\n", geometric_mean(ratios)))
 }
 

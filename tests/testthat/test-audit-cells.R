@@ -93,7 +93,9 @@ test_that("a doubtful value in an input gets a flag, which is right for a code a
     m <- expect_no_warning(auto(d))
     expect_lt(rmse(fresh$y, guess(m, fresh)), 0.15)
     effects <- model.effects(m, "dose")
-    expect_equal(effects$prediction[effects$value < 20], effects$value[effects$value < 20] / 5, tolerance = 0.1)
+    expect_equal(
+      effects$prediction[effects$value < 20], effects$value[effects$value < 20] / 5, tolerance = 0.1
+    )
     expect_equal(coef(auto(d, learners = "lm")), coef(lm(y ~ ., d)))
   }
 })
@@ -104,7 +106,9 @@ test_that("an upset of the target stays, and the warning has the line that would
   d$y <- round(pmax(4, 10 + d$load / 20 + rnorm(400, sd = 5)))
   for (rows in list(60:62, c(30, 160, 290))) {
     upset <- transform(d, y = replace(y, rows, c(150, 320, 2000)))
-    warning <- expect_warning(m <- auto(upset), paste(rows[1:2], collapse = ", "), class = "selfx_finding")
+    warning <- expect_warning(
+      m <- auto(upset), paste(rows[1:2], collapse = ", "), class = "selfx_finding"
+    )
     expect_equal(nobs(m), 400)
     line <- sub(".*pass `(.*)`.*", "\\1", conditionMessage(warning))
     expect_equal(eval(str2lang(paste0("auto(upset, ", line, ")")))$rows, setdiff(1:400, rows))
@@ -155,7 +159,8 @@ test_that("the paper's functions name each fault and its remedy, and change noth
   calls <- list(test.correlation, test.normality, normalization.owa, pca.fa.owa, clustering.owa)
   for (call in calls) {
     expect_warning(
-      quietly(call(sentinel)), "rows 1, 2 and 3 of `temp`. -9999.*data.repair", class = "selfx_warning_faults"
+      quietly(call(sentinel)), "rows 1, 2 and 3 of `temp`. -9999.*data.repair",
+      class = "selfx_warning_faults"
     )
     expect_warning(quietly(call(rbind(d, colSums(d)))), "row 61", class = "selfx_warning_faults")
     expect_error(call(transform(d, temp = 1e101 * pump)), "`temp`", class = "selfx_error_limit")

@@ -50,7 +50,9 @@ test_that("a standard, a set point or a programmed ramp that an input follows is
     steps <- rep(sample(5:300, 30), each = 10)
     ramps <- approx(seq(1, 301, 12), runif(26, 20, 90), 1:300)$y
     for (y in list(steps, ramps)) {
-      d <- data.frame(t = 1:300, a = ar1(300, 0.9), b = rnorm(300), signal = y + rnorm(300, sd = 2), y)
+      d <- data.frame(
+        t = 1:300, a = ar1(300, 0.9), b = rnorm(300), signal = y + rnorm(300, sd = 2), y
+      )
       expect_equal(actions(d, time = "t"), character())
     }
   }
@@ -68,7 +70,9 @@ test_that("the repeats of a sampled target are told from earlier rows alone", {
     for (last in 50:70) {
       expect_equal(guess(m, new[1:last, ], interval = "prediction"), whole[1:last, ])
       changed <- transform(new, y = replace(y, last:120, rnorm(121 - last)))
-      expect_equal(guess(m, changed, interval = "prediction")[1:(last - 1), ], whole[1:(last - 1), ])
+      expect_equal(
+        guess(m, changed, interval = "prediction")[1:(last - 1), ], whole[1:(last - 1), ]
+      )
     }
   }
 })

@@ -28,7 +28,9 @@ test_that("an audit lists each finding as data, and changes nothing", {
 })
 
 test_that("a clean table has no finding and raises nothing, and a dirty one a single message", {
-  expect_equal(nrow(expect_silent(selfx(y ~ ., mixer(), learners = "ridge", folds = "random"))$audit), 0)
+  expect_equal(
+    nrow(expect_silent(selfx(y ~ ., mixer(), learners = "ridge", folds = "random"))$audit), 0
+  )
   said <- list()
   hear <- function(condition) said <<- c(said, list(condition))
   quietly(withCallingHandlers(selfx(y ~ ., dirty(), effort = "quick"), selfx_finding = hear))
@@ -63,10 +65,14 @@ test_that("each repair can be undone, and all at once", {
   expect_equal(c(nobs(model), nobs(undone("sentinel"))), c(119, 120))
   expect_equal(min(model.frame(undone("sentinel"))$temp), -9999)
   expect_equal(levels(model.frame(undone("spelling"))$line), c("north", "south", "NORTH"))
-  expect_equal(setdiff(undone(c("copy", "identifier"))$features, undone(NULL)$features), c("id", "kelvin"))
+  expect_equal(
+    setdiff(undone(c("copy", "identifier"))$features, undone(NULL)$features), c("id", "kelvin")
+  )
   none <- auto(d, repairs = "none", learners = "lm")
   expect_equal(coef(none), coef(undone(c("sentinel", "copy", "identifier"))))
-  expect_equal(as.character(guess(none, transform(d[1, ], conc = -9999), type = "status")), "outside")
+  expect_equal(
+    as.character(guess(none, transform(d[1, ], conc = -9999), type = "status")), "outside"
+  )
 })
 
 test_that("an audit is refused for another table, or with an unknown action", {
@@ -75,7 +81,9 @@ test_that("an audit is refused for another table, or with an unknown action", {
   for (other in list(d[-1, ], d[120:1, ])) {
     expect_error(data.repair(other, audit), "another table", class = "selfx_error_audit")
   }
-  expect_error(data.repair(d, within(audit, action[1] <- "mend")), "\"mend\"", class = "selfx_error")
+  expect_error(
+    data.repair(d, within(audit, action[1] <- "mend")), "\"mend\"", class = "selfx_error"
+  )
   expect_error(auto(d, repairs = within(audit, action <- "flag")), class = "selfx_error_audit")
   expect_error(data.repair(d, "some"), "`repairs`", class = "selfx_error_argument")
   expect_error(auto(d, na = list(tmp = 0)), "`tmp`", class = "selfx_error_column")
@@ -195,7 +203,8 @@ test_that("a factor holds labels, and comes back with its own levels", {
 })
 
 test_that("bands and codes beside words are labels", {
-  for (labels in list(c("< 100", "100 to 500", "> 500"), c("1", "2", "> 2"), c("101", "205", "None"))) {
+  bands <- list(c("< 100", "100 to 500", "> 500"), c("1", "2", "> 2"))
+  for (labels in c(bands, list(c("101", "205", "None")))) {
     d <- transform(toy(90), g = labels)
     expect_equal(prepare(d)$design$inputs[[4]]$levels, labels)
   }
@@ -231,7 +240,9 @@ test_that("a given format and zone hold for new rows too", {
   m <- auto(text, time = "t", lags = 3, format = "%d/%m/%Y %H:%M", tz = "Asia/Tokyo")
   expect_equal(predict(m, text[1:9, ]), predict(auto(d, time = "t", lags = 3), d[1:9, ]))
   expect_equal(model.health(m, text)$status, model.health(m, d)$status)
-  detector <- anomaly.detector(text[1:300, ], time = "t", format = "%d/%m/%Y %H:%M", tz = "Asia/Tokyo")
+  detector <- anomaly.detector(
+    text[1:300, ], time = "t", format = "%d/%m/%Y %H:%M", tz = "Asia/Tokyo"
+  )
   expect_equal(predict(detector, text[301:400, ]), predict(detector, d[301:400, ]))
   expect_error(auto(text, format = "%d"), "`time`", class = "selfx_error_argument")
 })

@@ -46,13 +46,15 @@ for (version in seq_len(format_version)) {
 }
 
 for (version in 2:format_version) {
-  test_that(paste("objects of a faulty plant in format", version, "predict the same and carry on"), {
+  test_that(paste("a faulty plant's objects in format", version, "predict the same, and go on"), {
     saved <- read_fixture("saved-plant", version)
     d <- saved$data
     for (name in names(saved$objects)) {
       object <- saved$objects[[name]]
       predicted <- hushed(predict(object, d))
-      expect_equal(predicted, saved$predictions[[name]], tolerance = 1e-6, label = name, ignore_attr = TRUE)
+      expect_equal(
+        predicted, saved$predictions[[name]], tolerance = 1e-6, label = name, ignore_attr = TRUE
+      )
       expect_output(print(object))
       carried <- if (inherits(object, "selfx_model")) {
         expect_output(print(summary(object)))
@@ -62,7 +64,9 @@ for (version in 2:format_version) {
       }
       expect_equal(carried$format_version, format_version)
     }
-    held <- transform(d, held = approx(seq_along(held), held, seq_along(held), "constant", rule = 1:2)$y)
+    held <- transform(
+      d, held = approx(seq_along(held), held, seq_along(held), "constant", rule = 1:2)$y
+    )
     expect_equal(hushed(predict(saved$objects$held, held)), saved$predictions$held)
     expect_exports(saved$objects[c("shutdown", "codes")], d)
   })

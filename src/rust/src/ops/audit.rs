@@ -30,14 +30,15 @@ pub fn audit(args: Audit, control: &Control) -> Result<Owned> {
     Ok(record!("findings" => found.into_iter().map(pack).collect::<Vec<_>>()))
 }
 
-/// For each column its `range`, and the interval in which a well-known code is `plausible`.
+/// For each column its `range`, where a well-known code is `plausible`, and whether it has `gaps`.
 pub fn ranges(args: Readings, control: &Control) -> Result<Owned> {
     let describe = |j: usize| {
         let known = || args.columns[j].values.iter().copied().filter(|&value| is_usable(value));
         let (lo, hi) = known().fold(range(&[]), |(lo, hi), own| (lo.min(own), hi.max(own)));
         let (lo, hi) = if lo <= hi { (lo, hi) } else { (0.0, 0.0) };
         let plausible = codes::plausible(lo, hi, distinct(known(), CONTINUOUS) == CONTINUOUS);
-        record!("range" => vec![lo, hi], "plausible" => plausible.to_vec())
+        let gaps = args.columns[j].values.iter().any(|value| value.is_nan());
+        record!("range" => vec![lo, hi], "plausible" => plausible.to_vec(), "gaps" => gaps)
     };
     Ok(record!("columns" => control.map(args.columns.len(), describe)?))
 }

@@ -36,12 +36,12 @@ pub fn beyond(distances: impl Iterator<Item = f64>, ratio: f64, chance: f64) -> 
         // Another such gap, as before a second operating level, is no part of the tail.
         let spacing = |rank: usize| doublings(tail[rank - 1], tail[rank]);
         let widest = (1..tail.len()).max_by(|&a, &b| spacing(a).total_cmp(&spacing(b)));
-        let ranks =
-            (1..tail.len()).filter(|&rank| Some(rank) != widest || spacing(rank) < ratio.log2());
+        let ranks = (1..tail.len())
+            .filter(|&rank| Some(rank) != widest || spacing(rank) < libm::log2(ratio));
         let spread: f64 = ranks.map(|rank| rank as f64 * spacing(rank)).sum();
         let gap = doublings(bins[k - 1], bins[k]);
         let surprise = outside as f64 * gap / spread.max(LIGHTEST * count);
-        if gap >= ratio.log2() && libm::pow(1.0 + surprise, -count) < chance {
+        if gap >= libm::log2(ratio) && libm::pow(1.0 + surprise, -count) < chance {
             found.push(f64::from_bits((bins[k - 1] as u64) << OTHER_BITS));
         }
     }

@@ -10,11 +10,11 @@ use crate::engines::linear::plane::{Plane, forward_selection};
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{all, centred, correlation, distinct, mean, median, range, sd, thinned};
-use crate::math::usable::{filled, is_usable, usable};
+use crate::math::usable::{filled, is_usable};
 use crate::runtime::Control;
 
 /// Fewer samples show no pattern. So many of them are evidence enough.
-const LEAST_SAMPLES: usize = 9;
+const LEAST_SAMPLES: usize = 8;
 const MOST_SAMPLES: usize = 1_000;
 /// So many missing rows do not end a run.
 const BRIDGE: usize = 5;
@@ -44,11 +44,8 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     let lines = table.which(|own| own.is_label && range(&own.values).1 <= MOST_LINES);
     table.in_each_column(control, |j| {
         table.columns[j].is_target.then_some(())?;
-        let judge = |sequence: &Sequence| {
-            ["held", "interpolated"]
-                .into_iter()
-                .find_map(|filling| judge(table, j, sequence, filling))
-        };
+        let judge =
+            |own: &Sequence| judge(table, j, own, true).or_else(|| judge(table, j, own, false));
         judge(&table.sequence).or_else(|| lines.iter().take(3).find_map(|&k| judge(&by_line(k))))
     })
 }
@@ -74,13 +71,8 @@ impl Span<'_> {
     }
 }
 
-fn judge(
-    table: &Table,
-    target: usize,
-    sequence: &Sequence,
-    filling: &'static str,
-) -> Option<Finding> {
-    let (y, is_held) = (table.values(target), filling == "held");
+fn judge(table: &Table, target: usize, sequence: &Sequence, is_held: bool) -> Option<Finding> {
+    let (y, filling) = (table.values(target), if is_held { "held" } else { "interpolated" });
     let sampling = Sampling { filling, bridge: BRIDGE, rounding: rounding(y) };
     let (stretches, (lo, hi)) = (sequence.stretches(y, BRIDGE), range(y));
     let (mut spans, mut covered) = (Vec::new(), 0);
@@ -100,16 +92,15 @@ fn judge(
     let rows = stretches.iter().flatten().filter(is_free).count() as f64;
     let is_filled = spans.len() >= LEAST_SAMPLES && covered as f64 >= FILLED_SHARE * rows;
     (is_filled && are_measured(&spans, is_held, sampling.rounding)).then_some(())?;
+    inputs_move(table, target, &spans, is_held).then_some(())?;
 
     let mut inputs = table.witnesses(target);
-    move_without(table, target, &inputs, &spans, is_held).then_some(())?;
     inputs.retain(|&j| !table.columns[j].is_label);
     let [first, last] = [true, false].map(|first| {
         let place = |span: &Span| if first { span.sample } else { span.points.len() - 2 };
         let rows: Vec<usize> = spans.iter().map(|span| span.points[place(span)].row).collect();
-        let columns: Vec<Vec<f64>> =
-            inputs.iter().map(|&j| gather(table.values(j), &rows)).collect();
-        unexplained_variance(&Matrix::from_columns(rows.len(), &columns), &gather(y, &rows))
+        let x = Matrix::from_fn(rows.len(), inputs.len(), |i, k| table.values(inputs[k])[rows[i]]);
+        unexplained_variance(&filled(&x), &gather(y, &rows))
     });
     // The inputs fit best in the rows where the samples were taken. The logarithm of a ratio of two
     // variances has a standard error of 2 over the root of their count.
@@ -152,32 +143,25 @@ fn are_measured(spans: &[&Span], is_held: bool, rounding: f64) -> bool {
         && distinct(values, LEAST_SAMPLES) == LEAST_SAMPLES
 }
 
-/// Whether most `inputs` move between the samples, and none follows the target's steps or bends.
-fn move_without(
-    table: &Table,
-    target: usize,
-    inputs: &[usize],
-    spans: &[&Span],
-    is_held: bool,
-) -> bool {
+/// Whether most inputs move between the samples, and none follows the target's steps or bends.
+fn inputs_move(table: &Table, target: usize, spans: &[&Span], is_held: bool) -> bool {
     let (mut moving, mut in_step) = (0, 0);
-    for (values, is_label) in inputs.iter().map(|&j| (table.values(j), table.columns[j].is_label)) {
-        let changes = |span: &&Span| {
-            (span.changes(table.values(target), is_held)[0], span.changes(values, is_held))
-        };
+    for j in table.witnesses(target) {
+        let (y, values) = (table.values(target), table.values(j));
+        let changes = |span: &&Span| (span.changes(y, is_held)[0], span.changes(values, is_held));
         let known = spans.iter().map(changes).filter(|(_, own)| is_usable(own[0] + own[1]));
         let (targets, (at_samples, between)): (Vec<f64>, (Vec<f64>, Vec<f64>)) =
             known.map(|(y, own)| (y, (own[0], own[1]))).unzip();
         let sizes = |changes: &[f64]| changes.iter().map(|own| own.abs()).collect::<Vec<_>>();
         let closeness = correlation(&targets, &at_samples).abs();
-        let noise = if is_held { 0.0 } else { 2.0 * rounding(&usable(values)) };
+        let noise = if is_held { 0.0 } else { 2.0 * rounding(values) };
         if median(&sizes(&between)) > noise {
             let ratio = mean(&sizes(&centred(&at_samples))) / mean(&sizes(&centred(&between)));
-            let is_clear = ratio.ln() > STANDARD_ERRORS / (targets.len() as f64).sqrt();
+            let is_clear = libm::log(ratio) > STANDARD_ERRORS / (targets.len() as f64).sqrt();
             if ratio > FOLLOWING.0 && (closeness > FOLLOWING.1 || is_clear) {
                 return false;
             }
-            moving += usize::from(!is_label);
+            moving += usize::from(!table.columns[j].is_label);
         } else if closeness > DETERMINING {
             return false;
         } else {
@@ -189,8 +173,7 @@ fn move_without(
 
 /// The share of the variance of `y` that a few columns of `x` leave.
 fn unexplained_variance(x: &Matrix, y: &[f64]) -> f64 {
-    let x = filled(x);
-    let x = x.select(&all(y.len()), &forward_selection(&x, y, y.len() / 6));
+    let x = x.select(&all(y.len()), &forward_selection(x, y, y.len() / LEAST_SAMPLES));
     let model = Plane::least_squares(&x, y, &Control::default());
     model.map_or(1.0, |model| (sd(&model.residuals(&x, y)) / sd(y)).powi(2))
 }

@@ -8,6 +8,7 @@ use crate::math::matrix::gather;
 use crate::math::stats::{decimal_step, range, sorted, sorted_quantile, thinned};
 use crate::math::usable::usable;
 use crate::runtime::Control;
+use std::ops::Range;
 
 /// A signal has stopped below this share of its running level, and runs above the second.
 const STOPPED: f64 = 0.02;
@@ -21,24 +22,20 @@ const SAMPLE_ROWS: usize = 2_000;
 const TRIMMED: f64 = 0.1;
 
 pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
-    let measured: Vec<usize> =
-        (0..table.columns.len()).filter(|&j| table.is_continuous(j)).collect();
+    let mut measured = table.which(|_| true);
+    measured.retain(|&j| table.is_continuous(j));
     let judge = |(mark, mut idle): (usize, Vec<usize>)| {
         let mut running = table.running.clone();
         running.retain(|row| idle.binary_search(row).is_err());
-        let states = [&idle, &running].map(|rows| thinned(rows, SAMPLE_ROWS));
-        let border = |j: usize| {
-            Some((j, border(states.each_ref().map(|rows| gather(table.values(j), rows)))?))
-        };
-        let moved: Vec<(usize, Border)> =
-            table.witnesses(mark).into_iter().filter_map(border).collect();
+        let moves = |j: usize| Some((j, running_side(table.values(j), &idle, &running)?));
+        let moved: Vec<_> = table.witnesses(mark).into_iter().filter_map(moves).collect();
         // The mark may also be near zero by chance.
-        let count_running = |row: usize| {
-            moved.iter().filter(|(j, own)| own.is_running(table.values(*j)[row])).count()
-        };
-        idle.retain(|&row| 2 * count_running(row) < moved.len());
-        let moves_target =
-            moved.iter().map(|own| own.0).chain([mark]).any(|j| table.columns[j].is_target);
+        idle.retain(|&row| {
+            let runs = moved.iter().filter(|(j, side)| side.contains(&table.values(*j)[row]));
+            2 * runs.count() < moved.len()
+        });
+        let is_target = |j: usize| table.columns[j].is_target;
+        let moves_target = is_target(mark) || moved.iter().any(|own| is_target(own.0));
         let matters = moves_target || 2 * (moved.len() + 1) > measured.len();
         (matters && idle.len() >= LEAST_ROWS)
             .then(|| Finding::new("idle", mark, idle, Action::Keep).quoting(&[moved.len() as f64]))
@@ -64,24 +61,12 @@ fn stopped_rows(values: &[f64]) -> Option<Vec<usize>> {
         .then(|| (0..values.len()).filter(|&i| values[i].abs() <= RUNNING * level).collect())
 }
 
-/// A value between the two states, and the sign of the side on which the plant runs.
-struct Border {
-    value: f64,
-    side: f64,
-}
-
-impl Border {
-    fn is_running(&self, value: f64) -> bool {
-        self.side * (value - self.value) > 0.0
-    }
-}
-
-fn border(states: [Vec<f64>; 2]) -> Option<Border> {
-    let [idle, running] = states.map(|values| {
-        let values = sorted(usable(&values));
+/// The `values` that are nearer to the running rows' than to the idle rows', if those lie apart.
+fn running_side(values: &[f64], idle: &[usize], running: &[usize]) -> Option<Range<f64>> {
+    let [idle, running] = [idle, running].map(|rows| {
+        let values = sorted(usable(&gather(values, &thinned(rows, SAMPLE_ROWS))));
         [TRIMMED, 1.0 - TRIMMED].map(|share| sorted_quantile(&values, share))
     });
-    let above = Border { value: (idle[1] + running[0]) / 2.0, side: 1.0 };
-    let below = Border { value: (running[1] + idle[0]) / 2.0, side: -1.0 };
-    (running[0] > idle[1]).then_some(above).or((idle[0] > running[1]).then_some(below))
+    let above = (running[0] > idle[1]).then_some((idle[1] + running[0]) / 2.0..f64::INFINITY);
+    above.or((idle[0] > running[1]).then_some(f64::NEG_INFINITY..(running[1] + idle[0]) / 2.0))
 }

@@ -20,6 +20,7 @@ const BEYOND_SETTINGS: f64 = 10.0;
 const NOISE_BELOW_ZERO: f64 = 0.05;
 /// Ranges are of different scales if they do not overlap, or one is so many times as wide.
 const OTHER_SCALE: f64 = 3.0;
+const DOUBTFUL: &str = "sentinel:doubtful";
 
 /// A value at one end of a column, beside the range of the others.
 #[derive(Clone, Copy)]
@@ -144,16 +145,23 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
         () if end.is_well_known() => Some("sentinel:known"),
         () if end.is_below_positive() => Some("sentinel:negative"),
         () if end.is_apart() && proven.contains(&end.value) => Some("sentinel:shared"),
-        () if end.is_apart() && end.is_repeated() => Some("sentinel:doubtful"),
+        () if end.is_apart() && end.is_repeated() => Some(DOUBTFUL),
         () => None,
     };
     table.in_each_column(control, |j| {
         let judge = |end: End| {
             let values = table.values(j);
             let rows: Vec<usize> = (0..values.len()).filter(|&i| values[i] == end.value).collect();
+            let is_unexplained = || end.gap() > FAR && !table.explains(&rows, j);
+            // A value that repeats apart from the others is a code, or a level such as a set point.
+            // A flag is right under both readings, but a target can have none.
             let (name, action) = match evidence(&end)? {
-                "sentinel:doubtful" => weigh_doubt(&end, table, j, &rows)?,
-                name => (name, Action::Missing),
+                name if name != DOUBTFUL => (name, Action::Missing),
+                _ if end.is_typed_negative() && end.hi > 0.0 && is_unexplained() => {
+                    ("sentinel:unexplained", Action::Missing)
+                }
+                name if !table.columns[j].is_target => (name, Action::Flag),
+                name => is_unexplained().then_some((name, Action::Warn))?,
             };
             Some(Finding::new(name, j, rows, action).quoting(&[end.value, end.lo, end.hi]))
         };
@@ -161,22 +169,4 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
         let ends = peel(&extremes[j], |end| evidence(end).is_some() || end.is_apart());
         ends.into_iter().filter_map(judge).collect::<Vec<_>>()
     })
-}
-
-/// A value that repeats apart from the others is a code, or a level such as a set point. A flag is
-/// right under both readings, but a target can have none.
-fn weigh_doubt(
-    end: &End,
-    table: &Table,
-    j: usize,
-    rows: &[usize],
-) -> Option<(&'static str, Action)> {
-    let is_unexplained = || end.gap() > FAR && !table.explains(rows, j);
-    if end.is_typed_negative() && end.hi > 0.0 && is_unexplained() {
-        Some(("sentinel:unexplained", Action::Missing))
-    } else if table.columns[j].is_target {
-        is_unexplained().then_some(("sentinel:doubtful", Action::Warn))
-    } else {
-        Some(("sentinel:doubtful", Action::Flag))
-    }
 }

@@ -11,16 +11,19 @@ use crate::error::Result;
 use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{all, decimal_step, median, quantile, range, thinned};
-use crate::math::usable::{filler, is_usable};
+use crate::math::usable::filled;
 use crate::runtime::Control;
 
 const FACTORS: [f64; 6] = [10.0, 0.1, 100.0, 0.01, 1000.0, 0.001];
 const SAMPLE_ROWS: usize = 600;
 const LEAST_ROWS: usize = 15;
 const MOST_PARTNERS: usize = 8;
-/// The commonest so many labels of a category may be partners.
-const LABELS: usize = 4;
-/// The regression leaves out residuals beyond so many times their median size.
+/// The commonest labels of a category may be partners.
+const LABELS: [Option<f64>; 4] = [Some(1.0), Some(2.0), Some(3.0), Some(4.0)];
+/// A partner is extreme beyond so many interquartile ranges, as in Tukey's outer fences.
+const EXTREME: f64 = 3.0;
+/// The regression is fitted so often, without residuals beyond so many times their median size.
+const REFITS: usize = 3;
 const TRIMMED: f64 = 6.0;
 /// A far cell lies beyond a gap of this ratio, which the tail would leave with at most this chance.
 const GAP: f64 = 2.0;
@@ -42,16 +45,17 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
         let sample = thinned(&rows, SAMPLE_ROWS);
         // Within an input's range, a cell that is at odds with its row may not be the one at fault.
         let centre = median(&gather(values, &sample));
-        let has_gap = |distance: fn(f64, f64) -> f64| {
-            !gap::beyond(rows.iter().map(|&i| distance(values[i], centre).abs()), GAP, CHANCE)
-                .is_empty()
-        };
-        (table.columns[j].is_target || has_gap(|v, c| v - c) || has_gap(|v, c| c / v))
-            .then_some(())?;
+        let distances =
+            |of: fn(f64) -> f64| rows.iter().map(move |&i| of(values[i] / centre).abs());
+        let gaps = |of: fn(f64) -> f64| gap::beyond(distances(of), GAP, CHANCE).len();
+        let is_suspect = table.columns[j].is_target || gaps(|own| own - 1.0) + gaps(f64::recip) > 0;
         let scales = [false, true].into_iter().filter(|&logs| !logs || range(values).0 >= 0.0);
-        let fits = scales.filter_map(|logs| Regression::fit(table, j, &sample, logs));
+        let fits = is_suspect
+            .then_some(scales)?
+            .filter_map(|logs| Regression::fit(table, j, &sample, logs));
         let beyond_each_gap = |fit: Regression| {
-            let rows: Vec<usize> = rows.iter().copied().filter(|&row| fit.can_judge(row)).collect();
+            let mut rows = rows.clone();
+            rows.retain(|&row| !fit.implied(row).is_nan());
             let limits = gap::beyond(rows.iter().map(|&row| fit.residual(row, 1.0)), GAP, CHANCE);
             limits.into_iter().filter_map(|limit| fit.slips(&rows, limit)).collect::<Vec<_>>()
         };
@@ -59,21 +63,20 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     })
 }
 
-/// A column that helps to imply another: its values within its fences, or whether it has a label.
+/// A column that helps to imply another: its values, or whether it has one label.
+#[derive(Clone, Copy)]
 struct Partner<'a> {
     values: &'a [f64],
     label: Option<f64>,
     fences: Fences,
-    filler: f64,
 }
 
 impl Partner<'_> {
+    /// NaN where the value is missing or extreme, since such a row implies nothing.
     fn at(&self, row: usize) -> f64 {
-        match (self.label, self.values[row]) {
-            (Some(label), value) => f64::from(value == label),
-            (None, value) if is_usable(value) => value.clamp(self.fences.lower, self.fences.upper),
-            (None, _) => self.filler,
-        }
+        let value = self.values[row];
+        let held = if self.fences.hold(value) { value } else { f64::NAN };
+        self.label.map_or(held, |label| f64::from(value == label))
     }
 }
 
@@ -91,50 +94,29 @@ fn on_scale(value: f64, logs: bool) -> f64 {
 }
 
 impl<'a> Regression<'a> {
-    fn fit(
-        table: &'a Table<'a>,
-        column: usize,
-        rows: &[usize],
-        logs: bool,
-    ) -> Option<Regression<'a>> {
+    fn fit(table: &'a Table, column: usize, rows: &[usize], logs: bool) -> Option<Self> {
         let mut offered = Vec::new();
         for j in table.witnesses(column) {
-            let (values, sample) = (table.values(j), gather(table.values(j), rows));
-            let (fences, filler) = (Fences::unless_resting(&sample, 3.0), filler(&sample));
-            let labels = (1..=LABELS).map(|label| Some(label as f64));
-            let labels: Vec<_> =
-                if table.columns[j].is_label { labels.collect() } else { vec![None] };
-            offered.extend(labels.into_iter().map(|label| Partner {
-                values,
-                label,
-                fences,
-                filler,
-            }));
+            let values = table.values(j);
+            let fences = Fences::unless_resting(&gather(values, rows), EXTREME);
+            let labels = if table.columns[j].is_label { &LABELS[..] } else { &[None] };
+            offered.extend(labels.iter().map(|&label| Partner { values, label, fences }));
         }
         let x = Matrix::from_fn(rows.len(), offered.len(), |i, k| offered[k].at(rows[i]));
         let y: Vec<f64> = rows.iter().map(|&i| on_scale(table.values(column)[i], logs)).collect();
-        let centre = median(&y);
-        let mut residuals: Vec<f64> = y.iter().map(|value| value - centre).collect();
-        let mut fitted = None;
-        for _ in 0..3 {
-            let sizes: Vec<f64> = residuals.iter().map(|own| own.abs()).collect();
+        let (x, mut chosen) = (filled(&x), Vec::new());
+        let mut model = Plane { centre: Vec::new(), slopes: Vec::new(), level: median(&y) };
+        for _ in 0..REFITS {
+            let residuals = model.residuals(&x.select(&all(y.len()), &chosen), &y);
+            let sizes: Vec<f64> = residuals.into_iter().map(f64::abs).collect();
             let limit = TRIMMED * median(&sizes);
             let sound: Vec<usize> = (0..y.len()).filter(|&i| sizes[i] <= limit).collect();
-            let most = MOST_PARTNERS.min(sound.len() / MOST_PARTNERS);
-            let chosen = forward_selection(&x.select_rows(&sound), &gather(&y, &sound), most);
-            let (own_x, own_y) = (x.select(&sound, &chosen), gather(&y, &sound));
-            let model = Plane::least_squares(&own_x, &own_y, &Control::default()).ok()?;
-            residuals = model.residuals(&x.select(&all(y.len()), &chosen), &y);
-            fitted = Some((chosen, model));
+            let (most, y) = (MOST_PARTNERS.min(sound.len() / MOST_PARTNERS), gather(&y, &sound));
+            chosen = forward_selection(&x.select_rows(&sound), &y, most);
+            model =
+                Plane::least_squares(&x.select(&sound, &chosen), &y, &Control::default()).ok()?;
         }
-        let (chosen, model) = fitted?;
-        let partners = chosen.into_iter().map(|k| Partner { ..offered[k] }).collect();
-        Some(Regression { table, column, logs, partners, model })
-    }
-
-    /// A row in which a partner is missing or extreme implies nothing.
-    fn can_judge(&self, row: usize) -> bool {
-        self.partners.iter().all(|own| own.label.is_some() || own.fences.hold(own.values[row]))
+        Some(Regression { table, column, logs, partners: gather(&offered, &chosen), model })
     }
 
     fn implied(&self, row: usize) -> f64 {

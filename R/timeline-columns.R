@@ -65,7 +65,8 @@ time_values <- function(x, time) {
 named_as_id <- function(names) {
   words <- replace_all("([a-z])([A-Z])", "\\1 \\2", names)
   ends_in <- function(last) matches(paste0("(?i)(^|[^a-z])(", last, ")[^a-z]*$"), words)
-  is_id <- ends_in("id|idx|row|key|serial|record") | matches("(?i)^(id[^a-z]|[.]{3}1$|unnamed)", words)
+  is_id <- ends_in("id|idx|row|key|serial|record") |
+    matches("(?i)^(id[^a-z]|[.]{3}1$|unnamed)", words)
   may_be <- ends_in("no|nr|num|number|index|sample|batch|lot|run|obs") | names %in% c("X", "V1")
   pmax(2L * is_id, may_be)
 }

@@ -1,0 +1,77 @@
+# What users are told when a table cannot serve the job at all.
+
+abort_no_table <- function(data, arg) {
+  if (is.matrix(data)) {
+    abort_selfx("data", "`", arg, "` is a matrix without column names. Set `colnames()` first.")
+  }
+  abort_selfx(
+    "data", "`", arg, "` must be a data frame, or a matrix with column names. It is ",
+    describe_value(data), "."
+  )
+}
+
+abort_large_table <- function(data, arg, most_rows, most_columns) {
+  abort_selfx(
+    "limit", "`", arg, "` has ", count_of(nrow(data), "row"), " and ",
+    count_of(ncol(data), "column"), ". The limits are ", count_of(most_rows, "row"), " and ",
+    count_of(most_columns, "column"), "."
+  )
+}
+
+abort_absent <- function(absent, table, arg) {
+  plain <- function(x) tolower(replace_all("[^A-Za-z0-9]", "", x))
+  alike <- names(table)[which(plain(names(table)) == plain(absent[1]))]
+  abort_selfx(
+    "column", "`", arg, "` has no column ", quote_names(absent, last = "or"), ". ",
+    if (length(alike) > 0) {
+      paste0("Did you mean ", quote_names(alike[1]), "?")
+    } else {
+      paste0("Its columns are ", if (ncol(table) > 0) quote_names(names(table)) else "none", ".")
+    },
+    layout_hint(table, absent[1])
+  )
+}
+
+abort_repeated_name <- function(name, table, arg) {
+  abort_selfx(
+    "duplicate", "Column names must differ, but `", arg, "` has ", quote_names(name),
+    " at positions ", enumerate(which(names(table) %in% name)), ". Rename or remove one.",
+    layout_hint(table)
+  )
+}
+
+check_column_limit <- function(n, most, what) {
+  if (n > most) {
+    abort_selfx(
+      "limit", "The table has ", count_of(n, "column"), " to use, and the limit for ", what, " is ",
+      format_count(most), "."
+    )
+  }
+}
+
+check_enough_rows <- function(n, needed, purpose) {
+  if (n < needed) {
+    abort_selfx(
+      "rows", "At least ", needed, " rows are needed for ", purpose, ". The table has ",
+      count_of(n, "usable row"), "."
+    )
+  }
+}
+
+check_target_varies <- function(y, name) {
+  if (all(y == y[1])) {
+    abort_selfx(
+      "constant", "The target ", quote_names(name), " is ", format(y[1]),
+      " in every row, so there is nothing to learn."
+    )
+  }
+}
+
+check_target_is_no_input <- function(inputs, target) {
+  if (target %in% inputs) {
+    abort_selfx(
+      "column", "The target ", quote_names(target), " is also among the inputs. Leave it out of ",
+      "them: a model that is handed the answer learns nothing."
+    )
+  }
+}
