@@ -15,7 +15,7 @@ reference:
   - title: Signals
     contents: [signals.align, signals.fuse, signals.peaks]
   - title: Preparing data
-    contents: [initial.cleandata, outliers.missing.treatment, normalization.owa, test.normality, test.correlation, pca.fa.owa, relief.owa, selfx_selection, clustering.owa]
+    contents: [data.audit, initial.cleandata, outliers.missing.treatment, normalization.owa, test.normality, test.correlation, pca.fa.owa, relief.owa, selfx_selection, clustering.owa]
   - title: Anomalies
     contents: [unsupervised.anomalies.detection.owa, anomaly.detector, summary.selfx_detector, anomaly.episodes, plot.selfx_anomalies]
   - title: Equations

@@ -7,7 +7,8 @@
 #' Chunks of any size give the same result as one pass, and episodes keep their numbers. The
 #' detector's size does not grow with the rows that it has seen, and [saveRDS()] keeps it whole.
 #'
-#' Sentinels, dropouts and a start-up are left out of the reference, and a message counts them.
+#' Sentinels, totals, dropouts and a start-up are left out of the reference, and the detector's
+#' `$audit` lists them. Rows under watch are not repaired: see [selfX-tables].
 #'
 #' @section Accepting a change:
 #' A signal that has left the reference's normal is alarmed or `shifted` until it returns. If the

@@ -28,7 +28,8 @@
 #' lasting change of correlation is found far better with a reference.
 #'
 #' @section What it learns by itself:
-#' * Sentinels and absurd values in the reference are left out of it.
+#' * Sentinels and absurd values in the reference are left out of it. The result's attribute `audit`
+#'   lists them. Status text such as `Bad Input` is alarmed, but `?` and `N/A` are mere gaps.
 #' * The corners of a historian's straight lines, and the jumps of a set point, are no faults.
 #' * An angle in degrees or radians that wraps in the reference is watched as an angle.
 #' * A cycle that repeats four times or more, and makes up 80% of a signal, is expected to go on.

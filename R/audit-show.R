@@ -77,10 +77,14 @@ autoplot.selfx_audit <- function(object, ...) {
   lines <- factor(lines, rev(unique(lines[order(match(object$column, columns))])))
   shown <- which(as.integer(lines) > nlevels(lines) - most)
   marks <- do.call(rbind, lapply(shown, function(k) {
-    data.frame(line = lines[k], action = object$action[k], row_stretches(object$rows[[k]], count))
+    data.frame(line = lines[k], action = object$action[k], row_shares(object$rows[[k]], count))
   }))
   ggplot2::ggplot(marks, ggplot2::aes(.data$middle, .data$line, fill = .data$action)) +
-    ggplot2::geom_tile(ggplot2::aes(width = .data$width), height = 0.7) +
+    ggplot2::geom_tile(ggplot2::aes(alpha = .data$share, width = .data$width), height = 0.7) +
+    ggplot2::scale_alpha(
+      "Share of\nnearby rows", range = c(0.25, 1), limits = 0:1, breaks = c(0.1, 0.5, 1),
+      guide = if (any(marks$share < 1)) "legend" else "none"
+    ) +
     ggplot2::scale_fill_manual(
       "Action", values = action_colours, limits = intersect(audit_actions, marks$action)
     ) +
@@ -93,15 +97,13 @@ autoplot.selfx_audit <- function(object, ...) {
     plot_theme(nlevels(droplevels(marks$line)))
 }
 
-# The stretches that the `rows` cover among `count`, each wide enough to be seen.
-row_stretches <- function(rows, count) {
-  width <- max(1, count / 400)
-  cells <- if (length(rows) > 0) {
-    sort(unique(ceiling(rows / width)))
-  } else {
-    seq_len(ceiling(count / width))
+# The `count` rows in stretches that are wide enough to be seen, and the share of each among `rows`.
+row_shares <- function(rows, count) {
+  if (length(rows) == 0) {
+    return(data.frame(middle = (count + 1) / 2, width = count, share = 1))
   }
-  first <- cells[c(TRUE, diff(cells) > 1)]
-  last <- cells[c(diff(cells) > 1, TRUE)]
-  data.frame(middle = 0.5 + width * (first + last - 1) / 2, width = width * (last - first + 1))
+  width <- ceiling(count / 300)
+  counts <- tabulate(ceiling(rows / width))
+  stretches <- which(counts > 0)
+  data.frame(middle = 0.5 + width * (stretches - 0.5), width, share = counts[stretches] / width)
 }

@@ -7,9 +7,9 @@ finding_kinds <- rbind(
   status = c("status text", "The text says that there is no reading."),
   text = c("stray text", "The text is no number, although the column holds numbers."),
   spelling = c("rare spellings", "A rare label differs from a common one only in case or spacing."),
-  declared = c("the values of `na`", "The values were declared to mean no reading."),
+  declared = c("declared values", "The values were declared to mean no reading."),
   unreadable = c("text that cannot be read", "The numbers can be read in more than one way."),
-  timestamps = c("timestamps", "It holds times, which new rows will lie beyond. See `time`."),
+  timestamps = c("timestamps", "It holds times, which are no input unless `time` names them."),
   unusable = c("values of another type", "It holds neither one number nor one label in each row."),
   identifier = c("identifiers", "It only names the rows."),
   total = c("totals", "The values are sums or other statistics of the other rows."),
@@ -80,7 +80,9 @@ finding_reasons <- c(
     },
     `numbers:factor` = function() "The levels are numbers, but a factor is taken to hold labels.",
     limit = function(text) paste0("The limit itself is the value of ", some_texts(text), "."),
-    status = function(text) paste0("No reading is meant by ", some_texts(text), "."),
+    status = function(text) {
+      paste0("The text ", some_texts(text), " says that there is no reading.")
+    },
     text = function(text) paste0("The column holds numbers, and here has ", some_texts(text), "."),
     spelling = function(text) {
       paste0(
@@ -90,7 +92,7 @@ finding_reasons <- c(
     },
     declared = function(values) {
       shown <- if (is.character(values)) some_texts(values) else enumerate(exact_number(values), 4)
-      paste0("No reading is meant by ", shown, ", as `na` says.")
+      paste0("The argument `na` says that there is no reading at ", shown, ".")
     },
     unreadable = function(text) text,
     `identifier:labels` = function(values, ...) {
@@ -175,15 +177,19 @@ describe_audit <- function(audit) {
     found <- paste(noun, "in", places)
     done <- switch(own$action[1],
       keep = paste("Kept", count_of(length(unlist(own$rows)), "idle row")),
-      convert = paste("Converted", found),
+      convert = paste("Converted the", found),
       flag = paste("Flagged a doubtful value in", places, "for the learners"),
-      missing = paste("Took", found, "for missing values"),
+      missing = paste("Counted as missing the", found),
       drop = paste("Left out", if (all(lengths(own$rows) == 0)) places else found)
     )
-    example <- if (length(unique(own$column)) > 1) {
-      paste0("In ", quote_names(own$column[1]), ", for example: ")
+    reason <- own$reason[1]
+    if (length(unique(own$column)) > 1) {
+      reason <- paste0(
+        "In ", quote_names(own$column[1]), ", for one, ",
+        sub("^([A-Z])", "\\L\\1", reason, perl = TRUE)
+      )
     }
-    paste0(done, ". ", example, own$reason[1])
+    paste0(done, ". ", reason)
   })
 }
 

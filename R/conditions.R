@@ -29,7 +29,7 @@ user_call <- function() {
 # "a, b and c", or "a, b and 7 more".
 enumerate <- function(items, most = 8, last = "and") {
   if (length(items) > most) {
-    items <- c(items[seq_len(most - 1)], paste(length(items) - most + 1, "more"))
+    items <- c(items[seq_len(most - 1)], paste(format_count(length(items) - most + 1), "more"))
   }
   if (length(items) < 2) {
     return(paste(items, collapse = ""))

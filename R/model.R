@@ -27,6 +27,10 @@
 #' * `dead_times`: with `lags`, the rows after which each input acts on the target, or `NA` where
 #'   no effect is clear.
 #' * `history`: the decisions of [model.maintain()].
+#' * `audit`: the findings in the table, as [data.audit()] gives them. Their reasons quote no stray
+#'   text, and nothing of a column that the model does not use.
+#' * `metrics_by_state`: if the table had idle rows, the held-out RMSE and MAE of the running and of
+#'   the idle ones, and the RMSE of each state's mean. `metrics` pools both.
 #' * `steps`: what [selfx()] did to the data, as sentences.
 #' * `folds`, `fold_scheme`: each row's fold, and how the folds were made: `"random"`, `"grouped"`,
 #'   `"blocked"`, `"forward"`, `"given"` or `"resamples"`. A row that is never held out, such as

@@ -4,7 +4,8 @@
 #' with no value or only one, but for rounding. Blank text counts as missing. A message names what
 #' went.
 #'
-#' A text column that mostly holds numbers is left as it is, with a warning.
+#' A text column that mostly holds numbers is left as it is, with a warning. [data.repair()]
+#' converts it.
 #'
 #' @param data A data frame, tibble, data.table, or matrix with column names.
 #' @return The table, in its own class and with its row names. A clean table comes back unchanged.

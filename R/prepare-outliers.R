@@ -12,14 +12,15 @@
 #'
 #' A message gives the counts for each column. The target of a model is treated like any other
 #' column, and a made-up target teaches a model nothing true. So remove the rows without a target
-#' first, or use [selfx()], which never changes it.
+#' first, or use [selfx()], which never fills it in.
 #'
 #' @inheritParams initial.cleandata
 #' @param threshold 3 finds extreme outliers, and 1.5 slight ones too.
 #' @inheritParams modeling.owa
 #' @inheritParams data.audit
 #' @return The table, in its own class and with its row names and other columns. A column in which
-#'   values were replaced holds doubles.
+#'   values were replaced, or numbers were stored as text, holds doubles. A data frame has the
+#'   attribute `audit`.
 #' @export
 #' @examples
 #' summary(outliers.missing.treatment(airquality))

@@ -7,21 +7,22 @@
 #' @section Kinds of target:
 #' * **Numbers**, also where they are stored as text.
 #' * **Classes**, from a factor, text or logical column. Folds get their share of each class, the
-#'   blend is chosen by log loss, and its probabilities are calibrated. Padding or a rare variant in
-#'   case makes no new class.
+#'   blend is chosen by log loss, and its probabilities are calibrated. A factor comes back with its
+#'   own levels.
 #' * **Several numbers**, as in `cbind(a, b) ~ .`: see [selfx_targets].
 #'
 #' @section What is done to the data:
-#' [selfX-tables] says how the table is read and repaired. Then:
+#' The table is audited and repaired as [selfX-tables] says, and the model keeps the findings as
+#' `$audit`. Then:
 #' * Rows without the target are not trained on. The target is never filled in.
-#' * Empty and constant columns are left out. So are timestamps, identifiers and copies of the
-#'   target, unless the formula names them. An identifier is a label that hardly repeats, a row
-#'   number, distinct whole numbers under a name such as `id` or `sample_no`, or the id of a batch.
+#' * Empty and constant columns are left out, and so is the id of a batch unless the formula names
+#'   it.
 #' * A gap in an input gets the median. An input that is missing in 5% of the rows or more also gets
 #'   a flag.
 #' * Values far beyond three interquartile ranges from an input's quartiles count as missing, but
 #'   only for the inputs where that lowers the cross-validated error. Those just beyond are used,
-#'   and those between fade into the median, so predictions have no cliff.
+#'   and those between fade into the median, so predictions have no cliff. A second operating level
+#'   at which the target differs stays, if wilder values lie beyond it.
 #' * A category of up to six labels gets a flag for each. A larger one gets the target's mean for
 #'   each label, and boosting also splits its labels as they are. An unseen or missing label counts
 #'   as the common one whose target is nearest to the overall mean.
@@ -35,8 +36,9 @@
 #' all steps, and says what it had to repair.
 #'
 #' @section Formulas:
-#' They mean what they mean in [lm()]. `.` and `-` work inside brackets and products, but where `.`
-#' would give more than 500 interactions, those are left to the learners.
+#' They are read as in [lm()], but every model has an intercept, so `- 1` is refused. `.` and `-`
+#' work inside brackets and products, but where `.` would give more than 500 interactions, those are
+#' left to the learners.
 #'
 #' A row's prediction never depends on the rows that come with it. So `scale()`, `poly()`, the
 #' levels of `factor()` and summaries such as `mean(x)` keep their values from training, and any
@@ -88,7 +90,7 @@
 #' @param data A data frame, tibble, data.table, or matrix with column names. It may come first, as
 #'   in `data |> selfx(y ~ .)`.
 #' @param time The name of the column that orders the rows: dates, times, numbers, or text that
-#'   starts with the year.
+#'   starts with the year or has a `format`.
 #' @param lags The longest lag of an input to consider, up to 1,000 rows. With a `time` of dates
 #'   or times, it may be a duration such as `"2 hours"`.
 #' @param delay The number of rows, or the duration, after which a measured target is known. Row t

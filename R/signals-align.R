@@ -5,9 +5,9 @@
 #'
 #' @section What a row holds:
 #' Each tag's latest reading at the row's time, and never a later one. Status text such as
-#' `"Bad Input"` gives `NA` until the next reading, and so does a reading that a long table's column
-#' of quality or status marks as bad. Different numbers of one tag at one time count as their mean.
-#' Tags and columns of labels are carried along as text.
+#' `"Bad Input"` gives `NA` until the next reading. So does a sentinel, and a reading that a long
+#' table's column of quality or status marks as bad. Different numbers of one tag at one time count
+#' as their mean. Tags and columns of labels are carried along as text.
 #'
 #' How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
 #' regularly expires after 3.5 of its steps. A tag that reports on change holds, also after a ramp;
@@ -34,6 +34,8 @@
 #' @inheritParams modeling.owa
 #' @inheritParams data.audit
 #' @return A data frame with the column `time`, and a column for each tag and laboratory value.
+#'   Its attribute `audit` has the findings, and for several tables says in which `table` each lies.
+#'   For a long table, `na` may be named by tags.
 #' @export
 #' @examples
 #' export <- data.frame(

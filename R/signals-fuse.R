@@ -13,9 +13,9 @@
 #' @param varsINPUT The names of 2 to 50 sensors. The default is every numeric column.
 #' @inheritParams data.audit
 #' @return A list with the `value` of each row; each sensor's `trust`, which is its mean share in
-#'   the values; and its latest `offset` and `noise`. `predict()` gives the values of the rows that
-#'   follow, and `update()` moves past them. `tidy()` has a row for each sensor, and `plot()` draws
-#'   the readings, the value and the shares.
+#'   the values; its latest `offset` and `noise`; and the `audit`. `predict()` gives the values of
+#'   the rows that follow, and `update()` moves past them. `tidy()` has a row for each sensor, and
+#'   `plot()` draws the readings, the value and the shares.
 #' @export
 #' @examples
 #' set.seed(1)

@@ -1,55 +1,98 @@
-#' How a table is read
+#' How a table is read and repaired
 #'
-#' [selfx()] and its predictions repair what they read, and say so with counts. The paper's
-#' functions make the same checks, but change no cell: an error or a warning names the cause and the
-#' remedy. Only [outliers.missing.treatment()] replaces sentinels and slips too. Rows under a
-#' detector's watch are never repaired.
+#' Every function reads a table with the same code. Rules then look for faults, and change nothing:
+#' each finding is a row of an audit, with an action that you can overrule. See [data.audit()].
 #'
-#' @section Numbers stored as text:
-#' | Text | Is read as |
-#' |---|---|
-#' | `1.234,5`, `1,234.5`, `1 234` | A number, if the table shows the decimal mark |
-#' | `$980`, `12.5 deg C` | The number, if all cells have one unit |
-#' | `(5.2)`, `5.2-` | -5.2 |
-#' | `5.2 +/- 0.1` | 5.2 |
-#' | `<0.01`, `>2360` | The limit itself |
-#' | `Bad Input`, or any remark | Missing |
+#' @section How an action is chosen:
+#' By what it costs if the guess is wrong.
+#' 1. A cell is blanked, or a row or column dropped, only on evidence that clean data would hardly
+#'    ever show.
+#' 2. In doubt, selfX does what is right under both readings: it flags a value, or gives the error
+#'    for running and idle rows apart.
+#' 3. Validation decides whether an input's outliers are used. It never judges a change to the
+#'    target.
+#' 4. Otherwise the data stay. A warning names the rows, the values, and the line that would repair
+#'    them.
 #'
-#' Mixed units (`1.2k` beside `950`) and doubtful marks (only `1,250` and `980`) are errors. So is
-#' 980 beside 1.234 where the point looks like a thousands mark. `B12`, `Line 1` and `316L` are
-#' labels.
+#' @section Findings in text:
+#' | Kind | Text | Is read as |
+#' |---|---|---|
+#' | `numbers` | `1.234,5`, `1,234.5`, `1 234` | A number, if the table shows the decimal mark |
+#' | | `$980`, `12.5 deg C` | The number, if all cells have one unit |
+#' | | `(5.2)`, `5.2-`, `5.2 +/- 0.1` | -5.2, -5.2 and 5.2 |
+#' | `limit` | `<0.01`, `>2360` | The limit itself |
+#' | `status` | `Bad Input`, `?`; `N/A` among classes | Missing |
+#' | `text` | Any other remark among numbers | Missing |
+#' | `declared` | The values of the argument `na` | Missing |
+#' | `spelling` | A rare `RUN` beside a common `run` | The common label |
 #'
-#' @section Columns with a meaning of their own:
+#' Mixed units (`1.2k` beside `950`) and doubtful marks (only `1,250` and `980`) are errors, which
+#' an audit lists as `unreadable`. `B12`, `Line 1` and `316L` are labels, and so are bands such as
+#' `< 100` and `> 500`, or a few whole numbers beside a word. Padding makes no new label, and two
+#' common spellings, such as `Co` and `CO`, stay apart.
+#'
+#' @section Findings in values:
+#' | Kind | Evidence | Action |
+#' |---|---|---|
+#' | `sentinel` | A well-known code such as -9999 or 32767, beyond the other values | `missing` |
+#' | | One value that repeats below zero in a positive, continuous column | `missing` |
+#' | | The same far value in columns of different scales | `missing` |
+#' | | A value that repeats far below zero, in rows that are otherwise usual | `missing` |
+#' | | Any other value that repeats apart from the rest | `flag`, or a warning for a target |
+#' | `slip` | Isolated cells, each a power of ten from what its row pins down | `missing` |
+#' | | A stretch of such cells | A warning |
+#' | `far` | Values far beyond the column's tail, in rows that are otherwise usual | `keep` |
+#' | `total` | A row of exact sums, means or other statistics of the rest | `drop` |
+#' | `idle` | A signal stops at zero, and the target or most signals move with it | `keep` |
+#' | `rounding` | A column that varies only by the rounding of arithmetic | `drop` |
+#' | `thousands` | 980 beside 1.234, where the point looks like a thousands mark | A warning |
+#'
+#' A `far` value in the target gets a warning. Repeated rows always stay. A title above the header,
+#' and a long export with a column of tags, are errors.
+#'
+#' @section Findings that need a formula:
+#' * `held`, `backfilled`, `interpolated`: the target of a series is filled in between many
+#'   laboratory samples, while the inputs move without it. Only the samples are learned from and
+#'   scored. A set point, a standard or a ramp that an input follows is left alone, and so are
+#'   counts and coarse readings. The sample is the first row of its run, or the last if the inputs
+#'   fit that clearly better.
+#' * `copy`: an input is the target itself, but for its unit, a logarithm and rounding. A cause that
+#'   differs from the target by noise stays. One that also has the target's own values gets a
+#'   warning.
+#' * `identifier`: labels that hardly repeat, or different whole numbers under a name such as `id`
+#'   or `sample_no`, or the row numbers of a table that is sorted by its target.
+#' * `timestamps`, `unusable`: times, and columns that are lists or matrices.
+#'
+#' The last three drop a column only if it came in through `.`, so naming it in the formula keeps
+#' it. Timestamps, lists and labels that hardly repeat are left out even with
+#' `repairs = "none"`.
+#'
+#' @section Who acts on the findings:
+#' * [selfx()] carries out all of them, but gives no flags to a model of only linear `learners`.
+#' * [signals.align()], [signals.fuse()] and [signals.peaks()] leave out sentinels.
+#' * A detector leaves sentinels, totals and `excursion`s out of its reference. Under its watch,
+#'   text is converted and the values of `na` are missing, and nothing else is repaired.
+#' * The paper's functions convert text, and warn of the rest. Only [outliers.missing.treatment()]
+#'   replaces sentinels and slips.
+#'
+#' @section New rows:
+#' They get the facts that training stored: decimal marks, units, spellings, codes and `na`. Nothing
+#' is guessed again, so a large new value is `outside`, and no slip. A well-known code beyond the
+#' training range is missing even if training never saw it. Where training found a sampled target,
+#' its repeats are recognised from earlier rows alone.
+#'
+#' @section Declared types:
+#' A factor holds labels, and as a target comes back with its own levels. The one exception is a
+#' measurement that `stringsAsFactors` made a factor: many levels with decimals that hardly repeat,
+#' or among which some have a decimal comma, a unit or a remark.
+#'
 #' A `difftime`, or a column from the units package, counts in the unit that it had in training, and
 #' new data is converted to that. lubridate's periods and durations count in seconds. Values that
 #' haven declares missing are missing, and an input whose values all have labels is a category.
 #'
-#' @section Cells that are no readings:
-#' * A **sentinel** lies far from all other values: a code such as -9999, 32767 or the largest
-#'   float, or one whole or negative number that repeats there. A value that other columns explain
-#'   stays.
-#' * A **slipped decimal point** is a power of ten away from what the rest of its row implies, and
-#'   far beyond the column's other errors. In new rows, it is judged by the training range alone.
-#' * A column that varies only by **rounding** is constant.
-#'
-#' @section Rows that are no measurements:
-#' * **Totals, subtotals, means** and other statistics of the rest are not learned from.
-#' * A **title** above the header, and a **long export** with a column of tags, are errors.
-#' * A **laboratory value** that was held or interpolated while the inputs moved is thinned to its
-#'   real samples: for fitting, for lags and for scoring, also in new rows. Counts, coarse rounding
-#'   and runs at zero are left alone. A held value's sample is the first row of its run, or the last
-#'   if the inputs fit that clearly better.
-#' * In a **shutdown**, the target or most inputs drop to zero, or a feed stops and the other
-#'   signals settle far from their running values. Such rows are left out of the
-#'   training, the error and the health checks, and are predicted to have the target's idle value.
-#' * Rows in which the logger **froze** all values are not learned from.
-#'
-#' @section Labels and times:
-#' Padding makes no new label. A rare or new spelling that differs from a common label only in case,
-#' spacing or a closing full stop is that label. Two common ones, such as `Co` and `CO`, stay apart.
-#'
+#' @section Times:
 #' A model remembers the time zone of its training. An instant is the same in any zone, and text
-#' without an offset shows the clock of that zone. Text must start with the year. A time of day
-#' without a date cannot be `time` for several days.
+#' without an offset shows the clock of that zone. Without a `format`, text must start with the
+#' year. A time of day without a date cannot be `time` for several days.
 #' @name selfX-tables
 NULL

@@ -16,7 +16,9 @@ anomaly.detector(
   time = NULL,
   follow = TRUE,
   repairs = "auto",
-  na = NULL
+  na = NULL,
+  format = NULL,
+  tz = NULL
 )
 
 \method{predict}{selfx_detector}(object, newdata, ..., threads = NULL)
@@ -51,6 +53,8 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 
+\item{format, tz}{How to read \code{time}, as in \code{\link[=signals.align]{signals.align()}}. They hold for new rows too.}
+
 \item{object}{A \code{selfx_detector}.}
 
 \item{newdata}{The next rows. Columns are matched by name.}
@@ -72,7 +76,8 @@ far, and \code{update()} returns the detector moved past them.
 Chunks of any size give the same result as one pass, and episodes keep their numbers. The
 detector's size does not grow with the rows that it has seen, and \code{\link[=saveRDS]{saveRDS()}} keeps it whole.
 
-Sentinels, dropouts and a start-up are left out of the reference, and a message counts them.
+Sentinels, totals, dropouts and a start-up are left out of the reference, and the detector's
+\verb{$audit} lists them. Rows under watch are not repaired: see \link{selfX-tables}.
 }
 \section{Accepting a change}{
 

@@ -47,9 +47,10 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 \code{data.repair()} gives the table in its own class, with the audit as its attribute \code{audit}.
 }
 \description{
-\code{data.audit()} changes nothing. It lists what \code{\link[=selfx]{selfx()}} would find in the table, and what it would
-do about it. Edit an \code{action} to overrule it, and pass the audit as \code{repairs}. \code{data.repair()}
-returns the table with the actions carried out. \link{selfX-tables} explains each kind of finding.
+\code{data.audit()} changes nothing. It lists what \code{\link[=selfx]{selfx()}} would find in the table, and what it
+would do about it. Edit an \code{action} to overrule it, and pass the audit as \code{repairs}.
+\code{data.repair()} returns the table with the actions carried out. \link{selfX-tables} explains each kind
+of finding.
 }
 \section{Actions}{
 \tabular{ll}{

@@ -18,7 +18,8 @@ with no value or only one, but for rounding. Blank text counts as missing. A mes
 went.
 }
 \details{
-A text column that mostly holds numbers is left as it is, with a warning.
+A text column that mostly holds numbers is left as it is, with a warning. \code{\link[=data.repair]{data.repair()}}
+converts it.
 }
 \examples{
 raw <- data.frame(flow = c(3.1, NA, 2.8), site = c("A", "", "A"), spare = NA)

@@ -28,7 +28,8 @@ that is named by columns, such as \code{list(pH = 0)}. They hold for new rows to
 }
 \value{
 The table, in its own class and with its row names and other columns. A column in which
-values were replaced holds doubles.
+values were replaced, or numbers were stored as text, holds doubles. A data frame has the
+attribute \code{audit}.
 }
 \description{
 Algorithm 4 of the paper, on every numeric column. An outlier lies more than \code{threshold}
@@ -46,7 +47,7 @@ are all the same, or if none remain.
 
 A message gives the counts for each column. The target of a model is treated like any other
 column, and a made-up target teaches a model nothing true. So remove the rows without a target
-first, or use \code{\link[=selfx]{selfx()}}, which never changes it.
+first, or use \code{\link[=selfx]{selfx()}}, which never fills it in.
 }
 \examples{
 summary(outliers.missing.treatment(airquality))

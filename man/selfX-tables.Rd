@@ -2,72 +2,124 @@
 % Please edit documentation in R/tables-doc.R
 \name{selfX-tables}
 \alias{selfX-tables}
-\title{How a table is read}
+\title{How a table is read and repaired}
 \description{
-\code{\link[=selfx]{selfx()}} and its predictions repair what they read, and say so with counts. The paper's
-functions make the same checks, but change no cell: an error or a warning names the cause and the
-remedy. Only \code{\link[=outliers.missing.treatment]{outliers.missing.treatment()}} replaces sentinels and slips too. Rows under a
-detector's watch are never repaired.
+Every function reads a table with the same code. Rules then look for faults, and change nothing:
+each finding is a row of an audit, with an action that you can overrule. See \code{\link[=data.audit]{data.audit()}}.
 }
-\section{Numbers stored as text}{
-\tabular{ll}{
-   Text \tab Is read as \cr
-   \verb{1.234,5}, \verb{1,234.5}, \verb{1 234} \tab A number, if the table shows the decimal mark \cr
-   \verb{$980}, \verb{12.5 deg C} \tab The number, if all cells have one unit \cr
-   \code{(5.2)}, \verb{5.2-} \tab -5.2 \cr
-   \verb{5.2 +/- 0.1} \tab 5.2 \cr
-   \verb{<0.01}, \verb{>2360} \tab The limit itself \cr
-   \verb{Bad Input}, or any remark \tab Missing \cr
+\section{How an action is chosen}{
+
+By what it costs if the guess is wrong.
+\enumerate{
+\item A cell is blanked, or a row or column dropped, only on evidence that clean data would hardly
+ever show.
+\item In doubt, selfX does what is right under both readings: it flags a value, or gives the error
+for running and idle rows apart.
+\item Validation decides whether an input's outliers are used. It never judges a change to the
+target.
+\item Otherwise the data stay. A warning names the rows, the values, and the line that would repair
+them.
+}
+}
+
+\section{Findings in text}{
+\tabular{lll}{
+   Kind \tab Text \tab Is read as \cr
+   \code{numbers} \tab \verb{1.234,5}, \verb{1,234.5}, \verb{1 234} \tab A number, if the table shows the decimal mark \cr
+    \tab \verb{$980}, \verb{12.5 deg C} \tab The number, if all cells have one unit \cr
+    \tab \code{(5.2)}, \verb{5.2-}, \verb{5.2 +/- 0.1} \tab -5.2, -5.2 and 5.2 \cr
+   \code{limit} \tab \verb{<0.01}, \verb{>2360} \tab The limit itself \cr
+   \code{status} \tab \verb{Bad Input}, \verb{?}; \code{N/A} among classes \tab Missing \cr
+   \code{text} \tab Any other remark among numbers \tab Missing \cr
+   \code{declared} \tab The values of the argument \code{na} \tab Missing \cr
+   \code{spelling} \tab A rare \code{RUN} beside a common \code{run} \tab The common label \cr
 }
 
 
-Mixed units (\verb{1.2k} beside \code{950}) and doubtful marks (only \verb{1,250} and \code{980}) are errors. So is
-980 beside 1.234 where the point looks like a thousands mark. \code{B12}, \verb{Line 1} and \code{316L} are
-labels.
+Mixed units (\verb{1.2k} beside \code{950}) and doubtful marks (only \verb{1,250} and \code{980}) are errors, which
+an audit lists as \code{unreadable}. \code{B12}, \verb{Line 1} and \code{316L} are labels, and so are bands such as
+\verb{< 100} and \verb{> 500}, or a few whole numbers beside a word. Padding makes no new label, and two
+common spellings, such as \code{Co} and \code{CO}, stay apart.
 }
 
-\section{Columns with a meaning of their own}{
+\section{Findings in values}{
+\tabular{lll}{
+   Kind \tab Evidence \tab Action \cr
+   \code{sentinel} \tab A well-known code such as -9999 or 32767, beyond the other values \tab \code{missing} \cr
+    \tab One value that repeats below zero in a positive, continuous column \tab \code{missing} \cr
+    \tab The same far value in columns of different scales \tab \code{missing} \cr
+    \tab A value that repeats far below zero, in rows that are otherwise usual \tab \code{missing} \cr
+    \tab Any other value that repeats apart from the rest \tab \code{flag}, or a warning for a target \cr
+   \code{slip} \tab Isolated cells, each a power of ten from what its row pins down \tab \code{missing} \cr
+    \tab A stretch of such cells \tab A warning \cr
+   \code{far} \tab Values far beyond the column's tail, in rows that are otherwise usual \tab \code{keep} \cr
+   \code{total} \tab A row of exact sums, means or other statistics of the rest \tab \code{drop} \cr
+   \code{idle} \tab A signal stops at zero, and the target or most signals move with it \tab \code{keep} \cr
+   \code{rounding} \tab A column that varies only by the rounding of arithmetic \tab \code{drop} \cr
+   \code{thousands} \tab 980 beside 1.234, where the point looks like a thousands mark \tab A warning \cr
+}
+
+
+A \code{far} value in the target gets a warning. Repeated rows always stay. A title above the header,
+and a long export with a column of tags, are errors.
+}
+
+\section{Findings that need a formula}{
+
+\itemize{
+\item \code{held}, \code{backfilled}, \code{interpolated}: the target of a series is filled in between many
+laboratory samples, while the inputs move without it. Only the samples are learned from and
+scored. A set point, a standard or a ramp that an input follows is left alone, and so are
+counts and coarse readings. The sample is the first row of its run, or the last if the inputs
+fit that clearly better.
+\item \code{copy}: an input is the target itself, but for its unit, a logarithm and rounding. A cause that
+differs from the target by noise stays. One that also has the target's own values gets a
+warning.
+\item \code{identifier}: labels that hardly repeat, or different whole numbers under a name such as \code{id}
+or \code{sample_no}, or the row numbers of a table that is sorted by its target.
+\item \code{timestamps}, \code{unusable}: times, and columns that are lists or matrices.
+}
+
+The last three drop a column only if it came in through \code{.}, so naming it in the formula keeps
+it. Timestamps, lists and labels that hardly repeat are left out even with
+\code{repairs = "none"}.
+}
+
+\section{Who acts on the findings}{
+
+\itemize{
+\item \code{\link[=selfx]{selfx()}} carries out all of them, but gives no flags to a model of only linear \code{learners}.
+\item \code{\link[=signals.align]{signals.align()}}, \code{\link[=signals.fuse]{signals.fuse()}} and \code{\link[=signals.peaks]{signals.peaks()}} leave out sentinels.
+\item A detector leaves sentinels, totals and \code{excursion}s out of its reference. Under its watch,
+text is converted and the values of \code{na} are missing, and nothing else is repaired.
+\item The paper's functions convert text, and warn of the rest. Only \code{\link[=outliers.missing.treatment]{outliers.missing.treatment()}}
+replaces sentinels and slips.
+}
+}
+
+\section{New rows}{
+
+They get the facts that training stored: decimal marks, units, spellings, codes and \code{na}. Nothing
+is guessed again, so a large new value is \code{outside}, and no slip. A well-known code beyond the
+training range is missing even if training never saw it. Where training found a sampled target,
+its repeats are recognised from earlier rows alone.
+}
+
+\section{Declared types}{
+
+A factor holds labels, and as a target comes back with its own levels. The one exception is a
+measurement that \code{stringsAsFactors} made a factor: many levels with decimals that hardly repeat,
+or among which some have a decimal comma, a unit or a remark.
 
 A \code{difftime}, or a column from the units package, counts in the unit that it had in training, and
 new data is converted to that. lubridate's periods and durations count in seconds. Values that
 haven declares missing are missing, and an input whose values all have labels is a category.
 }
 
-\section{Cells that are no readings}{
-
-\itemize{
-\item A \strong{sentinel} lies far from all other values: a code such as -9999, 32767 or the largest
-float, or one whole or negative number that repeats there. A value that other columns explain
-stays.
-\item A \strong{slipped decimal point} is a power of ten away from what the rest of its row implies, and
-far beyond the column's other errors. In new rows, it is judged by the training range alone.
-\item A column that varies only by \strong{rounding} is constant.
-}
-}
-
-\section{Rows that are no measurements}{
-
-\itemize{
-\item \strong{Totals, subtotals, means} and other statistics of the rest are not learned from.
-\item A \strong{title} above the header, and a \strong{long export} with a column of tags, are errors.
-\item A \strong{laboratory value} that was held or interpolated while the inputs moved is thinned to its
-real samples: for fitting, for lags and for scoring, also in new rows. Counts, coarse rounding
-and runs at zero are left alone. A held value's sample is the first row of its run, or the last
-if the inputs fit that clearly better.
-\item In a \strong{shutdown}, the target or most inputs drop to zero, or a feed stops and the other
-signals settle far from their running values. Such rows are left out of the
-training, the error and the health checks, and are predicted to have the target's idle value.
-\item Rows in which the logger \strong{froze} all values are not learned from.
-}
-}
-
-\section{Labels and times}{
-
-Padding makes no new label. A rare or new spelling that differs from a common label only in case,
-spacing or a closing full stop is that label. Two common ones, such as \code{Co} and \code{CO}, stay apart.
+\section{Times}{
 
 A model remembers the time zone of its training. An instant is the same in any zone, and text
-without an offset shows the clock of that zone. Text must start with the year. A time of day
-without a date cannot be \code{time} for several days.
+without an offset shows the clock of that zone. Without a \code{format}, text must start with the
+year. A time of day without a date cannot be \code{time} for several days.
 }
 

@@ -19,7 +19,9 @@ selfx(
   bounds = NULL,
   learners = NULL,
   repairs = "auto",
-  na = NULL
+  na = NULL,
+  format = NULL,
+  tz = NULL
 )
 }
 \arguments{
@@ -30,7 +32,7 @@ unusual names in backticks. A transformed target is predicted on that scale, as 
 in \code{data |> selfx(y ~ .)}.}
 
 \item{time}{The name of the column that orders the rows: dates, times, numbers, or text that
-starts with the year.}
+starts with the year or has a \code{format}.}
 
 \item{group}{The name of a column, such as a batch, whose labels each stay in one fold. The error
 is then that on new batches. With \code{time}, labels that run side by side are lines, and \code{.}
@@ -72,6 +74,8 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
+
+\item{format, tz}{How to read \code{time}, as in \code{\link[=signals.align]{signals.align()}}. They hold for new rows too.}
 }
 \value{
 A \link{selfx_model}.
@@ -86,25 +90,26 @@ what error to expect.
 \itemize{
 \item \strong{Numbers}, also where they are stored as text.
 \item \strong{Classes}, from a factor, text or logical column. Folds get their share of each class, the
-blend is chosen by log loss, and its probabilities are calibrated. Padding or a rare variant in
-case makes no new class.
+blend is chosen by log loss, and its probabilities are calibrated. A factor comes back with its
+own levels.
 \item \strong{Several numbers}, as in \code{cbind(a, b) ~ .}: see \link{selfx_targets}.
 }
 }
 
 \section{What is done to the data}{
 
-\link{selfX-tables} says how the table is read and repaired. Then:
+The table is audited and repaired as \link{selfX-tables} says, and the model keeps the findings as
+\verb{$audit}. Then:
 \itemize{
 \item Rows without the target are not trained on. The target is never filled in.
-\item Empty and constant columns are left out. So are timestamps, identifiers and copies of the
-target, unless the formula names them. An identifier is a label that hardly repeats, a row
-number, distinct whole numbers under a name such as \code{id} or \code{sample_no}, or the id of a batch.
+\item Empty and constant columns are left out, and so is the id of a batch unless the formula names
+it.
 \item A gap in an input gets the median. An input that is missing in 5\% of the rows or more also gets
 a flag.
 \item Values far beyond three interquartile ranges from an input's quartiles count as missing, but
 only for the inputs where that lowers the cross-validated error. Those just beyond are used,
-and those between fade into the median, so predictions have no cliff.
+and those between fade into the median, so predictions have no cliff. A second operating level
+at which the target differs stays, if wilder values lie beyond it.
 \item A category of up to six labels gets a flag for each. A larger one gets the target's mean for
 each label, and boosting also splits its labels as they are. An unseen or missing label counts
 as the common one whose target is nearest to the overall mean.
@@ -121,8 +126,9 @@ all steps, and says what it had to repair.
 
 \section{Formulas}{
 
-They mean what they mean in \code{\link[=lm]{lm()}}. \code{.} and \code{-} work inside brackets and products, but where \code{.}
-would give more than 500 interactions, those are left to the learners.
+They are read as in \code{\link[=lm]{lm()}}, but every model has an intercept, so \code{- 1} is refused. \code{.} and \code{-}
+work inside brackets and products, but where \code{.} would give more than 500 interactions, those are
+left to the learners.
 
 A row's prediction never depends on the rows that come with it. So \code{scale()}, \code{poly()}, the
 levels of \code{factor()} and summaries such as \code{mean(x)} keep their values from training, and any

@@ -54,6 +54,10 @@ follow by that score. \code{\link[=selfx]{selfx()}} adds each candidate's \code{
 \item \code{dead_times}: with \code{lags}, the rows after which each input acts on the target, or \code{NA} where
 no effect is clear.
 \item \code{history}: the decisions of \code{\link[=model.maintain]{model.maintain()}}.
+\item \code{audit}: the findings in the table, as \code{\link[=data.audit]{data.audit()}} gives them. Their reasons quote no stray
+text, and nothing of a column that the model does not use.
+\item \code{metrics_by_state}: if the table had idle rows, the held-out RMSE and MAE of the running and of
+the idle ones, and the RMSE of each state's mean. \code{metrics} pools both.
 \item \code{steps}: what \code{\link[=selfx]{selfx()}} did to the data, as sentences.
 \item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made: \code{"random"}, \code{"grouped"},
 \code{"blocked"}, \code{"forward"}, \code{"given"} or \code{"resamples"}. A row that is never held out, such as

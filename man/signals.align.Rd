@@ -46,6 +46,8 @@ that is named by columns, such as \code{list(pH = 0)}. They hold for new rows to
 }
 \value{
 A data frame with the column \code{time}, and a column for each tag and laboratory value.
+Its attribute \code{audit} has the findings, and for several tables says in which \code{table} each lies.
+For a long table, \code{na} may be named by tags.
 }
 \description{
 Puts the readings of many tags, each on its own clock, on one even grid of time, and adds
@@ -54,9 +56,9 @@ laboratory samples. The result is the table that \code{\link[=selfx]{selfx()}} a
 \section{What a row holds}{
 
 Each tag's latest reading at the row's time, and never a later one. Status text such as
-\code{"Bad Input"} gives \code{NA} until the next reading, and so does a reading that a long table's column
-of quality or status marks as bad. Different numbers of one tag at one time count as their mean.
-Tags and columns of labels are carried along as text.
+\code{"Bad Input"} gives \code{NA} until the next reading. So does a sentinel, and a reading that a long
+table's column of quality or status marks as bad. Different numbers of one tag at one time count
+as their mean. Tags and columns of labels are carried along as text.
 
 How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
 regularly expires after 3.5 of its steps. A tag that reports on change holds, also after a ramp;

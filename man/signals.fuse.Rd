@@ -34,9 +34,9 @@ that is named by columns, such as \code{list(pH = 0)}. They hold for new rows to
 }
 \value{
 A list with the \code{value} of each row; each sensor's \code{trust}, which is its mean share in
-the values; and its latest \code{offset} and \code{noise}. \code{predict()} gives the values of the rows that
-follow, and \code{update()} moves past them. \code{tidy()} has a row for each sensor, and \code{plot()} draws
-the readings, the value and the shares.
+the values; its latest \code{offset} and \code{noise}; and the \code{audit}. \code{predict()} gives the values of
+the rows that follow, and \code{update()} moves past them. \code{tidy()} has a row for each sensor, and
+\code{plot()} draws the readings, the value and the shares.
 }
 \description{
 Fuses sensors that measure the same thing in the same unit. Each row uses only its own readings

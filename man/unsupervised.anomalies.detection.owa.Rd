@@ -20,7 +20,9 @@ unsupervised.anomalies.detection.owa(
   time = NULL,
   follow = TRUE,
   repairs = "auto",
-  na = NULL
+  na = NULL,
+  format = NULL,
+  tz = NULL
 )
 }
 \arguments{
@@ -58,6 +60,8 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
+
+\item{format, tz}{How to read \code{time}, as in \code{\link[=signals.align]{signals.align()}}. They hold for new rows too.}
 }
 \value{
 A table with a row for each row of \code{data}: any \code{time} and \code{mode}, the signals, the votes,
@@ -99,7 +103,8 @@ lasting change of correlation is found far better with a reference.
 \section{What it learns by itself}{
 
 \itemize{
-\item Sentinels and absurd values in the reference are left out of it.
+\item Sentinels and absurd values in the reference are left out of it. The result's attribute \code{audit}
+lists them. Status text such as \verb{Bad Input} is alarmed, but \verb{?} and \code{N/A} are mere gaps.
 \item The corners of a historian's straight lines, and the jumps of a set point, are no faults.
 \item An angle in degrees or radians that wraps in the reference is watched as an angle.
 \item A cycle that repeats four times or more, and makes up 80\% of a signal, is expected to go on.

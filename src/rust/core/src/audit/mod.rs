@@ -52,7 +52,9 @@ impl Finding {
 pub fn find(mut table: Table, wanted: &[String], control: &Control) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for (_, rule) in rules::ALL.iter().filter(|(name, _)| wanted.iter().any(|own| own == name)) {
-        for finding in rule(&table, control)? {
+        let mut found = rule(&table, control)?;
+        found.sort_by_key(|finding| finding.column.map(|j| table.given[j]));
+        for finding in found {
             table.set_aside(&finding);
             findings.push(Finding { column: finding.column.map(|j| table.given[j]), ..finding });
         }
