@@ -149,6 +149,9 @@ test_that("totals, means and subtotals are not learned from", {
     rbind, lapply(split(d, rep(1:6, each = 10)), function(day) rbind(day, colSums(day)))
   )
   expect_equal(which(is.na(prepare(daily)$y)), 11 * 1:6)
+  spoiled <- rbind(d, colSums(d))
+  spoiled[1:3, c("flow", "conc", "y")] <- -9999
+  expect_equal(which(is.na(prepare(spoiled)$y)), c(1:3, 61))
   centred <- rbind(expand.grid(a = c(10, 20, 30), b = c(1, 2, 3), c = c(0, 4)), c(20, 2, 2))
   expect_false(anyNA(prepare(transform(centred, y = a + b + c))$y))
 })

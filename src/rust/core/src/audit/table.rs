@@ -12,7 +12,7 @@ use crate::typed;
 use std::borrow::Cow;
 
 /// What is usual in a column is learned from so many rows.
-const SAMPLE_ROWS: usize = 1_000;
+pub const SAMPLE_ROWS: usize = 1_000;
 /// A cell is compared with at most so many other columns, so that the work is linear in the width.
 const MOST_WITNESSES: usize = 256;
 /// With so many different values, a column is a measurement and not a few settings.

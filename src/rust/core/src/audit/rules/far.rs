@@ -2,7 +2,7 @@
 //! looks like that as much as a typing error does, so they stay. For an input, validation decides
 //! whether they are used. For a target, only the user can.
 
-use crate::audit::table::Table;
+use crate::audit::table::{SAMPLE_ROWS, Table};
 use crate::audit::{Action, Finding, gap};
 use crate::error::Result;
 use crate::math::matrix::gather;
@@ -12,8 +12,7 @@ use crate::runtime::Control;
 /// They are so many times as far from the median as any other value, and the tail would leave such
 /// a gap with at most this chance.
 const RATIO: f64 = 3.0;
-const CHANCE: f64 = 1e-4;
-const SAMPLE_ROWS: usize = 1_000;
+const CHANCE: f64 = 2e-3;
 
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     table.in_each_column(control, |j| {

@@ -1,7 +1,7 @@
 //! Rows in which the plant, or a part of it, stood still. They are real, and stay. But they are
 //! easy to predict, so they would flatter an error that is not given for each state apart.
 
-use crate::audit::table::Table;
+use crate::audit::table::{SAMPLE_ROWS, Table};
 use crate::audit::{Action, Finding};
 use crate::error::Result;
 use crate::math::matrix::gather;
@@ -17,7 +17,6 @@ const RUNNING: f64 = 0.2;
 const LEAST_ROWS: usize = 5;
 /// So many signals that stop are tried as the mark of the idle rows.
 const MOST_MARKS: usize = 8;
-const SAMPLE_ROWS: usize = 2_000;
 /// Two states are compared without this share at either end, where they change over.
 const TRIMMED: f64 = 0.1;
 

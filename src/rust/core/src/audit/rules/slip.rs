@@ -4,7 +4,7 @@
 //! too, and some power of ten brings it near. So the evidence is how narrowly the row pins the value
 //! down, and that nearly all far cells of the column fit.
 
-use crate::audit::table::Table;
+use crate::audit::table::{SAMPLE_ROWS, Table};
 use crate::audit::{Action, Finding, gap};
 use crate::engines::linear::plane::{Plane, forward_selection};
 use crate::error::Result;
@@ -15,7 +15,6 @@ use crate::math::usable::filled;
 use crate::runtime::Control;
 
 const FACTORS: [f64; 6] = [10.0, 0.1, 100.0, 0.01, 1000.0, 0.001];
-const SAMPLE_ROWS: usize = 600;
 const LEAST_ROWS: usize = 15;
 const MOST_PARTNERS: usize = 8;
 /// The commonest labels of a category may be partners.

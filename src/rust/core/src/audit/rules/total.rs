@@ -1,6 +1,6 @@
 //! Rows that a spreadsheet computed from the others: totals, subtotals, means and the like.
 
-use crate::audit::table::Table;
+use crate::audit::table::{SAMPLE_ROWS, Table};
 use crate::audit::{Action, Finding};
 use crate::error::Result;
 use crate::math::matrix::gather;
@@ -15,8 +15,12 @@ const LEAST_BODY: usize = 5;
 const COLUMNS: usize = 12;
 /// Whole numbers up to this add up by chance.
 const SMALL_COUNT: f64 = 50.0;
-/// The sum of numbers that were rounded afterwards may be off by this share.
+/// Of numbers that were rounded later, a sum may be off by this share of itself, and a mean by this
+/// share of their spread.
 const SUM_SLACK: f64 = 1e-3;
+const MEAN_SLACK: f64 = 1e-4;
+/// A column of fewer levels is a design's, whose centre run is the mean of the others.
+const DESIGN_LEVELS: usize = 6;
 /// A row goes if a row of measurements would match the sums or means with a chance below this.
 const COINCIDENCE: f64 = 5e-4;
 /// A cell that matches neither may be a row number, but calls for so much more evidence.
@@ -75,28 +79,28 @@ fn shows(cell: f64, exact: f64, slack: f64) -> bool {
     (cell - exact).abs() <= (0.501 * decimal_step(&[cell])).max(slack)
 }
 
-/// If a `cell` is the `sum` or the mean of the `body`, the chance that a measurement would seem so.
-fn coincidence(cell: f64, body: &[f64], sum: f64) -> Option<f64> {
-    let spread = sd(&body[..body.len().min(1_000)]);
+/// The chance that a measurement would seem to be the `sum` or the mean of the `body`, as `cell` does.
+fn coincidence(cell: f64, body: &[f64], sum: f64) -> f64 {
+    let (some, count) = (&body[..body.len().min(SAMPLE_ROWS)], body.len() as f64);
+    let is_large = cell.abs() > (count / 4.0).max(3.0) * median(some).abs();
     let is_sum = shows(cell, sum, SUM_SLACK * sum.abs());
-    (is_sum || shows(cell, sum / body.len() as f64, 1e-4 * spread)).then(|| {
-        let (lo, hi) = range(body);
-        if is_sum && cell.abs() > 3.0 * lo.abs().max(hi.abs()) {
-            COINCIDENCE / (2.0 * MISMATCH)
-        } else if distinct(body.iter().copied(), 6) < 6 || body.contains(&cell) {
-            // The centre run of a designed experiment is the mean of its few levels.
-            1.0
-        } else {
-            (decimal_step(&[cell]) / spread).clamp(COINCIDENCE / 2.0, 1.0)
-        }
-    })
+    if !is_sum && !shows(cell, sum / count, MEAN_SLACK * sd(some)) {
+        // A sum keeps its size when some of its cells are changed later.
+        if is_large { 1.0 } else { MISMATCH }
+    } else if is_sum && body.iter().all(|value| cell.abs() > 3.0 * value.abs()) {
+        COINCIDENCE / (2.0 * MISMATCH)
+    } else if distinct(body.iter().copied(), DESIGN_LEVELS) < DESIGN_LEVELS || body.contains(&cell) {
+        1.0
+    } else {
+        (decimal_step(&[cell]) / sd(some)).clamp(COINCIDENCE / 2.0, 1.0)
+    }
 }
 
 fn is_statistic(cell: f64, body: &[f64]) -> bool {
     let ((lo, hi), spread, n) = (range(body), sd(body), body.len() as f64);
     [mean(body), lo, hi, median(body), spread, spread * ((n - 1.0) / n).sqrt(), spread * spread, n]
         .into_iter()
-        .any(|exact| shows(cell, exact, 1e-4 * spread))
+        .any(|exact| shows(cell, exact, MEAN_SLACK * spread))
 }
 
 /// The last `rows`, if they summarise those before them. A sum or a mean must be among them.
@@ -110,11 +114,8 @@ fn closing_block(columns: &[&[f64]], rows: &[usize]) -> Vec<usize> {
                 |&j: &usize| is_usable(columns[j][row]) && bodies[j].len() >= LEAST_BODY;
             (0..columns.len()).filter(is_judged).collect::<Vec<_>>()
         };
-        let is_anchor = |&row: &usize| {
-            let chance = |j: usize| coincidence(columns[j][row], &bodies[j], sums[j]);
-            judged(row).into_iter().map(|j| chance(j).unwrap_or(MISMATCH)).product::<f64>()
-                < COINCIDENCE
-        };
+        let chance = |row: usize, j: usize| coincidence(columns[j][row], &bodies[j], sums[j]);
+        let is_anchor = |&i: &usize| judged(i).iter().map(|&j| chance(i, j)).product::<f64>() < COINCIDENCE;
         let has_statistics = |&row: &usize| {
             let fitting =
                 judged(row).into_iter().filter(|&j| is_statistic(columns[j][row], &bodies[j]));
