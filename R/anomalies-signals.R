@@ -7,6 +7,7 @@ read_signals <- function(table, names, settings, rules, threads, rows = NULL, ar
   if (any(others %in% names)) {
     abort_selfx("column", quote_names(intersect(others, names)), " cannot also be a signal.")
   }
+  check_na_columns(settings$repairs$na, others)
   offered <- function() {
     rest <- table[!names(table) %in% others]
     kinds <- column_kinds(rest, chosen_kinds(rest, settings$repairs))

@@ -70,9 +70,8 @@ check_na <- function(na, names) {
   if (!all(is_plain | is.na(values)) || (is.list(na) && length(na) > 0 && !rlang::is_named(na))) {
     abort_argument("na", "numbers or text, or a list of those that is named by columns", na)
   }
-  if (!is.null(names(na)) && !is.null(names)) {
-    find_columns(stats::setNames(list2DF(as.list(unique(names))), unique(names)), names(na))
-  }
+  absent <- setdiff(as_utf8(as.character(names(na))), as_utf8(as.character(names %||% names(na))))
+  if (length(absent) > 0) abort_na_names(absent)
 }
 
 # The values of `na` for one column. A named vector counts as a named list.

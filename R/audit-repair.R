@@ -17,6 +17,8 @@ carry_out <- function(read) {
     read$flags[[audit$column[k]]] <- union(read$flags[[audit$column[k]]], values)
   }
   for (k in which(audit$action == "missing" & audit$kind == "sentinel" & is_numeric)) {
+    # An audit that has lost its checksums still shows by this that it is another table's.
+    if (length(values_at(k)) > 1) abort_other_table(audit$column[k])
     read$readers[[at[k]]]$codes <- c(read$readers[[at[k]]]$codes, values_at(k))
   }
   is_gone <- audit$action %in% c("missing", "drop")

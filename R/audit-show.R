@@ -28,6 +28,20 @@ print.selfx_audit <- function(x, ...) {
   invisible(x)
 }
 
+# Some of the findings still belong to the same table.
+#' @export
+`[.selfx_audit` <- function(x, ...) {
+  part <- NextMethod()
+  if (is.data.frame(part)) attr(part, "table") <- attr(x, "table", exact = TRUE)
+  part
+}
+
+#' @method transform selfx_audit
+#' @export
+transform.selfx_audit <- function(`_data`, ...) { # nolint: object_name.
+  structure(NextMethod(), class = class(`_data`), table = attr(`_data`, "table", exact = TRUE))
+}
+
 #' @rdname data.audit
 #' @param x,object An audit.
 #' @param ... Not used.

@@ -109,6 +109,11 @@ finding_reasons <- c(
     `sentinel:negative` = sentinel_reason("repeats below zero in a positive column"),
     `sentinel:shared` = sentinel_reason("is a code for no reading in other columns"),
     `sentinel:unexplained` = sentinel_reason("repeats far below zero in otherwise usual rows"),
+    `sentinel:spike` = function(values, ...) {
+      paste(
+        exact_number(values), "is a code for no reading, and far commoner than any other value."
+      )
+    },
     `sentinel:doubtful` = sentinel_reason("repeats, as a code for no reading or as a real level"),
     rounding = function(values, ...) {
       paste0(
@@ -241,7 +246,7 @@ remedy_for <- function(audit, k, where, columns) {
   values <- if (audit$kind[k] %in% c("sentinel", "far")) unique(columns[[name]][audit$rows[[k]]])
   if (audit$kind[k] == "thousands") {
     "If so, read the file again with read.csv2(), or remove those marks."
-  } else if (audit$kind[k] == "copy") {
+  } else if (audit$kind[k] %in% c("copy", "identifier")) {
     paste0(
       "If new rows will not have it, leave it out with `. - ",
       deparse(as.name(name), backtick = TRUE), "`."
@@ -290,4 +295,18 @@ abort_totals <- function(rows) {
     "totals", sub("^r", "R", name_rows(rows)), if (length(rows) == 1) " holds" else " hold",
     " totals or other statistics of the rest. Remove such rows, as data.repair() and selfx() do."
   )
+}
+
+# `na` is for inputs and targets. The `others` order, group or weigh the rows.
+check_na_columns <- function(na, others) {
+  for (name in intersect(names(na), others)) {
+    abort_selfx(
+      "argument", "`na` names ", quote_names(name), ", which is no input or target. Set those ",
+      "cells to NA in the table itself."
+    )
+  }
+}
+
+abort_na_names <- function(absent) {
+  abort_selfx("column", "`na` names ", quote_names(absent), ", and the table has no such column.")
 }

@@ -34,20 +34,16 @@ table_rules <- c(
 audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(),
                           kind_of = named_kind) {
   read <- learn_columns(columns, repairs, roles, kind_of)
-  given <- repairs$audit
-  if (is.null(given)) {
-    # Labels that never repeat are no input, whether or not anything is repaired.
-    if (repairs$mode == "none") rules <- intersect(rules, "identifier")
-    found <- bind_findings(lapply(roles$optional, find_unusable, read))
-    unreadable <- read$audit$column[read$audit$kind == "unreadable"]
-    judged <- which(!names(columns) %in% c(found$column, unreadable))
-    read$audit <- rbind(read$audit, found, run_rules(read, judged, rules, roles, threads))
-  } else {
-    given <- given[is.na(given$column) | given$column %in% names(columns), ]
-    key <- function(audit) paste(audit$kind, audit$column)
-    read$audit <- rbind(read$audit[!key(read$audit) %in% key(given), ], given)
-  }
-  read
+  # Labels that never repeat are no input, whether or not anything else is repaired.
+  if (repairs$mode != "auto") rules <- intersect(rules, "identifier")
+  found <- bind_findings(lapply(roles$optional, find_unusable, read))
+  unreadable <- read$audit$column[read$audit$kind == "unreadable"]
+  judged <- which(!names(columns) %in% c(found$column, unreadable))
+  audit <- rbind(read$audit, found, run_rules(read, judged, rules, roles, threads))
+  # The user's findings take the place of the same ones here.
+  given <- repairs$audit[repairs$audit$column %in% c(names(columns), NA), ]
+  key <- function(audit) paste(audit$kind, audit$column)
+  replace(read, "audit", list(rbind(audit[!key(audit) %in% key(given), ], given)))
 }
 
 # A column that came in through a formula's dot, and that no learner can take.
@@ -60,18 +56,20 @@ find_unusable <- function(name, read) {
   }
 }
 
-# Times, text that starts with a date, or a spreadsheet's days or Unix's seconds from about 1980 to
-# 2060 under a name that says so.
+# Times; text that starts with a date, unless it may be a few grades such as "10-10-10"; or a
+# spreadsheet's days or Unix's seconds from about 1980 to 2060, under a name that says so.
 holds_timestamps <- function(values, name) {
   if (is_text(values)) {
     date <- "^(\\d{4}[-/]\\d\\d?[-/]\\d\\d?|\\d\\d?[-/.]\\w{1,3}[-/.]\\d\\d(\\d\\d)?)($|[T ,])"
     labels <- stats::na.omit(as_labels(values[thin(length(values), 1000)]))
-    return(isTRUE(mean(matches(date, labels)) > 0.9))
+    is_plain <- length(unique(labels)) > few_values | matches("\\d{4}", labels)
+    return(isTRUE(mean(matches(date, labels) & is_plain) > 0.9))
   }
-  is_between <- function(lo, hi) isTRUE(all(stats::na.omit(values > lo & values < hi)))
+  is_between <- function(lo, hi) isTRUE(mean(values > lo & values < hi, na.rm = TRUE) == 1)
+  is_named <- has_word("date|datetime|timestamp|^time$", name) ||
+    (has_word("time", name) && !is.unsorted(values, na.rm = TRUE))
   inherits(values, c("Date", "POSIXt")) ||
-    (has_word("date|datetime|timestamp|time", name) && !all(is.na(values)) &&
-       (is_between(29000, 59000) || is_between(3e8, 3e9)))
+    (is_named && (is_between(29000, 59000) || is_between(3e8, 3e9)))
 }
 
 # The findings of the `rules` in the columns at the positions `judged`.

@@ -20,6 +20,7 @@
 #' @param formula As in [selfx()]. Then only its columns are read, and the target gets its own
 #'   checks: held values, copies and identifiers are found only with a formula.
 #' @param time,group The names of the columns that order the rows, as in [selfx()].
+#' @param format,tz How to read `time`, as in [signals.align()].
 #' @param na Values that mean no reading, as numbers or text: a vector for all columns, or a list
 #'   that is named by columns, such as `list(pH = 0)`. They hold for new rows too.
 #' @param repairs `"auto"` carries out the actions that [data.audit()] proposes. `"none"` only
@@ -44,7 +45,8 @@
 #' # To overrule a repair
 #' audit$action[audit$kind == "sentinel"] <- "keep"
 #' nobs(selfx(Volume ~ ., raw, repairs = audit, learners = "lm"))
-data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NULL) {
+data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NULL, format = NULL,
+                       tz = NULL) {
   check_given("data")
   table <- as_table(data)
   time <- as_column(time, substitute(time), table, parent.frame())
@@ -53,6 +55,8 @@ data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NUL
     time = column_name(table, time, "time"), group = column_name(table, group, "group"),
     repairs = new_repairs("auto", na, table), threads = resolve_threads(NULL)
   )
+  check_na_columns(na, settings$time)
+  table <- with_times(table, check_clock(format, tz, settings$time))
   read <- if (is.null(formula)) {
     audit_table_itself(table, settings)
   } else {

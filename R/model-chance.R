@@ -12,9 +12,14 @@ chances_below <- function(served, model, spec) {
     shares <- cbind(1 - served$fit, served$fit)
     return(shares %*% cbind(0:1 < spec[1], 0:1 <= spec[2]))
   }
-  # A whole number stands for all that rounds to it.
-  half <- if (all(model$kept$y == round(model$kept$y))) 0.5 else 0
-  ends <- if (half > 0) c(ceiling(spec[1]) - half, floor(spec[2]) + half) else spec
+  # A rounded value stands for all that rounds to it.
+  step <- rounding_step(model$kept$y)
+  half <- step / 2
+  ends <- if (step > 0) {
+    step * c(ceiling(spec[1] / step - 1e-6), floor(spec[2] / step + 1e-6)) + c(-half, half)
+  } else {
+    spec
+  }
   limits <- c(ends, bounds + c(half, -half))
   below <- by_predictor(served, model, function(predictor, rows) {
     scores <- outer(-served$fit[rows], limits, `+`) / served$scale[rows]
@@ -45,4 +50,17 @@ pile_chances <- function(fit, model, side) {
     shares <- (size * steps$yf + 0.5) / (size + 1)
     stats::approx(sort(held_out), shares, towards * fit, rule = 2, ties = mean)$y
   }
+}
+
+# The step to which the values `y` are rounded, such as 0.5 or 5, or 0 if they are not.
+rounding_step <- function(y) {
+  steps <- sort(outer(c(1, 2, 2.5, 5), 10^(-6:6)), decreasing = TRUE)
+  distinct <- unique(y)
+  # A few values are multiples of a large step by chance, and then count as whole numbers at most.
+  if (length(distinct) < 6) steps <- steps[steps <= 1]
+  is_step <- function(step) {
+    counts <- distinct / step
+    step <= diff(range(distinct)) && all(abs(counts - round(counts)) < 1e-6)
+  }
+  Find(is_step, steps, nomatch = 0)
 }

@@ -31,7 +31,7 @@
 #' members, where validation shows that these tell. It grows by what a missing input is worth to
 #' the model, with the distance from the training data, and with the age of the known target. No
 #' interval of an `outside` row can be validated: take it as a rough guide. Chances allow for a
-#' target of whole numbers, and for one that piles up at a bound.
+#' target that is rounded, and for one that piles up at a bound.
 #'
 #' @param object A [selfx_model].
 #' @param newdata A table with the model's `columns`, which are matched by name. Without it, the

@@ -1,25 +1,4 @@
-# A file that was read with the wrong separator, or from the wrong line.
-
-# A sentence, with a space before it, on how the file should have been read; or NULL. `wanted` is a
-# column that was not found.
-layout_hint <- function(table, wanted = NULL) {
-  header <- header_row(table, wanted)
-  first <- if (ncol(table) == 1) c(names(table), as.character(utils::head(table[[1]], 1)))
-  if (any(matches("[;\t]", first))) {
-    " The file seems to have been read with the wrong separator: try read.csv2() or read.delim()."
-  } else if (!is.na(header)) {
-    lines <- header - all(matches("^(V|X|[.]{3})[0-9]+$", names(table)))
-    paste0(
-      " Row ", header, " seems to be the header. Read the file again with ",
-      if (lines > 0) {
-        paste0("skip = ", lines, ", or more if empty lines stand above it")
-      } else {
-        "header = TRUE"
-      },
-      "."
-    )
-  }
-}
+# A file that was read from the wrong line.
 
 # The first of the top rows that names the `wanted` column or, under made-up names, all columns.
 header_row <- function(table, wanted) {
@@ -37,9 +16,4 @@ header_row <- function(table, wanted) {
     (!is.null(wanted) && nzchar(plain(wanted)) && (made_up || ncol(table) <= 2))
   full <- rowSums(words) >= 0.8 * min(ncol(table), 50) & !all(words[nrow(cells), ])
   which(rowSums(matrix(naming, nrow(cells))) > 0 | (made_up & full))[1]
-}
-
-check_layout <- function(table) {
-  hint <- layout_hint(table)
-  if (!is.null(hint)) abort_selfx("text", "Columns of numbers hold text.", hint)
 }

@@ -15,17 +15,6 @@ numeric_matrix <- function(table, names, arg = "data", readers = NULL, failure =
   values_matrix(columns, nrow(table))
 }
 
-# The largest float is no number but a logger's sentinel, and is dealt with as one.
-check_magnitudes <- function(x) {
-  problem <- describe_unusable(x, bad = function(v) abs(v) > max_magnitude & abs(v) < 1e308)
-  if (!is.null(problem)) {
-    abort_selfx(
-      c("limit", "missing"), problem, " Rescale the column or, if the value is no reading, set it ",
-      "to NA or clean the table with outliers.missing.treatment()."
-    )
-  }
-}
-
 # Drops the wholly missing rows of `x`, and refuses any other gap. Returns `x` and its `rows`.
 complete_rows <- function(x) {
   rows <- if (anyNA(x)) which(rowSums(!is.na(x)) > 0) else seq_len(nrow(x))

@@ -113,3 +113,14 @@ describe_unusable <- function(x, rows = seq_len(nrow(x)), bad = Negate(is_usable
     }
   }
 }
+
+# The largest float is no number but a logger's sentinel, and is dealt with as one.
+check_magnitudes <- function(x) {
+  problem <- describe_unusable(x, bad = function(v) abs(v) > max_magnitude & abs(v) < 1e308)
+  if (!is.null(problem)) {
+    abort_selfx(
+      c("limit", "missing"), problem, " Rescale the column or, if the value is no reading, set it ",
+      "to NA or clean the table with outliers.missing.treatment()."
+    )
+  }
+}

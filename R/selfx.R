@@ -161,6 +161,7 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
     threads = resolve_threads(threads), learners = check_learners(learners)
   )
+  check_na_columns(na, c(settings$time, settings$weights))
   settings$clock <- check_clock(format, tz, settings$time)
   table <- with_times(table, settings$clock)
   check_ordering(settings, table)

@@ -66,6 +66,7 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
     )
   })
   tags <- unlist(lapply(exports, function(own) lapply(own$sources, `[[`, "tags")))
+  check_na_columns(na, c(names$time, names$tag))
   check_na(na, c(tags, unlist(lapply(tables, names))))
   audit <- audit_of_exports(exports)
   tell_findings(audit, "attr(result, \"audit\")")

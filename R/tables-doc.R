@@ -34,7 +34,7 @@
 #' @section Findings in values:
 #' | Kind | Evidence | Action |
 #' |---|---|---|
-#' | `sentinel` | A well-known code such as -9999 or 32767, beyond the other values | `missing` |
+#' | `sentinel` | A well-known code such as -9999, beyond the rest or piled up | `missing` |
 #' | | One value that repeats below zero in a positive, continuous column | `missing` |
 #' | | The same far value in columns of different scales | `missing` |
 #' | | A value that repeats far below zero, in rows that are otherwise usual | `missing` |
@@ -47,8 +47,9 @@
 #' | `rounding` | A column that varies only by the rounding of arithmetic | `drop` |
 #' | `thousands` | 980 beside 1.234, where the point looks like a thousands mark | A warning |
 #'
-#' A `far` value in the target gets a warning. Repeated rows always stay. A title above the header,
-#' and a long export with a column of tags, are errors.
+#' A `far` value in the target gets a warning, and so does a negative floor that an input explains.
+#' Repeated rows always stay. A title above the header, and a long export with a column of tags,
+#' are errors.
 #'
 #' @section Findings that need a formula:
 #' * `held`, `backfilled`, `interpolated`: the target of a series is filled in between many
@@ -60,7 +61,7 @@
 #'   differs from the target by noise stays. One that also has the target's own values gets a
 #'   warning.
 #' * `identifier`: labels that hardly repeat, or different whole numbers under a name such as `id`
-#'   or `sample_no`, or the row numbers of a table that is sorted by its target.
+#'   or `sample_no`. The row numbers of a table that is sorted by its target get a warning.
 #' * `timestamps`, `unusable`: times, and columns that are lists or matrices.
 #'
 #' The last three drop a column only if it came in through `.`, so naming it in the formula keeps

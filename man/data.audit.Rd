@@ -11,7 +11,15 @@
 
 \method{plot}{selfx_audit}(x, ...)
 
-data.audit(data, formula = NULL, time = NULL, group = NULL, na = NULL)
+data.audit(
+  data,
+  formula = NULL,
+  time = NULL,
+  group = NULL,
+  na = NULL,
+  format = NULL,
+  tz = NULL
+)
 
 data.repair(data, repairs = "auto")
 }
@@ -29,6 +37,8 @@ checks: held values, copies and identifiers are found only with a formula.}
 
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
+
+\item{format, tz}{How to read \code{time}, as in \code{\link[=signals.align]{signals.align()}}.}
 
 \item{repairs}{\code{"auto"} carries out the actions that \code{\link[=data.audit]{data.audit()}} proposes. \code{"none"} only
 converts text. Or give an audit of the same table, whose \code{action} you may have edited.}

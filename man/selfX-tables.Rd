@@ -45,7 +45,7 @@ common spellings, such as \code{Co} and \code{CO}, stay apart.
 \section{Findings in values}{
 \tabular{lll}{
    Kind \tab Evidence \tab Action \cr
-   \code{sentinel} \tab A well-known code such as -9999 or 32767, beyond the other values \tab \code{missing} \cr
+   \code{sentinel} \tab A well-known code such as -9999, beyond the rest or piled up \tab \code{missing} \cr
     \tab One value that repeats below zero in a positive, continuous column \tab \code{missing} \cr
     \tab The same far value in columns of different scales \tab \code{missing} \cr
     \tab A value that repeats far below zero, in rows that are otherwise usual \tab \code{missing} \cr
@@ -60,8 +60,9 @@ common spellings, such as \code{Co} and \code{CO}, stay apart.
 }
 
 
-A \code{far} value in the target gets a warning. Repeated rows always stay. A title above the header,
-and a long export with a column of tags, are errors.
+A \code{far} value in the target gets a warning, and so does a negative floor that an input explains.
+Repeated rows always stay. A title above the header, and a long export with a column of tags,
+are errors.
 }
 
 \section{Findings that need a formula}{
@@ -76,7 +77,7 @@ fit that clearly better.
 differs from the target by noise stays. One that also has the target's own values gets a
 warning.
 \item \code{identifier}: labels that hardly repeat, or different whole numbers under a name such as \code{id}
-or \code{sample_no}, or the row numbers of a table that is sorted by its target.
+or \code{sample_no}. The row numbers of a table that is sorted by its target get a warning.
 \item \code{timestamps}, \code{unusable}: times, and columns that are lists or matrices.
 }
 

@@ -214,3 +214,9 @@ test_that("a common set point stays, and slips in a fifth of the target go", {
     which(is.na(prepare(transform(d, y = replace(y, slipped, 10 * y[slipped])))$y)), slipped
   )
 })
+
+test_that("a code within a column's range is found, and a floor that an input explains stays", {
+  d <- transform(toy(200), y = 300 * y)
+  expect_equal(actions(transform(d, y = replace(y, 1:30 * 6, -999))), "sentinel missing")
+  expect_equal(actions(transform(d, y = ifelse(a < -1, -5, 1500 + y))), "sentinel keep")
+})

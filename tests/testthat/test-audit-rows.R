@@ -55,6 +55,9 @@ test_that("a standard, a set point or a programmed ramp that an input follows is
       )
       expect_equal(actions(d, time = "t"), character())
     }
+    inflow <- (steps - 150) / 100
+    tank <- data.frame(t = 1:300, net = inflow + rnorm(300, sd = 0.02), y = 500 + cumsum(inflow))
+    expect_equal(actions(tank, time = "t"), character())
   }
 })
 

@@ -79,7 +79,12 @@ test_that("an audit is refused for another table, or with an unknown action", {
   d <- dirty()
   audit <- data.audit(d)
   for (other in list(d[-1, ], d[120:1, ])) {
-    expect_error(data.repair(other, audit), "another table", class = "selfx_error_audit")
+    edits <- list(audit, subset(audit, kind == "status"), transform(audit, action = "missing"))
+    for (edited in c(edits, list(list2DF(as.list(audit))))) {
+      expect_error(
+        quietly(data.repair(other, edited)), "another table", class = "selfx_error_audit"
+      )
+    }
   }
   expect_error(
     data.repair(d, within(audit, action[1] <- "mend")), "\"mend\"", class = "selfx_error"
@@ -87,6 +92,7 @@ test_that("an audit is refused for another table, or with an unknown action", {
   expect_error(auto(d, repairs = within(audit, action <- "flag")), class = "selfx_error_audit")
   expect_error(data.repair(d, "some"), "`repairs`", class = "selfx_error_argument")
   expect_error(auto(d, na = list(tmp = 0)), "`tmp`", class = "selfx_error_column")
+  expect_error(auto(d, time = "id", na = list(id = 1)), "`id`", class = "selfx_error_argument")
   expect_error(auto(d, na = list(0)), "`na`", class = "selfx_error_argument")
 })
 
@@ -220,11 +226,13 @@ test_that("a class that is not available is a gap, in new rows too", {
   expect_equal(health$error$rows, 160)
 })
 
-test_that("a sweep is an input, and a row number only by its name or a sorted target", {
+test_that("a sweep is an input, and a row number is told by its name or a sorted target", {
   d <- transform(toy(101), load = 0:100, octane_number = sample(500, 101))
   expect_equal(actions(d), character())
   expect_equal(actions(transform(d, RunNo = sample(101))), "identifier drop")
-  expect_equal(actions(transform(d, y = sort(y))), "identifier drop")
+  expect_equal(actions(transform(d, y = 3 * load + c / 10)), character())
+  expect_equal(actions(transform(d[order(d$y), ], load = 0:100)), "identifier keep")
+  expect_equal(actions(transform(toy(25), cetane_number = sample(30:60, 25))), character())
 })
 
 test_that("a formula without an intercept is refused", {
@@ -245,4 +253,11 @@ test_that("a given format and zone hold for new rows too", {
   )
   expect_equal(predict(detector, text[301:400, ]), predict(detector, d[301:400, ]))
   expect_error(auto(text, format = "%d"), "`time`", class = "selfx_error_argument")
+})
+
+test_that("a duration and a few grades are no timestamps, and ids are no input under any audit", {
+  d <- transform(toy(90), residence_time = rnorm(90, 43200, 900), npk = c("10-10-10", "20-20-20"))
+  expect_equal(actions(d), character())
+  d$tag <- paste0("S", 1:90)
+  expect_false("tag" %in% auto(d, repairs = data.audit(d), learners = "lm")$features)
 })

@@ -212,3 +212,17 @@ test_that("chances are right for counts, and for a target that piles up at zero"
   expect_equal(guess(m, new, type = "chance", spec = c(-2, -1)), numeric(3))
   expect_equal(guess(m, new, type = "chance", spec = c(0, Inf)), rep(1, 3))
 })
+
+test_that("chances allow for the step to which the target is rounded", {
+  for (step in c(0.5, 5)) {
+    make <- function(n) {
+      a <- runif(n, 0, 10)
+      data.frame(a, y = step * round(20 + a + rnorm(n, sd = 0.4)))
+    }
+    set.seed(1)
+    m <- auto(make(300))
+    fresh <- make(3000)
+    chances <- guess(m, fresh, type = "chance", spec = step * c(24, 25))
+    expect_equal(mean(chances), mean(fresh$y %in% (step * 24:25)), tolerance = 0.12)
+  }
+})

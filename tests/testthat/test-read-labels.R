@@ -4,7 +4,7 @@ test_that("padding and a rare spelling make no new label, and two common ones st
   messy$g[1:3] <- c(" Co", "CO\u00a0", "RUN")
   expect_read_as(messy, d)
   expect_equal(
-    as.list(data.audit(messy)[c("kind", "rows")]), list(kind = "spelling", rows = list(3L))
+    unclass(data.audit(messy))[c("kind", "rows")], list(kind = "spelling", rows = list(3L))
   )
   expect_equal(match_levels(c("Run ", "co", "CO", NA), c("Co", "CO", "run")), c(3, 0, 2, NA))
   expect_equal(match_levels(c("\u00d6L", "o\u0308l."), "\u00f6l"), c(1, 1))

@@ -147,7 +147,11 @@ fn a_counter_needs_a_name_or_a_sorted_target() {
         run("counter", vec![Column { named_as_id, ..input(numbers) }, input(&x), target(y)]).len()
     };
     assert_eq!([judged(0, &numbers, &y), judged(1, &numbers, &y)], [0, 1]);
-    assert_eq!(judged(0, &numbers, &each(|i| (i / 7) as f64)), 1);
+    let rising = each(|i| (i / 7) as f64);
+    assert_eq!(judged(0, &numbers, &rising), 0);
+    let cause = input(&each(|i| rising[i] + x[i]));
+    let sorted_file = found("counter", vec![input(&numbers), cause, target(&rising)]);
+    assert_eq!(sorted_file, [("identifier:sorted", Action::Warn, vec![])]);
     let sparse = each(|i| (i * i) as f64);
     assert_eq!([judged(1, &sparse, &y), judged(2, &sparse, &y)], [0, 1]);
 }

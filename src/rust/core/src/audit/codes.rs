@@ -1,11 +1,8 @@
 //! The codes that loggers and people are known to write for "no reading". Training, new rows and
 //! the export share them.
 
-use crate::graph::Tensor;
-use std::f64::consts::LN_10;
-
 /// The limits of integer types, also in tenths, and the habits of well logs and surveys.
-const LISTED: [f64; 17] = [
+pub const LISTED: [f64; 17] = [
     -2147483648.0,
     -2147483647.0,
     -32768.0,
@@ -25,13 +22,13 @@ const LISTED: [f64; 17] = [
     4294967295.0,
 ];
 /// A row of nines is so much less than a power of ten.
-const NINES: [f64; 4] = [1.0, 0.1, 0.01, 0.001];
+pub const NINES: [f64; 4] = [1.0, 0.1, 0.01, 0.001];
 /// Nines are a code from -99 down, but only from 999 up, since 99.9 is a common purity.
-const REAL_NINES: [f64; 2] = [-90.0, 900.0];
+pub const REAL_NINES: [f64; 2] = [-90.0, 900.0];
 /// Single precision moves a code by up to this share.
-const BLUR: f64 = 6e-8;
+pub const BLUR: f64 = 6e-8;
 /// Loggers write the largest float, or a number of its size.
-const HUGE: f64 = 1e30;
+pub const HUGE: f64 = 1e30;
 /// A code may be a reading up to so many widths beyond the range of a measurement, and of a few
 /// settings, which often go up in large steps.
 const MARGINS: [f64; 2] = [1.0, 10.0];
@@ -43,17 +40,6 @@ pub fn is_well_known(value: f64) -> bool {
     let is_listed = LISTED.iter().any(|code| (value - code).abs() <= BLUR * size);
     let may_be_nines = size != power && (value < REAL_NINES[0] || value > REAL_NINES[1]);
     value.is_finite() && ((is_nines && may_be_nines) || is_listed || size >= HUGE)
-}
-
-/// [`is_well_known`] as ONNX.
-pub fn export<'g>(x: Tensor<'g>) -> Tensor<'g> {
-    let size = x.abs();
-    let power = (size * 0.0 + 10.0).with("Pow", (size.log() / LN_10).apply("Ceil"));
-    let is_near = |difference: Tensor<'g>| difference.abs().at_most(size * BLUR);
-    let nines = NINES.iter().map(|&less| is_near(size - (power - less))).reduce(|a, b| a | b);
-    let may_be_nines = !size.equals(power) & (x.below(REAL_NINES[0]) | x.exceeds(REAL_NINES[1]));
-    let found = (nines.expect("nines") & may_be_nines) | size.at_least(HUGE);
-    LISTED.iter().fold(found, |any, &code| any | is_near(x - code)) & size.at_most(f64::MAX)
 }
 
 /// The interval in which even a well-known code is a reading, for readings from `lo` to `hi`.

@@ -1,10 +1,11 @@
 //! From the user's columns to the values of a formula's terms. R translates each term into steps
 //! on numbers, in which a label is its number, 0 if it is unseen, and a missing value is NaN.
 
-use crate::audit::codes;
+use crate::audit::codes::{BLUR, HUGE, LISTED, NINES, REAL_NINES};
 use crate::data::typed::Index;
 use crate::graph::{Attribute, Constant, Graph, Tensor, Type};
 use crate::typed;
+use std::f64::consts::LN_10;
 
 typed! {
     pub struct Column<'a> {
@@ -12,7 +13,7 @@ typed! {
         /// For labels: each known spelling, and its number.
         pub spellings: Option<&'a [String]>,
         pub numbers: Option<&'a [f64]>,
-        /// For numbers: those that mean no reading, and the interval of [`codes::plausible`].
+        /// For numbers: those that mean no reading, and the interval of [`crate::audit::codes::plausible`].
         pub codes: Option<&'a [f64]>,
         pub plausible: Option<&'a [f64]>,
     }
@@ -49,13 +50,24 @@ fn read<'g>(graph: &'g Graph, column: &Column) -> Tensor<'g> {
     found.below(0.0).pick(f64::NAN, found)
 }
 
+/// [`crate::audit::codes::is_well_known`] as ONNX.
+fn is_well_known<'g>(x: Tensor<'g>) -> Tensor<'g> {
+    let size = x.abs();
+    let power = (size * 0.0 + 10.0).with("Pow", (size.log() / LN_10).apply("Ceil"));
+    let is_near = |difference: Tensor<'g>| difference.abs().at_most(size * BLUR);
+    let nines = NINES.iter().map(|&less| is_near(size - (power - less))).reduce(|a, b| a | b);
+    let may_be_nines = !size.equals(power) & (x.below(REAL_NINES[0]) | x.exceeds(REAL_NINES[1]));
+    let found = (nines.expect("nines") & may_be_nines) | size.at_least(HUGE);
+    LISTED.iter().fold(found, |any, &code| any | is_near(x - code)) & size.at_most(f64::MAX)
+}
+
 /// Which cells of `x` hold a code of their column, or a well-known one where that is implausible.
 fn coded_cells<'g>(x: Tensor<'g>, columns: &[&Column]) -> Tensor<'g> {
     let each = |part: fn(&Column, usize) -> Option<f64>, k: usize| {
         columns.iter().map(|own| part(own, k).unwrap_or(f64::NAN)).collect::<Vec<_>>()
     };
     let [least, most] = [0, 1].map(|k| each(|own, k| own.plausible?.get(k).copied(), k));
-    let is_implausible = codes::export(x) & (x.below(least) | x.exceeds(most));
+    let is_implausible = is_well_known(x) & (x.below(least) | x.exceeds(most));
     let count = columns.iter().map(|own| own.codes.map_or(0, <[f64]>::len)).max().unwrap_or(0);
     (0..count)
         .fold(is_implausible, |any, k| any | x.equals(each(|own, k| own.codes?.get(k).copied(), k)))

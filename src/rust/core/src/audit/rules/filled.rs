@@ -146,26 +146,27 @@ fn are_measured(spans: &[&Span], is_held: bool, rounding: f64) -> bool {
 /// Whether most inputs move between the samples, and none follows the target's steps or bends.
 fn inputs_move(table: &Table, target: usize, spans: &[&Span], is_held: bool) -> bool {
     let (mut moving, mut in_step) = (0, 0);
-    for j in table.witnesses(target) {
+    // A level bends where its inflow steps, so each input is tried for steps and for bends.
+    for (j, steps) in table.witnesses(target).into_iter().flat_map(|j| [(j, true), (j, false)]) {
         let (y, values) = (table.values(target), table.values(j));
-        let changes = |span: &&Span| (span.changes(y, is_held)[0], span.changes(values, is_held));
+        let changes = |span: &&Span| (span.changes(y, is_held)[0], span.changes(values, steps));
         let known = spans.iter().map(changes).filter(|(_, own)| is_usable(own[0] + own[1]));
         let (targets, (at_samples, between)): (Vec<f64>, (Vec<f64>, Vec<f64>)) =
             known.map(|(y, own)| (y, (own[0], own[1]))).unzip();
         let sizes = |changes: &[f64]| changes.iter().map(|own| own.abs()).collect::<Vec<_>>();
         let closeness = correlation(&targets, &at_samples).abs();
-        let noise = if is_held { 0.0 } else { 2.0 * rounding(values) };
+        let noise = if steps { 0.0 } else { 2.0 * rounding(values) };
         if median(&sizes(&between)) > noise {
             let ratio = mean(&sizes(&centred(&at_samples))) / mean(&sizes(&centred(&between)));
             let is_clear = libm::log(ratio) > STANDARD_ERRORS / (targets.len() as f64).sqrt();
             if ratio > FOLLOWING.0 && (closeness > FOLLOWING.1 || is_clear) {
                 return false;
             }
-            moving += usize::from(!table.columns[j].is_label);
+            moving += usize::from(steps == is_held && !table.columns[j].is_label);
         } else if closeness > DETERMINING {
             return false;
         } else {
-            in_step += usize::from(median(&sizes(&at_samples)) > noise);
+            in_step += usize::from(steps == is_held && median(&sizes(&at_samples)) > noise);
         }
     }
     moving > 0 && moving >= in_step

@@ -1,9 +1,13 @@
 //! Values that stand for "no reading", such as -9999.
 
-use crate::audit::table::{CONTINUOUS, Table};
+use crate::audit::table::{CONTINUOUS, SAMPLE_ROWS, Table};
 use crate::audit::{Action, Finding, codes};
 use crate::error::Result;
+use crate::math::matrix::gather;
+use crate::math::stats::{range, sorted, thinned};
+use crate::math::usable::usable;
 use crate::runtime::Control;
+use std::cmp::Reverse;
 
 /// The most different codes at either end of a column.
 const MOST_CODES: usize = 3;
@@ -20,6 +24,7 @@ const BEYOND_SETTINGS: f64 = 10.0;
 const NOISE_BELOW_ZERO: f64 = 0.05;
 /// Ranges are of different scales if they do not overlap, or one is so many times as wide.
 const OTHER_SCALE: f64 = 3.0;
+const NEGATIVE: &str = "sentinel:negative";
 const DOUBTFUL: &str = "sentinel:doubtful";
 
 /// A value at one end of a column, beside the range of the others.
@@ -143,30 +148,68 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     let proven = proven_codes(&extremes);
     let evidence = |end: &End| match () {
         () if end.is_well_known() => Some("sentinel:known"),
-        () if end.is_below_positive() => Some("sentinel:negative"),
+        () if end.is_below_positive() => Some(NEGATIVE),
         () if end.is_apart() && proven.contains(&end.value) => Some("sentinel:shared"),
         () if end.is_apart() && end.is_repeated() => Some(DOUBTFUL),
         () => None,
     };
     table.in_each_column(control, |j| {
+        let values = table.values(j);
+        let rows_of =
+            |value: f64| (0..values.len()).filter(|&i| values[i] == value).collect::<Vec<_>>();
         let judge = |end: End| {
-            let values = table.values(j);
-            let rows: Vec<usize> = (0..values.len()).filter(|&i| values[i] == end.value).collect();
+            let (name, rows) = (evidence(&end)?, rows_of(end.value));
+            let is_target = table.columns[j].is_target;
             let is_unexplained = || end.gap() > FAR && !table.explains(&rows, j);
             // A value that repeats apart from the others is a code, or a level such as a set point.
             // A flag is right under both readings, but a target can have none.
-            let (name, action) = match evidence(&end)? {
-                name if name != DOUBTFUL => (name, Action::Missing),
-                _ if end.is_typed_negative() && end.hi > 0.0 && is_unexplained() => {
+            let (name, action) = match name {
+                NEGATIVE if is_target && is_floor(table, j, &rows, &proven) => {
+                    (DOUBTFUL, Action::Warn)
+                }
+                DOUBTFUL if end.is_typed_negative() && end.hi > 0.0 && is_unexplained() => {
                     ("sentinel:unexplained", Action::Missing)
                 }
-                name if !table.columns[j].is_target => (name, Action::Flag),
-                name => is_unexplained().then_some((name, Action::Warn))?,
+                DOUBTFUL if is_target => is_unexplained().then_some((name, Action::Warn))?,
+                DOUBTFUL => (name, Action::Flag),
+                _ => (name, Action::Missing),
             };
             Some(Finding::new(name, j, rows, action).quoting(&[end.value, end.lo, end.hi]))
         };
         // A lone wild value may lie beyond a code, so it is peeled off too, and then let be.
         let ends = peel(&extremes[j], |end| evidence(end).is_some() || end.is_apart());
-        ends.into_iter().filter_map(judge).collect::<Vec<_>>()
+        let is_code =
+            |value: &f64| *value < 0.0 && (codes::is_well_known(*value) || proven.contains(value));
+        let inner =
+            spike(values).filter(|own| is_code(own) && ends.iter().all(|end| end.value != *own));
+        let inner = inner.map(|own| {
+            Finding::new("sentinel:spike", j, rows_of(own), Action::Missing).quoting(&[own])
+        });
+        ends.into_iter().filter_map(judge).chain(inner).collect::<Vec<_>>()
     })
+}
+
+/// A value that is far commoner than any other in a column of many, wherever in its range it lies.
+fn spike(values: &[f64]) -> Option<f64> {
+    let sample = sorted(usable(&thinned(values, SAMPLE_ROWS)));
+    let mut runs: Vec<&[f64]> = sample.chunk_by(|a, b| a == b).collect();
+    runs.sort_by_key(|run| Reverse(run.len()));
+    (runs.len() >= 2 * CONTINUOUS && runs[0].len() as f64 > PILE * runs[1].len() as f64)
+        .then(|| runs[0][0])
+}
+
+/// Whether the scattered `rows` are just those in which a measured input passes a threshold, as when
+/// a turbine draws power below its cut-in wind. An outage is one stretch, or has codes beside it.
+fn is_floor(table: &Table, column: usize, rows: &[usize], codes: &[f64]) -> bool {
+    let mut others = table.running.clone();
+    others.retain(|row| rows.binary_search(row).is_err());
+    let separates = |j: usize| {
+        let [own, other] = [rows, &others].map(|rows| range(&gather(table.values(j), rows)));
+        table.is_continuous(j)
+            && own.0 < own.1
+            && !codes.contains(&own.0)
+            && (own.1 <= other.0 || own.0 >= other.1)
+    };
+    rows.chunk_by(|a, b| a + 1 == *b).count() > REPEATED
+        && table.witnesses(column).into_iter().any(separates)
 }

@@ -32,6 +32,8 @@ const BAND: f64 = 1.75;
 /// The greatest chance that a real excursion would fit as well as a slip does: one that is ten times
 /// off or too small, and one that is a hundred times too large, which real ones seldom are.
 const COINCIDENCE: [f64; 2] = [0.25, 0.75];
+/// A single cell has no others to bear it out, so it is allowed only this share of that chance.
+const ALONE: f64 = 0.5;
 /// At least this share of the far cells must fit, and at most this share may have a far neighbour.
 const FITTING: f64 = 0.75;
 const ADJOINING: f64 = 0.6;
@@ -170,7 +172,8 @@ impl<'a> Regression<'a> {
         let runs = table.sequence.order.chunk_by(|a, b| is_far(a) && is_far(b));
         let adjoining: usize = runs.map(<[usize]>::len).filter(|&length| length > 1).sum();
         let share = |count: usize| count as f64 / far.len() as f64;
-        (doubt <= 1.0 && share(slips.len()) >= FITTING).then_some(())?;
+        (doubt <= if slips.len() > 1 { 1.0 } else { ALONE } && share(slips.len()) >= FITTING)
+            .then_some(())?;
 
         let implied = self.implied(slips[0]);
         let numbers = [values[slips[0]], if self.logs { libm::exp(implied) } else { implied }];

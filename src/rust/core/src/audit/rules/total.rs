@@ -89,7 +89,8 @@ fn coincidence(cell: f64, body: &[f64], sum: f64) -> f64 {
         if is_large { 1.0 } else { MISMATCH }
     } else if is_sum && body.iter().all(|value| cell.abs() > 3.0 * value.abs()) {
         COINCIDENCE / (2.0 * MISMATCH)
-    } else if distinct(body.iter().copied(), DESIGN_LEVELS) < DESIGN_LEVELS || body.contains(&cell) {
+    } else if distinct(body.iter().copied(), DESIGN_LEVELS) < DESIGN_LEVELS || body.contains(&cell)
+    {
         1.0
     } else {
         (decimal_step(&[cell]) / sd(some)).clamp(COINCIDENCE / 2.0, 1.0)
@@ -115,7 +116,8 @@ fn closing_block(columns: &[&[f64]], rows: &[usize]) -> Vec<usize> {
             (0..columns.len()).filter(is_judged).collect::<Vec<_>>()
         };
         let chance = |row: usize, j: usize| coincidence(columns[j][row], &bodies[j], sums[j]);
-        let is_anchor = |&i: &usize| judged(i).iter().map(|&j| chance(i, j)).product::<f64>() < COINCIDENCE;
+        let is_anchor =
+            |&i: &usize| judged(i).iter().map(|&j| chance(i, j)).product::<f64>() < COINCIDENCE;
         let has_statistics = |&row: &usize| {
             let fitting =
                 judged(row).into_iter().filter(|&j| is_statistic(columns[j][row], &bodies[j]));
