@@ -6,20 +6,21 @@ not_available <- c("N/A", "n/a", "#N/A")
 # A reading of the `columns`, as audit.R describes it.
 learn_columns <- function(columns, repairs, roles, kind_of) {
   check_memory(3 * sum(lengths(columns)))
-  names <- names(columns)
-  na <- Map(declared_values, columns, names, list(repairs))
-  plain <- Map(function(x, na) if (is_text(x)) without_declared(x, na) else x, columns, na)
   kinds <- chosen_kinds(columns, repairs, kind_of)
-  mark <- shared_mark(plain[kinds == "numeric text"])
-  learn <- function(x, given, name, kind, na) {
-    read <- learn_column(x, name, kind, mark, repairs, roles)
-    rows <- sort(union(declared_rows(given, na), declared_rows(read$values, na)))
+  mark <- shared_mark(columns[kinds == "numeric text"])
+  read <- Map(columns, names(columns), kinds, f = function(x, name, kind) {
+    na <- declared_values(x, name, repairs)
+    if (length(na) == 0) {
+      return(learn_column(x, name, kind, mark, repairs, roles))
+    }
+    plain <- if (is_text(x)) without_declared(x, na) else x
+    read <- learn_column(plain, name, kind, mark, repairs, roles)
+    rows <- sort(union(declared_rows(x, na), declared_rows(read$values, na)))
     read$values <- without_rows(read$values, rows)
     read$reader$na <- c(na, read$reader$na)
     declared <- if (length(rows) > 0) new_finding("declared", name, rows, "missing", values = na)
     replace(read, "findings", list(c(read$findings, list(declared))))
-  }
-  read <- Map(learn, plain, columns, names, kinds, na)
+  })
   part <- function(name) lapply(read, `[[`, name)
   findings <- bind_findings(unlist(part("findings"), recursive = FALSE))
   list(columns = part("values"), readers = part("reader"), audit = findings)
@@ -27,17 +28,20 @@ learn_columns <- function(columns, repairs, roles, kind_of) {
 
 # Those of the argument `na`, and those that it had when a given audit was made.
 declared_values <- function(x, name, repairs) {
-  given <- given_findings(repairs, "declared", name)
-  earlier <- if (any(given$action == "missing")) unique(as.vector(x[unlist(given$rows)]))
-  unique(c(na_values(repairs$na, name), earlier))
+  given <- if (!is.null(repairs$audit)) given_findings(repairs, "declared", name)
+  earlier <- if (any(given$action == "missing")) as.vector(x[unlist(given$rows)])
+  if (!is.null(c(repairs$na, earlier))) unique(c(na_values(repairs$na, name), earlier))
 }
 
 # The kind of each column: the user's choice, or else `kind_of(x, name)` without its `na` values.
 chosen_kinds <- function(columns, repairs, kind_of = named_kind) {
   unlist(Map(columns, names(columns), f = function(x, name) {
-    chosen <- if (is_text(x)) given_findings(repairs, "numbers", name)$action[1]
-    if (is_text(x)) x <- without_declared(x, declared_values(x, name, repairs))
-    switch(toString(chosen), convert = "numeric text", keep = "category", kind_of(x, name))
+    if (!is_text(x)) {
+      return(kind_of(x, name))
+    }
+    chosen <- toString(given_findings(repairs, "numbers", name)$action[1])
+    x <- without_declared(x, declared_values(x, name, repairs))
+    switch(chosen, convert = "numeric text", keep = "category", kind_of(x, name))
   }))
 }
 
@@ -48,6 +52,9 @@ named_kind <- function(x, name) {
 
 # The column's `values`, its `reader`, and the `findings` in its text.
 learn_column <- function(x, name, kind, mark, repairs, roles) {
+  if (is.vector(x, "numeric")) {
+    return(list(values = as.double(x), reader = list(kind = "number")))
+  }
   computed <- name %in% roles$computed
   if (kind == "numeric text") {
     tryCatch(learn_number_text(x, name, mark), selfx_error_text = function(cause) {

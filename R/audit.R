@@ -36,7 +36,7 @@ audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(),
   read <- learn_columns(columns, repairs, roles, kind_of)
   # Labels that never repeat are no input, whether or not anything else is repaired.
   if (repairs$mode != "auto") rules <- intersect(rules, "identifier")
-  found <- bind_findings(lapply(roles$optional, find_unusable, read))
+  found <- bind_findings(Map(find_unusable, by_name(read$columns, roles$optional), roles$optional))
   unreadable <- read$audit$column[read$audit$kind == "unreadable"]
   judged <- which(!names(columns) %in% c(found$column, unreadable))
   audit <- rbind(read$audit, found, run_rules(read, judged, rules, roles, threads))
@@ -47,8 +47,7 @@ audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(),
 }
 
 # A column that came in through a formula's dot, and that no learner can take.
-find_unusable <- function(name, read) {
-  values <- read$columns[[name]]
+find_unusable <- function(values, name) {
   if (!is_single_column(values)) {
     new_finding("unusable", name, action = "drop")
   } else if (holds_timestamps(values, name)) {
@@ -65,11 +64,12 @@ holds_timestamps <- function(values, name) {
     is_plain <- length(unique(labels)) > few_values | matches("\\d{4}", labels)
     return(isTRUE(mean(matches(date, labels) & is_plain) > 0.9))
   }
-  is_between <- function(lo, hi) isTRUE(mean(values > lo & values < hi, na.rm = TRUE) == 1)
-  is_named <- has_word("date|datetime|timestamp|^time$", name) ||
-    (has_word("time", name) && !is.unsorted(values, na.rm = TRUE))
+  ends <- suppressWarnings(range(as.double(values), na.rm = TRUE))
+  is_between <- function(lo, hi) all(ends > lo & ends < hi)
+  words <- if (is.unsorted(values, na.rm = TRUE)) "^time$" else "time"
   inherits(values, c("Date", "POSIXt")) ||
-    (is_named && (is_between(29000, 59000) || is_between(3e8, 3e9)))
+    ((is_between(29000, 59000) || is_between(3e8, 3e9)) &&
+       has_word(paste0("date|datetime|timestamp|", words), name))
 }
 
 # The findings of the `rules` in the columns at the positions `judged`.
@@ -87,7 +87,7 @@ run_rules <- function(read, judged, rules, roles, threads) {
     f = function(values, is_label, is_target, is_optional, named_as_id) {
       if (is_label) values <- match_levels(values, distinct_labels(as_labels(values)))
       values <- without_rows(values, hidden)
-      mget(c("values", "is_label", "is_target", "is_optional", "named_as_id"))
+      as.list(environment())
     }
   )
   args <- list(columns = unname(columns), sequence = roles$sequence, rules = rules)

@@ -10,7 +10,7 @@
 #' |---|---|
 #' | `keep` | Nothing. Only text in a column that is converted to numbers still has no value. |
 #' | `convert` | Text becomes a number, or a rare spelling becomes the common label. |
-#' | `flag` | The value stays, and the learners get a flag for it. The table does not change. |
+#' | `flag` | The value stays. The learners are offered a flag for it, and validation decides. |
 #' | `missing` | The cells become `NA`. |
 #' | `drop` | These rows are left out or, if the finding has no rows, this column. |
 #'

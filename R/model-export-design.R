@@ -27,7 +27,8 @@ export_target <- function(model, level) {
     known = if (!is.null(design$ages)) {
       c(
         lapply(design$ages[c("oldest", "usual")], as.double), term = inputs_with(design, "known"),
-        longest_rest = design$time$longest_rest
+        longest_rest = design$time$longest_rest,
+        held_within = if (identical(design$sampling$filling, "held")) design$sampling$bridge + 1
       )
     },
     shutdown = if (!is.null(design$shutdown)) c(design$shutdown, scale = min(model$scales)),

@@ -13,7 +13,8 @@
 #' * A date counts days since 1970, and a time seconds since then in UTC.
 #'
 #' With lags, the rows must be consecutive steps, so the time is an input only for the calendar. A
-#' new label of `group` starts a new series. The target's own column is NaN between its samples.
+#' new label of `group` starts a new series. The target's own column is NaN between its samples,
+#' or held after each if it was held or sparse in training.
 #'
 #' @section Outputs:
 #' * `selfx_fit`, `selfx_lwr` and `selfx_upr`: the prediction and its interval, or NaN. Several

@@ -72,6 +72,8 @@ new_rows <- function(model, batch) {
   take_rows(rows, is_new(rows, model$kept, isTRUE(model$design$time$in_seconds)))
 }
 
+stray_share <- 0.005
+
 assess_health <- function(model, batch, new, inspection, threads) {
   judged <- if (length(new$y) > 0) new else batch$labelled
   predicted <- model_predictions(model, judged$x, threads, judged$groups)
@@ -85,7 +87,11 @@ assess_health <- function(model, batch, new, inspection, threads) {
   error <- if (length(worst) > 0) errors[[worst]]
   drift <- c(describe_drift(model, batch, inspection$lines), inspection$reasons)
   blank <- is.null(error) && all(is.na(batch$inputs[, measured_inputs(model$design)]))
-  status <- c(degraded = is_too_high(error), unknown = blank, drift = length(drift) > 0, ok = TRUE)
+  # A stray row is named, but it is no drift of the plant.
+  is_stray <- sum(inspection$faulty) <= stray_share * length(inspection$faulty) ||
+    (sum(inspection$faulty) == 1 && length(inspection$faulty) >= 20)
+  drifts <- length(setdiff(drift, if (is_stray) inspection$reasons)) > 0
+  status <- c(degraded = is_too_high(error), unknown = blank, drift = drifts, ok = TRUE)
   outside <- vapply(inspection$lines, function(own) own$drift$any_outside * own$rows, 0)
   structure(class = "selfx_health", list(
     status = names(which(status))[1],

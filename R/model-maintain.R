@@ -137,7 +137,7 @@ rejection <- function(model, reasons) {
 learn_from <- function(model, new, status, trust, threads) {
   grown <- with_new_lines(model, new)
   grown$outcome$bounds <- bounds_after(model$outcome$bounds, new$y)
-  scores <- scores_on(grown, new, threads)
+  scores <- scores_on(grown, new, threads)[drawn_by_weight(seq_along(new$y), new$weights)]
   grown$kept <- keep_rows(model$kept, new, rows_apart(grown, new))
   judged <- min(max(length(new$y), least_judged), grown$kept$unseen)
   if (judged < least_judged) {

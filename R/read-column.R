@@ -36,6 +36,11 @@ read_column <- function(x, name, reader) {
 }
 
 read_numbers <- function(x, name, reader = NULL) {
+  # Plain numbers that can hold no code need no reading, which keeps a single live row quick.
+  if (is.vector(x, "numeric") && is.null(c(reader$na, reader$codes, reader$measure$unit)) &&
+        !any(x < reader$plausible[1], x > reader$plausible[2], na.rm = TRUE)) {
+    return(list(values = as.double(x)))
+  }
   if (!is_single_column(x)) abort_several_values(name)
   read <- if (is_text(x)) {
     read_new_number_text(without_declared(x, reader$na), name, reader)

@@ -6,9 +6,8 @@ numeric_matrix <- function(table, names, arg = "data", readers = NULL, failure =
   columns <- take_columns(table, names, arg)
   # The matrix, and the copies that a procedure makes of it.
   check_memory(3 * nrow(table) * length(names))
-  # Plain numbers without codes need no reading, which keeps a single live row quick.
-  coded <- names(Filter(function(own) length(c(own$na, own$codes, own$plausible)) > 0, readers))
-  for (j in which(!vapply(columns, is.vector, TRUE, "numeric") | names %in% coded)) {
+  has_facts <- lengths(by_name(c(readers, list()), names)) > 1
+  for (j in which(has_facts | !vapply(columns, is.vector, TRUE, "numeric"))) {
     read <- read_numbers(columns[[j]], names[j], readers[[match(names[j], names(readers))]])
     columns[[j]] <- replace(read$values, read$failure, failure)
   }

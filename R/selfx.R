@@ -104,8 +104,9 @@
 #' @param folds As in [modeling.owa()]. With `time`, `lags`, `delay` or `group`, it must be
 #'   `"auto"`.
 #' @param weights The name of a column of weights, or one for each row. They count in fitting,
-#'   choosing and the reported error. Only their ratios matter, and weight 0 leaves a row out. `.`
-#'   leaves out a column that equals them. Here and in `time` and `group`, a name needs no quotes.
+#'   choosing, the reported error and the intervals. Only their ratios matter, and weight 0 leaves a
+#'   row out. `.` leaves out a column that equals them. Here and in `time` and `group`, a name needs
+#'   no quotes.
 #' @param learners Names from [selfX-learners], to limit the search. With only linear ones, nothing
 #'   is transformed beyond the formula, and [coef()] gives the model.
 #' @param bounds The lowest and highest values that the target can take, as in `c(0, 100)`.

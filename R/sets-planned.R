@@ -15,7 +15,7 @@ planned_sets <- function(problem, design, search) {
   }
   rows <- thin(problem_rows(problem), pilot_rows)
   features <- design$features
-  features$kind[spare_flags(features)] <- "source"
+  features$kind[c(spare_flags(features), trial_flags(design))] <- "source"
   args <- list(
     problem = core_problem(problem), features = features,
     pilots = list(narrow = methods(1), wide = methods(Inf), widest = widest_for_pilots),
@@ -26,7 +26,8 @@ planned_sets <- function(problem, design, search) {
   if (length(sets) == 1) {
     sets <- c(
       sets, selected_sets(sets[[1]], problem, search$orness),
-      label_sets(sets[[1]], design, problem$outcome), spectrum_sets(sets[[1]], problem, design)
+      label_sets(sets[[1]], design, problem$outcome), spectrum_sets(sets[[1]], problem, design),
+      flag_sets(sets[[1]], design)
     )
   }
   baseline <- if (!is.null(plan$last_known)) {

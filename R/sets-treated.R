@@ -4,6 +4,10 @@ with_views <- function(set, name, change) {
   new_set(name, lapply(set$views, change))
 }
 
+with_features <- function(set, name, added) {
+  with_views(set, name, function(view) replace(view, "columns", list(sort(c(view$columns, added)))))
+}
+
 may_take_logs <- function(problem) {
   !has_classes(problem$outcome) && rust("is_skewed", list(y = problem$cases$y))$value == 1
 }
@@ -21,12 +25,21 @@ spare_flags <- function(features) {
 # The `main` set has those means alone. These have the flags too, or the labels' effects.
 label_sets <- function(main, design, outcome) {
   spare <- spare_flags(design$features)
-  flagged <- function(view) replace(view, "columns", list(sort(c(view$columns, spare))))
   if (length(spare) > 0) {
-    c(list(with_views(main, "label flags", flagged)), if (!has_classes(outcome)) {
+    c(list(with_features(main, "label flags", spare)), if (!has_classes(outcome)) {
       list(with_views(main, "label effects", function(view) c(view, effects = TRUE)))
     })
   }
+}
+
+# The flags of doubtful values, which are on trial: one that is not needed only blurs a smooth fit.
+# The sets of a series are chosen another way, and all have them.
+trial_flags <- function(design) {
+  if (!uses_history(design)) which(feature_is(design$features, "equals"))
+}
+
+flag_sets <- function(main, design) {
+  if (length(trial_flags(design)) > 0) list(with_features(main, "value flags", trial_flags(design)))
 }
 
 # For a run of inputs that looks like a spectrum.

@@ -9,8 +9,8 @@
 #'    ever show.
 #' 2. In doubt, selfX does what is right under both readings: it flags a value, or gives the error
 #'    for running and idle rows apart.
-#' 3. Validation decides whether an input's outliers are used. It never judges a change to the
-#'    target.
+#' 3. Validation decides whether such a flag, and an input's outliers, are used. It never judges a
+#'    change to the target.
 #' 4. Otherwise the data stay. A warning names the rows, the values, and the line that would repair
 #'    them.
 #'
@@ -36,7 +36,7 @@
 #' |---|---|---|
 #' | `sentinel` | A well-known code such as -9999, beyond the rest or piled up | `missing` |
 #' | | One value that repeats below zero in a positive, continuous column | `missing` |
-#' | | The same far value in columns of different scales | `missing` |
+#' | | The same far value in columns of different scales, or far below zero | `missing` |
 #' | | A value that repeats far below zero, in rows that are otherwise usual | `missing` |
 #' | | Any other value that repeats apart from the rest | `flag`, or a warning for a target |
 #' | `slip` | Isolated cells, each a power of ten from what its row pins down | `missing` |

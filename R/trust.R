@@ -21,6 +21,8 @@ fit_predictor <- function(choice, problem, design) {
   # The first rows of a series are never held out.
   completed <- function(own) replace(own, is.na(held_out), fitted[is.na(held_out)])
   errors <- cases$y - held_out[, 1]
+  drawn <- drawn_by_weight(which(!is.na(errors)), cases$weights)
+  errors[-drawn] <- NA
   args <- list(
     members = members, x = cases$x, features = design$features,
     parts = lapply(choice$parts, completed), held_out = completed(held_out)[, 1], errors = errors,
@@ -29,7 +31,7 @@ fit_predictor <- function(choice, problem, design) {
     seed = problem$seed
   )
   found <- rust("fit_noise", args, problem$threads, "Sizing the intervals")
-  scores <- (errors / found$scales)[!is.na(errors)]
+  scores <- (errors / found$scales)[drawn]
   list(
     predictor = list(
       members = members, offset = 0, noise = found$noise,
@@ -39,6 +41,17 @@ fit_predictor <- function(choice, problem, design) {
     ),
     fitted = fitted, scales = found$scales
   )
+}
+
+# As many of the `rows` as their `weights` are worth by Kish's formula, each as often as its weight
+# says. Their errors are then a plain sample of those that count.
+drawn_by_weight <- function(rows, weights) {
+  weights <- weights[rows]
+  if (length(weights) == 0) {
+    return(rows)
+  }
+  count <- max(round(sum(weights)^2 / sum(weights^2)), min(length(rows), 20))
+  rows[findInterval((seq_len(count) - 0.5) / count, cumsum(weights) / sum(weights)) + 1]
 }
 
 # The ages of the latest known target in `n` rows, as the noise takes them.

@@ -75,7 +75,8 @@ if ("faulty" %in% parts) {
 package_tables <- function(package) {
   found <- new.env()
   items <- data(package = package)$results[, "Item"]
-  data(list = unique(gsub(".*[(]|[)]", "", items)), package = package, envir = found)
+  files <- unique(gsub(".*[(]|[)]", "", items))
+  do.call(data, list(list = files, package = package, envir = found))
   Filter(is.data.frame, as.list(found))
 }
 

@@ -67,7 +67,7 @@ of finding.
    Action \tab What happens \cr
    \code{keep} \tab Nothing. Only text in a column that is converted to numbers still has no value. \cr
    \code{convert} \tab Text becomes a number, or a rare spelling becomes the common label. \cr
-   \code{flag} \tab The value stays, and the learners get a flag for it. The table does not change. \cr
+   \code{flag} \tab The value stays. The learners are offered a flag for it, and validation decides. \cr
    \code{missing} \tab The cells become \code{NA}. \cr
    \code{drop} \tab These rows are left out or, if the finding has no rows, this column. \cr
 }

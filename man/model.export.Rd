@@ -33,7 +33,8 @@ space before or after it. Any other spelling is an unseen label.
 }
 
 With lags, the rows must be consecutive steps, so the time is an input only for the calendar. A
-new label of \code{group} starts a new series. The target's own column is NaN between its samples.
+new label of \code{group} starts a new series. The target's own column is NaN between its samples,
+or held after each if it was held or sparse in training.
 }
 
 \section{Outputs}{

@@ -15,8 +15,8 @@ By what it costs if the guess is wrong.
 ever show.
 \item In doubt, selfX does what is right under both readings: it flags a value, or gives the error
 for running and idle rows apart.
-\item Validation decides whether an input's outliers are used. It never judges a change to the
-target.
+\item Validation decides whether such a flag, and an input's outliers, are used. It never judges a
+change to the target.
 \item Otherwise the data stay. A warning names the rows, the values, and the line that would repair
 them.
 }
@@ -47,7 +47,7 @@ common spellings, such as \code{Co} and \code{CO}, stay apart.
    Kind \tab Evidence \tab Action \cr
    \code{sentinel} \tab A well-known code such as -9999, beyond the rest or piled up \tab \code{missing} \cr
     \tab One value that repeats below zero in a positive, continuous column \tab \code{missing} \cr
-    \tab The same far value in columns of different scales \tab \code{missing} \cr
+    \tab The same far value in columns of different scales, or far below zero \tab \code{missing} \cr
     \tab A value that repeats far below zero, in rows that are otherwise usual \tab \code{missing} \cr
     \tab Any other value that repeats apart from the rest \tab \code{flag}, or a warning for a target \cr
    \code{slip} \tab Isolated cells, each a power of ten from what its row pins down \tab \code{missing} \cr

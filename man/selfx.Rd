@@ -58,8 +58,9 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 \code{"auto"}.}
 
 \item{weights}{The name of a column of weights, or one for each row. They count in fitting,
-choosing and the reported error. Only their ratios matter, and weight 0 leaves a row out. \code{.}
-leaves out a column that equals them. Here and in \code{time} and \code{group}, a name needs no quotes.}
+choosing, the reported error and the intervals. Only their ratios matter, and weight 0 leaves a
+row out. \code{.} leaves out a column that equals them. Here and in \code{time} and \code{group}, a name needs
+no quotes.}
 
 \item{bounds}{The lowest and highest values that the target can take, as in \code{c(0, 100)}.
 Predictions and intervals keep within them. By default a target that is never negative, and

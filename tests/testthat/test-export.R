@@ -92,7 +92,8 @@ test_that("spectra, several targets, a borrowed model and flagged values are exp
   spectra <- data.frame(x, y = 100 * shares[, 1] + rnorm(80, sd = 0.2))
   two <- transform(friedman(500, 5, 0.5), z = replace(y / 2 + rnorm(500, sd = 0.2), -(1:25), NA))
   stopped <- transform(toy(300), a = a + 20, b = b + 5, y = y + 60)
-  stopped[100:130, c("a", "b", "y")] <- 0
+  stopped$a[100:130] <- 0
+  stopped$y[100:130] <- stopped$y[100:130] + 5
   models <- list(spectra = auto(spectra), two = auto(two, cbind(y, z) ~ .), stopped = auto(stopped))
   expect_match(models$spectra$steps, "spectrum", all = FALSE)
   expect_true("equals" %in% models$stopped$design$features$kind)
@@ -167,4 +168,12 @@ test_that("a failed export leaves an earlier file as it was", {
   expect_equal(expect_invisible(model.export(model, file)), file)
   expect_gt(file.size(file), 1000)
   expect_equal(list.files(folder, all.files = TRUE, no.. = TRUE), "model.onnx")
+})
+
+test_that("a held laboratory value is exported as predict() reads it", {
+  d <- series(500)
+  d$y <- rep((d$y + cumsum(rnorm(500, sd = 0.5)))[seq(1, 500, 5)], each = 5)
+  m <- auto(d[1:350, ], y ~ a + b, time = "t", lags = 3, delay = 2)
+  expect_true(uses_known(m$design))
+  expect_exports(m, transform(d[353:500, ], y = replace(y, c(11, 30:33, 60:75), NA)))
 })

@@ -129,3 +129,15 @@ test_that("health and maintenance agree about a batch", {
     expect_equal(list(history$status, history$rmse), list(health$status, health$error$rmse))
   }
 })
+
+test_that("one large row is named, but it takes several to make a drift", {
+  make <- function(n) transform(data.frame(area = rlnorm(n)), y = log(area) + rnorm(n, sd = 0.3))
+  set.seed(1)
+  m <- auto(make(1000))
+  status <- function(rows) {
+    new <- make(500)
+    new$area[rows] <- 400
+    quietly(model.health(m, new["area"]))$status
+  }
+  expect_equal(c(status(7), status(1:10 * 40)), c("ok", "drift"))
+})

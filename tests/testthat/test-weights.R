@@ -53,3 +53,11 @@ test_that("weights may be named without quotes, and a column of them is no input
   expect_equal(coef(quietly(selfx(y ~ . - w, d, weights = 1 + y^2, learners = "lm"))), expected)
   expect_error(selfx(y ~ ., d, time = stamp), "stamp", class = "selfx_error")
 })
+
+test_that("intervals follow the rows that count", {
+  set.seed(1)
+  d <- data.frame(a = runif(400, 0, 10), w = c(1e-6, 1))
+  d$y <- d$a + rnorm(400, sd = ifelse(d$w < 1, 10, 0.5))
+  ends <- predict(auto(d, y ~ a, weights = "w"), data.frame(a = 5), interval = "prediction")
+  expect_equal(diff(unname(ends[1, 2:3])), 2 * qnorm(0.95) * 0.5, tolerance = 0.25)
+})

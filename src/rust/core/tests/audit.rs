@@ -85,6 +85,11 @@ fn sentinels_are_missing_only_on_evidence() {
     };
     assert_eq!(in_both(500.0), [Action::Missing; 2]);
     assert_eq!(in_both(0.0), [Action::Flag; 2]);
+    let in_twins = |value: f64| {
+        let columns = [1, 2].map(|seed| input(&with(&noise(seed, 0.0, 1.0), &rows, |_| value)));
+        run("sentinel", columns.into()).iter().map(|own| own.action).collect::<Vec<_>>()
+    };
+    assert_eq!([in_twins(-200.0), in_twins(200.0)], [[Action::Missing; 2], [Action::Flag; 2]]);
 }
 
 #[test]

@@ -127,10 +127,9 @@ impl Detector {
                 .collect();
             ((readings, values), (glitches, (angle, cycle)))
         };
-        let ((readings, values), (mut glitches, (angles, cycles))): (
-            (Vec<_>, Vec<_>),
-            (Vec<Vec<usize>>, (_, _)),
-        ) = control.map(p, prepare)?.into_iter().unzip();
+        let (columns, found): (Vec<_>, Vec<_>) = control.map(p, prepare)?.into_iter().unzip();
+        let (readings, values): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+        let (mut glitches, (angles, cycles)): (Vec<Vec<usize>>, (_, _)) = found.into_iter().unzip();
         let [readings, values] =
             [readings, values].map(|own| Matrix::from_columns(clock.len(), &own));
         let labels = given.unwrap_or_else(|| modes::find(&values, trusted));

@@ -38,7 +38,7 @@ pub fn is_well_known(value: f64) -> bool {
     let power = libm::exp10(libm::ceil(libm::log10(size)));
     let is_nines = NINES.iter().any(|less| (size - (power - less)).abs() <= BLUR * size);
     let is_listed = LISTED.iter().any(|code| (value - code).abs() <= BLUR * size);
-    let may_be_nines = size != power && (value < REAL_NINES[0] || value > REAL_NINES[1]);
+    let may_be_nines = size != power && !(REAL_NINES[0]..=REAL_NINES[1]).contains(&value);
     value.is_finite() && ((is_nines && may_be_nines) || is_listed || size >= HUGE)
 }
 

@@ -4,7 +4,7 @@ use super::sampling::Sequence;
 use super::{Action, Finding};
 use crate::error::Result;
 use crate::math::matrix::gather;
-use crate::math::stats::{all, distinct, mean, median, sd, sorted, thinned};
+use crate::math::stats::{distinct, mean, median, sd, sorted, thinned};
 use crate::math::usable::{is_usable, usable};
 use crate::runtime::Control;
 use crate::seed::Seed;
@@ -41,8 +41,7 @@ pub struct Table<'a> {
     pub columns: Vec<Column<'a>>,
     /// The place of each in the user's order.
     pub given: Vec<usize>,
-    /// All rows but any that were found to be idle.
-    pub running: Vec<usize>,
+    pub rows: usize,
     pub sequence: Sequence<'a>,
     /// The tags of a long export differ in length. Only the rule for sentinels takes those.
     shares_rows: bool,
@@ -64,7 +63,7 @@ impl<'a> Table<'a> {
         let (given, columns) = numbered.into_iter().unzip();
         let sequence = sequence.unwrap_or_else(|| Sequence::of_rows(rows));
         let sample = Seed(0).sample(rows, SAMPLE_ROWS);
-        Table { columns, given, running: all(rows), sequence, shares_rows, sample, doubted }
+        Table { columns, given, rows, sequence, shares_rows, sample, doubted }
     }
 
     pub fn values(&self, column: usize) -> &[f64] {
@@ -97,10 +96,15 @@ impl<'a> Table<'a> {
         thinned(&others.collect::<Vec<_>>(), MOST_WITNESSES)
     }
 
-    /// Whether a cell has a value that no earlier finding is about.
-    pub fn is_open(&self, row: usize, column: usize) -> bool {
-        let value = self.values(column)[row];
-        is_usable(value) && !self.doubted[column].contains(&value)
+    /// The rows in which a column has a value that no earlier finding is about.
+    pub fn open_rows(&self, column: usize) -> Vec<usize> {
+        let is_open = |value: f64| is_usable(value) && !self.doubted[column].contains(&value);
+        (0..self.rows).filter(|&row| is_open(self.values(column)[row])).collect()
+    }
+
+    /// The rows that are not among the ascending `rows`.
+    pub fn others(&self, rows: &[usize]) -> Vec<usize> {
+        (0..self.rows).filter(|row| rows.binary_search(row).is_err()).collect()
     }
 
     /// Whether the ascending `rows` stand out in another column too. Then the plant was in an
@@ -122,12 +126,10 @@ impl<'a> Table<'a> {
 
     /// Hides from later rules what a `finding` is about.
     pub(super) fn set_aside(&mut self, finding: &Finding) {
-        if finding.name == "idle" {
-            return self.running.retain(|row| finding.rows.binary_search(row).is_err());
-        }
         for j in finding.column.map_or(0..self.columns.len(), |j| j..j + 1) {
             let values = &mut self.columns[j].values;
             match finding.action {
+                Action::Keep => (),
                 Action::Flag => self.doubted[j].push(values[finding.rows[0]]),
                 Action::Drop if finding.rows.is_empty() => values.to_mut().fill(f64::NAN),
                 _ => finding.rows.iter().for_each(|&row| values.to_mut()[row] = f64::NAN),

@@ -49,6 +49,12 @@ impl<'g> Timeline<'g> {
         ages.at_most(self.depth).pick(ages, f64::NAN)
     }
 
+    /// Whether each of the `values` equals the last that was measured, at most so many `rows` before.
+    pub fn repeats(&self, values: Tensor<'g>, rows: f64) -> Tensor<'g> {
+        let ages = self.ages(values.is_usable(), 1, 1);
+        ages.at_most(rows) & values.equals(rows_at(values, self.row - ages))
+    }
+
     /// The rows for which the `values` that were measured have stood still.
     pub fn rests(&self, values: Tensor<'g>) -> Tensor<'g> {
         let before = rows_at(values, self.row - self.ages(values.is_usable(), 1, 1));

@@ -40,8 +40,9 @@ typed! {
 
     struct Series<'a> { group: Option<&'a str>, carry: usize, delay: usize, does_without: bool }
 
-    /// The term of the target's own past, and the ages of its values in training.
-    struct Known<'a> { term: Index, oldest: &'a [f64], usual: &'a [f64], longest_rest: Option<f64> }
+    /// The term of the target's own past, and the ages of its values in training. If it may be held,
+    /// a value is a repeat when it equals the last within `held_within` rows.
+    struct Known<'a> { term: Index, oldest: &'a [f64], usual: &'a [f64], longest_rest: Option<f64>, held_within: Option<f64> }
 
     struct Shutdown<'a> { inputs: Vec<usize>, lower: &'a [f64], upper: &'a [f64], level: f64, scale: f64 }
 
@@ -94,8 +95,9 @@ impl Target<'_> {
             x.is_usable().any()
                 & !(x.is_usable() & (x.below(rule.lower) | x.exceeds(rule.upper))).any()
         });
-        if let Some(Known { term: Index(term), longest_rest, .. }) = self.known {
+        if let Some(Known { term: Index(term), longest_rest, held_within, .. }) = self.known {
             let y = is_idle.pick(f64::NAN, inputs.column(term));
+            let y = held_within.map_or(y, |rows| line.repeats(y, rows).pick(f64::NAN, y));
             let measured =
                 longest_rest.map_or(y, |most| line.rests(y).exceeds(most).pick(f64::NAN, y));
             inputs = inputs.with_columns(&[term], measured);

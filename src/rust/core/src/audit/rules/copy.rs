@@ -7,12 +7,15 @@ use crate::audit::sampling::rounding;
 use crate::audit::table::Table;
 use crate::audit::{Action, Finding};
 use crate::error::Result;
+use crate::math::fences::Fences;
 use crate::math::matrix::gather;
 use crate::math::stats::{correlation, mean, range, sd, thinned};
 use crate::math::usable::is_usable;
 use crate::runtime::Control;
 
 const MOST_ROWS: usize = 5_000;
+/// A row is wild beyond so many interquartile ranges.
+const WILD: f64 = 10.0;
 /// Fewer rows agree by chance: as numbers, and as classes.
 const LEAST_ROWS: usize = 8;
 const LEAST_CLASS_ROWS: usize = 20;
@@ -30,8 +33,10 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for target in table.which(|own| own.is_target) {
         let (y, inputs) = (table.values(target), table.which(|own| !own.is_target));
-        let known: Vec<usize> = (0..y.len()).filter(|&i| is_usable(y[i])).collect();
-        let known = thinned(&known, MOST_ROWS);
+        // One wild row, far out in every column, would make any two columns look alike.
+        let (mut known, fences) =
+            (thinned(&table.open_rows(target), MOST_ROWS), Fences::fit(y, WILD));
+        known.retain(|&row| table.columns[target].is_label || fences.hold(y[row]));
         let judge = |j: usize| {
             // With no other input, an exact relation is the law that is sought.
             (table.columns[j].is_optional && inputs.len() > 1).then_some(())?;

@@ -16,8 +16,7 @@ const CHANCE: f64 = 2e-3;
 
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     table.in_each_column(control, |j| {
-        let values = table.values(j);
-        let rows: Vec<usize> = (0..values.len()).filter(|&row| table.is_open(row, j)).collect();
+        let (values, rows) = (table.values(j), table.open_rows(j));
         let centre = median(&gather(values, &thinned(&rows, SAMPLE_ROWS)));
         let distance = |row: usize| (values[row] - centre).abs();
         let limits = gap::beyond(rows.iter().map(|&row| distance(row)), RATIO, CHANCE);

@@ -9,7 +9,9 @@ use crate::audit::{Action, Finding};
 use crate::engines::linear::plane::{Plane, forward_selection};
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
-use crate::math::stats::{all, centred, correlation, distinct, mean, median, range, sd, thinned};
+use crate::math::stats::{
+    all, centred, correlation, distinct, mean, median, quantile, range, sd, thinned,
+};
 use crate::math::usable::{filled, is_usable};
 use crate::runtime::Control;
 
@@ -21,7 +23,7 @@ const BRIDGE: usize = 5;
 /// At least this share of the rows must be filled in.
 const FILLED_SHARE: f64 = 0.3;
 /// A coarse or a compressed signal rests too, but most of its jumps are then under this many of its
-/// smallest. A smooth curve is a broken line too, but bends by less than so many roundings.
+/// small ones. A smooth curve is a broken line too, but bends by less than so many roundings.
 const ONE_STEP: f64 = 1.5;
 const SHARP: f64 = 10.0;
 /// An input follows the target if it changes so many times more at the samples than between them,
@@ -134,8 +136,8 @@ fn are_measured(spans: &[&Span], is_held: bool, rounding: f64) -> bool {
         own.value - (from.value + share * (to.value - from.value))
     };
     let changes: Vec<f64> = spans.iter().map(change).collect();
-    let sizes: Vec<f64> = changes.iter().map(|own| own.abs()).collect();
-    let least = if is_held { ONE_STEP * range(&sizes).0 } else { SHARP * rounding };
+    let mut sizes: Vec<f64> = changes.iter().map(|own| own.abs()).collect();
+    let least = if is_held { ONE_STEP * quantile(&mut sizes, 0.1) } else { SHARP * rounding };
     let rising = changes.iter().filter(|&&own| own > 0.0).count() as f64 / changes.len() as f64;
     let values = spans.iter().map(|span| span.points[span.sample].value);
     median(&sizes) > least

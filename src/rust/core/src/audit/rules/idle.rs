@@ -24,8 +24,7 @@ pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
     let mut measured = table.which(|_| true);
     measured.retain(|&j| table.is_continuous(j));
     let judge = |(mark, mut idle): (usize, Vec<usize>)| {
-        let mut running = table.running.clone();
-        running.retain(|row| idle.binary_search(row).is_err());
+        let running = table.others(&idle);
         let moves = |j: usize| Some((j, running_side(table.values(j), &idle, &running)?));
         let moved: Vec<_> = table.witnesses(mark).into_iter().filter_map(moves).collect();
         // The mark may also be near zero by chance.

@@ -74,18 +74,16 @@ impl End {
         is_positive && self.is_repeated() && self.is_typed_negative()
     }
 
-    /// A shutdown puts 0 in columns of any scale, and full load puts 100 there.
+    /// A shutdown puts 0 in columns of any scale, and full load puts 100 there. Signals of one scale
+    /// may share a set point, but none that is far below zero.
     fn shares_with(&self, other: &End) -> bool {
         let ratio = (self.hi - self.lo) / (other.hi - other.lo);
-        let is_other_scale =
-            self.lo > other.hi || other.lo > self.hi || ratio.max(ratio.recip()) > OTHER_SCALE;
-        let is_far = |end: &End| end.is_continuous && end.gap() > FAR;
-        let recurs = self.value < 0.0 || self.count.min(other.count) >= REPEATED;
-        ![0.0, 100.0].contains(&self.value)
-            && is_other_scale
-            && is_far(self)
-            && is_far(other)
-            && recurs
+        let overlap = self.lo <= other.hi && other.lo <= self.hi;
+        let is_other_scale = !overlap || ratio.max(ratio.recip()) > OTHER_SCALE;
+        let least_gap = if is_other_scale { FAR } else { BEYOND_SETTINGS };
+        let recurs = is_other_scale && self.count.min(other.count) >= REPEATED;
+        let are_far = [self, other].iter().all(|end| end.is_continuous && end.gap() > least_gap);
+        are_far && (self.value < 0.0 || recurs) && ![0.0, 100.0].contains(&self.value)
     }
 }
 
@@ -136,8 +134,9 @@ fn proven_codes(extremes: &[Vec<(f64, usize)>]) -> Vec<f64> {
     let mut ends: Vec<End> = extremes.iter().flat_map(|own| peel(own, is_suspect)).collect();
     ends.sort_by(|a, b| a.value.total_cmp(&b.value));
     let is_proven = |same: &&[End]| {
-        let is_shared = |end: &End| same.iter().any(|other| end.shares_with(other));
-        same.iter().any(|end| end.is_well_known() || end.is_below_positive() || is_shared(end))
+        let is_shared = |k: usize| same[..k].iter().any(|other| same[k].shares_with(other));
+        same.iter().any(|end| end.is_well_known() || end.is_below_positive())
+            || (1..same.len()).any(is_shared)
     };
     ends.chunk_by(|a, b| a.value == b.value).filter(is_proven).map(|same| same[0].value).collect()
 }
@@ -201,8 +200,7 @@ fn spike(values: &[f64]) -> Option<f64> {
 /// Whether the scattered `rows` are just those in which a measured input passes a threshold, as when
 /// a turbine draws power below its cut-in wind. An outage is one stretch, or has codes beside it.
 fn is_floor(table: &Table, column: usize, rows: &[usize], codes: &[f64]) -> bool {
-    let mut others = table.running.clone();
-    others.retain(|row| rows.binary_search(row).is_err());
+    let others = table.others(rows);
     let separates = |j: usize| {
         let [own, other] = [rows, &others].map(|rows| range(&gather(table.values(j), rows)));
         table.is_continuous(j)

@@ -40,8 +40,8 @@ const ADJOINING: f64 = 0.6;
 
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     table.in_each_column(control, |j| {
-        let (values, mut rows) = (table.values(j), table.running.clone());
-        rows.retain(|&i| table.is_open(i, j) && values[i] != 0.0);
+        let (values, mut rows) = (table.values(j), table.open_rows(j));
+        rows.retain(|&i| values[i] != 0.0);
         (rows.len() >= LEAST_ROWS && table.is_continuous(j)).then_some(())?;
         let sample = thinned(&rows, SAMPLE_ROWS);
         // Within an input's range, a cell that is at odds with its row may not be the one at fault.

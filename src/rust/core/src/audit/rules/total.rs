@@ -30,7 +30,7 @@ pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
     let varies = |values: &[f64]| distinct(values.iter().copied().filter(|v| is_usable(*v)), 2) > 1;
     let varying = thinned(&table.which(|own| !own.is_label && varies(&own.values)), COLUMNS);
     let columns: Vec<&[f64]> = varying.into_iter().map(|j| table.values(j)).collect();
-    let mut rows = table.running.clone();
+    let mut rows = table.others(&[]);
     rows.retain(|&i| columns.iter().any(|column| is_usable(column[i])));
     let mut found: Vec<usize> = Vec::new();
     for summaries in [subtotals, closing_block] {
