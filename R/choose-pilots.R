@@ -28,9 +28,11 @@ run_pilots <- function(sets, problem, search, skewed) {
     sets <- c(sets, lapply(best, logged_set))
     tried <- rbind(tried, run(pilots_on(utils::tail(seq_along(sets), length(best)))))
   }
-  ahead <- sets_ahead(
-    set_errors(tried, problem$outcome), main, search$effort, problem_rows(problem)
-  )
+  errors <- set_errors(tried, problem$outcome)
+  ahead_at <- function(errors, effort) sets_ahead(errors, main, effort, problem_rows(problem))
+  # Flags take the place of another set only if they gain clearly, as at the quick effort.
+  flagged <- setdiff(which(pluck(sets, "name", "") == flag_set_name), ahead_at(errors, "quick"))
+  ahead <- ahead_at(errors[!names(errors) %in% flagged], search$effort)
   list(sets = sets, candidates = tried, ahead = ahead)
 }
 

@@ -38,8 +38,10 @@ trial_flags <- function(design) {
   if (!uses_history(design)) which(feature_is(design$features, "equals"))
 }
 
+flag_set_name <- "value flags"
+
 flag_sets <- function(main, design) {
-  if (length(trial_flags(design)) > 0) list(with_features(main, "value flags", trial_flags(design)))
+  if (length(trial_flags(design)) > 0) list(with_features(main, flag_set_name, trial_flags(design)))
 }
 
 # For a run of inputs that looks like a spectrum.
