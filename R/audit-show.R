@@ -43,7 +43,7 @@ transform.selfx_audit <- function(`_data`, ...) { # nolint: object_name.
 }
 
 #' @rdname data.audit
-#' @param x,object An audit.
+#' @param x An audit.
 #' @param ... Not used.
 #' @export
 tidy.selfx_audit <- function(x, ...) {

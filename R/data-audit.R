@@ -35,6 +35,7 @@
 #' `plot()` shows where in the table the findings lie, and `tidy()` has a row for each cell.
 #' `data.repair()` gives the table in its own class, with the audit as its attribute `audit`.
 #' @seealso `vignette("auditing")`
+#' @order 1
 #' @export
 #' @examples
 #' raw <- transform(trees, Volume = replace(Volume, 5, -9999), Girth = sub("[.]", ",", Girth))
