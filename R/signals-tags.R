@@ -26,16 +26,19 @@ read_tags <- function(columns, repairs, threads) {
 # The `source` and the `audit` of a long table. Each tag is audited as a column of its own.
 read_long <- function(table, names, repairs, threads) {
   source <- long_tags(take_column(table, names$tag))
-  rows <- split(
-    seq_len(nrow(table)), structure(source$places, levels = source$tags, class = "factor")
-  )
+  rows <- rows_by_tag(source)
   na <- lapply(stats::setNames(nm = source$tags), function(tag) {
     unique(c(na_values(repairs$na, tag), na_values(repairs$na, names$value)))
   })
   by_tag <- list(mode = if (repairs$mode == "auto") "auto" else "none", na = na)
-  read <- read_tags(split_readings(take_column(table, names$value), rows), by_tag, threads)
-  values <- rep(NA_real_, nrow(table))
-  for (k in seq_along(rows)) values[rows[[k]]] <- read$tags[[k]]$values
+  column <- take_column(table, names$value)
+  readings <- split_readings(column, rows)
+  read <- read_tags(readings, by_tag, threads)
+  values <- if (is_text(column)) rep(NA_real_, nrow(table)) else column_numbers(column, "value")
+  for (k in seq_along(rows)) {
+    own <- read$tags[[k]]$values
+    if (is_text(column) || !identical(own, readings[[k]])) values[rows[[k]]] <- own
+  }
 
   audit <- read$audit[read$audit$kind != "numbers", ]
   audit$rows <- unname(Map(`[`, rows[audit$column], audit$rows))
@@ -62,6 +65,13 @@ long_tags <- function(tags) {
   list(
     tags = levels, places = if (identical(levels, names)) places else match(names, levels)[places]
   )
+}
+
+# The rows of each tag. Sorting the places is several times faster than split().
+rows_by_tag <- function(source) {
+  sorted <- order(source$places, method = "radix")
+  counts <- stats::setNames(tabulate(source$places, length(source$tags)), source$tags)
+  Map(function(count, end) sorted[seq.int(to = end, length.out = count)], counts, cumsum(counts))
 }
 
 # The `values` in each tag's `rows`. A tag whose text is all plain numbers is converted at once.
