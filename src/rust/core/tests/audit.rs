@@ -249,6 +249,15 @@ fn a_slip_is_isolated_and_pinned_down_by_its_row() {
 }
 
 #[test]
+fn a_slip_is_found_among_hundreds_of_unrelated_columns() {
+    let ((x, y), rows) = (related(1), vec![5, 99, 170]);
+    let others: Vec<_> = (10..260).map(|seed| noise(seed, 20.0, 2.0)).collect();
+    let slipped = with(&y, &rows, |value| 10.0 * value);
+    let columns = others.iter().chain([&x]).map(|own| input(own)).chain([target(&slipped)]);
+    assert_eq!(found("slip", columns.collect()), [("slip", Action::Missing, rows)]);
+}
+
+#[test]
 fn a_far_value_stays_and_a_heavy_tail_has_none() {
     let (x, y) = related(1);
     let upset = with(&y, &[60, 61], |value| 7.0 * value);

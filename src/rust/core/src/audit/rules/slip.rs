@@ -17,6 +17,9 @@ use crate::runtime::Control;
 const FACTORS: [f64; 6] = [10.0, 0.1, 100.0, 0.01, 1000.0, 0.001];
 const LEAST_ROWS: usize = 15;
 const MOST_PARTNERS: usize = 8;
+/// A wide table's regression takes fewer rows, up to so many cells. A partner that pins a value down
+/// is plain in two hundred rows.
+const MOST_CELLS: usize = 50_000;
 /// The commonest labels of a category may be partners.
 const LABELS: [Option<f64>; 4] = [Some(1.0), Some(2.0), Some(3.0), Some(4.0)];
 /// A partner is extreme beyond so many interquartile ranges, as in Tukey's outer fences.
@@ -43,7 +46,7 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
         let (values, mut rows) = (table.values(j), table.open_rows(j));
         rows.retain(|&i| values[i] != 0.0);
         (rows.len() >= LEAST_ROWS && table.is_continuous(j)).then_some(())?;
-        let sample = thinned(&rows, SAMPLE_ROWS);
+        let sample = thinned(&rows, SAMPLE_ROWS.min(MOST_CELLS / table.witnesses(j).len().max(1)));
         // Within an input's range, a cell that is at odds with its row may not be the one at fault.
         let centre = median(&gather(values, &sample));
         let distances =
