@@ -54,9 +54,8 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
         let gaps = |of: fn(f64) -> f64| gap::beyond(distances(of), GAP, CHANCE).len();
         let is_suspect = table.columns[j].is_target || gaps(|own| own - 1.0) + gaps(f64::recip) > 0;
         let scales = [false, true].into_iter().filter(|&logs| !logs || range(values).0 >= 0.0);
-        let fits = is_suspect
-            .then_some(scales)?
-            .filter_map(|logs| Regression::fit(table, j, &sample, logs));
+        let candidates = is_suspect.then(|| Candidates::of(table, j, sample))?;
+        let fits = scales.filter_map(|logs| Regression::fit(table, j, &candidates, logs));
         let beyond_each_gap = |fit: Regression| {
             let mut rows = rows.clone();
             rows.retain(|&row| !fit.implied(row).is_nan());
@@ -84,6 +83,27 @@ impl Partner<'_> {
     }
 }
 
+/// The partners that are `offered` to a column on either scale, and their values `x` in some `rows`.
+struct Candidates<'a> {
+    offered: Vec<Partner<'a>>,
+    rows: Vec<usize>,
+    x: Matrix<'static>,
+}
+
+impl<'a> Candidates<'a> {
+    fn of(table: &'a Table, column: usize, rows: Vec<usize>) -> Self {
+        let mut offered = Vec::new();
+        for j in table.witnesses(column) {
+            let values = table.values(j);
+            let fences = Fences::unless_resting(&gather(values, &rows), EXTREME);
+            let labels = if table.columns[j].is_label { &LABELS[..] } else { &[None] };
+            offered.extend(labels.iter().map(|&label| Partner { values, label, fences }));
+        }
+        let x = Matrix::from_fn(rows.len(), offered.len(), |i, k| offered[k].at(rows[i]));
+        Candidates { offered, rows, x }
+    }
+}
+
 /// One column, or its logarithm, as a linear model of its `partners`.
 struct Regression<'a> {
     table: &'a Table<'a>,
@@ -98,17 +118,15 @@ fn on_scale(value: f64, logs: bool) -> f64 {
 }
 
 impl<'a> Regression<'a> {
-    fn fit(table: &'a Table, column: usize, rows: &[usize], logs: bool) -> Option<Self> {
-        let mut offered = Vec::new();
-        for j in table.witnesses(column) {
-            let values = table.values(j);
-            let fences = Fences::unless_resting(&gather(values, rows), EXTREME);
-            let labels = if table.columns[j].is_label { &LABELS[..] } else { &[None] };
-            offered.extend(labels.iter().map(|&label| Partner { values, label, fences }));
-        }
-        let x = Matrix::from_fn(rows.len(), offered.len(), |i, k| offered[k].at(rows[i]));
+    fn fit(
+        table: &'a Table,
+        column: usize,
+        candidates: &Candidates<'a>,
+        logs: bool,
+    ) -> Option<Self> {
+        let Candidates { offered, rows, x } = candidates;
         let y: Vec<f64> = rows.iter().map(|&i| on_scale(table.values(column)[i], logs)).collect();
-        let (x, mut chosen) = (filled(&x), Vec::new());
+        let (x, mut chosen) = (filled(x), Vec::new());
         let mut model = Plane { centre: Vec::new(), slopes: Vec::new(), level: median(&y) };
         for _ in 0..REFITS {
             let residuals = model.residuals(&x.select(&all(y.len()), &chosen), &y);
@@ -120,7 +138,7 @@ impl<'a> Regression<'a> {
             model =
                 Plane::least_squares(&x.select(&sound, &chosen), &y, &Control::default()).ok()?;
         }
-        Some(Regression { table, column, logs, partners: gather(&offered, &chosen), model })
+        Some(Regression { table, column, logs, partners: gather(offered, &chosen), model })
     }
 
     fn implied(&self, row: usize) -> f64 {
