@@ -11,7 +11,7 @@ if [ $# -gt 0 ]; then
   packages+=(r-cran-{haven,units} python3-venv)
 fi
 if [ "${1:-}" = --bench ]; then
-  packages+=(r-cran-{deoptim,e1071,nnet,pcapp,randomforest,ranger})
+  packages+=(r-cran-{deoptim,e1071,mass,mlbench,nnet,pcapp,randomforest,ranger})
 fi
 
 as_root() {
