@@ -33,6 +33,11 @@ uses_history <- function(design) {
   any(feature_is(design$features, "looks_back"))
 }
 
+# Whether the target's own past is an input.
+uses_known <- function(design) {
+  any(feature_is(design$features, "known"))
+}
+
 # Whether each feature is its input as it stands.
 is_unchanged <- function(features) {
   features$kind %in% c("value", "source")
@@ -126,26 +131,15 @@ calendar_features <- function(name, input, periods) {
 
 # The `features` as they are while their inputs hold still at the `values`, a column for each.
 steady_features <- function(values, features) {
-  by_feature <- function(own, chosen) rep(own[chosen], each = nrow(values))
-  flags <- feature_is(features, "flag")
-  gaps <- feature_is(features, "gap")
-  codes <- values[, flags]
-  values[, flags] <- ifelse(
-    is.na(codes) | codes == 0, by_feature(features$default, flags),
-    codes == by_feature(features$size, flags)
-  )
-  values[, gaps] <- !is_usable(values[, gaps])
-  equals <- feature_is(features, "equals")
-  values[, equals] <- (values[, equals] == by_feature(features$size, equals)) %in% TRUE
-  values[, !flags & !gaps & !equals & !feature_is(features, "steady")] <- 0
-  values
+  rust("steady_features", list(features = features, values = values))$x
 }
 
 # The matrix `x` with the `wanted` features of one `input` as they are when it holds at `values`.
 with_steady_input <- function(x, features, input, values, wanted = TRUE) {
-  own <- which(features$input == input & wanted)
-  if (length(own) > 0) {
-    x[, own] <- steady_features(matrix(values, nrow(x), length(own)), features[own, ])
+  columns <- which(features$input == input & wanted)
+  if (length(columns) > 0) {
+    values <- matrix(as.double(values), nrow(x), length(columns))
+    x[, columns] <- steady_features(values, features[columns, ])
   }
   x
 }

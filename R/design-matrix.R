@@ -1,86 +1,66 @@
-# From a table to the target and the matrix of a design (see design.R).
+# A design and a table as core/src/serve/design.rs takes them, and the matrix that it makes of them.
 
-# The target `y` in `table`, with NA where it is unusable, its `raw` column, and the number of rows
-# of an `unknown` class; or NULL if the table lacks it.
-design_target <- function(design, table) {
-  if (has_columns(table, design$target$columns)) {
-    read <- read_terms(design, list(design$target), table)
-    for (text in describe_new_repairs(design, list(design$target), read)$text) note(text)
-    y <- replace(read$values[, 1], !is_usable(read$values[, 1]), NA)
-    unknown <- 0
-    if (!is.null(design$target$levels)) {
-      unknown <- sum(y == 0, na.rm = TRUE)
-      y <- known_classes(y, design$target)
+core_design <- function(design) {
+  list(
+    features = design$features, is_label = is_labelled(design$inputs),
+    fills_gaps = design$fills_gaps, needs_input = design$needs_input, shutdown = design$shutdown,
+    series = if (uses_history(design)) {
+      list(
+        clock = core_clock(design$time), carry_forward = design$time$lags,
+        known = if (uses_known(design)) core_known(design)
+      )
     }
-    list(y = y, unknown = unknown, raw = raw_target(design$target, read$columns, y))
-  }
-}
-
-# The matrix `x` for the `rows` of `table` that can be predicted, in the order of time; with a known
-# target, also their `ages` and whether they are `stale`. For all rows, the `inputs` and their
-# `timeline`. The rows in which the plant is `idle`, the target is only `held`, and each input is
-# `undefined`; the counts of `respelled` labels, and the `repairs` made.
-design_matrix <- function(design, table, threads) {
-  table <- with_unknown_target(with_times(table, design$time$clock), design)
-  read <- read_terms(design, design$inputs, table)
-  inputs <- read$values
-  timeline <- table_timeline(design, table, "newdata")
-  idle <- idle_rows(design$shutdown, inputs)
-  held <- NULL
-  for (j in if (!is.null(design$ages)) inputs_with(design, "known")) {
-    y <- replace(inputs[, j], idle, NA)
-    inputs[, j] <- only_samples(design, y, raw_target(design$target, read$columns, y), timeline)
-    held <- held_rows(design, inputs[, j], timeline)
-    inputs[held, j] <- NA
-  }
-  wanted <- if (!design$fills_gaps) predictable_rows(inputs, input_names(design))
-  made <- derive_features(design, inputs, timeline, threads, wanted)
-  if (!is.null(design$ages)) made <- with_staleness(made, design, inputs, timeline)
-  if (design$needs_input && anyNA(inputs)) made <- take_rows(made, !is_blind(made, design, inputs))
-  c(made, list(
-    inputs = inputs, timeline = timeline, idle = idle, held = held, undefined = read$undefined,
-    respelled = read$respelled, repairs = describe_new_repairs(design, design$inputs, read)
-  ))
-}
-
-# The gaps that read_terms() made, as one `text` or NULL. They are `usual` if training had some too.
-describe_new_repairs <- function(design, terms, read) {
-  if (length(read$gaps) > 0 || any(lengths(read$undefined) > 0)) {
-    undefined <- describe_undefined(terms, read$undefined)
-    usual <- vapply(design$readers[names(read$gaps)], function(own) isTRUE(own$gaps > 0), TRUE)
-    text <- paste(c(describe_new_gaps(read$gaps), undefined), collapse = " ")
-    list(text = text, usual = all(usual) && is.null(undefined))
-  }
-}
-
-# Whether each of the `made` rows has no value of any input, now or earlier.
-is_blind <- function(made, design, inputs) {
-  earlier <- feature_is(design$features, "looks_back")
-  rowSums(!is.na(inputs[made$rows, measured_inputs(design), drop = FALSE])) == 0 &
-    rowSums(!is.na(made$x[, earlier, drop = FALSE])) == 0
-}
-
-# `x` and its `rows`: those of the `wanted` rows, or of all, that have the history for every
-# feature.
-derive_features <- function(design, inputs, timeline, threads, wanted = NULL) {
-  features <- design$features
-  order <- timeline$slots
-  places <- if (is.null(wanted)) {
-    which(!is.na(order))
-  } else {
-    which(tabulate(wanted, nrow(inputs))[order] > 0)
-  }
-  if (all(is_unchanged(features))) {
-    x <- inputs[order[places], features$input, drop = FALSE]
-    return(list(x = if (all_usable(x)) x else replace(x, !is_usable(x), NA), rows = order[places]))
-  }
-  series <- list(
-    depth = timeline$depth, carry = if (uses_history(design)) design$time$lags else 0,
-    delay = min(design$time$delay, max_rows), does_without = isTRUE(design$does_without)
   )
-  args <- list(
-    features = features, inputs = inputs[order, , drop = FALSE], rows = places, series = series
+}
+
+core_known <- function(design) {
+  list(
+    input = inputs_with(design, "known"), delay = min(design$time$delay, max_rows),
+    count = history_depth(design$features)$known, sampling = design$sampling,
+    longest_rest = design$time$longest_rest, is_optional = isTRUE(design$does_without),
+    ages = if (!is.null(design$ages)) lapply(design$ages[c("oldest", "usual")], as.double)
   )
-  made <- rust("derive", args, threads, "Preparing inputs")
-  list(x = made$x, rows = order[made$rows])
+}
+
+# A design's `ages`, from those of its training rows: for the latest known value of the target and
+# each before it, the `oldest` that the model was validated on and the `usual` age.
+describe_ages <- function(ages, design) {
+  ages <- ages[, seq_len(history_depth(design$features)$known), drop = FALSE]
+  oldest <- apply(ages, 2, max)
+  list(oldest = oldest, usual = pmin(oldest, 2 * apply(ages, 2, stats::median)))
+}
+
+# The features `x` of those `rows` of a training table that have the target `y` and enough history.
+# With a known target, also their `slots` in time and the `ages` of its values.
+training_matrix <- function(design, inputs, y, timeline, threads) {
+  if (all(is_unchanged(design$features))) {
+    # This spares a long table a copy.
+    rows <- timeline$order[!is.na(y[timeline$order])]
+    return(list(x = inputs[rows, design$features$input, drop = FALSE], rows = rows))
+  }
+  # The audit has already told the samples of the target from the rest.
+  design$sampling <- design$time$longest_rest <- NULL
+  design$needs_input <- FALSE
+  table <- list(inputs = inputs, times = timeline$times, series = timeline$series)
+  args <- list(design = core_design(design), table = table, wanted = !is.na(y))
+  derived <- rust("prepare_rows", args, threads, "Preparing inputs")
+  if (uses_history(design)) {
+    return(derived)
+  }
+  in_order_of_time <- match(intersect(timeline$order, derived$rows), derived$rows)
+  take_rows(derived[c("x", "rows")], in_order_of_time)
+}
+
+# As training_matrix() for all `rows` that can be predicted, from what read_new_rows() gave. It also
+# says whether each is `stale`, and which rows of the table are `idle`.
+design_matrix <- function(design, new_rows, threads) {
+  args <- list(design = core_design(design), table = new_rows$table)
+  naming_times(design, rust("prepare_rows", args, threads, "Preparing inputs"))
+}
+
+# The core knows which rows have the same time, but not what their column is called.
+naming_times <- function(design, code) {
+  withCallingHandlers(code, selfx_error_repeated_time = function(cause) {
+    abort_repeated_time(design$time$column, conditionMessage(cause))
+  })
 }

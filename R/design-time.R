@@ -19,12 +19,14 @@ add_time <- function(prepared, table, time) {
     known <- prepared$y + !is.null(term$levels)
     add_input(term, known, known_features, known_count(prepared$y, time$lags))
   }
-  timeline <- table_timeline(design, table, ordered = TRUE)
+  timeline <- table_timeline(design, table)
   if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column), " holds no time.")
   design$time$step <- timeline$step
   design$time$phase <- timeline$phase
   if (is.finite(time$delay) && is.null(design$target$levels)) {
-    design$time$longest_rest <- longest_rest(prepared$y, timeline)
+    stamped <- c(timeline[c("times", "series")], list(rows = nrow(table)))
+    stamped$clock <- core_clock(design$time)
+    design$time$longest_rest <- rust("longest_rest", list(stamped = stamped, y = prepared$y))$value
   }
   periods <- if (time$in_seconds) calendar_periods(timeline)
   if (length(periods) > 0 && is.null(design$readers[[time$column]])) {
@@ -34,7 +36,7 @@ add_time <- function(prepared, table, time) {
   }
   prepared$design <- design
   prepared$steps <- c(prepared$steps, describe_timeline(timeline, design))
-  c(prepared, list(timeline = timeline))
+  replace(prepared, "timeline", list(timeline))
 }
 
 # The `time` with its `lags` and `delay` counted in steps, where they are durations.
@@ -47,7 +49,7 @@ in_steps <- function(time, design, table) {
         " can be a duration only if `time` holds dates or times."
       )
     }
-    step <- table_timeline(c(design, list(time = time)), table, ordered = TRUE)$step
+    step <- table_timeline(c(design, list(time = time)), table)$step
     # A value is never taken as known before it is.
     steps <- c(
       lags = round(as.double(time$lags) / step),
@@ -61,6 +63,7 @@ in_steps <- function(time, design, table) {
       )
     }
   }
+  # A lag reaches across three missing rows, or a third of its own length.
   c(time, bridge = max(3, time$lags %/% 3))
 }
 
@@ -107,9 +110,9 @@ describe_timeline <- function(timeline, design) {
       paste0("Sorted the rows by ", name, ".")
     },
     if (untimed > 0) paste0("Left out ", count_of(untimed, "row"), " without a ", name, "."),
-    if (uses_history(design) && timeline$gaps > 0) {
+    if (uses_history(design) && timeline$breaks > 0) {
       paste0(
-        "Found ", count_of(timeline$gaps, "break"), " in the steps of ", describe_step(design$time),
+        "Found ", count_of(timeline$breaks, "break"), " in the steps of ", describe_step(design$time),
         " of ", name, ". No lag reaches across one."
       )
     }

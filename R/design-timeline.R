@@ -1,78 +1,108 @@
-# How the rows of a table follow each other. A design's `time` has the names of the `column` and
-# the `group`, the usual `step` between times, any `phase` that they keep to, `lags` and `delay`
-# in steps, and the most missing steps that a lag can `bridge`. Its `clock` has any format and
-# zone that the user gave. Without a column, the table's order
-# is that of time.
+# How the rows of a table follow each other. The core lays them out in time (see
+# core/src/serve/timeline.rs); this file reads their times and their groups.
+#
+# A design's `time` has the names of the `column` and the `group`, the usual `step` between times,
+# any `phase` that they keep to, `lags` and `delay` in steps, and the most missing steps that a lag
+# can `bridge`. Its `clock` has any format and zone that the user gave. Without a column, the
+# table's order is that of time.
 
 most_lags <- 1000
 
-# `order` lists the rows that have a time, series by series. `slots` is the same with an NA for each
-# step that is missing, and `depth` counts the slots before each since the last break. For all rows,
-# `position` is the rank of their time, `times` the time, and
-# `series` the number of their group.
-table_timeline <- function(design, table, arg = "data", ordered = uses_history(design)) {
-  n <- nrow(table)
-  time <- design$time
-  if (!ordered) {
-    rows <- seq_len(n)
-    return(
-      list(order = rows, slots = rows, depth = integer(n), position = rows, series = integer(n))
-    )
-  }
-  times <- if (!is.null(time$column)) time_values(take_column(table, time$column, arg), time)
-  key <- times %||% seq_len(n)
-  labels <- if (is.null(time$group)) {
-    character(n)
-  } else {
-    label_codes(take_column(table, time$group, arg))
-  }
-  series <- match(labels, unique(labels))
-  order <- order(series, key)
-  order <- order[is.finite(key[order])]
-  steps <- diff(key[order])
-  within <- diff(series[order]) == 0
-  if (uses_history(design) && any(within & steps == 0)) {
-    abort_repeated_time(time$column, order[which(within & steps == 0)[1] + 0:1])
-  }
-  if (is.null(time$step)) time <- c(time, learn_steps(steps[within & steps > 0], key[order], time))
-  strides <- if (is.null(times)) 1 + 0 * steps else count_steps(key[order], time)
-  follows <- (within & strides >= 1 & strides <= 1 + (time$bridge %||% 0)) %in% TRUE
-  places <- cumsum(c(1, ifelse(follows, strides, 1)))[seq_along(order)]
-  slots <- replace(rep(NA_integer_, max(places, 0)), places, order)
-  starts <- seq_along(slots) %in% places[c(TRUE, !follows)]
+# The step of a clock is learned from at most so many rows.
+most_clock_rows <- 5000
+
+# The `times` of a table's rows and the numbers of their `series`, or NULL for either. `number`
+# gives equal labels of the group equal numbers.
+read_stamps_of_rows <- function(time, table, arg, number = label_codes) {
+  codes <- if (!is.null(time$group)) number(take_column(table, time$group, arg))
   list(
-    order = order, slots = slots, depth = seq_along(slots) - cummax(seq_along(slots) * starts),
-    times = times, position = match(key, sort(unique(key))), step = time$step, phase = time$phase,
-    gaps = sum(within & !follows), series = series
+    times = if (!is.null(time$column)) time_values(take_column(table, time$column, arg), time),
+    series = if (!is.null(codes)) as.double(match(codes, unique(codes)))
   )
 }
 
+# Numbers for the labels of the group in new rows, from those labels alone. A label is one of the
+# known `lines` in any spelling. Others are alike if they differ only in spacing.
+series_numbers <- function(column, lines) {
+  known <- match_levels(column, as.character(lines))
+  labels <- as_labels(column)
+  distinct <- unique(labels)
+  spaced <- replace_all(" +", " ", distinct)
+  ifelse(known == 0, length(lines) + match(spaced, spaced)[match(labels, distinct)], known)
+}
+
+core_clock <- function(time) {
+  has_step <- !is.null(time$column) && isTRUE(time$step > 0)
+  list(step = if (has_step) time$step, phase = time$phase, bridge = time$bridge %||% 0)
+}
+
+# A timeline has the `order` of the rows that have a time, series by series; for all rows their
+# `times`, the `position` of that time among the different ones, and their `series`; the `step` and
+# the `phase` of the clock, which are learned if the design has none; and the number of `breaks`.
+table_timeline <- function(design, table, arg = "data") {
+  time <- design$time
+  count <- nrow(table)
+  stamps <- c(read_stamps_of_rows(time, table, arg), rows = count)
+  lay_out <- function() rust("timeline", c(stamps, list(clock = core_clock(time))))
+  layout <- lay_out()
+  if (uses_history(design) && !is.null(layout$repeated)) {
+    abort_repeated_time(time$column, enumerate(layout$repeated))
+  }
+  times <- stamps$times %||% seq_len(count)
+  if (is.null(time$step)) {
+    time <- c(time, learn_step(layout$steps[layout$steps > 0], times[layout$order], time))
+    layout <- lay_out()
+  }
+  list(
+    order = layout$order, times = stamps$times, position = match(times, sort(unique(times))),
+    series = stamps$series %||% rep(1, count), step = time$step, phase = time$phase,
+    breaks = layout$breaks
+  )
+}
+
+# The timeline of rows that are taken as they come.
+table_order <- function(table) {
+  rows <- seq_len(nrow(table))
+  list(order = rows, position = rows, series = numeric(length(rows)))
+}
+
 # The usual `step` and any `phase`.
-learn_steps <- function(steps, times, time) {
+learn_step <- function(steps, times, time) {
   if (length(steps) == 0) {
     return(list(step = NA_real_))
   }
-  sample <- function(values) as.double(values[thin(length(values), 5000)])
+  sample <- function(values) as.double(values[thin(length(values), most_clock_rows)])
   rust("clock", list(steps = sample(steps), times = sample(times), in_seconds = time$in_seconds))
-}
-
-# The whole steps from each of the `times` to the next. A phase keeps their jitter from adding up.
-count_steps <- function(times, time) {
-  steps <- diff(times) / time$step
-  rounded <- ifelse(abs(steps - 1) <= 0.5, 1, round(steps))
-  if (is.null(time$phase)) {
-    return(rounded)
-  }
-  on_grid <- diff(round((times - time$phase) / time$step))
-  ifelse(on_grid == 0 | abs(steps - 1) < 0.25, rounded, on_grid)
 }
 
 abort_repeated_time <- function(name, rows) {
   abort_selfx(
-    "time", "Rows ", enumerate(rows), " have the same ", quote_names(name), ", so a lag has no ",
+    "time", "Rows ", rows, " have the same ", quote_names(name), ", so a lag has no ",
     "meaning there. Keep one row for each time, or name the column that tells them apart in ",
     "`group`. If the clocks went back, give the times in UTC."
   )
+}
+
+# The order of `rows` by the table's first column of timestamps, or NULL.
+time_order <- function(table, rows) {
+  name <- stamp_column(table)
+  times <- if (!is.null(name)) {
+    attempt(time_values(take_column(table, name)[rows], list(column = name)))
+  }
+  if (!is.null(times)) order(times)
+}
+
+# Each row's label of the design's `group`, spelled as any that are `known`; or NULL without one.
+group_labels <- function(design, table, known = character()) {
+  if (!is.null(design$group) && has_columns(table, design$group)) {
+    column <- take_column(table, design$group)
+    labels <- as_labels(column)
+    positions <- match_levels(column, as.character(known))
+    is_known <- which(positions > 0)
+    labels[is_known] <- known[positions[is_known]]
+    levels <- learn_levels(labels)
+    replace(levels[match_levels(labels, levels)], is.na(labels), "")
+  }
 }
 
 describe_step <- function(time) {

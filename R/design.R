@@ -8,7 +8,7 @@
 # * `time`: how rows follow each other (see design-timeline.R), or NULL.
 # * `sampling`: how new rows may fill in the target between its samples (see design-audit.R).
 # * `shutdown`: in a model of format 2 that never learned its idle rows, the limits of the `inputs`
-#   that mark them, and the target's `level` there.
+#   that mark them, and the target's `level` there with the `scale` of its error.
 # * `group`: the column that names each row's line or batch, or NULL.
 # * `weights`: the column of the rows' weights, or NULL; and their `usual_weight`.
 # * `fills_gaps`: whether a row with a gap is predicted, and `needs_input`: unless it has only gaps.

@@ -5,9 +5,9 @@ check_enough_history <- function(rows, design, timeline) {
     abort_selfx(
       "rows", "Validation in time needs at least 24 rows with the target, and the table has ", rows,
       ". ", if (uses_history(design)) history_needed(design),
-      if (uses_history(design) && timeline$gaps > 0) {
+      if (uses_history(design) && timeline$breaks > 0) {
         paste0(
-          " The times have ", count_of(timeline$gaps, "uneven step"),
+          " The times have ", count_of(timeline$breaks, "uneven step"),
           ". Put them on an even grid, ",
           "or leave out `time` to count rows as they come."
         )

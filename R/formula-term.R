@@ -7,10 +7,11 @@ evaluate_term <- function(term, columns, scope) {
     return(columns[[1]])
   }
   rows <- NROW(columns[[1]])
+  columns <- lapply(columns, without_infinite)
   # poly(a, b) takes a single `b` for its degree.
   if (rows == 1) columns <- lapply(columns, take_cells, c(1, 1))
-  evaluate <- function(own) {
-    evaluate_call(term$call, stats::setNames(own, names(term$columns)), scope)
+  evaluate <- function(columns) {
+    evaluate_call(term$call, stats::setNames(columns, names(term$columns)), scope)
   }
   values <- tryCatch(evaluate(columns), error = function(cause) {
     if (rows == 0) {
@@ -23,6 +24,15 @@ evaluate_term <- function(term, columns, scope) {
     abort_selfx("formula", "The term ", quote_names(term$name), " must give one value a row.")
   }
   if (rows == 1) take_cells(values, 1) else values
+}
+
+# An infinite number is no reading, in a term as in a column by itself.
+without_infinite <- function(column) {
+  if (is.double(column) && !is.object(column)) {
+    without_rows(column, which(abs(column) > max_magnitude))
+  } else {
+    column
+  }
 }
 
 # A term of several columns is evaluated once for all its parts, which follow each other.
@@ -104,7 +114,7 @@ count_respelled <- function(term, values, numbers) {
 undefined_rows <- function(term, numbers, columns) {
   rows <- if (!is.null(term$call)) which(!is_usable(numbers))
   for (column in columns[term$columns]) {
-    if (is.null(dim(column))) rows <- rows[!is_blank(column[rows])]
+    if (is.null(dim(column))) rows <- rows[!is_blank(without_infinite(column[rows]))]
   }
   rows
 }

@@ -10,28 +10,29 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   target <- design_target(design, table)
   y <- target$y
   if (is.null(y) && need_target) find_columns(table, design$target$columns, "newdata")
-  made <- design_matrix(design, table, threads)
-  for (text in made$repairs$text) note(text)
-  timeline <- batch_timeline(design, table, made)
-  if (!is.null(y)) y <- only_samples(design, replace(y, made$idle, NA), target$raw, timeline)
+  read <- read_new_rows(design, table, names(model$lines))
+  derived <- design_matrix(design, read, threads)
+  for (text in describe_new_repairs(design, design$inputs, read)$text) note(text)
+  timeline <- batch_timeline(design, table)
+  if (!is.null(y)) y <- only_samples(design, replace(y, derived$idle, NA), target$raw, timeline)
   weights <- batch_weights(design, table, y)
   if (!is.null(weights)) y[which(weights == 0)] <- NA
-  if (length(made$idle) > 0) {
-    note("Left out ", count_of(length(made$idle), "row"), " of a shutdown.")
+  if (length(derived$idle) > 0) {
+    note("Left out ", count_of(length(derived$idle), "row"), " of a shutdown.")
   }
   groups <- group_labels(design, table, names(model$lines))
-  order <- setdiff(timeline$order, made$idle)
-  place <- match(made$rows, order)
-  known <- which(!is.na(y[made$rows]) & !is.na(place))
-  if (!is.null(model$fallback)) known <- known[!made$stale[known]]
-  known <- known[order_of_arrival(made$rows[known], timeline, length(model$lines) > 0)]
-  rows <- made$rows[known]
-  inputs <- made$inputs[order, , drop = FALSE]
+  order <- setdiff(timeline$order, derived$idle)
+  place <- match(derived$rows, order)
+  known <- which(!is.na(y[derived$rows]) & !is.na(place))
+  if (!is.null(model$fallback)) known <- known[!derived$stale[known]]
+  known <- known[order_of_arrival(derived$rows[known], timeline, length(model$lines) > 0)]
+  rows <- derived$rows[known]
+  inputs <- read$values[order, , drop = FALSE]
   list(
     inputs = replace(inputs, !is_usable(inputs), NA), y = y[order], groups = groups[order],
-    stale = sum(made$stale), unknown = target$unknown %||% 0, labelled = list(
-      x = unname(made$x[known, , drop = FALSE]), y = as.double(y[rows]),
-      times = timeline$times[rows], groups = groups[rows], ages = made$ages[known],
+    stale = sum(derived$stale), unknown = target$unknown %||% 0, labelled = list(
+      x = unname(derived$x[known, , drop = FALSE]), y = as.double(y[rows]),
+      times = timeline$times[rows], groups = groups[rows], ages = derived$ages[known, 1],
       place = place[known], weights = weights[rows], rows = rows
     )
   )
@@ -45,14 +46,15 @@ batch_weights <- function(design, table, y) {
 }
 
 # A model without lags predicts rows that have no time or group, but uses those that they have.
-batch_timeline <- function(design, table, made) {
-  if (is.null(design$time$column) || !has_columns(table, design$time$column)) {
-    return(made$timeline)
+batch_timeline <- function(design, table) {
+  has_times <- !is.null(design$time$column) && has_columns(table, design$time$column)
+  if (!has_times && !uses_history(design)) {
+    return(table_order(table))
   }
   if (!uses_history(design) && !has_columns(table, design$time$group)) {
     design$time["group"] <- list(NULL)
   }
-  table_timeline(design, table, "newdata", TRUE)
+  table_timeline(design, table, "newdata")
 }
 
 # Lines run side by side. Batches follow each other, even if the clock restarts with each.

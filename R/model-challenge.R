@@ -35,7 +35,7 @@ challenge <- function(model, judged, threads) {
   tested <- take_rows(kept_cases(model$kept), contest$test)
   winner <- if (best$action == "none") model else best$challenger(seq_len(n))
   proven <- !is_too_high(best$check) &&
-    mean(serve_rows(model, model, tested, threads, FALSE)$blamed > 0) > 0.1
+    mean(predict_cases(model, model, tested, threads, judged = TRUE)$outside) > 0.1
   if (proven || best$action %in% c("refit", "search")) {
     kept <- winner$kept
     winner$support <- fit_support(kept$x, model$design, kept$rows_depend, threads, model$support)
@@ -92,8 +92,8 @@ kept_errors <- function(contest, rival, rows, line = contest$line) {
 # The errors of the `model` on the `cases`, over their scales.
 scores_on <- function(model, cases, threads) {
   if (!has_classes(model$outcome)) {
-    served <- serve_rows(model, model, cases, threads)
-    (cases$y - within_bounds(served$value[, 1], model$outcome)) / served$scales
+    predicted <- predict_cases(model, model, cases, threads, judged = TRUE)
+    (cases$y - predicted$value[, 1]) / predicted$scales
   }
 }
 

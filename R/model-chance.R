@@ -21,10 +21,12 @@ chances_below <- function(served, model, spec) {
     spec
   }
   limits <- c(ends, bounds + c(half, -half))
-  below <- by_predictor(served, model, function(predictor, rows) {
-    scores <- outer(-served$fit[rows], limits, `+`) / served$scale[rows]
-    matrix(rust("chances", list(scores = as_scores(predictor), limits = c(scores)))$value, ncol = 4)
-  })
+  scores <- outer(-served$fit, limits, `+`) / served$scales
+  below <- chances_of_scores(scores, model)
+  late <- served$fallen_back
+  if (length(late) > 0) {
+    below[late, ] <- chances_of_scores(scores[late, , drop = FALSE], model$fallback)
+  }
   # What would lie beyond a bound lies on it. The rest is spread between the bounds.
   on_lower <- pile_chances(served$fit, model, 1) %||% below[, 3]
   on_upper <- pmin(pile_chances(served$fit, model, 2) %||% (1 - below[, 4]), 1 - on_lower)
@@ -33,6 +35,12 @@ chances_below <- function(served, model, spec) {
   chances[, c(spec[1] <= bounds[1], spec[2] < bounds[1])] <- 0 * on_lower
   chances[, c(spec[1] > bounds[2], spec[2] >= bounds[2])] <- 1 + 0 * on_lower
   chances
+}
+
+# For a matrix of `scores`, the chance that the `predictor`'s next error is at most each.
+chances_of_scores <- function(scores, predictor) {
+  chances <- rust("chances", list(scores = as_scores(predictor), limits = c(scores)))$value
+  matrix(chances, ncol = ncol(scores))
 }
 
 # For each `fit`, the chance of the lower or upper bound itself, by isotonic regression on the

@@ -1,4 +1,4 @@
-# Translates the call of a term into steps (see model-export-steps.R). A translation is NULL where
+# Translates the call of a term into nodes (see model-export-tape.R). A translation is NULL where
 # ONNX has no way to say it. `context` has the `tape`, the value of each of the `columns`, the
 # `scope`, and the `labels` that a number might be made into.
 
@@ -39,12 +39,12 @@ is_standard <- function(f) {
 on_labels <- function(name, f, args, context) {
   tape <- context$tape
   first <- args[[1]]
-  if (length(first$steps) == 1 && !isTRUE(first$logical)) {
+  if (length(first$nodes) == 1 && !isTRUE(first$logical)) {
     if (name %in% c("cut", "findInterval", "%in%") && length(args) > 1) {
       breaks <- (args$breaks %||% args[[2]])$constant
-      args[[1]] <- if (is.numeric(breaks)) among_points(tape, first$steps, breaks) else first
+      args[[1]] <- if (is.numeric(breaks)) among_points(tape, first$nodes, breaks) else first
     } else if (name %in% c("factor", "as.factor", "ordered", "as.character")) {
-      args[[1]] <- among_points(tape, first$steps, suppressWarnings(as.double(context$labels)))
+      args[[1]] <- among_points(tape, first$nodes, suppressWarnings(as.double(context$labels)))
     }
   }
   args <- lapply(args, as_choice, tape = tape)
@@ -56,54 +56,54 @@ on_labels <- function(name, f, args, context) {
 on_numbers <- function(name, f, args, tape) {
   constants <- lapply(args[-1], `[[`, "constant")
   if (name %in% c("poly", "ns", "bs", "scale")) {
-    x <- steps_of(tape, args[[1]])
+    x <- nodes_of(tape, args[[1]])
     sound <- length(x) == 1 && all(vapply(args[-1], rlang::has_name, TRUE, "constant"))
     return(
       if (sound) {
-        list(steps = basis_steps(name, function(x) do.call(f, c(list(x), constants)), x, tape))
+        list(nodes = basis_nodes(name, function(x) do.call(f, c(list(x), constants)), x, tape))
       }
     )
   }
-  steps <- lapply(args, steps_of, tape = tape)
-  if (any(lengths(steps) == 0)) {
+  nodes <- lapply(args, nodes_of, tape = tape)
+  if (any(lengths(nodes) == 0)) {
     return(NULL)
   }
   if (name == ":") {
-    products <- outer(steps[[1]], steps[[2]], Vectorize(function(a, b) emit(tape, "Mul", a, b)))
-    return(list(steps = c(products)))
+    products <- outer(nodes[[1]], nodes[[2]], Vectorize(function(a, b) emit(tape, "Mul", a, b)))
+    return(list(nodes = c(products)))
   }
   if (name == "cbind") {
-    return(list(steps = unname(unlist(steps))))
+    return(list(nodes = unname(unlist(nodes))))
   }
-  if (all(lengths(steps) == 1)) {
+  if (all(lengths(nodes) == 1)) {
     # R squares by one product, to the last bit.
     is_square <- name == "^" && identical(constants[[1]], 2)
-    if (is_square) arithmetic("*", steps[c(1, 1)], tape) else arithmetic(name, steps, tape)
+    if (is_square) arithmetic("*", nodes[c(1, 1)], tape) else arithmetic(name, nodes, tape)
   }
 }
 
-# The columns of the function `f` of the step `x`, with the numbers that it has from training.
-basis_steps <- function(name, f, x, tape) {
+# The columns of the function `f` of the node `x`, with the numbers that it has from training.
+basis_nodes <- function(name, f, x, tape) {
   sample <- suppressWarnings(f(c(1, 2, 4, 7)))
-  found <- attributes(sample)
+  facts <- attributes(sample)
   if (name == "scale") {
-    centred <- emit_with(tape, "Sub", x, found$`scaled:center` %||% 0)
-    emit_with(tape, "Div", centred, found$`scaled:scale` %||% 1)
+    centred <- emit_with(tape, "Sub", x, facts$`scaled:center` %||% 0)
+    emit_with(tape, "Div", centred, facts$`scaled:scale` %||% 1)
   } else if (name != "poly") {
-    knots <- c(found$knots, found$Boundary.knots)
-    piecewise(tape, x, function(x) suppressWarnings(f(x)), knots, found$degree)
-  } else if (is.null(found$coefs)) {
+    knots <- c(facts$knots, facts$Boundary.knots)
+    piecewise(tape, x, function(x) suppressWarnings(f(x)), knots, facts$degree)
+  } else if (is.null(facts$coefs)) {
     Reduce(
       function(power, k) emit(tape, "Mul", power, x), seq_len(ncol(sample) - 1), x,
       accumulate = TRUE
     )
   } else {
-    orthogonal_steps(x, found$coefs$alpha, found$coefs$norm2, tape)
+    orthogonal_nodes(x, facts$coefs$alpha, facts$coefs$norm2, tape)
   }
 }
 
 # The three-term recurrence of orthogonal polynomials.
-orthogonal_steps <- function(x, alpha, norms, tape) {
+orthogonal_nodes <- function(x, alpha, norms, tape) {
   columns <- c(emit_number(tape, 0), emit_number(tape, 1))
   for (k in seq_along(alpha)) {
     raised <- emit(tape, "Mul", emit_with(tape, "Sub", x, alpha[k]), columns[k + 1])
@@ -139,23 +139,23 @@ rewritten <- list(
   `%%` = quote(a - b * floor(a / b))
 )
 
-arithmetic <- function(name, steps, tape) {
-  count <- length(steps)
+arithmetic <- function(name, nodes, tape) {
+  count <- length(nodes)
   if (count == 1 && name %in% names(onnx_operators$unary)) {
-    list(steps = emit(tape, onnx_operators$unary[[name]], steps[[1]]))
-  } else if (name %in% names(onnx_operators$binary) && !"na.rm" %in% names(steps)) {
-    list(steps = Reduce(function(a, b) emit(tape, onnx_operators$binary[[name]], a, b), steps))
+    list(nodes = emit(tape, onnx_operators$unary[[name]], nodes[[1]]))
+  } else if (name %in% names(onnx_operators$binary) && !"na.rm" %in% names(nodes)) {
+    list(nodes = Reduce(function(a, b) emit(tape, onnx_operators$binary[[name]], a, b), nodes))
   } else if (name %in% names(onnx_operators$test)) {
-    tested <- emit(tape, onnx_operators$test[[name]], unlist(steps))
-    list(steps = unless_missing(tape, tested, steps), logical = TRUE)
+    tested <- emit(tape, onnx_operators$test[[name]], unlist(nodes))
+    list(nodes = unless_missing(tape, tested, nodes), logical = TRUE)
   } else if (name == "is.na") {
-    list(steps = emit(tape, "IsNaN", steps[[1]]), logical = TRUE)
+    list(nodes = emit(tape, "IsNaN", nodes[[1]]), logical = TRUE)
   } else if (name == "ifelse") {
-    steps <- unlist(as.list(match.call(ifelse, as.call(c(quote(ifelse), steps))))[-1])
-    list(steps = unless_missing(tape, emit(tape, "Where", steps), steps[1]))
+    nodes <- unlist(as.list(match.call(ifelse, as.call(c(quote(ifelse), nodes))))[-1])
+    list(nodes = unless_missing(tape, emit(tape, "Where", nodes), nodes[1]))
   } else if (count == length(intersect(c("a", "b"), all.vars(rewritten[[name]])))) {
     columns <- lapply(
-      stats::setNames(steps, c("a", "b")[seq_len(count)]), function(step) list(steps = step)
+      stats::setNames(nodes, c("a", "b")[seq_len(count)]), function(node) list(nodes = node)
     )
     translate(rewritten[[name]], list(tape = tape, columns = columns, scope = list()))
   }

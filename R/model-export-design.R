@@ -1,50 +1,49 @@
 # A model of one target as core/src/export takes it.
 
-export_target <- function(model, level) {
+export_target <- function(model) {
   design <- model$design
+  plan <- new_reading_plan(design)
   names <- columns_of(design$inputs)
   columns <- lapply(names, export_column, design)
-  lines <- names(model$line_offsets)
-  if (length(lines) > 0) columns <- c(columns, list(label_column(design$group, lines)))
+  # The time and the group are read once more for their own purposes, whether they are inputs or not.
+  add_column <- function(column) {
+    columns[[length(columns) + 1]] <<- column
+    length(columns)
+  }
+  time <- if (plan$looks_back) design$time
+  lines <- union(names(model$lines), names(model$line_offsets))
+  time_column <- if (!is.null(time$column)) add_column(list(name = as_utf8(time$column)))
+  group_column <- if (!is.null(time$group) || length(model$line_offsets) > 0) {
+    is_number <- design$group %in% names && is.null(labels_of(design$group, design))
+    labels <- if (!is_number) as_utf8(as.character(lines))
+    add_column(list(name = as_utf8(design$group), labels = labels))
+  }
   tape <- new_tape(length(columns))
   values <- stats::setNames(
     Map(column_value, names, seq_along(names), list(design), list(tape)), names
   )
-  terms <- lapply(design$inputs, export_term, values, design, tape)
-  predictor <- export_predictor(model, level)
-  if (length(lines) > 0) {
-    line <- unless_missing(tape, length(columns), length(columns), 0)
-    predictor$line_offset <- emit(tape, "LookUp", line, numbers = c(0, model$line_offsets))
-  }
-  looks_back <- uses_history(design)
-  c(design[c("features", "fills_gaps", "needs_input")], list(
-    columns = columns, steps = tape$steps, terms = terms, measured = measured_inputs(design),
-    series = list(
-      group = if (looks_back && !is.null(design$time$group)) as_utf8(design$time$group),
-      carry = if (looks_back) design$time$lags else 0, delay = min(design$time$delay, max_rows),
-      does_without = isTRUE(design$does_without)
-    ),
-    known = if (!is.null(design$ages)) {
-      c(
-        lapply(design$ages[c("oldest", "usual")], as.double), term = inputs_with(design, "known"),
-        longest_rest = design$time$longest_rest,
-        held_within = if (identical(design$sampling$filling, "held")) design$sampling$bridge + 1
-      )
+  target <- list(
+    model = core_model(model), columns = columns,
+    terms = lapply(design$inputs, export_term, values, design, tape),
+    times = if (isTRUE(time$wall)) wall_seconds(time_column, time$zone, tape) else time_column,
+    series = if (!is.null(time$group)) group_column,
+    lines = if (length(model$line_offsets) > 0) {
+      export_lines(group_column, columns[[group_column]], names(model$line_offsets), tape)
     },
-    shutdown = if (!is.null(design$shutdown)) c(design$shutdown, scale = min(model$scales)),
-    support = model$support, predictor = predictor, bounds = as.double(model$outcome$bounds),
-    fallback = if (!is.null(model$fallback)) export_predictor(model$fallback, level)
-  ))
+    raw_target = if (!is.null(plan$raw)) match(plan$raw, names)
+  )
+  c(target, list(instructions = tape$instructions))
 }
 
-export_predictor <- function(predictor, level) {
-  ends <- if (!is.null(predictor$errors)) {
-    rust("interval_ends", list(scores = as_scores(predictor), level = level))$value
+# Each row's position among the lines that have `offsets`, or 0. `value` is that of the `column`.
+export_lines <- function(value, column, offsets, tape) {
+  if (is.null(column$labels)) {
+    choice <- among_points(tape, value, suppressWarnings(as.double(offsets)))
+    positions <- match(choice$values, suppressWarnings(as.double(offsets)), 0, incomparables = NA)
+    return(emit(tape, "LookUp", choice$index, numbers = positions))
   }
-  list(
-    members = predictor$members, offset = predictor$offset, noise = predictor$noise,
-    ends = as.double(ends), carry = predictor$carry
-  )
+  positions <- c(0, match(column$labels, as_utf8(offsets), 0))
+  emit(tape, "LookUp", unless_missing(tape, value, value, 0), numbers = positions)
 }
 
 # The labels of a column in training, or NULL.
@@ -64,46 +63,31 @@ export_column <- function(name, design) {
       plausible = reader$plausible
     )
   } else {
-    label_column(name, labels, reader$na)
+    missing <- as.character(stats::na.omit(as_labels(reader$na)))
+    list(name = as_utf8(name), labels = as_utf8(labels), missing = as_utf8(missing))
   }
 }
 
-# ONNX compares text exactly, so the file lists the spellings that predict() meets most.
-label_column <- function(name, labels, na = NULL) {
-  labels <- as_utf8(labels)
-  title <- paste0(toupper(substr(labels, 1, 1)), tolower(substring(labels, 2)))
-  words <- replace_all("(^| )(.)", "\\1\\U\\2", tolower(labels))
-  cased <- c(labels, toupper(labels), tolower(labels), title, words)
-  spellings <- unique(
-    c(cased, "", " ", stats::na.omit(as_labels(na)), paste0(cased, " "), paste0(" ", cased))
-  )
-  numbers <- match_levels(without_declared(spellings, na), labels)
-  list(
-    name = as_utf8(name), spellings = as_utf8(spellings),
-    numbers = replace(numbers, is.na(numbers), -1)
-  )
-}
-
-# As model-export-steps.R has values. `step` is the column's own.
-column_value <- function(name, step, design, tape) {
+# As model-export-tape.R has values. `node` is the column's own.
+column_value <- function(name, node, design, tape) {
   labels <- labels_of(name, design)
   reader <- design$readers[[name]]
   if (!is.null(labels)) {
     values <- read_labels(c("<a label that is not known>", labels, NA), reader)
     list(
-      index = unless_missing(tape, step, step, length(labels) + 1), values = values, column = step
+      index = unless_missing(tape, node, node, length(labels) + 1), values = values, column = node
     )
   } else if (reader$kind == "clock") {
-    list(steps = wall_steps(step, reader$zone, tape), column = step)
+    list(nodes = wall_seconds(node, reader$zone, tape), column = node)
   } else {
-    list(steps = step, column = step)
+    list(nodes = node, column = node)
   }
 }
 
 # The wall clock of a `zone`, from seconds since 1970. Without a zone, the column holds days.
-wall_steps <- function(step, zone, tape) {
+wall_seconds <- function(node, zone, tape) {
   if (is.null(zone)) {
-    return(emit_with(tape, "Mul", step, 86400))
+    return(emit_with(tape, "Mul", node, 86400))
   }
   offset_at <- function(seconds) wall_clock(.POSIXct(seconds, zone), "", zone) - seconds
   days <- 86400 * seq(0, 130 * 365)
@@ -111,29 +95,28 @@ wall_steps <- function(step, zone, tape) {
     times <- day + 900 * 0:96
     times[which(diff(offset_at(times)) != 0)[1] + 1]
   })
-  period <- emit(tape, "NotBelow", step, numbers = c(-Inf, changes))
-  emit(tape, "Add", step, emit(tape, "LookUp", period, numbers = offset_at(c(0, 0, changes))))
+  period <- emit(tape, "NotBelow", node, numbers = c(-Inf, changes))
+  emit(tape, "Add", node, emit(tape, "LookUp", period, numbers = offset_at(c(0, 0, changes))))
 }
 
 export_term <- function(term, values, design, tape) {
-  own <- values[term$columns]
-  value <- if (is_computed(term)) translate_term(term, own, design, tape) else own[[1]]
-  step <- if (is.null(value$index)) {
-    if (is.null(term$levels)) value$steps[term$part %||% 1]
+  columns <- values[term$columns]
+  value <- if (is_computed(term)) translate_term(term, columns, design, tape) else columns[[1]]
+  node <- if (is.null(value$index)) {
+    if (is.null(term$levels)) value$nodes[term$part %||% 1]
   } else {
     emit(tape, "LookUp", value$index, numbers = term_numbers(term, value$values))
   }
-  if (is.null(step)) {
+  if (is.null(node)) {
     abort_selfx(
       "export", "ONNX cannot express the term ", quote_names(term$name),
-      ". Make it a column of the ",
-      "table, fit the model again, and compute that column where the model runs. ?model.export ",
-      "lists the functions that can be exported."
+      ". Make it a column of the table, fit the model again, and compute that column where the ",
+      "model runs. ?model.export lists the functions that can be exported."
     )
   }
   list(
-    step = step, is_label = !is.null(term$levels), extremes = term$extremes,
-    reads = if (is_computed(term)) pluck(own, "column", 0L) else integer()
+    value = node, extremes = term$extremes,
+    reads = if (is_computed(term)) pluck(columns, "column", 0L) else integer()
   )
 }
 

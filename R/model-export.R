@@ -54,21 +54,18 @@ model.export <- function(model, file, level = 0.9) {
   level <- check_number(level, "level", 0, 1)
   models <- named_models(model)
   outcome <- models[[1]]$outcome
-  targets <- unname(lapply(models, export_target, level))
-  inputs <- unique(
-    unlist(lapply(targets, function(own) c(pluck(own$columns, "name", ""), own$series$group)))
-  )
+  targets <- unname(lapply(models, export_target))
+  inputs <- unique(unlist(lapply(targets, function(target) pluck(target$columns, "name", ""))))
   check_port_names(inputs)
   metadata <- export_metadata(models, inputs, level)
   classes <- if (has_classes(outcome)) {
     list(
       labels = as_utf8(outcome$labels),
-      places = match(outcome$labels, outcome$levels, outcome$classes + 1L)
+      positions = match(outcome$labels, outcome$levels, outcome$classes + 1L)
     )
   }
   args <- list(
-    targets = targets, classes = classes, statuses = names(statuses),
-    keys = as_utf8(names(metadata)),
+    targets = targets, classes = classes, level = level, keys = as_utf8(names(metadata)),
     values = as_utf8(unname(metadata))
   )
   write_whole(file, function(draft) rust("export", c(args, file = as_utf8(draft)), 1, "Exporting"))

@@ -73,7 +73,7 @@ predict.selfx_model <- function(object, newdata = NULL, interval = "none", level
     response = if (is.null(level)) {
       as_response(served$fit, model$outcome, abstain)
     } else {
-      interval_of(served, model, level)
+      with_interval(served)
     },
     prob = served$fit, status = served$status, chance = chance_of(served, model, spec)
   )
@@ -107,22 +107,6 @@ check_prediction_type <- function(type, level, spec, outcome) {
       "argument", "`type = \"chance\"` and `spec` go together, as in `spec = c(35, Inf)`."
     )
   }
-}
-
-interval_of <- function(served, model, level) {
-  ends <- by_predictor(served, model, function(predictor, rows) {
-    ends <- (if (is.null(predictor$carry)) served$ends) %||%
-      rust("interval_ends", list(scores = as_scores(predictor), level = level))$value
-    if (is.infinite(ends[2])) {
-      warn_selfx(
-        "interval", "The model has ", count_of(length(predictor$errors), "held-out error"),
-        ", too few for a `level` of ", level, ", so the interval has no bounds."
-      )
-    }
-    served$fit[rows] + tcrossprod(served$scale[rows], ends)
-  })
-  ends <- within_bounds(ends, model$outcome)
-  cbind(fit = served$fit, lwr = ends[, 1], upr = ends[, 2])
 }
 
 #' @rdname selfx_model

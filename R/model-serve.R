@@ -1,83 +1,94 @@
-# From a table to each row's prediction, its scale and its status.
+# Hands a model and a table to core/src/serve, which gives each row's prediction, interval and status.
 
-# For every row of `newdata`, or else of training: the `fit` and the `status`; with a `level` or if
-# `scaled`, the `scale` of its error. Also the rows that have `fallen_back`, and perhaps the `ends`
-# of the model's scores at that level.
+statuses <- c("none", "outside", "stale", "filled", "ok")
+
+as_status <- function(numbers) {
+  `attributes<-`(numbers, list(levels = statuses, class = "factor"))
+}
+
+# For every row: the `fit` as users get it and the `status`; and on request the `scales` of the
+# errors and the two ends of the `interval`. The rows that have `fallen_back` were predicted by the
+# model's fallback.
+new_served <- function(fit, status, scales = NULL, interval = NULL, fallen_back = integer()) {
+  list(
+    fit = fit, status = as_status(status), scales = scales, interval = interval,
+    fallen_back = fallen_back
+  )
+}
+
+# A model as core/src/serve takes it.
+core_model <- function(model) {
+  list(
+    design = core_design(model$design), support = model$support, predictor = core_predictor(model),
+    fallback = if (!is.null(model$fallback)) core_predictor(model$fallback),
+    bounds = as.double(model$outcome$bounds)
+  )
+}
+
+# The results for the rows of `newdata`, or else for those of training. An interval comes with a
+# `level`.
 serve <- function(model, newdata, threads, level = NULL, scaled = FALSE, quiet = FALSE) {
   if (is.null(newdata)) {
-    status <- as_status(statuses[["ok"]] - model$filled)
-    return(list(fit = model$fitted, scale = model$scales, status = status))
+    return(serve_training_rows(model, model$fitted, level))
   }
   table <- as_table(newdata, "newdata")
-  n <- nrow(table)
-  threads <- threads_for(n, threads)
   design <- model$design
-  made <- design_matrix(design, table, threads)
-  if (!is.null(model$line_offsets)) {
-    made$groups <- group_labels(design, table, names(model$lines))[made$rows]
-  }
-  scaled <- scaled || !is.null(level)
-  own <- serve_rows(model, model, made, threads, scaled, level)
-  late <- if (!is.null(model$fallback)) which(made$stale)
-  if (length(late) > 0) own <- with_fallback(own, late, model, made, threads, scaled)
-  fit <- matrix(NA_real_, n, max(model$outcome$classes, 1))
-  scale <- rep(NA_real_, n)
-  fit[made$rows, ] <- own$value
-  if (scaled) scale[made$rows] <- own$scales
-  if (length(made$idle) > 0) {
-    fit[made$idle] <- design$shutdown$level
-    scale[made$idle] <- min(model$scales)
-  }
-  doubts <- find_doubts(design, made, own)
-  if (!quiet) report_doubts(doubts, design, made)
-  list(
-    fit = from_prediction(within_bounds(fit, model$outcome), model$outcome), scale = scale,
-    status = status_of(doubts, made),
-    fallen_back = setdiff(made$rows[late], made$idle), ends = own$ends
+  prepared <- kept_with(model, "serving", function() {
+    list(model = core_model(model), plan = new_reading_plan(design))
+  })
+  read <- read_new_rows(design, table, names(model$lines), prepared$plan)
+  request <- list(
+    table = read$table, lines = offset_lines(model, table), level = level, wants_scales = scaled,
+    undefined = list(
+      rows = as.integer(unlist(read$undefined)),
+      inputs = rep(seq_along(read$undefined), lengths(read$undefined))
+    )
   )
+  args <- list(model = prepared$model, request = request)
+  threads <- threads_for(nrow(read$values), threads)
+  result <- naming_times(design, rust("serve", args, threads, "Predicting"))
+  if (!quiet) report_doubts(result, design, read)
+  if (!is.null(level)) warn_if_unbounded(model, result$fallen_back, level)
+  fit <- from_prediction(result$fit, model$outcome)
+  new_served(fit, result$status, result$scales, result$interval, result$fallen_back)
 }
 
-# What the operation `serve` gives for a `predictor` of the `model` on the `made` rows.
-serve_rows <- function(predictor, model, made, threads, scaled = TRUE, level = NULL) {
-  n <- nrow(made$x)
-  design <- model$design
-  with_noise <- scaled && n > 0 && !is.null(predictor$noise)
-  args <- list(
-    members = predictor$members, x = made$x, support = model$support,
-    noise = if (with_noise) predictor$noise,
-    ages = if (is.null(predictor$carry)) ages_for(design, made$ages, n) else numeric(),
-    absent = absent_labels(design, if (with_noise) made$inputs[made$rows, , drop = FALSE]),
-    interval = if (!is.null(level)) list(scores = as_scores(predictor), level = level)
-  )
-  own <- rust("serve", args, threads, "Predicting")
-  own$value <- with_offset(own$value, offset_for(predictor, made$groups), model$outcome)
-  if (is.null(own$scales)) own$scales <- rep(1, n)
-  own
-}
-
-# The model's `own` results, with those of its fallback in the `late` ones of the `made` rows.
-with_fallback <- function(own, late, model, made, threads, scaled) {
-  order <- made$timeline$slots
-  sampled <- order[match(made$rows[late], order) - made$ages[late]]
-  needed <- union(late, stats::na.omit(match(sampled, made$rows)))
-  part <- take_rows(made[intersect(c("x", "rows", "groups"), names(made))], needed)
-  spare <- serve_rows(model$fallback, model, c(part, made["inputs"]), threads, scaled)
-  if (is.null(model$fallback$carry)) {
-    own$value[late, ] <- spare$value[seq_along(late), ]
-    return(own)
+# `fit` has a prediction for each training row.
+serve_training_rows <- function(model, fit, level) {
+  interval <- if (!is.null(level)) {
+    warn_if_unbounded(model, integer(), level)
+    rust("interval", list(
+      fit = fit, scales = model$scales, scores = as_scores(model), level = level,
+      bounds = as.double(model$outcome$bounds)
+    ))$value
   }
-  error <- made$inputs[sampled, inputs_with(model$design, "known")] -
-    spare$value[match(sampled, part$rows)]
-  carry <- carry_at(model$fallback$carry, ifelse(is.na(error), Inf, made$ages[late]))
-  own$value[late] <- spare$value[seq_along(late)] + carry$share * replace(error, is.na(error), 0)
-  own$scales[late] <- spare$scales[seq_along(late)] * carry$left
-  own
+  new_served(fit, match("ok", statuses) - model$filled, model$scales, interval)
 }
 
-# `each(predictor, rows)` for the rows that the model `served`, and for those that its fallback did.
-by_predictor <- function(served, model, each) {
-  values <- each(model, seq_along(served$fit))
-  rows <- served$fallen_back
-  if (length(rows) > 0) values[rows, ] <- each(model$fallback, rows)
-  values
+# For each row of a `table`, the position of its line among those that have an offset, or 0.
+offset_lines <- function(model, table) {
+  group <- model$design$group
+  if (length(model$line_offsets) == 0 || !has_columns(table, group)) {
+    return(integer())
+  }
+  lines <- union(names(model$lines), names(model$line_offsets))
+  labels <- c(NA, lines)[match_levels(take_column(table, group), lines) + 1]
+  match(labels, names(model$line_offsets), 0L)
+}
+
+# A new error is one more among those that were held out, so `n` of them vouch for n in n + 1 rows.
+warn_if_unbounded <- function(model, fallen_back, level) {
+  count <- length(model$errors)
+  if (length(fallen_back) > 0) count <- min(count, length(model$fallback$errors))
+  if ((count + 1) * level - 1e-9 > count) {
+    warn_selfx(
+      "interval", "The model has ", count_of(count, "held-out error"), ", too few for a `level` of ",
+      level, ", so the interval has no bounds."
+    )
+  }
+}
+
+# The predictions of the rows that were `served`, beside their intervals.
+with_interval <- function(served) {
+  `dimnames<-`(cbind(served$fit, served$interval), list(NULL, c("fit", "lwr", "upr")))
 }

@@ -37,7 +37,7 @@ predict.selfx_targets <- function(object, newdata = NULL, interval = "none", lev
   } else if (is.null(level)) {
     do.call(cbind, lapply(served, `[[`, "fit"))
   } else {
-    Map(interval_of, served, model$models, level)
+    lapply(served, with_interval)
   }
 }
 
@@ -142,7 +142,7 @@ augment.selfx_targets <- function(x, data = NULL, newdata = NULL, ..., interval 
     }
     columns <- list(.fitted = own$fit, .resid = if (!is.null(observed)) observed - own$fit)
     if (!is.null(level)) {
-      columns[c(".lower", ".upper")] <- as.data.frame(interval_of(own, model, level))[-1]
+      columns[c(".lower", ".upper")] <- as.data.frame(own$interval)
     }
     Filter(Negate(is.null), stats::setNames(columns, paste0(names(columns), "_", name)))
   })

@@ -60,7 +60,7 @@ augment.selfx_model <- function(x, data = NULL, newdata = NULL, ..., interval = 
     added <- c(added, list(.fold = x$folds[place], .cv_fitted = held_out[place]))
   }
   if (!is.null(level)) {
-    added[c(".lower", ".upper")] <- as.data.frame(interval_of(served, x, level))[-1]
+    added[c(".lower", ".upper")] <- list(served$interval[, 1], served$interval[, 2])
   }
   add_columns(given, c(added, list(.status = served$status)))
 }

@@ -5,7 +5,7 @@
 rows_in_time <- function(model, newdata, level) {
   design <- model$design
   if (is.null(newdata)) {
-    served <- replace(serve(model, NULL), "fit", list(model$cv_fitted))
+    served <- serve_training_rows(model, model$cv_fitted, level)
     rows <- list(when = model$times %||% model$rows, line = model$groups, measured = model$observed)
     timed <- !is.null(model$times)
   } else {
@@ -19,7 +19,7 @@ rows_in_time <- function(model, newdata, level) {
     )
   }
   rows$line <- rows$line %||% ""
-  rows <- data.frame(rows, interval_of(served, model, level), status = served$status)
+  rows <- data.frame(rows, with_interval(served), status = served$status)
   if (timed) rows$when <- as_stamps(rows$when, design$time)
   rows <- rows[!is.na(rows$fit) & !is.na(rows$when), ]
   if (nrow(rows) == 0) abort_selfx("data", "There is nothing to plot: no row has a prediction.")

@@ -118,21 +118,21 @@ choice_record <- function(choice, sets, outcome) {
 # The fitted predictor, and what users read of its rows, in the order of their table.
 training_record <- function(choice, problem, design) {
   cases <- problem$cases
-  found <- fit_predictor(choice, problem, design)
+  trained <- fit_predictor(choice, problem, design)
   predictions <- lapply(
-    list(fitted = found$fitted, cv_fitted = choice$assessment$held_out), from_prediction,
+    list(fitted = trained$fitted, cv_fitted = choice$assessment$held_out), from_prediction,
     problem$outcome
   )
   by_row <- c(
     list(folds = choice$folds %||% problem$folds$fold, rows = cases$rows, observed = cases$y),
     predictions,
     list(
-      scales = found$scales, times = cases$times, groups = cases$groups,
+      scales = trained$scales, times = cases$times, groups = cases$groups,
       weights = cases$weights, filled = !stats::complete.cases(cases$x)
     )
   )
   c(
-    take_rows(Filter(Negate(is.null), by_row), order(cases$rows)), found$predictor,
+    take_rows(Filter(Negate(is.null), by_row), order(cases$rows)), trained$predictor,
     list(fold_scheme = problem$folds$scheme, fold_finding = problem$folds$finding)
   )
 }
@@ -164,14 +164,25 @@ open_model <- function(model) {
 
 # What maintenance has added to the predictions, for rows of these `groups`.
 offset_for <- function(predictor, groups = NULL) {
-  own <- predictor$line_offsets[match(groups, names(predictor$line_offsets))]
-  predictor$offset + if (length(own) > 0) replace(unname(own), is.na(own), 0) else 0
+  lines <- match(groups, names(predictor$line_offsets), 0L)
+  predictor$offset + if (length(lines) > 0) unname(c(0, predictor$line_offsets)[lines + 1]) else 0
+}
+
+# What a `predictor` of the `model` gives for `cases` whose features `x` are at hand: the `value`, and
+# if they are to be `judged`, also the `scales` and whether each is `outside`.
+predict_cases <- function(predictor, model, cases, threads, judged = FALSE) {
+  uses_ages <- judged && is.null(predictor$carry)
+  rust("predict_features", threads = threads, progress = "Predicting", args = list(
+    predictor = core_predictor(predictor), bounds = as.double(model$outcome$bounds), x = cases$x,
+    lines = match(cases$groups, names(predictor$line_offsets), 0L),
+    support = if (judged) model$support,
+    ages = if (uses_ages) ages_for(model$design, cases$ages, nrow(cases$x)) else numeric()
+  ))
 }
 
 # As the core gives them.
 model_predictions <- function(model, x, threads, groups = NULL) {
-  predicted <- predict_members(model$members, x, threads)
-  within_bounds(with_offset(predicted, offset_for(model, groups), model$outcome), model$outcome)
+  predict_cases(model, model, list(x = x, groups = groups), threads)$value
 }
 
 # As users get them.

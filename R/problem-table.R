@@ -41,20 +41,18 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
   design <- prepared$design
   check_feature_limit(design)
   check_grid_memory(sum(!is.na(prepared$y)), nrow(design$features), 25, threads)
-  timeline <- prepared$timeline %||% table_timeline(design, table)
-  made <- derive_features(design, prepared$inputs, timeline, threads, which(!is.na(prepared$y)))
-  rows <- made$rows
+  timeline <- prepared$timeline %||% table_order(table)
+  derived <- training_matrix(design, prepared$inputs, prepared$y, timeline, threads)
+  rows <- derived$rows
   if (!is.null(design$time)) check_enough_history(length(rows), design, timeline)
   cases <- list(
-    x = made$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE], rows = rows
+    x = derived$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE], rows = rows
   )
   cases$weights <- relative_weights(prepared$weights[rows])
   cases$times <- timeline$times[rows]
   cases$groups <- group_labels(design, table)[rows]
-  if (uses_known(design)) {
-    cases$ages <- known_ages(design, prepared$inputs, timeline, rows)
-    cases$places <- as.double(match(rows, timeline$slots))
-  }
+  cases$ages <- derived$ages
+  cases$slots <- derived$slots
   outcome <- if (is.null(design$target$levels)) {
     number_outcome(target_bounds(bounds, cases$y, rows, design$target))
   } else if (is.null(bounds)) {

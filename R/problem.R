@@ -2,7 +2,7 @@
 #
 # * `cases`: what there is for each row, kept aligned: the matrix `x`, the target `y`, the design's
 #   `inputs` and the `rows` of the user's table; perhaps also `weights`, `times` and `groups`, and
-#   the `ages` of the known target with the rows' `places` in their series.
+#   the `ages` of the known target with the rows' `slots` in time.
 # * `outcome` (see outcome.R), `folds` (see folds.R), `seed` and `threads`.
 
 new_problem <- function(cases, outcome, folds, seed, threads) {

@@ -146,7 +146,7 @@ with_trust_of_format_1 <- function(model) {
   })
   model$support <- rust("fit_support", list(
     x = x, features = features, rows_depend = model$kept$rows_depend,
-    earlier = if (n > nrow(x)) ranges
+    earlier = if (n > nrow(x)) ranges, rows_per_prototype = 1
   ))
   names <- pluck(design$inputs, "name", "")
   flags <- features$kind == "level" & !names[features$input] %in% design$group

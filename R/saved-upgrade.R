@@ -36,6 +36,14 @@ model_from_format_2 <- function(model) {
     )
     design$lab <- NULL
   }
+  if (!is.null(design$shutdown)) design$shutdown$scale <- min(model$scales)
+  # The prototypes of format 2 were training rows, which every exported file gave away.
+  if (!is.null(model$support$cloud)) {
+    model$support$cloud <- rust("fit_support", list(
+      x = model$kept$x, features = design$features, rows_depend = model$kept$rows_depend,
+      rows_per_prototype = 5
+    ))$cloud
+  }
   replace(model, "design", list(design))
 }
 

@@ -9,19 +9,20 @@ sealed <- function(object) {
   structure(object, checksums = stats::setNames(checksums(object), names(object)))
 }
 
-# The door for every saved object: returns it whole and in the present format, or stops.
+# Every saved object is opened here: it comes back whole and in the present format, or this stops.
 open_saved <- function(object) {
   recent <- recently_opened()
-  for (known in recent) {
-    if (identical(known$given, object)) {
-      return(known$opened)
+  for (entry in recent) {
+    if (identical(entry$given, object)) {
+      return(entry$opened)
     }
   }
   version <- saved_format(object)
   opened <- if (version > 1) checked(object) else object
   if (version < format_version) opened <- sealed(upgrade(opened, version, open_saved))
-  recent <- c(list(list(given = object, opened = opened)), utils::head(recent, 30))
-  opened_cache$recent <- rlang::new_weakref(new.env(), list2env(list(objects = recent)))
+  entry <- list2env(list(given = object, opened = opened), parent = emptyenv())
+  entries <- c(entry, utils::head(recent, most_cached - 1))
+  opened_cache$recent <- rlang::new_weakref(new.env(), list2env(list(entries = entries)))
   opened
 }
 
@@ -29,9 +30,22 @@ open_saved <- function(object) {
 # this cache, so it keeps no model alive. R would copy a list into the reference, but not an
 # environment.
 opened_cache <- new.env()
+most_cached <- 32
 
 recently_opened <- function() {
-  if (!is.null(opened_cache$recent)) rlang::wref_value(opened_cache$recent)$objects
+  if (!is.null(opened_cache$recent)) rlang::wref_value(opened_cache$recent)$entries
+}
+
+# The result of `compute()`, which depends only on an `opened` object. It stays under its `name` for
+# as long as the object is in the cache.
+kept_with <- function(opened, name, compute) {
+  for (entry in recently_opened()) {
+    if (identical(entry$opened, opened)) {
+      if (is.null(entry[[name]])) entry[[name]] <- compute()
+      return(entry[[name]])
+    }
+  }
+  compute()
 }
 
 saved_format <- function(object) {

@@ -7,7 +7,7 @@ new_region <- function(space, threads) {
   features <- new_features(
     as.character(seq_along(level)), attr(x, "column"), ifelse(level > 0, "level", "value"), level
   )
-  support <- fit_support(x, list(features = features), FALSE, threads)
+  support <- fit_support(x, list(features = features), FALSE, threads, prototype_size = 1)
   list(support = tightened(support, x), ends = apply(space$runs, 2, range), most = 1)
 }
 

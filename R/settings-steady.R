@@ -14,10 +14,11 @@ steady_model <- function(model, threads) {
     moves <- model_predictions(model, raised, threads) - model_predictions(model, x, threads)
     steady$feedback <- min(mean(moves) / step, 0.98)
   }
-  # Feedback carries an error on and on. Where it nearly all comes back, the inputs alone say more.
-  errors <- lapply(
-    list(model, model$fallback), function(own) own$metrics[[error_name(model$outcome)]]
-  )
+  # At a steady state, each prediction is the next one's known target, so an error grows by the
+  # factor 1 / (1 - feedback). Where that is large, the fallback, which has no feedback, does better.
+  errors <- lapply(list(model, model$fallback), function(predictor) {
+    predictor$metrics[[error_name(model$outcome)]]
+  })
   without <- !is.null(model$fallback) &&
     (has_classes(model$outcome) || errors[[1]] / (1 - steady$feedback) > 2 * errors[[2]])
   if (without) list(model = model, predictor = model$fallback, feedback = 0) else steady
@@ -30,7 +31,7 @@ set_inputs <- function(design) {
   )
 }
 
-# As serve_rows(), and whether each row of the `table` is `outside` or has a `gap`.
+# As predict_cases(), for the settings in a `table`. One with a gap counts as `outside` too.
 serve_steady <- function(steady, table, threads, scaled) {
   model <- steady$model
   design <- model$design
@@ -38,30 +39,36 @@ serve_steady <- function(steady, table, threads, scaled) {
   inputs <- matrix(NA_real_, nrow(table), length(design$inputs))
   read <- read_terms(design, design$inputs[set], table)
   inputs[, set] <- read$values
-  x <- steady_features(inputs[, design$features$input, drop = FALSE], design$features)
-  made <- list(x = x, inputs = inputs, rows = seq_len(nrow(table)))
-  if (!is.null(model$line_offsets)) made$groups <- group_labels(design, table, names(model$lines))
+  cases <- list(x = steady_features(inputs[, design$features$input, drop = FALSE], design$features))
+  if (!is.null(model$line_offsets)) cases$groups <- group_labels(design, table, names(model$lines))
   if (uses_known(design) && identical(steady$predictor$members, model$members)) {
-    made$x <- at_rest(made, steady, threads)
+    cases$x <- at_equilibrium(cases, steady, threads)
   }
-  served <- serve_rows(steady$predictor, model, made, threads, scaled)
-  served$value <- within_bounds(served$value, model$outcome)
-  served$scales <- served$scales / sqrt(1 - max(steady$feedback, 0)^2)
-  undefined <- made$rows %in% unlist(read$undefined) | rowSums(is.na(read$values)) > 0
-  c(served, list(outside = served$blamed > 0 | undefined))
+  predictor <- steady$predictor
+  if (!scaled) predictor$noise <- NULL
+  predicted <- predict_cases(predictor, model, cases, threads, judged = TRUE)
+  predicted$scales <- predicted$scales / sqrt(1 - max(steady$feedback, 0)^2)
+  has_gap <- seq_len(nrow(table)) %in% unlist(read$undefined) | rowSums(is.na(read$values)) > 0
+  predicted$outside <- predicted$outside == 1 | has_gap
+  predicted
 }
 
-# The `made` features with the known target at the value that predicts itself.
-at_rest <- function(made, steady, threads) {
+# Newton's steps toward the equilibrium are damped more and more, so that they settle on trees too.
+damping <- c(1, 1, 0.7, 0.7, 0.5, 0.5, 0.3)
+
+# The features of the `cases`, with the known target at the value that predicts itself.
+at_equilibrium <- function(cases, steady, threads) {
   model <- steady$model
+  x <- cases$x
   known <- feature_is(model$design$features, "known")
-  ends <- range(model$kept$y) + c(-1, 1) * stats::sd(model$kept$y)
-  y <- rep(mean(model$kept$y), nrow(made$x))
-  for (pace in if (has_classes(model$outcome)) 0 else c(1, 1, 0.7, 0.7, 0.5, 0.5, 0.3)) {
-    made$x[, known] <- y
-    miss <- model_predictions(model, made$x, threads, made$groups)[, 1] - y
-    y <- pmin(pmax(y + pace * miss / (1 - steady$feedback), ends[1]), ends[2])
+  limits <- range(model$kept$y) + c(-1, 1) * stats::sd(model$kept$y)
+  x[, known] <- y <- rep(mean(model$kept$y), nrow(x))
+  if (!has_classes(model$outcome)) {
+    for (share in damping) {
+      residual <- model_predictions(model, x, threads, cases$groups)[, 1] - y
+      y <- pmin(pmax(y + share * residual / (1 - steady$feedback), limits[1]), limits[2])
+      x[, known] <- y
+    }
   }
-  made$x[, known] <- y
-  made$x
+  x
 }

@@ -51,6 +51,9 @@ row_sequence <- function(table, time = NULL, group = NULL) {
 # Times in seconds, or a numeric column as it is. They are instants, unless training had only the
 # `wall` clock of its `zone`.
 time_values <- function(x, time) {
+  if (inherits(x, "POSIXct") && !isTRUE(time$wall)) {
+    return(as.double(x))
+  }
   if (isTRUE(time$in_seconds)) check_stamps(x, time$column)
   if (!column_kind(x) %in% c("time", "category")) {
     read_numbers(x, time$column, list(measure = time$measure))$values

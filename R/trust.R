@@ -5,6 +5,12 @@
 # A model keeps at most this many rows of its data, and as many of its errors.
 kept_rows <- 3000
 
+# Fewer errors cannot show that they are larger on one side.
+least_for_lopsided <- 200
+
+# Each prototype of a model's support is the mean of so many rows, so that it gives none of them away.
+rows_per_prototype <- 5
+
 # The predictor of a `choice`, with the `fitted` values and the `scales` of the problem's rows.
 fit_predictor <- function(choice, problem, design) {
   cases <- problem$cases
@@ -19,27 +25,27 @@ fit_predictor <- function(choice, problem, design) {
   }
   held_out <- choice$assessment$held_out
   # The first rows of a series are never held out.
-  completed <- function(own) replace(own, is.na(held_out), fitted[is.na(held_out)])
+  completed <- function(values) replace(values, is.na(held_out), fitted[is.na(held_out)])
   errors <- cases$y - held_out[, 1]
   drawn <- drawn_by_weight(which(!is.na(errors)), cases$weights)
   errors[-drawn] <- NA
   args <- list(
     members = members, x = cases$x, features = design$features,
     parts = lapply(choice$parts, completed), held_out = completed(held_out)[, 1], errors = errors,
-    ages = ages_for(design, cases$ages[, 1], length(errors)),
-    absent = absent_labels(design, cases$inputs), rows_depend = problem$folds$rows_depend,
+    ages = ages_for(design, cases$ages[, 1], length(errors)), inputs = cases$inputs,
+    is_label = is_labelled(design$inputs), rows_depend = problem$folds$rows_depend,
     seed = problem$seed
   )
-  found <- rust("fit_noise", args, problem$threads, "Sizing the intervals")
-  scores <- (errors / found$scales)[drawn]
+  noise <- rust("fit_noise", args, problem$threads, "Sizing the intervals")
+  scores <- (errors / noise$scales)[drawn]
   list(
     predictor = list(
-      members = members, offset = 0, noise = found$noise,
+      members = members, offset = 0, noise = noise$noise,
       errors = scores[thin(length(scores), kept_rows)],
       # In a series, errors to one side are mostly the luck of a few stretches.
-      symmetric = problem$folds$rows_depend || length(scores) < 200
+      symmetric = problem$folds$rows_depend || length(scores) < least_for_lopsided
     ),
-    fitted = fitted, scales = found$scales
+    fitted = fitted, scales = noise$scales
   )
 }
 
@@ -59,25 +65,52 @@ ages_for <- function(design, ages, n) {
   if (is.null(design$ages)) numeric() else ages %||% rep(NA_real_, n)
 }
 
-# The cells of a design's matrix that stand in for a missing or unseen label among the `inputs`.
-absent_labels <- function(design, inputs = NULL) {
-  labelled <- if (!is.null(inputs)) which(is_labelled(design$inputs))
-  if (length(labelled) == 0) {
-    return(list(rows = integer(), columns = integer()))
-  }
-  codes <- inputs[, labelled, drop = FALSE]
-  cells <- which(is.na(codes) | codes == 0, arr.ind = TRUE, useNames = FALSE)
-  list(rows = cells[, 1], columns = match(labelled, design$features$input)[cells[, 2]])
-}
-
 as_scores <- function(predictor) {
   list(values = predictor$errors, symmetric = predictor$symmetric)
 }
 
+# As core/src/serve/predictor.rs takes it.
+core_predictor <- function(predictor) {
+  list(
+    members = predictor$members, offset = predictor$offset, line_offsets = predictor$line_offsets,
+    noise = predictor$noise, scores = if (!is.null(predictor$errors)) as_scores(predictor),
+    carry = predictor$carry
+  )
+}
+
 # Where the rows `x` are (see core/src/trust/support.rs), and those of an `earlier` support.
-fit_support <- function(x, design, rows_depend, threads, earlier = NULL) {
+fit_support <- function(x, design, rows_depend, threads, earlier = NULL,
+                        prototype_size = rows_per_prototype) {
   args <- list(
-    x = x, features = design$features, rows_depend = rows_depend, earlier = earlier$ranges
+    x = x, features = design$features, rows_depend = rows_depend, earlier = earlier$ranges,
+    rows_per_prototype = prototype_size
   )
   rust("fit_support", args, threads, "Mapping the data")
+}
+
+# For a model that leans on the target's known values: a quick choice among the other features, to
+# use when those values are late. It is NULL if the `members` use no known value.
+choose_fallback <- function(members, problem, design, search) {
+  known <- feature_is(design$features, "known")
+  if (any(known[member_columns(members)])) {
+    design$features$kind[known] <- "source"
+    if (length(learned_features(design)) > 0) {
+      search <- c(effort = "quick", search[c("orness", "learners")])
+      search_model(problem, design, search)$choice
+    }
+  }
+}
+
+# The predictor of that `choice`, with the `carry` of its last known error (see
+# core/src/trust/carry.rs).
+fit_fallback <- function(choice, problem, design) {
+  errors <- problem$cases$y - choice$assessment$held_out[, 1]
+  scored <- !is.na(errors)
+  design$ages <- NULL
+  c(fit_predictor(choice, problem, design)$predictor, list(
+    carry = if (!has_classes(problem$outcome)) {
+      rust("carry", list(errors = errors[scored], slots = problem$cases$slots[scored]))
+    },
+    metrics = choice$assessment$pooled
+  ))
 }

@@ -10,6 +10,8 @@ pub enum Error {
     Damaged(String),
     /// A computation broke down on this data.
     Numeric(String),
+    /// These two rows of one series have the same time.
+    RepeatedTime([usize; 2]),
     Cancelled,
 }
 
@@ -22,6 +24,7 @@ impl Error {
             Error::Input(_) => "input",
             Error::Damaged(_) => "damaged",
             Error::Numeric(_) => "numeric",
+            Error::RepeatedTime(_) => "repeated_time",
             Error::Cancelled => "cancelled",
         }
     }
@@ -32,6 +35,7 @@ impl fmt::Display for Error {
         match self {
             Error::Input(text) | Error::Numeric(text) => f.write_str(text),
             Error::Damaged(field) => write!(f, "its part `{field}` is missing or altered"),
+            Error::RepeatedTime([first, second]) => write!(f, "{} and {}", first + 1, second + 1),
             Error::Cancelled => f.write_str("the work was stopped"),
         }
     }

@@ -25,6 +25,7 @@ pub mod prepare;
 pub mod runtime;
 pub mod search;
 pub mod seed;
+pub mod serve;
 pub mod settings;
 pub mod signals;
 pub mod trust;

@@ -18,6 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["audit"],
     &["anomaly", "cluster", "features", "folds", "prepare", "signals"],
     &["trust"],
+    &["serve"],
     &["export", "search", "settings"],
 ];
 

@@ -8,7 +8,7 @@ typed! {
     pub struct Export<'a> {
         targets: Vec<Target<'a>>,
         classes: Option<Classes<'a>>,
-        statuses: &'a [String],
+        level: f64,
         keys: &'a [String],
         values: &'a [String],
         file: &'a str,
@@ -17,7 +17,7 @@ typed! {
 
 pub fn export(args: Export, _: &Control) -> Result<Owned> {
     let metadata = args.keys.iter().cloned().zip(args.values.iter().cloned());
-    let bytes = graph(&args.targets, args.classes.as_ref(), args.statuses)?.into_bytes(metadata);
+    let bytes = graph(&args.targets, args.classes.as_ref(), args.level)?.into_bytes(metadata);
     if bytes.len() > i32::MAX as usize {
         return Err(Error::Input(
             "The model is larger than ONNX's limit of 2 GB. Fit it with less `effort`.".into(),

@@ -3,15 +3,17 @@ use selfx_core::data::record::{Owned, positions};
 use selfx_core::error::Result;
 use selfx_core::loss::Loss;
 use selfx_core::math::matrix::Matrix;
+use selfx_core::math::stats::all;
 use selfx_core::model::ensemble::{Ensemble, combine};
 use selfx_core::model::feature::Features;
 use selfx_core::model::pipeline::Member;
 use selfx_core::runtime::Control;
 use selfx_core::seed::Seed;
+use selfx_core::trust::cloud::Sample;
 use selfx_core::trust::errors;
 use selfx_core::trust::faults::{self, Signal};
 use selfx_core::trust::interval::Scores;
-use selfx_core::trust::noise::{self, Noise, Predicted};
+use selfx_core::trust::noise::{self, Predicted};
 use selfx_core::trust::outage::{self, Absent};
 use selfx_core::trust::profile::Profile;
 use selfx_core::trust::support::{self, Support};
@@ -21,7 +23,7 @@ use selfx_core::{record, typed};
 typed! {
     pub struct Values<'a> { y: &'a [f64] }
     pub struct Columns<'a> { x: Matrix<'a> }
-    pub struct FitSupport<'a> { x: Matrix<'a>, features: Features, rows_depend: bool, earlier: Option<Matrix<'a>> }
+    pub struct FitSupport<'a> { x: Matrix<'a>, features: Features, rows_depend: bool, rows_per_prototype: usize, earlier: Option<Matrix<'a>> }
     pub struct FitNoise<'a> {
         members: Vec<Member<'a>>,
         x: Matrix<'a>,
@@ -31,26 +33,16 @@ typed! {
         held_out: &'a [f64],
         errors: &'a [f64],
         ages: &'a [f64],
-        absent: Absent,
+        inputs: Matrix<'a>,
+        is_label: Vec<bool>,
         rows_depend: bool,
         seed: Seed,
     }
-    pub struct Serve<'a> {
-        members: Vec<Member<'a>>,
-        x: Matrix<'a>,
-        support: Support<'a>,
-        /// With these, the scales of the errors are wanted too.
-        noise: Option<Noise<'a>>,
-        ages: &'a [f64],
-        absent: Absent,
-        interval: Option<Interval<'a>>,
-    }
-    pub struct Interval<'a> { scores: Scores<'a>, level: f64 }
     pub struct Chances<'a> { scores: Scores<'a>, limits: &'a [f64] }
     pub struct Quantiles<'a> { scores: Scores<'a>, probabilities: &'a [f64] }
     pub struct Reaches<'a> { support: Support<'a>, x: Matrix<'a> }
     pub struct Joint<'a> { lower: Matrix<'a>, upper: Matrix<'a>, correlations: Matrix<'a> }
-    pub struct Carry<'a> { errors: &'a [f64], places: &'a [f64] }
+    pub struct Carry<'a> { errors: &'a [f64], slots: &'a [f64] }
     pub struct Health<'a> {
         /// The numeric inputs, and their behaviour in training.
         inputs: Matrix<'a>,
@@ -82,11 +74,14 @@ pub fn profiles(Columns { x }: Columns, control: &Control) -> Result<Owned> {
 }
 
 pub fn fit_support(args: FitSupport, control: &Control) -> Result<Owned> {
-    support::fit(&args.x, &args.features, args.rows_depend, args.earlier.as_ref(), control)
+    let sample =
+        Sample { rows_depend: args.rows_depend, rows_per_prototype: args.rows_per_prototype };
+    support::fit(&args.x, &args.features, sample, args.earlier.as_ref(), control)
 }
 
 pub fn fit_noise(args: FitNoise, control: &Control) -> Result<Owned> {
-    let FitNoise { x, ages, absent, .. } = &args;
+    let FitNoise { x, ages, features, is_label, inputs, .. } = &args;
+    let absent = &Absent::labels(features, is_label, inputs, &all(x.rows()));
     let outage =
         outage::fit(&Ensemble::load(&args.members, x.cols())?, x, &args.features, control)?;
     let weights: Vec<f64> = args.members.iter().map(|member| member.weight).collect();
@@ -95,38 +90,6 @@ pub fn fit_noise(args: FitNoise, control: &Control) -> Result<Owned> {
     let (noise, scales) =
         noise::fit(&held_out, args.errors, outage, args.rows_depend, args.seed, control)?;
     Ok(record!("noise" => noise, "scales" => scales))
-}
-
-/// The predictions; for each row the feature that is `blamed` for its being outside, or 0; and on
-/// request the `scales` and an interval's `ends`.
-pub fn serve(args: Serve, control: &Control) -> Result<Owned> {
-    let Serve { x, support, ages, absent, .. } = &args;
-    let (values, disagreement) =
-        Ensemble::load(&args.members, x.cols())?.predict_with_disagreement(x, control)?;
-    let places = support.places(x, control)?;
-    let rows = Predicted {
-        x,
-        values: &values.data()[..x.rows()],
-        disagreement: &disagreement,
-        ages,
-        absent,
-    };
-    let scales = args
-        .noise
-        .as_ref()
-        .map(|noise| noise.scales(&rows, support, &places, control))
-        .transpose()?;
-    let served = record!(
-        "blamed" => places.iter().map(|own| own.blamed.map_or(0, |j| j as i32 + 1)).collect::<Vec<_>>(),
-        "in_combination" => places.iter().map(|own| own.in_combination).collect::<Vec<_>>(),
-        "value" => values,
-    );
-    let ends = args.interval.map(|own| own.scores.ends(own.level).to_vec());
-    Ok(served.with_some("scales", scales).with_some("ends", ends))
-}
-
-pub fn interval_ends(args: Interval, _: &Control) -> Result<Owned> {
-    Ok(record!("value" => args.scores.ends(args.level).to_vec()))
 }
 
 pub fn chances(args: Chances, _: &Control) -> Result<Owned> {
@@ -146,18 +109,18 @@ pub fn joint_chance(args: Joint, control: &Control) -> Result<Owned> {
 }
 
 pub fn carry(args: Carry, _: &Control) -> Result<Owned> {
-    Ok(carry::by_age(args.errors, args.places))
+    Ok(carry::fit(args.errors, args.slots))
 }
 
 pub fn health(args: Health, _: &Control) -> Result<Owned> {
     args.profiles
         .iter()
-        .chain(args.target.iter().map(|own| &own.profile))
+        .chain(args.target.iter().map(|signal| &signal.profile))
         .try_for_each(Profile::check)?;
     let drift = drift::of_inputs(&args.inputs, &args.profiles);
     let inputs =
         args.inputs.columns().zip(&args.profiles).map(|(x, profile)| faults::of_input(x, profile));
-    let pack = |own: faults::Faults| record!("stuck" => positions(&own.stuck), "off_scale" => positions(&own.off_scale));
+    let pack = |faults: faults::Faults| record!("stuck" => positions(&faults.stuck), "off_scale" => positions(&faults.off_scale));
     let is_down =
         |(&gaps, &usual): (&f64, &f64)| faults::is_down(gaps as usize, args.inputs.rows(), usual);
     Ok(record!(
@@ -174,9 +137,9 @@ pub fn health(args: Health, _: &Control) -> Result<Owned> {
 
 pub fn error_check(args: ErrorCheck, _: &Control) -> Result<Owned> {
     let profiles = (&args.target_profile, &args.loss_profile);
-    let found = errors::check(args.loss, &args.target, &args.predicted, profiles)?;
+    let check = errors::check(args.loss, &args.target, &args.predicted, profiles)?;
     Ok(
-        record!("error" => found.error, "expected" => found.expected, "limit" => found.limit, "bias" => found.bias),
+        record!("error" => check.error, "expected" => check.expected, "limit" => check.limit, "bias" => check.bias),
     )
 }
 

@@ -1,53 +1,57 @@
-//! From the user's columns to the values of a formula's terms. R translates each term into steps
-//! on numbers, in which a label is its number, 0 if it is unseen, and a missing value is NaN.
+//! From the user's columns to the values of a formula's terms. R translates each term into
+//! instructions on numbers, in which a label is its number, 0 if it is unseen, and a missing value is
+//! NaN.
 
+use super::labels;
 use crate::audit::codes::{BLUR, HUGE, LISTED, NINES, REAL_NINES};
 use crate::data::typed::Index;
-use crate::graph::{Attribute, Constant, Graph, Tensor, Type};
+use crate::graph::{Graph, Tensor, Type};
 use crate::typed;
 use std::f64::consts::LN_10;
 
 typed! {
     pub struct Column<'a> {
         pub name: &'a str,
-        /// For labels: each known spelling, and its number.
-        pub spellings: Option<&'a [String]>,
-        pub numbers: Option<&'a [f64]>,
+        /// For text: its labels, and the texts that mean no reading.
+        pub labels: Option<&'a [String]>,
+        pub missing: Option<&'a [String]>,
         /// For numbers: those that mean no reading, and the interval of [`crate::audit::codes::plausible`].
         pub codes: Option<&'a [f64]>,
         pub plausible: Option<&'a [f64]>,
     }
 
-    /// It takes earlier steps, which start with one for each column.
-    pub struct Step<'a> { operator: &'a str, takes: Vec<usize>, numbers: &'a [f64] }
-}
+    /// It `takes` earlier values. Those start with one for each column.
+    pub struct Instruction<'a> { operator: &'a str, takes: Vec<usize>, numbers: &'a [f64] }
 
-typed! {
     pub struct Term<'a> {
-        pub step: Index,
-        pub is_label: bool,
+        pub value: Index,
         /// For a computed term, its columns and the values that stand for infinite ones.
         pub reads: Vec<usize>,
         pub extremes: Option<&'a [f64]>,
     }
 }
 
-fn read<'g>(graph: &'g Graph, column: &Column) -> Tensor<'g> {
-    let Some((spellings, numbers)) = column.spellings.zip(column.numbers) else {
-        return graph.input(column.name, Type::Double);
-    };
-    let attributes = vec![
-        Attribute::tensor("keys_tensor", Constant::texts(spellings)),
-        Attribute::tensor(
-            "values_tensor",
-            Constant::numbers(Type::Whole, &[numbers.len()], numbers),
-        ),
-        Attribute::tensor("default_tensor", Constant::numbers(Type::Whole, &[1], &[0.0])),
-    ];
-    // A blank has the number -1.
-    let found =
-        graph.node("LabelEncoder", &[graph.input(column.name, Type::Text)], attributes).number();
-    found.below(0.0).pick(f64::NAN, found)
+impl Column<'_> {
+    /// An infinite number is no reading.
+    fn read<'g>(&self, graph: &'g Graph) -> Tensor<'g> {
+        match self.labels {
+            Some(labels) => {
+                let texts = graph.input(self.name, Type::Text);
+                labels::numbers(texts, labels, self.missing.unwrap_or_default())
+            }
+            None => graph.input(self.name, Type::Double).or(f64::NAN),
+        }
+    }
+
+    /// A number for each row's series. `values` are what was read of this column.
+    pub fn series<'g>(&self, values: Tensor<'g>) -> Tensor<'g> {
+        match self.labels {
+            Some(labels) => {
+                labels::series(values.graph.input(self.name, Type::Text), values, labels.len())
+            }
+            None => values.or(f64::MAX).distinct_numbers(),
+        }
+    }
 }
 
 /// [`crate::audit::codes::is_well_known`] as ONNX.
@@ -57,49 +61,54 @@ fn is_well_known<'g>(x: Tensor<'g>) -> Tensor<'g> {
     let is_near = |difference: Tensor<'g>| difference.abs().at_most(size * BLUR);
     let nines = NINES.iter().map(|&less| is_near(size - (power - less))).reduce(|a, b| a | b);
     let may_be_nines = !size.equals(power) & (x.below(REAL_NINES[0]) | x.exceeds(REAL_NINES[1]));
-    let found = (nines.expect("nines") & may_be_nines) | size.at_least(HUGE);
-    LISTED.iter().fold(found, |any, &code| any | is_near(x - code)) & size.at_most(f64::MAX)
+    let is_nines_or_huge = (nines.expect("nines") & may_be_nines) | size.at_least(HUGE);
+    LISTED.iter().fold(is_nines_or_huge, |any, &code| any | is_near(x - code))
 }
 
 /// Which cells of `x` hold a code of their column, or a well-known one where that is implausible.
 fn coded_cells<'g>(x: Tensor<'g>, columns: &[&Column]) -> Tensor<'g> {
-    let each = |part: fn(&Column, usize) -> Option<f64>, k: usize| {
-        columns.iter().map(|own| part(own, k).unwrap_or(f64::NAN)).collect::<Vec<_>>()
-    };
-    let [least, most] = [0, 1].map(|k| each(|own, k| own.plausible?.get(k).copied(), k));
-    let is_implausible = is_well_known(x) & (x.below(least) | x.exceeds(most));
-    let count = columns.iter().map(|own| own.codes.map_or(0, <[f64]>::len)).max().unwrap_or(0);
-    (0..count)
-        .fold(is_implausible, |any, k| any | x.equals(each(|own, k| own.codes?.get(k).copied(), k)))
+    let kth =
+        |numbers: Option<&[f64]>, k: usize| *numbers.unwrap_or(&[]).get(k).unwrap_or(&f64::NAN);
+    let limits =
+        |k: usize| columns.iter().map(|column| kth(column.plausible, k)).collect::<Vec<_>>();
+    let codes = |k: usize| columns.iter().map(|column| kth(column.codes, k)).collect::<Vec<_>>();
+    let is_implausible = is_well_known(x) & (x.below(limits(0)) | x.exceeds(limits(1)));
+    let most_codes = columns.iter().filter_map(|column| column.codes).map(<[f64]>::len).max();
+    (0..most_codes.unwrap_or(0)).fold(is_implausible, |any, k| any | x.equals(codes(k)))
 }
 
-/// The value of each column, and then of each of the `steps`.
-pub fn run<'g>(graph: &'g Graph, columns: &[Column], steps: &[Step]) -> Vec<Tensor<'g>> {
-    let mut values: Vec<Tensor> = columns.iter().map(|own| read(graph, own)).collect();
+/// The value of each column, and then of each of the `instructions`.
+pub fn run<'g>(
+    graph: &'g Graph,
+    columns: &[Column],
+    instructions: &[Instruction],
+) -> Vec<Tensor<'g>> {
+    let mut values: Vec<Tensor> = columns.iter().map(|column| column.read(graph)).collect();
     let screened: Vec<usize> = (0..columns.len())
         .filter(|&j| columns[j].plausible.or(columns[j].codes).is_some())
         .collect();
     if !screened.is_empty() {
         let x = Tensor::join(&screened.iter().map(|&j| values[j]).collect::<Vec<_>>());
-        let sound = coded_cells(x, &screened.iter().map(|&j| &columns[j]).collect::<Vec<_>>())
-            .pick(f64::NAN, x);
+        let is_coded = coded_cells(x, &screened.iter().map(|&j| &columns[j]).collect::<Vec<_>>());
+        let sound = is_coded.pick(f64::NAN, x);
         screened.iter().enumerate().for_each(|(k, &j)| values[j] = sound.column(k));
     }
-    for Step { operator, takes, numbers } in steps {
-        let at = |k: usize| values[takes[k]];
+    for Instruction { operator, takes, numbers } in instructions {
+        let operand = |k: usize| values[takes[k]];
         let value = match *operator {
             "Number" => values[0].filled(numbers[0]),
-            "LookUp" => at(0).look_up(*numbers),
+            "LookUp" => operand(0).look_up(*numbers),
             // How many of the numbers the value is above, or is not below.
-            "Above" => at(0).exceeds(*numbers).number().sum(),
-            "NotBelow" => at(0).at_least(*numbers).number().sum(),
-            "IsNaN" => at(0).is_nan().number(),
-            "Where" => at(0).equals(0.0).pick(at(2), at(1)),
+            "Above" => operand(0).exceeds(*numbers).number().sum(),
+            "NotBelow" => operand(0).at_least(*numbers).number().sum(),
+            "IsNaN" => operand(0).is_nan().number(),
+            "Cos" => operand(0).cos(),
+            "Where" => operand(0).equals(0.0).pick(operand(2), operand(1)),
             "Equal" | "Less" | "Greater" | "LessOrEqual" | "GreaterOrEqual" => {
-                at(0).test(operator, at(1)).number()
+                operand(0).test(operator, operand(1)).number()
             }
-            _ if takes.len() == 2 => at(0).with(operator, at(1)),
-            _ => at(0).apply(operator),
+            _ if takes.len() == 2 => operand(0).with(operator, operand(1)),
+            _ => operand(0).apply(operator),
         };
         values.push(value);
     }
@@ -108,17 +117,17 @@ pub fn run<'g>(graph: &'g Graph, columns: &[Column], steps: &[Step]) -> Vec<Tens
 
 /// A column for each of the `terms`, and whether any is undefined although its columns have values.
 pub fn evaluate<'g>(terms: &[Term], values: &[Tensor<'g>]) -> (Tensor<'g>, Tensor<'g>) {
-    let mut undefined = values[0].filled(0.0).exceeds(0.0);
-    let one = |term: &Term| {
-        let value = values[term.step.0];
+    let (mut inputs, mut is_undefined) = (Vec::new(), values[0].never());
+    for term in terms {
+        let mut value = values[term.value.0];
         if !term.reads.is_empty() {
-            undefined = undefined
-                | term.reads.iter().fold(!value.is_usable(), |all, &j| all & !values[j].is_nan());
+            let has_columns = term.reads.iter().map(|&j| !values[j].is_nan());
+            is_undefined = is_undefined | has_columns.fold(!value.is_usable(), |a, b| a & b);
         }
-        let nearest = |ends: &[f64]| {
-            value.is_nan().pick(value, value.or(value.exceeds(0.0).pick(ends[1], ends[0])))
-        };
-        term.extremes.map_or(value, nearest)
-    };
-    (Tensor::join(&terms.iter().map(one).collect::<Vec<_>>()), undefined)
+        if let Some(&[lowest, highest]) = term.extremes {
+            value = value.is_nan().pick(value, value.or(value.exceeds(0.0).pick(highest, lowest)));
+        }
+        inputs.push(value);
+    }
+    (Tensor::join(&inputs), is_undefined)
 }

@@ -1,6 +1,8 @@
 //! Writes ONNX. Arithmetic on a [`Tensor`] computes nothing, and adds a node to its [`Graph`].
 
+mod loops;
 pub mod proto;
+mod rows;
 mod tensor;
 
 pub use proto::{Attribute, Constant, Type};
@@ -11,8 +13,6 @@ use proto::{Body, Entry, Model, Node, Opset, Port};
 use std::cell::{Cell, RefCell};
 
 const MACHINE_LEARNING: &str = "ai.onnx.ml";
-/// A loop over rows keeps its largest tensor to about so many cells.
-const CHUNK_CELLS: usize = 1 << 18;
 
 #[derive(Default)]
 pub struct Graph {
@@ -33,33 +33,36 @@ impl Graph {
         &self,
         operator: &str,
         inputs: Vec<String>,
-        output: String,
+        outputs: Vec<String>,
         attributes: Vec<Attribute>,
     ) {
-        let domain = if ["TreeEnsemble", "LabelEncoder"].contains(&operator) {
-            MACHINE_LEARNING
-        } else {
-            ""
-        };
+        let domain = if operator == "TreeEnsemble" { MACHINE_LEARNING } else { "" };
         let node =
-            Node { inputs, output, operator: operator.into(), attributes, domain: domain.into() };
+            Node { inputs, outputs, operator: operator.into(), attributes, domain: domain.into() };
         self.body.borrow_mut().nodes.push(node);
     }
 
-    /// The result has the type and the width of the first input.
+    /// The results have the type and the width of the first input.
+    pub fn node_with_results<const COUNT: usize>(
+        &self,
+        operator: &str,
+        inputs: &[Tensor],
+        attributes: Vec<Attribute>,
+    ) -> [Tensor<'_>; COUNT] {
+        let results = std::array::from_fn(|_| self.fresh(inputs[0].kind, inputs[0].width));
+        let names = |tensors: &[Tensor]| tensors.iter().map(|tensor| name_of(tensor.id)).collect();
+        self.push(operator, names(inputs), names(&results), attributes);
+        results
+    }
+
+    /// An operator that has one result.
     pub fn node(
         &self,
         operator: &str,
         inputs: &[Tensor],
         attributes: Vec<Attribute>,
     ) -> Tensor<'_> {
-        let result = self.fresh(inputs[0].kind, inputs[0].width);
-        self.push(
-            operator,
-            inputs.iter().map(|own| name_of(own.id)).collect(),
-            name_of(result.id),
-            attributes,
-        );
+        let [result] = self.node_with_results(operator, inputs, attributes);
         result
     }
 
@@ -84,11 +87,12 @@ impl Graph {
 
     /// An input of the shape [rows], as one column.
     pub fn input(&self, name: &str, kind: Type) -> Tensor<'_> {
-        if self.body.borrow().inputs.iter().all(|own| own.name != name) {
+        if self.body.borrow().inputs.iter().all(|port| port.name != name) {
             self.body.borrow_mut().inputs.push(Port::new(name.into(), kind, Some("rows"), None));
         }
         let (axes, column) = (self.wholes(&[1.0]), self.fresh(kind, 1));
-        self.push("Unsqueeze", vec![name.into(), name_of(axes.id)], name_of(column.id), Vec::new());
+        let inputs = vec![name.into(), name_of(axes.id)];
+        self.push("Unsqueeze", inputs, vec![name_of(column.id)], Vec::new());
         column
     }
 
@@ -96,48 +100,13 @@ impl Graph {
     pub fn output(&self, name: &str, tensor: Tensor) {
         let width = Some(tensor.width).filter(|&width| width > 1);
         let shaped = if width.is_some() { tensor } else { tensor.flat() };
-        self.push("Identity", vec![name_of(shaped.id)], name.into(), Vec::new());
+        self.push("Identity", vec![name_of(shaped.id)], vec![name.into()], Vec::new());
         self.body.borrow_mut().outputs.push(Port::new(
             name.into(),
             tensor.kind,
             Some("rows"),
             width,
         ));
-    }
-
-    /// `work(x)` in a loop over chunks of rows, for work that needs so many `cells` a row.
-    pub fn in_chunks<'g>(
-        &'g self,
-        x: Tensor<'g>,
-        cells: usize,
-        work: impl FnOnce(Tensor<'g>) -> Tensor<'g>,
-    ) -> Tensor<'g> {
-        let size = (CHUNK_CELLS / cells.max(1)).max(1) as f64;
-        let turns = ((x.rows() + (size - 1.0)) / size).max(1.0);
-        let outer = std::mem::take(&mut self.body.borrow_mut().nodes);
-        let [turn, going, done] =
-            [Type::Whole, Type::Flag, Type::Double].map(|kind| self.fresh(kind, 1));
-        let first = turn.with_axis(0) * size;
-        let chunk =
-            work(self.node("Slice", &[x, first, first + size, self.wholes(&[0.0])], Vec::new()));
-        let (goes_on, more) = (going.apply("Identity"), done.above(chunk));
-        let scalar = |own: Tensor| Port::new(name_of(own.id), own.kind, None, None);
-        let table = |own: Tensor| {
-            Port::new(name_of(own.id), own.kind, Some(&name_of(own.id)), Some(chunk.width))
-        };
-        let body = Body {
-            nodes: std::mem::replace(&mut self.body.borrow_mut().nodes, outer),
-            name: name_of(turn.id),
-            constants: Vec::new(),
-            inputs: vec![scalar(turn), scalar(going), table(done)],
-            outputs: vec![scalar(goes_on), table(more)],
-        };
-        let starts = [
-            turns,
-            self.constant(Type::Flag, &[], &[1.0]),
-            self.constant(Type::Double, &[0, chunk.width], &[]),
-        ];
-        self.node("Loop", &starts, vec![Attribute::body(body)]).like(chunk.kind, chunk.width)
     }
 
     /// The file, without what no output needs.

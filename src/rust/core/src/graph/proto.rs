@@ -60,19 +60,16 @@ pub struct Body {
 impl Body {
     /// Drops the nodes and constants that no output needs, and returns the names that are used.
     pub fn prune(&mut self) -> BTreeSet<String> {
-        let mut used: BTreeSet<String> = self.outputs.iter().map(|own| own.name.clone()).collect();
+        let mut used: BTreeSet<String> =
+            self.outputs.iter().map(|port| port.name.clone()).collect();
         for node in self.nodes.iter_mut().rev() {
-            if used.contains(&node.output) {
+            if node.gives_any_of(&used) {
                 used.extend(node.inputs.iter().cloned());
-                used.extend(
-                    node.attributes
-                        .iter_mut()
-                        .filter_map(|own| own.body.as_mut())
-                        .flat_map(Body::prune),
-                );
+                let bodies = node.attributes.iter_mut().filter_map(|part| part.body.as_mut());
+                used.extend(bodies.flat_map(Body::prune));
             }
         }
-        self.nodes.retain(|node| used.contains(&node.output));
+        self.nodes.retain(|node| node.gives_any_of(&used));
         self.constants.retain(|constant| used.contains(&constant.name));
         used
     }
@@ -82,8 +79,8 @@ impl Body {
 pub struct Node {
     #[prost(string, repeated, tag = "1")]
     pub inputs: Vec<String>,
-    #[prost(string, tag = "2")]
-    pub output: String,
+    #[prost(string, repeated, tag = "2")]
+    pub outputs: Vec<String>,
     #[prost(string, tag = "4")]
     pub operator: String,
     #[prost(message, repeated, tag = "5")]
@@ -92,12 +89,20 @@ pub struct Node {
     pub domain: String,
 }
 
+impl Node {
+    fn gives_any_of(&self, names: &BTreeSet<String>) -> bool {
+        self.outputs.iter().any(|output| names.contains(output))
+    }
+}
+
 #[derive(Clone, PartialEq, Message)]
 pub struct Attribute {
     #[prost(string, tag = "1")]
     name: String,
     #[prost(int64, optional, tag = "3")]
     whole: Option<i64>,
+    #[prost(string, optional, tag = "4")]
+    string: Option<String>,
     #[prost(message, optional, tag = "5")]
     tensor: Option<Constant>,
     #[prost(message, optional, tag = "6")]
@@ -111,6 +116,10 @@ pub struct Attribute {
 impl Attribute {
     pub fn int(name: &str, value: i64) -> Self {
         Attribute { name: name.into(), whole: Some(value), kind: 2, ..Self::default() }
+    }
+
+    pub fn text(name: &str, value: String) -> Self {
+        Attribute { name: name.into(), string: Some(value), kind: 3, ..Self::default() }
     }
 
     pub fn tensor(name: &str, value: Constant) -> Self {
@@ -153,7 +162,7 @@ impl Constant {
             }
         }
         Constant {
-            dims: dims.iter().map(|&own| own as i64).collect(),
+            dims: dims.iter().map(|&length| length as i64).collect(),
             kind: kind as i32,
             bytes,
             ..Self::default()

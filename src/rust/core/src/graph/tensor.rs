@@ -173,25 +173,31 @@ impl<'g> Tensor<'g> {
         self.apply("Log")
     }
 
+    /// A half goes to the even neighbour, as in R.
+    pub fn round(self) -> Self {
+        self.apply("Round")
+    }
+
+    /// By way of the sine, since onnxruntime has a cosine of doubles only from version 1.29.
+    pub fn cos(self) -> Self {
+        (self / 2.0).apply("Sin").square() * -2.0 + 1.0
+    }
+
     pub fn square(self) -> Self {
         self * self
     }
 }
 
-/// Across rows and columns.
+/// Across columns.
 impl<'g> Tensor<'g> {
-    fn along(self, operator: &str, other: Self, axis: i64) -> Self {
+    pub(super) fn along(self, operator: &str, other: Self, axis: i64) -> Self {
         self.graph.node(operator, &[self, other], vec![Attribute::int("axis", axis)])
     }
 
     /// The columns of all `parts`, side by side.
     pub fn join(parts: &[Self]) -> Self {
         let joined = parts[0].graph.node("Concat", parts, vec![Attribute::int("axis", 1)]);
-        joined.like(joined.kind, parts.iter().map(|own| own.width).sum())
-    }
-
-    pub fn above(self, rows: Self) -> Self {
-        self.along("Concat", rows, 0)
+        joined.like(joined.kind, parts.iter().map(|part| part.width).sum())
     }
 
     pub fn columns(self, columns: &[usize]) -> Self {
@@ -238,7 +244,7 @@ impl<'g> Tensor<'g> {
     }
 
     pub fn any(self) -> Self {
-        self.number().sum().exceeds(0.0)
+        if self.width == 0 { self.never() } else { self.number().sum().exceeds(0.0) }
     }
 
     /// The number of each row's first greatest column.
@@ -269,28 +275,5 @@ impl<'g> Tensor<'g> {
 
     pub fn flat(self) -> Self {
         self.graph.node("Squeeze", &[self, self.graph.wholes(&[1.0])], Vec::new())
-    }
-
-    pub fn rows(self) -> Self {
-        let shape = self.apply("Shape").like(Type::Whole, 1);
-        shape.along("Gather", 0.0.beside(shape), 0)
-    }
-
-    /// A column that counts the rows from 0.
-    pub fn row_numbers(self) -> Self {
-        let rows = self.rows();
-        self.graph
-            .node("Range", &[0.0.beside(rows), rows, 1.0.beside(rows)], Vec::new())
-            .number()
-            .with_axis(1)
-    }
-
-    /// A column of one `value`.
-    pub fn filled(self, value: f64) -> Self {
-        self.row_numbers() * 0.0 + value
-    }
-
-    pub fn in_chunks(self, cells: usize, work: impl FnOnce(Self) -> Self) -> Self {
-        self.graph.in_chunks(self, cells, work)
     }
 }

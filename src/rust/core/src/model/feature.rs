@@ -90,6 +90,11 @@ impl Kind {
         self.learned && matches!(self.rule, Rule::Value)
     }
 
+    /// Whether the plant supplies its input, unlike the clock and the target's own past.
+    pub fn is_measured(&self) -> bool {
+        self.learned && !matches!(self.rule, Rule::Known | Rule::Cycle { .. })
+    }
+
     pub fn looks_back(&self) -> bool {
         self.group.is_some_and(|group| group != Group::Calendar)
     }

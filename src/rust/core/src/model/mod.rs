@@ -1,6 +1,5 @@
 //! From a table's inputs to a prediction: features, steps, a learner, and a sum of such pipelines.
 
-pub mod derive;
 pub mod ensemble;
 pub mod feature;
 pub mod pipeline;

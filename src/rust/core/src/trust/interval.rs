@@ -4,6 +4,11 @@
 use crate::math::stats::sorted;
 use crate::typed;
 
+/// The two ends differ only if so many scores lie beyond each.
+const LEAST_IN_TAIL: f64 = 5.0;
+/// Beyond the scores, a chance fades by a factor of e in this share of their range.
+const TAIL_LENGTH: f64 = 0.1;
+
 typed! {
     pub struct Scores<'a> {
         pub values: &'a [f64],
@@ -30,7 +35,7 @@ impl Scores<'_> {
                 .max(0.0)
         };
         let each_side = (1.0 + level) / 2.0;
-        if self.symmetric || (1.0 - each_side) * (self.values.len() as f64) < 5.0 {
+        if self.symmetric || (1.0 - each_side) * (self.values.len() as f64) < LEAST_IN_TAIL {
             let width = limit(f64::abs, level);
             [-width, width]
         } else {
@@ -42,31 +47,31 @@ impl Scores<'_> {
     fn sorted(&self) -> (Vec<f64>, f64) {
         let mirrored = self.values.iter().filter(|_| self.symmetric).map(|score| -score);
         let scores = sorted(self.values.iter().copied().chain(mirrored).collect());
-        let reach = (scores[scores.len() - 1] - scores[0]).max(1e-300) / 10.0;
-        (scores, reach)
+        let tail_length = (scores[scores.len() - 1] - scores[0]).max(1e-300) * TAIL_LENGTH;
+        (scores, tail_length)
     }
 
     /// The inverse of [`Self::below`].
     pub fn quantiles(&self, probabilities: &[f64]) -> Vec<f64> {
-        let (scores, reach) = self.sorted();
+        let (scores, tail_length) = self.sorted();
         let n = scores.len();
         let score = |rank: f64| match rank as usize {
-            0 => scores[0] + reach * libm::log(rank),
-            k if k >= n => scores[n - 1] - reach * libm::log((n + 1) as f64 - rank),
+            0 => scores[0] + tail_length * libm::log(rank),
+            k if k >= n => scores[n - 1] - tail_length * libm::log((n + 1) as f64 - rank),
             k => scores[k - 1] + rank.fract() * (scores[k] - scores[k - 1]),
         };
-        probabilities.iter().map(|own| score(own * (n + 1) as f64)).collect()
+        probabilities.iter().map(|probability| score(probability * (n + 1) as f64)).collect()
     }
 
     /// For each of the `limits`, the probability that a new score is at most that.
     pub fn below(&self, limits: &[f64]) -> Vec<f64> {
-        let (scores, reach) = self.sorted();
+        let (scores, tail_length) = self.sorted();
         let n = scores.len();
         let rank = |&limit: &f64| match scores.partition_point(|&score| score <= limit) {
             _ if limit.is_nan() => f64::NAN,
             // Beyond all scores, the last share fades away.
-            0 => libm::exp((limit - scores[0]) / reach),
-            k if k == n => (n + 1) as f64 - libm::exp((scores[n - 1] - limit) / reach),
+            0 => libm::exp((limit - scores[0]) / tail_length),
+            k if k == n => (n + 1) as f64 - libm::exp((scores[n - 1] - limit) / tail_length),
             k => k as f64 + (limit - scores[k - 1]) / (scores[k] - scores[k - 1]),
         };
         limits.iter().map(|limit| rank(limit) / (n + 1) as f64).collect()

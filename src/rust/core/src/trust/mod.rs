@@ -2,6 +2,7 @@
 
 pub mod bounds;
 pub mod carry;
+pub mod cloud;
 pub mod drift;
 pub mod errors;
 pub mod faults;
@@ -10,4 +11,5 @@ pub mod joint;
 pub mod noise;
 pub mod outage;
 pub mod profile;
+pub mod ranges;
 pub mod support;

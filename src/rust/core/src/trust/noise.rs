@@ -7,11 +7,12 @@
 //! trees did not see, and stay 0 unless they clearly gain. So even noise gets an even scale.
 
 use super::outage::{Absent, NINE_TENTHS, Outage};
-use super::support::{Place, Support};
+use super::support::{Place, PlaceGraph, Support};
 use crate::data::record::{Owned, Record};
 use crate::engines::tree::grow::{Grower, Plan};
 use crate::engines::tree::{self, Nodes, Tree};
 use crate::error::{Result, intact};
+use crate::graph::Tensor;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::exp;
 use crate::math::stats::{mean, quantile, sd, thinned};
@@ -21,12 +22,20 @@ use crate::seed::Seed;
 use crate::{record, typed};
 use rand::RngExt;
 
-pub const TREES: usize = 48;
+const TREES: usize = 48;
 const MOST_ROWS: usize = 8_000;
+const CHUNK_ROWS: usize = 8_192;
+/// Fewer rows get one scale for all.
+const LEAST_ROWS: usize = 20;
+/// What a power has to gain in log likelihood. Rows that depend on each other are less evidence.
+const PRICE: f64 = 2.5;
+const PRICE_IF_ROWS_DEPEND: f64 = 8.0;
+/// The level is at least this share of the mean score, even if nine in ten errors are 0.
+const LEAST_LEVEL: f64 = 0.2;
 /// Dependent rows are left out of a tree in so many stretches.
 const STRETCHES: usize = 40;
 /// Both signs of a larger error are relative to their mean, and get this much added.
-pub const FLOORS: [f64; 2] = [0.02, 0.3];
+const FLOORS: [f64; 2] = [0.02, 0.3];
 
 typed! {
     pub struct Noise<'a> {
@@ -54,7 +63,7 @@ impl Predicted<'_> {
     fn columns(&self) -> Vec<&[f64]> {
         self.x
             .columns()
-            .chain([self.values, self.ages].into_iter().filter(|own| !own.is_empty()))
+            .chain([self.values, self.ages].into_iter().filter(|column| !column.is_empty()))
             .collect()
     }
 
@@ -98,20 +107,23 @@ pub fn fit(
     let disagreement = gather(held_out.disagreement, &rows);
     let signs: Vec<[f64; 2]> =
         unseen.into_iter().zip(relative(&disagreement)).map(Into::into).collect();
-    let powers = best_powers(&sizes, &signs, if rows_depend { 8.0 } else { 2.5 });
+    let powers =
+        best_powers(&sizes, &signs, if rows_depend { PRICE_IF_ROWS_DEPEND } else { PRICE });
     let mut scores: Vec<f64> =
-        sizes.iter().zip(&signs).map(|(size, &own)| size / shape(&powers, own)).collect();
+        sizes.iter().zip(&signs).map(|(size, &signs)| size / shape(&powers, signs)).collect();
     let least = 1e-12 * sd(&gather(held_out.values, &rows)) + 1e-200;
-    let level = (quantile(&mut scores, 0.9) / NINE_TENTHS).max(0.2 * mean(&scores)).max(least);
+    let level =
+        (quantile(&mut scores, 0.9) / NINE_TENTHS).max(LEAST_LEVEL * mean(&scores)).max(least);
 
     let trees = (powers[0] > 0.0).then(|| tree::pack(trees));
     let mean_disagreement = mean(&disagreement).max(f64::MIN_POSITIVE);
     let noise = Noise { fillers, trees: trees.as_ref(), powers, mean_disagreement, level, outage };
-    let mut own = noise.within_data(held_out, control)?;
+    let mut within = noise.within_data(held_out, control)?;
     rows.iter()
         .zip(&signs)
-        .for_each(|(&row, &signs)| own[row] = level * shape(&noise.powers, signs));
-    let scales = own.iter().zip(gaps).map(|(own, gaps)| libm::hypot(*own, gaps.sqrt())).collect();
+        .for_each(|(&row, &signs)| within[row] = level * shape(&noise.powers, signs));
+    let scales =
+        within.iter().zip(gaps).map(|(scale, gaps)| libm::hypot(*scale, gaps.sqrt())).collect();
     let fitted = record!(
         "fillers" => noise.fillers.clone(),
         "powers" => noise.powers.clone(),
@@ -140,15 +152,15 @@ fn grow(
         rate: 1.0,
     };
     let units = if rows_depend { STRETCHES.min(n) } else { n };
-    let one = |number: usize| {
+    let grow_tree = |number: usize| {
         // Two trees share the rows between them, so that each row is unseen by half of all.
         let mut rng = seed.named("noise").part(number / 2).rng();
         let sides: Vec<bool> =
             (0..units).map(|unit| if unit < 2 { unit == 0 } else { rng.random() }).collect();
-        let (mut own, mut others): (Vec<u32>, Vec<u32>) =
+        let (mut seen, mut others): (Vec<u32>, Vec<u32>) =
             (0..n as u32).partition(|&i| sides[i as usize * units / n] == (number & 1 == 0));
         let nodes =
-            Grower::new(plan).grow(sizes, &mut own, &mut seed.part(number).rng(), control)?;
+            Grower::new(plan).grow(sizes, &mut seen, &mut seed.part(number).rng(), control)?;
         let mut unseen = vec![0.0; n];
         nodes.tree().route(x, &mut others, |value, rows| {
             rows.iter().for_each(|&i| unseen[i as usize] = value)
@@ -156,55 +168,56 @@ fn grow(
         Ok((nodes, unseen))
     };
     let (trees, unseen): (Vec<Nodes>, Vec<Vec<f64>>) =
-        control.try_map(if n < 20 { 0 } else { TREES }, one)?.into_iter().unzip();
+        control.try_map(if n < LEAST_ROWS { 0 } else { TREES }, grow_tree)?.into_iter().unzip();
     Ok((
         trees,
-        (0..n).map(|i| unseen.iter().map(|own| own[i]).sum::<f64>() / (TREES / 2) as f64).collect(),
+        (0..n)
+            .map(|i| unseen.iter().map(|of_tree| of_tree[i]).sum::<f64>() / (TREES / 2) as f64)
+            .collect(),
     ))
 }
 
 /// A power has to gain the `price` in log likelihood.
 fn best_powers(sizes: &[f64], signs: &[[f64; 2]], price: f64) -> Vec<f64> {
     let logs: Vec<[f64; 2]> =
-        signs.iter().map(|own| [0, 1].map(|k| libm::log(own[k] + FLOORS[k]))).collect();
+        signs.iter().map(|row| [0, 1].map(|k| libm::log(row[k] + FLOORS[k]))).collect();
     let misfit = |powers: [f64; 2]| {
-        let shapes = logs.iter().map(|own| powers[0] * own[0] + powers[1] * own[1]);
+        let shapes = logs.iter().map(|log| powers[0] * log[0] + powers[1] * log[1]);
         let (scores, total) = shapes.zip(sizes).fold((0.0, 0.0), |(scores, total), (log, size)| {
             (scores + size * exp(-log), total + log)
         });
         sizes.len() as f64 * libm::log(scores)
             + total
-            + price * powers.iter().filter(|&&own| own > 0.0).count() as f64
+            + price * powers.iter().filter(|&&power| power > 0.0).count() as f64
     };
     let grid = (0..=8).flat_map(|a| (0..=5).map(move |b| [f64::from(a) / 6.0, f64::from(b) / 5.0]));
-    let best = grid.fold((misfit([0.0; 2]), [0.0; 2]), |best, own| {
-        Some((misfit(own), own)).filter(|new| new.0 < best.0).unwrap_or(best)
+    let best = grid.fold((misfit([0.0; 2]), [0.0; 2]), |best, powers| {
+        let candidate = (misfit(powers), powers);
+        if candidate.0 < best.0 { candidate } else { best }
     });
     best.1.to_vec()
 }
 
 impl Noise<'_> {
+    /// The scales of rows that are like those of training, and have no gap.
     fn within_data(&self, rows: &Predicted, control: &Control) -> Result<Vec<f64>> {
-        const CHUNK: usize = 8_192;
         intact(self.powers.len() == 2 && self.fillers.len() == rows.columns().len(), "noise")?;
         let trees = self.trees.map(Tree::all).transpose()?.unwrap_or_default();
-        let chunk = |number: usize| {
-            let own: Vec<usize> = (number * CHUNK..rows.values.len()).take(CHUNK).collect();
+        let chunk_scales = |number: usize| {
+            let chunk: Vec<usize> =
+                (number * CHUNK_ROWS..rows.values.len()).take(CHUNK_ROWS).collect();
             let sums = if trees.is_empty() {
-                vec![0.0; own.len()]
+                vec![0.0; chunk.len()]
             } else {
-                tree::sum(&trees, &rows.table(&own, &self.fillers), control)?
+                tree::sum(&trees, &rows.table(&chunk, &self.fillers), control)?
             };
-            let signs = |(&i, sum): (&usize, f64)| {
-                [sum / TREES as f64, rows.disagreement[i] / self.mean_disagreement]
+            let scale = |(&i, sum): (&usize, f64)| {
+                let signs = [sum / TREES as f64, rows.disagreement[i] / self.mean_disagreement];
+                self.level * shape(&self.powers, signs)
             };
-            Ok(own
-                .iter()
-                .zip(sums)
-                .map(|row| self.level * shape(&self.powers, signs(row)))
-                .collect::<Vec<_>>())
+            Ok(chunk.iter().zip(sums).map(scale).collect::<Vec<_>>())
         };
-        Ok(control.try_map(rows.values.len().div_ceil(CHUNK), chunk)?.concat())
+        Ok(control.try_map(rows.values.len().div_ceil(CHUNK_ROWS), chunk_scales)?.concat())
     }
 
     /// The scale of each new row. Beyond its range, an input's effect is as uncertain as it is large.
@@ -216,15 +229,38 @@ impl Noise<'_> {
         control: &Control,
     ) -> Result<Vec<f64>> {
         self.outage.check(rows.x.cols())?;
-        let (own, gaps) =
-            (self.within_data(rows, control)?, self.outage.variances(rows.x, rows.absent));
+        if places.is_empty() {
+            return Ok(Vec::new());
+        }
+        let within = self.within_data(rows, control)?;
+        let gaps = self.outage.variances(rows.x, rows.absent);
         let scale = |i: usize| {
-            let effects = self.outage.slopes.iter().enumerate();
-            let beyond = effects
-                .map(|(j, slope)| slope * support.excess(j, rows.x.at(i, j)))
-                .fold(0.0, f64::max);
-            libm::hypot(libm::hypot(own[i] * places[i].remoteness, beyond), gaps[i].sqrt())
+            let effect = |(j, slope): (usize, &f64)| slope * support.excess(j, rows.x.at(i, j));
+            let beyond = self.outage.slopes.iter().enumerate().map(effect).fold(0.0, f64::max);
+            libm::hypot(libm::hypot(within[i] * places[i].remoteness, beyond), gaps[i].sqrt())
         };
-        Ok((0..own.len()).map(scale).collect())
+        Ok((0..within.len()).map(scale).collect())
+    }
+
+    /// `evidence` has the features, the prediction and any age. `is_lost` flags the features that
+    /// are missing or absent.
+    pub fn export_scales<'g>(
+        &self,
+        evidence: Tensor<'g>,
+        disagreement: Tensor<'g>,
+        is_lost: Tensor<'g>,
+        place: &PlaceGraph<'g>,
+    ) -> Result<Tensor<'g>> {
+        let sums = match self.trees {
+            Some(trees) => tree::export::sum(&Tree::all(trees)?, evidence.or(&self.fillers[..])),
+            None => evidence.filled(0.0),
+        };
+        let signs = [sums / TREES as f64, disagreement / self.mean_disagreement];
+        let mut within = place.remoteness * self.level;
+        for k in (0..signs.len()).filter(|&k| self.powers[k] > 0.0) {
+            within = within * (signs[k] + FLOORS[k]).with("Pow", self.powers[k]);
+        }
+        let beyond = (place.excess * &self.outage.slopes[..]).by_row("ReduceMax");
+        Ok((within.square() + beyond.square() + self.outage.export_variances(is_lost)).sqrt())
     }
 }

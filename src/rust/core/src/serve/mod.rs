@@ -1,0 +1,233 @@
+//! From a table's rows to each one's prediction, interval and status.
+//!
+//! Serving judges nothing: it applies the facts that training stored, and a row's results depend only
+//! on that row and the earlier ones of its series. Each stage has `apply()`, which computes, beside
+//! `export()`, which writes the same computation as ONNX. A change to one needs the same change to
+//! the other.
+
+pub mod derive;
+pub mod design;
+mod fallback;
+mod filling;
+pub mod interval;
+pub mod known;
+pub mod predictor;
+pub mod status;
+pub mod timeline;
+
+use crate::data::dataset::Prediction;
+use crate::error::{Result, intact};
+use crate::graph::{Tensor, Type};
+use crate::math::matrix::{Matrix, gather};
+use crate::runtime::Control;
+use crate::trust::outage::Absent;
+use crate::trust::support::{Place, Support};
+use crate::typed;
+use design::{Design, Prepared, Table, TableGraph};
+use interval::Bounds;
+use predictor::{Circumstances, CircumstancesGraph, Estimates, Predictor};
+use status::{Doubts, Status, Undefined};
+
+typed! {
+    pub struct Model<'a> {
+        pub design: Design<'a>,
+        pub support: Support<'a>,
+        pub predictor: Predictor<'a>,
+        pub fallback: Option<Predictor<'a>>,
+        pub bounds: Bounds,
+    }
+
+    pub struct Request<'a> {
+        pub table: Table<'a>,
+        /// Each row's line, as [`Predictor::apply`] takes them.
+        pub lines: &'a [i32],
+        pub undefined: Undefined,
+        /// The share of rows that an interval should hold. An interval comes with the scales.
+        pub level: Option<f64>,
+        pub wants_scales: bool,
+    }
+}
+
+/// A [`Request`] in an exported file.
+pub struct RequestGraph<'g> {
+    pub table: TableGraph<'g>,
+    pub lines: Option<Tensor<'g>>,
+    pub is_undefined: Tensor<'g>,
+    pub level: f64,
+}
+
+/// For every row of the table. One that is not predicted has NaN.
+pub struct Served {
+    pub fit: Prediction<'static>,
+    /// Empty unless they were asked for.
+    pub scales: Vec<f64>,
+    pub interval: Option<Matrix<'static>>,
+    pub statuses: Vec<Status>,
+    pub has_fallen_back: Vec<bool>,
+    pub doubts: Doubts,
+    pub prepared: Prepared,
+}
+
+pub struct ServedGraph<'g> {
+    pub fit: Tensor<'g>,
+    /// Classes have none.
+    pub interval: Option<Tensor<'g>>,
+    pub statuses: Tensor<'g>,
+}
+
+impl Model<'_> {
+    pub fn apply(&self, request: &Request, control: &Control) -> Result<Served> {
+        let inputs = &request.table.inputs;
+        intact(self.design.is_label.len() == inputs.cols(), "inputs")?;
+        let prepared = self.design.apply(&request.table, |_| true, control)?;
+        let places = self.support.places(&prepared.x, control)?;
+        let (statuses, doubts) =
+            status::apply(&self.design, (inputs, &request.undefined), &prepared, &places);
+
+        let ages = prepared.known.as_ref().map_or(&[][..], |known| known.ages.col(0));
+        let rows = Rows { x: prepared.x.borrowed(), rows: &prepared.rows, places: &places, ages };
+        let mut estimates = self.estimate(&self.predictor, &rows, request, control)?;
+        let mut has_fallen_back = vec![false; inputs.rows()];
+        if let Some((fallback, known)) = self.fallback.as_ref().zip(prepared.known.as_ref()) {
+            let needed = fallback::rows_needed(&prepared, known);
+            if !needed.is_empty() {
+                let rows = Rows {
+                    x: prepared.x.select_rows(&needed),
+                    rows: &gather(&prepared.rows, &needed),
+                    places: &gather(&places, &needed),
+                    ages: &[],
+                };
+                let spare = self.estimate(fallback, &rows, request, control)?;
+                let carry = fallback.carry.as_ref();
+                fallback::apply(&mut estimates, (&spare, &needed), carry, (&prepared, known));
+            }
+            for (&row, &is_stale) in prepared.rows.iter().zip(&known.is_stale) {
+                has_fallen_back[row] = is_stale && !prepared.is_idle[row];
+            }
+        }
+
+        let Estimates { values: fit, scales } = self.on_all_rows(&estimates, &prepared, request);
+        let interval = request.level.map(|level| {
+            let [usual, late] = self.interval_scores(level);
+            Matrix::from_fn(fit.rows(), 2, |row, side| {
+                let scores = if has_fallen_back[row] { late } else { usual };
+                self.bounds.end(fit.at(row, 0), scales[row], scores[side])
+            })
+        });
+        Ok(Served { fit, scales, interval, statuses, has_fallen_back, doubts, prepared })
+    }
+
+    fn estimate(
+        &self,
+        predictor: &Predictor,
+        Rows { x, rows, places, ages }: &Rows,
+        request: &Request,
+        control: &Control,
+    ) -> Result<Estimates> {
+        let Design { features, is_label, .. } = &self.design;
+        let absent = &Absent::labels(features, is_label, &request.table.inputs, rows);
+        let circumstances = Circumstances { support: &self.support, places, absent, ages };
+        let lines = if request.lines.is_empty() { Vec::new() } else { gather(request.lines, rows) };
+        predictor.apply(x, &lines, request.needs_scales().then_some(circumstances), control)
+    }
+
+    /// The `estimates` of the prepared rows and of the idle ones, in their bounds and in the table's
+    /// order.
+    fn on_all_rows(
+        &self,
+        estimates: &Estimates,
+        prepared: &Prepared,
+        request: &Request,
+    ) -> Estimates {
+        let count = prepared.is_idle.len();
+        let mut values = Prediction::missing(count, estimates.values.cols());
+        values.set_rows(&prepared.rows, &estimates.values);
+        let mut scales = vec![f64::NAN; if request.needs_scales() { count } else { 0 }];
+        for (&row, &scale) in prepared.rows.iter().zip(&estimates.scales) {
+            scales[row] = scale;
+        }
+        if let Some(shutdown) = &self.design.shutdown {
+            for row in (0..count).filter(|&row| prepared.is_idle[row]) {
+                values.col_mut(0)[row] = shutdown.level;
+                if let Some(scale) = scales.get_mut(row) {
+                    *scale = shutdown.scale;
+                }
+            }
+        }
+        Estimates { values: values.map(|value| self.bounds.apply(value)), scales }
+    }
+
+    /// The scores at the two ends of an interval, for the model and for its fallback.
+    fn interval_scores(&self, level: f64) -> [[f64; 2]; 2] {
+        [Some(&self.predictor), self.fallback.as_ref()].map(|predictor| {
+            let scores = predictor.and_then(|predictor| predictor.scores.as_ref());
+            scores.map_or([f64::NAN; 2], |scores| scores.ends(level))
+        })
+    }
+
+    pub fn export<'g>(&self, request: &RequestGraph<'g>) -> Result<ServedGraph<'g>> {
+        let inputs = request.table.inputs;
+        let prepared = self.design.export(&request.table);
+        let place = self.support.export_place(prepared.x);
+        let statuses =
+            status::export(&self.design, (inputs, request.is_undefined), &prepared, &place);
+
+        let is_lost = !prepared.x.is_usable() | self.export_absent_labels(inputs);
+        let age = prepared.known.as_ref().map(|known| known.age);
+        let circumstances = CircumstancesGraph { place: &place, is_lost, age };
+        let mut estimates = self.predictor.export(prepared.x, request.lines, circumstances)?;
+        let mut has_fallen_back = inputs.never();
+        if let Some((fallback, known)) = self.fallback.as_ref().zip(prepared.known.as_ref()) {
+            let circumstances = CircumstancesGraph { age: None, ..circumstances };
+            let spare = fallback.export(prepared.x, request.lines, circumstances)?;
+            let carry = fallback.carry.as_ref();
+            estimates = fallback::export(estimates, spare, carry, (prepared.is_ready, known));
+            has_fallen_back = known.is_stale & !prepared.is_idle;
+        }
+
+        let (mut fit, mut scales) =
+            (prepared.is_ready.pick(estimates.values, f64::NAN), estimates.scales);
+        if let Some(shutdown) = &self.design.shutdown {
+            fit = prepared.is_idle.pick(shutdown.level, fit);
+            scales = prepared.is_idle.pick(shutdown.scale, scales);
+        }
+        let fit = self.bounds.export(fit);
+        let interval = self.predictor.scores.as_ref().map(|_| {
+            let [usual, late] = self.interval_scores(request.level);
+            self.bounds.export_end(fit, scales, has_fallen_back.pick(&late[..], &usual[..]))
+        });
+        Ok(ServedGraph { fit, interval, statuses })
+    }
+
+    /// [`Absent::labels`], as a flag for each feature.
+    fn export_absent_labels<'g>(&self, inputs: Tensor<'g>) -> Tensor<'g> {
+        let sources: Vec<usize> =
+            self.design.features.0.iter().map(|feature| feature.input).collect();
+        let is_label: Vec<f64> =
+            sources.iter().map(|&j| f64::from(self.design.is_label[j])).collect();
+        let is_label = inputs.graph.constant(Type::Flag, &[sources.len()], &is_label);
+        is_label & !inputs.columns(&sources).at_least(1.0)
+    }
+}
+
+impl Request<'_> {
+    fn needs_scales(&self) -> bool {
+        self.wants_scales || self.level.is_some()
+    }
+}
+
+/// Some of the prepared rows.
+struct Rows<'a> {
+    x: Matrix<'a>,
+    rows: &'a [usize],
+    places: &'a [Place],
+    ages: &'a [f64],
+}
+
+impl Served {
+    /// Whether there is anything to tell the user.
+    pub fn is_doubtful(&self) -> bool {
+        self.statuses.iter().any(|&status| status != Status::Ok)
+            || self.prepared.is_idle.contains(&true)
+    }
+}
