@@ -37,11 +37,21 @@ if [ $# -gt 0 ] && ! { cargo clippy --version && cargo fmt --version; } >/dev/nu
   fi
 fi
 
-# The tests score exported models in Python, and some benchmarks have their peers there.
+# Installs Python's modules into the environment .build/NAME.
+install_modules() {
+  local environment
+  environment=$(dirname "$0")/../.build/$1
+  shift
+  [ -x "$environment/bin/pip" ] || python3 -m venv "$environment"
+  "$environment/bin/pip" install --quiet --disable-pip-version-check --upgrade "$@"
+}
+
+# The tests score exported models on the newest onnxruntime, and on the oldest that ?model.export
+# names. Some benchmarks have their peers in Python too.
 if [ $# -gt 0 ]; then
-  venv=$(dirname "$0")/../.build/python
-  [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
-  modules=(onnx onnxruntime)
-  if [ "$1" = --bench ]; then modules+=(lightgbm scikit-optimize scipy); fi
-  "$venv/bin/pip" install --quiet --disable-pip-version-check "${modules[@]}"
+  install_modules python onnx onnxruntime
+  install_modules python-oldest onnx onnxruntime==1.21.0
+fi
+if [ "${1:-}" = --bench ]; then
+  install_modules python lightgbm scikit-optimize scipy
 fi

@@ -26,6 +26,7 @@ mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
 echo "options(repos = c(CRAN = 'file://$PWD/repository'))" > profile.R
 # tools/test-conda.sh has the suggested packages that are missing here.
 NOT_CRAN=true R_PROFILE_USER="$PWD/profile.R" SELFX_PYTHON="$root/.build/python/bin/python" \
+  SELFX_OLDEST_PYTHON="$root/.build/python-oldest/bin/python" \
   _R_CHECK_FORCE_SUGGESTS_=false _R_CHECK_TESTS_NLINES_=0 R CMD check --no-manual selfX_*.tar.gz
 grep '^\[ FAIL' selfX.Rcheck/tests/testthat.Rout | tail -n 1
 if grep -E '^Status:.*(ERROR|WARNING)' selfX.Rcheck/00check.log; then exit 1; fi

@@ -15,12 +15,16 @@ def score(job: dict) -> dict:
     for port in session.get_inputs():
         cells = job["columns"][port.name]
         if port.type == "tensor(string)":
-            feed[port.name] = np.array(cells, dtype=object)
+            feed[port.name] = np.array(cells["texts"], dtype=object)
         else:
-            feed[port.name] = np.array([float.fromhex(cell) for cell in cells])
+            feed[port.name] = np.array([float.fromhex(cell) for cell in cells["numbers"]])
     names = [port.name for port in session.get_outputs()]
-    outputs = [own.astype(str).ravel(order="F").tolist() for own in session.run(None, feed)]
-    return {"metadata": session.get_modelmeta().custom_metadata_map, **dict(zip(names, outputs))}
+    outputs = [values.astype(str).ravel(order="F").tolist() for values in session.run(None, feed)]
+    return {
+        "runtime": onnxruntime.__version__,
+        "metadata": session.get_modelmeta().custom_metadata_map,
+        **dict(zip(names, outputs)),
+    }
 
 
 for line in sys.stdin:

@@ -1,6 +1,6 @@
 learned_matrix <- function(formula, d, new = d) {
   design <- prepare(d, formula)$design
-  design_matrix(design, new, 1)$x[, learned_features(design), drop = FALSE]
+  design_matrix(design, read_new_rows(design, new), 1)$x[, learned_features(design), drop = FALSE]
 }
 
 test_that("terms span what lm()'s do, and keep their training values for new rows", {

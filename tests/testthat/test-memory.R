@@ -22,10 +22,10 @@ test_that("under a memory cap, work is refused or fails, and R goes on", {
       internal$fit_members(list(member), problem)
     }
     features <- internal$new_features(rep("a", 5000), 1L, "missing")
-    timeline <- list(slots = 1:20000, depth = integer(20000))
+    design <- list(features = features, inputs = vector("list", 20), fills_gaps = TRUE)
     c(
       attempt(selfX::selfx(X1 ~ ., d, lags = 30)),
-      attempt(internal$derive_features(list(features = features), x, timeline, 2)),
+      attempt(internal$training_matrix(design, x, x[, 1], list(order = 1:20000), 2)),
       attempt(fit("extra_trees", trees = 5000, share = 0)),
       selfX::owa(c(2, 2))
     )

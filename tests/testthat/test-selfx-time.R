@@ -44,9 +44,9 @@ test_that("features equal R's own lags, windows and last known values", {
   kind <- c("lag", "mean", "variance", "minimum", "maximum", "known", "known")
   design <- list(
     features = new_features(kind, rep(1:2, c(5, 2)), kind, c(2, 3, 3, 3, 3, 1, 2)),
-    time = list(lags = 2, delay = 2)
+    time = list(lags = 2, delay = 2), inputs = vector("list", 2), fills_gaps = TRUE
   )
-  made <- derive_features(design, cbind(v, lab), list(order = 1:12, slots = 1:12, depth = 0:11), 1)
+  made <- training_matrix(design, cbind(v, lab), v, list(order = 1:12), 1)
   expect_equal(made$rows, 7:12)
   windows <- t(apply(embed(v, 3), 1, function(w) c(w[3], mean(w), var(w), range(w))))[5:10, ]
   expect_equal(made$x, cbind(windows, v[rep(c(5, 9), c(4, 2))], v[rep(c(2, 5), c(4, 2))]))

@@ -9,19 +9,24 @@ use crate::ops;
 use extendr_api::prelude::Robj;
 use selfx_core::error::Error;
 use selfx_core::memory;
-use selfx_core::runtime::{Control, with_threads};
+use selfx_core::runtime::{Control, start_on_threads};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::thread::{Builder, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Duration;
+
+/// How often a job that is being stopped is looked at.
+const POLL: Duration = Duration::from_millis(50);
+/// How long a job that is short of memory gets to wind down.
+const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Job {
     control: Arc<Control>,
-    worker: Option<JoinHandle<Outcome>>,
-    /// Nothing is ever sent: the worker hangs up when it is done.
-    working: Receiver<()>,
-    failed_start: Option<Error>,
-    /// Keeps the vectors that the worker reads safe from R's garbage collector.
+    threads: Vec<JoinHandle<()>>,
+    /// It is there for as long as the work runs.
+    running: Option<Receiver<Outcome>>,
+    outcome: Option<Outcome>,
+    /// Keeps the vectors that the work reads safe from R's garbage collector.
     args: Option<Robj>,
 }
 
@@ -29,29 +34,31 @@ impl Job {
     pub fn start(operation: &str, args: Robj, threads: usize) -> Job {
         memory::watch();
         let control = Arc::new(Control::default());
-        let (hang_up, working) = channel();
-        let spawn = || {
+        let (sender, receiver) = channel();
+        let start = || {
             let run = ops::find(operation)?;
-            // SAFETY: the job holds `args` until `finish` has joined the worker, and `drop` calls
+            // SAFETY: the job holds `args` until `finish` has joined the threads, and `drop` calls
             // `finish`. R does not change a vector in place while a list refers to it.
             let record = unsafe { borrow_record(&args) }?;
             let control = Arc::clone(&control);
-            let work = move || {
-                let _hang_up = hang_up;
-                guarded(|| with_threads(threads, || run(&record, &control)))
-            };
-            let no_thread = |cause| Error::Input(format!("Could not start a thread: {cause}."));
-            Builder::new().spawn(work).map_err(no_thread)
+            // The result is dropped if nobody waits for it any more.
+            start_on_threads(threads, move || drop(sender.send(guarded(|| run(&record, &control)))))
         };
-        let (worker, failed_start) = match spawn() {
-            Ok(worker) => (Some(worker), None),
-            Err(error) => (None, Some(error)),
+        let (threads, running, outcome) = match start() {
+            Ok(threads) => (threads, Some(receiver), None),
+            Err(error) => (Vec::new(), None, Some(Err(error.into()))),
         };
-        Job { control, worker, working, failed_start, args: Some(args) }
+        Job { control, threads, running, outcome, args: Some(args) }
     }
 
-    fn ends_within(&self, time: Duration) -> bool {
-        self.working.recv_timeout(time) == Err(RecvTimeoutError::Disconnected)
+    fn ends_within(&mut self, time: Duration) -> bool {
+        if let Some(receiver) = &self.running {
+            match receiver.recv_timeout(time) {
+                Err(RecvTimeoutError::Timeout) => return false,
+                received => (self.running, self.outcome) = (None, received.ok()),
+            }
+        }
+        true
     }
 
     /// Returns whether the work has ended, or cannot go on.
@@ -66,18 +73,18 @@ impl Job {
     /// Stops the work if it is still running, and ends its threads. Only the first call has a result.
     pub fn finish(&mut self) -> Outcome {
         self.control.cancel();
-        while self.worker.is_some() && !self.wait(Duration::from_millis(50)) {}
-        if self.worker.is_some() && self.control.is_short_of_memory() {
-            // A worker that still waits for memory may yet read its arguments, so they are leaked.
-            if !self.ends_within(Duration::from_secs(2)) {
+        while !self.wait(POLL) {}
+        if !self.threads.is_empty() && self.control.is_short_of_memory() {
+            // A thread that still waits for memory may yet read its arguments, so they are leaked.
+            if !self.ends_within(GRACE) {
                 std::mem::forget(self.args.take());
             }
-            (self.worker, self.args) = (None, None);
+            (self.threads, self.running, self.outcome, self.args) = (Vec::new(), None, None, None);
             return Err(Failure::out_of_memory());
         }
-        let outcome = self.worker.take().and_then(|worker| worker.join().ok());
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
         self.args = None;
-        outcome.unwrap_or_else(|| Err(self.failed_start.take().unwrap_or(Error::Cancelled).into()))
+        self.outcome.take().unwrap_or_else(|| Err(Error::Cancelled.into()))
     }
 }
 

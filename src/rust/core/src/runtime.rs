@@ -5,6 +5,7 @@ use crate::memory::shortages;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// What the caller and the workers share while a job runs.
@@ -108,10 +109,20 @@ impl Control {
     }
 }
 
-/// Runs `work` on a pool that ends with the call. rayon's global pool would hang a forked child.
-pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.max(1))
-        .build_scoped(|thread| thread.run(), |pool| pool.install(work))
-        .map_err(|cause| Error::Input(format!("Could not start {threads} threads: {cause}.")))?
+/// Starts `work` on a pool of its own, and returns the pool's threads, which end when the work does.
+/// rayon's global pool would hang a forked child.
+pub fn start_on_threads(
+    count: usize,
+    work: impl FnOnce() + Send + 'static,
+) -> Result<Vec<JoinHandle<()>>> {
+    let mut threads = Vec::new();
+    let start = |thread: rayon::ThreadBuilder| {
+        threads.push(std::thread::Builder::new().spawn(|| thread.run())?);
+        Ok(())
+    };
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(count.max(1)).spawn_handler(start).build();
+    let no_threads = |cause| Error::Input(format!("Could not start {count} threads: {cause}."));
+    pool.map_err(no_threads)?.spawn(work);
+    Ok(threads)
 }

@@ -8,7 +8,7 @@ use selfx_core::learners::about::About;
 use selfx_core::learners::{ALL, Job, Learner};
 use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::{rmse, sd};
-use selfx_core::runtime::{Control, with_threads};
+use selfx_core::runtime::Control;
 use selfx_core::seed::Seed;
 
 fn table(rows: usize, cols: usize, seed: u64) -> (Matrix<'static>, Vec<f64>) {
@@ -143,7 +143,10 @@ fn learns_a_simple_function() {
 fn gives_the_same_bits_on_one_and_two_threads() {
     let (x, y) = table(90, 4, 3);
     for &learner in ALL {
-        let on = |threads| with_threads(threads, || Ok(fit(learner, &x, &y))).unwrap();
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| fit(learner, &x, &y))
+        };
         assert_eq!(on(1), on(2), "{}", learner.about().id());
     }
 }

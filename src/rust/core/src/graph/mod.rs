@@ -37,8 +37,8 @@ impl Graph {
         attributes: Vec<Attribute>,
     ) {
         let domain = if operator == "TreeEnsemble" { MACHINE_LEARNING } else { "" };
-        let node =
-            Node { inputs, outputs, operator: operator.into(), attributes, domain: domain.into() };
+        let (name, operator) = (outputs[0].clone(), operator.into());
+        let node = Node { inputs, outputs, name, operator, attributes, domain: domain.into() };
         self.body.borrow_mut().nodes.push(node);
     }
 

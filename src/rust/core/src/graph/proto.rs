@@ -81,6 +81,9 @@ pub struct Node {
     pub inputs: Vec<String>,
     #[prost(string, repeated, tag = "2")]
     pub outputs: Vec<String>,
+    /// onnxruntime 1.21 fails to load a file in which it fuses nodes that have no name.
+    #[prost(string, tag = "3")]
+    pub name: String,
     #[prost(string, tag = "4")]
     pub operator: String,
     #[prost(message, repeated, tag = "5")]

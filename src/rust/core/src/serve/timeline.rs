@@ -137,6 +137,7 @@ impl Clock {
         times: Option<Tensor<'g>>,
         series: Option<Tensor<'g>>,
     ) -> TimelineGraph<'g> {
+        let is_timed = times.is_some();
         let times = times.unwrap_or(row_numbers);
         let has_time = times.abs().at_most(f64::MAX);
         // A row without a time is a series of its own, which no other row can see.
@@ -156,7 +157,7 @@ impl Clock {
         let empty = slots_added.numbers_up_to_total().filled(-1.0);
         TimelineGraph {
             order,
-            times,
+            times: if is_timed { times } else { row_numbers },
             sorted: Stretches::starting_at(!is_same_series),
             slots: Stretches::starting_at(empty.with_rows(slots, (!follows).number()).equals(1.0)),
             row_of_slot: empty.with_rows(slots, order),
