@@ -37,7 +37,7 @@ fit_predictor <- function(choice, problem, design) {
     seed = problem$seed
   )
   noise <- rust("fit_noise", args, problem$threads, "Sizing the intervals")
-  scores <- (errors / noise$scales)[drawn]
+  scores <- noise$widening * (errors / noise$scales)[drawn]
   list(
     predictor = list(
       members = members, offset = 0, noise = noise$noise,

@@ -12,7 +12,7 @@ use selfx_core::seed::Seed;
 use selfx_core::trust::cloud::Sample;
 use selfx_core::trust::errors;
 use selfx_core::trust::faults::{self, Signal};
-use selfx_core::trust::interval::Scores;
+use selfx_core::trust::interval::{self, Scores};
 use selfx_core::trust::noise::{self, Predicted};
 use selfx_core::trust::outage::{self, Absent};
 use selfx_core::trust::profile::Profile;
@@ -89,7 +89,10 @@ pub fn fit_noise(args: FitNoise, control: &Control) -> Result<Owned> {
     let held_out = Predicted { x, values: args.held_out, disagreement, ages, absent };
     let (noise, scales) =
         noise::fit(&held_out, args.errors, outage, args.rows_depend, args.seed, control)?;
-    Ok(record!("noise" => noise, "scales" => scales))
+    let scores = args.errors.iter().zip(&scales).map(|(error, scale)| error / scale);
+    let scores: Vec<f64> = scores.filter(|score| !score.is_nan()).collect();
+    let widening = if args.rows_depend { interval::widening(&scores) } else { 1.0 };
+    Ok(record!("noise" => noise, "scales" => scales, "widening" => widening))
 }
 
 pub fn chances(args: Chances, _: &Control) -> Result<Owned> {

@@ -11,6 +11,12 @@ use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 const CHANCE: f64 = 0.001;
 /// However many the rows, an error is too high only beyond this many times the expected one.
 const TOLERATED: f64 = 1.4;
+/// From so many rows on, a model that is of no use is degraded, however slowly its errors wander.
+const LEAST_ROWS_FOR_USE: usize = 10;
+/// It is of no use at so many times its expected error, and so many times that of a constant.
+const USELESS: [f64; 2] = [2.0, 1.2];
+/// The share of the target's standard deviation that may be rounding.
+const ROUNDING: f64 = 1e-6;
 
 pub struct Check {
     pub error: f64,
@@ -28,26 +34,20 @@ pub fn check(
     (values, losses): (&Profile, &Profile),
 ) -> Result<Check> {
     values.check().and(losses.check())?;
-    let (expected, by_chance) =
-        (loss.in_units(losses.mean), loss_ratio_limit(losses, target.rows()));
-    let rounding = 1e-6 * values.sd();
-    // However slowly its errors wander, a model that is worse than a constant is of no use.
-    let useless = if target.rows() >= 10 {
-        (2.0 * expected).max(1.2 * constant_error(loss, target))
-    } else {
-        f64::INFINITY
-    };
-    Ok(Check {
-        error: loss.error(target, predicted),
-        limit: loss.in_units(by_chance * losses.mean).min(useless).max(TOLERATED * expected)
-            + rounding,
-        bias: if target.classes == 0 {
-            target.mean_of(loss.residuals(target, predicted).data())
-        } else {
-            0.0
-        },
-        expected,
-    })
+    let (error, expected) = (loss.error(target, predicted), loss.in_units(losses.mean));
+    let is_number = predicted.cols() == 1;
+    let bias = if is_number { target.mean_of(loss.residuals(target, predicted).data()) } else { 0.0 };
+    let mut limit = loss.in_units(loss_ratio_limit(losses, target.rows()) * losses.mean);
+    if target.rows() >= LEAST_ROWS_FOR_USE {
+        limit = limit.min((USELESS[0] * expected).max(USELESS[1] * constant_error(loss, target)));
+        if is_number {
+            // It is of no use either if its bias exceeds the target's whole spread in training.
+            let scatter = (error * error - bias * bias).max(0.0).sqrt();
+            limit = limit.min(libm::hypot(scatter, values.sd()));
+        }
+    }
+    let limit = limit.max(TOLERATED * expected) + ROUNDING * values.sd();
+    Ok(Check { error, expected, limit, bias })
 }
 
 fn constant_error(loss: &dyn Loss, target: &Target) -> f64 {
@@ -73,8 +73,9 @@ pub fn certainty_of_gain(
 fn loss_ratio_limit(losses: &Profile, rows: usize) -> f64 {
     let degrees =
         |sd: f64| if sd > 0.0 { (2.0 * (losses.mean / sd).powi(2)).clamp(1e-3, 1e6) } else { 1e6 };
-    let (own, known) = (losses.spread_of_mean(rows).0, losses.sd() / (losses.rows as f64).sqrt());
-    FisherSnedecor::new(degrees(own), degrees(known))
+    let (in_batch, _) = losses.spread_of_mean(rows);
+    let in_training = losses.sd() / (losses.rows as f64).sqrt();
+    FisherSnedecor::new(degrees(in_batch), degrees(in_training))
         .expect("positive degrees")
         .inverse_cdf(1.0 - CHANCE)
 }

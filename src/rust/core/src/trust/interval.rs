@@ -1,7 +1,8 @@
 //! Conformal intervals and chances. A score is a held-out error over its row's scale. A new row's
 //! score is one more among them, so its rank is uniform.
 
-use crate::math::stats::sorted;
+use crate::math::simd::dot;
+use crate::math::stats::{centred, quantile, sorted, thinned};
 use crate::typed;
 
 /// The two ends differ only if so many scores lie beyond each.
@@ -9,12 +10,40 @@ const LEAST_IN_TAIL: f64 = 5.0;
 /// Beyond the scores, a chance fades by a factor of e in this share of their range.
 const TAIL_LENGTH: f64 = 0.1;
 
+/// Scores are widened so that an interval of this level holds, but at most by this factor.
+const USUAL_LEVEL: f64 = 0.9;
+const MOST_WIDENING: f64 = 2.0;
+const MOST_SCORES: usize = 8_000;
+
 typed! {
     pub struct Scores<'a> {
         pub values: &'a [f64],
         /// Whether an error is taken to be as likely on either side.
         pub symmetric: bool,
     }
+}
+
+/// How many successive `values` are worth one independent value: their integrated autocorrelation
+/// time, summed for as long as the autocorrelation is positive.
+pub fn memory_of(values: &[f64]) -> f64 {
+    let values = centred(values);
+    let variance = dot(&values, &values);
+    let autocorrelations = (1..values.len() / 2).map(|lag| dot(&values[lag..], &values) / variance);
+    1.0 + 2.0 * autocorrelations.take_while(|&correlation| correlation > 0.0).sum::<f64>()
+}
+
+/// The factor by which the `scores` of a series must grow to hold on later rows.
+///
+/// Beyond a quantile of `n` independent scores, a new one lies more often than they do, by about one
+/// in `n + 1`. Successive errors of a series are alike, so there `n` is much less than their number.
+pub fn widening(scores: &[f64]) -> f64 {
+    let mut sizes: Vec<f64> = thinned(scores, MOST_SCORES).into_iter().map(f64::abs).collect();
+    let usual_end = quantile(&mut sizes.clone(), USUAL_LEVEL);
+    let is_beyond: Vec<f64> = sizes.iter().map(|&size| f64::from(size > usual_end)).collect();
+    // The intervals already allow for one score more than there are.
+    let added_share = (memory_of(&is_beyond) - 1.0) / sizes.len() as f64;
+    let end = quantile(&mut sizes, (USUAL_LEVEL * (1.0 + added_share)).min(1.0));
+    if usual_end > 0.0 { (end / usual_end).min(MOST_WIDENING) } else { 1.0 }
 }
 
 /// The value that a new one stays below with `probability`; infinite if there are too few.

@@ -6,6 +6,7 @@
 //! `disagreement` is that of the members. The powers maximise a Laplace likelihood on rows that the
 //! trees did not see, and stay 0 unless they clearly gain. So even noise gets an even scale.
 
+use super::interval::memory_of;
 use super::outage::{Absent, NINE_TENTHS, Outage};
 use super::support::{Place, PlaceGraph, Support};
 use crate::data::record::{Owned, Record};
@@ -27,13 +28,16 @@ const MOST_ROWS: usize = 8_000;
 const CHUNK_ROWS: usize = 8_192;
 /// Fewer rows get one scale for all.
 const LEAST_ROWS: usize = 20;
-/// What a power has to gain in log likelihood. Rows that depend on each other are less evidence.
+/// What a power has to gain in log likelihood, for each row that is independent of the others.
 const PRICE: f64 = 2.5;
-const PRICE_IF_ROWS_DEPEND: f64 = 8.0;
+/// Rows that depend on each other count as one in at least so many.
+const LEAST_MEMORY: f64 = 3.2;
 /// The level is at least this share of the mean score, even if nine in ten errors are 0.
 const LEAST_LEVEL: f64 = 0.2;
-/// Dependent rows are left out of a tree in so many stretches.
-const STRETCHES: usize = 40;
+/// Dependent rows are left out of a tree in stretches, of at least and at most this number. Each is
+/// so many times as long as the errors' memory, or the rows beside it would give it away.
+const STRETCHES: (usize, usize) = (5, 40);
+const STRETCH_IN_MEMORIES: f64 = 4.0;
 /// Both signs of a larger error are relative to their mean, and get this much added.
 const FLOORS: [f64; 2] = [0.02, 0.3];
 
@@ -102,13 +106,20 @@ pub fn fit(
     };
     let fillers: Vec<f64> =
         held_out.columns().iter().map(|column| filler(&gather(column, &rows))).collect();
+    let (memory, units) = if rows_depend {
+        let memory = memory_of(&sizes).max(LEAST_MEMORY);
+        let stretches = (rows.len() as f64 / (STRETCH_IN_MEMORIES * memory)) as usize;
+        (memory, stretches.clamp(STRETCHES.0, STRETCHES.1).min(rows.len()))
+    } else {
+        (1.0, rows.len())
+    };
     let (trees, unseen) =
-        grow(&held_out.table(&rows, &fillers), &relative(&sizes), rows_depend, seed, control)?;
+        grow(&held_out.table(&rows, &fillers), &relative(&sizes), units, seed, control)?;
     let disagreement = gather(held_out.disagreement, &rows);
     let signs: Vec<[f64; 2]> =
         unseen.into_iter().zip(relative(&disagreement)).map(Into::into).collect();
     let powers =
-        best_powers(&sizes, &signs, if rows_depend { PRICE_IF_ROWS_DEPEND } else { PRICE });
+        best_powers(&sizes, &signs, PRICE * memory);
     let mut scores: Vec<f64> =
         sizes.iter().zip(&signs).map(|(size, &signs)| size / shape(&powers, signs)).collect();
     let least = 1e-12 * sd(&gather(held_out.values, &rows)) + 1e-200;
@@ -134,11 +145,12 @@ pub fn fit(
     Ok((fitted.with_some("trees", trees), scales))
 }
 
-/// Trees on random halves of the rows, and each row's mean over those that did not see it.
+/// Trees on random halves of the rows, and each row's mean over those that did not see it. The rows
+/// are dealt out in so many `units` of neighbours.
 fn grow(
     x: &Matrix,
     sizes: &[f64],
-    rows_depend: bool,
+    units: usize,
     seed: Seed,
     control: &Control,
 ) -> Result<(Vec<Nodes>, Vec<f64>)> {
@@ -151,7 +163,6 @@ fn grow(
         penalty: 0.0,
         rate: 1.0,
     };
-    let units = if rows_depend { STRETCHES.min(n) } else { n };
     let grow_tree = |number: usize| {
         // Two trees share the rows between them, so that each row is unseen by half of all.
         let mut rng = seed.named("noise").part(number / 2).rng();
