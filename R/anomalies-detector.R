@@ -1,4 +1,4 @@
-#' Watch live data for anomalies
+#' Monitor live data for anomalies
 #'
 #' `anomaly.detector()` learns what is normal from reference rows, by the calibrated method of
 #' [unsupervised.anomalies.detection.owa()]. `predict()` judges the rows that follow those seen so
@@ -8,7 +8,7 @@
 #' detector's size does not grow with the rows that it has seen, and [saveRDS()] keeps it whole.
 #'
 #' Sentinels, totals, dropouts and a start-up are left out of the reference, and the detector's
-#' `$audit` lists them. Rows under watch are not repaired: see [selfX-tables].
+#' `$audit` lists them. New rows are not repaired: see [selfX-tables].
 #'
 #' @section Accepting a change:
 #' A signal that has left the reference's normal is alarmed or `shifted` until it returns. If the
@@ -43,15 +43,15 @@ anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, ornes
   check_given("reference")
   table <- as_table(reference, "reference")
   repairs <- new_repairs(repairs, na, table)
-  settings <- check_watch_settings(
+  arguments <- check_detector_arguments(
     table, threshold, orness, mode, time, follow, repairs, "reference"
   )
-  settings$clock <- check_clock(format, tz, settings$time)
-  table <- with_times(table, settings$clock)
+  arguments$clock <- check_clock(format, tz, arguments$time)
+  table <- with_times(table, arguments$clock)
   threads <- resolve_threads(threads)
-  signals <- read_signals(table, varsINPUT, settings, reference_rules, threads, arg = "reference")
-  rows <- reference_rows(NULL, nrow(table))
-  new_detector(table, signals, rows, TRUE, settings, threads, primed = TRUE)$detector
+  signals <- read_signals(table, varsINPUT, arguments, reference_rules, threads, arg = "reference")
+  rows <- check_reference(NULL, nrow(table))
+  fit_detector(table, signals, rows, TRUE, arguments, threads, primed = TRUE)$detector
 }
 
 #' @rdname anomaly.detector
@@ -65,23 +65,23 @@ predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   object <- open_saved(object)
   table <- with_times(as_table(newdata, "newdata"), object$clock)
   x <- live_matrix(object, table)
-  blind <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
-  if (length(blind) > 0) {
+  empty <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
+  if (length(empty) > 0) {
     warn_selfx(
-      "missing", "No signal has a value in ", count_of(length(blind), "row"), ", such as row ",
-      blind[1], ", so a fault there would go unseen."
+      "missing", "No signal has a value in ", count_of(length(empty), "row"), ", such as row ",
+      empty[1], ", so a fault there would not be detected."
     )
   }
   if (is.null(object$time)) warn_if_out_of_order(table)
-  read <- read_stream(object, table, x)
-  warn_of_new_modes(object, table, read)
-  if (length(read$seen) > 0) {
+  input <- read_stream(object, table, x)
+  warn_of_new_modes(object, table, input)
+  if (length(input$late_rows) > 0) {
     note(
-      "Judged ", count_of(length(read$seen), "row"), " from before the detector's last apart, ",
-      "and gave them no episode."
+      "The detector has already moved past the time of ", count_of(length(input$late_rows), "row"),
+      ". Such rows are scored as a separate run, and get no episode number."
     )
   }
-  judge_table(object, newdata, table, read, threads)
+  score_table(object, newdata, table, input, threads)
 }
 
 #' @rdname anomaly.detector
@@ -95,34 +95,39 @@ update.selfx_detector <- function(object, newdata, ..., normal = FALSE, threads 
   x <- live_matrix(object, table)
   if (is.null(object$time)) warn_if_out_of_order(table)
   if (check_flag(normal, "normal")) object <- with_new_modes(object, table, x, threads)
-  read <- read_stream(object, table, x)
-  warn_of_new_modes(object, table, read)
-  if (normal && length(read$seen) > 0) object$core <- with_accepted(object, read$seen_stream)
-  object$core <- advance(object, read$stream, threads, normal = normal, kept = TRUE)$core
-  object$rows_seen <- object$rows_seen + length(read$rows)
-  sealed(moved_past(object, read, x))
+  input <- read_stream(object, table, x)
+  warn_of_new_modes(object, table, input)
+  if (normal && length(input$late_rows) > 0) {
+    object$core <- core_after_accepting(object, input$late_stream)
+  }
+  advanced <- advance_detector(object, input$stream, threads, accept = normal, keep_core = TRUE)
+  object$core <- advanced$core
+  object$rows_seen <- object$rows_seen + length(input$rows)
+  sealed(moved_past(object, input, x))
 }
 
-# The core that has accepted a `stream` of earlier rows, and is still where it was.
-with_accepted <- function(detector, stream) {
-  core <- advance(detector, stream, NULL, normal = TRUE, kept = TRUE)$core
-  replace(core, c("course", "cycles"), detector$core[c("course", "cycles")])
+# The core that has accepted a `stream` of earlier rows, and is still where it was in time.
+core_after_accepting <- function(detector, stream) {
+  core <- advance_detector(detector, stream, NULL, accept = TRUE, keep_core = TRUE)$core
+  replace(core, c("position", "cycles"), detector$core[c("position", "cycles")])
 }
 
+# The detector that has learned each unknown mode with enough rows in the table, late ones included.
 with_new_modes <- function(detector, table, x, threads) {
-  read <- read_stream(`[[<-`(detector, "time", with_no_past(detector$time)), table, x)
-  labels <- new_modes(detector, table, read)
-  for (label in if (!is.null(labels)) learn_levels(labels)) {
+  rewound <- detector
+  if (!is.null(rewound$time)) rewound$time$last <- -Inf
+  input <- read_stream(rewound, table, x)
+  labels <- unknown_modes(detector, table, input)
+  if (is.null(labels)) {
+    return(detector)
+  }
+  for (label in learn_levels(labels)) {
     rows <- which(match_levels(labels, label) == 1)
     if (length(rows) >= least_mode_rows && length(detector$mode$levels) < most_modes) {
-      args <- list(core = detector$core, stream = read$stream, rows = rows)
+      args <- list(core = detector$core, stream = input$stream, rows = rows)
       detector$core <- rust("add_mode", args, resolve_threads(threads), "Learning limits")
       detector$mode$levels <- c(detector$mode$levels, label)
     }
   }
   detector
-}
-
-with_no_past <- function(time) {
-  if (!is.null(time)) replace(time, "last", -Inf)
 }

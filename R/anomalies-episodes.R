@@ -45,7 +45,8 @@ anomaly.episodes <- function(result, time = NULL, gap = 5) {
   first <- over(min, 0L)
   last <- over(max, 0L)
   trace <- if (length(first) > 0) trace_of(parts)
-  upsets <- over(function(i) measure_upset(parts, trace, i), numeric(4))
+  upsets <- over(function(i) measure_upset(parts, trace, i), unmeasured_upset)
+  rownames(upsets) <- names(unmeasured_upset)
   data.frame(
     start = parts$time[first], end = parts$time[last], duration = last - first + 1L,
     peak = over(function(i) max(parts$score[i]), 0),
@@ -53,53 +54,84 @@ anomaly.episodes <- function(result, time = NULL, gap = 5) {
     detector = over(function(i) {
       names(which.max(vapply(parts$votes, function(v) sum(v[i]), 0)))
     }, ""),
-    depth = upsets[1, ], lost = upsets[2, ], recovery = upsets[3, ], resilience = upsets[4, ],
-    episode = episodes$numbers
+    t(upsets), episode = episodes$numbers
   )
 }
 
+# The `gap` by which a detector numbers its episodes (see core/src/anomaly/detector.rs).
+episode_gap <- 5
+
 # The flagged `rows` of each episode among ordered `parts`, and their `numbers`.
-find_episodes <- function(parts, gap = 5) {
+find_episodes <- function(parts, gap = episode_gap) {
   flagged <- which(parts$anomaly)
-  apart <- diff(c(-Inf, flagged)) > check_number(gap, "gap", 0, whole = TRUE) + 1
-  own <- parts$episode[flagged]
-  if (gap == 5 && !is.null(own)) apart <- apart | diff(c(0, replace(own, is.na(own), 0))) != 0
-  list(rows = split(flagged, cumsum(apart)), numbers = own[apart] %||% seq_len(sum(apart)))
+  is_first <- diff(c(-Inf, flagged)) > check_number(gap, "gap", 0, whole = TRUE) + 1
+  numbers <- parts$episode[flagged]
+  # The detector also ends an episode at a long gap in time or a change of mode.
+  if (gap == episode_gap && !is.null(numbers)) {
+    is_first <- is_first | diff(c(0, replace(numbers, is.na(numbers), 0))) != 0
+  }
+  list(
+    rows = split(flagged, cumsum(is_first)),
+    numbers = numbers[is_first] %||% seq_len(sum(is_first))
+  )
 }
 
-# The variables with a tenth or more of the blame, most first.
+# The variables with a tenth or more of the blame, most first. The first is always among them.
 blamed <- function(variable) {
   names <- unique(variable[!is.na(variable)])
   counts <- tabulate(match(variable, names), length(names))
-  names[order(-counts)][sort(counts, decreasing = TRUE) >= min(max(counts, 0), sum(counts) / 10)]
+  least <- min(max(counts, 0), sum(counts) / 10)
+  most_first <- order(-counts)
+  names[most_first[counts[most_first] >= least]]
 }
 
-# The depth, area, recovery and resilience of the episode with these `flagged` rows.
+unmeasured_upset <- c(depth = NA_real_, lost = NA_real_, recovery = NA_real_, resilience = NA_real_)
+
+# A recovery within so many rows counts as immediate.
+quick_recovery_rows <- 5
+
+# Those measures for the episode with these `flagged` rows, in its most blamed signal.
 measure_upset <- function(parts, trace, flagged) {
   j <- match(blamed(parts$variable[flagged])[1], parts$signals)
   rows <- min(flagged):max(flagged)
-  deviation <- function(rows, from) {
-    off <- abs(parts$x[rows, j] - from[rows, j])
-    replace(off, !is_usable(off), NA)
+  distance_from <- function(levels, rows) {
+    distances <- abs(parts$x[rows, j] - levels[rows, j])
+    replace(distances, !is_usable(distances), NA)
   }
-  off <- deviation(rows, trace$expected)
-  if (all(is.na(off))) {
-    return(rep(NA_real_, 4))
+  distances <- distance_from(trace$expected, rows)
+  if (all(is.na(distances))) {
+    return(unmeasured_upset)
   }
-  deepest <- rows[which.max(off)]
+  deepest <- rows[which.max(distances)]
+  depth <- max(distances, na.rm = TRUE)
   after <- max(rows) + 1
-  depth <- max(off, na.rm = TRUE)
-  # An alarm lingers for a few rows after its signal is back.
-  excess <- off / trace$reach[rows, j]
-  back <- c(rows[which(rows > max(rows[which(excess > 1)], deepest) & excess < 0.5)], after)
-  back <- if (any(excess > 1, na.rm = TRUE)) back[1] else after
-  # An alarm also ends when its level becomes the normal.
-  has_stayed <- mean(parts$shifted[after + 0:4] %in% parts$signals[j]) > 0.5 &&
-    !parts$shifted[max(rows[1] - 1, 1)] %in% parts$signals[j]
-  recovery <- if (after <= nrow(parts$x) && !isTRUE(has_stayed)) back - deepest else NA
-  left <- if (!is.na(recovery)) deviation(after, trace$usual)
-  performance <- pmin(1, trace$reach[deepest, j] / c(depth, left), na.rm = TRUE)
-  c(depth, sum(off, na.rm = TRUE), recovery, prod(performance) * min(1, 5 / recovery))
+  recovery <- NA
+  last_distance <- NULL
+  if (after <= nrow(parts$x) && !has_stayed_shifted(parts, j, rows)) {
+    recovery <- row_of_return(rows, distances / trace$half_width[rows, j], deepest) - deepest
+    last_distance <- distance_from(trace$usual, after)
+  }
+  performance <- pmin(1, trace$half_width[deepest, j] / c(depth, last_distance), na.rm = TRUE)
+  c(
+    depth = depth, lost = sum(distances, na.rm = TRUE), recovery = recovery,
+    resilience = prod(performance) * min(1, quick_recovery_rows / recovery)
+  )
+}
+
+# An alarm lingers for a few rows after its signal is back. So this is the first of an episode's
+# `rows` within half of the limit once the signal has last been beyond it, or else the row after
+# them.
+row_of_return <- function(rows, share_of_limit, deepest) {
+  beyond <- rows[which(share_of_limit > 1)]
+  back <- if (length(beyond) > 0) rows[which(rows > max(beyond, deepest) & share_of_limit < 0.5)]
+  if (length(back) > 0) back[1] else max(rows) + 1
+}
+
+# An alarm also ends when its level becomes normal. The signal `j` is then shifted in most of the
+# next five rows, and was not before the episode's `rows`.
+has_stayed_shifted <- function(parts, j, rows) {
+  is_shifted <- function(rows) parts$shifted[rows] %in% parts$signals[j]
+  isTRUE(mean(is_shifted(max(rows) + 1:5)) > 0.5 && !is_shifted(max(rows[1] - 1, 1)))
 }
 
 #' @rdname anomaly.episodes
@@ -122,13 +154,15 @@ anomaly.explain <- function(result, episode = NULL, time = NULL) {
 explain_rows <- function(parts, trace, flagged) {
   evidence <- trace$evidence[flagged, , drop = FALSE]
   evidence[is.na(evidence)] <- 0
-  # Each row's blame goes to its signal, and a little to any other that is out too.
-  blame <- outer(parts$variable[flagged], parts$signals, `==`) + pmin(evidence, 3)^4 / 162
+  # Each row's blame goes to its signal. Any signal gets up to half as much again, which it reaches
+  # at three times its limit. The fourth power leaves almost none to a signal within its limit.
+  is_blamed <- outer(parts$variable[flagged], parts$signals, `==`)
+  blame <- is_blamed + pmin(evidence, 3)^4 / (2 * 3^4)
   share <- colSums(blame, na.rm = TRUE) / sum(blame, na.rm = TRUE)
-  out <- evidence > 1 | blame >= 1
+  is_out <- evidence > 1 | blame >= 1
   kinds <- c(names(parts$votes), "dead")
   kind <- vapply(seq_along(share), function(j) {
-    counts <- tabulate(trace$kind[flagged[which(out[, j])], j], length(kinds))
+    counts <- tabulate(trace$kind[flagged[which(is_out[, j])], j], length(kinds))
     if (any(counts > 0)) kinds[which.max(counts)] else NA_character_
   }, "")
   rows <- min(flagged):max(flagged)
@@ -137,9 +171,12 @@ explain_rows <- function(parts, trace, flagged) {
     means <- unname(colMeans(replace(x, !is_usable(x), NA), na.rm = TRUE))
     replace(means, is.nan(means), NA)
   }
+  first_out <- flagged[apply(is_out, 2, function(column) which(column)[1])]
   explained <- data.frame(
     variable = parts$signals, share = share, kind = kind, expected = means(trace$expected),
-    actual = means(parts$x), first = parts$time[flagged[apply(out, 2, match, x = TRUE)]]
+    actual = means(parts$x), first = parts$time[first_out]
   )
-  `row.names<-`(explained[order(-share), ], NULL)
+  explained <- explained[order(-share), ]
+  row.names(explained) <- NULL
+  explained
 }

@@ -1,19 +1,19 @@
 #' Find anomalies in time-ordered rows
 #'
-#' Several detectors watch each signal, and [owa()] turns their votes into one score for each row.
+#' Several detectors monitor each signal, and [owa()] turns their votes into one score for each row.
 #' Give the rows in time order, or name their `time`. For live data, see [anomaly.detector()].
 #'
 #' @section The calibrated method:
 #' Each vote is a statistic divided by its limit, for the variable where that is largest. A row is
 #' anomalous when its score is above 1.
 #'
-#' | Vote | Watches |
+#' | Vote | Statistic |
 #' |---|---|
 #' | `vote_spike` | The distance from what the last five rows predict, or status text. |
 #' | `vote_level` | The value, its average over about 8 rows, and its distance after a step. |
 #' | `vote_drift` | Its average over about 30 rows. |
 #' | `vote_noise` | The recent size of the prediction errors. |
-#' | `vote_stuck` | How long a value has repeated, lost its noise or been missing, beyond habit. |
+#' | `vote_stuck` | A value that repeats, has no noise or is missing for unusually long. |
 #' | `vote_relation` | The first four on what related signals leave, and Hotelling's T2 of all. |
 #'
 #' The limits share a false-alarm chance of 0.001 a row among all variables and statistics. With
@@ -31,7 +31,7 @@
 #' * Sentinels and absurd values in the reference are left out of it. The result's attribute `audit`
 #'   lists them. Status text such as `Bad Input` is alarmed, but `?` and `N/A` are mere gaps.
 #' * The corners of a historian's straight lines, and the jumps of a set point, are no faults.
-#' * An angle in degrees or radians that wraps in the reference is watched as an angle.
+#' * An angle in degrees or radians that wraps in the reference is monitored as an angle.
 #' * A cycle that repeats four times or more, and makes up 80% of a signal, is expected to go on.
 #' * Lasting modes, such as grades, each get their own normal: up to eight that have 30 rows and
 #'   differ clearly in two signals. Changeovers like those in the reference are not judged.
@@ -99,24 +99,24 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
   check_method_arguments(names(match.call()), paper)
   orness <- orness %||% if (paper) 0.4 else 0.9
   repairs <- new_repairs(repairs, na, table)
-  settings <- check_watch_settings(table, threshold, orness, mode, time, follow, repairs)
-  settings$clock <- check_clock(format, tz, settings$time)
-  table <- with_times(table, settings$clock)
-  rows <- reference_rows(reference, nrow(table))
+  arguments <- check_detector_arguments(table, threshold, orness, mode, time, follow, repairs)
+  arguments$clock <- check_clock(format, tz, arguments$time)
+  table <- with_times(table, arguments$clock)
+  rows <- check_reference(reference, nrow(table))
   threads <- resolve_threads(threads)
   if (!paper) {
-    signals <- read_signals(table, varsINPUT, settings, reference_rules, threads, rows)
-    made <- new_detector(table, signals, rows, !is.null(reference), settings, threads)
-    result <- judge_table(made$detector, data, table, made$read, threads)
-    return(with_audit(result, made$detector$audit))
+    signals <- read_signals(table, varsINPUT, arguments, reference_rules, threads, rows)
+    fit <- fit_detector(table, signals, rows, !is.null(reference), arguments, threads)
+    result <- score_table(fit$detector, data, table, fit$input, threads)
+    return(with_audit(result, fit$detector$audit))
   }
   warn_if_out_of_order(table)
-  x <- paper_signals(table, varsINPUT, settings, if (!is.null(reference)) rows, threads)
+  x <- paper_signals(table, varsINPUT, arguments, if (!is.null(reference)) rows, threads)
   filters <- cbind(
     per_signal(N, "N", colnames(x), 10, 1), per_signal(nu, "nu", colnames(x), NA, 0),
     per_signal(h, "h", colnames(x), NA, 0), per_signal(MaxChanges, "MaxChanges", colnames(x), 0, 0)
   )
-  args <- c(list(x = x, reference = rows, filters = filters), settings[c("threshold", "orness")])
+  args <- c(list(x = x, reference = rows, filters = filters), arguments[c("threshold", "orness")])
   anomaly_table(data, table, colnames(x), rust("paper_anomalies", args, threads, "Filtering"))
 }
 
@@ -124,7 +124,7 @@ check_method_arguments <- function(given, paper) {
   others <- if (paper) c("mode", "time", "follow", "repairs") else c("N", "nu", "h", "MaxChanges")
   if (any(others %in% given)) {
     abort_selfx(
-      "argument", quote_names(others), " need method = ",
+      "argument", "The arguments ", quote_names(others), " are only for method = ",
       quote_text(if (paper) "calibrated" else "paper"), "."
     )
   }
@@ -132,16 +132,17 @@ check_method_arguments <- function(given, paper) {
 
 # The paper's method repairs nothing, and a sentinel in the `rows` that are to be normal widens its
 # limits.
-paper_signals <- function(table, names, settings, rows, threads) {
+paper_signals <- function(table, names, arguments, rows, threads) {
   rules <- if (!is.null(rows)) reference_rules
-  read <- read_signals(table, names, settings, rules, threads, rows)
+  read <- read_signals(table, names, arguments, rules, threads, rows)
   tell_findings(with_action(read$audit, c("missing", "drop"), "warn", text_kinds))
-  readers <- lapply(read$readers, function(reader) reader[names(reader) != "codes"])
+  readers <- without_codes(read$readers)
   x <- numeric_matrix(table, names(readers), readers = readers)
   if (!is.null(rows)) check_magnitudes(x[rows, , drop = FALSE])
   x
 }
 
+# The argument called `name` as one number for each of the `signals`.
 per_signal <- function(value, name, signals, default, min) {
   values <- rep(as.double(default), length(signals))
   if (is.null(value)) {

@@ -54,7 +54,7 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
     ggplot2::labs(
       title = paste0(count_of(length(episodes), "episode"), ", red where a signal is blamed"),
       subtitle = paste0(
-        "The band is what was expected", if (any(lines$shifted)) "; orange marks a shifted normal"
+        "The band is what was expected", if (any(lines$shifted)) "; orange marks a shifted signal"
       ),
       caption = shown_of(shown, parts$signals), y = NULL,
       x = if (is.numeric(parts$time)) "Row or time"
@@ -66,21 +66,24 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
 signal_lines <- function(parts, shown, panels) {
   if (length(parts$score) == 0) abort_selfx("data", "There is nothing to plot.")
   trace <- trace_of(parts)
-  line <- function(values, middle, reach, shifted, panel) {
+  line <- function(values, middle, half_width, shifted, panel) {
     values[!is_usable(values)] <- NA
     rows <- extremes(values, 1500)
-    reach[!is.finite(reach)] <- NA
+    half_width[!is.finite(half_width)] <- NA
+    low <- middle - half_width
+    high <- middle + half_width
     data.frame(
-      time = parts$time[rows], value = within_view(values, c(middle - reach, middle + reach))[rows],
-      low = (middle - reach)[rows], high = (middle + reach)[rows],
-      shifted = shifted[rows] %in% TRUE, panel = panel
+      time = parts$time[rows], value = within_view(values, c(low, high))[rows], low = low[rows],
+      high = high[rows], shifted = shifted[rows] %in% TRUE, panel = panel
     )
   }
   none <- rep(NA, length(parts$score))
   signal <- function(j, panel) {
     shifted <- (parts$shifted %||% none) == parts$signals[j]
-    line(parts$x[, j], trace$usual[, j], trace$reach[, j], shifted, panel)
+    line(parts$x[, j], trace$usual[, j], trace$half_width[, j], shifted, panel)
   }
+  # The score's band runs from 0 to its limit. Scores are cut off at 5, so that the band stays
+  # visible.
   half <- rep(parts$limit / 2, length(none))
   do.call(rbind, c(
     Map(signal, match(shown, parts$signals), panels[seq_along(shown)]),
@@ -95,10 +98,11 @@ episode_shades <- function(parts, episodes, shown, panels) {
   shades <- expand.grid(episode = seq_along(episodes), panel = panels)
   shades$from <- parts$time[pmax(vapply(episodes, min, 0L) - margin, 1)][shades$episode]
   shades$to <- parts$time[pmin(vapply(episodes, max, 0L) + margin, n)][shades$episode]
-  guilty <- vapply(
+  # The last panel is the score's, in which every episode is red.
+  is_blamed <- vapply(
     episodes, function(i) c(shown %in% blamed(parts$variable[i]), TRUE), !is.na(panels)
   )
-  shades$role <- c("muted", "accent")[1 + c(t(guilty))]
+  shades$role <- ifelse(c(t(is_blamed)), "accent", "muted")
   shades
 }
 
@@ -130,18 +134,18 @@ print.summary.selfx_anomalies <- function(x, ...) {
     count_of(nrow(x$episodes), "episode"), "."
   )
   if (length(x$shifted) > 0) {
-    say("Away from the reference's normal: ", counts_by_name(c(x$shifted)), ".")
+    say("These signals were shifted from the reference: ", counts_by_name(c(x$shifted)), ".")
   }
   if (length(x$shifted_now) > 0) {
     say(
-      quote_names(x$shifted_now), " is still shifted. If that is wanted, accept it with ",
+      quote_names(x$shifted_now), " is still shifted. If the change is intended, accept it with ",
       "update(detector, rows, normal = TRUE)."
     )
   }
   if (nrow(x$episodes) > 0) {
     worst <- x$episodes[order(-x$episodes$duration * x$episodes$peak), ]
     worst$start <- format(worst$start)
-    say("The worst first:")
+    say("The worst episodes come first:")
     print_table(worst[c("episode", "start", "duration", "variables", "detector", "depth")], 10)
   }
   invisible(x)

@@ -1,22 +1,25 @@
-# The table of verdicts. It is judged again to be explained, from the `detector` that it carries.
+# The table of verdicts. To explain it, its rows are scored again by the `detector` that it carries.
 
-calibrated_votes <- c("spike", "level", "drift", "noise", "stuck", "relation")
+# For each method, its votes and the score above which a row is anomalous.
+anomaly_methods <- list(
+  calibrated = list(votes = c("spike", "level", "drift", "noise", "stuck", "relation"), limit = 1),
+  paper = list(votes = c("outlier", "change"), limit = 0.5)
+)
 
-# Only a `detector` gives episodes.
+# The paper's method has no `detector`, and gives no episodes.
 anomaly_table <- function(data, table, signals, verdicts, detector = NULL) {
-  votes <- if (is.null(detector)) c("outlier", "change") else calibrated_votes
+  method <- anomaly_methods[[if (is.null(detector)) "paper" else "calibrated"]]
+  # The core counts signals from 1, and gives 0 for none.
   signal <- function(numbers) c(NA, signals)[numbers + 1L]
-  added <- c(
-    lapply(stats::setNames(seq_along(votes), paste0("vote_", votes)), function(k) {
-      verdicts$votes[, k]
-    }),
-    list(score = verdicts$score, variable = signal(verdicts$variable)),
-    if (!is.null(detector)) {
-      episode <- replace(verdicts$episode, verdicts$episode == 0L, NA)
-      list(episode = episode, shifted = signal(verdicts$shifted))
-    },
-    list(anomaly = verdicts$score > if (is.null(detector)) 0.5 else 1)
-  )
+  added <- lapply(seq_along(method$votes), function(k) verdicts$votes[, k])
+  names(added) <- paste0("vote_", method$votes)
+  added$score <- verdicts$score
+  added$variable <- signal(verdicts$variable)
+  if (!is.null(detector)) {
+    added$episode <- replace(verdicts$episode, verdicts$episode == 0L, NA)
+    added$shifted <- signal(verdicts$shifted)
+  }
+  added$anomaly <- verdicts$score > method$limit
   kept <- union(c(detector$time$column, detector$mode$column), signals)
   names <- make.unique(c(kept, names(added)))
   if (!identical(names[length(names)], "anomaly")) {
@@ -34,26 +37,31 @@ anomaly_table <- function(data, table, signals, verdicts, detector = NULL) {
 }
 
 # The result for a table, in its own order.
-judge_table <- function(detector, data, table, read, threads) {
-  verdicts <- judge_stream(detector, read, threads)
-  order <- c(read$seen, read$rows)
-  if (!is.null(read$source) && !identical(order, seq_along(read$source))) {
-    verdicts <- take_rows(verdicts, match(read$source, order))
+score_table <- function(detector, data, table, input, threads) {
+  verdicts <- score_input(detector, input, threads)
+  order <- c(input$late_rows, input$rows)
+  if (!is.null(input$source) && !identical(order, seq_along(input$source))) {
+    verdicts <- take_rows(verdicts, match(input$source, order))
   }
   anomaly_table(data, table, detector$variables, verdicts, detector)
 }
 
-# Our columns come after the signals, so the last with a name is ours even if a signal shares it.
+# The parts of a `result`: its columns `score`, `variable` and `anomaly`; any `episode` and
+# `shifted`; its `votes`; the names of its `signals`; the score's `limit`; and any `detector`.
 anomaly_parts <- function(result) {
+  # The verdicts come after the signals, so the last column of a name is the verdict.
   find <- function(name) utils::tail(grep(paste0("^", name, "([.][0-9]+)?$"), names(result)), 1)
   at <- lapply(c(score = "score", variable = "variable", anomaly = "anomaly"), find)
+  # At least one signal and two votes come before the score.
   if (!is.data.frame(result) || any(lengths(at) == 0) || at$score < 4) {
     abort_argument("result", "a whole result of anomaly detection", result)
   }
-  paper <- startsWith(names(result)[at$score - 1], "vote_change")
-  votes <- if (paper) c("outlier", "change") else calibrated_votes
+  is_paper <- startsWith(names(result)[at$score - 1], "vote_change")
+  method <- anomaly_methods[[if (is_paper) "paper" else "calibrated"]]
+  votes <- method$votes
   first_vote <- at$score - length(votes)
-  if (at$anomaly == at$score + 4) at <- c(at, episode = at$score + 2, shifted = at$score + 3)
+  has_episodes <- at$anomaly == at$score + 4
+  if (has_episodes) at <- c(at, episode = at$score + 2, shifted = at$score + 3)
   detector <- attr(result, "detector", exact = TRUE)
   before <- .subset(result, seq_len(first_vote - 1))
   # Taking rows with subset() or dplyr may lose the detector.
@@ -61,12 +69,12 @@ anomaly_parts <- function(result) {
   c(lapply(at, function(j) result[[j]]), list(
     votes = stats::setNames(.subset(result, first_vote + seq_along(votes) - 1), votes),
     signals = detector$variables %||% names(Filter(is_signal, before)),
-    limit = if (paper) 0.5 else 1, detector = if (!is.null(detector)) open_saved(detector)
+    limit = method$limit, detector = if (!is.null(detector)) open_saved(detector)
   ))
 }
 
 # The `parts` of a result in time order, with each reading once. They gain each row's `time`, the
-# signals as `x`, the `rows` in the result, and the stream as it was `read`.
+# signals as `x`, the `rows` in the result, and the detector's `input`.
 ordered_parts <- function(result, time = NULL) {
   parts <- anomaly_parts(result)
   table <- as_table(result, "result")
@@ -78,8 +86,9 @@ ordered_parts <- function(result, time = NULL) {
   }
   parts$time <- time %||% if (is.null(column)) seq_len(nrow(table)) else take_column(table, column)
   parts$x <- live_matrix(detector, table)
-  parts$read <- read_stream(detector, table, parts$x)
-  rows <- parts$rows <- c(parts$read$seen, parts$read$rows)
+  parts$input <- read_stream(detector, table, parts$x)
+  rows <- c(parts$input$late_rows, parts$input$rows)
+  parts$rows <- rows
   by_row <- c("score", "variable", "anomaly", "episode", "shifted", "time", "x")
   by_row <- intersect(by_row, names(parts))
   parts[by_row] <- take_rows(parts[by_row], rows)
@@ -91,16 +100,15 @@ ordered_parts <- function(result, time = NULL) {
 # expected at the median of its unflagged rows.
 trace_of <- function(parts) {
   if (!is.null(parts$detector)) {
-    found <- judge_stream(parts$detector, parts$read, NULL, traced = TRUE)
-    return(found$trace)
+    return(score_input(parts$detector, parts$input, NULL, trace = TRUE)$trace)
   }
-  calm <- parts$x[if (all(parts$anomaly)) TRUE else !parts$anomaly, , drop = FALSE]
-  by_signal <- function(f) array(rep(apply(calm, 2, f, na.rm = TRUE), each = nrow(x)), dim(x))
   x <- parts$x
+  normal <- if (all(parts$anomaly)) x else x[!parts$anomaly, , drop = FALSE]
+  by_signal <- function(f) array(rep(apply(normal, 2, f, na.rm = TRUE), each = nrow(x)), dim(x))
   blamed <- outer(replace(parts$variable, is.na(parts$variable), ""), parts$signals, `==`)
   usual <- by_signal(stats::median)
   list(
-    usual = usual, reach = 2 * by_signal(stats::IQR), expected = usual,
+    usual = usual, half_width = 2 * by_signal(stats::IQR), expected = usual,
     evidence = blamed * parts$score / parts$limit,
     kind = array(max.col(do.call(cbind, parts$votes), "first"), dim(x))
   )

@@ -30,23 +30,23 @@ tidy.selfx_detector <- function(x, ...) {
   } else {
     describe_duration(about$period * x$time$step)
   }
-  one <- function(own, mode) {
-    habits <- cbind(
+  describe_mode <- function(learned, mode) {
+    traits <- cbind(
       ifelse(about$turn > 0, "angle", NA), ifelse(about$period > 0, paste("cycle of", period), NA),
-      ifelse(own$jumps > 0, "jumps or straight lines", NA),
-      ifelse(own$reach == 0, "constant or on/off", NA),
-      ifelse(seq_along(own$reach) %in% own$related, "tied to others", NA)
+      ifelse(learned$jumps > 0, "jumps or straight lines", NA),
+      ifelse(learned$half_width == 0, "constant or on/off", NA),
+      ifelse(seq_along(learned$half_width) %in% learned$related, "tied to others", NA)
     )
-    normal <- own$reference + about$direction + own$moved
-    reach <- own$reach * x$threshold / 1.5
+    normal <- learned$reference + about$direction + learned$level_change
+    half_width <- learned$half_width * x$threshold / neutral_threshold
     data.frame(
-      variable = x$variables, mode = mode, reference = normal - own$moved, normal = normal,
-      lower = normal - reach, upper = normal + reach,
-      shift = pmax(own$shift, 0) * 1.5 / x$threshold,
-      habits = apply(habits, 1, function(own) toString(own[!is.na(own)]))
+      variable = x$variables, mode = mode, reference = normal - learned$level_change,
+      normal = normal, lower = normal - half_width, upper = normal + half_width,
+      shift = pmax(learned$shift, 0) * neutral_threshold / x$threshold,
+      habits = apply(traits, 1, function(row) toString(row[!is.na(row)]))
     )
   }
-  do.call(rbind, unname(Map(one, about$modes, x$mode$levels %||% seq_along(about$modes))))
+  do.call(rbind, unname(Map(describe_mode, about$modes, x$mode$levels %||% seq_along(about$modes))))
 }
 
 #' @export
@@ -70,7 +70,7 @@ print.selfx_detector <- function(x, ...) {
       count_of(x$rows_seen, "row"),
       if (about$episodes > 0) paste(", with", count_of(about$episodes, "episode"))
     ),
-    Normal = if (!x$follow) "stays that of the reference",
+    `Follows the plant` = if (!x$follow) "no",
     Shifted = if (length(shifted) > 0) enumerate(shifted, most = 12)
   ))
   invisible(x)
@@ -102,7 +102,7 @@ autoplot.selfx_detector <- function(object, ...) {
   shown <- variables_to_plot(NULL, all, 12)
   signals <- signals[signals$variable %in% shown, ]
   signals$panel <- factor(signals$variable, shown, short_labels(shown))
-  signals$role <- c("main", "accent")[1 + (signals$shift > 1)]
+  signals$role <- ifelse(signals$shift > 1, "accent", "main")
   modes <- length(unique(signals$mode)) > 1
   signals$mode <- top_down(if (modes) clip_text(signals$mode, 20) else "")
   ggplot2::ggplot(signals, ggplot2::aes(.data$normal, .data$mode)) +

@@ -3,8 +3,8 @@
 
 audit_actions <- c("keep", "convert", "flag", "missing", "drop")
 
-# `evidence` is the kind, and perhaps after a colon one of its several reasons. `...` goes to that
-# reason's sentence in audit-words.R.
+# A row of an audit, with the fields that ?data.audit lists. `evidence` is the kind, and perhaps
+# after a colon one of its several reasons. `...` goes to that reason's sentence in audit-words.R.
 new_finding <- function(evidence, column, rows = integer(), action, ...) {
   list(
     kind = sub(":.*", "", evidence), column = as.character(column), rows = as.integer(rows),
@@ -25,6 +25,7 @@ bind_findings <- function(findings = list()) {
 # with findings, so that its row numbers are never applied to another.
 as_audit <- function(audit, table = NULL) {
   audit$action[audit$action == "warn"] <- "keep"
+  # Findings about whole rows name no column, so the last numeric one stands for the table.
   some_numbers <- if (anyNA(audit$column)) utils::tail(names(Filter(is.numeric, table)), 1)
   named <- intersect(c(audit$column, some_numbers), names(table))
   structure(
@@ -47,7 +48,7 @@ column_checksums <- function(table, names) {
 check_audit <- function(audit, table) {
   parts <- names(bind_findings())
   if (!all(parts %in% names(audit))) abort_repairs(audit)
-  made_for <- attr(audit, "table", exact = TRUE)
+  audited <- attr(audit, "table", exact = TRUE)
   audit <- as_table(audit, "repairs")[intersect(c(parts, "table"), names(audit))]
   audit[names(audit) != "rows"] <- lapply(audit[names(audit) != "rows"], as.character)
   audit$rows <- lapply(audit$rows, as.integer)
@@ -56,21 +57,25 @@ check_audit <- function(audit, table) {
   }
   if (!is.null(table)) {
     find_columns(table, stats::na.omit(unique(audit$column)))
-    sums <- made_for$checksums[names(made_for$checksums) %in% names(table)]
+    sums <- audited$checksums[names(audited$checksums) %in% names(table)]
     changed <- names(sums)[column_checksums(table, as.character(names(sums))) != sums]
-    if (any(made_for$rows != nrow(table)) || length(changed) > 0) abort_other_table(changed)
+    if (any(audited$rows != nrow(table)) || length(changed) > 0) abort_other_table(changed)
     if (!all(unlist(audit$rows) %in% seq_len(nrow(table)))) abort_other_table()
   }
   audit
 }
 
+# `names` are the columns that `na` may name, or NULL if those are not known yet.
 check_na <- function(na, names) {
   values <- if (is.list(na)) na else list(na)
   is_plain <- vapply(values, function(x) is.null(x) || is.numeric(x) || is.character(x), TRUE)
   if (!all(is_plain | is.na(values)) || (is.list(na) && length(na) > 0 && !rlang::is_named(na))) {
     abort_argument("na", "numbers or text, or a list of those that is named by columns", na)
   }
-  absent <- setdiff(as_utf8(as.character(names(na))), as_utf8(as.character(names %||% names(na))))
+  if (is.null(names)) {
+    return(invisible())
+  }
+  absent <- setdiff(as_utf8(as.character(names(na))), as_utf8(as.character(names)))
   if (length(absent) > 0) abort_na_names(absent)
 }
 

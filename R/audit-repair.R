@@ -1,34 +1,40 @@
 # Carries out the actions of an audit, and stores in the readers what new rows are to get too.
 
-# A flag is for a few values. More of them are no level of their own.
+# A flag marks a few special values of a column, and at most so many.
 most_flagged_values <- 10
 
-# The reading (see audit.R) with its columns repaired. It gains the `dropped` rows and columns, and
-# for each column the values that get `flags`.
+# Repairs the columns of a reading (see new_table_reading()). It gains the `dropped` rows and
+# columns, and for each column the values that get `flags`.
 carry_out <- function(read) {
   audit <- read$audit
   read$flags <- list()
+  # For each finding: its column's position, whether that holds numbers, and the values in its rows.
   at <- match(audit$column, names(read$columns), incomparables = NA)
-  values_at <- function(k) unique(read$columns[[at[k]]][audit$rows[[k]]])
   is_numeric <- pluck(read$readers, "kind", "")[at] %in% "number"
+  values_at <- function(k) unique(read$columns[[at[k]]][audit$rows[[k]]])
+
   for (k in which(audit$action == "flag")) {
     values <- if (is_numeric[k]) stats::na.omit(values_at(k))
-    if (!length(values) %in% seq_len(most_flagged_values)) abort_flag(audit[k, ])
+    if (length(values) == 0 || length(values) > most_flagged_values) abort_flag(audit[k, ])
     read$flags[[audit$column[k]]] <- union(read$flags[[audit$column[k]]], values)
   }
   for (k in which(audit$action == "missing" & audit$kind == "sentinel" & is_numeric)) {
-    # An audit that has lost its checksums still shows by this that it is another table's.
+    # A sentinel is one value. Several show that an audit without checksums is another table's.
     if (length(values_at(k)) > 1) abort_other_table(audit$column[k])
     read$readers[[at[k]]]$codes <- c(read$readers[[at[k]]]$codes, values_at(k))
   }
-  is_gone <- audit$action %in% c("missing", "drop")
-  of_column <- lengths(audit$rows) == 0
-  of_rows <- !of_column & (is.na(audit$column) | audit$action == "drop")
+
+  # A finding removes a whole column, whole rows, or only its cells.
+  removes <- audit$action %in% c("missing", "drop")
+  has_rows <- lengths(audit$rows) > 0
+  removes_column <- removes & !has_rows
+  removes_rows <- removes & has_rows & (is.na(audit$column) | audit$action == "drop")
+  removes_cells <- removes & has_rows & !removes_rows
   read$dropped <- list(
-    rows = sort(unique(unlist(audit$rows[is_gone & of_rows]))),
-    columns = unique(stats::na.omit(audit$column[is_gone & of_column]))
+    rows = sort(unique(unlist(audit$rows[removes_rows]))),
+    columns = unique(stats::na.omit(audit$column[removes_column]))
   )
-  for (k in which(is_gone & !of_column & !of_rows)) {
+  for (k in which(removes_cells)) {
     read$columns[[at[k]]] <- without_rows(read$columns[[at[k]]], audit$rows[[k]])
   }
   single <- vapply(read$columns, is_single_column, TRUE)
@@ -41,9 +47,9 @@ carry_out <- function(read) {
 with_ranges <- function(read, repairs, threads) {
   numeric <- which(pluck(read$readers, "kind", "") == "number")
   columns <- lapply(unname(read$columns[numeric]), function(values) list(values = values))
-  found <- rust("ranges", list(columns = columns), threads)$columns
+  ranges <- rust("ranges", list(columns = columns), threads)$columns
   facts <- c("range", "gaps", if (repairs$mode != "none") "plausible")
-  read$readers[numeric] <- Map(c, read$readers[numeric], lapply(found, `[`, facts))
+  read$readers[numeric] <- Map(c, read$readers[numeric], lapply(ranges, `[`, facts))
   read
 }
 

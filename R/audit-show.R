@@ -48,7 +48,7 @@ transform.selfx_audit <- function(`_data`, ...) { # nolint: object_name.
 #' @export
 tidy.selfx_audit <- function(x, ...) {
   check_no_dots(...)
-  rows <- lapply(x$rows, function(own) if (length(own) > 0) own else NA_integer_)
+  rows <- lapply(x$rows, function(rows) if (length(rows) > 0) rows else NA_integer_)
   finding <- rep(seq_len(nrow(x)), lengths(rows))
   data.frame(
     finding, kind = x$kind[finding], column = x$column[finding], row = as.integer(unlist(rows)),
@@ -58,9 +58,8 @@ tidy.selfx_audit <- function(x, ...) {
 
 # An audit as a table of text, for a report.
 audit_table <- function(audit) {
-  rows <- vapply(
-    audit$rows, function(own) if (length(own) > 0) enumerate(format_count(own), 4) else "all", ""
-  )
+  list_rows <- function(rows) if (length(rows) > 0) enumerate(format_count(rows), 4) else "all"
+  rows <- vapply(audit$rows, list_rows, "")
   data.frame(kind = audit$kind, column = audit$column, rows, audit[c("action", "reason")])
 }
 

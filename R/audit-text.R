@@ -3,7 +3,16 @@
 # What a target's labels say where no class is known.
 not_available <- c("N/A", "n/a", "#N/A")
 
-# A reading of the `columns`, as audit.R describes it.
+# The reading of a table:
+# * `columns`: their values, with text converted;
+# * `readers`: for each column, how its new rows are read (see read-column.R);
+# * `audit`: a row for each finding.
+# carry_out() repairs the columns, and adds `flags` and `dropped`.
+new_table_reading <- function(columns, readers, audit) {
+  list(columns = columns, readers = readers, audit = audit)
+}
+
+# The reading of the `columns`, with the findings in their text.
 learn_columns <- function(columns, repairs, roles, kind_of) {
   check_memory(3 * sum(lengths(columns)))
   kinds <- chosen_kinds(columns, repairs, kind_of)
@@ -19,14 +28,16 @@ learn_columns <- function(columns, repairs, roles, kind_of) {
     read$values <- without_rows(read$values, rows)
     read$reader$na <- c(na, read$reader$na)
     declared <- if (length(rows) > 0) new_finding("declared", name, rows, "missing", values = na)
-    replace(read, "findings", list(c(read$findings, list(declared))))
+    read$findings <- c(read$findings, list(declared))
+    read
   })
   part <- function(name) lapply(read, `[[`, name)
   findings <- bind_findings(unlist(part("findings"), recursive = FALSE))
-  list(columns = part("values"), readers = part("reader"), audit = findings)
+  new_table_reading(part("values"), part("reader"), findings)
 }
 
-# Those of the argument `na`, and those that it had when a given audit was made.
+# The values that mean no reading in one column: those of the argument `na`, and those that were
+# declared when the user's audit was made.
 declared_values <- function(x, name, repairs) {
   given <- if (!is.null(repairs$audit)) given_findings(repairs, "declared", name)
   earlier <- if (any(given$action == "missing")) as.vector(x[unlist(given$rows)])
@@ -45,7 +56,7 @@ chosen_kinds <- function(columns, repairs, kind_of = named_kind) {
   }))
 }
 
-# The digits of an id are no number, and may begin with a zero.
+# Text that is named as an id is a label even if it has only digits, which may begin with a zero.
 named_kind <- function(x, name) {
   if (is_text(x) && is_single_column(x) && named_as_id(name) == 2) "category" else column_kind(x)
 }
@@ -124,8 +135,11 @@ learn_labels <- function(x, name, computed, is_target, repairs) {
   list(values = read_labels(x, reader), reader = reader, findings = findings)
 }
 
-# A factor's own first level, unless the alphabet has it first too, and its order. A call gets
-# labels in their training spelling, and a factor with its training levels.
+# What a reader keeps of a column's labels:
+# * `first`: a factor's first level, if its levels are not in alphabetical order;
+# * `order`: the levels of an ordered factor;
+# * `levels` and `factor`: for a column that a formula's call reads, the spelling of its labels and
+#   its levels in training, so that the call gets the same from new rows.
 label_facts <- function(x, labels, computed) {
   levels <- unique(as_labels(levels(x)))
   Filter(length, list(

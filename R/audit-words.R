@@ -3,25 +3,25 @@
 # For each kind: what it is called, and what it means in words that quote nothing.
 finding_kinds <- rbind(
   numbers = c(noun = "text", meaning = "The cells hold numbers as text."),
-  limit = c("detection limits", "A cell gives a limit, which is taken for its value."),
+  limit = c("detection limits", "A cell gives a limit, which is used as its value."),
   status = c("status text", "The text says that there is no reading."),
-  text = c("stray text", "The text is no number, although the column holds numbers."),
+  text = c("stray text", "The text is not a number, although the column holds numbers."),
   spelling = c("rare spellings", "A rare label differs from a common one only in case or spacing."),
   declared = c("declared values", "The values were declared to mean no reading."),
   unreadable = c("text that cannot be read", "The numbers can be read in more than one way."),
-  timestamps = c("timestamps", "It holds times, which are no input unless `time` names them."),
+  timestamps = c("timestamps", "It holds times, which are used only if `time` names them."),
   unusable = c("values of another type", "It holds neither one number nor one label in each row."),
-  identifier = c("identifiers", "It only names the rows."),
+  identifier = c("identifiers", "It only identifies the rows."),
   total = c("totals", "The values are sums or other statistics of the other rows."),
   sentinel = c("sentinels", "One value lies apart from all others, like a code for no reading."),
-  rounding = c("rounding errors", "It is constant but for the rounding of arithmetic."),
+  rounding = c("rounding errors", "It is constant apart from rounding errors."),
   thousands = c("doubtful points", "Its decimal points seem to be thousands marks."),
-  copy = c("copies of the target", "It is the target itself, but for its unit and rounding."),
+  copy = c("copies of the target", "It is the target itself, apart from its unit and rounding."),
   held = c("held values", "The value is held after each sample, while the inputs move."),
   backfilled = c("held values", "The value is held before each sample, while the inputs move."),
   interpolated = c("interpolated values", "The value runs straight between samples."),
   idle = c("idle rows", "The plant, or a part of it, stood still."),
-  slip = c("slipped decimal points", "A value is a power of ten from what its row implies."),
+  slip = c("slipped decimal points", "A value is off by a power of ten, given its row."),
   far = c("far values", "The values lie far beyond the column's others."),
   excursion = c("excursions", "The values lie so far out that they would widen the limits.")
 )
@@ -64,7 +64,7 @@ filling_reason <- function(filling) {
   }
 }
 
-just_saying <- function(text) {
+fixed_reason <- function(text) {
   function(...) text
 }
 
@@ -79,7 +79,9 @@ finding_reasons <- c(
       paste0("The cells hold numbers", if (length(features) > 0) " with ", enumerate(features), ".")
     },
     `numbers:factor` = function() "The levels are numbers, but a factor is taken to hold labels.",
-    limit = function(text) paste0("The limit itself is the value of ", some_texts(text), "."),
+    limit = function(text) {
+      paste0("The limit itself is used as the value of ", some_texts(text), ".")
+    },
     status = function(text) {
       paste0("The text ", some_texts(text), " says that there is no reading.")
     },
@@ -98,7 +100,7 @@ finding_reasons <- c(
     `identifier:labels` = function(values, ...) {
       paste0(
         "It has ", count_of(values[1], "different label"), " in ", count_of(values[2], "row"),
-        ", so it only names them, unless they are numbers or times in a spelling that is not read."
+        ", so it only identifies the rows, or holds numbers or times in an unknown format."
       )
     },
     `identifier:named` = function(values, ...) {
@@ -114,10 +116,10 @@ finding_reasons <- c(
         exact_number(values), "is a code for no reading, and far commoner than any other value."
       )
     },
-    `sentinel:doubtful` = sentinel_reason("repeats, as a code for no reading or as a real level"),
+    `sentinel:doubtful` = sentinel_reason("repeats, and may be a real level or mean no reading"),
     rounding = function(values, ...) {
       paste0(
-        "It is ", format_number(values, 7), " in every row, but for the rounding of arithmetic."
+        "It is ", format_number(values, 7), " in every row, apart from rounding errors."
       )
     },
     thousands = function(values, ...) {
@@ -138,8 +140,8 @@ finding_reasons <- c(
     },
     slip = function(values, ...) {
       paste0(
-        format_number(values[1], 6), " is a power of ten from the ", format_number(values[2]),
-        " that the rest of its row implies."
+        format_number(values[1], 6), " is off by a power of ten from the ",
+        format_number(values[2]), " that the rest of its row implies."
       )
     },
     far = function(values, ...) {
@@ -150,7 +152,7 @@ finding_reasons <- c(
       )
     }
   ),
-  lapply(finding_kinds[c("timestamps", "unusable", "total", "excursion"), "meaning"], just_saying)
+  lapply(finding_kinds[c("timestamps", "unusable", "total", "excursion"), "meaning"], fixed_reason)
 )
 
 # "row 61", or "rows 60, 61 and 62".
@@ -176,21 +178,21 @@ describe_audit <- function(audit) {
   audit <- audit[!audit$action %in% c("keep", "warn") | audit$kind == "idle", ]
   keys <- paste(audit$kind, audit$action)
   groups <- split(audit, factor(keys, unique(keys)))
-  vapply(groups, USE.NAMES = FALSE, FUN.VALUE = "", function(own) {
-    noun <- kind_words(own$kind[1], "noun")
-    places <- describe_places(own)
-    found <- paste(noun, "in", places)
-    done <- switch(own$action[1],
-      keep = paste("Kept", count_of(length(unlist(own$rows)), "idle row")),
-      convert = paste("Converted the", found),
+  vapply(groups, USE.NAMES = FALSE, FUN.VALUE = "", function(group) {
+    noun <- kind_words(group$kind[1], "noun")
+    places <- describe_places(group)
+    subject <- paste(noun, "in", places)
+    done <- switch(group$action[1],
+      keep = paste("Kept", count_of(length(unlist(group$rows)), "idle row")),
+      convert = paste("Converted the", subject),
       flag = paste("Flagged a doubtful value in", places, "for the learners"),
-      missing = paste("Counted as missing the", found),
-      drop = paste("Left out", if (all(lengths(own$rows) == 0)) places else found)
+      missing = paste("Treated the", subject, "as missing"),
+      drop = paste("Left out", if (all(lengths(group$rows) == 0)) places else subject)
     )
-    reason <- own$reason[1]
-    if (length(unique(own$column)) > 1) {
+    reason <- group$reason[1]
+    if (length(unique(group$column)) > 1) {
       reason <- paste0(
-        "In ", quote_names(own$column[1]), ", for one, ",
+        "For example, in ", quote_names(group$column[1]), ", ",
         sub("^([A-Z])", "\\L\\1", reason, perl = TRUE)
       )
     }
@@ -217,9 +219,9 @@ tell_findings <- function(audit, where = NULL, columns = NULL) {
     more <- audit[doubts[-(1:3)], ]
     lines <- c(
       "The result may be wrong.", lines,
-      if (nrow(more) > 0) paste0("There is more in ", describe_places(more), "."),
+      if (nrow(more) > 0) paste0("There are more doubtful values in ", describe_places(more), "."),
       if (is.null(where)) {
-        "data.audit() lists such faults, and data.repair() or selfx() mends them."
+        "data.audit() lists such faults, and data.repair() or selfx() repairs them."
       } else {
         paste0("See ", where, ".")
       }
@@ -253,13 +255,11 @@ remedy_for <- function(audit, k, where, columns) {
     )
   } else if (length(values) %in% 1:6) {
     code <- deparse1(stats::setNames(list(values), name), control = c("niceNames", "digits17"))
-    paste0("If they are no readings, pass `na = ", code, "`.")
+    paste0("If they are not real readings, pass `na = ", code, "`.")
   } else {
     action <- if (is.na(name)) "drop" else "missing"
-    paste0(
-      "If they are no readings, pass `repairs = within(", where, ", action[", k, "] <- \"", action,
-      "\")`."
-    )
+    code <- paste0("within(", where, ", action[", k, "] <- ", quote_text(action), ")")
+    paste0("If they are not real readings, pass `repairs = ", code, "`.")
   }
 }
 
@@ -277,7 +277,7 @@ abort_repairs <- function(repairs) {
 
 abort_other_table <- function(changed = NULL) {
   abort_selfx(
-    "audit", "`repairs` is the audit of another table, so its row numbers would spoil this one",
+    "audit", "`repairs` is the audit of another table, so its row numbers do not fit this one",
     if (length(changed) > 0) paste0(": ", quote_names(changed), " has other values"),
     ". Call data.audit() on this table, as it is now."
   )
@@ -299,10 +299,11 @@ abort_totals <- function(rows) {
 
 # `na` is for inputs and targets. The `others` order, group or weigh the rows.
 check_na_columns <- function(na, others) {
-  for (name in intersect(names(na), others)) {
+  misplaced <- intersect(names(na), others)
+  if (length(misplaced) > 0) {
     abort_selfx(
-      "argument", "`na` names ", quote_names(name), ", which is no input or target. Set those ",
-      "cells to NA in the table itself."
+      "argument", "`na` names ", quote_names(misplaced[1]), ", which is neither an input nor a ",
+      "target. Set those cells to NA in the table itself."
     )
   }
 }

@@ -1,8 +1,5 @@
 # Reads a training table and finds its faults. Every entry point comes through here.
-#
-# audit_columns() gives a reading of the table: its `columns`, with their text converted but nothing
-# repaired; their `readers` (see read-column.R); and the `audit`, a row for each finding.
-# carry_out() in audit-repair.R then acts on that audit.
+# carry_out() in audit-repair.R then acts on the findings.
 
 # What the columns are for. Calls of a formula read those that are `computed`, and the `optional`
 # ones came in through its dot. The rules judge only the `rows` given here, in their `sequence`.
@@ -30,20 +27,23 @@ table_rules <- c(
   "slip", "far"
 )
 
-# `columns` is a named list. `kind_of(x, name)` says what one holds, as column_kind() names it.
+# The reading of a table (see new_table_reading()), with nothing repaired yet. `columns` is a named
+# list. `kind_of(x, name)` says what one holds, as column_kind() names it.
 audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(),
                           kind_of = named_kind) {
   read <- learn_columns(columns, repairs, roles, kind_of)
   # Labels that never repeat are no input, whether or not anything else is repaired.
   if (repairs$mode != "auto") rules <- intersect(rules, "identifier")
-  found <- bind_findings(Map(find_unusable, by_name(read$columns, roles$optional), roles$optional))
+  optional <- by_name(read$columns, roles$optional)
+  unusable <- bind_findings(Map(find_unusable, optional, roles$optional))
   unreadable <- read$audit$column[read$audit$kind == "unreadable"]
-  judged <- which(!names(columns) %in% c(found$column, unreadable))
-  audit <- rbind(read$audit, found, run_rules(read, judged, rules, roles, threads))
+  judged <- which(!names(columns) %in% c(unusable$column, unreadable))
+  audit <- rbind(read$audit, unusable, run_rules(read, judged, rules, roles, threads))
   # The user's findings take the place of the same ones here.
   given <- repairs$audit[repairs$audit$column %in% c(names(columns), NA), ]
   key <- function(audit) paste(audit$kind, audit$column)
-  replace(read, "audit", list(rbind(audit[!key(audit) %in% key(given), ], given)))
+  read$audit <- rbind(audit[!key(audit) %in% key(given), ], given)
+  read
 }
 
 # A column that came in through a formula's dot, and that no learner can take.
@@ -55,21 +55,26 @@ find_unusable <- function(values, name) {
   }
 }
 
-# Times; text that starts with a date, unless it may be a few grades such as "10-10-10"; or a
-# spreadsheet's days or Unix's seconds from about 1980 to 2060, under a name that says so.
+# The years from about 1980 to 2060, in a spreadsheet's days and in Unix's seconds.
+recent_times <- list(days = c(29000, 59000), seconds = c(3e8, 3e9))
+
+# Whether a column holds times, text that starts with a date, or recent times as numbers under a
+# name that says so.
 holds_timestamps <- function(values, name) {
   if (is_text(values)) {
     date <- "^(\\d{4}[-/]\\d\\d?[-/]\\d\\d?|\\d\\d?[-/.]\\w{1,3}[-/.]\\d\\d(\\d\\d)?)($|[T ,])"
     labels <- stats::na.omit(as_labels(values[thin(length(values), 1000)]))
-    is_plain <- length(unique(labels)) > few_values | matches("\\d{4}", labels)
-    return(isTRUE(mean(matches(date, labels) & is_plain) > 0.9))
+    # A few labels without a year, such as "10-10-10", may be grades.
+    is_no_grade <- length(unique(labels)) > few_values | matches("\\d{4}", labels)
+    return(isTRUE(mean(matches(date, labels) & is_no_grade) > 0.9))
   }
   ends <- suppressWarnings(range(as.double(values), na.rm = TRUE))
-  is_between <- function(lo, hi) all(ends > lo & ends < hi)
-  words <- if (is.unsorted(values, na.rm = TRUE)) "^time$" else "time"
+  is_within <- function(bounds) all(ends > bounds[1] & ends < bounds[2])
+  is_recent <- is_within(recent_times$days) || is_within(recent_times$seconds)
+  # Unsorted values under a name such as "residence time" are durations.
+  time_word <- if (is.unsorted(values, na.rm = TRUE)) "^time$" else "time"
   inherits(values, c("Date", "POSIXt")) ||
-    ((is_between(29000, 59000) || is_between(3e8, 3e9)) &&
-       has_word(paste0("date|datetime|timestamp|", words), name))
+    (is_recent && has_word(paste0("date|datetime|timestamp|", time_word), name))
 }
 
 # The findings of the `rules` in the columns at the positions `judged`.
@@ -86,16 +91,68 @@ run_rules <- function(read, judged, rules, roles, threads) {
     names %in% roles$optional, named_as_id(names),
     f = function(values, is_label, is_target, is_optional, named_as_id) {
       if (is_label) values <- match_levels(values, distinct_labels(as_labels(values)))
-      values <- without_rows(values, hidden)
-      as.list(environment())
+      list(
+        values = without_rows(values, hidden), is_label = is_label, is_target = is_target,
+        is_optional = is_optional, named_as_id = named_as_id
+      )
     }
   )
   args <- list(columns = unname(columns), sequence = roles$sequence, rules = rules)
-  found <- rust("audit", args, threads, "Checking the table")$findings
-  bind_findings(lapply(found, function(own) {
-    column <- c(NA, names)[own$column + 1]
+  findings <- rust("audit", args, threads, "Checking the table")$findings
+  bind_findings(lapply(findings, function(finding) {
+    # The core counts columns from 1, and gives 0 for whole rows.
+    column <- c(NA, names)[finding$column + 1]
     # Idle rows are whole rows, although one column marks them.
-    where <- if (own$name == "idle") NA else column
-    new_finding(own$name, where, own$rows, own$action, values = own$numbers, name = column)
+    where <- if (finding$name == "idle") NA else column
+    new_finding(
+      finding$name, where, finding$rows, finding$action,
+      values = finding$numbers, name = column
+    )
   }))
+}
+
+# The reading of the `columns` of a `table`, for the functions that take only numbers.
+audit_numbers <- function(table, columns, repairs, rules, threads, roles = new_roles()) {
+  roles$computed <- names(columns)
+  read <- audit_columns(columns, repairs, rules, threads, roles, reading_kind)
+  others <- which(pluck(read$readers, "kind", "") != "number")
+  if (length(others) > 0) abort_not_numbers(columns[[others[1]]], names(columns)[others[1]])
+  # A file that was read from the wrong line has its header among the numbers.
+  if ("text" %in% read$audit$kind) check_layout(table)
+  read$audit <- with_action(read$audit, "flag", "keep")
+  read
+}
+
+# The rules for the paper's functions, which repair nothing.
+paper_rules <- c("total", "sentinel", "rounding", "thousands", "slip")
+
+# The matrix `x` of the columns called `names`, their `readers` and their `audit`. Text is
+# converted, and one warning names the faults. A column that varies only by rounding is constant.
+unrepaired_matrix <- function(table, names, threads, target = NULL, rules = NULL) {
+  roles <- new_roles(target, sequence = if (!is.null(target)) row_sequence(table))
+  columns <- take_columns(table, names)
+  read <- audit_numbers(table, columns, new_repairs(), c(paper_rules, rules), threads, roles)
+  audit <- read$audit
+  totals <- unlist(audit$rows[audit$kind == "total"])
+  if (!is.null(target) && length(totals) > 0) abort_totals(totals)
+  x <- values_matrix(read$columns, nrow(table))
+  check_magnitudes(x)
+  for (j in match(audit$column[audit$kind == "rounding"], names)) {
+    sound <- setdiff(which(!is.na(x[, j])), unlist(audit$rows[audit$column %in% c(names[j], NA)]))
+    x[sound, j] <- x[sound[1], j]
+  }
+  audit <- with_action(audit[audit$kind != "rounding", ], c("missing", "drop"), "warn", text_kinds)
+  warn_if_long(table, read$columns)
+  tell_findings(audit)
+  list(x = x, readers = read$readers, audit = audit)
+}
+
+# The inputs as `x` and the target as `y`, on the `rows` that are not empty, with the `readers` and
+# the `audit` of the table.
+inputs_and_target <- function(table, inputs, target, threads, rules = NULL) {
+  read <- unrepaired_matrix(table, c(inputs, target), threads, target, rules)
+  clean <- complete_rows(read$x)
+  last <- ncol(clean$x)
+  cases <- list(x = clean$x[, -last, drop = FALSE], y = as.vector(clean$x[, last]))
+  c(cases, clean["rows"], read[c("readers", "audit")])
 }

@@ -52,16 +52,16 @@ data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NUL
   table <- as_table(data)
   time <- as_column(time, substitute(time), table, parent.frame())
   group <- as_column(group, substitute(group), table, parent.frame())
-  settings <- list(
+  arguments <- list(
     time = column_name(table, time, "time"), group = column_name(table, group, "group"),
     repairs = new_repairs("auto", na, table), threads = resolve_threads(NULL)
   )
-  check_na_columns(na, settings$time)
-  table <- with_times(table, check_clock(format, tz, settings$time))
+  check_na_columns(na, arguments$time)
+  table <- with_times(table, check_clock(format, tz, arguments$time))
   read <- if (is.null(formula)) {
-    audit_table_itself(table, settings)
+    audit_table_itself(table, arguments)
   } else {
-    audit_formulas(several_targets(formula) %||% list(formula), table, settings, lenient = TRUE)
+    audit_formulas(several_targets(formula) %||% list(formula), table, arguments, lenient = TRUE)
   }
   as_audit(read$audit, table)
 }
@@ -71,8 +71,8 @@ data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NUL
 data.repair <- function(data, repairs = "auto") {
   check_given("data")
   table <- as_table(data)
-  settings <- list(repairs = new_repairs(repairs, NULL, table), threads = resolve_threads(NULL))
-  read <- audit_table_itself(table, settings)
+  arguments <- list(repairs = new_repairs(repairs, NULL, table), threads = resolve_threads(NULL))
+  read <- audit_table_itself(table, arguments)
   audit <- with_action(read$audit, "flag", "keep")
   tell_findings(audit, "attr(result, \"audit\")", read$columns)
   # Only converted columns change their type.
@@ -81,7 +81,7 @@ data.repair <- function(data, repairs = "auto") {
   columns <- replace(read$columns[changed], as_given, take_columns(table, as_given))
   emptied <- audit$column[audit$action == "missing" & lengths(audit$rows) == 0]
   columns[emptied] <- lapply(columns[emptied], without_rows, seq_len(nrow(table)))
-  done <- carry_out(list(columns = columns, readers = read$readers[changed], audit = audit))
+  done <- carry_out(new_table_reading(columns, read$readers[changed], audit))
   if (is.matrix(data) && !is.numeric(data)) data <- as.data.frame(data)
   gone <- find_columns(table, setdiff(done$dropped$columns, emptied))
   repaired <- subset_table(
@@ -92,10 +92,12 @@ data.repair <- function(data, repairs = "auto") {
 }
 
 # Without a formula: every column but the time, or else those that a given audit names.
-audit_table_itself <- function(table, settings) {
-  given <- settings$repairs$audit
-  names <- setdiff(named_columns(table), settings$time)
+audit_table_itself <- function(table, arguments) {
+  given <- arguments$repairs$audit
+  names <- setdiff(named_columns(table), arguments$time)
   if (!is.null(given)) names <- intersect(names, given$column)
-  roles <- new_roles(sequence = row_sequence(table, settings$time, settings$group), lenient = TRUE)
-  audit_columns(take_columns(table, names), settings$repairs, table_rules, settings$threads, roles)
+  sequence <- row_sequence(table, arguments$time, arguments$group)
+  roles <- new_roles(sequence = sequence, lenient = TRUE)
+  columns <- take_columns(table, names)
+  audit_columns(columns, arguments$repairs, table_rules, arguments$threads, roles)
 }

@@ -66,23 +66,43 @@ in_seconds <- function(columns) {
   stats::setNames(rep(list(list(durations = 1)), length(columns)), columns)
 }
 
-# Format 1 had one mode and one normal. It minded every step, but no gap, and forgot no noise.
+# Format 1 had one mode, no baseline, and only some of the fields that saved-state.R lists. It
+# flagged every step but no gap, and forgot no noise.
 detector_from_format_1 <- function(detector) {
   old <- detector$core
   check_parts(old, c(channels = "numeric", states = "numeric"))
-  zeros <- function(rows, cols = length(detector$variables)) matrix(0, rows, cols)
-  before_lags <- function(x, added) {
-    rbind(utils::head(x, -5), matrix(added, length(added), ncol(x)), utils::tail(x, 5))
+  signals <- length(detector$variables)
+  # A matrix of format 2 with the `given` fields. All others are 0.
+  packed <- function(struct, count, given = list()) {
+    rows <- format_2_rows[[struct]]
+    fields <- matrix(0, length(rows), count)
+    for (name in names(given)) fields[rows == name, ] <- given[[name]]
+    fields
   }
-  watch <- list(
-    channels = unname(before_lags(old$channels, c(Inf, Inf, 1, 0))),
-    states = unname(before_lags(old$states, numeric(5))), normals = zeros(17, ncol(old$states)),
+  with_added <- function(x, struct, added) {
+    is_old <- !format_2_rows[[struct]] %in% names(added)
+    stopifnot(nrow(x) == sum(is_old))
+    fields <- packed(struct, ncol(x), added)
+    fields[is_old, ] <- x
+    fields
+  }
+  charts <- with_added(
+    old$channels, "chart", c(gap_limit = Inf, calm_limit = Inf, flags_steps = 1, frozen_limit = 0)
+  )
+  is_discrete <- charts[format_2_rows$chart == "spread", ] == 0
+  charts[format_2_rows$chart == "resting", is_discrete] <- Inf
+  states <- with_added(
+    old$states, "chart_state",
+    c(gap_length = 0, calm_rows = 0, noise_resets = 0, fault_depth = 0, recovered_rows = 0)
+  )
+  monitor <- list(
+    channels = charts, states = states, normals = packed("baseline", ncol(states)),
     explained = old$explained, weights = old$weights, reconstructs = FALSE
   )
-  watch$channels[14, watch$channels[2, ] == 0] <- Inf
   detector$core <- list(
-    watches = list(watch), angles = zeros(3), cycles = zeros(22), centres = t(zeros(1)),
-    spreads = t(zeros(1)), course = cbind(c(1.5, 0, -1, 0, 0, 0, 6))
+    watches = list(monitor), angles = packed("angle", signals), cycles = packed("cycle", signals),
+    centres = matrix(0, signals, 1), spreads = matrix(0, signals, 1),
+    course = packed("position", 1, c(longest_step = 1.5, time = -1, rows_since_alarm = 6))
   )
   detector[c("follow", "measures")] <- list(FALSE, in_seconds(detector$variables))
   detector

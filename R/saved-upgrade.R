@@ -13,7 +13,7 @@ upgrade <- function(object, version, open) {
     object$measures <- NULL
   }
   if (inherits(object, "selfx_fusion")) object$readers <- fusion_readers(object)
-  object
+  with_named_state(object)
 }
 
 model_from_format_2 <- function(model) {

@@ -34,32 +34,38 @@ signals.fuse <- function(data, varsINPUT = NULL, repairs = "auto", na = NULL) {
   threads <- resolve_threads(NULL)
   read <- read_signals(table, varsINPUT, list(repairs = repairs), signal_rules, threads)
   x <- values_matrix(read$columns, nrow(table))
-  if (ncol(x) < 2) abort_selfx("column", "Fusing takes at least two sensors.")
+  if (ncol(x) < 2) abort_selfx("column", "Fusing needs at least two sensors.")
   check_column_limit(ncol(x), 50, "signals.fuse()")
   check_enough_rows(nrow(x), 1, "fusing")
   warn_if_out_of_order(table)
   tell_findings(read$audit, "result$audit")
-  start <- list(
-    variables = colnames(x), readers = with_ranges(read, repairs, threads)$readers,
-    audit = discreet_audit(as_audit(read$audit, table), colnames(x)),
-    state = matrix(0, 7 + 3 * ncol(x), ncol(x))
-  )
-  with_fused(structure(start, class = "selfx_fusion"), x)
+  audit <- discreet_audit(as_audit(read$audit, table), colnames(x))
+  with_fused(new_fusion(with_ranges(read, repairs, threads)$readers, audit), x)
+}
+
+# A fusion that has seen no row: its sensors' names as `variables`, their `readers`, and the
+# `audit`. with_fused() adds: * `value`, `trust`, `offset` and `noise`, which the help page
+# describes; * `state`, which core/src/signals/fuse.rs saves; * `shown`, the sample of rows that
+# plot() draws.
+new_fusion <- function(readers, audit) {
+  parts <- list(variables = names(readers), readers = readers, audit = audit)
+  structure(parts, class = "selfx_fusion")
 }
 
 fuse_rows <- function(fusion, x) {
   rust("fuse", list(x = x, state = fusion$state), progress = "Fusing")
 }
 
+# The fusion that has moved past the rows of `x`.
 with_fused <- function(fusion, x) {
-  found <- fuse_rows(fusion, x)
+  fused <- fuse_rows(fusion, x)
   named <- function(values) stats::setNames(values, fusion$variables)
   rows <- thin(nrow(x), 3000)
   parts <- list(
-    value = found$value, trust = named(proportions(found$totals)), offset = named(found$offset),
-    noise = named(sqrt(found$variance)), state = found$state,
+    value = fused$value, trust = named(proportions(fused$totals)), offset = named(fused$offset),
+    noise = named(sqrt(fused$variance)), state = fused$state,
     shown = list(
-      rows = rows, x = x[rows, , drop = FALSE], shares = found$shares[rows, , drop = FALSE]
+      rows = rows, x = x[rows, , drop = FALSE], shares = fused$shares[rows, , drop = FALSE]
     )
   )
   sealed(replace(fusion, names(parts), parts))
@@ -124,10 +130,10 @@ autoplot.selfx_fusion <- function(object, ...) {
   fused <- data.frame(row = shown$rows, value = object$value[shown$rows], panel = panels[1])
   ggplot2::ggplot(lines, ggplot2::aes(.data$row, .data$value)) +
     ggplot2::geom_line(
-      ggplot2::aes(colour = .data$sensor), lines[lines$panel == panels[1], ],
+      ggplot2::aes(colour = .data$sensor), lines[readings, ],
       linewidth = 0.3, alpha = 0.7, na.rm = TRUE
     ) +
-    ggplot2::geom_area(ggplot2::aes(fill = .data$sensor), lines[lines$panel == panels[2], ]) +
+    ggplot2::geom_area(ggplot2::aes(fill = .data$sensor), lines[!readings, ]) +
     ggplot2::geom_line(data = fused, na.rm = TRUE) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_colour_manual(

@@ -40,21 +40,20 @@ signals.peaks <- function(y, x = seq_along(y), separate = FALSE, shape = "gaussi
     separate = check_flag(separate, "separate"),
     count = if (!is.null(count)) check_number(count, "count", 1, 1e6, whole = TRUE)
   ))
-  found <- rust("peaks", args, resolve_threads(threads), "Fitting peaks")
-  measures <- c("position", "height", "width", "area")
-  peaks <- as.data.frame(found$peaks)
-  names(peaks) <- c(measures, "prominence", paste0(measures, "_se"))
-  peaks <- peaks[order(peaks$position), seq_len(if (separate) 9 else 5)]
+  result <- rust("peaks", args, resolve_threads(threads), "Fitting peaks")
+  peaks <- list2DF(result$peaks)
+  peaks <- peaks[order(peaks$position), separate | !endsWith(names(peaks), "_se")]
   warn_of_peaks(peaks, count)
-  peaks$position <- trace$restore(peaks$position)
+  if (inherits(x, "POSIXct")) peaks$position <- .POSIXct(peaks$position, attr(x, "tzone"))
   structure(
     peaks,
     row.names = seq_len(nrow(peaks)), class = c("selfx_peaks", "data.frame"),
-    trace = trace[c("x", "y")], curves = found$curves
+    trace = trace[c("x", "y")], curves = result$curves
   )
 }
 
-# The finite `y` at ascending `x`, which is NULL where it counts them.
+# The finite values of `y` at ascending `x`, with their mean where an `x` repeats. `x` stays NULL if
+# it would only count the values.
 read_trace <- function(y, x) {
   numbers <- function(values, name, rules = NULL) {
     if (!is_single_column(values)) abort_argument(name, "a vector of numbers", values)
@@ -64,8 +63,6 @@ read_trace <- function(y, x) {
     carry_out(read)$columns[[1]]
   }
   y <- numbers(y, "y", signal_rules)
-  restore <- if (inherits(x, "POSIXct")) function(own) .POSIXct(own, zone) else identity
-  zone <- attr(x, "tzone")
   if (!is.null(x)) x <- numbers(x, "x")
   if (!is.null(x) && length(x) != length(y)) abort_argument("x", "as long as `y`", x)
   if (!is.finite(sum(y, x)) || is.unsorted(x, strictly = TRUE)) {
@@ -77,7 +74,7 @@ read_trace <- function(y, x) {
     x <- distinct
   }
   check_enough_rows(length(y), 7, "finding peaks")
-  list(x = x, y = y, restore = restore)
+  list(x = x, y = y)
 }
 
 check_shape <- function(shape) {
@@ -94,11 +91,13 @@ check_shape <- function(shape) {
 
 warn_of_peaks <- function(peaks, count) {
   problems <- c(
-    if (isTRUE(nrow(peaks) < count)) paste0("Found ", nrow(peaks), " of the ", count, " peaks."),
+    if (isTRUE(nrow(peaks) < count)) {
+      paste0("Found only ", count_of(nrow(peaks), "peak"), ", although `count` is ", count, ".")
+    },
     if (anyNA(peaks$position_se)) {
       paste0(
-        count_of(sum(is.na(peaks$position_se)), "peak"), " could not be fitted with this shape, ",
-        "and were measured as they stand, without standard errors."
+        "The `shape` could not be fitted to ", count_of(sum(is.na(peaks$position_se)), "peak"),
+        ". Such peaks are measured on the trace itself, and have no standard errors."
       )
     }
   )
@@ -127,13 +126,13 @@ autoplot.selfx_peaks <- function(object, ...) {
   if (nrow(tops) > 0) {
     tops$y <- tops$y + stats::approx(baseline[-1], NULL, tops$x, ties = mean, rule = 2)$y
   }
+  # One point makes no line.
+  if (nrow(baseline) == 1) baseline <- baseline[0, ]
   ggplot2::ggplot(
     data.frame(x = trace$x[rows] %||% rows, y = trace$y[rows]), ggplot2::aes(.data$x, .data$y)
   ) +
     ggplot2::geom_line(colour = plot_colours[["muted"]], linewidth = 0.3) +
-    ggplot2::geom_line(
-      data = baseline[rep(nrow(baseline) > 1, nrow(baseline)), ], linetype = "dashed"
-    ) +
+    ggplot2::geom_line(data = baseline, linetype = "dashed") +
     ggplot2::geom_line(
       ggplot2::aes(group = .data$peak), curves[curves$peak > 0, ], colour = plot_colours[["main"]]
     ) +

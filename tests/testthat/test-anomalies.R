@@ -112,7 +112,7 @@ test_that("awkward signals give no flood and no NA", {
     expect_lt(mean(result$anomaly), 0.015)
   }
   expect_lt(mean(detect(signals(300, 80), reference = 1:40)$anomaly), 0.03)
-  expect_warning(result <- detect(data.frame(a = d$V6, gone = NA)), "Not watched.*`gone`")
+  expect_warning(result <- detect(data.frame(a = d$V6, gone = NA)), "ignores `gone`")
   expect_false(any(result$anomaly))
   jumps <- data.frame(k = rep(7:8, each = 50), a = replace(d$V6[1:100], 80, Inf))
   expect_equal(which(detect(jumps, reference = 1:50)$anomaly), c(51, 80))
@@ -149,7 +149,7 @@ test_that("scoring in chunks equals scoring at once, through a saved detector of
   found <- tapply(whole$anomaly, plant$fault, mean)
   expect_true(found[["none"]] < 0.03 && all(found[-1] > 0.7))
   expect_draws(whole, time = format(plant$time))
-  detector$core$course[] <- 0
+  detector$core$position$time <- 0
   expect_error(predict(detector, live), class = "selfx_error_damaged")
 })
 

@@ -26,6 +26,7 @@ pub mod runtime;
 pub mod search;
 pub mod seed;
 pub mod settings;
+pub mod signal;
 pub mod signals;
 pub mod trust;
 pub mod voting;

@@ -10,7 +10,7 @@ const LAYERS: &[&[&str]] = &[
     &["math"],
     &["graph"],
     &["data"],
-    &["loss", "voting"],
+    &["loss", "signal", "voting"],
     &["metrics"],
     &["engines"],
     &["learners"],

@@ -1,5 +1,6 @@
-use selfx_core::anomaly::detector::{Detector, SavedDetector, Settings, Stream};
+use selfx_core::anomaly::detector::{Detector, Extras, Reference, SavedDetector, Stream};
 use selfx_core::anomaly::paper::{self, Filter};
+use selfx_core::anomaly::verdicts::Scoring;
 use selfx_core::data::record::{Owned, positions};
 use selfx_core::error::Result;
 use selfx_core::math::matrix::Matrix;
@@ -15,8 +16,15 @@ typed! {
         threshold: f64,
         orness: f64,
     }
-    pub struct Fit<'a> { stream: Stream<'a>, reference: Vec<usize>, robust: Vec<bool>, trusted: bool, day: Option<f64>, settings: Settings, primed: bool }
-    pub struct Advance<'a> { core: SavedDetector<'a>, stream: Stream<'a>, settings: Settings, traced: bool, normal: bool, kept: bool }
+    pub struct Fit<'a> { stream: Stream<'a>, reference: Reference, scoring: Scoring, primed: bool }
+    pub struct Advance<'a> {
+        core: SavedDetector<'a>,
+        stream: Stream<'a>,
+        scoring: Scoring,
+        trace: bool,
+        accept: bool,
+        keep_core: bool,
+    }
     pub struct AddMode<'a> { core: SavedDetector<'a>, stream: Stream<'a>, rows: Vec<usize> }
     pub struct Describe<'a> { core: SavedDetector<'a>, signals: usize }
 }
@@ -35,16 +43,9 @@ pub fn paper_anomalies(args: Paper, control: &Control) -> Result<Owned> {
 
 /// A `primed` detector has moved past the stream.
 pub fn fit_detector(args: Fit, control: &Control) -> Result<Owned> {
-    let (mut detector, excursions) = Detector::fit(
-        &args.stream,
-        &args.reference,
-        &args.robust,
-        args.trusted,
-        args.day,
-        control,
-    )?;
+    let (mut detector, excursions) = Detector::fit(&args.stream, &args.reference, control)?;
     if args.primed {
-        detector.advance(&args.stream, &args.settings, false, false, control)?;
+        detector.advance(&args.stream, args.scoring, Extras::default(), control)?;
         detector.forget_episodes();
     }
     let excursions: Vec<Owned> =
@@ -52,12 +53,12 @@ pub fn fit_detector(args: Fit, control: &Control) -> Result<Owned> {
     Ok(record!("core" => detector.into_record(), "excursions" => excursions))
 }
 
-/// The verdicts on a stream and, if it is `kept`, the `core` of the detector after those rows.
+/// The verdicts on a stream and, with `keep_core`, the detector after those rows.
 pub fn advance_detector(args: Advance, control: &Control) -> Result<Owned> {
     let mut detector = Detector::load(&args.core, args.stream.x.cols())?;
-    let verdicts =
-        detector.advance(&args.stream, &args.settings, args.traced, args.normal, control)?;
-    Ok(verdicts.into_record().with_some("core", args.kept.then(|| detector.into_record())))
+    let extras = Extras { trace: args.trace, accept: args.accept };
+    let verdicts = detector.advance(&args.stream, args.scoring, extras, control)?;
+    Ok(verdicts.into_record().with_some("core", args.keep_core.then(|| detector.into_record())))
 }
 
 pub fn add_mode(args: AddMode, control: &Control) -> Result<Owned> {

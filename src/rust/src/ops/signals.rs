@@ -3,7 +3,7 @@ use selfx_core::error::Result;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::runtime::Control;
 use selfx_core::signals::align::{self, Source, Wanted};
-use selfx_core::signals::fuse::Fusion;
+use selfx_core::signals::fuse::{Fusion, SavedFusion};
 use selfx_core::signals::peaks::{self, shape::Shape};
 use selfx_core::signals::step;
 use selfx_core::{record, typed};
@@ -11,8 +11,15 @@ use selfx_core::{record, typed};
 typed! {
     pub struct Align<'a> { sources: Vec<Source<'a>>, wanted: Wanted }
     pub struct Clock<'a> { steps: &'a [f64], times: &'a [f64], in_seconds: bool }
-    pub struct Fuse<'a> { x: Matrix<'a>, state: Matrix<'a> }
-    pub struct Peaks<'a> { x: Option<&'a [f64]>, y: &'a [f64], shape: &'a str, template: &'a [f64], separate: bool, count: Option<usize> }
+    pub struct Fuse<'a> { x: Matrix<'a>, state: Option<SavedFusion<'a>> }
+    pub struct Peaks<'a> {
+        x: Option<&'a [f64]>,
+        y: &'a [f64],
+        shape: &'a str,
+        template: &'a [f64],
+        separate: bool,
+        count: Option<usize>,
+    }
 }
 
 pub fn align(args: Align, control: &Control) -> Result<Owned> {
@@ -25,7 +32,10 @@ pub fn clock(args: Clock, _: &Control) -> Result<Owned> {
 }
 
 pub fn fuse(args: Fuse, control: &Control) -> Result<Owned> {
-    let mut fusion = Fusion::load(&args.state)?;
+    let mut fusion = match &args.state {
+        Some(saved) => Fusion::load(saved, args.x.cols())?,
+        None => Fusion::new(args.x.cols()),
+    };
     let (value, shares) = fusion.advance(&args.x, control)?;
     let each = |part: fn(&Fusion, usize) -> f64| {
         (0..args.x.cols()).map(|j| part(&fusion, j)).collect::<Vec<_>>()
@@ -33,10 +43,10 @@ pub fn fuse(args: Fuse, control: &Control) -> Result<Owned> {
     Ok(record!(
         "value" => value,
         "shares" => shares,
-        "totals" => fusion.shares(),
+        "totals" => fusion.total_shares(),
         "offset" => each(Fusion::offset),
         "variance" => each(Fusion::variance),
-        "state" => fusion.state(),
+        "state" => fusion.to_record(),
     ))
 }
 

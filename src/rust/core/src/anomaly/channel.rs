@@ -1,298 +1,238 @@
-//! Watching one signal, row by row, with a state of fixed size.
-//!
-//! Each vote is a statistic divided by its limit, so 1 is the edge of normal. Rows are multiplied
-//! by reciprocals, which are ready beforehand, because each division would wait for the last.
+//! One monitored signal or relation. Each row is compared both with the reference and with the
+//! baseline that has followed the plant since.
 
-use super::flat::{Flat, flat};
+use super::baseline::{Baseline, Observation};
+use super::chart::{
+    CHART_VOTES, Chart, ChartState, DRIFT, LEVEL, NOISE, OBVIOUS, SPIKE, STUCK, Widening,
+};
+use super::verdicts::Scoring;
 use crate::math::simd::Ordered;
+use crate::math::usable::is_usable;
+use crate::signal::runs::{gap_lengths, runs};
+use crate::signal::stuck::TIMES_LONGEST;
+use multiversion::multiversion;
 
-pub const LAGS: usize = 5;
-pub const DETECTORS: usize = 5;
-pub const SPIKE: usize = 0;
-pub const LEVEL: usize = 1;
-pub const DRIFT: usize = 2;
-pub const NOISE: usize = 3;
-pub const STUCK: usize = 4;
+/// The baseline's votes are not computed while those by the reference are below the first, and the
+/// two levels are within the second of each other.
+const WELL_WITHIN: f64 = 0.75;
+const SAME_LEVEL: f64 = 0.4;
+/// Below this vote by the reference, a signal is back at the reference's level.
+const BACK_AT_REFERENCE: f64 = 0.5;
 
-/// The gains of the exponential averages, which remember about 2 / gain rows.
-const FAST: f64 = 1.0 / 4.0;
-pub const SLOW: f64 = 1.0 / 16.0;
-const BIAS: f64 = 1.0 / 10.0;
-const NOISE_FAST: f64 = 1.0 / 8.0;
-const NOISE_SLOW: f64 = 1.0 / 32.0;
-/// One squared innovation counts for no more than this, so that a spike is not taken for noise.
-const LOUDEST: f64 = 12.0;
-/// An innovation below this is calm.
-const CALM: f64 = 1.5;
-/// Noise does not take a signal from this z-score back to a third of it, three rows in a row.
-const DEEP: f64 = 4.0;
-/// At this z-score, any signal has left its reference.
-const FAR: f64 = 6.0;
-
-flat! {
-    /// What is normal for a signal. An infinite limit switches its detector off.
-    Channel {
-        centre,
-        /// 0 for a constant or on/off signal, of which only `low` and `high` are known.
-        spread,
-        low,
-        high,
-        /// The standard deviation of the autoregression's innovations. This and the limits are in
-        /// units of `spread`.
-        innovation,
-        spike_limit,
-        value_limit,
-        fast_limit,
-        slow_limit,
-        noise_mean,
-        noise_fast_limit,
-        noise_slow_limit,
-        run_limit,
-        /// A value at which the signal normally rests for long, such as 0 for an idle pump.
-        resting,
-        /// The most rows in a row without a value.
-        gap_limit,
-        /// The calm rows after which past noise is forgotten.
-        calm_limit,
-        /// 0 if steps are the signal's habit, and otherwise 1.
-        minds_steps,
-        /// Below this mean square of its innovations, the signal has frozen. 0 switches that off.
-        quiet_limit,
-        ;
-        /// The autoregression, newest lag first.
-        weights: LAGS
-    }
+#[derive(Clone, Copy)]
+pub struct Channel {
+    pub chart: Chart,
+    pub state: ChartState,
+    pub baseline: Baseline,
 }
 
-flat! {
-    /// What a channel remembers.
-    State {
-        started,
-        /// Known rows since the last gap, counted up to `LAGS`.
-        known,
-        /// 1 if the last row was a spike.
-        spiked,
-        /// The recent mean error of the autoregression. It belongs to the level, not to the noise.
-        bias,
-        before_step,
-        /// Rows since a step that still stands out; 0 if there is none.
-        since_step,
-        last,
-        run,
-        fast,
-        slow,
-        noise_fast,
-        noise_slow,
-        /// Rows in a row without a value, and calm ones.
-        missing,
-        calm,
-        /// The tails of noise alarms that were lately cut short.
-        cuts,
-        /// The furthest that the fast average has lately been, and the rows since the signal came back.
-        depth,
-        back,
-        ;
-        lags: LAGS
+/// A channel's statistics for one row. Levels are z-scores.
+#[derive(Clone, Copy, Default)]
+pub struct Assessment {
+    pub votes: [f64; CHART_VOTES],
+    /// The strongest vote on the level if the baseline had stayed at the reference.
+    pub reference_vote: f32,
+    /// See [`Channel::shift`].
+    pub shift: f32,
+    /// The distance from normal, and its two averages.
+    pub distance: f32,
+    pub fast: f32,
+    pub slow: f32,
+    /// The distance of the recent level from the reference's.
+    pub level_change: f32,
+    pub expected: f32,
+    /// The factor on the limit for one value.
+    pub widening: f32,
+}
+
+/// Assesses each row in turn, and moves the `channel` past it.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn assess_rows(
+    channel: &mut Channel,
+    readings: &[f64],
+    values: &[f64],
+    scoring: Scoring,
+) -> Vec<Assessment> {
+    let mut rows = vec![Assessment { widening: 1.0, ..Assessment::default() }; readings.len()];
+    for ((&reading, &value), row) in readings.iter().zip(values).zip(&mut rows) {
+        channel.assess(reading, value, scoring, row);
     }
+    rows
 }
 
 impl Channel {
-    /// A channel that only asks its values to stay within `limit` of 0.
-    pub fn within(limit: f64) -> Channel {
-        let off = Channel::from_flat(&[f64::INFINITY; Channel::WIDTH]);
-        let (centre, noise_mean, weights) = (0.0, 1.0, [0.0; LAGS]);
-        Channel {
-            centre,
-            spread: 1.0,
-            innovation: 1.0,
-            value_limit: limit,
-            minds_steps: 0.0,
-            quiet_limit: 0.0,
-            noise_mean,
-            weights,
-            ..off
-        }
+    pub fn new(chart: Chart) -> Channel {
+        Channel { chart, state: ChartState::default(), baseline: Baseline::default() }
     }
 
-    /// How far the level may move and still be the reference's. A slow signal's limit for alarms can
-    /// be far wider, since its reference shows little of how far it wanders.
-    pub fn shift_limit(&self) -> f64 {
-        self.slow_limit.smaller(FAR)
+    /// Forgets the last rows, but not what is normal.
+    pub fn restart(&mut self) {
+        self.state = ChartState { gap_length: self.state.gap_length, ..ChartState::default() };
+        (self.baseline.fast, self.baseline.slow) = (0.0, 0.0);
     }
 
-    fn expected(&self, lags: &[f64; LAGS]) -> f64 {
-        self.weights.iter().zip(lags).map(|(weight, lag)| weight * lag).sum()
-    }
-
-    pub fn z_score(&self, value: f64) -> f64 {
-        (value - self.centre) * self.spread.recip()
-    }
-
-    /// Advances `state` past a z-score, and returns the one that was expected and the standardised
-    /// innovation. The signal is taken to be `louder` than in the reference by that factor.
+    /// `value` is the `reading` without its cycle, or unwrapped if it is an angle.
     #[inline(always)]
-    pub fn observe(&self, state: &mut State, z: f64, louder: f64) -> (f64, f64) {
-        if state.started == 0.0 {
-            (state.started, state.noise_fast, state.noise_slow) =
-                (1.0, self.noise_mean, self.noise_mean);
-        }
-        if state.known == 0.0 {
-            state.lags = [z; LAGS];
-        }
-        let expected = self.expected(&state.lags) + state.bias;
-        // After a gap the lags are guesses.
-        let trust = [0.0, 0.0, 0.5, 0.5, 0.5, 1.0][(state.known as usize).min(LAGS)];
-        let innovation = (z - expected) * (trust / (self.innovation * louder));
-        let mut remembered = z;
-        if innovation.abs() <= self.spike_limit {
-            state.spiked = 0.0;
-            state.bias += BIAS * trust * (z - expected);
-        } else if state.spiked == 0.0 {
-            // One spike must not spoil the next predictions. A second one is a new level.
-            (remembered, state.spiked) = (expected, 1.0);
+    fn assess(&mut self, reading: f64, value: f64, scoring: Scoring, row: &mut Assessment) {
+        let Channel { chart, state, baseline } = self;
+        row.votes[STUCK] = chart.stuck_vote(state, reading);
+        if !is_usable(value) {
+            state.known_lags = 0;
+            row.expected = baseline.level as f32;
+            row.votes[SPIKE] = if value.is_nan() { 0.0 } else { OBVIOUS };
+        } else if chart.is_discrete() {
+            row.votes[SPIKE] = chart.novelty_vote(state, value);
         } else {
-            if state.since_step == 0.0 {
-                (state.before_step, state.since_step) = (state.lags[0], 1.0);
+            let z = chart.z_score(value);
+            self.assess_z_score(z, scoring, row);
+        }
+        if scoring.follow && self.may_have_shifted(scoring.limit_factor) {
+            row.shift = self.shift() as f32;
+        }
+    }
+
+    /// What is normal by the reference stays normal, so each vote on the level is the lesser of
+    /// those by the reference and by the baseline.
+    #[inline(always)]
+    fn assess_z_score(&mut self, z: f64, scoring: Scoring, row: &mut Assessment) {
+        let Channel { chart, state, baseline } = self;
+        let noise_factor = baseline.noise_factor();
+        let (predicted, innovation) = chart.observe(state, z, noise_factor);
+        let spiked = state.spiked;
+
+        let from_reference = z - baseline.approved_level(z);
+        state.set_averages(chart.averaged(state.averages(), from_reference, spiked));
+        let approved = baseline.approved_widening();
+        let mut widening = Widening { value: approved, slow: approved };
+        let by_reference = chart.level_votes(from_reference, state.averages(), widening);
+
+        // `distance` and `averages` are from whichever of the two levels suits the row better.
+        let (mut distance, mut averages) = (from_reference, state.averages());
+        let mut by_baseline = by_reference;
+        if scoring.follow {
+            let from_baseline = z - baseline.level;
+            baseline.set_averages(chart.averaged(baseline.averages(), from_baseline, spiked));
+            if by_reference.strongest() > WELL_WITHIN * scoring.limit_factor
+                || (baseline.level - z + from_reference).abs() > SAME_LEVEL
+            {
+                widening = baseline.widening(chart);
+                by_baseline = chart.level_votes(from_baseline, baseline.averages(), widening);
+                if by_baseline.strongest() < by_reference.strongest() {
+                    (distance, averages) = (from_baseline, baseline.averages());
+                }
             }
-            (state.lags, state.spiked) = ([z; LAGS], 0.0);
-            state.bias = z - self.expected(&state.lags);
         }
-        state.lags.copy_within(..LAGS - 1, 1);
-        state.lags[0] = remembered;
-        state.known = (state.known + 1.0).smaller(LAGS as f64);
 
-        if trust == 1.0 {
-            let square = (innovation * innovation).smaller(LOUDEST);
-            state.noise_fast += NOISE_FAST * (square - state.noise_fast);
-            state.noise_slow += NOISE_SLOW * (square - state.noise_slow);
-        }
-        (expected, innovation)
-    }
-
-    /// The fast and slow `averages` of a z-score's distance from a normal level, after one more.
-    #[inline(always)]
-    pub fn averaged(&self, [fast, slow]: [f64; 2], distance: f64, spiked: bool) -> [f64; 2] {
-        // A wild value counts as no more than a mild fault, so the averages soon forget it.
-        let bounded = distance.larger(-1.5 * self.value_limit).smaller(1.5 * self.value_limit);
-        let smooth = if spiked { fast } else { bounded };
-        let slow = slow + SLOW * (smooth - slow);
-        [
-            fast + FAST * (smooth - fast),
-            slow.larger(-3.0 * self.slow_limit).smaller(3.0 * self.slow_limit),
-        ]
-    }
-
-    /// The votes for a level shift and for a drift. The limits have grown by the factors for one
-    /// value and for the slow average.
-    #[inline(always)]
-    pub fn level_votes(
-        &self,
-        distance: f64,
-        [fast, slow]: [f64; 2],
-        [wider, slower]: [f64; 2],
-    ) -> [f64; 2] {
-        let lasting = fast.abs().smaller(2.0 * distance * fast.signum()) * self.fast_limit.recip();
-        [
-            (distance.abs() * self.value_limit.recip()).larger(lasting) * wider.recip(),
-            agreed(slow, fast) * (self.slow_limit * slower).recip(),
-        ]
-    }
-
-    /// After a step, the distance from the level before it, against what the signal could have
-    /// wandered since. This holds an alarm on a slow signal, whose other limits are wide.
-    #[inline(always)]
-    pub fn step_vote(&self, state: &mut State, z: f64, distance: f64, louder: f64) -> f64 {
-        if state.since_step == 0.0 {
-            return 0.0;
-        }
-        let innovation = self.innovation * louder;
-        let wander = (innovation * state.since_step.sqrt()).smaller(innovation.larger(1.0));
-        let vote = self.minds_steps * (z - state.before_step).abs() / (self.spike_limit * wander);
-        state.since_step = if vote < 0.8 || distance < 2.0 { 0.0 } else { state.since_step + 1.0 };
-        vote.smaller(distance / 2.0)
-    }
-
-    /// Whether a deep fault is plainly over, so that the averages need not wait to forget it.
-    #[inline(always)]
-    pub fn is_back(&self, state: &mut State, distance: f64, fast: f64) -> bool {
-        state.depth = fast.abs().larger((1.0 - SLOW / 2.0) * state.depth);
-        let near = state.depth > DEEP && distance.abs() < state.depth / 3.0;
-        state.back = if near { state.back + 1.0 } else { 0.0 };
-        let back = state.back >= self.calm_limit - 1.0;
-        if back {
-            state.bias = (state.lags[0] - distance) * (1.0 - self.weights.iter().sum::<f64>());
-            self.forget_noise(state);
-        }
-        back
-    }
-
-    fn forget_noise(&self, state: &mut State) {
-        state.noise_fast = state.noise_fast.smaller(self.noise_mean + self.noise_fast_limit / 2.0);
-        state.noise_slow = state.noise_slow.smaller(self.noise_mean + self.noise_slow_limit / 2.0);
-    }
-
-    /// The `averages`, within half of their limits.
-    pub fn calmed(&self, [fast, slow]: [f64; 2]) -> [f64; 2] {
-        [(fast, self.fast_limit), (slow, self.slow_limit)]
-            .map(|(own, limit)| own.larger(-limit / 2.0).smaller(limit / 2.0))
-    }
-
-    /// After a few calm rows at a normal `level`, the noise of a fault that has ended is forgotten.
-    #[inline(always)]
-    pub fn noise_vote(&self, state: &mut State, innovation: f64, level: f64) -> f64 {
-        state.calm = (state.calm + 1.0) * f64::from((innovation.abs() < CALM) & (level < 1.0));
-        // Lasting noise has calm rows too, so each tail that is cut makes the next cut harder.
-        state.cuts = (state.cuts - SLOW / 16.0).larger(0.0);
-        let loud = state.noise_slow > self.noise_mean + self.noise_slow_limit / 2.0
-            || state.noise_fast > self.noise_mean + self.noise_fast_limit / 2.0;
-        if loud && state.calm >= self.calm_limit * (1.0 + state.cuts) - 0.5 {
-            state.cuts += f64::from(state.noise_slow > self.noise_mean + self.noise_slow_limit);
-            self.forget_noise(state);
-        }
-        let [fast, slow] =
-            [state.noise_fast, state.noise_slow].map(|own| (own - self.noise_mean).larger(0.0));
-        (fast * self.noise_fast_limit.recip())
-            .larger(agreed(slow, fast) * self.noise_slow_limit.recip())
-    }
-
-    /// Counts the repeats of a `reading`, and its gaps. A frozen sensor may still flicker, or be
-    /// bridged by a straight line.
-    #[inline(always)]
-    pub fn stuck_vote(&self, state: &mut State, reading: f64) -> f64 {
-        if reading.is_nan() {
-            state.missing += 1.0;
-            return (state.missing / self.gap_limit).smaller(OBVIOUS);
-        }
-        state.missing = 0.0;
-        if !crate::math::usable::is_usable(reading) {
-            return 0.0;
-        }
-        state.run = if reading == state.last { state.run + 1.0 } else { 1.0 };
-        state.last = reading;
-        if self.spread == 0.0 || reading == self.resting {
-            0.0
-        } else if state.noise_fast < self.quiet_limit * state.started {
-            ((state.run - 1.0) / self.run_limit).larger(OBVIOUS)
+        let least_distance = from_reference.abs().smaller(distance.abs() / widening.value);
+        let step_vote = chart.step_vote(state, z, least_distance, noise_factor);
+        let level_vote = by_reference.level.smaller(by_baseline.level);
+        row.votes[LEVEL] = level_vote.larger(step_vote);
+        row.votes[DRIFT] = by_reference.drift.smaller(by_baseline.drift);
+        row.votes[SPIKE] = innovation.abs() * chart.spike_limit.recip();
+        row.votes[NOISE] = chart.noise_vote(state, innovation, level_vote);
+        let expected = if spiked && level_vote < 1.0 {
+            predicted
+        } else if step_vote > level_vote {
+            state.before_step
         } else {
-            (state.run - 1.0) / self.run_limit
+            z - distance
+        };
+        (row.expected, row.widening) = (expected as f32, widening.value as f32);
+        (row.distance, row.fast, row.slow) =
+            (distance as f32, averages.fast as f32, averages.slow as f32);
+
+        if chart.has_recovered(state, distance, averages.fast) {
+            baseline.set_averages(chart.within_half_limits(baseline.averages()));
+            if (from_reference - distance).abs() < chart.slow_limit {
+                state.set_averages(chart.within_half_limits(state.averages()));
+            }
+        }
+        if scoring.follow {
+            row.reference_vote = by_reference.strongest() as f32;
+            row.level_change = (from_reference - distance + averages.slow) as f32;
+            let has_returned =
+                by_baseline.strongest() > 1.0 && by_reference.strongest() < BACK_AT_REFERENCE;
+            let observed = Observation { z, innovation: innovation * noise_factor, has_returned };
+            baseline.follow(chart, observed, &mut row.votes, scoring.limit_factor);
         }
     }
 
-    /// For a constant or on/off signal, a state that was never seen is news once, and not for as
-    /// long as it lasts.
-    pub fn novelty_vote(&self, state: &mut State, value: f64) -> f64 {
-        let seen = value == self.low || value == self.high || value == self.resting;
-        let news = !seen && state.spiked == 0.0 && self.low <= self.high;
-        state.spiked = f64::from(!seen);
-        if news { OBVIOUS } else { 0.0 }
+    /// A quick test that spares most rows the divisions of [`Self::shift`].
+    #[inline(always)]
+    fn may_have_shifted(&self, limit_factor: f64) -> bool {
+        let Channel { chart, state, baseline } = self;
+        baseline.level.abs() >= limit_factor * chart.slow_limit
+            || (chart.slow_limit > chart.shift_limit() && state.slow.abs() >= chart.shift_limit())
+            || baseline.excess_variance > chart.noise_slow_limit / 2.0
+    }
+
+    /// How far the baseline is from the reference, over its limit. The shift ends as soon as the
+    /// readings are back, however slowly the baseline follows them.
+    #[inline(always)]
+    pub fn shift(&self) -> f64 {
+        let Channel { chart, state, baseline } = self;
+        if chart.is_discrete() {
+            return if chart.has_known_states() && state.spiked { OBVIOUS } else { 0.0 };
+        }
+        // The baseline's variance counts for at most twice that of the recent rows.
+        let twice_recent =
+            (1.0 + baseline.excess_variance) * 2.0 * state.noise_slow / chart.noise_mean;
+        let variance = 1.0 + baseline.excess_variance.smaller(twice_recent - 1.0);
+        let of_noise =
+            (variance / (1.0 + baseline.accepted_variance) - 1.0) / chart.noise_slow_limit;
+
+        let widening = baseline.approved_widening();
+        let of_level = if state.slow.abs() > BACK_AT_REFERENCE * chart.slow_limit {
+            let distance = baseline.level - baseline.approved_level(baseline.level);
+            distance.abs() / (chart.slow_limit * widening)
+        } else {
+            0.0
+        };
+        let of_slow_signal = if chart.slow_limit > chart.shift_limit() {
+            state.slow.abs() / (chart.shift_limit() * widening)
+        } else {
+            0.0
+        };
+        of_noise.larger(of_level).larger(of_slow_signal)
+    }
+
+    /// Learns that the `readings` and their `values`, which it has just assessed, are normal.
+    pub fn accept(&mut self, readings: &[f64], values: &[f64]) {
+        let Channel { chart, state, baseline } = self;
+        let longest_gap = gap_lengths(readings).into_iter().max().unwrap_or(0);
+        chart.gap_limit = chart.gap_limit.larger(TIMES_LONGEST * longest_gap as f64);
+        let open_gap = f64::from(state.gap_length);
+        if longest_gap == readings.len() && open_gap > chart.gap_limit {
+            chart.gap_limit = TIMES_LONGEST * open_gap;
+        }
+        let usable = values.iter().filter(|&&value| is_usable(value));
+        let z: Vec<f64> = usable.map(|&value| chart.z_score(value)).collect();
+        if z.is_empty() {
+            return;
+        }
+        let is_resting_now = if chart.is_discrete() {
+            state.spiked
+        } else {
+            f64::from(state.run_length) > chart.run_limit
+        };
+        let longest_run = runs(readings).into_iter().max_by_key(|run| run.len());
+        if is_resting_now {
+            chart.resting = state.last_reading;
+        } else if let Some(run) = longest_run.filter(|run| run.len() as f64 > chart.run_limit) {
+            chart.resting = readings[run.start];
+        }
+        if !chart.is_discrete() {
+            let mut replay = ChartState::default();
+            let squared_innovation = |&z: &f64| {
+                let (_, innovation) = chart.observe(&mut replay, z, 1.0);
+                innovation.powi(2) / chart.noise_mean
+            };
+            let squares = z.iter().map(squared_innovation).collect();
+            if state.noise_fast < chart.frozen_limit {
+                chart.frozen_limit = 0.0;
+            }
+            baseline.accept(chart, &z, squares);
+        }
+        self.restart();
     }
 }
-
-/// A long average votes only as far as a shorter one agrees, which ends an alarm when its fault ends.
-#[inline(always)]
-fn agreed(long: f64, short: f64) -> f64 {
-    long.abs().smaller(3.0 * short * long.signum()).larger(0.0)
-}
-
-/// The vote for what needs no statistics: an infinite value, or a new state.
-pub const OBVIOUS: f64 = 3.0;

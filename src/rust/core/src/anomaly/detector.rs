@@ -1,284 +1,313 @@
-//! The calibrated detector: it takes cycles and wrapping out of the readings, hands each row to the
-//! watch of its mode, and numbers the episodes.
+//! The calibrated detector. It takes cycles and the wrapping of angles out of the readings, hands
+//! each row to the monitor of its mode, and numbers the episodes.
 
 use super::angle::Angle;
 use super::cycle::Cycle;
-use super::flat::{flat, pack, unpack};
-use super::modes::{self, Modes};
-use super::reference::{Stretches, blank_excursions, blank_glitches};
-use super::sensor::Rules;
-use super::verdicts::{Trace, Verdicts};
-use super::watch::{Ballot, Rows, SavedWatch, VOTES, Watch};
-use crate::data::record::Owned;
+use super::modes::{self, Label, Modes};
+use super::monitor::{Monitor, SavedMonitor, VOTES};
+use super::reference::{Rows, Stretches, blank_excursions, blank_glitches};
+use super::screen::screen;
+use super::verdicts::{Scoring, Trace, Verdicts};
+use crate::data::record::{Owned, Record};
 use crate::error::{Result, intact};
 use crate::math::matrix::Matrix;
 use crate::math::stats::quantile;
 use crate::runtime::Control;
+use crate::signal::state::{State, state};
 use crate::voting::owa;
 use crate::{record, typed};
 use rayon::prelude::*;
 use std::ops::Range;
 
 /// Flagged rows with at most this many others between them are one episode.
-const EPISODE_GAP: f64 = 5.0;
-/// A step of the clock this many times the longest usual one starts a new run.
+const EPISODE_GAP: u32 = 5;
+/// A step of the clock is a gap beyond this multiple of the reference's 95th percentile.
+const STEP_MARGIN: f64 = 1.5;
+/// A step of this many times the longest normal one starts a new run.
 const LONG_GAP: f64 = 10.0;
+/// A changeover may take this multiple of the longest in the reference.
+const CHANGEOVER_MARGIN: f64 = 2.0;
+/// Rows are scored in chunks of about so many cells, which bounds the memory of their statistics.
+const CHUNK_CELLS: usize = 30_000;
+/// Fewer rows are not worth a chunk or a thread.
+const LEAST_CHUNK_ROWS: usize = 64;
 
 typed! {
     /// Rows in time order.
     pub struct Stream<'a> {
         pub x: Matrix<'a>,
         /// Each row's time in usual steps. Without it, rows are counted.
-        clock: Option<&'a [f64]>,
+        pub clock: Option<&'a [f64]>,
         /// Each row's mode from 1, or 0 where the signals must tell.
-        modes: Option<&'a [i32]>,
+        pub modes: Option<&'a [i32]>,
     }
 
-    pub struct Settings { leniency: f64, orness: f64, follow: bool }
+    /// What a detector learns from.
+    pub struct Reference {
+        /// Ascending rows of the stream.
+        pub rows: Vec<usize>,
+        /// Whether they are known to be normal.
+        pub trusted: bool,
+        /// For each signal, whether its excursions are left out.
+        pub robust: Vec<bool>,
+        /// The length of a day on the stream's clock, if that is known.
+        pub day: Option<f64>,
+    }
 
     pub struct SavedDetector<'a> {
-        watches: Vec<SavedWatch<'a>>,
-        angles: Matrix<'a>,
-        cycles: Matrix<'a>,
+        monitors: Vec<SavedMonitor<'a>>,
+        angles: &'a Record<'a>,
+        cycles: &'a Record<'a>,
         centres: Matrix<'a>,
         spreads: Matrix<'a>,
-        course: Matrix<'a>,
+        position: &'a Record<'a>,
     }
 }
 
-flat! {
-    /// Where the detector is.
-    Course {
-        /// The longest step of the clock, and the longest changeover, that are normal.
-        longest_step,
-        longest_changeover,
-        time,
-        mode,
-        /// The rows that the present changeover has taken.
-        changing,
-        episodes,
-        since_flag,
+state! {
+    /// Where the detector is in its stream.
+    pub struct Position {
+        time: f64,
+        /// The longest step of the clock that is no gap.
+        longest_step: f64,
+        /// The present mode, from 0.
+        mode: u32,
+        /// The rows that the present changeover has taken, and the most that are normal.
+        changeover_rows: u32,
+        longest_changeover: f64,
+        episodes: u32,
+        rows_since_alarm: u32,
     }
 }
 
 pub struct Detector {
-    watches: Vec<Watch>,
+    /// One for each mode.
+    monitors: Vec<Monitor>,
     angles: Vec<Angle>,
     cycles: Vec<Cycle>,
     modes: Modes,
-    course: Course,
+    position: Position,
 }
 
-/// Where a row goes, and what comes before it.
+/// What to do with rows besides scoring them.
+#[derive(Clone, Copy, Default)]
+pub struct Extras {
+    /// Give each signal's details, as a [`Trace`].
+    pub trace: bool,
+    /// Learn that the rows are normal.
+    pub accept: bool,
+}
+
+/// How a row follows the one before it.
 #[derive(Clone, Copy, PartialEq)]
-struct Place {
+enum Link {
+    Next,
+    AfterShortGap,
+    /// It comes after a long gap, earlier in time, or in another mode.
+    NewRun,
+}
+
+/// Where a row goes.
+#[derive(Clone, Copy)]
+struct Route {
     mode: usize,
-    changing: bool,
-    /// 0 after the row before it, 1 after a few missing rows, and 2 in a new run.
-    gap: u8,
+    /// Rows in a changeover between two modes are not scored.
+    in_changeover: bool,
+    link: Link,
+}
+
+/// One signal's reference rows, with what was learned in order to adjust them.
+struct Adjusted {
+    readings: Vec<f64>,
+    values: Vec<f64>,
+    glitches: Vec<usize>,
+    angle: Angle,
+    cycle: Cycle,
+}
+
+impl Adjusted {
+    /// `labels` are the rows' modes, if the user gave them.
+    fn learn(
+        mut readings: Vec<f64>,
+        clock: &[f64],
+        labels: Option<&[Label]>,
+        robust: bool,
+        reference: &Reference,
+    ) -> Adjusted {
+        let glitches = if robust { blank_glitches(&mut readings) } else { Vec::new() };
+        let angle = Angle::fit(&readings);
+        let mut values: Vec<f64> =
+            readings.iter().map(|&reading| angle.unwrapped(reading)).collect();
+        let levelled = labels.map_or_else(|| values.clone(), |all| modes::levelled(&values, all));
+        let normal = if reference.trusted { levelled } else { screen(&levelled) };
+        let cycle = Cycle::fit(&normal, clock, reference.day);
+        let mut running = cycle;
+        for (value, &time) in values.iter_mut().zip(clock) {
+            *value = running.remove(*value, time);
+        }
+        Adjusted { readings, values, glitches, angle, cycle }
+    }
 }
 
 impl Detector {
-    /// The detector for the `reference` rows, and for each signal the rows of its excursions. Those
-    /// are left out of the signals that are `robust`. `trusted` is as in [`Watch::fit`], and `day` as
-    /// in [`Cycle::fit`].
+    /// Returns the detector and, for each signal, the rows that were left out as excursions.
     pub fn fit(
         stream: &Stream,
-        reference: &[usize],
-        robust: &[bool],
-        trusted: bool,
-        day: Option<f64>,
+        reference: &Reference,
         control: &Control,
     ) -> Result<(Detector, Vec<Vec<usize>>)> {
         let p = stream.x.cols();
         let time = |row: usize| stream.clock.map_or(row as f64, |clock| clock[row]);
-        let mut steps: Vec<f64> = reference
-            .windows(2)
-            .filter(|own| own[0] + 1 == own[1])
-            .map(|own| time(own[1]) - time(own[0]))
-            .collect();
-        let longest_step = (1.5 * quantile(&mut steps, 0.95)).max(1.5);
-        let rows = Stretches::of(reference, |row| time(row) - time(row - 1) <= longest_step);
-        let clock: Vec<f64> = rows.0.iter().map(|row| row.map_or(f64::NAN, time)).collect();
-        // A row without a mode is left out.
-        let given: Option<Vec<usize>> = stream.modes.map(|modes| {
-            rows.0
-                .iter()
-                .map(|row| (row.map_or(0, |row| modes[row]) as usize).wrapping_sub(1))
-                .collect()
-        });
-        let prepare = |j: usize| {
-            let mut readings = rows.take(stream.x.col(j));
-            let glitches = if robust[j] { blank_glitches(&mut readings) } else { Vec::new() };
-            let angle = Angle::fit(&readings);
-            let values: Vec<f64> = readings.iter().map(|&own| angle.straightened(own)).collect();
-            let level =
-                given.as_ref().map_or(values.clone(), |labels| modes::levelled(&values, labels));
-            let cycle = Cycle::fit(
-                &if trusted { level } else { super::screen::screen(&level) },
-                &clock,
-                day,
-            );
-            let mut running = cycle;
-            let values: Vec<f64> = values
-                .iter()
-                .zip(&clock)
-                .map(|(&value, &time)| running.remove(value, time))
-                .collect();
-            ((readings, values), (glitches, (angle, cycle)))
+        let neighbours = reference.rows.windows(2).filter(|pair| pair[0] + 1 == pair[1]);
+        let mut steps: Vec<f64> = neighbours.map(|pair| time(pair[1]) - time(pair[0])).collect();
+        let longest_step = STEP_MARGIN * quantile(&mut steps, 0.95).max(1.0);
+        let used = Stretches::of(&reference.rows, |row| time(row) - time(row - 1) <= longest_step);
+        let clock: Vec<f64> = used.rows.iter().map(|row| row.map_or(f64::NAN, time)).collect();
+        let given_labels: Option<Vec<Label>> =
+            stream.modes.map(|modes| used.rows.iter().map(|&row| label_of(modes[row?])).collect());
+
+        let mut signals = control.map(p, |j| {
+            let (readings, labels) = (used.take(stream.x.col(j)), given_labels.as_deref());
+            Adjusted::learn(readings, &clock, labels, reference.robust[j], reference)
+        })?;
+        let mut as_matrix = |part: fn(&mut Adjusted) -> &mut Vec<f64>| {
+            let columns: Vec<_> = signals.iter_mut().map(part).map(std::mem::take).collect();
+            Matrix::from_columns(clock.len(), &columns)
         };
-        let (columns, found): (Vec<_>, Vec<_>) = control.map(p, prepare)?.into_iter().unzip();
-        let (readings, values): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
-        let (mut glitches, (angles, cycles)): (Vec<Vec<usize>>, (_, _)) = found.into_iter().unzip();
-        let [readings, values] =
-            [readings, values].map(|own| Matrix::from_columns(clock.len(), &own));
-        let labels = given.unwrap_or_else(|| modes::find(&values, trusted));
-        let count = labels.iter().map(|label| label.wrapping_add(1)).max().unwrap_or(1);
-        let modes = Modes::of(&values, &labels, count);
-        let (changing, longest) = modes.changeovers(&values, &labels);
-        let watch = |mode: usize| {
-            let own = Stretches::among(
-                &labels
-                    .iter()
-                    .zip(&changing)
-                    .map(|(&label, &changing)| label == mode && !changing)
-                    .collect::<Vec<_>>(),
-            );
-            let mut rows = Rows { readings: own.table(&readings), values: own.table(&values) };
-            for j in (0..p).filter(|&j| robust[j]) {
-                glitches[j]
-                    .extend(blank_excursions(&mut rows, j).into_iter().filter_map(|k| own.0[k]));
+        let readings = as_matrix(|signal| &mut signal.readings);
+        let all = Rows { readings, values: as_matrix(|signal| &mut signal.values) };
+
+        let labels = given_labels.unwrap_or_else(|| modes::find(&all.values, reference.trusted));
+        let modes = Modes::of(&all.values, &labels);
+        let (in_changeover, longest_changeover) = modes.changeovers(&all.values, &labels);
+        let mut excursions: Vec<_> = signals.iter().map(|signal| signal.glitches.clone()).collect();
+        let mut monitors = Vec::new();
+        for mode in 0..modes.count() {
+            let is_settled = |&i: &usize| labels[i] == Some(mode) && !in_changeover[i];
+            let settled: Vec<usize> = (0..labels.len()).filter(is_settled).collect();
+            let in_mode = Stretches::of(&settled, |_| true);
+            let mut rows = in_mode.take_rows(&all);
+            for j in (0..p).filter(|&j| reference.robust[j]) {
+                excursions[j].extend(in_mode.source_rows(&blank_excursions(&mut rows, j)));
             }
-            Watch::fit(&rows, trusted, control)
+            monitors.push(Monitor::fit(&rows, reference.trusted, control)?);
+        }
+
+        let detector = Detector {
+            monitors,
+            angles: signals.iter().map(|signal| signal.angle).collect(),
+            cycles: signals.iter().map(|signal| signal.cycle).collect(),
+            modes,
+            position: Position {
+                time: -1.0,
+                longest_step,
+                longest_changeover: CHANGEOVER_MARGIN * longest_changeover as f64,
+                rows_since_alarm: EPISODE_GAP + 1,
+                ..Position::default()
+            },
         };
-        let watches = (0..count).map(watch).collect::<Result<_>>()?;
-        let course = Course {
-            longest_step,
-            longest_changeover: 2.0 * longest as f64,
-            time: -1.0,
-            since_flag: EPISODE_GAP + 1.0,
-            ..Course::default()
-        };
-        let in_stream = |places: Vec<usize>| places.into_iter().filter_map(|k| rows.0[k]).collect();
-        let excursions = glitches.into_iter().map(in_stream).collect();
-        Ok((Detector { watches, angles, cycles, modes, course }, excursions))
+        Ok((detector, excursions.iter().map(|places| used.source_rows(places)).collect()))
     }
 
-    /// The `rows` of the stream with their places. The clock and the mode move past them.
-    fn take<'a>(&mut self, stream: &'a Stream, rows: Range<usize>) -> (Rows<'a>, Vec<Place>) {
-        let (course, start) = (&mut self.course, rows.start);
-        let clock: Vec<f64> = rows
-            .clone()
-            .map(|row| {
-                stream.clock.map_or(course.time + (row - start + 1) as f64, |clock| clock[row])
-            })
-            .collect();
-        let readings = stream.x.stretch(rows.clone());
+    /// The times of the `rows` of a stream, which come next.
+    fn times(&self, stream: &Stream, rows: Range<usize>) -> Vec<f64> {
+        match stream.clock {
+            Some(clock) => clock[rows].to_vec(),
+            None => (1..=rows.len()).map(|count| self.position.time + count as f64).collect(),
+        }
+    }
+
+    /// Unwraps the angles and removes the cycles, which move past these `times`.
+    fn adjust<'a>(&mut self, readings: Matrix<'a>, times: &[f64]) -> Rows<'a> {
         let mut values = readings.clone();
-        for (j, (angle, cycle)) in self
-            .angles
-            .iter()
-            .zip(&mut self.cycles)
-            .enumerate()
-            .filter(|own| own.1.0.turn + own.1.1.period > 0.0)
-        {
-            let mut before = course.time;
-            for (value, &time) in values.col_mut(j).iter_mut().zip(&clock) {
-                if time - std::mem::replace(&mut before, time) > course.longest_step {
+        for (j, (angle, cycle)) in self.angles.iter().zip(&mut self.cycles).enumerate() {
+            if angle.turn == 0.0 && cycle.period == 0.0 {
+                continue;
+            }
+            let mut last_time = self.position.time;
+            for (value, &time) in values.col_mut(j).iter_mut().zip(times) {
+                if time - last_time > self.position.longest_step {
                     cycle.restart();
                 }
-                *value = cycle.remove(angle.straightened(*value), time);
+                *value = cycle.remove(angle.unwrapped(*value), time);
+                last_time = time;
             }
         }
-        let place = |i: usize| {
-            let step =
-                (clock[i] - std::mem::replace(&mut course.time, clock[i])) / course.longest_step;
-            let gap = if (0.0..=1.0).contains(&step) {
-                0
-            } else {
-                1 + u8::from(!(0.0..=LONG_GAP).contains(&step))
-            };
-            if self.watches.len() == 1 {
-                return Place { mode: 0, changing: false, gap };
-            }
-            let (row, given) =
-                (values.row(i), stream.modes.map_or(0, |modes| modes[start + i]) as usize);
-            let mode = if (1..=self.watches.len()).contains(&given) {
-                given - 1
-            } else {
-                self.modes.nearest(&row, course.mode as usize)
-            };
-            course.changing =
-                if self.modes.is_between(&row, mode) { course.changing + 1.0 } else { 0.0 };
-            Place {
-                mode,
-                changing: (1.0..=course.longest_changeover).contains(&course.changing),
-                gap: if mode == std::mem::replace(&mut course.mode, mode as f64) as usize {
-                    gap
-                } else {
-                    2
-                },
-            }
-        };
-        let places = (0..rows.len()).map(place).collect();
-        (Rows { readings, values }, places)
+        Rows { readings, values }
     }
 
-    /// Judges rows that follow those seen so far, and moves past them. If they are `normal`, it
-    /// learns that too.
+    /// Routes the row `i` of the `values`, and moves the clock and the mode past it.
+    fn route(&mut self, values: &Matrix, i: usize, time: f64, given: Label) -> Route {
+        let position = &mut self.position;
+        let link = match (time - position.time) / position.longest_step {
+            0.0..=1.0 => Link::Next,
+            1.0..=LONG_GAP => Link::AfterShortGap,
+            _ => Link::NewRun,
+        };
+        position.time = time;
+        if self.monitors.len() == 1 {
+            return Route { mode: 0, in_changeover: false, link };
+        }
+        let (row, last_mode) = (values.row(i), position.mode as usize);
+        let given = given.filter(|&mode| mode < self.monitors.len());
+        let mode = given.unwrap_or_else(|| self.modes.nearest(&row, last_mode));
+        let is_between = self.modes.is_between(&row, mode);
+        position.mode = mode as u32;
+        position.changeover_rows =
+            if is_between { position.changeover_rows.saturating_add(1) } else { 0 };
+        let is_overdue = f64::from(position.changeover_rows) > position.longest_changeover;
+        let link = if mode == last_mode { link } else { Link::NewRun };
+        Route { mode, in_changeover: is_between && !is_overdue, link }
+    }
+
+    /// Scores rows that follow those seen so far, and moves past them.
     pub fn advance(
         &mut self,
         stream: &Stream,
-        settings: &Settings,
-        traced: bool,
-        normal: bool,
+        scoring: Scoring,
+        extras: Extras,
         control: &Control,
     ) -> Result<Verdicts> {
         let (n, p) = (stream.x.rows(), stream.x.cols());
-        let chunk = if normal { n.max(1) } else { (30_000 / p).max(64) };
-        let mut verdicts =
-            Verdicts { trace: traced.then(|| Trace::new(n, p)), ..Verdicts::new(n, VOTES) };
-        let (weights, rules) = (
-            owa::weights(VOTES, settings.orness),
-            Rules { leniency: settings.leniency, follow: settings.follow },
-        );
-        control.expect(n.div_ceil(chunk));
-        for start in (0..n).step_by(chunk) {
-            let (all, places) = self.take(stream, start..n.min(start + chunk));
-            let mut first = 0;
-            for run in
-                places.chunk_by(|a, b| b.gap == 0 && (a.mode, a.changing) == (b.mode, b.changing))
-            {
-                let (rows, watch) =
-                    (all.part(first..first + run.len()), &mut self.watches[run[0].mode]);
-                if run[0].gap > 0 || run[0].changing {
-                    watch.skip(run[0].gap == 2 || run[0].changing);
+        // Accepted rows are learned from together.
+        let chunk_rows =
+            if extras.accept { n.max(1) } else { (CHUNK_CELLS / p).max(LEAST_CHUNK_ROWS) };
+        let trace = extras.trace.then(|| Trace::new(n, p));
+        let mut verdicts = Verdicts { trace, ..Verdicts::new(n, VOTES) };
+        let weights = owa::weights(VOTES, scoring.orness);
+        control.expect(n.div_ceil(chunk_rows));
+        for start in (0..n).step_by(chunk_rows) {
+            let end = n.min(start + chunk_rows);
+            let times = self.times(stream, start..end);
+            let chunk = self.adjust(stream.x.stretch(start..end), &times);
+            let given = |i: usize| stream.modes.and_then(|modes| label_of(modes[start + i]));
+            let routes: Vec<Route> = (0..times.len())
+                .map(|i| self.route(&chunk.values, i, times[i], given(i)))
+                .collect();
+            let continues = |a: &Route, b: &Route| {
+                b.link == Link::Next && a.mode == b.mode && a.in_changeover == b.in_changeover
+            };
+            let mut first = start;
+            for run in routes.chunk_by(continues) {
+                let Route { mode, in_changeover, link } = run[0];
+                let monitor = &mut self.monitors[mode];
+                if in_changeover || link == Link::NewRun {
+                    monitor.restart();
+                } else if link == Link::AfterShortGap {
+                    monitor.forget_lags();
                 }
-                if !run[0].changing {
-                    let found = watch.advance(&rows, rules);
-                    let judge =
-                        |i: usize| verdict(watch.ballot(&found, i, rules.leniency), &weights);
-                    let judged: Vec<_> =
-                        (0..run.len()).into_par_iter().with_min_len(64).map(judge).collect();
-                    for (i, (ballot, score, shifted)) in judged.into_iter().enumerate() {
-                        let row = start + first + i;
-                        (0..VOTES).for_each(|k| verdicts.votes.col_mut(k)[row] = ballot.votes[k]);
-                        [verdicts.variable[row], verdicts.shifted[row]] =
-                            [ballot.blamed, shifted].map(|own| own.map_or(0, |j| j as i32 + 1));
-                        verdicts.score[row] = score;
-                        verdicts.trace.iter_mut().for_each(|trace| {
-                            watch.trace(&rows, &found, [i, row], rules.leniency, trace)
-                        });
-                    }
-                    if normal {
-                        watch.accept(&rows);
+                if !in_changeover {
+                    let rows = chunk.part(first - start..first - start + run.len());
+                    score_run(monitor, &rows, scoring, &weights, &mut verdicts, first);
+                    if extras.accept {
+                        monitor.accept(&rows);
                     }
                 }
-                for row in (start + first..).take(run.len()) {
-                    verdicts.episode[row] = self.course.episode(
-                        verdicts.score[row] > 1.0,
-                        row == start + first && run[0].gap == 2,
-                    );
+                if link == Link::NewRun {
+                    self.position.end_episode();
+                }
+                for row in first..first + run.len() {
+                    verdicts.episode[row] = self.position.next_episode(verdicts.score[row] > 1.0);
                 }
                 first += run.len();
             }
@@ -287,91 +316,115 @@ impl Detector {
         Ok(verdicts)
     }
 
-    /// Learns one more mode from the `rows` of a stream.
+    /// Learns one more mode from the `rows` of a stream, and stays where it was in time.
     pub fn add_mode(&mut self, stream: &Stream, rows: &[usize], control: &Control) -> Result<()> {
-        let (course, cycles) = (self.course, self.cycles.clone());
-        let (all, own) = (self.take(stream, 0..stream.x.rows()).0, Stretches::of(rows, |_| true));
-        (self.course, self.cycles) = (course, cycles);
-        let rows = Rows { readings: own.table(&all.readings), values: own.table(&all.values) };
-        let (old, new) = (&self.modes, Modes::of(&rows.values, &vec![0; own.0.len()], 1));
-        let joined = |old: &Matrix, new: &Matrix| {
-            Matrix::new([old.data(), new.data()].concat(), old.rows(), old.cols() + 1)
-        };
-        self.modes = Modes {
-            centres: joined(&old.centres, &new.centres),
-            spreads: joined(&old.spreads, &new.spreads),
-        };
-        Watch::fit(&rows, true, control).map(|watch| self.watches.push(watch))
+        let (cycles, times) = (self.cycles.clone(), self.times(stream, 0..stream.x.rows()));
+        let all = self.adjust(stream.x.borrowed(), &times);
+        self.cycles = cycles;
+        let rows = Stretches::of(rows, |_| true).take_rows(&all);
+        self.monitors.push(Monitor::fit(&rows, true, control)?);
+        self.modes.add(&rows.values);
+        Ok(())
     }
 
     pub fn into_record(self) -> Owned {
         record!(
-            "watches" => self.watches.into_iter().map(Watch::into_record).collect::<Vec<_>>(),
-            "angles" => pack(&self.angles),
-            "cycles" => pack(&self.cycles),
+            "monitors" => self.monitors.into_iter().map(Monitor::into_record).collect::<Vec<_>>(),
+            "angles" => Angle::save(self.angles.iter()),
+            "cycles" => Cycle::save(self.cycles.iter()),
             "centres" => self.modes.centres,
             "spreads" => self.modes.spreads,
-            "course" => pack([&self.course]),
+            "position" => self.position.save_single(),
         )
     }
 
     pub fn load(saved: &SavedDetector, signals: usize) -> Result<Detector> {
-        let (course, count): (Course, _) = (unpack(&saved.course, 1)?[0], saved.watches.len());
-        let sized = [&saved.centres, &saved.spreads]
-            .iter()
-            .all(|own| [own.rows(), own.cols()] == [signals, count]);
-        intact(sized && (course.mode as usize) < count, "core")?;
+        let (position, count) = (Position::load_single(saved.position)?, saved.monitors.len());
+        intact((position.mode as usize) < count, "mode")?;
+        let by_mode = |matrix: &Matrix, name: &str| {
+            intact([matrix.rows(), matrix.cols()] == [signals, count], name)?;
+            Ok(matrix.map(|value| value))
+        };
+        let monitors = saved.monitors.iter().map(|monitor| Monitor::load(monitor, signals));
         Ok(Detector {
-            watches: saved
-                .watches
-                .iter()
-                .map(|own| Watch::load(own, signals))
-                .collect::<Result<_>>()?,
-            angles: unpack(&saved.angles, signals)?,
-            cycles: unpack(&saved.cycles, signals)?,
+            monitors: monitors.collect::<Result<_>>()?,
+            angles: Angle::load(saved.angles, signals)?,
+            cycles: Cycle::load(saved.cycles, signals)?,
             modes: Modes {
-                centres: saved.centres.map(|own| own),
-                spreads: saved.spreads.map(|own| own),
+                centres: by_mode(&saved.centres, "centres")?,
+                spreads: by_mode(&saved.spreads, "spreads")?,
             },
-            course,
+            position,
         })
     }
 
     /// Episodes count from 1 again.
     pub fn forget_episodes(&mut self) {
-        (self.course.episodes, self.course.since_flag) = (0.0, EPISODE_GAP + 1.0);
+        self.position.episodes = 0;
+        self.position.end_episode();
     }
 
     /// What is normal for each signal in each mode.
     pub fn describe(&self) -> Owned {
         record!(
-            "modes" => self.watches.iter().map(Watch::describe).collect::<Vec<_>>(),
-            "turn" => self.angles.iter().map(|own| own.turn).collect::<Vec<_>>(),
-            "direction" => self.angles.iter().map(|own| own.centre).collect::<Vec<_>>(),
-            "period" => self.cycles.iter().map(|own| own.period).collect::<Vec<_>>(),
-            "episodes" => self.course.episodes,
+            "modes" => self.monitors.iter().map(Monitor::describe).collect::<Vec<_>>(),
+            "turn" => self.angles.iter().map(|angle| angle.turn).collect::<Vec<_>>(),
+            "direction" => self.angles.iter().map(|angle| angle.centre).collect::<Vec<_>>(),
+            "period" => self.cycles.iter().map(|cycle| cycle.period).collect::<Vec<_>>(),
+            "episodes" => f64::from(self.position.episodes),
         )
     }
 }
 
-/// A row's score, and the signal that is shifted. What the reference's normal would have alarmed is
-/// never passed over.
-fn verdict(ballot: Ballot, weights: &[f64]) -> (Ballot, f64, Option<usize>) {
-    let score = owa::combine(&mut ballot.votes.clone(), weights);
-    let shifted = ballot.shifted.or(ballot.hidden.filter(|_| score <= 1.0));
-    (ballot, score, shifted)
+/// A stream's mode, which counts from 1, as a label.
+fn label_of(mode: i32) -> Label {
+    (mode > 0).then(|| mode as usize - 1)
 }
 
-impl Course {
-    /// The next row's episode, or 0.
-    fn episode(&mut self, flagged: bool, new_run: bool) -> i32 {
-        self.since_flag = if new_run { EPISODE_GAP + 1.0 } else { self.since_flag };
+/// Scores consecutive `rows` of one mode, and writes their `verdicts` from the row `first` on.
+fn score_run(
+    monitor: &mut Monitor,
+    rows: &Rows,
+    scoring: Scoring,
+    weights: &[f64],
+    verdicts: &mut Verdicts,
+    first: usize,
+) {
+    let assessed = monitor.advance(rows, scoring);
+    let score_row = |i: usize| {
+        let row = monitor.row_votes(&assessed, i, scoring.limit_factor);
+        (owa::combine(&mut row.votes.clone(), weights), row)
+    };
+    let indices = (0..rows.values.rows()).into_par_iter().with_min_len(LEAST_CHUNK_ROWS);
+    let scored: Vec<_> = indices.map(score_row).collect();
+    let from_one = |signal: Option<usize>| signal.map_or(0, |j| j as i32 + 1);
+    for ((score, row), at) in scored.into_iter().zip(first..) {
+        (0..VOTES).for_each(|k| verdicts.votes.col_mut(k)[at] = row.votes[k]);
+        verdicts.score[at] = score;
+        verdicts.variable[at] = from_one(row.blamed);
+        // A row that the reference would have flagged is either flagged or shifted.
+        verdicts.shifted[at] = from_one(row.shifted.or(row.masked.filter(|_| score <= 1.0)));
+    }
+    if let Some(trace) = &mut verdicts.trace {
+        monitor.trace(rows, &assessed, scoring.limit_factor, trace, first);
+    }
+}
+
+impl Position {
+    fn end_episode(&mut self) {
+        self.rows_since_alarm = EPISODE_GAP + 1;
+    }
+
+    /// The number of the next row's episode, or 0 if the row is not `flagged`.
+    fn next_episode(&mut self, flagged: bool) -> i32 {
         if !flagged {
-            self.since_flag += 1.0;
+            self.rows_since_alarm = self.rows_since_alarm.saturating_add(1);
             return 0;
         }
-        self.episodes += f64::from(self.since_flag > EPISODE_GAP);
-        self.since_flag = 0.0;
-        self.episodes as i32
+        if self.rows_since_alarm > EPISODE_GAP {
+            self.episodes = self.episodes.saturating_add(1);
+        }
+        self.rows_since_alarm = 0;
+        i32::try_from(self.episodes).unwrap_or(i32::MAX)
     }
 }

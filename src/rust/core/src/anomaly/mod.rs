@@ -1,29 +1,26 @@
 //! Anomaly detection (sections 2.2 and 3.3). A missing value is NaN here, and a value that is no
 //! reading, such as status text, is infinite.
 //!
-//! A `detector` has a `watch` for each mode of the plant. A watch has a `channel` for each signal
-//! and for each relation between signals, and a `joint` check of them all.
+//! A `detector` has a `monitor` for each operating mode of the plant. A monitor has a `channel` for
+//! each signal and for each relation between signals, and a `joint` check of all signals. A channel
+//! is a control `chart` with its state, and a `baseline` that follows the plant.
+//!
+//! A vote is a statistic divided by its limit, so a vote above 1 is an alarm.
 
 mod angle;
+mod baseline;
 mod blame;
 mod calibrate;
 mod channel;
+mod chart;
 mod cycle;
 pub mod detector;
-mod flat;
-mod follow;
-mod habits;
 mod joint;
 mod limits;
 mod modes;
+mod monitor;
 pub mod paper;
 mod reference;
 mod relations;
 mod screen;
-mod sensor;
 pub mod verdicts;
-mod watch;
-
-fn known(values: &[f64]) -> Vec<f64> {
-    crate::math::usable::usable(values)
-}

@@ -1,103 +1,130 @@
-//! Grades and operating states, each of which has its own normal.
+//! Grades and operating states, each of which has its own normal values.
 
-use super::known;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::argmax;
-use crate::math::stats::{median, quantile, sd, sorted};
+use crate::math::stats::{all, mean, median, quantile, sd, sorted};
+use crate::math::usable::usable;
+use crate::signal::range::RobustScale;
 
-pub const LEAST_ROWS: usize = 30;
-const LONGEST_CHANGEOVER: usize = 500;
-const MOST_FOUND: usize = 8;
+const LEAST_ROWS: usize = 30;
+const MOST_DISCOVERED: usize = 8;
 /// Two modes differ in two signals by this many times the sum of their spreads.
-const APART: f64 = 4.0;
-const ROWS_A_SWITCH: usize = 50;
+const LEAST_SEPARATION: f64 = 4.0;
+/// A mode lasts: the plant switches no more than once in so many rows.
+const ROWS_PER_SWITCH: usize = 50;
+/// In rows that are not known to be normal, a mode must hold one row in so many, and there must be
+/// so many switches. Otherwise it may be a fault.
+const UNTRUSTED_ROWS_PER_MEMBER: usize = 5;
+const UNTRUSTED_SWITCHES: usize = 3;
+/// So many of the clearest splits are checked against the other signals.
+const MOST_CANDIDATES: usize = 8;
+/// A mode's spread is at least this share of the signal's over all modes.
+const LEAST_SPREAD: f64 = 0.01;
 /// No one signal counts for more than this squared z-score in choosing a mode.
-const CAP: f64 = 25.0;
+const LARGEST_COST: f64 = 25.0;
+/// A signal has left a mode beyond the first z-score, and has overshot another beyond the second.
+const DEPARTED: f64 = 2.5;
+const OVERSHOT: f64 = 4.0;
+const LONGEST_CHANGEOVER: usize = 500;
 
-/// A centre and a spread that the rows of a changeover do not move.
-fn bulk(values: &[f64]) -> [f64; 2] {
-    let values = known(values);
-    let centre = median(&values);
-    let mut distances = sorted(values.iter().map(|value| (value - centre).abs()).collect());
-    distances.truncate(distances.len() * 4 / 5);
-    // Four fifths of a normal distribution lie within 1.28.
-    [centre, distances.last().map_or(f64::NAN, |distance| distance / 1.28)]
+/// A row's mode from 0, if it has one.
+pub type Label = Option<usize>;
+
+/// The rows below and above a cut.
+type Sides = [Vec<usize>; 2];
+
+fn count_modes(labels: &[Label]) -> usize {
+    labels.iter().flatten().max().map_or(1, |last| last + 1)
 }
 
-fn separation(a: [f64; 2], b: [f64; 2]) -> f64 {
-    (a[0] - b[0]).abs() / (a[1] + b[1])
-}
-
-/// The cut of 2-means, from a start at this `share` of the way through the values.
-fn cut(values: &[f64], share: f64) -> f64 {
-    let mut values = known(values);
+/// The cut of 2-means, from a start at this `share` of the way through the values' range.
+fn two_means_cut(values: &[f64], share: f64) -> f64 {
+    const ITERATIONS: usize = 4;
+    let mut values = usable(values);
     let [low, high] = [0.02, 0.98].map(|end| quantile(&mut values, end));
-    (0..4).fold(low + share * (high - low), |cut, _| {
-        let sums = values.iter().fold([0.0; 4], |[below, m, above, n], &value| {
+    let mut cut = low + share * (high - low);
+    for _ in 0..ITERATIONS {
+        let (mut sum_below, mut count_below, mut sum_above, mut count_above) = (0.0, 0.0, 0.0, 0.0);
+        for &value in &values {
             if value <= cut {
-                [below + value, m + 1.0, above, n]
+                (sum_below, count_below) = (sum_below + value, count_below + 1.0);
             } else {
-                [below, m, above + value, n + 1.0]
+                (sum_above, count_above) = (sum_above + value, count_above + 1.0);
             }
-        });
-        (sums[0] / sums[1] + sums[2] / sums[3]) / 2.0
-    })
-}
-
-/// How far apart two sides of a signal are. A side may hold several modes still, so its nearer half
-/// and quarter are tried too, with the factors that undo their narrower spread.
-fn apart(column: &[f64], sides: &[Vec<usize>; 2]) -> f64 {
-    let [a, b] = [0, 1].map(|k| known(&gather(column, &sides[k])));
-    let way = (median(&a) - median(&b)).signum();
-    let [a, b] = [(a, way), (b, -way)]
-        .map(|(own, way)| sorted(own.iter().map(|value| way * value).collect()));
-    let of_nearest = |(part, factor): (usize, f64)| {
-        let [a, b] =
-            [&a, &b].map(|own| bulk(&own[..(own.len() / part).max(LEAST_ROWS).min(own.len())]));
-        (a[0] + b[0]).abs() / (factor * (a[1] + b[1]))
-    };
-    [(1, 1.0), (2, 1.6), (4, 2.0)].into_iter().map(of_nearest).fold(0.0, f64::max)
-}
-
-/// Divides `rows` in two at a cut of one signal, if that leaves lasting modes. Where nobody vouches
-/// for the rows, a mode must also be common and recur, or it may be a fault.
-fn split(x: &Matrix, rows: &[usize], trusted: bool) -> Option<[Vec<usize>; 2]> {
-    let sides_of = |j: usize, share: f64| {
-        let (cut, mut above) = (cut(&gather(x.col(j), rows), share), false);
-        let (mut sides, mut switches) = ([Vec::new(), Vec::new()], 0);
-        for (k, &row) in rows.iter().enumerate() {
-            let now = if x.at(row, j).is_nan() { above } else { x.at(row, j) > cut };
-            switches += usize::from(k > 0 && now != above);
-            above = now;
-            sides[usize::from(now)].push(row);
         }
-        let least = if trusted { LEAST_ROWS } else { LEAST_ROWS.max(rows.len() / 5) };
-        let lasting = switches * ROWS_A_SWITCH <= rows.len() && (trusted || switches >= 3);
-        (lasting && sides.iter().all(|side| side.len() >= least)).then_some(sides)
-    };
-    let cuts = (0..x.cols()).flat_map(|j| [(j, 0.2), (j, 0.8)]);
-    let mut candidates: Vec<(f64, [Vec<usize>; 2])> = cuts
-        .filter_map(|(j, share)| sides_of(j, share).map(|sides| (apart(x.col(j), &sides), sides)))
-        .filter(|own| own.0 > APART)
-        .collect();
-    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let shared = |sides: &[Vec<usize>; 2]| {
-        x.columns().filter(|column| apart(column, sides) > APART).nth(1).is_some()
-    };
-    candidates.into_iter().take(8).map(|own| own.1).find(shared)
+        cut = (sum_below / count_below + sum_above / count_above) / 2.0;
+    }
+    cut
 }
 
-/// The mode of each row.
-pub fn find(x: &Matrix, trusted: bool) -> Vec<usize> {
-    let (mut open, mut labels, mut count) =
-        (vec![(0..x.rows()).collect::<Vec<_>>()], vec![0; x.rows()], 0);
-    while let Some(rows) = open.pop() {
-        match (count + open.len() + 2 <= MOST_FOUND).then(|| split(x, &rows, trusted)).flatten() {
-            Some(sides) => open.extend(sides),
-            None => {
-                rows.iter().for_each(|&row| labels[row] = count);
-                count += 1;
+/// The distance between a signal's values on two `sides`, over the sum of their spreads.
+fn separation(column: &[f64], sides: &Sides) -> f64 {
+    /// A side may still hold several modes, so its nearer half and quarter are tried too. Each
+    /// comes with the factor that undoes its narrower spread.
+    const PARTS: [(usize, f64); 3] = [(1, 1.0), (2, 1.6), (4, 2.0)];
+    let [a, b] = [0, 1].map(|k| usable(&gather(column, &sides[k])));
+    // The lower side is mirrored, so that each is sorted from the cut outward.
+    let sign = (median(&a) - median(&b)).signum();
+    let outward = |side: &[f64], sign: f64| sorted(side.iter().map(|value| sign * value).collect());
+    let (a, b) = (outward(&a, sign), outward(&b, -sign));
+    let of_part = |(divisor, factor): (usize, f64)| {
+        let [a, b] = [&a, &b].map(|side| {
+            RobustScale::of(&side[..(side.len() / divisor).max(LEAST_ROWS).min(side.len())])
+        });
+        (a.centre + b.centre).abs() / (factor * (a.spread + b.spread))
+    };
+    PARTS.into_iter().map(of_part).fold(0.0, f64::max)
+}
+
+/// The `rows` on either side of a `cut` of one signal, if both sides could be modes.
+fn lasting_sides(column: &[f64], rows: &[usize], cut: f64, trusted: bool) -> Option<Sides> {
+    let (mut sides, mut switches, mut was_above) = ([Vec::new(), Vec::new()], 0, false);
+    for (k, &row) in rows.iter().enumerate() {
+        let is_above = if column[row].is_nan() { was_above } else { column[row] > cut };
+        switches += usize::from(k > 0 && is_above != was_above);
+        sides[usize::from(is_above)].push(row);
+        was_above = is_above;
+    }
+    let smaller = sides[0].len().min(sides[1].len());
+    let lasts = smaller >= LEAST_ROWS && switches * ROWS_PER_SWITCH <= rows.len();
+    let recurs =
+        smaller >= rows.len() / UNTRUSTED_ROWS_PER_MEMBER && switches >= UNTRUSTED_SWITCHES;
+    (lasts && (trusted || recurs)).then_some(sides)
+}
+
+/// Divides `rows` in two at a cut of one signal, if a second signal differs between the sides too.
+fn split(x: &Matrix, rows: &[usize], trusted: bool) -> Option<Sides> {
+    /// 2-means starts near either end, to find a small mode there.
+    const STARTS: [f64; 2] = [0.2, 0.8];
+    let mut candidates: Vec<(f64, Sides)> = Vec::new();
+    for column in x.columns() {
+        for start in STARTS {
+            let cut = two_means_cut(&gather(column, rows), start);
+            if let Some(sides) = lasting_sides(column, rows, cut, trusted) {
+                candidates.push((separation(column, &sides), sides));
             }
+        }
+    }
+    candidates.retain(|(separation, _)| *separation > LEAST_SEPARATION);
+    candidates.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let separates_two_signals = |sides: &Sides| {
+        let separated = x.columns().filter(|column| separation(column, sides) > LEAST_SEPARATION);
+        separated.take(2).count() == 2
+    };
+    candidates.into_iter().take(MOST_CANDIDATES).map(|(_, sides)| sides).find(separates_two_signals)
+}
+
+/// Discovers the mode of each row, by splitting the rows for as long as that gives modes.
+pub fn find(x: &Matrix, trusted: bool) -> Vec<Label> {
+    let (mut pending, mut labels, mut count) = (vec![all(x.rows())], vec![None; x.rows()], 0);
+    while let Some(rows) = pending.pop() {
+        let has_room = count + pending.len() + 2 <= MOST_DISCOVERED;
+        let sides = if has_room { split(x, &rows, trusted) } else { None };
+        if let Some(sides) = sides {
+            pending.extend(sides);
+        } else {
+            rows.iter().for_each(|&row| labels[row] = Some(count));
+            count += 1;
         }
     }
     labels
@@ -110,98 +137,112 @@ pub struct Modes {
 }
 
 impl Modes {
-    pub fn of(x: &Matrix, labels: &[usize], count: usize) -> Modes {
-        let floors: Vec<f64> = x.columns().map(|column| 0.01 * sd(&known(column))).collect();
-        let bulks: Vec<Vec<[f64; 2]>> = (0..count)
-            .map(|mode| {
-                let rows: Vec<usize> = (0..x.rows()).filter(|&i| labels[i] == mode).collect();
-                x.columns().map(|column| bulk(&gather(column, &rows))).collect()
-            })
-            .collect();
+    pub fn of(x: &Matrix, labels: &[Label]) -> Modes {
+        let (p, count) = (x.cols(), count_modes(labels));
+        let floors: Vec<f64> =
+            x.columns().map(|column| LEAST_SPREAD * sd(&usable(column))).collect();
+        let scales_in = |mode: usize| {
+            let rows: Vec<usize> = (0..x.rows()).filter(|&i| labels[i] == Some(mode)).collect();
+            x.columns().map(|column| RobustScale::of(&gather(column, &rows))).collect()
+        };
+        let scales: Vec<Vec<RobustScale>> = (0..count).map(scales_in).collect();
         Modes {
-            centres: Matrix::from_fn(x.cols(), count, |j, mode| bulks[mode][j][0]),
-            spreads: Matrix::from_fn(x.cols(), count, |j, mode| bulks[mode][j][1].max(floors[j])),
+            centres: Matrix::from_fn(p, count, |j, mode| scales[mode][j].centre),
+            spreads: Matrix::from_fn(p, count, |j, mode| scales[mode][j].spread.max(floors[j])),
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.centres.cols()
+    }
+
+    /// Adds the mode of the rows of `x`.
+    pub fn add(&mut self, x: &Matrix) {
+        let (added, count) = (Modes::of(x, &vec![Some(0); x.rows()]), self.count() + 1);
+        let joined = |old: &Matrix, new: &Matrix| {
+            Matrix::new([old.data(), new.data()].concat(), old.rows(), count)
+        };
+        self.centres = joined(&self.centres, &added.centres);
+        self.spreads = joined(&self.spreads, &added.spreads);
     }
 
     fn z_score(&self, row: &[f64], j: usize, mode: usize) -> f64 {
         (row[j] - self.centres.at(j, mode)) / self.spreads.at(j, mode)
     }
 
+    /// Whether the signal `j` differs between the modes `a` and `b`.
     fn tells_apart(&self, j: usize, a: usize, b: usize) -> bool {
-        let [a, b] = [a, b].map(|mode| [self.centres.at(j, mode), self.spreads.at(j, mode)]);
-        separation(a, b) > APART / 2.0
+        let distance = (self.centres.at(j, a) - self.centres.at(j, b)).abs();
+        distance / (self.spreads.at(j, a) + self.spreads.at(j, b)) > LEAST_SEPARATION / 2.0
     }
 
     /// The mode that suits a `row` best. The `present` one stays unless another is clearly better,
     /// so one failed sensor changes no mode.
     pub fn nearest(&self, row: &[f64], present: usize) -> usize {
+        let cost = |j: usize, mode: usize| self.z_score(row, j, mode).powi(2).min(LARGEST_COST);
         let gain = |mode: usize| {
-            let cost = |j: usize, mode: usize| self.z_score(row, j, mode).powi(2).min(CAP);
             let signals = || {
                 (0..row.len()).filter(|&j| !row[j].is_nan() && self.tells_apart(j, mode, present))
             };
-            let arrived =
-                2 * signals().filter(|&j| cost(j, mode) < CAP).count() > signals().count();
-            if arrived { signals().map(|j| cost(j, present) - cost(j, mode)).sum() } else { 0.0 }
+            let arrived = signals().filter(|&j| cost(j, mode) < LARGEST_COST).count();
+            if 2 * arrived > signals().count() {
+                signals().map(|j| cost(j, present) - cost(j, mode)).sum()
+            } else {
+                0.0
+            }
         };
-        let (best, gain) = argmax(&(0..self.centres.cols()).map(gain).collect::<Vec<f64>>());
-        if gain > CAP / 2.0 { best } else { present }
+        let (best, gain) = argmax(&(0..self.count()).map(gain).collect::<Vec<f64>>());
+        if gain > LARGEST_COST / 2.0 { best } else { present }
     }
 
     /// Whether most of the signals that tell a `mode` from another have left it toward that one.
     pub fn is_between(&self, row: &[f64], mode: usize) -> bool {
-        (0..self.centres.cols()).any(|other| {
+        (0..self.count()).any(|other| {
             let signals = || (0..row.len()).filter(move |&j| self.tells_apart(j, mode, other));
-            let on_the_way = |&j: &usize| {
-                let way = (self.centres.at(j, other) - self.centres.at(j, mode)).signum();
-                way * self.z_score(row, j, mode) > 2.5 && way * self.z_score(row, j, other) < 4.0
+            let is_on_the_way = |&j: &usize| {
+                let direction = (self.centres.at(j, other) - self.centres.at(j, mode)).signum();
+                direction * self.z_score(row, j, mode) > DEPARTED
+                    && direction * self.z_score(row, j, other) < OVERSHOT
             };
-            2 * signals().filter(on_the_way).count() > signals().count()
+            2 * signals().filter(is_on_the_way).count() > signals().count()
         })
     }
 
     /// Which rows belong to a changeover, and the length of the longest.
-    pub fn changeovers(&self, x: &Matrix, labels: &[usize]) -> (Vec<bool>, usize) {
-        let (mut changing, mut longest) = (vec![false; x.rows()], 0);
-        let count = self.centres.cols();
-        let is_away = |&i: &usize| {
-            let (row, mode) = (x.row(i), labels[i]);
-            let tells = |j: usize| (0..count).any(|other| self.tells_apart(j, mode, other));
-            mode < count
-                && (0..row.len()).any(|j| self.z_score(&row, j, mode).abs() > 2.5 && tells(j))
+    pub fn changeovers(&self, x: &Matrix, labels: &[Label]) -> (Vec<bool>, usize) {
+        let (mut in_changeover, mut longest) = (vec![false; x.rows()], 0);
+        let is_unsettled = |&i: &usize| {
+            let (row, Some(mode)) = (x.row(i), labels[i]) else { return false };
+            let marks_mode = |j: usize| (0..self.count()).any(|b| self.tells_apart(j, mode, b));
+            (0..row.len()).any(|j| self.z_score(&row, j, mode).abs() > DEPARTED && marks_mode(j))
         };
-        for switch in (1..x.rows()).filter(|&i| labels[i] != labels[i - 1]) {
-            let (before, after) = ((0..switch).rev(), switch..x.rows());
-            let rows: Vec<usize> = if changing[switch] {
-                Vec::new()
-            } else {
-                before
-                    .take_while(is_away)
-                    .take(LONGEST_CHANGEOVER)
-                    .chain(after.take_while(is_away).take(LONGEST_CHANGEOVER))
-                    .collect()
-            };
+        for switch in 1..x.rows() {
+            if labels[switch] == labels[switch - 1] || in_changeover[switch] {
+                continue;
+            }
+            let before = (0..switch).rev().take_while(is_unsettled).take(LONGEST_CHANGEOVER);
+            let after = (switch..x.rows()).take_while(is_unsettled).take(LONGEST_CHANGEOVER);
+            let rows: Vec<usize> = before.chain(after).collect();
             // One odd row is chance, and a great many are no changeover.
             if (2..=LONGEST_CHANGEOVER).contains(&rows.len()) {
-                rows.iter().for_each(|&i| changing[i] = true);
+                rows.iter().for_each(|&i| in_changeover[i] = true);
                 longest = longest.max(rows.len());
             }
         }
-        (changing, longest)
+        (in_changeover, longest)
     }
 }
 
-/// The `values` as if all modes had the level of the first, so that a schedule of grades is no cycle.
-pub fn levelled(values: &[f64], labels: &[usize]) -> Vec<f64> {
-    let count = labels.iter().map(|label| label.wrapping_add(1)).max().unwrap_or(0);
-    let level = |mode: usize| {
-        let own = values.iter().zip(labels).filter(|own| *own.1 == mode && !own.0.is_nan());
-        crate::math::stats::mean(&own.map(|own| *own.0).collect::<Vec<_>>())
+/// The `values` as if all modes had the level of the first, so that a schedule of grades is no
+/// cycle.
+pub fn levelled(values: &[f64], labels: &[Label]) -> Vec<f64> {
+    let level_of = |mode: usize| {
+        let rows = (0..values.len()).filter(|&i| labels[i] == Some(mode) && !values[i].is_nan());
+        mean(&rows.map(|i| values[i]).collect::<Vec<_>>())
     };
-    let levels: Vec<f64> = (0..count).map(level).collect();
-    let moved = |(value, &label): (&f64, &usize)| {
-        levels.get(label).map_or(f64::NAN, |own| value - own + levels[0])
+    let levels: Vec<f64> = (0..count_modes(labels)).map(level_of).collect();
+    let levelled = |(value, label): (&f64, &Label)| {
+        label.map_or(f64::NAN, |mode| value - levels[mode] + levels[0])
     };
-    values.iter().zip(labels).map(moved).collect()
+    values.iter().zip(labels).map(levelled).collect()
 }

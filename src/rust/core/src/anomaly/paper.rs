@@ -1,13 +1,13 @@
 //! Algorithm 7 as published: Tukey's fences and a CUSUM RLS filter, each with one vote.
 
-use super::known;
 use super::verdicts::Verdicts;
 use crate::error::Result;
 use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::quantile;
-use crate::math::usable::is_usable;
+use crate::math::usable::{is_usable, usable};
 use crate::runtime::Control;
+use crate::signal::range::UsualRange;
 use crate::voting::owa;
 
 /// The filter of one variable. A `drift` (ν) or `limit` (h) of NaN is tuned from the data.
@@ -45,7 +45,7 @@ impl Filter {
         }
         if self.limit.is_nan() {
             let mut positive = [Vec::new(), Vec::new()];
-            Filter { limit: f64::INFINITY, ..self }.run(&known(reference), |_, sums, _| {
+            Filter { limit: f64::INFINITY, ..self }.run(&usable(reference), |_, sums, _| {
                 (0..2).filter(|&k| sums[k] > 0.0).for_each(|k| positive[k].push(sums[k]));
             });
             let [up, down] = positive.map(|mut sums| {
@@ -81,13 +81,14 @@ pub fn detect(
     for (j, (fences, changed)) in by_variable.iter().enumerate() {
         control.check()?;
         for (row, &value) in x.col(j).iter().enumerate() {
-            let own = [!value.is_nan() && !fences.hold(value), changed[row]];
-            (0..2).filter(|&k| own[k]).for_each(|k| votes.col_mut(k)[row] = 1.0);
+            let cast = [!value.is_nan() && !fences.hold(value), changed[row]];
+            (0..2).filter(|&k| cast[k]).for_each(|k| votes.col_mut(k)[row] = 1.0);
             // Blame goes to the variable with most votes, then to the one farthest past its fences.
-            let beyond = ((value - fences.upper).max(fences.lower - value) / fences.iqr).max(0.0);
-            let case = (own.iter().filter(|&&vote| vote).count(), beyond);
-            if case > worst[row] {
-                (worst[row], variable[row]) = (case, j as i32 + 1);
+            let usual = UsualRange { low: fences.lower, high: fences.upper };
+            let beyond = (usual.distance(value) / fences.iqr).max(0.0);
+            let severity = (cast.iter().filter(|&&vote| vote).count(), beyond);
+            if severity > worst[row] {
+                (worst[row], variable[row]) = (severity, j as i32 + 1);
             }
         }
     }

@@ -1,5 +1,5 @@
 //! What other variables say each variable should be. The part that they leave unexplained is
-//! watched as a signal of its own, and grows when a correlation breaks.
+//! monitored as a signal of its own, and grows when a correlation breaks.
 //!
 //! Any two slow signals look correlated over a short stretch. So relations are learned from changes
 //! over a few rows, and a partner joins only on strong evidence.
@@ -11,12 +11,17 @@ use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy};
 use crate::runtime::Control;
 
+/// Changes are taken over so many rows.
 const SPAN: usize = 4;
 const MOST_PARTNERS: usize = 8;
 /// The t statistic that admits a partner.
-const EVIDENCE: f64 = 4.5;
-/// A relation must explain this share of a variable's changes.
-const USEFUL: f64 = 0.15;
+const LEAST_T: f64 = 4.5;
+/// A relation must explain this share of the variance of a variable's changes.
+const LEAST_EXPLAINED: f64 = 0.15;
+/// A variable is explained exactly, or is collinear with the partners, below these shares of its
+/// variance.
+const EXACT: f64 = 1e-12;
+const COLLINEAR: f64 = 1e-4;
 
 /// `Σ weight · z`, which is missing wherever a variable with a weight is.
 pub fn residuals(z: &Matrix, weights: &[f64]) -> Vec<f64> {
@@ -32,52 +37,69 @@ pub fn fit(z: &Matrix, control: &Control) -> Result<Vec<(usize, Vec<f64>)>> {
     let p = z.cols();
     let changes =
         Matrix::from_fn(z.rows().saturating_sub(SPAN), p, |i, j| z.at(i + SPAN, j) - z.at(i, j));
-    let evidence: Vec<f64> = changes.columns().map(independent_values).collect();
+    let sample_sizes: Vec<f64> = changes.columns().map(independent_values).collect();
     let filled = changes.map(|change| if change.is_nan() { 0.0 } else { change });
     let known = changes.map(|change| f64::from(!change.is_nan()));
     let covariance = cross_product(filled.view(), control)?
         / cross_product(known.view(), control)?.mapv(|n| n.max(1.0));
     let covariance = Matrix::from_view(covariance.view());
-    let found =
-        control.map(p, |j| select(&covariance, &evidence, j).map(|weights| (j, weights)))?;
-    Ok(found.into_iter().flatten().collect())
+    let relations =
+        control.map(p, |j| select(&covariance, &sample_sizes, j).map(|weights| (j, weights)))?;
+    Ok(relations.into_iter().flatten().collect())
 }
 
-/// Forward selection. A direction is a combination of variables, kept with its covariances with
-/// all variables; each partner adds one that is uncorrelated with those before.
-fn select(covariance: &Matrix, evidence: &[f64], target: usize) -> Option<Vec<f64>> {
-    let p = covariance.cols();
-    let direction = |j: usize| {
-        ((0..p).map(|k| f64::from(k == j)).collect::<Vec<_>>(), covariance.col(j).to_vec())
-    };
-    let (mut weights, mut left) = direction(target);
-    let mut fresh: Vec<f64> = (0..p).map(|j| covariance.at(j, j)).collect();
-    let mut taken: Vec<(usize, Vec<f64>, Vec<f64>)> = Vec::new();
-    while taken.len() < MOST_PARTNERS && left[target] > 1e-12 * covariance.at(target, target) {
+/// A linear combination of the variables.
+struct Combination {
+    weights: Vec<f64>,
+    /// Its covariance with each variable.
+    covariances: Vec<f64>,
+}
+
+impl Combination {
+    fn of_variable(j: usize, covariance: &Matrix) -> Combination {
+        let weights = (0..covariance.cols()).map(|k| f64::from(k == j)).collect();
+        Combination { weights, covariances: covariance.col(j).to_vec() }
+    }
+
+    /// Subtracts the multiple of `other` that leaves it uncorrelated with the variable `j`.
+    fn partial_out(&mut self, j: usize, other: &Combination) {
+        let coefficient = self.covariances[j] / other.covariances[j];
+        axpy(-coefficient, &other.weights, &mut self.weights);
+        axpy(-coefficient, &other.covariances, &mut self.covariances);
+    }
+}
+
+/// Forward selection of the `target`'s partners by Gram-Schmidt. Gives the weights of its residual.
+fn select(covariance: &Matrix, sample_sizes: &[f64], target: usize) -> Option<Vec<f64>> {
+    let (p, variance) = (covariance.cols(), |j: usize| covariance.at(j, j));
+    let mut residual = Combination::of_variable(target, covariance);
+    // Each variable's variance that the partners so far do not explain.
+    let mut unexplained: Vec<f64> = (0..p).map(variance).collect();
+    let mut partners: Vec<(usize, Combination)> = Vec::new();
+    while partners.len() < MOST_PARTNERS && residual.covariances[target] > EXACT * variance(target)
+    {
         let t_squared = |j: usize| {
-            let share = (left[j] * left[j] / (fresh[j] * left[target])).min(1.0 - 1e-12);
-            let freedom = (evidence[j] * evidence[target]).sqrt() - 2.0 - taken.len() as f64;
-            let new = j != target && fresh[j] > 1e-4 * covariance.at(j, j);
-            if new { freedom * share / (1.0 - share) } else { 0.0 }
+            let (shared, remaining) = (residual.covariances[j], residual.covariances[target]);
+            let r_squared = (shared * shared / (unexplained[j] * remaining)).min(1.0 - EXACT);
+            let sample_size = (sample_sizes[j] * sample_sizes[target]).sqrt();
+            let freedom = sample_size - 2.0 - partners.len() as f64;
+            let is_new = j != target && unexplained[j] > COLLINEAR * variance(j);
+            if is_new { freedom * r_squared / (1.0 - r_squared) } else { 0.0 }
         };
         let (partner, best) = argmax(&(0..p).map(t_squared).collect::<Vec<_>>());
-        if best < EVIDENCE * EVIDENCE {
+        if best < LEAST_T * LEAST_T {
             break;
         }
-        let (mut own_weights, mut own) = direction(partner);
-        for (earlier, its_weights, its) in &taken {
-            let part = own[*earlier] / its[*earlier];
-            axpy(-part, its_weights, &mut own_weights);
-            axpy(-part, its, &mut own);
+        let mut orthogonal = Combination::of_variable(partner, covariance);
+        for (j, earlier) in &partners {
+            orthogonal.partial_out(*j, earlier);
         }
-        let part = left[partner] / own[partner];
-        axpy(-part, &own_weights, &mut weights);
-        axpy(-part, &own, &mut left);
-        fresh
-            .iter_mut()
-            .zip(&own)
-            .for_each(|(fresh, shared)| *fresh -= shared * shared / own[partner]);
-        taken.push((partner, own_weights, own));
+        residual.partial_out(partner, &orthogonal);
+        for (variance, shared) in unexplained.iter_mut().zip(&orthogonal.covariances) {
+            *variance -= shared * shared / orthogonal.covariances[partner];
+        }
+        partners.push((partner, orthogonal));
     }
-    (left[target] < (1.0 - USEFUL) * covariance.at(target, target)).then_some(weights)
+    let is_useful = residual.covariances[target] < (1.0 - LEAST_EXPLAINED) * variance(target);
+    is_useful.then_some(residual.weights)
 }

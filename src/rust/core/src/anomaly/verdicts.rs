@@ -2,7 +2,19 @@
 
 use crate::data::record::Owned;
 use crate::math::matrix::Matrix;
-use crate::record;
+use crate::{record, typed};
+
+typed! {
+    /// The user's choices for scoring rows.
+    #[derive(Clone, Copy)]
+    pub struct Scoring {
+        /// The factor on all limits.
+        pub limit_factor: f64,
+        pub orness: f64,
+        /// Whether the baselines follow the plant.
+        pub follow: bool,
+    }
+}
 
 /// The judgement of each row. Signals count from 1, and 0 is none.
 pub struct Verdicts {
@@ -11,7 +23,7 @@ pub struct Verdicts {
     pub score: Vec<f64>,
     /// The signal most to blame.
     pub variable: Vec<i32>,
-    /// The signal that has left the reference's normal furthest, without an alarm.
+    /// The signal that has moved furthest from the reference, without an alarm.
     pub shifted: Vec<i32>,
     pub episode: Vec<i32>,
     pub trace: Option<Trace>,
@@ -19,9 +31,9 @@ pub struct Verdicts {
 
 /// A column for each signal, in its own units.
 pub struct Trace {
-    /// The middle of its normal values, and how far they reach on either side.
+    /// The middle of its normal values, and the distance from there to either limit.
     pub usual: Matrix<'static>,
-    pub reach: Matrix<'static>,
+    pub half_width: Matrix<'static>,
     /// What the strongest vote against it expected.
     pub expected: Matrix<'static>,
     /// That vote, and its kind from 1: one of the votes' columns, or next a dead sensor.
@@ -42,9 +54,6 @@ impl Verdicts {
     }
 
     pub fn into_record(self) -> Owned {
-        let trace = self.trace.map(|Trace { usual, reach, expected, evidence, kind }| {
-            record!("usual" => usual, "reach" => reach, "expected" => expected, "evidence" => evidence, "kind" => kind)
-        });
         record!(
             "votes" => self.votes,
             "score" => self.score,
@@ -52,14 +61,24 @@ impl Verdicts {
             "shifted" => self.shifted,
             "episode" => self.episode,
         )
-        .with_some("trace", trace)
+        .with_some("trace", self.trace.map(Trace::into_record))
     }
 }
 
 impl Trace {
     pub fn new(rows: usize, signals: usize) -> Trace {
-        let [usual, reach, expected, evidence, kind] =
+        let [usual, half_width, expected, evidence, kind] =
             [(); 5].map(|()| Matrix::missing(rows, signals));
-        Trace { usual, reach, expected, evidence, kind }
+        Trace { usual, half_width, expected, evidence, kind }
+    }
+
+    fn into_record(self) -> Owned {
+        record!(
+            "usual" => self.usual,
+            "half_width" => self.half_width,
+            "expected" => self.expected,
+            "evidence" => self.evidence,
+            "kind" => self.kind,
+        )
     }
 }

@@ -5,7 +5,6 @@
 //! doubt it proposes what is right under both readings, or else a warning.
 
 pub mod codes;
-mod gap;
 mod rules;
 pub mod sampling;
 pub mod spelling;
@@ -51,10 +50,12 @@ impl Finding {
 /// The findings of the `wanted` rules. Each rule sees the table without what those before it found.
 pub fn find(mut table: Table, wanted: &[String], control: &Control) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for (_, rule) in rules::ALL.iter().filter(|(name, _)| wanted.iter().any(|own| own == name)) {
-        let mut found = rule(&table, control)?;
-        found.sort_by_key(|finding| finding.column.map(|j| table.given[j]));
-        for finding in found {
+    for (_, rule) in
+        rules::ALL.iter().filter(|(name, _)| wanted.iter().any(|wanted| wanted == name))
+    {
+        let mut of_rule = rule(&table, control)?;
+        of_rule.sort_by_key(|finding| finding.column.map(|j| table.given[j]));
+        for finding in of_rule {
             table.set_aside(&finding);
             findings.push(Finding { column: finding.column.map(|j| table.given[j]), ..finding });
         }

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 /// What is usual in a column is learned from so many rows.
 pub const SAMPLE_ROWS: usize = 1_000;
 /// A cell is compared with at most so many other columns, so that the work is linear in the width.
-const MOST_WITNESSES: usize = 256;
+const MOST_PEERS: usize = 256;
 /// With so many different values, a column is a measurement and not a few settings.
 pub const CONTINUOUS: usize = 10;
 /// The chance that some column seems to explain rows that were picked at random.
@@ -23,6 +23,10 @@ const FALSE_EXPLANATION: f64 = 0.002;
 const LEAST_SHIFT: f64 = 0.5;
 /// A column of numbers with fewer different values than this may name grades.
 const MOST_GRADES: usize = 30;
+
+/// The two lower values of [`Column::named_as_id`].
+pub const NOT_NAMED_AS_ID: usize = 0;
+pub const MAYBE_NAMED_AS_ID: usize = 1;
 
 typed! {
     pub struct Column<'a> {
@@ -47,7 +51,7 @@ pub struct Table<'a> {
     shares_rows: bool,
     sample: Vec<usize>,
     /// For each column, the values that have a flag.
-    doubted: Vec<Vec<f64>>,
+    flagged: Vec<Vec<f64>>,
 }
 
 impl<'a> Table<'a> {
@@ -56,14 +60,15 @@ impl<'a> Table<'a> {
         let shares_rows = columns.iter().all(|column| column.values.len() == rows);
         let mut numbered: Vec<(usize, Column)> = columns.into_iter().enumerate().collect();
         numbered.sort_by(|(_, a), (_, b)| {
-            let [first, second] = [a, b].map(|own| own.values.iter().map(|value| value.to_bits()));
+            let [first, second] =
+                [a, b].map(|column| column.values.iter().map(|value| value.to_bits()));
             b.is_target.cmp(&a.is_target).then_with(|| first.cmp(second))
         });
-        let doubted = vec![Vec::new(); numbered.len()];
+        let flagged = vec![Vec::new(); numbered.len()];
         let (given, columns) = numbered.into_iter().unzip();
         let sequence = sequence.unwrap_or_else(|| Sequence::of_rows(rows));
         let sample = Seed(0).sample(rows, SAMPLE_ROWS);
-        Table { columns, given, rows, sequence, shares_rows, sample, doubted }
+        Table { columns, given, rows, sequence, shares_rows, sample, flagged }
     }
 
     pub fn values(&self, column: usize) -> &[f64] {
@@ -80,26 +85,26 @@ impl<'a> Table<'a> {
     }
 
     /// The findings of a `rule` that judges one numeric column at a time.
-    pub fn in_each_column<Found: IntoIterator<Item = Finding> + Send>(
+    pub fn in_each_column<Findings: IntoIterator<Item = Finding> + Send>(
         &self,
         control: &Control,
-        rule: impl Fn(usize) -> Found + Sync,
+        rule: impl Fn(usize) -> Findings + Sync,
     ) -> Result<Vec<Finding>> {
-        let numeric = self.which(|own| !own.is_label);
-        let found = control.each(numeric.len(), |k| Ok(rule(numeric[k])))?;
-        Ok(found.into_iter().flatten().collect())
+        let numeric = self.which(|column| !column.is_label);
+        let findings = control.each(numeric.len(), |k| Ok(rule(numeric[k])))?;
+        Ok(findings.into_iter().flatten().collect())
     }
 
     /// The other columns that `column` is compared with. A target is the first of them.
-    pub fn witnesses(&self, column: usize) -> Vec<usize> {
+    pub fn peers(&self, column: usize) -> Vec<usize> {
         let others = (0..self.columns.len()).filter(|&j| j != column && self.shares_rows);
-        thinned(&others.collect::<Vec<_>>(), MOST_WITNESSES)
+        thinned(&others.collect::<Vec<_>>(), MOST_PEERS)
     }
 
     /// The rows in which a column has a value that no earlier finding is about.
-    pub fn open_rows(&self, column: usize) -> Vec<usize> {
-        let is_open = |value: f64| is_usable(value) && !self.doubted[column].contains(&value);
-        (0..self.rows).filter(|&row| is_open(self.values(column)[row])).collect()
+    pub fn unflagged_rows(&self, column: usize) -> Vec<usize> {
+        let is_unflagged = |value: f64| is_usable(value) && !self.flagged[column].contains(&value);
+        (0..self.rows).filter(|&row| is_unflagged(self.values(column)[row])).collect()
     }
 
     /// The rows that are not among the ascending `rows`.
@@ -110,27 +115,29 @@ impl<'a> Table<'a> {
     /// Whether the ascending `rows` stand out in another column too. Then the plant was in an
     /// unusual state, and their odd values in `column` are no accident of recording.
     pub fn explains(&self, rows: &[usize], column: usize) -> bool {
-        let witnesses = self.witnesses(column);
-        let log_chance = libm::log(FALSE_EXPLANATION / witnesses.len() as f64);
+        let peers = self.peers(column);
+        let log_chance = libm::log(FALSE_EXPLANATION / peers.len() as f64);
         let mut others = self.sample.clone();
         others.retain(|row| rows.binary_search(row).is_err());
         let rows = thinned(rows, SAMPLE_ROWS);
-        witnesses.into_iter().any(|j| {
-            let [own, usual] = [&rows, &others].map(|rows| usable(&gather(self.values(j), rows)));
+        peers.into_iter().any(|j| {
+            let [suspect, usual] =
+                [&rows, &others].map(|rows| usable(&gather(self.values(j), rows)));
             let is_label = self.columns[j].is_label;
-            !own.is_empty()
-                && ((!is_label && is_shifted(&own, &usual, log_chance))
-                    || are_bunched(&sorted(own), &usual, is_label, log_chance))
+            !suspect.is_empty()
+                && ((!is_label && is_shifted(&suspect, &usual, log_chance))
+                    || are_bunched(&sorted(suspect), &usual, is_label, log_chance))
         })
     }
 
     /// Hides from later rules what a `finding` is about.
     pub(super) fn set_aside(&mut self, finding: &Finding) {
-        for j in finding.column.map_or(0..self.columns.len(), |j| j..j + 1) {
+        let columns = finding.column.map_or(0..self.columns.len(), |j| j..j + 1);
+        for j in columns {
             let values = &mut self.columns[j].values;
             match finding.action {
                 Action::Keep => (),
-                Action::Flag => self.doubted[j].push(values[finding.rows[0]]),
+                Action::Flag => self.flagged[j].push(values[finding.rows[0]]),
                 Action::Drop if finding.rows.is_empty() => values.to_mut().fill(f64::NAN),
                 _ => finding.rows.iter().for_each(|&row| values.to_mut()[row] = f64::NAN),
             }
@@ -138,23 +145,27 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Whether both the mean and the median of the `own` values lie off the `usual` ones.
-fn is_shifted(own: &[f64], usual: &[f64], log_chance: f64) -> bool {
-    let shift = (median(own) - mean(usual)).abs().min((mean(own) - mean(usual)).abs());
-    let error = (1.0 / own.len() as f64 + 1.0 / usual.len() as f64).sqrt();
+/// Whether both the mean and the median of the `suspect` values lie off the `usual` ones.
+fn is_shifted(suspect: &[f64], usual: &[f64], log_chance: f64) -> bool {
+    let shift = (median(suspect) - mean(usual)).abs().min((mean(suspect) - mean(usual)).abs());
+    let error = (1.0 / suspect.len() as f64 + 1.0 / usual.len() as f64).sqrt();
     shift > sd(usual) * (error * (-2.0 * log_chance).sqrt()).max(LEAST_SHIFT)
 }
 
-/// Whether most of the sorted `own` values share a label, or a narrow part of the `usual` range.
-fn are_bunched(own: &[f64], usual: &[f64], is_label: bool, log_chance: f64) -> bool {
-    let (count, trimmed) = (own.len(), own.len() / 8);
-    let part = own[trimmed]..=own[count - 1 - trimmed];
+/// Whether most of the sorted `suspect` values share a label, or a narrow part of the `usual`
+/// range.
+fn are_bunched(suspect: &[f64], usual: &[f64], is_label: bool, log_chance: f64) -> bool {
+    // "Most" leaves out an eighth at either end.
+    let (count, trimmed) = (suspect.len(), suspect.len() / 8);
+    let part = suspect[trimmed]..=suspect[count - 1 - trimmed];
     let inside = usual.iter().filter(|value| part.contains(value)).count();
     let share = (inside + 1) as f64 / (usual.len() + 1) as f64;
     // The chance is that the others fall beside the first, times the ways to choose which do.
     let ways = (1 + 2 * trimmed) as f64 * libm::log(count as f64);
+    let log_of_bunching = (count - 2 * trimmed - 1) as f64 * libm::log(share) + ways;
     // However few the rows are, a grade explains them if it has no others.
     let most = if is_label { usual.len() / 2 } else { MOST_GRADES.min(usual.len() / 3) };
-    (count - 2 * trimmed - 1) as f64 * libm::log(share) + ways < log_chance
-        || (own[0] == own[count - 1] && inside == 0 && distinct(usual.iter().copied(), most) < most)
+    let has_grades = || distinct(usual.iter().copied(), most) < most;
+    log_of_bunching < log_chance
+        || (suspect[0] == suspect[count - 1] && inside == 0 && has_grades())
 }

@@ -4,8 +4,26 @@ use super::profile::Profile;
 use crate::math::matrix::gather;
 use crate::math::stats::{median, range, sd};
 use crate::math::usable::is_usable;
+use crate::signal::range::UsualRange;
+use crate::signal::stuck::RunLimit;
 use crate::typed;
 use statrs::distribution::{Binomial, DiscreteCDF};
+
+/// A value is off the scale beyond so many widths of the usual range, unless training had its like.
+const OFF_SCALE: f64 = 1.5;
+/// A batch of so many rows is off throughout if its median is beyond so many widths, or if more
+/// than one row in so many is off the scale.
+const THROUGHOUT_ROWS: usize = 5;
+const THROUGHOUT_MEDIAN: f64 = 0.75;
+const ROWS_PER_OFF_SCALE: usize = 5;
+/// A batch of so many rows has shrunk if its size and its spread are smaller by this factor.
+const SHRUNK_ROWS: usize = 10;
+const SHRUNK_FACTOR: f64 = 5.0;
+/// A signal is down if it has lost this share of its readings, and that has less than this chance.
+const LOST_SHARE: f64 = 0.25;
+const LOST_CHANCE: f64 = 0.001;
+/// Any signal may miss this share of its readings, even if it missed none in training.
+const LEAST_GAP_SHARE: f64 = 0.01;
 
 typed! {
     pub struct Signal<'a> {
@@ -24,8 +42,8 @@ pub struct Faults {
 
 /// A set point or a flag may rest as long as it likes.
 pub fn of_input(column: &[f64], profile: &Profile) -> Faults {
-    let found = find(column, &[], profile);
-    if profile.is_continuous() { found } else { Faults { stuck: Vec::new(), ..found } }
+    let faults = find(column, &[], profile);
+    if profile.is_continuous() { faults } else { Faults { stuck: Vec::new(), ..faults } }
 }
 
 pub fn of_target(signal: &Signal) -> Faults {
@@ -44,37 +62,41 @@ fn find(column: &[f64], before: &[f64], profile: &Profile) -> Faults {
 /// The positions in runs of one value that are much longer than any in training. One may have begun
 /// `before`.
 fn stuck(values: &[f64], before: &[f64], profile: &Profile) -> Vec<usize> {
-    let (joined, longest) = ([before, values].concat(), (2 * profile.run).max(4) + 1);
-    let flags = joined.chunk_by(|a, b| a == b).flat_map(|run| vec![run.len() > longest; run.len()]);
-    flags.skip(before.len()).zip(0..).filter_map(|(stuck, place)| stuck.then_some(place)).collect()
+    let rows = RunLimit::from_longest(profile.run).stuck_rows(&[before, values].concat());
+    rows.into_iter().filter_map(|row| row.checked_sub(before.len())).collect()
 }
 
 /// The positions of values that are far from the usual range, as if in another unit.
 fn off_scale(values: &[f64], profile: &Profile) -> Vec<usize> {
-    let (q, n) = (profile.quantiles, values.len());
-    let (lo, hi) = if q[2] > q[1] { (q[1], q[2]) } else { (q[0], q[3]) };
-    let beyond: Vec<f64> =
-        values.iter().map(|value| (lo - value).max(value - hi) / (hi - lo)).collect();
+    let n = values.len();
+    // These are the quantiles at 0% and 100%, and at 1% and 99%.
+    let seen = UsualRange { low: profile.quantiles[0], high: profile.quantiles[3] };
+    let inner = UsualRange { low: profile.quantiles[1], high: profile.quantiles[2] };
+    let usual = if inner.width() > 0.0 { inner } else { seen };
+    let beyond: Vec<f64> = values.iter().map(|&value| usual.widths_outside(value)).collect();
     let off: Vec<usize> =
-        (0..n).filter(|&i| beyond[i] > 1.5 && !(q[0]..=q[3]).contains(&values[i])).collect();
+        (0..n).filter(|&i| beyond[i] > OFF_SCALE && seen.distance(values[i]) > 0.0).collect();
     let (least, most) = range(values);
-    let shrunk = n >= 10
+    let shrunk = n >= SHRUNK_ROWS
         && profile.is_continuous()
         && least < most
-        && sd(values) < profile.step / 5.0
-        && least.abs().max(most.abs()) < lo.abs().max(hi.abs()) / 5.0;
+        && sd(values) < profile.step / SHRUNK_FACTOR
+        && least.abs().max(most.abs()) < usual.low.abs().max(usual.high.abs()) / SHRUNK_FACTOR;
+    if shrunk {
+        return (0..n).collect();
+    }
     // A signal in another unit is wrong also where it happens to look right.
-    let throughout = n >= 5 && (median(&beyond) > 0.75 || 5 * off.len() > n);
-    match beyond.iter().position(|&own| own > 0.0) {
-        _ if shrunk => (0..n).collect(),
+    let throughout = n >= THROUGHOUT_ROWS
+        && (median(&beyond) > THROUGHOUT_MEDIAN || ROWS_PER_OFF_SCALE * off.len() > n);
+    match beyond.iter().position(|&widths| widths > 0.0) {
         Some(first) if throughout => (first..n).collect(),
         _ => off,
     }
 }
 
-/// Whether a signal has lost a quarter of its readings, beyond chance and its usual share of gaps.
+/// Whether a signal has lost many of its readings, beyond chance and its usual share of gaps.
 pub fn is_down(gaps: usize, rows: usize, usual_share: f64) -> bool {
-    let is_rare = |binomial: Binomial| binomial.sf(gaps as u64 - 1) < 0.001;
-    gaps as f64 > rows as f64 * (usual_share + 0.25 * (1.0 - usual_share))
-        && Binomial::new(usual_share.max(0.01), rows as u64).is_ok_and(is_rare)
+    let is_rare = |binomial: Binomial| binomial.sf(gaps as u64 - 1) < LOST_CHANCE;
+    gaps as f64 > rows as f64 * (usual_share + LOST_SHARE * (1.0 - usual_share))
+        && Binomial::new(usual_share.max(LEAST_GAP_SHARE), rows as u64).is_ok_and(is_rare)
 }

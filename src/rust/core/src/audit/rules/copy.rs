@@ -21,6 +21,8 @@ const LEAST_ROWS: usize = 8;
 const LEAST_CLASS_ROWS: usize = 20;
 /// Below this correlation, the rounding is too coarse to tell a line by, unless the two agree.
 const CLOSE: f64 = 0.9995;
+/// Two columns that agree to within their rounding need only this correlation.
+const RELATED: f64 = 0.5;
 /// Rounding errors are uniform, so their standard deviation is this share of a step. A set point
 /// that its target follows closely leaves less.
 const UNIFORM: f64 = 0.289;
@@ -31,15 +33,17 @@ const TWIN: f64 = 0.01;
 
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for target in table.which(|own| own.is_target) {
-        let (y, inputs) = (table.values(target), table.which(|own| !own.is_target));
+    for target in table.which(|column| column.is_target) {
+        let (y, inputs) = (table.values(target), table.which(|column| !column.is_target));
         // One wild row, far out in every column, would make any two columns look alike.
         let (mut known, fences) =
-            (thinned(&table.open_rows(target), MOST_ROWS), Fences::fit(y, WILD));
+            (thinned(&table.unflagged_rows(target), MOST_ROWS), Fences::fit(y, WILD));
         known.retain(|&row| table.columns[target].is_label || fences.hold(y[row]));
         let judge = |j: usize| {
             // With no other input, an exact relation is the law that is sought.
-            (table.columns[j].is_optional && inputs.len() > 1).then_some(())?;
+            if !table.columns[j].is_optional || inputs.len() == 1 {
+                return None;
+            }
             let mut rows = known.clone();
             rows.retain(|&i| is_usable(table.values(j)[i]));
             let (x, y) = (gather(table.values(j), &rows), gather(y, &rows));
@@ -78,7 +82,7 @@ fn is_rounded_line(x: &[f64], y: &[f64]) -> bool {
         let step = rounding(x).max(rounding(y));
         sd(y) > step && x.iter().zip(y).all(|(x, y)| (x - y).abs() <= step / 2.0)
     };
-    if x.len() < LEAST_ROWS || !(closeness.abs() > CLOSE || (closeness > 0.5 && agree())) {
+    if x.len() < LEAST_ROWS || !(closeness.abs() > CLOSE || (closeness > RELATED && agree())) {
         return false;
     }
     let slope = if agree() { 1.0 } else { closeness * sd(y) / sd(x) };
@@ -86,7 +90,9 @@ fn is_rounded_line(x: &[f64], y: &[f64]) -> bool {
     let residuals: Vec<f64> =
         x.iter().zip(y).map(|(x, y)| y - centre_y - slope * (x - centre_x)).collect();
     let (lo, hi) = range(&residuals);
-    let (a, b) = (slope.abs() * rounding(x), rounding(y));
-    let is_exact = hi - lo <= SLACK * a.min(b);
-    is_exact || (hi - lo <= SLACK * (a + b) && SLACK * sd(&residuals) >= UNIFORM * a.max(b))
+    let (x_step, y_step) = (slope.abs() * rounding(x), rounding(y));
+    let is_exact = hi - lo <= SLACK * x_step.min(y_step);
+    is_exact
+        || (hi - lo <= SLACK * (x_step + y_step)
+            && SLACK * sd(&residuals) >= UNIFORM * x_step.max(y_step))
 }

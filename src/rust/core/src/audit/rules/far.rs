@@ -3,11 +3,12 @@
 //! whether they are used. For a target, only the user can.
 
 use crate::audit::table::{SAMPLE_ROWS, Table};
-use crate::audit::{Action, Finding, gap};
+use crate::audit::{Action, Finding};
 use crate::error::Result;
 use crate::math::matrix::gather;
 use crate::math::stats::{median, range, thinned};
 use crate::runtime::Control;
+use crate::signal::tail;
 
 /// They are so many times as far from the median as any other value, and the tail would leave such
 /// a gap with at most this chance.
@@ -16,10 +17,10 @@ const CHANCE: f64 = 2e-3;
 
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     table.in_each_column(control, |j| {
-        let (values, rows) = (table.values(j), table.open_rows(j));
+        let (values, rows) = (table.values(j), table.unflagged_rows(j));
         let centre = median(&gather(values, &thinned(&rows, SAMPLE_ROWS)));
         let distance = |row: usize| (values[row] - centre).abs();
-        let limits = gap::beyond(rows.iter().map(|&row| distance(row)), RATIO, CHANCE);
+        let limits = tail::gaps(rows.iter().map(|&row| distance(row)), RATIO, CHANCE);
         let split = |limit: f64| rows.iter().partition(|&&row| distance(row) >= limit);
         // A second operating level may lie between the bulk and the far values.
         let is_odd =

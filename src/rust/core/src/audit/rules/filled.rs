@@ -28,7 +28,8 @@ const ONE_STEP: f64 = 1.5;
 const SHARP: f64 = 10.0;
 /// An input follows the target if it changes so many times more at the samples than between them,
 /// and with this correlation; or if it does so by so many standard errors.
-const FOLLOWING: (f64, f64) = (1.5, 0.7);
+const FOLLOWING_RATIO: f64 = 1.5;
+const FOLLOWING_CORRELATION: f64 = 0.7;
 const STANDARD_ERRORS: f64 = 3.5;
 /// An input that is filled in too is another laboratory value, unless it correlates more than this.
 const DETERMINING: f64 = 0.95;
@@ -36,6 +37,12 @@ const DETERMINING: f64 = 0.95;
 const BETTER_FIT: f64 = 2.5;
 /// A category with at most so many labels may name lines whose rows take turns.
 const MOST_LINES: f64 = 20.0;
+/// So many such categories are tried.
+const MOST_LINE_COLUMNS: usize = 3;
+/// Measurements go both up and down, so the share of rises lies in this range.
+const RISING_SHARE: std::ops::Range<f64> = 0.1..0.9;
+/// So many rows after each sample show whether an input is autocorrelated.
+const SERIAL_ROWS: usize = 20;
 
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     let by_line = |lines: usize| {
@@ -43,12 +50,16 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
         order.sort_by_key(|&row| labels[row] as usize);
         Sequence { order, times: table.sequence.times, series: Some(labels.into()) }
     };
-    let lines = table.which(|own| own.is_label && range(&own.values).1 <= MOST_LINES);
+    let lines = table.which(|column| column.is_label && range(&column.values).1 <= MOST_LINES);
     table.in_each_column(control, |j| {
-        table.columns[j].is_target.then_some(())?;
-        let judge =
-            |own: &Sequence| judge(table, j, own, true).or_else(|| judge(table, j, own, false));
-        judge(&table.sequence).or_else(|| lines.iter().take(3).find_map(|&k| judge(&by_line(k))))
+        if !table.columns[j].is_target {
+            return None;
+        }
+        let judge = |sequence: &Sequence| {
+            judge(table, j, sequence, true).or_else(|| judge(table, j, sequence, false))
+        };
+        judge(&table.sequence)
+            .or_else(|| lines.iter().take(MOST_LINE_COLUMNS).find_map(|&k| judge(&by_line(k))))
     })
 }
 
@@ -62,11 +73,12 @@ impl Span<'_> {
     /// How much the `values` step or bend at the sample, and halfway through the longer side.
     fn changes(&self, values: &[f64], is_held: bool) -> [f64; 2] {
         let (before, after) = (self.sample, self.points.len() - 1 - self.sample);
-        let reach = (before.min(after) / if is_held { 4 } else { 2 }).max(1);
+        let divisor = if is_held { 4 } else { 2 };
+        let radius = (before.min(after) / divisor).max(1);
         let at = |place: usize| values[self.points[place].row];
         let change = |place: usize| match is_held {
-            true => at(place + reach - 1) - at(place - reach),
-            false => at(place + reach) - 2.0 * at(place) + at(place - reach),
+            true => at(place + radius - 1) - at(place - radius),
+            false => at(place + radius) - 2.0 * at(place) + at(place - radius),
         };
         let middle = if before > after { before / 2 } else { before + after / 2 };
         [change(self.sample), change(middle)]
@@ -77,26 +89,32 @@ fn judge(table: &Table, target: usize, sequence: &Sequence, is_held: bool) -> Op
     let (y, filling) = (table.values(target), if is_held { "held" } else { "interpolated" });
     let sampling = Sampling { filling, bridge: BRIDGE, rounding: rounding(y) };
     let (stretches, (lo, hi)) = (sequence.stretches(y, BRIDGE), range(y));
+    // A run at zero, or at an end of the instrument's range, is a run of real values.
+    let is_interior = |point: &Point| ![0.0, lo, hi].contains(&point.value);
+    let least_spacing = if is_held { 2 } else { 3 };
     let (mut spans, mut covered) = (Vec::new(), 0);
     for stretch in &stretches {
-        for own in sampling.samples(stretch).windows(3) {
-            let is_long = (own[1] - own[0]).min(own[2] - own[1]) >= if is_held { 2 } else { 3 };
-            // A run at zero, or at an end of the instrument's range, is a run of real values.
-            let is_flat = stretch[own[2] - 1].value == stretch[own[1]].value;
-            if is_long && is_flat == is_held && ![0.0, lo, hi].contains(&stretch[own[1]].value) {
-                covered += own[2] - own[1] - 1;
-                spans.push(Span { points: &stretch[own[0]..=own[2]], sample: own[1] - own[0] });
+        for three in sampling.samples(stretch).windows(3) {
+            let (previous, sample, next) = (three[0], three[1], three[2]);
+            let is_long = (sample - previous).min(next - sample) >= least_spacing;
+            let is_flat = stretch[next - 1].value == stretch[sample].value;
+            if is_long && is_flat == is_held && is_interior(&stretch[sample]) {
+                covered += next - sample - 1;
+                spans.push(Span { points: &stretch[previous..=next], sample: sample - previous });
             }
         }
     }
     let spans = thinned(&spans.iter().collect::<Vec<_>>(), MOST_SAMPLES);
-    let is_free = |point: &&Point| ![0.0, lo, hi].contains(&point.value);
-    let rows = stretches.iter().flatten().filter(is_free).count() as f64;
-    let is_filled = spans.len() >= LEAST_SAMPLES && covered as f64 >= FILLED_SHARE * rows;
-    (is_filled && are_measured(&spans, is_held, sampling.rounding)).then_some(())?;
-    inputs_move(table, target, &spans, is_held).then_some(())?;
+    let rows = stretches.iter().flatten().filter(|point| is_interior(point)).count() as f64;
+    let is_filled = spans.len() >= LEAST_SAMPLES
+        && covered as f64 >= FILLED_SHARE * rows
+        && are_measured(&spans, is_held, sampling.rounding)
+        && inputs_move(table, target, &spans, is_held);
+    if !is_filled {
+        return None;
+    }
 
-    let mut inputs = table.witnesses(target);
+    let mut inputs = table.peers(target);
     inputs.retain(|&j| !table.columns[j].is_label);
     let [first, last] = [true, false].map(|first| {
         let place = |span: &Span| if first { span.sample } else { span.points.len() - 2 };
@@ -110,7 +128,10 @@ fn judge(table: &Table, target: usize, sequence: &Sequence, is_held: bool) -> Op
     let filling = if is_held && lead < -BETTER_FIT { "backfilled" } else { filling };
     let is_series =
         sequence.times.is_some() || inputs.iter().any(|&j| is_serial(table.values(j), &spans));
-    (is_series || lead.abs() > BETTER_FIT).then_some(())?;
+    let has_better_end = lead.abs() > BETTER_FIT;
+    if !is_series && !has_better_end {
+        return None;
+    }
 
     let every = median(&spans.iter().map(|span| span.sample as f64).collect::<Vec<_>>());
     let filled = Sampling { filling, ..sampling }.filled_rows(y, sequence);
@@ -121,27 +142,29 @@ fn judge(table: &Table, target: usize, sequence: &Sequence, is_held: bool) -> Op
 /// Whether the `values` wander from row to row between two samples, unlike replicates. Successive
 /// steps of independent values have a correlation of -0.5.
 fn is_serial(values: &[f64], spans: &[&Span]) -> bool {
-    let triples = spans.iter().flat_map(|span| span.points[..span.sample].windows(3).take(20));
-    let steps = triples.map(|own| [0, 1].map(|k| values[own[k + 1].row] - values[own[k].row]));
-    let (first, second): (Vec<f64>, Vec<f64>) =
-        steps.filter(|own| is_usable(own[0] + own[1])).map(|own| (own[0], own[1])).unzip();
+    let triples =
+        spans.iter().flat_map(|span| span.points[..span.sample].windows(3).take(SERIAL_ROWS));
+    let step = |pair: &[Point]| values[pair[1].row] - values[pair[0].row];
+    let steps = triples.map(|three| (step(&three[..2]), step(&three[1..])));
+    let (first, second): (Vec<f64>, Vec<f64>) = steps.filter(|(a, b)| is_usable(a + b)).unzip();
     (correlation(&first, &second) + 0.5) * (first.len() as f64).sqrt() > STANDARD_ERRORS
 }
 
 /// Whether the samples go up and down as measurements do, unlike sorted, coarse or smooth values.
 fn are_measured(spans: &[&Span], is_held: bool, rounding: f64) -> bool {
     let change = |span: &&Span| {
-        let [from, own, to] = [0, span.sample, span.points.len() - 1].map(|k| span.points[k]);
-        let share = if is_held { 0.0 } else { (own.time - from.time) / (to.time - from.time) };
-        own.value - (from.value + share * (to.value - from.value))
+        let [from, sample, to] = [0, span.sample, span.points.len() - 1].map(|k| span.points[k]);
+        let share = if is_held { 0.0 } else { (sample.time - from.time) / (to.time - from.time) };
+        sample.value - (from.value + share * (to.value - from.value))
     };
     let changes: Vec<f64> = spans.iter().map(change).collect();
-    let mut sizes: Vec<f64> = changes.iter().map(|own| own.abs()).collect();
+    let mut sizes: Vec<f64> = changes.iter().map(|change| change.abs()).collect();
     let least = if is_held { ONE_STEP * quantile(&mut sizes, 0.1) } else { SHARP * rounding };
-    let rising = changes.iter().filter(|&&own| own > 0.0).count() as f64 / changes.len() as f64;
+    let rising =
+        changes.iter().filter(|&&change| change > 0.0).count() as f64 / changes.len() as f64;
     let values = spans.iter().map(|span| span.points[span.sample].value);
     median(&sizes) > least
-        && (0.1..0.9).contains(&rising)
+        && RISING_SHARE.contains(&rising)
         && distinct(values, LEAST_SAMPLES) == LEAST_SAMPLES
 }
 
@@ -149,26 +172,29 @@ fn are_measured(spans: &[&Span], is_held: bool, rounding: f64) -> bool {
 fn inputs_move(table: &Table, target: usize, spans: &[&Span], is_held: bool) -> bool {
     let (mut moving, mut in_step) = (0, 0);
     // A level bends where its inflow steps, so each input is tried for steps and for bends.
-    for (j, steps) in table.witnesses(target).into_iter().flat_map(|j| [(j, true), (j, false)]) {
+    for (j, as_step) in table.peers(target).into_iter().flat_map(|j| [(j, true), (j, false)]) {
         let (y, values) = (table.values(target), table.values(j));
-        let changes = |span: &&Span| (span.changes(y, is_held)[0], span.changes(values, steps));
-        let known = spans.iter().map(changes).filter(|(_, own)| is_usable(own[0] + own[1]));
+        let changes = |span: &&Span| (span.changes(y, is_held)[0], span.changes(values, as_step));
+        let known = spans
+            .iter()
+            .map(changes)
+            .filter(|(_, [at_sample, between])| is_usable(at_sample + between));
         let (targets, (at_samples, between)): (Vec<f64>, (Vec<f64>, Vec<f64>)) =
-            known.map(|(y, own)| (y, (own[0], own[1]))).unzip();
-        let sizes = |changes: &[f64]| changes.iter().map(|own| own.abs()).collect::<Vec<_>>();
+            known.map(|(y, [at_sample, between])| (y, (at_sample, between))).unzip();
+        let sizes = |changes: &[f64]| changes.iter().map(|change| change.abs()).collect::<Vec<_>>();
         let closeness = correlation(&targets, &at_samples).abs();
-        let noise = if steps { 0.0 } else { 2.0 * rounding(values) };
+        let noise = if as_step { 0.0 } else { 2.0 * rounding(values) };
         if median(&sizes(&between)) > noise {
             let ratio = mean(&sizes(&centred(&at_samples))) / mean(&sizes(&centred(&between)));
             let is_clear = libm::log(ratio) > STANDARD_ERRORS / (targets.len() as f64).sqrt();
-            if ratio > FOLLOWING.0 && (closeness > FOLLOWING.1 || is_clear) {
+            if ratio > FOLLOWING_RATIO && (closeness > FOLLOWING_CORRELATION || is_clear) {
                 return false;
             }
-            moving += usize::from(steps == is_held && !table.columns[j].is_label);
+            moving += usize::from(as_step == is_held && !table.columns[j].is_label);
         } else if closeness > DETERMINING {
             return false;
         } else {
-            in_step += usize::from(steps == is_held && median(&sizes(&at_samples)) > noise);
+            in_step += usize::from(as_step == is_held && median(&sizes(&at_samples)) > noise);
         }
     }
     moving > 0 && moving >= in_step

@@ -7,7 +7,7 @@ use crate::math::stats::range;
 use crate::math::usable::usable;
 use crate::runtime::Control;
 
-/// With more labels than this share of the rows, nearly every new row will bring its own.
+/// With more labels than this share of the rows, nearly every new row will bring a new one.
 const MOST_SHARE: f64 = 0.9;
 /// A few labels may be the treatments of a small experiment.
 const FEW: f64 = 6.0;
@@ -20,5 +20,9 @@ pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
             Finding::new("identifier:labels", j, Vec::new(), Action::Drop).quoting(&[count, rows])
         })
     };
-    Ok(table.which(|own| own.is_label && own.is_optional).into_iter().filter_map(judge).collect())
+    Ok(table
+        .which(|column| column.is_label && column.is_optional)
+        .into_iter()
+        .filter_map(judge)
+        .collect())
 }

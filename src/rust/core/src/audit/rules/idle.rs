@@ -26,29 +26,34 @@ pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
     let judge = |(mark, mut idle): (usize, Vec<usize>)| {
         let running = table.others(&idle);
         let moves = |j: usize| Some((j, running_side(table.values(j), &idle, &running)?));
-        let moved: Vec<_> = table.witnesses(mark).into_iter().filter_map(moves).collect();
+        let moved: Vec<_> = table.peers(mark).into_iter().filter_map(moves).collect();
         // The mark may also be near zero by chance.
         idle.retain(|&row| {
             let runs = moved.iter().filter(|(j, side)| side.contains(&table.values(*j)[row]));
             2 * runs.count() < moved.len()
         });
         let is_target = |j: usize| table.columns[j].is_target;
-        let moves_target = is_target(mark) || moved.iter().any(|own| is_target(own.0));
+        let moves_target = is_target(mark) || moved.iter().any(|&(j, _)| is_target(j));
         let matters = moves_target || 2 * (moved.len() + 1) > measured.len();
         (matters && idle.len() >= LEAST_ROWS)
             .then(|| Finding::new("idle", mark, idle, Action::Keep).quoting(&[moved.len() as f64]))
     };
     let marks = measured.iter().filter_map(|&j| Some((j, stopped_rows(table.values(j))?)));
-    let best = marks.take(MOST_MARKS).filter_map(judge).max_by_key(|own| own.numbers[0] as usize);
+    // The best mark is the one that most other columns move with.
+    let best =
+        marks.take(MOST_MARKS).filter_map(judge).max_by_key(|finding| finding.numbers[0] as usize);
     Ok(best.into_iter().collect())
 }
 
 /// The rows in which a signal is near zero, if its other values keep clear of zero.
 fn stopped_rows(values: &[f64]) -> Option<Vec<usize>> {
     let (lo, hi) = range(values);
-    (lo <= STOPPED * hi).then_some(())?;
+    if lo > STOPPED * hi {
+        return None;
+    }
     let sizes = sorted(thinned(&usable(values), SAMPLE_ROWS).into_iter().map(f64::abs).collect());
     let below = |size: f64| sizes.partition_point(|&other| other <= size);
+    // The running level is the median of the values that are not tiny beside the 95th percentile.
     let level = sorted_quantile(&sizes[below(STOPPED * sorted_quantile(&sizes, 0.95))..], 0.5);
     let (stopped, slow) = (below(STOPPED * level), below(RUNNING * level) - below(STOPPED * level));
     let running = sizes.len() - stopped - slow;
@@ -65,6 +70,12 @@ fn running_side(values: &[f64], idle: &[usize], running: &[usize]) -> Option<Ran
         let values = sorted(usable(&gather(values, &thinned(rows, SAMPLE_ROWS))));
         [TRIMMED, 1.0 - TRIMMED].map(|share| sorted_quantile(&values, share))
     });
-    let above = (running[0] > idle[1]).then_some((idle[1] + running[0]) / 2.0..f64::INFINITY);
-    above.or((idle[0] > running[1]).then_some(f64::NEG_INFINITY..(running[1] + idle[0]) / 2.0))
+    let ([idle_low, idle_high], [running_low, running_high]) = (idle, running);
+    if running_low > idle_high {
+        Some((idle_high + running_low) / 2.0..f64::INFINITY)
+    } else if idle_low > running_high {
+        Some(f64::NEG_INFINITY..(running_high + idle_low) / 2.0)
+    } else {
+        None
+    }
 }

@@ -26,7 +26,9 @@ fn one_value(column: &[f64]) -> Option<f64> {
     let values = || column.iter().copied().filter(|&value| is_usable(value));
     let (lo, hi) = range(column);
     let size = lo.abs().max(hi.abs());
-    (lo < hi && is_usable(size)).then_some(())?;
+    if lo >= hi || !is_usable(size) {
+        return None;
+    }
     // Single precision leaves a value and its two neighbours. Whole numbers are counts or times.
     let is_single = || distinct(values(), 4) < 4 && values().any(|value| value.fract() != 0.0);
     if hi - lo <= DOUBLE * size || (hi - lo <= SINGLE * size && is_single()) {

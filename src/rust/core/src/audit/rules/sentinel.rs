@@ -7,6 +7,7 @@ use crate::math::matrix::gather;
 use crate::math::stats::{range, sorted, thinned};
 use crate::math::usable::usable;
 use crate::runtime::Control;
+use crate::signal::range::UsualRange;
 use std::cmp::Reverse;
 
 /// The most different codes at either end of a column.
@@ -27,6 +28,9 @@ const OTHER_SCALE: f64 = 3.0;
 const NEGATIVE: &str = "sentinel:negative";
 const DOUBTFUL: &str = "sentinel:doubtful";
 
+/// A value, and the number of rows that have it.
+type Tally = (f64, usize);
+
 /// A value at one end of a column, beside the range of the others.
 #[derive(Clone, Copy)]
 struct End {
@@ -41,7 +45,7 @@ struct End {
 
 impl End {
     fn gap(&self) -> f64 {
-        (self.lo - self.value).max(self.value - self.hi) / (self.hi - self.lo)
+        UsualRange { low: self.lo, high: self.hi }.widths_outside(self.value)
     }
 
     fn is_well_known(&self) -> bool {
@@ -74,8 +78,8 @@ impl End {
         is_positive && self.is_repeated() && self.is_typed_negative()
     }
 
-    /// A shutdown puts 0 in columns of any scale, and full load puts 100 there. Signals of one scale
-    /// may share a set point, but none that is far below zero.
+    /// A shutdown puts 0 in columns of any scale, and full load puts 100 there. Signals of one
+    /// scale may share a set point, but none that is far below zero.
     fn shares_with(&self, other: &End) -> bool {
         let ratio = (self.hi - self.lo) / (other.hi - other.lo);
         let overlap = self.lo <= other.hi && other.lo <= self.hi;
@@ -88,38 +92,42 @@ impl End {
 }
 
 /// The lowest and the highest different values with their counts, ascending. With few, all.
-fn extremes(values: &[f64]) -> Vec<(f64, usize)> {
+fn extremes(values: &[f64]) -> Vec<Tally> {
     const KEPT: usize = MOST_CODES + CONTINUOUS;
+    // With a sign of -1 this finds the highest. Adding 0 turns -0 into 0.
     let lowest = |sign: f64| {
-        let (mut found, mut limit): (Vec<(f64, usize)>, f64) = (Vec::new(), f64::MAX);
+        let (mut tallies, mut limit): (Vec<Tally>, f64) = (Vec::new(), f64::MAX);
         for value in values.iter().map(|value| sign * value + 0.0) {
             if value <= limit && value.is_finite() {
-                match found.binary_search_by(|other| other.0.total_cmp(&value)) {
-                    Ok(place) => found[place].1 += 1,
-                    Err(place) => found.insert(place, (value, 1)),
+                match tallies.binary_search_by(|other| other.0.total_cmp(&value)) {
+                    Ok(place) => tallies[place].1 += 1,
+                    Err(place) => tallies.insert(place, (value, 1)),
                 }
-                found.truncate(KEPT);
-                limit = found.get(KEPT - 1).map_or(limit, |last| last.0);
+                tallies.truncate(KEPT);
+                limit = tallies.get(KEPT - 1).map_or(limit, |last| last.0);
             }
         }
-        found.into_iter().map(move |(value, count)| (sign * value + 0.0, count))
+        tallies.into_iter().map(move |(value, count)| (sign * value + 0.0, count))
     };
-    let mut found: Vec<(f64, usize)> = lowest(1.0).chain(lowest(-1.0)).collect();
-    found.sort_by(|a, b| a.0.total_cmp(&b.0));
-    found.dedup();
-    found
+    let mut tallies: Vec<Tally> = lowest(1.0).chain(lowest(-1.0)).collect();
+    tallies.sort_by(|a, b| a.0.total_cmp(&b.0));
+    tallies.dedup();
+    tallies
 }
 
-/// The most values that can be taken off the ends, so that each is `suspect` beside all that remain.
-fn peel(extremes: &[(f64, usize)], suspect: impl Fn(&End) -> bool) -> Vec<End> {
+/// The most values that can be taken off the ends, so that each is `suspect` beside all that
+/// remain.
+fn peel(extremes: &[Tally], suspect: impl Fn(&End) -> bool) -> Vec<End> {
     let cut = |(low, high): (usize, usize)| -> Option<Vec<End>> {
         let rest = extremes.get(low..extremes.len().checked_sub(high)?)?;
         let (lo, hi, near) = (rest.first()?.0, rest.last()?.0, rest.len().min(CONTINUOUS));
         let end = |&(value, count): &(f64, usize)| {
             let next = if value < lo { &rest[..near] } else { &rest[rest.len() - near..] };
-            let usual_count = next.iter().map(|own| own.1).sum::<usize>() as f64 / near as f64;
+            let usual_count =
+                next.iter().map(|(_, count)| count).sum::<usize>() as f64 / near as f64;
             // The levels of a design are few and repeat. Readings are many, or else mostly single.
-            let is_continuous = rest.len() >= CONTINUOUS * if usual_count < 2.0 { 1 } else { 2 };
+            let least_values = if usual_count < 2.0 { CONTINUOUS } else { 2 * CONTINUOUS };
+            let is_continuous = rest.len() >= least_values;
             Some(End { value, count, lo, hi, is_continuous, usual_count }).filter(&suspect)
         };
         extremes[..low].iter().chain(&extremes[extremes.len() - high..]).map(end).collect()
@@ -129,9 +137,9 @@ fn peel(extremes: &[(f64, usize)], suspect: impl Fn(&End) -> bool) -> Vec<End> {
 }
 
 /// The values that one column, or two together, show to be codes.
-fn proven_codes(extremes: &[Vec<(f64, usize)>]) -> Vec<f64> {
+fn proven_codes(extremes: &[Vec<Tally>]) -> Vec<f64> {
     let is_suspect = |end: &End| end.is_well_known() || end.is_below_positive() || end.is_apart();
-    let mut ends: Vec<End> = extremes.iter().flat_map(|own| peel(own, is_suspect)).collect();
+    let mut ends: Vec<End> = extremes.iter().flat_map(|column| peel(column, is_suspect)).collect();
     ends.sort_by(|a, b| a.value.total_cmp(&b.value));
     let is_proven = |same: &&[End]| {
         let is_shared = |k: usize| same[..k].iter().any(|other| same[k].shares_with(other));
@@ -145,12 +153,18 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     let numbers = |j: usize| if table.columns[j].is_label { &[] } else { table.values(j) };
     let extremes = control.each(table.columns.len(), |j| Ok(extremes(numbers(j))))?;
     let proven = proven_codes(&extremes);
-    let evidence = |end: &End| match () {
-        () if end.is_well_known() => Some("sentinel:known"),
-        () if end.is_below_positive() => Some(NEGATIVE),
-        () if end.is_apart() && proven.contains(&end.value) => Some("sentinel:shared"),
-        () if end.is_apart() && end.is_repeated() => Some(DOUBTFUL),
-        () => None,
+    let evidence = |end: &End| {
+        if end.is_well_known() {
+            Some("sentinel:known")
+        } else if end.is_below_positive() {
+            Some(NEGATIVE)
+        } else if end.is_apart() && proven.contains(&end.value) {
+            Some("sentinel:shared")
+        } else if end.is_apart() && end.is_repeated() {
+            Some(DOUBTFUL)
+        } else {
+            None
+        }
     };
     table.in_each_column(control, |j| {
         let values = table.values(j);
@@ -169,20 +183,21 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
                 DOUBTFUL if end.is_typed_negative() && end.hi > 0.0 && is_unexplained() => {
                     ("sentinel:unexplained", Action::Missing)
                 }
-                DOUBTFUL if is_target => is_unexplained().then_some((name, Action::Warn))?,
+                DOUBTFUL if is_target && is_unexplained() => (name, Action::Warn),
+                DOUBTFUL if is_target => return None,
                 DOUBTFUL => (name, Action::Flag),
                 _ => (name, Action::Missing),
             };
             Some(Finding::new(name, j, rows, action).quoting(&[end.value, end.lo, end.hi]))
         };
-        // A lone wild value may lie beyond a code, so it is peeled off too, and then let be.
+        // A lone wild value may lie beyond a code, so it is peeled off too, but gets no finding.
         let ends = peel(&extremes[j], |end| evidence(end).is_some() || end.is_apart());
         let is_code =
             |value: &f64| *value < 0.0 && (codes::is_well_known(*value) || proven.contains(value));
-        let inner =
-            spike(values).filter(|own| is_code(own) && ends.iter().all(|end| end.value != *own));
-        let inner = inner.map(|own| {
-            Finding::new("sentinel:spike", j, rows_of(own), Action::Missing).quoting(&[own])
+        let inner = spike(values)
+            .filter(|value| is_code(value) && ends.iter().all(|end| end.value != *value));
+        let inner = inner.map(|value| {
+            Finding::new("sentinel:spike", j, rows_of(value), Action::Missing).quoting(&[value])
         });
         ends.into_iter().filter_map(judge).chain(inner).collect::<Vec<_>>()
     })
@@ -197,17 +212,19 @@ fn spike(values: &[f64]) -> Option<f64> {
         .then(|| runs[0][0])
 }
 
-/// Whether the scattered `rows` are just those in which a measured input passes a threshold, as when
-/// a turbine draws power below its cut-in wind. An outage is one stretch, or has codes beside it.
+/// Whether the scattered `rows` are just those in which a measured input passes a threshold, as
+/// when a turbine draws power below its cut-in wind. An outage is one stretch, or has codes beside
+/// it.
 fn is_floor(table: &Table, column: usize, rows: &[usize], codes: &[f64]) -> bool {
     let others = table.others(rows);
     let separates = |j: usize| {
-        let [own, other] = [rows, &others].map(|rows| range(&gather(table.values(j), rows)));
+        let [(low, high), (other_low, other_high)] =
+            [rows, &others].map(|rows| range(&gather(table.values(j), rows)));
         table.is_continuous(j)
-            && own.0 < own.1
-            && !codes.contains(&own.0)
-            && (own.1 <= other.0 || own.0 >= other.1)
+            && low < high
+            && !codes.contains(&low)
+            && (high <= other_low || low >= other_high)
     };
     rows.chunk_by(|a, b| a + 1 == *b).count() > REPEATED
-        && table.witnesses(column).into_iter().any(separates)
+        && table.peers(column).into_iter().any(separates)
 }

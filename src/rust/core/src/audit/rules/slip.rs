@@ -1,11 +1,11 @@
 //! Slipped decimal points: isolated cells that are a power of ten from what their rows imply.
 //!
 //! A robust regression on a few other columns says what a row implies. A real upset is far from it
-//! too, and some power of ten brings it near. So the evidence is how narrowly the row pins the value
-//! down, and that nearly all far cells of the column fit.
+//! too, and some power of ten brings it near. So the evidence is how narrowly the row pins the
+//! value down, and that nearly all far cells of the column fit.
 
 use crate::audit::table::{SAMPLE_ROWS, Table};
-use crate::audit::{Action, Finding, gap};
+use crate::audit::{Action, Finding};
 use crate::engines::linear::plane::{Plane, forward_selection};
 use crate::error::Result;
 use crate::math::fences::Fences;
@@ -13,12 +13,14 @@ use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{all, decimal_step, median, quantile, range, thinned};
 use crate::math::usable::filled;
 use crate::runtime::Control;
+use crate::signal::tail;
 
 const FACTORS: [f64; 6] = [10.0, 0.1, 100.0, 0.01, 1000.0, 0.001];
 const LEAST_ROWS: usize = 15;
 const MOST_PARTNERS: usize = 8;
-/// A wide table's regression takes fewer rows, up to so many cells. A partner that pins a value down
-/// is plain in two hundred rows.
+const ROWS_PER_PARTNER: usize = 8;
+/// A wide table's regression takes fewer rows, up to so many cells. A partner that pins a value
+/// down is plain in two hundred rows.
 const MOST_CELLS: usize = 50_000;
 /// The commonest labels of a category may be partners.
 const LABELS: [Option<f64>; 4] = [Some(1.0), Some(2.0), Some(3.0), Some(4.0)];
@@ -32,9 +34,10 @@ const GAP: f64 = 2.0;
 const CHANCE: f64 = 0.01;
 /// A mended cell is within so many times the residuals' 90th percentile: 2.9 normal deviations.
 const BAND: f64 = 1.75;
-/// The greatest chance that a real excursion would fit as well as a slip does: one that is ten times
-/// off or too small, and one that is a hundred times too large, which real ones seldom are.
-const COINCIDENCE: [f64; 2] = [0.25, 0.75];
+/// The greatest chance that a real excursion would fit as well as a slip does. It is higher for a
+/// value that is a hundred times too large or more, since real ones seldom are.
+const COINCIDENCE: f64 = 0.25;
+const COINCIDENCE_IF_HUGE: f64 = 0.75;
 /// A single cell has no others to bear it out, so it is allowed only this share of that chance.
 const ALONE: f64 = 0.5;
 /// At least this share of the far cells must fit, and at most this share may have a far neighbour.
@@ -43,26 +46,32 @@ const ADJOINING: f64 = 0.6;
 
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     table.in_each_column(control, |j| {
-        let (values, mut rows) = (table.values(j), table.open_rows(j));
+        let (values, mut rows) = (table.values(j), table.unflagged_rows(j));
         rows.retain(|&i| values[i] != 0.0);
-        (rows.len() >= LEAST_ROWS && table.is_continuous(j)).then_some(())?;
-        let sample = thinned(&rows, SAMPLE_ROWS.min(MOST_CELLS / table.witnesses(j).len().max(1)));
-        // Within an input's range, a cell that is at odds with its row may not be the one at fault.
+        if rows.len() < LEAST_ROWS || !table.is_continuous(j) {
+            return None;
+        }
+        let sample = thinned(&rows, SAMPLE_ROWS.min(MOST_CELLS / table.peers(j).len().max(1)));
         let centre = median(&gather(values, &sample));
-        let distances =
-            |of: fn(f64) -> f64| rows.iter().map(move |&i| of(values[i] / centre).abs());
-        let gaps = |of: fn(f64) -> f64| gap::beyond(distances(of), GAP, CHANCE).len();
-        let is_suspect = table.columns[j].is_target || gaps(|own| own - 1.0) + gaps(f64::recip) > 0;
+        let has_gap = |distance: fn(f64) -> f64| {
+            let distances = rows.iter().map(|&i| distance(values[i] / centre).abs());
+            !tail::gaps(distances, GAP, CHANCE).is_empty()
+        };
+        // An input needs values that are far too large or far too small. Within its range, a cell
+        // that is at odds with its row may not be the one at fault.
+        if !(table.columns[j].is_target || has_gap(|ratio| ratio - 1.0) || has_gap(f64::recip)) {
+            return None;
+        }
         let scales = [false, true].into_iter().filter(|&logs| !logs || range(values).0 >= 0.0);
-        let candidates = is_suspect.then(|| Candidates::of(table, j, sample))?;
+        let candidates = Candidates::of(table, j, sample);
         let fits = scales.filter_map(|logs| Regression::fit(table, j, &candidates, logs));
         let beyond_each_gap = |fit: Regression| {
             let mut rows = rows.clone();
             rows.retain(|&row| !fit.implied(row).is_nan());
-            let limits = gap::beyond(rows.iter().map(|&row| fit.residual(row, 1.0)), GAP, CHANCE);
+            let limits = tail::gaps(rows.iter().map(|&row| fit.residual(row, 1.0)), GAP, CHANCE);
             limits.into_iter().filter_map(|limit| fit.slips(&rows, limit)).collect::<Vec<_>>()
         };
-        fits.flat_map(beyond_each_gap).max_by_key(|found| found.rows.len())
+        fits.flat_map(beyond_each_gap).max_by_key(|finding| finding.rows.len())
     })
 }
 
@@ -83,7 +92,8 @@ impl Partner<'_> {
     }
 }
 
-/// The partners that are `offered` to a column on either scale, and their values `x` in some `rows`.
+/// The partners that are `offered` to a column on either scale, and their values `x` in some
+/// `rows`.
 struct Candidates<'a> {
     offered: Vec<Partner<'a>>,
     rows: Vec<usize>,
@@ -93,7 +103,7 @@ struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     fn of(table: &'a Table, column: usize, rows: Vec<usize>) -> Self {
         let mut offered = Vec::new();
-        for j in table.witnesses(column) {
+        for j in table.peers(column) {
             let values = table.values(j);
             let fences = Fences::unless_resting(&gather(values, &rows), EXTREME);
             let labels = if table.columns[j].is_label { &LABELS[..] } else { &[None] };
@@ -133,7 +143,7 @@ impl<'a> Regression<'a> {
             let sizes: Vec<f64> = residuals.into_iter().map(f64::abs).collect();
             let limit = TRIMMED * median(&sizes);
             let sound: Vec<usize> = (0..y.len()).filter(|&i| sizes[i] <= limit).collect();
-            let (most, y) = (MOST_PARTNERS.min(sound.len() / MOST_PARTNERS), gather(&y, &sound));
+            let (most, y) = (MOST_PARTNERS.min(sound.len() / ROWS_PER_PARTNER), gather(&y, &sound));
             chosen = forward_selection(&x.select_rows(&sound), &y, most);
             model =
                 Plane::least_squares(&x.select(&sound, &chosen), &y, &Control::default()).ok()?;
@@ -179,22 +189,26 @@ impl<'a> Regression<'a> {
         let factor = |row: usize| FACTORS.into_iter().find(|&factor| mends(row, factor));
         // A rare grade explains its rows together, and an extreme in another column explains one.
         let by_factor = FACTORS
-            .map(|own| far.iter().copied().filter(|&row| factor(row) == Some(own)).collect());
+            .map(|wanted| far.iter().copied().filter(|&row| factor(row) == Some(wanted)).collect());
         let singly = far.iter().take(SAMPLE_ROWS).map(|&row| vec![row]);
         let mut explained: Vec<Vec<usize>> = singly.chain(by_factor).chain([far.clone()]).collect();
         explained.retain(|rows| table.explains(rows, self.column));
         far.retain(|row| explained.iter().all(|rows| rows.binary_search(row).is_err()));
         let slips: Vec<usize> = far.iter().copied().filter(|&row| factor(row).is_some()).collect();
         let doubt = |&row: &usize| {
-            self.coincidence(row, band) / COINCIDENCE[usize::from(factor(row) > Some(10.0))]
+            let is_huge = factor(row).is_some_and(|factor| factor > 10.0);
+            self.coincidence(row, band) / if is_huge { COINCIDENCE_IF_HUGE } else { COINCIDENCE }
         };
         let doubt = median(&slips.iter().map(doubt).collect::<Vec<_>>());
         let is_far = |row: &usize| far.binary_search(row).is_ok();
         let runs = table.sequence.order.chunk_by(|a, b| is_far(a) && is_far(b));
         let adjoining: usize = runs.map(<[usize]>::len).filter(|&length| length > 1).sum();
         let share = |count: usize| count as f64 / far.len() as f64;
-        (doubt <= if slips.len() > 1 { 1.0 } else { ALONE } && share(slips.len()) >= FITTING)
-            .then_some(())?;
+        let most_doubt = if slips.len() > 1 { 1.0 } else { ALONE };
+        let are_slips = doubt <= most_doubt && share(slips.len()) >= FITTING;
+        if !are_slips {
+            return None;
+        }
 
         let implied = self.implied(slips[0]);
         let numbers = [values[slips[0]], if self.logs { libm::exp(implied) } else { implied }];

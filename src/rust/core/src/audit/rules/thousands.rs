@@ -16,15 +16,18 @@ const LEAST_VALUES: usize = 3;
 pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     table.in_each_column(control, |j| {
         let (lo, hi) = range(table.values(j));
-        (lo >= 0.0 && TOP.contains(&hi)).then_some(())?;
+        if lo < 0.0 || !TOP.contains(&hi) {
+            return None;
+        }
         let (whole, dotted): (Vec<f64>, Vec<f64>) =
             usable(table.values(j)).into_iter().partition(|value| value.fract() == 0.0);
         let (least, most) = range(&dotted);
-        let are_several = |own: &[f64]| distinct(own.iter().copied(), LEAST_VALUES) == LEAST_VALUES;
+        let are_several =
+            |side: &[f64]| distinct(side.iter().copied(), LEAST_VALUES) == LEAST_VALUES;
         let are_apart = median(&whole) > most.max(TOP.start / 2.0);
         let has_three_decimals = decimal_step(&dotted) == 0.001;
-        let found = BOTTOM.contains(&least) && are_several(&whole) && are_several(&dotted);
-        (found && are_apart && has_three_decimals)
+        let is_one_range = BOTTOM.contains(&least) && are_several(&whole) && are_several(&dotted);
+        (is_one_range && are_apart && has_three_decimals)
             .then(|| Finding::new("thousands", j, Vec::new(), Action::Warn).quoting(&[hi, least]))
     })
 }

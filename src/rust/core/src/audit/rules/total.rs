@@ -25,53 +25,67 @@ const DESIGN_LEVELS: usize = 6;
 const COINCIDENCE: f64 = 5e-4;
 /// A cell that matches neither may be a row number, but calls for so much more evidence.
 const MISMATCH: f64 = 30.0;
+/// A subtotal adds up at least so many rows, to within this share of itself. So many subtotals are
+/// no chance, however short their blocks.
+const LEAST_SUMMED: usize = 3;
+const SUBTOTAL_SLACK: f64 = 1e-6;
+const MANY_SUBTOTALS: usize = 3;
+/// A cell must be at least this multiple of the others to look like their sum.
+const SUM_SIZE: f64 = 3.0;
+/// This percentage of a row's cells must be statistics of their columns.
+const STATISTICS_PERCENT: usize = 75;
 
 pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
     let varies = |values: &[f64]| distinct(values.iter().copied().filter(|v| is_usable(*v)), 2) > 1;
-    let varying = thinned(&table.which(|own| !own.is_label && varies(&own.values)), COLUMNS);
+    let varying =
+        thinned(&table.which(|column| !column.is_label && varies(&column.values)), COLUMNS);
     let columns: Vec<&[f64]> = varying.into_iter().map(|j| table.values(j)).collect();
     let mut rows = table.others(&[]);
     rows.retain(|&i| columns.iter().any(|column| is_usable(column[i])));
-    let mut found: Vec<usize> = Vec::new();
+    let mut totals: Vec<usize> = Vec::new();
     for summaries in [subtotals, closing_block] {
-        // A summary stands below its rows, or above them.
+        // A summary stands below its rows or above them, so the rows are read in both directions.
         for _ in 0..2 {
-            found.extend(summaries(&columns, &rows));
-            found.sort_unstable();
-            rows.retain(|row| found.binary_search(row).is_err());
+            totals.extend(summaries(&columns, &rows));
+            totals.sort_unstable();
+            rows.retain(|row| totals.binary_search(row).is_err());
             rows.reverse();
         }
     }
-    let finding = Finding { column: None, ..Finding::new("total", 0, found, Action::Drop) };
-    Ok(Some(finding).into_iter().filter(|own| !own.rows.is_empty()).collect())
+    if totals.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(vec![Finding { column: None, ..Finding::new("total", 0, totals, Action::Drop) }])
 }
 
 /// Rows that are, in most columns, the exact sum of the three or more since the last such row.
 fn subtotals(columns: &[&[f64]], rows: &[usize]) -> Vec<usize> {
-    let (mut sums, mut since, mut longest) = (vec![0.0; columns.len()], 0, 0);
-    let mut found = Vec::new();
+    let (mut sums, mut summed, mut longest) = (vec![0.0; columns.len()], 0, 0);
+    let mut totals = Vec::new();
     for &row in rows {
         let (mut cells, mut matches) = (0, 0);
-        for (column, sum) in columns.iter().zip(&mut sums).filter(|own| is_usable(own.0[row])) {
+        for (column, sum) in
+            columns.iter().zip(&mut sums).filter(|(column, _)| is_usable(column[row]))
+        {
             let cell = column[row];
-            let adds_up = (cell - *sum).abs() <= 1e-6 * sum.abs();
+            let adds_up = (cell - *sum).abs() <= SUBTOTAL_SLACK * sum.abs();
             cells += usize::from(cell != 0.0 || *sum != 0.0);
             matches += usize::from(adds_up && (cell.abs() > SMALL_COUNT || cell.fract() != 0.0));
             *sum += cell;
         }
-        if since >= 3 && 2 * matches > cells {
-            found.push(row);
-            (sums, longest, since) = (vec![0.0; columns.len()], longest.max(since), 0);
+        if summed >= LEAST_SUMMED && 2 * matches > cells {
+            totals.push(row);
+            (sums, longest, summed) = (vec![0.0; columns.len()], longest.max(summed), 0);
         } else {
-            since += 1;
+            summed += 1;
         }
     }
     // A grand total is left to `closing_block`, which finds the statistics beside it too.
     let is_grand =
-        found.len() == 1 && rows.iter().rev().take(MOST_IN_BLOCK).any(|&i| i == found[0]);
+        totals.len() == 1 && rows.iter().rev().take(MOST_IN_BLOCK).any(|&i| i == totals[0]);
     // Among the first steps of a grid, 0.3 is the sum of 0, 0.1 and 0.2.
-    let by_chance = found.len() < 3 && longest <= LEAST_BODY;
-    if is_grand || by_chance { Vec::new() } else { found }
+    let by_chance = totals.len() < MANY_SUBTOTALS && longest <= LEAST_BODY;
+    if is_grand || by_chance { Vec::new() } else { totals }
 }
 
 /// Whether a `cell` shows `exact`, as far as its decimals go.
@@ -79,15 +93,16 @@ fn shows(cell: f64, exact: f64, slack: f64) -> bool {
     (cell - exact).abs() <= (0.501 * decimal_step(&[cell])).max(slack)
 }
 
-/// The chance that a measurement would seem to be the `sum` or the mean of the `body`, as `cell` does.
+/// The chance that a measurement would seem to be the `sum` or the mean of the `body`, as `cell`
+/// does.
 fn coincidence(cell: f64, body: &[f64], sum: f64) -> f64 {
     let (some, count) = (&body[..body.len().min(SAMPLE_ROWS)], body.len() as f64);
-    let is_large = cell.abs() > (count / 4.0).max(3.0) * median(some).abs();
+    let is_large = cell.abs() > (count / 4.0).max(SUM_SIZE) * median(some).abs();
     let is_sum = shows(cell, sum, SUM_SLACK * sum.abs());
     if !is_sum && !shows(cell, sum / count, MEAN_SLACK * sd(some)) {
         // A sum keeps its size when some of its cells are changed later.
         if is_large { 1.0 } else { MISMATCH }
-    } else if is_sum && body.iter().all(|value| cell.abs() > 3.0 * value.abs()) {
+    } else if is_sum && body.iter().all(|value| cell.abs() > SUM_SIZE * value.abs()) {
         COINCIDENCE / (2.0 * MISMATCH)
     } else if distinct(body.iter().copied(), DESIGN_LEVELS) < DESIGN_LEVELS || body.contains(&cell)
     {
@@ -107,7 +122,8 @@ fn is_statistic(cell: f64, body: &[f64]) -> bool {
 /// The last `rows`, if they summarise those before them. A sum or a mean must be among them.
 fn closing_block(columns: &[&[f64]], rows: &[usize]) -> Vec<usize> {
     let (first, last) = rows.split_at(rows.len().saturating_sub(MOST_IN_BLOCK));
-    let mut bodies: Vec<Vec<f64>> = columns.iter().map(|own| usable(&gather(own, first))).collect();
+    let mut bodies: Vec<Vec<f64>> =
+        columns.iter().map(|column| usable(&gather(column, first))).collect();
     let mut sums: Vec<f64> = bodies.iter().map(|body| body.iter().sum()).collect();
     for start in 0..last.len() {
         let judged = |row: usize| {
@@ -121,7 +137,7 @@ fn closing_block(columns: &[&[f64]], rows: &[usize]) -> Vec<usize> {
         let has_statistics = |&row: &usize| {
             let fitting =
                 judged(row).into_iter().filter(|&j| is_statistic(columns[j][row], &bodies[j]));
-            4 * fitting.count() >= 3 * judged(row).len()
+            100 * fitting.count() >= STATISTICS_PERCENT * judged(row).len()
         };
         let block = &last[start..];
         if block.iter().any(is_anchor)

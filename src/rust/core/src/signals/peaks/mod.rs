@@ -12,6 +12,7 @@ use crate::math::simd::argmax;
 use crate::math::stats::{median, thinned};
 use crate::record;
 use crate::runtime::Control;
+use crate::signal::moves::differences;
 use measure::Cluster;
 use scan::Bump;
 use separate::{Fit, Window};
@@ -19,10 +20,18 @@ use shape::Shape;
 
 /// No more peaks than this are fitted together.
 const MOST_TOGETHER: usize = 30;
-/// Up to so many peaks are fitted even without being asked, where their shape fits.
-const FEW: usize = 12;
+/// Up to so many peaks are fitted even without being asked, in a trace of up to so many points.
+const FEW_PEAKS: usize = 12;
+const FEW_POINTS: usize = 100_000;
+/// A fit needs so many points for each peak, and so many for the baseline.
+const POINTS_PER_PEAK: usize = 5;
+const BASELINE_POINTS: usize = 3;
 /// A cluster gains at most so many peaks, unless their number is given.
 const MOST_HIDDEN: usize = 6;
+/// The baseline is drawn with about so many points, and each fitted peak with as many more.
+const CURVE_POINTS: usize = 60;
+/// A peak's curve is drawn where it is above the noise divided by this.
+const VISIBLE: f64 = 10.0;
 
 /// Finite values at ascending `x`. Without any, points count from 1.
 pub struct Trace<'a> {
@@ -38,7 +47,7 @@ pub struct Peak {
     width: f64,
     area: f64,
     prominence: f64,
-    /// Of the first four.
+    /// The standard errors of the first four.
     errors: [f64; 4],
 }
 
@@ -57,32 +66,40 @@ impl Trace<'_> {
 
     /// Whether a bump is only the step that a slope makes across a gap in `x`.
     fn is_gap_edge(&self, bump: &Bump) -> bool {
+        /// A gap is so many usual steps wide, and the trace jumps over it by so many times its
+        /// noise.
+        const GAP_STEPS: f64 = 3.0;
+        const LEAST_JUMP: f64 = 4.0;
+        /// The jump explains a bend of up to this share of itself, plus so many times the noise.
+        const JUMP_SHARE: f64 = 0.7;
+        const BEND_NOISE: f64 = 2.0;
         let (Some(x), y) = (self.x, self.y) else { return false };
         let (from, to) =
-            (bump.at.saturating_sub(2 * bump.reach), (bump.at + 2 * bump.reach).min(y.len() - 1));
-        let steps: Vec<f64> = x[from..=to].windows(2).map(|pair| pair[1] - pair[0]).collect();
+            (bump.at.saturating_sub(2 * bump.width), (bump.at + 2 * bump.width).min(y.len() - 1));
+        let steps = differences(&x[from..=to]);
         let (place, widest) = argmax(&steps);
-        let flanks = y[bump.at.saturating_sub(bump.reach)] + y[(bump.at + bump.reach).min(to)];
+        let flanks = y[bump.at.saturating_sub(bump.width)] + y[(bump.at + bump.width).min(to)];
         let jump = (y[from + place + 1] - y[from + place]).abs();
-        widest > 3.0 * median(&steps)
-            && y[bump.at] - flanks / 2.0 < 0.7 * jump + 2.0 * self.noise
-            && jump > 4.0 * self.noise
+        widest > GAP_STEPS * median(&steps)
+            && y[bump.at] - flanks / 2.0 < JUMP_SHARE * jump + BEND_NOISE * self.noise
+            && jump > LEAST_JUMP * self.noise
     }
 }
 
 /// Keeps the `count` most prominent peaks.
 fn keep_strongest(clusters: &mut Vec<Cluster>, count: usize) {
-    let mut all: Vec<Peak> = clusters.iter().flat_map(|own| own.peaks.clone()).collect();
+    let mut all: Vec<Peak> = clusters.iter().flat_map(|cluster| cluster.peaks.clone()).collect();
     all.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
     let kept: std::collections::BTreeSet<u64> =
-        all.iter().take(count).map(|own| own.position.to_bits()).collect();
+        all.iter().take(count).map(|peak| peak.position.to_bits()).collect();
     clusters
         .iter_mut()
-        .for_each(|cluster| cluster.peaks.retain(|own| kept.contains(&own.position.to_bits())));
-    clusters.retain(|own| !own.peaks.is_empty());
+        .for_each(|cluster| cluster.peaks.retain(|peak| kept.contains(&peak.position.to_bits())));
+    clusters.retain(|cluster| !cluster.peaks.is_empty());
 }
 
-/// Peaks that are near each other share their baseline and their tails, so they are fitted together.
+/// Peaks that are near each other share their baseline and their tails, so they are fitted
+/// together.
 fn joined(clusters: Vec<Cluster>, points: usize, shape: &Shape) -> Vec<Cluster> {
     let mut joined: Vec<Cluster> = Vec::new();
     for mut cluster in clusters {
@@ -96,7 +113,7 @@ fn joined(clusters: Vec<Cluster>, points: usize, shape: &Shape) -> Vec<Cluster> 
         match joined.last_mut() {
             Some(last)
                 if cluster.points.start < last.points.end
-                    && last.peaks.len() + cluster.peaks.len() <= FEW =>
+                    && last.peaks.len() + cluster.peaks.len() <= FEW_PEAKS =>
             {
                 last.points.end = cluster.points.end;
                 last.peaks.extend(cluster.peaks);
@@ -114,108 +131,119 @@ fn fit_of(
     wanted: &Wanted,
     control: &Control,
 ) -> Result<Option<Fit>> {
-    if cluster.peaks.len() > MOST_TOGETHER || cluster.points.len() < 5 * cluster.peaks.len() + 3 {
+    if cluster.peaks.len() > MOST_TOGETHER
+        || cluster.points.len() < POINTS_PER_PEAK * cluster.peaks.len() + BASELINE_POINTS
+    {
         return Ok(None);
     }
     let mut fit = window.first(cluster, control)?;
-    for _ in (0..MOST_HIDDEN).filter(|_| wanted.separate && wanted.count.is_none()) {
-        let better =
-            |own: &Fit| window.criterion(own) < window.criterion(&fit) && window.has_no_crumbs(own);
-        let Some(more) = window.with_another(&fit, control)?.filter(better) else { break };
-        fit = more;
+    if wanted.separate && wanted.count.is_none() {
+        for _ in 0..MOST_HIDDEN {
+            let is_better = |larger: &Fit| {
+                window.criterion(larger) < window.criterion(&fit) && window.has_no_tiny_peak(larger)
+            };
+            let Some(larger) = window.with_another(&fit, control)?.filter(is_better) else { break };
+            fit = larger;
+        }
     }
-    Ok(Some(fit).filter(|own| own.is_sound() && (wanted.separate || window.explains(own))))
+    let is_usable = fit.is_sound() && (wanted.separate || window.explains(&fit));
+    Ok(is_usable.then_some(fit))
 }
 
-/// Adds peaks, each where it helps most, until there are `missing` more.
+/// Adds the `missing` number of peaks, each in the window where it helps most.
 fn add_peaks(
     windows: &[Window],
     fits: &mut [Option<Fit>],
     missing: usize,
     control: &Control,
 ) -> Result<()> {
-    let next = |k: usize, fit: &Option<Fit>| {
-        Ok(fit.as_ref().map(|own| windows[k].with_another(own, control)).transpose()?.flatten())
+    if missing == 0 {
+        return Ok(());
+    }
+    let with_another = |k: usize, fit: &Option<Fit>| match fit {
+        Some(fit) => windows[k].with_another(fit, control),
+        None => Ok(None),
     };
-    let mut offers =
-        control.each(if missing > 0 { fits.len() } else { 0 }, |k| next(k, &fits[k]))?;
+    let mut larger = control.each(fits.len(), |k| with_another(k, &fits[k]))?;
     for _ in 0..missing {
-        let loss = |k: usize| {
-            Some((
-                windows[k].criterion(offers[k].as_ref()?) - windows[k].criterion(fits[k].as_ref()?),
-                k,
-            ))
+        let change = |k: usize| {
+            let (before, after) = (fits[k].as_ref()?, larger[k].as_ref()?);
+            Some((k, windows[k].criterion(after) - windows[k].criterion(before)))
         };
-        let Some((_, k)) = (0..fits.len()).filter_map(loss).min_by(|a, b| a.0.total_cmp(&b.0))
-        else {
-            break;
-        };
-        fits[k] = offers[k].take();
-        offers[k] = next(k, &fits[k])?;
+        let best = (0..fits.len()).filter_map(change).min_by(|(_, a), (_, b)| a.total_cmp(b));
+        let Some((k, _)) = best else { break };
+        fits[k] = larger[k].take();
+        larger[k] = with_another(k, &fits[k])?;
     }
     Ok(())
 }
 
-/// `peaks` has a row for each: its five measures and four errors. `curves` has the x and the y of the
-/// baseline, as the peak 0, and of each fitted peak on it.
+/// `peaks` has a named vector for each measure and each standard error. `curves` has a row for each
+/// point to draw: the number of a fitted peak or 0 for the baseline, its x and its y.
 pub fn find(x: Option<&[f64]>, y: &[f64], wanted: &Wanted, control: &Control) -> Result<Owned> {
     let trace = Trace { x, y, noise: scan::noise(y) };
     let mut bumps = scan::bumps_of(y, trace.noise);
-    bumps.retain(|own| !trace.is_gap_edge(own));
+    bumps.retain(|bump| !trace.is_gap_edge(bump));
     let mut clusters = measure::clusters(&trace, &bumps);
-    wanted.count.into_iter().for_each(|count| keep_strongest(&mut clusters, count));
-    let found: usize = clusters.iter().map(|own| own.peaks.len()).sum();
-    let fitting = wanted.separate || (found <= FEW && y.len() <= 100_000);
-    let clusters = if fitting { joined(clusters, y.len(), &wanted.shape) } else { clusters };
-    let windows: Vec<Window> = clusters
-        .iter()
-        .filter(|_| fitting)
-        .map(|own| Window::new(&trace, own, &wanted.shape))
-        .collect();
+    if let Some(count) = wanted.count {
+        keep_strongest(&mut clusters, count);
+    }
+    let measured: usize = clusters.iter().map(|cluster| cluster.peaks.len()).sum();
+    let mut windows = Vec::new();
+    if wanted.separate || (measured <= FEW_PEAKS && y.len() <= FEW_POINTS) {
+        clusters = joined(clusters, y.len(), &wanted.shape);
+        windows.extend(clusters.iter().map(|cluster| Window::new(&trace, cluster, &wanted.shape)));
+    }
     control.expect(windows.len());
     let mut fits =
         control.try_map(windows.len(), |k| fit_of(&windows[k], &clusters[k], wanted, control))?;
-    add_peaks(
-        &windows,
-        &mut fits,
-        wanted.count.filter(|_| wanted.separate).map_or(0, |count| count - found),
-        control,
-    )?;
+    if let (true, Some(count)) = (wanted.separate, wanted.count) {
+        add_peaks(&windows, &mut fits, count - measured, control)?;
+    }
 
     let (mut peaks, mut curves, mut free) = (Vec::new(), Vec::new(), 0);
     for (k, cluster) in clusters.iter().enumerate() {
-        curves.extend(level_between(&trace, free, cluster.points.start));
+        curves.extend(baseline_between(&trace, free, cluster.points.start));
         free = cluster.points.end;
         let Some(Some(fit)) = fits.get(k) else {
-            curves.extend(cluster.baseline.iter().map(|own| [0.0, trace.x_at(own[0]), own[1]]));
+            curves.extend(cluster.baseline.iter().map(|&[at, level]| [0.0, trace.x_at(at), level]));
             peaks.extend(&cluster.peaks);
             continue;
         };
-        for x in
-            thinned(&cluster.points.clone().collect::<Vec<_>>(), 60 + 60 * windows[k].count(fit))
-                .into_iter()
-                .map(|at| trace.x_at(at as f64))
-        {
-            let values = windows[k].curves(fit, x);
-            curves.push([0.0, x, values[0]]);
-            let shown = values.iter().enumerate().skip(1).filter(|own| *own.1 > trace.noise / 10.0);
-            curves.extend(shown.map(|(j, own)| [(peaks.len() + j) as f64, x, values[0] + own]));
+        let points: Vec<usize> = cluster.points.clone().collect();
+        for at in thinned(&points, CURVE_POINTS * (1 + windows[k].count(fit))) {
+            let x = trace.x_at(at as f64);
+            let heights = windows[k].curves(fit, x);
+            let baseline = heights[0];
+            curves.push([0.0, x, baseline]);
+            for (j, &height) in heights.iter().enumerate().skip(1) {
+                if height > trace.noise / VISIBLE {
+                    curves.push([(peaks.len() + j) as f64, x, baseline + height]);
+                }
+            }
         }
         peaks.extend(windows[k].peaks_of(fit));
     }
-    curves.extend(level_between(&trace, free, y.len()));
-    let measures = |own: &Peak| {
-        [&[own.position, own.height, own.width, own.area, own.prominence], &own.errors[..]].concat()
-    };
-    Ok(record!(
-        "peaks" => Matrix::from_columns(9, &peaks.iter().map(measures).collect::<Vec<_>>()).transposed(),
-        "curves" => Matrix::from_fn(curves.len(), 3, |i, j| curves[i][j]),
-    ))
+    curves.extend(baseline_between(&trace, free, y.len()));
+    let each = |part: fn(&Peak) -> f64| peaks.iter().map(part).collect::<Vec<_>>();
+    let measures = record!(
+        "position" => each(|peak| peak.position),
+        "height" => each(|peak| peak.height),
+        "width" => each(|peak| peak.width),
+        "area" => each(|peak| peak.area),
+        "prominence" => each(|peak| peak.prominence),
+        "position_se" => each(|peak| peak.errors[0]),
+        "height_se" => each(|peak| peak.errors[1]),
+        "width_se" => each(|peak| peak.errors[2]),
+        "area_se" => each(|peak| peak.errors[3]),
+    );
+    let curves = Matrix::from_fn(curves.len(), 3, |i, j| curves[i][j]);
+    Ok(record!("peaks" => measures, "curves" => curves))
 }
 
-/// Points of the baseline where there is no peak.
-fn level_between(trace: &Trace, from: usize, to: usize) -> Vec<[f64; 3]> {
-    let size = (trace.y.len() / 60).max(10);
+/// Points of the baseline where there is no peak. Each is the median of a block of the trace.
+fn baseline_between(trace: &Trace, from: usize, to: usize) -> Vec<[f64; 3]> {
+    let size = (trace.y.len() / CURVE_POINTS).max(10);
     let point = |start: usize| {
         [
             0.0,

@@ -4,7 +4,7 @@
 //! Hill, "A simple general approach to inference about the tail of a distribution". So a heavy tail
 //! raises the bar for itself.
 
-/// Distances are counted in bins of equal ratio, which a double's leading bits number.
+/// Distances are counted in bins of equal ratio, which are numbered by a double's leading bits.
 const BINS_PER_DOUBLING: f64 = 8.0;
 const OTHER_BITS: u32 = 49;
 /// The tail is estimated from the bulk's largest so many distances, or from half of a small bulk.
@@ -15,16 +15,18 @@ const LIGHTEST: f64 = 0.2;
 /// More than this share is a second population, and not a few stray values.
 const MOST_SHARE: f64 = 0.3;
 
-/// Outermost first, the least distance beyond each gap that spans the `ratio`, and that the tail would show
-/// with at most the `chance`. Distances that are zero or missing are not counted.
-pub fn beyond(distances: impl Iterator<Item = f64>, ratio: f64, chance: f64) -> Vec<f64> {
+/// Finds the gaps that span the `ratio`, and that the tail would leave with at most the `chance`.
+/// Gives the least distance beyond each, outermost first.
+///
+/// Distances that are zero or missing are not counted.
+pub fn gaps(distances: impl Iterator<Item = f64>, ratio: f64, chance: f64) -> Vec<f64> {
     let mut counts = vec![0_usize; 1 << (63 - OTHER_BITS)];
-    for distance in distances.filter(|&own| own > 0.0 && own.is_finite()) {
+    for distance in distances.filter(|&distance| distance > 0.0 && distance.is_finite()) {
         counts[(distance.to_bits() >> OTHER_BITS) as usize] += 1;
     }
     let bins: Vec<usize> = (0..counts.len()).rev().filter(|&bin| counts[bin] > 0).collect();
     let doublings = |outer: usize, inner: usize| (outer - inner) as f64 / BINS_PER_DOUBLING;
-    let (total, mut outside, mut found) = (counts.iter().sum::<usize>(), 0, Vec::new());
+    let (total, mut outside, mut limits) = (counts.iter().sum::<usize>(), 0, Vec::new());
     for k in 1..bins.len() {
         outside += counts[bins[k - 1]];
         if outside as f64 > MOST_SHARE * total as f64 || total - outside < LEAST_BULK {
@@ -38,12 +40,12 @@ pub fn beyond(distances: impl Iterator<Item = f64>, ratio: f64, chance: f64) -> 
         let widest = (1..tail.len()).max_by(|&a, &b| spacing(a).total_cmp(&spacing(b)));
         let ranks = (1..tail.len())
             .filter(|&rank| Some(rank) != widest || spacing(rank) < libm::log2(ratio));
-        let spread: f64 = ranks.map(|rank| rank as f64 * spacing(rank)).sum();
+        let hill_sum: f64 = ranks.map(|rank| rank as f64 * spacing(rank)).sum();
         let gap = doublings(bins[k - 1], bins[k]);
-        let surprise = outside as f64 * gap / spread.max(LIGHTEST * count);
-        if gap >= libm::log2(ratio) && libm::pow(1.0 + surprise, -count) < chance {
-            found.push(f64::from_bits((bins[k - 1] as u64) << OTHER_BITS));
+        let relative_gap = outside as f64 * gap / hill_sum.max(LIGHTEST * count);
+        if gap >= libm::log2(ratio) && libm::pow(1.0 + relative_gap, -count) < chance {
+            limits.push(f64::from_bits((bins[k - 1] as u64) << OTHER_BITS));
         }
     }
-    found
+    limits
 }

@@ -1,0 +1,371 @@
+//! Monitors one mode of a plant, with a channel for each signal and each relation and a joint
+//! check.
+
+use super::baseline::Baseline;
+use super::blame::Reconstruction;
+use super::calibrate::{RELATION, SIGNAL, calibrate};
+use super::channel::{Assessment, Channel, assess_rows};
+use super::chart::{CHART_VOTES, Chart, ChartState, LEVEL, SPIKE, STUCK, strongest};
+use super::joint::{Joint, ORDER, SavedJoint, columns_per_thread};
+use super::limits::Limits;
+use super::reference::Rows;
+use super::relations;
+use super::screen::screen;
+use super::verdicts::{Scoring, Trace};
+use crate::data::record::{Owned, Record, positions};
+use crate::error::{Result, intact};
+use crate::math::matrix::Matrix;
+use crate::math::simd::{argmax, dot};
+use crate::math::usable::is_usable;
+use crate::runtime::Control;
+use crate::signal::state::State;
+use crate::{record, typed};
+use rayon::prelude::*;
+
+/// A row's votes are those of a chart, and then one for all relations.
+pub const VOTES: usize = CHART_VOTES + 1;
+const RELATION_VOTE: usize = CHART_VOTES;
+/// In a trace, the kind of fault that follows those of the votes: a sensor without a reading.
+const DEAD: usize = VOTES;
+/// A residual with a smaller spread than this is only rounding, as that of a total is. It is then
+/// just asked to stay within the second.
+const EXACT_SPREAD: f64 = 1e-5;
+const EXACT_LIMIT: f64 = 100.0 * EXACT_SPREAD;
+
+pub struct Monitor {
+    /// Those of the signals, and then those of the relations.
+    channels: Vec<Channel>,
+    /// The signal that each relation explains.
+    explained: Vec<usize>,
+    /// A row for each signal, and a column for each relation.
+    weights: Matrix<'static>,
+    /// Whether a broken relation is blamed by reconstruction, and not on the signal that it
+    /// explains.
+    reconstructs: bool,
+    joint: Option<Joint>,
+}
+
+typed! {
+    pub struct SavedMonitor<'a> {
+        charts: &'a Record<'a>,
+        states: &'a Record<'a>,
+        baselines: &'a Record<'a>,
+        explained: Vec<usize>,
+        weights: Matrix<'a>,
+        reconstructs: bool,
+        joint: Option<SavedJoint<'a>>,
+    }
+}
+
+/// All statistics of some consecutive rows.
+pub struct Assessments {
+    by_channel: Vec<Vec<Assessment>>,
+    joint_votes: Vec<f64>,
+    joint_residuals: Matrix<'static>,
+}
+
+/// One row's strongest vote of each kind, and the signals that are named for it.
+pub struct RowVotes {
+    pub votes: [f64; VOTES],
+    pub blamed: Option<usize>,
+    /// The signal whose baseline has moved too far from the reference.
+    pub shifted: Option<usize>,
+    /// The signal that would raise an alarm if its baseline had not followed it.
+    pub masked: Option<usize>,
+}
+
+/// The largest vote so far, and the position of what cast it.
+#[derive(Clone, Copy, Default)]
+struct Largest {
+    vote: f64,
+    position: Option<usize>,
+}
+
+impl Largest {
+    #[inline]
+    fn offer(&mut self, vote: f64, position: usize) {
+        if vote > self.vote {
+            *self = Largest { vote, position: Some(position) };
+        }
+    }
+}
+
+/// A discrete signal has z-scores of 0.
+fn z_scores(x: &Matrix, channels: &[Channel]) -> Matrix<'static> {
+    let mut z = x.map(|value| if is_usable(value) { value } else { f64::NAN });
+    for (j, Channel { chart, .. }) in channels[..x.cols()].iter().enumerate() {
+        if chart.is_discrete() {
+            z.col_mut(j).fill(0.0);
+        } else {
+            z.col_mut(j).iter_mut().for_each(|value| *value = chart.z_score(*value));
+        }
+    }
+    z
+}
+
+/// A `distance` as the joint check takes it. A signal that steps in normal operation counts as 0
+/// there, and a missing value stays missing.
+fn for_joint_check(chart: &Chart, distance: f64) -> f64 {
+    f64::from(chart.flags_steps) * distance
+}
+
+impl Monitor {
+    /// `trusted` rows are known to be normal, and the limits are then for other rows. Otherwise the
+    /// rows are screened first, and the limits are for those same rows.
+    pub fn fit(rows: &Rows, trusted: bool, control: &Control) -> Result<Monitor> {
+        let (n, p) = (rows.values.rows(), rows.values.cols());
+        let limits = Limits::new(p, trusted);
+        let clean = |values: &[f64]| if trusted { values.to_vec() } else { screen(values) };
+        control.expect(4 * p);
+        let normal = Matrix::from_columns(n, &control.map(p, |j| clean(rows.values.col(j)))?);
+        let mut channels = control.map(p, |j| {
+            Channel::new(calibrate(normal.col(j), rows.readings.col(j), limits, SIGNAL))
+        })?;
+        let z = z_scores(&normal, &channels);
+        let (explained, weights): (Vec<usize>, Vec<Vec<f64>>) =
+            relations::fit(&z, control)?.into_iter().unzip();
+        channels.extend(control.map(weights.len(), |k| {
+            let residuals = clean(&relations::residuals(&z, &weights[k]));
+            let chart = calibrate(&residuals, &[], limits, RELATION);
+            let is_exact = chart.spread < EXACT_SPREAD;
+            Channel::new(if is_exact { Chart::within(EXACT_LIMIT) } else { chart })
+        })?);
+        let joint_z = Matrix::from_fn(n, p, |i, j| for_joint_check(&channels[j].chart, z.at(i, j)));
+        let (weights, joint) = (Matrix::from_columns(p, &weights), Joint::fit(&joint_z, control)?);
+        Ok(Monitor { channels, explained, weights, reconstructs: true, joint })
+    }
+
+    fn signals(&self) -> usize {
+        self.weights.rows()
+    }
+
+    /// After a few missing rows, the last values no longer predict the next.
+    pub fn forget_lags(&mut self) {
+        self.channels.iter_mut().for_each(|channel| channel.state.known_lags = 0);
+        if let Some(joint) = &mut self.joint {
+            joint.forget_lags();
+        }
+    }
+
+    /// After a long gap or a change of mode, nothing of the last rows counts.
+    pub fn restart(&mut self) {
+        self.channels.iter_mut().for_each(Channel::restart);
+        self.forget_lags();
+    }
+
+    /// Calls `visit` with each channel, its readings and its values.
+    fn each_channel<T: Send>(
+        &mut self,
+        rows: &Rows,
+        visit: impl Fn(&mut Channel, &[f64], &[f64]) -> T + Sync,
+    ) -> Vec<T> {
+        let (z, weights) = (z_scores(&rows.values, &self.channels), &self.weights);
+        let visit_channel = |(c, channel): (usize, &mut Channel)| {
+            if c < z.cols() {
+                visit(channel, rows.readings.col(c), rows.values.col(c))
+            } else {
+                let residuals = relations::residuals(&z, weights.col(c - z.cols()));
+                visit(channel, &residuals, &residuals)
+            }
+        };
+        let channels = self.channels.par_iter_mut().enumerate();
+        channels.with_min_len(columns_per_thread(z.rows())).map(visit_channel).collect()
+    }
+
+    /// Assesses rows that follow those seen so far, and moves past them.
+    pub fn advance(&mut self, rows: &Rows, scoring: Scoring) -> Assessments {
+        let (n, p) = (rows.values.rows(), self.signals());
+        let by_channel = self.each_channel(rows, |channel, readings, values| {
+            assess_rows(channel, readings, values, scoring)
+        });
+        let Some(joint) = &mut self.joint else {
+            let (joint_votes, joint_residuals) = (vec![0.0; n], Matrix::missing(0, p));
+            return Assessments { by_channel, joint_votes, joint_residuals };
+        };
+        // Levels and lone spikes are for the channels to find, so they are taken out here.
+        let distance = |i: usize, j: usize| {
+            let row = &by_channel[j][i];
+            if is_usable(rows.values.at(i, j)) && row.votes[SPIKE] < scoring.limit_factor {
+                for_joint_check(&self.channels[j].chart, f64::from(row.distance - row.slow))
+            } else {
+                f64::NAN
+            }
+        };
+        let column = |j: usize| (0..n).map(|i| distance(i, j)).collect();
+        let columns = (0..p).into_par_iter().with_min_len(columns_per_thread(n)).map(column);
+        let joint_residuals = joint.residuals(columns.collect());
+        let joint_votes = joint.votes(&joint_residuals, scoring);
+        Assessments { by_channel, joint_votes, joint_residuals }
+    }
+
+    /// Learns that the `rows`, which it has just assessed, are normal.
+    pub fn accept(&mut self, rows: &Rows) {
+        self.each_channel(rows, Channel::accept);
+        let Some(joint) = &mut self.joint else { return };
+        let z = z_scores(&rows.values, &self.channels);
+        let distances = |(column, Channel { chart, baseline, .. }): (&[f64], &Channel)| {
+            column.iter().map(|&z| for_joint_check(chart, z - baseline.approved_level(z))).collect()
+        };
+        let columns = z.columns().zip(&self.channels).map(distances).collect();
+        let by_row = joint.residuals(columns).transposed();
+        joint.accept(&by_row.columns().skip(ORDER).map(|row| dot(row, row)).collect::<Vec<_>>());
+    }
+
+    fn reconstruction<'a>(&'a self, assessed: &'a Assessments, row: usize) -> Reconstruction<'a> {
+        let (channels, weights) = (&self.channels, &self.weights);
+        Reconstruction { channels, weights, assessments: &assessed.by_channel, row }
+    }
+
+    pub fn row_votes(&self, assessed: &Assessments, row: usize, limit_factor: f64) -> RowVotes {
+        let (p, mut votes) = (self.signals(), [0.0; VOTES]);
+        let [mut signal, mut relation, mut shift, mut by_reference] = [Largest::default(); 4];
+        for (c, assessment) in assessed.by_channel.iter().map(|rows| &rows[row]).enumerate() {
+            if c < p {
+                for (largest, &vote) in votes.iter_mut().zip(&assessment.votes) {
+                    *largest = strongest(&[*largest, vote]);
+                }
+                signal.offer(strongest(&assessment.votes), c);
+            } else {
+                relation.offer(strongest(&assessment.votes[..STUCK]), c - p);
+            }
+            shift.offer(assessment.shift.into(), c);
+            by_reference.offer(assessment.reference_vote.into(), c);
+        }
+        let joint_vote = assessed.joint_votes[row];
+        votes[RELATION_VOTE] = relation.vote.max(joint_vote);
+
+        let reconstruction = self.reconstruction(assessed, row);
+        let leading_joint =
+            self.joint.as_ref().filter(|_| joint_vote > relation.vote.max(limit_factor));
+        // A faulty sensor upsets its relations too, so one that is itself out of limits is blamed.
+        let blamed = if signal.vote > limit_factor || signal.vote >= votes[RELATION_VOTE] {
+            signal.position
+        } else if let Some(joint) = leading_joint {
+            Some(argmax(&joint.contributions(&assessed.joint_residuals.row(row))).0)
+        } else if self.reconstructs && relation.vote > limit_factor {
+            relation.position.and_then(|k| reconstruction.faulty_signal(k))
+        } else {
+            relation.position.map(|k| self.explained[k]).or(signal.position)
+        };
+        let signal_beyond_limit = |largest: Largest| {
+            let c = largest.position.filter(|_| largest.vote > limit_factor)?;
+            if c < p { Some(c) } else { reconstruction.shifted_signal(c - p) }
+        };
+        RowVotes {
+            votes: votes.map(|vote| vote / limit_factor),
+            blamed,
+            shifted: signal_beyond_limit(shift),
+            masked: signal_beyond_limit(by_reference),
+        }
+    }
+
+    /// Writes the details of the `assessed` `rows` into the `trace`, from its row `first` on.
+    pub fn trace(
+        &self,
+        rows: &Rows,
+        assessed: &Assessments,
+        limit_factor: f64,
+        trace: &mut Trace,
+        first: usize,
+    ) {
+        for row in 0..rows.values.rows() {
+            let RowVotes { votes, blamed, .. } = self.row_votes(assessed, row, limit_factor);
+            let relation_vote = votes[RELATION_VOTE] * limit_factor;
+            for (j, Channel { chart, .. }) in self.channels[..self.signals()].iter().enumerate() {
+                let assessment = &assessed.by_channel[j][row];
+                let (reading, value) = (rows.readings.at(row, j), rows.values.at(row, j));
+                let (mut kind, mut vote) = argmax(&assessment.votes);
+                let (z, mut expected) = (chart.z_score(value), f64::from(assessment.expected));
+                if !is_usable(reading) {
+                    kind = DEAD;
+                } else if blamed == Some(j) && vote <= limit_factor && relation_vote > vote {
+                    (kind, vote) = (RELATION_VOTE, relation_vote);
+                    expected = z - self.reconstruction(assessed, row).fault_size(j);
+                } else if kind != STUCK
+                    && assessment.votes[LEVEL] > limit_factor
+                    && assessment.votes[SPIKE] < limit_factor
+                {
+                    kind = LEVEL;
+                }
+                let usual =
+                    if is_usable(value) { z - f64::from(assessment.distance) } else { expected };
+                let at = first + row;
+                trace.usual.col_mut(j)[at] = in_units(chart, usual, reading, value);
+                trace.half_width.col_mut(j)[at] = limit_factor
+                    * chart.spread
+                    * chart.value_limit
+                    * f64::from(assessment.widening);
+                trace.expected.col_mut(j)[at] = in_units(chart, expected, reading, value);
+                trace.evidence.col_mut(j)[at] = vote / limit_factor;
+                trace.kind.col_mut(j)[at] = kind as f64 + 1.0;
+            }
+        }
+    }
+
+    /// What is normal for each signal, in its own units.
+    pub fn describe(&self) -> Owned {
+        let signals = || self.channels[..self.signals()].iter();
+        let each = |part: fn(&Chart, &Baseline) -> f64| -> Vec<f64> {
+            signals().map(|channel| part(&channel.chart, &channel.baseline)).collect()
+        };
+        let steps = |Channel { chart, .. }: &Channel| !chart.is_discrete() && !chart.flags_steps;
+        let reference = |chart: &Chart, _: &Baseline| {
+            if chart.is_discrete() { chart.low } else { chart.centre }
+        };
+        let half_width = |chart: &Chart, baseline: &Baseline| {
+            chart.spread * chart.value_limit * baseline.widening(chart).value
+        };
+        record!(
+            "reference" => each(reference),
+            "level_change" => each(|chart, baseline| chart.spread * baseline.level),
+            "half_width" => each(half_width),
+            "shift" => signals().map(Channel::shift).collect::<Vec<_>>(),
+            "jumps" => signals().map(steps).collect::<Vec<_>>(),
+            "related" => positions(&self.explained),
+        )
+    }
+
+    pub fn into_record(self) -> Owned {
+        let channels = self.channels.iter();
+        record!(
+            "charts" => Chart::save(channels.clone().map(|channel| &channel.chart)),
+            "states" => ChartState::save(channels.clone().map(|channel| &channel.state)),
+            "baselines" => Baseline::save(channels.map(|channel| &channel.baseline)),
+            "explained" => positions(&self.explained),
+            "weights" => self.weights,
+            "reconstructs" => self.reconstructs,
+        )
+        .with_some("joint", self.joint.map(Joint::into_record))
+    }
+
+    pub fn load(saved: &SavedMonitor, signals: usize) -> Result<Monitor> {
+        let SavedMonitor { explained, weights, .. } = saved;
+        intact(explained.iter().all(|&j| j < signals), "explained")?;
+        intact([weights.rows(), weights.cols()] == [signals, explained.len()], "weights")?;
+        let count = signals + explained.len();
+        let charts = Chart::load(saved.charts, count)?;
+        let states = ChartState::load(saved.states, count)?;
+        let baselines = Baseline::load(saved.baselines, count)?;
+        let channel =
+            |c: usize| Channel { chart: charts[c], state: states[c], baseline: baselines[c] };
+        Ok(Monitor {
+            channels: (0..count).map(channel).collect(),
+            explained: explained.clone(),
+            weights: weights.map(|weight| weight),
+            reconstructs: saved.reconstructs,
+            joint: saved.joint.as_ref().map(|joint| Joint::load(joint, signals)).transpose()?,
+        })
+    }
+}
+
+/// A z-score in the signal's units. It gets back what was taken from the row's `reading` to give
+/// its `value`, such as a cycle.
+fn in_units(chart: &Chart, z: f64, reading: f64, value: f64) -> f64 {
+    if chart.is_discrete() {
+        if reading == chart.high { chart.high } else { chart.low }
+    } else if is_usable(value) {
+        chart.centre + z * chart.spread + (reading - value)
+    } else {
+        chart.centre + z * chart.spread
+    }
+}
