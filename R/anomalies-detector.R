@@ -100,16 +100,18 @@ update.selfx_detector <- function(object, newdata, ..., normal = FALSE, threads 
   if (normal && length(input$late_rows) > 0) {
     object$core <- core_after_accepting(object, input$late_stream)
   }
-  advanced <- advance_detector(object, input$stream, threads, accept = normal, keep_core = TRUE)
-  object$core <- advanced$core
+  object$core <- advanced_core(object, input$stream, threads, accept = normal)
   object$rows_seen <- object$rows_seen + length(input$rows)
   sealed(moved_past(object, input, x))
 }
 
 # The core that has accepted a `stream` of earlier rows, and is still where it was in time.
 core_after_accepting <- function(detector, stream) {
-  core <- advance_detector(detector, stream, NULL, accept = TRUE, keep_core = TRUE)$core
-  replace(core, c("position", "cycles"), detector$core[c("position", "cycles")])
+  core <- advanced_core(detector, stream, NULL, accept = TRUE)
+  in_time <- c("position", "cycles")
+  core[in_time] <- detector$core[in_time]
+  core$row_names[in_time] <- detector$core$row_names[in_time]
+  core
 }
 
 # The detector that has learned each unknown mode with enough rows in the table, late ones included.

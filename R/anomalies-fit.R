@@ -167,25 +167,28 @@ scoring_of <- function(detector) {
   )
 }
 
-# The verdicts on a `stream`. `trace` adds each signal's details, `accept` learns that the rows are
-# normal, and `keep_core` adds the detector's `core` after those rows.
-advance_detector <- function(detector, stream, threads, trace = FALSE, accept = FALSE,
-                             keep_core = FALSE) {
+# The detector's `core` after the rows of a `stream`. With `accept`, it learns that they are normal.
+advanced_core <- function(detector, stream, threads, accept) {
   args <- list(
-    core = detector$core, stream = stream, scoring = scoring_of(detector), trace = trace,
-    accept = accept, keep_core = keep_core
+    core = detector$core, stream = stream, scoring = scoring_of(detector), accept = accept
   )
   rust("advance_detector", args, threads_for(nrow(stream$x), threads), "Scoring rows")
+}
+
+# The verdicts on the rows of a `stream`. `trace` adds each signal's details.
+score_stream <- function(detector, stream, threads, trace) {
+  args <- list(core = detector$core, stream = stream, scoring = scoring_of(detector), trace = trace)
+  rust("score_stream", args, threads_for(nrow(stream$x), threads), "Scoring rows")
 }
 
 # The verdicts on the late rows of an `input`, as a separate run that makes no episode, and then on
 # the new ones.
 score_input <- function(detector, input, threads, trace = FALSE) {
-  new <- advance_detector(detector, input$stream, threads, trace)
+  new <- score_stream(detector, input$stream, threads, trace)
   if (is.null(input$late_stream)) {
     return(new)
   }
-  late <- advance_detector(detector, input$late_stream, threads, trace)
+  late <- score_stream(detector, input$late_stream, threads, trace)
   late$episode[] <- 0L
   join <- function(a, b) {
     if (is.list(a)) Map(join, a, b) else if (is.matrix(a)) rbind(a, b) else c(a, b)

@@ -20,20 +20,20 @@ anomaly_table <- function(data, table, signals, verdicts, detector = NULL) {
     added$shifted <- signal(verdicts$shifted)
   }
   added$anomaly <- verdicts$score > method$limit
-  kept <- union(c(detector$time$column, detector$mode$column), signals)
+  kept <- unique(c(detector$time$column, detector$mode$column, signals))
   names <- make.unique(c(kept, names(added)))
-  if (!identical(names[length(names)], "anomaly")) {
+  if (names[length(names)] != "anomaly") {
     note("A signal is called `anomaly`, so the verdict is in `", names[length(names)], "`.")
   }
   row_names <- if (is.matrix(data)) rownames(data) else .row_names_info(data, 0L)
-  structure(
-    c(.subset(table, match_columns(kept, table)), added),
-    names = names,
-    row.names =
-      if (is.null(row_names) || anyDuplicated(row_names)) attr(table, "row.names") else row_names,
+  if (is.null(row_names) || anyDuplicated(row_names)) row_names <- attr(table, "row.names")
+  result <- c(.subset(table, match_columns(kept, table)), added)
+  attributes(result) <- list(
+    names = names, row.names = row_names,
     class = c("selfx_anomalies", if (inherits(data, "tbl_df")) c("tbl_df", "tbl"), "data.frame"),
     detector = if (!is.null(detector)) own_parts(detector)
   )
+  result
 }
 
 # The result for a table, in its own order.

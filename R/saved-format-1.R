@@ -72,37 +72,35 @@ detector_from_format_1 <- function(detector) {
   old <- detector$core
   check_parts(old, c(channels = "numeric", states = "numeric"))
   signals <- length(detector$variables)
-  # A matrix of format 2 with the `given` fields. All others are 0.
-  packed <- function(struct, count, given = list()) {
-    rows <- format_2_rows[[struct]]
-    fields <- matrix(0, length(rows), count)
-    for (name in names(given)) fields[rows == name, ] <- given[[name]]
-    fields
+  # A matrix of format 2 for one `part`, with the `given` fields and otherwise 0.
+  filled <- function(part, columns, given = numeric()) {
+    values <- given[format_2_rows[[part]]]
+    matrix(replace(values, is.na(values), 0), length(values), columns)
   }
-  with_added <- function(x, struct, added) {
-    is_old <- !format_2_rows[[struct]] %in% names(added)
+  with_added <- function(x, part, added) {
+    is_old <- !format_2_rows[[part]] %in% names(added)
     stopifnot(nrow(x) == sum(is_old))
-    fields <- packed(struct, ncol(x), added)
-    fields[is_old, ] <- x
-    fields
+    whole <- filled(part, ncol(x), added)
+    whole[is_old, ] <- x
+    whole
   }
   charts <- with_added(
-    old$channels, "chart", c(gap_limit = Inf, calm_limit = Inf, flags_steps = 1, frozen_limit = 0)
+    old$channels, "charts", c(gap_limit = Inf, calm_limit = Inf, flags_steps = 1, frozen_limit = 0)
   )
-  is_discrete <- charts[format_2_rows$chart == "spread", ] == 0
-  charts[format_2_rows$chart == "resting", is_discrete] <- Inf
+  is_discrete <- charts[format_2_rows$charts == "spread", ] == 0
+  charts[format_2_rows$charts == "resting", is_discrete] <- Inf
   states <- with_added(
-    old$states, "chart_state",
+    old$states, "states",
     c(gap_length = 0, calm_rows = 0, noise_resets = 0, fault_depth = 0, recovered_rows = 0)
   )
   monitor <- list(
-    channels = charts, states = states, normals = packed("baseline", ncol(states)),
+    channels = charts, states = states, normals = filled("baselines", ncol(states)),
     explained = old$explained, weights = old$weights, reconstructs = FALSE
   )
   detector$core <- list(
-    watches = list(monitor), angles = packed("angle", signals), cycles = packed("cycle", signals),
+    watches = list(monitor), angles = filled("angles", signals), cycles = filled("cycles", signals),
     centres = matrix(0, signals, 1), spreads = matrix(0, signals, 1),
-    course = packed("position", 1, c(longest_step = 1.5, time = -1, rows_since_alarm = 6))
+    course = filled("position", 1, c(longest_step = 1.5, time = -1, rows_since_alarm = 6))
   )
   detector[c("follow", "measures")] <- list(FALSE, in_seconds(detector$variables))
   detector

@@ -149,7 +149,7 @@ test_that("scoring in chunks equals scoring at once, through a saved detector of
   found <- tapply(whole$anomaly, plant$fault, mean)
   expect_true(found[["none"]] < 0.03 && all(found[-1] > 0.7))
   expect_draws(whole, time = format(plant$time))
-  detector$core$position$time <- 0
+  detector$core$position[] <- 0
   expect_error(predict(detector, live), class = "selfx_error_damaged")
 })
 

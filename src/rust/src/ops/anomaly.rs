@@ -17,13 +17,17 @@ typed! {
         orness: f64,
     }
     pub struct Fit<'a> { stream: Stream<'a>, reference: Reference, scoring: Scoring, primed: bool }
-    pub struct Advance<'a> {
+    pub struct Score<'a> {
         core: SavedDetector<'a>,
         stream: Stream<'a>,
         scoring: Scoring,
         trace: bool,
+    }
+    pub struct Advance<'a> {
+        core: SavedDetector<'a>,
+        stream: Stream<'a>,
+        scoring: Scoring,
         accept: bool,
-        keep_core: bool,
     }
     pub struct AddMode<'a> { core: SavedDetector<'a>, stream: Stream<'a>, rows: Vec<usize> }
     pub struct Describe<'a> { core: SavedDetector<'a>, signals: usize }
@@ -53,12 +57,19 @@ pub fn fit_detector(args: Fit, control: &Control) -> Result<Owned> {
     Ok(record!("core" => detector.into_record(), "excursions" => excursions))
 }
 
-/// The verdicts on a stream and, with `keep_core`, the detector after those rows.
+/// The verdicts on a stream.
+pub fn score_stream(args: Score, control: &Control) -> Result<Owned> {
+    let mut detector = Detector::load(&args.core, args.stream.x.cols())?;
+    let extras = Extras { trace: args.trace, ..Extras::default() };
+    Ok(detector.advance(&args.stream, args.scoring, extras, control)?.into_record())
+}
+
+/// The detector after a stream.
 pub fn advance_detector(args: Advance, control: &Control) -> Result<Owned> {
     let mut detector = Detector::load(&args.core, args.stream.x.cols())?;
-    let extras = Extras { trace: args.trace, accept: args.accept };
-    let verdicts = detector.advance(&args.stream, args.scoring, extras, control)?;
-    Ok(verdicts.into_record().with_some("core", args.keep_core.then(|| detector.into_record())))
+    let extras = Extras { accept: args.accept, ..Extras::default() };
+    detector.advance(&args.stream, args.scoring, extras, control)?;
+    Ok(detector.into_record())
 }
 
 pub fn add_mode(args: AddMode, control: &Control) -> Result<Owned> {

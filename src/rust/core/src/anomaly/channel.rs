@@ -96,11 +96,15 @@ impl Channel {
     #[inline(always)]
     fn assess_z_score(&mut self, z: f64, scoring: Scoring, row: &mut Assessment) {
         let Channel { chart, state, baseline } = self;
-        let noise_factor = baseline.noise_factor();
+        let (approved_level, noise_factor) = (baseline.approved_level(z), baseline.noise_factor());
+        if !state.started {
+            // Otherwise a fresh start at an accepted level would look like a step.
+            state.bias = chart.bias_at(approved_level);
+        }
         let (predicted, innovation) = chart.observe(state, z, noise_factor);
         let spiked = state.spiked;
 
-        let from_reference = z - baseline.approved_level(z);
+        let from_reference = z - approved_level;
         state.set_averages(chart.averaged(state.averages(), from_reference, spiked));
         let approved = baseline.approved_widening();
         let mut widening = Widening { value: approved, slow: approved };

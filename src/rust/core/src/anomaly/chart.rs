@@ -232,6 +232,11 @@ impl Chart {
         self.lag_weights.iter().zip(lags).map(|(weight, lag)| weight * lag).sum()
     }
 
+    /// The bias with which the autoregression predicts that a signal stays at a `level`.
+    pub fn bias_at(&self, level: f64) -> f64 {
+        level * (1.0 - self.lag_weights.iter().sum::<f64>())
+    }
+
     pub fn z_score(&self, value: f64) -> f64 {
         (value - self.centre) * self.spread.recip()
     }
@@ -336,8 +341,7 @@ impl Chart {
             if is_near_normal { state.recovered_rows.saturating_add(1) } else { 0 };
         let has_recovered = f64::from(state.recovered_rows) >= self.calm_limit - 1.0;
         if has_recovered {
-            let persistence: f64 = self.lag_weights.iter().sum();
-            state.bias = (state.lags[0] - distance) * (1.0 - persistence);
+            state.bias = self.bias_at(state.lags[0] - distance);
             self.reset_noise(state);
         }
         has_recovered

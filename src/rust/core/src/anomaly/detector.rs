@@ -2,13 +2,16 @@
 //! each row to the monitor of its mode, and numbers the episodes.
 
 use super::angle::Angle;
+use super::baseline::Baseline;
+use super::chart::{Chart, ChartState};
 use super::cycle::Cycle;
+use super::joint::JointChart;
 use super::modes::{self, Label, Modes};
-use super::monitor::{Monitor, SavedMonitor, VOTES};
+use super::monitor::{Monitor, RowNames, SavedMonitor, VOTES};
 use super::reference::{Rows, Stretches, blank_excursions, blank_glitches};
 use super::screen::screen;
 use super::verdicts::{Scoring, Trace, Verdicts};
-use crate::data::record::{Owned, Record};
+use crate::data::record::Owned;
 use crate::error::{Result, intact};
 use crate::math::matrix::Matrix;
 use crate::math::stats::quantile;
@@ -55,12 +58,13 @@ typed! {
     }
 
     pub struct SavedDetector<'a> {
+        row_names: RowNames<'a>,
         monitors: Vec<SavedMonitor<'a>>,
-        angles: &'a Record<'a>,
-        cycles: &'a Record<'a>,
+        angles: Matrix<'a>,
+        cycles: Matrix<'a>,
         centres: Matrix<'a>,
         spreads: Matrix<'a>,
-        position: &'a Record<'a>,
+        position: Matrix<'a>,
     }
 }
 
@@ -328,28 +332,39 @@ impl Detector {
     }
 
     pub fn into_record(self) -> Owned {
+        let row_names = record!(
+            "charts" => Chart::row_names(),
+            "states" => ChartState::row_names(),
+            "baselines" => Baseline::row_names(),
+            "joint_chart" => JointChart::row_names(),
+            "angles" => Angle::row_names(),
+            "cycles" => Cycle::row_names(),
+            "position" => Position::row_names(),
+        );
         record!(
+            "row_names" => row_names,
             "monitors" => self.monitors.into_iter().map(Monitor::into_record).collect::<Vec<_>>(),
-            "angles" => Angle::save(self.angles.iter()),
-            "cycles" => Cycle::save(self.cycles.iter()),
+            "angles" => Angle::save(&self.angles),
+            "cycles" => Cycle::save(&self.cycles),
             "centres" => self.modes.centres,
             "spreads" => self.modes.spreads,
-            "position" => self.position.save_single(),
+            "position" => Position::save([&self.position]),
         )
     }
 
     pub fn load(saved: &SavedDetector, signals: usize) -> Result<Detector> {
-        let (position, count) = (Position::load_single(saved.position)?, saved.monitors.len());
+        let (names, count) = (&saved.row_names, saved.monitors.len());
+        let position = Position::load(&saved.position, names.position, 1)?[0];
         intact((position.mode as usize) < count, "mode")?;
         let by_mode = |matrix: &Matrix, name: &str| {
             intact([matrix.rows(), matrix.cols()] == [signals, count], name)?;
             Ok(matrix.map(|value| value))
         };
-        let monitors = saved.monitors.iter().map(|monitor| Monitor::load(monitor, signals));
+        let monitors = saved.monitors.iter().map(|monitor| Monitor::load(monitor, names, signals));
         Ok(Detector {
             monitors: monitors.collect::<Result<_>>()?,
-            angles: Angle::load(saved.angles, signals)?,
-            cycles: Cycle::load(saved.cycles, signals)?,
+            angles: Angle::load(&saved.angles, names.angles, signals)?,
+            cycles: Cycle::load(&saved.cycles, names.cycles, signals)?,
             modes: Modes {
                 centres: by_mode(&saved.centres, "centres")?,
                 spreads: by_mode(&saved.spreads, "spreads")?,

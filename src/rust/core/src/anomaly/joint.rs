@@ -3,7 +3,7 @@
 
 use super::baseline::{FOLLOWING_GAIN, LASTING_ROWS, count_alarm};
 use super::verdicts::Scoring;
-use crate::data::record::{Owned, Record};
+use crate::data::record::Owned;
 use crate::error::{Result, intact};
 use crate::math::cholesky::Cholesky;
 use crate::math::eigen::cross_product;
@@ -61,7 +61,7 @@ pub struct Joint {
 }
 
 typed! {
-    pub struct SavedJoint<'a> { weights: Matrix<'a>, history: Matrix<'a>, chart: &'a Record<'a> }
+    pub struct SavedJoint<'a> { weights: Matrix<'a>, history: Matrix<'a>, chart: Matrix<'a> }
 }
 
 /// The fewest columns of so many `rows` that are worth a thread.
@@ -182,11 +182,11 @@ impl Joint {
     }
 
     pub fn into_record(self) -> Owned {
-        let chart = self.chart.save_single();
+        let chart = JointChart::save([&self.chart]);
         record!("weights" => self.weights, "history" => self.history, "chart" => chart)
     }
 
-    pub fn load(saved: &SavedJoint, signals: usize) -> Result<Joint> {
+    pub fn load(saved: &SavedJoint, row_names: &[String], signals: usize) -> Result<Joint> {
         let sized = |matrix: &Matrix, rows: usize| {
             intact([matrix.rows(), matrix.cols()] == [rows, signals], "joint")?;
             Ok(matrix.map(|value| value))
@@ -194,7 +194,7 @@ impl Joint {
         Ok(Joint {
             weights: sized(&saved.weights, (ORDER + 1) * signals)?,
             history: sized(&saved.history, ORDER)?,
-            chart: JointChart::load_single(saved.chart)?,
+            chart: JointChart::load(&saved.chart, row_names, 1)?[0],
         })
     }
 }

@@ -12,7 +12,7 @@ use super::reference::Rows;
 use super::relations;
 use super::screen::screen;
 use super::verdicts::{Scoring, Trace};
-use crate::data::record::{Owned, Record, positions};
+use crate::data::record::{Owned, positions};
 use crate::error::{Result, intact};
 use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, dot};
@@ -46,10 +46,21 @@ pub struct Monitor {
 }
 
 typed! {
+    /// The names of the rows in each kind of matrix that a detector saves its state in.
+    pub struct RowNames<'a> {
+        charts: &'a [String],
+        states: &'a [String],
+        baselines: &'a [String],
+        joint_chart: &'a [String],
+        pub angles: &'a [String],
+        pub cycles: &'a [String],
+        pub position: &'a [String],
+    }
+
     pub struct SavedMonitor<'a> {
-        charts: &'a Record<'a>,
-        states: &'a Record<'a>,
-        baselines: &'a Record<'a>,
+        charts: Matrix<'a>,
+        states: Matrix<'a>,
+        baselines: Matrix<'a>,
         explained: Vec<usize>,
         weights: Matrix<'a>,
         reconstructs: bool,
@@ -338,14 +349,14 @@ impl Monitor {
         .with_some("joint", self.joint.map(Joint::into_record))
     }
 
-    pub fn load(saved: &SavedMonitor, signals: usize) -> Result<Monitor> {
+    pub fn load(saved: &SavedMonitor, names: &RowNames, signals: usize) -> Result<Monitor> {
         let SavedMonitor { explained, weights, .. } = saved;
         intact(explained.iter().all(|&j| j < signals), "explained")?;
         intact([weights.rows(), weights.cols()] == [signals, explained.len()], "weights")?;
         let count = signals + explained.len();
-        let charts = Chart::load(saved.charts, count)?;
-        let states = ChartState::load(saved.states, count)?;
-        let baselines = Baseline::load(saved.baselines, count)?;
+        let charts = Chart::load(&saved.charts, names.charts, count)?;
+        let states = ChartState::load(&saved.states, names.states, count)?;
+        let baselines = Baseline::load(&saved.baselines, names.baselines, count)?;
         let channel =
             |c: usize| Channel { chart: charts[c], state: states[c], baseline: baselines[c] };
         Ok(Monitor {
@@ -353,7 +364,11 @@ impl Monitor {
             explained: explained.clone(),
             weights: weights.map(|weight| weight),
             reconstructs: saved.reconstructs,
-            joint: saved.joint.as_ref().map(|joint| Joint::load(joint, signals)).transpose()?,
+            joint: saved
+                .joint
+                .as_ref()
+                .map(|joint| Joint::load(joint, names.joint_chart, signals))
+                .transpose()?,
         })
     }
 }

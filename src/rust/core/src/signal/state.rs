@@ -1,30 +1,31 @@
-//! Saves the structs that are kept for each signal. Every field becomes one named vector across the
-//! signals, so that R can read and migrate it by its name.
+//! Saves the structs that are kept for each signal, and reads their fields back by name.
+//!
+//! The structs of one type become the columns of a matrix, and the names of its rows are saved once
+//! beside all such matrices. Their order does not matter. A named vector for each field would be
+//! simpler, but every R vector that crosses the binding adds to the time of a live row.
 
-use crate::data::record::{Owned, Record, Value};
-use crate::error::{Result, intact};
+use crate::error::{Error, Result, intact};
 use crate::math::matrix::Matrix;
 
 /// A struct that was declared with [`state!`].
 pub trait State: Sized + 'static {
-    fn save<'a>(items: impl Iterator<Item = &'a Self> + Clone) -> Owned;
+    /// The field in each row of a saved matrix. An array takes several consecutive rows.
+    fn row_names() -> Vec<String>;
 
-    /// Fails unless the record has just the struct's fields, each with `count` valid values.
-    fn load(record: &Record, count: usize) -> Result<Vec<Self>>;
+    fn save<'a>(items: impl IntoIterator<Item = &'a Self>) -> Matrix<'static>;
 
-    fn save_single(&self) -> Owned {
-        Self::save(std::iter::once(self))
-    }
-
-    fn load_single(record: &Record) -> Result<Self> {
-        Self::load(record, 1).map(|mut items| items.remove(0))
-    }
+    /// Fails unless the rows are just the struct's fields, with valid values in `count` columns.
+    fn load(matrix: &Matrix, row_names: &[String], count: usize) -> Result<Vec<Self>>;
 }
 
 /// A type that a field of such a struct can have.
 pub trait StateField: Sized {
-    fn save(values: impl Iterator<Item = Self>) -> Value<'static>;
-    fn load(record: &Record, name: &str, count: usize) -> Result<impl Iterator<Item = Self>>;
+    const ROWS: usize = 1;
+
+    fn write(self, column: &mut Vec<f64>);
+
+    /// `None` if the type cannot have these `ROWS` values.
+    fn read(values: &[f64]) -> Option<Self>;
 }
 
 /// Declares a struct with public fields that implements [`State`].
@@ -37,84 +38,102 @@ macro_rules! state {
         #[derive(Debug, Clone, Copy, Default)]
         pub struct $name { $($(#[$doc])* pub $field: $type,)* }
 
-        impl $crate::signal::state::State for $name {
-            fn save<'a>(
-                items: impl Iterator<Item = &'a Self> + Clone,
-            ) -> $crate::data::record::Owned {
-                use $crate::signal::state::StateField;
-                $crate::record!($(
-                    stringify!($field) => StateField::save(items.clone().map(|item| item.$field))
-                ),*)
-            }
+        const _: () = {
+            use $crate::error::{Result, intact};
+            use $crate::math::matrix::Matrix;
+            use $crate::signal::state::{State, StateField, load_field};
 
-            fn load(
-                record: &$crate::data::record::Record,
-                count: usize,
-            ) -> $crate::error::Result<Vec<Self>> {
-                use $crate::signal::state::StateField;
-                record.has_only(&[$(stringify!($field)),*])?;
-                let mut items = vec![$name::default(); count];
-                $(
-                    let values = <$type as StateField>::load(record, stringify!($field), count)?;
-                    items.iter_mut().zip(values).for_each(|(item, value)| item.$field = value);
-                )*
-                Ok(items)
+            const ROWS: usize = 0 $(+ <$type>::ROWS)*;
+
+            impl State for $name {
+                fn row_names() -> Vec<String> {
+                    let mut names = Vec::with_capacity(ROWS);
+                    $(names.resize(names.len() + <$type>::ROWS, stringify!($field).to_owned());)*
+                    names
+                }
+
+                fn save<'a>(items: impl IntoIterator<Item = &'a Self>) -> Matrix<'static> {
+                    let mut values = Vec::new();
+                    for item in items {
+                        $(item.$field.write(&mut values);)*
+                    }
+                    let count = values.len() / ROWS;
+                    Matrix::new(values, ROWS, count)
+                }
+
+                fn load(matrix: &Matrix, row_names: &[String], count: usize) -> Result<Vec<Self>> {
+                    intact(row_names.len() == ROWS, "row_names")?;
+                    intact([matrix.rows(), matrix.cols()] == [ROWS, count], "state")?;
+                    let mut items = vec![$name::default(); count];
+                    $(load_field(matrix, row_names, stringify!($field), |k, value| {
+                        items[k].$field = value;
+                    })?;)*
+                    Ok(items)
+                }
             }
-        }
+        };
     };
 }
 pub(crate) use state;
 
+/// Calls `set` with the number of each column, and its value of the field called `name`.
+pub fn load_field<T: StateField>(
+    matrix: &Matrix,
+    row_names: &[String],
+    name: &str,
+    mut set: impl FnMut(usize, T),
+) -> Result<()> {
+    let damaged = || Error::Damaged(name.to_owned());
+    let first = row_names.iter().position(|row| row == name).ok_or_else(damaged)?;
+    let rows = row_names[first..].iter().take_while(|&row| row == name).count();
+    intact(rows == T::ROWS, name)?;
+    for (k, column) in matrix.columns().enumerate() {
+        set(k, T::read(&column[first..first + rows]).ok_or_else(damaged)?);
+    }
+    Ok(())
+}
+
 /// A number may be infinite, but not missing.
 impl StateField for f64 {
-    fn save(values: impl Iterator<Item = f64>) -> Value<'static> {
-        values.collect::<Vec<_>>().into()
+    fn write(self, column: &mut Vec<f64>) {
+        column.push(self);
     }
 
-    fn load(record: &Record, name: &str, count: usize) -> Result<impl Iterator<Item = f64>> {
-        let values = record.reals(name)?;
-        intact(values.len() == count && !values.iter().any(|value| value.is_nan()), name)?;
-        Ok(values.iter().copied())
+    fn read(values: &[f64]) -> Option<f64> {
+        (!values[0].is_nan()).then_some(values[0])
     }
 }
 
-/// A counter is saved as a double, because it may outgrow R's integers.
 impl StateField for u32 {
-    fn save(values: impl Iterator<Item = u32>) -> Value<'static> {
-        f64::save(values.map(f64::from))
+    fn write(self, column: &mut Vec<f64>) {
+        column.push(self.into());
     }
 
-    fn load(record: &Record, name: &str, count: usize) -> Result<impl Iterator<Item = u32>> {
-        let values = record.reals(name)?;
-        let is_count = |&value: &f64| f64::from(value as u32) == value;
-        intact(values.len() == count && values.iter().all(is_count), name)?;
-        Ok(values.iter().map(|&value| value as u32))
+    fn read(values: &[f64]) -> Option<u32> {
+        let count = values[0] as u32;
+        (f64::from(count) == values[0]).then_some(count)
     }
 }
 
 impl StateField for bool {
-    fn save(values: impl Iterator<Item = bool>) -> Value<'static> {
-        values.map(i32::from).collect::<Vec<_>>().into()
+    fn write(self, column: &mut Vec<f64>) {
+        column.push(self.into());
     }
 
-    fn load(record: &Record, name: &str, count: usize) -> Result<impl Iterator<Item = bool>> {
-        let flags = record.ints(name)?;
-        intact(flags.len() == count && flags.iter().all(|flag| matches!(flag, 0 | 1)), name)?;
-        Ok(flags.iter().map(|&flag| flag == 1))
+    fn read(values: &[f64]) -> Option<bool> {
+        (values[0] == 0.0 || values[0] == 1.0).then_some(values[0] == 1.0)
     }
 }
 
-/// An array is saved as a matrix with a column for each signal.
 impl<const N: usize> StateField for [f64; N] {
-    fn save(arrays: impl Iterator<Item = Self>) -> Value<'static> {
-        let values: Vec<f64> = arrays.flatten().collect();
-        let count = values.len() / N;
-        Matrix::new(values, N, count).into()
+    const ROWS: usize = N;
+
+    fn write(self, column: &mut Vec<f64>) {
+        column.extend(self);
     }
 
-    fn load(record: &Record, name: &str, count: usize) -> Result<impl Iterator<Item = Self>> {
-        let matrix = record.finite_matrix(name, count)?;
-        intact(matrix.rows() == N, name)?;
-        Ok(matrix.columns().map(|column| std::array::from_fn(|k| column[k])))
+    fn read(values: &[f64]) -> Option<Self> {
+        let array: Self = values.try_into().ok()?;
+        (!array.iter().any(|value| value.is_nan())).then_some(array)
     }
 }

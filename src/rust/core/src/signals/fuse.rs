@@ -5,7 +5,7 @@
 //! Method for Estimating the Frequency Stability of an Individual Oscillator"). The value is a mean
 //! that weighs by precision and discounts a reading that strays.
 
-use crate::data::record::{Owned, Record};
+use crate::data::record::Owned;
 use crate::error::Result;
 use crate::math::matrix::Matrix;
 use crate::math::stats::{median, order};
@@ -77,7 +77,8 @@ pub struct Fusion {
 }
 
 typed! {
-    pub struct SavedFusion<'a> { sensors: &'a Record<'a>, pairs: &'a Record<'a> }
+    pub struct SavedFusion<'a> { row_names: RowNames<'a>, sensors: Matrix<'a>, pairs: Matrix<'a> }
+    struct RowNames<'a> { sensors: &'a [String], pairs: &'a [String] }
 }
 
 impl Pair {
@@ -145,13 +146,18 @@ impl Fusion {
     }
 
     pub fn load(saved: &SavedFusion, sensors: usize) -> Result<Fusion> {
-        let pairs = Pair::load(saved.pairs, sensors * sensors)?;
-        Ok(Fusion { sensors: Sensor::load(saved.sensors, sensors)?, pairs })
+        Ok(Fusion {
+            sensors: Sensor::load(&saved.sensors, saved.row_names.sensors, sensors)?,
+            pairs: Pair::load(&saved.pairs, saved.row_names.pairs, sensors * sensors)?,
+        })
     }
 
     pub fn to_record(&self) -> Owned {
-        let sensors = Sensor::save(self.sensors.iter());
-        record!("sensors" => sensors, "pairs" => Pair::save(self.pairs.iter()))
+        record!(
+            "row_names" => record!("sensors" => Sensor::row_names(), "pairs" => Pair::row_names()),
+            "sensors" => Sensor::save(&self.sensors),
+            "pairs" => Pair::save(&self.pairs),
+        )
     }
 
     pub fn total_shares(&self) -> Vec<f64> {

@@ -246,17 +246,21 @@ impl Scale<'_> {
     }
 
     /// The points whose bend is above `least`, and is the first of the largest between its flanks.
-    fn maxima(&self, least: f64) -> impl Iterator<Item = (usize, f64)> {
-        let flank = self.flank;
-        let bends = self
-            .trace
-            .windows(2 * flank + 1)
-            .map(move |window| window[flank] - (window[0] + window[2 * flank]) / 2.0);
-        let is_largest = move |i: usize, size: f64| {
+    fn maxima(&self, least: f64) -> Vec<(usize, f64)> {
+        let (flank, mut maxima) = (self.flank, Vec::new());
+        let is_largest = |i: usize, size: f64| {
             let mut others = (i - flank + 1..i + flank).filter(|j| self.inner().contains(j));
             others.all(|j| self.bend(j) < size || (j >= i && self.bend(j) == size))
         };
-        (flank..).zip(bends).filter(move |&(i, size)| size > least && is_largest(i, size))
+        // These are the bends without a check of the bounds at each point.
+        let flanks = self.trace.iter().zip(&self.trace[2 * flank..]);
+        for (k, ((left, right), middle)) in flanks.zip(&self.trace[flank..]).enumerate() {
+            let size = middle - (left + right) / 2.0;
+            if size > least && is_largest(k + flank, size) {
+                maxima.push((k + flank, size));
+            }
+        }
+        maxima
     }
 }
 
@@ -279,7 +283,7 @@ fn search(y: &[f64], noise_sd: f64) -> Vec<Bump> {
                 strength: size / error,
                 noise: noise_sd * *inflation,
             };
-            bumps = merged(y, bumps, scale.maxima(limit * error).map(bump).collect());
+            bumps = merged(y, bumps, scale.maxima(limit * error).into_iter().map(bump).collect());
         }
         if trace.len() < LEAST_POINTS {
             break;
