@@ -27,6 +27,7 @@ pub mod search;
 pub mod seed;
 pub mod serve;
 pub mod settings;
+pub mod signal;
 pub mod signals;
 pub mod trust;
 pub mod voting;
