@@ -10,6 +10,10 @@ catalogue <- function() {
 read_catalogue <- function() {
   found <- rust("catalogue")
   learners <- stats::setNames(found$learners, pluck(found$learners, "id", ""))
+  learners <- lapply(learners, function(learner) {
+    learner$holds_rows <- learner$holds_rows == 1
+    learner
+  })
   as_flags <- function(table) {
     flags <- vapply(table, is.integer, TRUE)
     replace(table, flags, lapply(table[flags], as.logical))

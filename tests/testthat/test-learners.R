@@ -106,3 +106,10 @@ test_that("the help page shows the defaults that the learners have", {
   expect_gt(length(rows), 20)
   for (row in gsub("[^[:alnum:]_.]+", "", rows)) expect_match(page, row, fixed = TRUE)
 })
+
+test_that("the catalogue says which learners store training rows", {
+  holds_rows <- vapply(catalogue()$learners, `[[`, TRUE, "holds_rows")
+  expect_setequal(names(which(holds_rows)), c(
+    "neighbours", "svm_default", "svm_tuned", "wm", "denfis", "anfis", "gp_smooth", "gp", "gp_pca"
+  ))
+})

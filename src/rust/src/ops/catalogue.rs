@@ -33,6 +33,7 @@ fn learner(learner: &dyn Learner) -> Owned {
         "uses_scale" => about.uses_scale,
         "takes_numbers" => about.takes_numbers,
         "takes_classes" => about.takes_classes,
+        "holds_rows" => about.holds_rows,
         "row_limit" => if about.row_limit == usize::MAX { f64::INFINITY } else { about.row_limit as f64 },
         "entries" => about.entries.iter().map(entry).collect::<Vec<_>>(),
         "settings" => about.settings.iter().map(setting).collect::<Vec<_>>(),

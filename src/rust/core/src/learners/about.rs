@@ -59,6 +59,8 @@ pub struct About {
     pub weighs: bool,
     /// Whether it can take the numbers of labels as labels.
     pub splits_labels: bool,
+    /// Whether a fit stores training rows, or points from which they can be read back.
+    pub holds_rows: bool,
     /// A longer table is sampled down to this many training rows.
     pub row_limit: usize,
     /// The rough time of a fit, relative to the others. Long tasks start first.
@@ -78,6 +80,7 @@ impl About {
             takes_classes: false,
             weighs: false,
             splits_labels: false,
+            holds_rows: false,
             row_limit,
             cost: 1,
         }
@@ -99,6 +102,10 @@ impl About {
 
     pub fn weighing(self) -> About {
         About { weighs: true, ..self }
+    }
+
+    pub fn holding_rows(self) -> About {
+        About { holds_rows: true, ..self }
     }
 
     pub fn also_classes(self) -> About {

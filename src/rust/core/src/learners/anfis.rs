@@ -42,6 +42,8 @@ impl Learner for Anfis {
             .setting("rules", 100.0, 1.0, 1_000.0)
             .setting("rounds", 10.0, 1.0, 1_000.0)
             .setting("step", 0.01, 0.0, 1.0)
+            // A rule is a row's inputs, rounded to five levels.
+            .holding_rows()
             .work(20, 20_000)
     }
 

@@ -51,6 +51,7 @@ impl Learner for Gp {
             .setting("tuning_rows", 400.0, 10.0, 2_000.0)
             .setting("tied", 0.0, 0.0, 1.0)
             .also_classes()
+            .holding_rows()
             .work(200, 2_500)
     }
 

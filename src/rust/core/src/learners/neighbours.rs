@@ -23,7 +23,10 @@ pub struct Neighbours;
 
 impl Learner for Neighbours {
     fn about(&self) -> About {
-        About::new(CLASSIFIERS, "neighbours", "nearest neighbours").only_classes().work(10, 5_000)
+        About::new(CLASSIFIERS, "neighbours", "nearest neighbours")
+            .only_classes()
+            .holding_rows()
+            .work(10, 5_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {

@@ -47,6 +47,7 @@ impl Learner for Svr {
             .setting("cost", self.cost, 1e-6, 1e6)
             .setting("gamma", self.gamma, 1e-9, 1e6)
             .setting("epsilon", 0.1, 0.0, 10.0)
+            .holding_rows()
             .work(10, 10_000)
     }
 
