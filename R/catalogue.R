@@ -1,4 +1,4 @@
-# The lists that the core keeps: learners, metrics and kinds of feature.
+# The lists that the core keeps: learners, losses, metrics and kinds of feature.
 
 catalogue_cache <- new.env()
 
@@ -8,8 +8,8 @@ catalogue <- function() {
 }
 
 read_catalogue <- function() {
-  found <- rust("catalogue")
-  learners <- stats::setNames(found$learners, pluck(found$learners, "id", ""))
+  lists <- rust("catalogue")
+  learners <- stats::setNames(lists$learners, pluck(lists$learners, "id", ""))
   learners <- lapply(learners, function(learner) {
     learner$holds_rows <- learner$holds_rows == 1
     learner
@@ -20,8 +20,8 @@ read_catalogue <- function() {
   }
   list(
     learners = learners, entries = do.call(rbind, lapply(unname(learners), learner_entries)),
-    metrics = as_flags(as_rows(found$metrics)), kinds = as_flags(as_rows(found$kinds)),
-    groups = found$groups
+    metrics = as_flags(as_rows(lists$metrics)), kinds = as_flags(as_rows(lists$kinds)),
+    losses = as_flags(as_rows(lists$losses)), groups = lists$groups
   )
 }
 
@@ -32,11 +32,16 @@ learner_entries <- function(learner) {
     learner = entries$id, label = entries$label, output = entries$output, engine = learner$id,
     family = learner$family, switch = learner$switch, in_paper = learner$in_paper == 1,
     uses_scale = learner$uses_scale == 1, takes_numbers = learner$takes_numbers == 1,
-    takes_classes = learner$takes_classes == 1
+    takes_classes = learner$takes_classes == 1, takes_any_loss = learner$takes_any_loss == 1
   )
 }
 
 entries_of <- function(ids) {
   entries <- catalogue()$entries
   entries[match(ids, entries$learner), ]
+}
+
+loss_labels <- function(ids) {
+  losses <- catalogue()$losses
+  losses$label[match(ids, losses$id)]
 }

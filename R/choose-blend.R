@@ -1,7 +1,6 @@
 # The policy of selfx(): pilots on every input set, the portfolio on the best, and a blend.
 
-# A choice, as in choose_by_vote(), with the `sets` that were tried. `skewed` says whether taking
-# logs can change anything.
+# Gives a new_choice(). `skewed` says whether taking logs of the inputs can change anything.
 choose_by_blend <- function(sets, problem, search, skewed) {
   piloted <- run_pilots(sets, problem, search, skewed)
   sets <- piloted$sets
@@ -19,6 +18,8 @@ choose_by_blend <- function(sets, problem, search, skewed) {
     last <- untried(last, tried)
     if (NROW(last) > 0) tried <- rbind(tried, run_trials(last, sets, problem, "pooled", "winner"))
   }
+  robust <- loss_candidates(tried, problem, search)
+  if (NROW(robust) > 0) tried <- rbind(tried, run_trials(robust, sets, problem, "pooled"))
   blend_of(tried, sets, problem, search)
 }
 
@@ -27,13 +28,17 @@ untried <- function(candidates, tried) {
   candidates[!duplicated(keys) & !keys %in% trial_keys(tried), ]
 }
 
+# A table is quiet if the best error is below these shares of the baseline's and of ridge
+# regression's, on at most so many columns.
+quiet_limits <- list(of_baseline = 0.07, of_linear = 0.5, columns = 20)
+
 # Whether a few inputs leave so little noise that the shape of the function is all that counts.
 is_quiet <- function(candidates, sets, problem) {
   errors <- board_errors(candidates, problem$outcome)
   best <- which.min(errors)
   linear <- errors[candidates$learner %in% "ridge"]
-  errors[best] < min(0.07 * errors[1], 0.5 * linear, na.rm = TRUE) &&
-    length(set_view(sets[[candidates$set[best]]], 0)$columns) <= 20
+  limit <- min(quiet_limits$of_baseline * errors[1], quiet_limits$of_linear * linear, na.rm = TRUE)
+  errors[best] < limit && set_width(sets[[candidates$set[best]]]) <= quiet_limits$columns
 }
 
 blend_of <- function(candidates, sets, problem, search) {
@@ -47,13 +52,13 @@ blend_of <- function(candidates, sets, problem, search) {
     # Blending one linear learner with the mean would shrink its coefficients.
     alone = length(search$learners) == 1 && are_linear(search$learners)
   )
-  found <- rust("choose", args, problem$threads, "Blending")
-  candidates$weight <- replace(numeric(nrow(candidates)), scored, found$weights)
-  candidates$owa <- replace(rep(NA_real_, nrow(candidates)), eligible, found$votes)
-  assessment <- assess(found$held_out, problem, orness)
-  list(
-    policy = "blend", candidates = rank_behind_choice(candidates, assessment, problem$outcome),
-    members = chosen_members(candidates, candidates$weight, sets), split = 0, sets = sets,
+  blend <- rust("choose", args, problem$threads, "Blending")
+  candidates$weight <- replace(numeric(nrow(candidates)), scored, blend$weights)
+  candidates$owa <- replace(rep(NA_real_, nrow(candidates)), eligible, blend$votes)
+  assessment <- assess(blend$held_out, problem, orness)
+  new_choice(
+    "blend", rank_behind_choice(candidates, assessment, problem$outcome), sets,
+    members = chosen_members(candidates, candidates$weight, sets),
     parts = candidates$predictions[by_weight(candidates$weight)], assessment = assessment,
     weights = candidates$weight
   )
@@ -69,6 +74,7 @@ rank_behind_choice <- function(candidates, assessment, outcome) {
   first <- candidates[chosen[1], ]
   if (length(chosen) > 1) {
     first[c("family", "learner", "note")] <- list("Blend", "blend", "")
+    first$method <- list(NULL)
     first[c("set", "owa", "weight", "training_error")] <- list(NA_integer_, NA, NA, NA)
     first[c("normalization", "standing")] <- list("by member", "eligible")
     first$label <- paste("a blend of", length(chosen), "learners")

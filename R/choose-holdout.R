@@ -1,12 +1,16 @@
 # The policy of selfx() on a long table. One fold is held out, and is enough to judge by. The
 # portfolio races on a sample of the other rows, and only those that can win learn from them all.
 
-race_rows <- 8000
+# On at most so many columns, no selection of them is tried: a sample may favour one only because
+# it is too small to use the other columns.
+widest_unselected <- 200
+
+# By effort, how far behind a learner may be in the race if it will learn from all rows.
+catch_up_margins <- c(quick = 1.2, normal = 1.5, best = 2)
 
 # As choose_by_blend(). The members are fitted already, unless the held-out rows are the latest.
 choose_on_holdout <- function(sets, problem, search, skewed) {
-  # What a sample cannot use of a few inputs, all rows may.
-  narrow <- length(set_view(sets[[1]], 0)$columns) <= 200
+  narrow <- set_width(sets[[1]]) <= widest_unselected
   sets <- Filter(function(set) !(narrow && set$name %in% c("RELIEF", "PCA/FA")), sets)
   piloted <- run_pilots(sets, sampled_problem(problem), search, skewed)
   sets <- lapply(piloted$sets, function(set) replace(set, "views", list(set$views[1])))
@@ -16,12 +20,18 @@ choose_on_holdout <- function(sets, problem, search, skewed) {
   run <- function(candidates, train, test) {
     run_on_holdout(candidates[names(main)], sets, problem, train, test)
   }
-  sample <- function(rows, most) rows[thin(length(rows), most)]
-  raced <- run(candidates, sample(split$train, race_rows), sample(split$test, race_rows))
-  going_on <- can_win(raced, sets, problem, sample(split$test, race_rows), search)
-  final <- run(candidates[going_on, ], split$train, split$test)
+  sampled <- lapply(split, function(rows) rows[thin(length(rows), race_rows)])
+  judge <- holdout_problem(problem, sampled$test)
+  raced <- run(candidates, sampled$train, sampled$test)
+  robust <- loss_candidates(raced, judge, search)
+  if (NROW(robust) > 0) raced <- rbind(raced, run(robust, sampled$train, sampled$test))
+  raced$behind <- race_ratios(
+    raced, problem$outcome, "blend", length(sampled$test), grows = is.infinite(row_limits(raced)),
+    catch_up_margins[[search$effort]], blend_of(raced, sets, judge, search)$weights
+  )
+  going_on <- raced$is_baseline | (is.na(raced$behind) & is.na(raced$failure))
+  final <- run(raced[going_on, ], split$train, split$test)
   left <- raced[!going_on, ]
-  left$behind <- board_errors(left, problem$outcome) / min(board_errors(raced, problem$outcome))
   left$predictions <- vector("list", nrow(left))
   choice <- blend_of(rbind(final, left), sets, holdout_problem(problem, split$test), search)
   if (problem$folds$scheme != "forward") {
@@ -61,21 +71,11 @@ run_on_holdout <- function(candidates, sets, problem, train, test) {
   candidates
 }
 
-# The baselines, those in the blend of the race, and those near the best that gain most from rows.
-can_win <- function(raced, sets, problem, test, search) {
-  weights <- blend_of(raced, sets, holdout_problem(problem, test), search)$weights
-  errors <- board_errors(raced, problem$outcome)
-  grows <- row_limits(raced) > 1e6
-  margin <- c(quick = 1.2, normal = 1.5, best = 2)[[search$effort]]
-  raced$is_baseline | weights > 0.04 |
-    (grows & errors < margin * min(errors, na.rm = TRUE)) %in% TRUE
-}
-
 # A `choice` on the held-out `rows`, for all `n`.
 on_all_rows <- function(choice, rows, n) {
   places <- match(seq_len(n), rows)
   by_row <- c("held_out", "losses")
   choice$assessment[by_row] <- take_rows(choice$assessment[by_row], places)
   choice$parts <- take_rows(choice$parts, places)
-  replace(choice, "folds", list(1L + 0L * places))
+  replace(choice, "folds", list(ifelse(is.na(places), NA_integer_, 1L)))
 }

@@ -16,9 +16,7 @@ paper_candidates <- function(entries, options, set_sizes) {
   )
 }
 
-# A choice has the `candidates` in the leaderboard's order, the unfitted `members` and their
-# held-out predictions as `parts`, the `split` that they are fitted on or 0, and the `assessment`.
-# This one also has each set's best candidate.
+# Gives a new_choice(). Without a `refit`, the model is the winner as it was in its best fold.
 choose_by_vote <- function(candidates, sets, problem, orness, refit) {
   outcome <- problem$outcome
   candidates <- with_standing(race_for_winner(candidates, sets, problem), outcome)
@@ -26,8 +24,8 @@ choose_by_vote <- function(candidates, sets, problem, orness, refit) {
   winner <- c(best_of(candidates, list(per_set), outcome, orness), 1L)[1]
   assessment <- assess(candidates$predictions[[winner]], problem, orness)
   split <- if (refit) 0 else assessment$best_fold
-  list(
-    policy = "vote", candidates = rank_by_learner(candidates, winner, outcome, orness),
+  new_choice(
+    "vote", rank_by_learner(candidates, winner, outcome, orness), sets,
     members = chosen_members(
       candidates, as.double(seq_len(nrow(candidates)) == winner), sets, split
     ),
@@ -36,24 +34,31 @@ choose_by_vote <- function(candidates, sets, problem, orness, refit) {
   )
 }
 
+# A table with more cells than this is large, even if it is not long.
+most_unraced_cells <- 5e5
+
+# A learner that will get more rows than this may catch up, and so has this margin in the race.
+growing_rows <- 10000
+catch_up_margin <- 1.5
+
 # As run_trials(). On a large table, candidates first run on a sample in one fold, and those that
 # are far behind leave.
 race_for_winner <- function(candidates, sets, problem) {
-  run <- function(own) run_trials(own, sets, problem, "averaged", "winner")
-  if (problem_rows(problem) <= long_rows && length(problem$cases$x) < 5e5) {
+  run <- function(racers) run_trials(racers, sets, problem, "averaged", "winner")
+  if (problem_rows(problem) <= long_rows && length(problem$cases$x) < most_unraced_cells) {
     return(run(candidates))
   }
-  sampled <- sampled_problem(problem, 8000, 1)
+  sampled <- sampled_problem(problem, race_rows, 1)
   last <- lapply(sets, function(set) {
     replace(set, "views", list(list(set_view(set, length(problem$folds$splits)))))
   })
   raced <- run_trials(lightened(candidates, lighter$race), last, sampled, "averaged")
-  errors <- board_errors(raced, problem$outcome)
-  raced$behind <- errors / min(errors, na.rm = TRUE)
-  # A learner that will get many more rows than in the race may yet catch up.
-  grows <- pmin(row_limits(raced), problem_rows(problem)) > 10000
-  leaves <- !raced$is_baseline & raced$behind > ifelse(grows, 1.5, 1.3)
-  leaves <- leaves %in% TRUE & !raced$learner %in% c("lm", "glm")
+  raced$behind <- race_ratios(
+    raced, problem$outcome, "winner", length(sampled$folds$splits[[1]]$test),
+    grows = pmin(row_limits(raced), problem_rows(problem)) > growing_rows, catch_up_margin
+  )
+  # Least squares costs next to nothing, and is what a reader compares the winner with.
+  leaves <- !is.na(raced$behind) & !raced$is_baseline & !raced$learner %in% c("lm", "glm")
   raced[leaves, c(metrics_of(problem$outcome)$name, "standard_error")] <- NA
   raced$predictions <- vector("list", nrow(raced))
   options <- c(lighter$folds, if (problem_rows(problem) > long_rows) lighter$long)
@@ -70,8 +75,8 @@ lighter <- list(
 # The `candidates` with these `options`, by learner, unless the user has set them.
 lightened <- function(candidates, options) {
   candidates$method <- lapply(candidates$method, function(method) {
-    own <- options[[method$learner]]
-    if (!is.null(own)) method$options <- utils::modifyList(own, as.list(method$options))
+    light <- options[[method$learner]]
+    if (!is.null(light)) method$options <- utils::modifyList(light, as.list(method$options))
     method
   })
   candidates
@@ -101,8 +106,8 @@ contending_rows <- function(candidates) {
 # normalisations.
 vote_on_learners <- function(candidates, groups, outcome, orness) {
   ballots <- lapply(groups, function(rows) {
-    by_kind <- lapply(split(rows, seq_along(normalisation_labels)), function(own) {
-      as_ballot(candidates[own, ], outcome)
+    by_kind <- lapply(split(rows, seq_along(normalisation_labels)), function(of_kind) {
+      as_ballot(candidates[of_kind, ], outcome)
     })
     by_kind[[1]] <- pmin(by_kind[[1]], do.call(pmax, by_kind[-1]), na.rm = TRUE)
     do.call(cbind, by_kind)

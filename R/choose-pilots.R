@@ -17,6 +17,7 @@ run_pilots <- function(sets, problem, search, skewed) {
   compared <- which(roles != "baseline")
   logged <- !are_linear(search$learners) && may_take_logs(problem)
   baselines <- lapply(which(roles == "baseline"), baseline_candidate, learner = "last_value")
+  # A set of changes shifts the target, so it suits neither the mean nor a logarithm.
   of_levels <- function(set) is.null(set_view(sets[[set]], 0)$changes)
   tried <- run(do.call(rbind, c(
     list(baseline_candidate(set = Find(of_levels, c(main, compared)))), baselines,
@@ -47,37 +48,44 @@ set_errors <- function(candidates, outcome) {
 sets_ahead <- function(errors, main, effort, rows) {
   ratios <- sort(errors / errors[as.character(main)])
   others <- ratios[names(ratios) != main]
-  level <- match(effort, efforts)
+  # About how far the ratio of two errors moves by chance.
   luck <- 1 / sqrt(rows)
-  clear <- c(0.98 - luck, if (rows < 300) 1.1 else 1 - luck / 2, 1.1)[level]
-  taken <- utils::head(others[others < clear], c(1, 1, 2)[level])
-  far <- c(clear, min(0.85, 0.97 - 3 * luck), 0.7)[level]
-  union(as.integer(names(taken)), if (!any(taken < far)) main)
+  # Another set is taken below the ratio `clear`, and replaces the main one below `far`. The pilots
+  # judge a small table poorly, so there a set may even be a little behind.
+  limits <- switch(effort,
+    quick = list(clear = 0.98 - luck, far = 0.98 - luck, most = 1),
+    normal = list(
+      clear = if (rows < 300) 1.1 else 1 - luck / 2, far = min(0.85, 0.97 - 3 * luck), most = 1
+    ),
+    best = list(clear = 1.1, far = 0.7, most = 2)
+  )
+  taken <- utils::head(others[others < limits$clear], limits$most)
+  union(as.integer(names(taken)), if (!any(taken < limits$far)) main)
 }
 
 # The portfolio on the sets that are ahead, and any candidates that borrow.
 portfolio_candidates <- function(piloted, problem, search, skewed) {
   sets <- piloted$sets
   items <- function(width, set) portfolio(problem_rows(problem), width, search, problem$outcome)
-  own <- lapply(piloted$ahead, item_candidates, sets, items, skewed, NULL)
+  on_sets <- lapply(piloted$ahead, item_candidates, sets, items, skewed, NULL)
   main <- match("main", pluck(sets, "role", ""))
   borrowing <- if (!is.null(search$borrow)) search$borrow(problem, sets, main)
-  do.call(rbind, c(own, list(borrowing)))
+  do.call(rbind, c(on_sets, list(borrowing)))
 }
 
 # The candidates on one `set`. `items` gives the portfolio's items for it and its width.
 item_candidates <- function(set, sets, items, skewed, row_limit) {
-  width <- length(set_view(sets[[set]], 1)$columns)
+  width <- set_width(sets[[set]], 1)
   items <- items(width, sets[[set]])
   if (length(items) == 0) {
     return(NULL)
   }
   narrow <- match("narrow", pluck(sets, "role", ""), nomatch = set)
-  own <- ifelse(width > pluck(items, "widest", 0), narrow, set)
-  may_warp <- vapply(sets[own], FUN.VALUE = TRUE, function(set) {
+  set_of_item <- ifelse(width > pluck(items, "widest", 0), narrow, set)
+  may_warp <- vapply(sets[set_of_item], FUN.VALUE = TRUE, function(set) {
     skewed && is.null(set_view(set, 0)$changes) && is.null(set_view(set, 0)$spectrum)
   })
   methods <- Map(item_method, items, may_warp, list(row_limit))
   label <- ifelse(pluck(methods, "warp", TRUE), "log if skewed", normalisation_labels[["none"]])
-  new_candidates(entries_of(pluck(items, "learner", "")), own, methods, label)
+  new_candidates(entries_of(pluck(items, "learner", "")), set_of_item, methods, label)
 }

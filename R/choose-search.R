@@ -1,5 +1,5 @@
 # The search of selfx(). A `search` has the `effort` and the `orness`, and perhaps the `learners` to
-# keep to and a function to `borrow` donors (see sets-borrowed.R).
+# keep to and a function to `borrow` donors (see fit-targets.R).
 
 quick_search <- list(effort = "quick", orness = 0.4)
 
@@ -10,6 +10,8 @@ search_model <- function(problem, design, search) {
   choose <- if (long) choose_on_holdout else choose_by_blend
   choice <- choose(planned$sets, problem, search, planned$skewed)
   planned$sets <- choice$sets
-  planned$steps <- c(planned$steps, describe_treatments(choice$members))
+  planned$steps <- c(
+    planned$steps, describe_treatments(choice$members), describe_losses(choice$members)
+  )
   c(planned, list(choice = choice))
 }

@@ -21,8 +21,8 @@ run_chunk <- function(key, data, tasks) {
 send_chunk <- function(key, data, tasks) {
   sent <- list(chunk = list(key, data, tasks), version = getNamespaceVersion("selfX"))
   work <- quote({
-    found <- if (requireNamespace("selfX", quietly = TRUE)) getNamespaceVersion("selfX")
-    list(version = found, results = if (identical(found, version)) {
+    installed <- if (requireNamespace("selfX", quietly = TRUE)) getNamespaceVersion("selfX")
+    list(version = installed, results = if (identical(installed, version)) {
       do.call(asNamespace("selfX")$run_chunk, chunk)
     })
   })
@@ -84,7 +84,7 @@ cancel_futures <- function(futures) {
   if (length(futures) > 0 && can_cancel()) {
     attempt(getExportedValue("future", "cancel")(futures))
     # Collecting them frees their workers.
-    for (own in futures) suppressWarnings(attempt(future::value(own)))
+    for (cancelled in futures) suppressWarnings(attempt(future::value(cancelled)))
   }
 }
 
@@ -104,11 +104,11 @@ run_chunks <- function(tasks, chunks, workers, send) {
       Sys.sleep(0.01)
     } else {
       places <- running[[done]]$places
-      found <- chunk_results(running[[done]]$future)
-      if (is.null(found)) {
+      outcomes <- chunk_results(running[[done]]$future)
+      if (is.null(outcomes)) {
         running[[done]]$future <- send(tasks[places], again = TRUE)
       } else {
-        results[places] <- found
+        results[places] <- outcomes
         running[[done]] <- NULL
       }
     }

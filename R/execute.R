@@ -14,12 +14,12 @@ run_grid <- function(problem, sets, trials, race) {
   workers <- open_workers(grid)
   done <- list()
   # After Ctrl-C too, unless the workers could not be stopped and would keep R waiting.
-  on.exit(if (is.null(found$wanted) || can_cancel()) attempt(workers$close()))
-  found <- NULL
+  on.exit(if (is.null(progress$wanted) || can_cancel()) attempt(workers$close()))
+  progress <- NULL
   repeat {
-    found <- advance(done = done)
-    if (is.null(found$wanted)) break
-    done <- c(done, workers$run(found$wanted))
+    progress <- advance(done = done)
+    if (is.null(progress$wanted)) break
+    done <- c(done, workers$run(progress$wanted))
   }
-  found$verdicts
+  progress$verdicts
 }

@@ -4,8 +4,10 @@
 as_leaderboard <- function(candidates, sets, outcome) {
   names <- unlist(lapply(sets, `[[`, "name"))
   errors <- candidates[c("standard_error", "training_error")]
+  input_set <- replace(names[candidates$set], candidates$is_baseline, NA)
+  candidates$learner <- distinct_names(candidates, input_set)
   data.frame(
-    input_set = replace(names[candidates$set], candidates$is_baseline, NA),
+    input_set = input_set,
     candidates[c("family", "learner", "normalization", metrics_of(outcome)$name)],
     stats::setNames(errors, paste0(error_name(outcome), c("_se", "_train"))),
     candidates[intersect(c("owa", "weight"), names(candidates))],
@@ -13,12 +15,51 @@ as_leaderboard <- function(candidates, sets, outcome) {
   )
 }
 
+# Each candidate's learner. In brackets follow any loss of its own and, where rows would otherwise
+# look alike, what sets them apart: "gbm (Huber loss)", "gbm_deep (depth 12)" or "ridge (pilot)".
+distinct_names <- function(candidates, input_set) {
+  remarks <- lapply(candidates$method, function(method) loss_labels(method$loss))
+  looks <- paste(input_set, candidates$learner, candidates$normalization, remarks)
+  for (alike in split(seq_along(looks), looks)) {
+    if (length(alike) > 1) {
+      remarks[alike] <- Map(c, remarks[alike], telling_traits(candidates$method[alike]))
+    }
+  }
+  brackets <- paste0(" (", vapply(remarks, toString, ""), ")")
+  paste0(candidates$learner, ifelse(lengths(remarks) > 0, brackets, ""))
+}
+
+# For each of some `methods` of one learner, as few of its traits as tell it from the others.
+telling_traits <- function(methods) {
+  traits <- do.call(rbind, lapply(methods, method_traits))
+  shown <- rep(list(character()), length(methods))
+  for (trait in seq_len(ncol(traits))) {
+    for (alike in split(seq_along(shown), vapply(shown, toString, ""))) {
+      words <- traits[alike, trait]
+      if (length(unique(words)) > 1) shown[alike] <- Map(c, shown[alike], words)
+    }
+    shown <- lapply(shown, setdiff, "")
+  }
+  shown
+}
+
+# In words, all that two methods of one learner can differ in, with "" for what is not worth a word.
+method_traits <- function(method) {
+  describe_setting <- function(setting) {
+    value <- method$options[[setting$name]] %||% setting$default
+    if (is.na(value)) "" else paste(setting$name, format(value, digits = 3, scientific = FALSE))
+  }
+  c(
+    if (is.null(method$row_limit)) "" else "pilot",
+    vapply(catalogue()$learners[[method$learner]]$settings, describe_setting, ""),
+    if (isTRUE(method$native)) "labels as they are" else ""
+  )
+}
+
 describe_standing <- function(candidates, outcome) {
   words <- cbind(
     eligible = "ok",
-    behind = paste(
-      "no better than", if (has_classes(outcome)) "the shares" else "the training mean"
-    ),
+    behind = paste("no better than", outcome_kind(outcome)$baseline[["board"]]),
     failed = paste("failed:", candidates$failure),
     left = paste(
       "left the race with", format_number(candidates$behind, 2), "times the best",

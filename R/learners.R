@@ -68,12 +68,12 @@ check_learners <- function(learners) {
 }
 
 check_learners_suit <- function(learners, outcome) {
-  entries <- entries_of(learners)
-  others <- learners[!if (has_classes(outcome)) entries$takes_classes else entries$takes_numbers]
+  kind <- outcome_kind(outcome)
+  others <- learners[!entries_of(learners)[[kind$takes]]]
   if (length(others) > 0) {
     abort_selfx(
-      "argument", quote_names(others), " in `learners` cannot predict ",
-      if (has_classes(outcome)) "classes" else "numbers", ". See ?\"selfX-learners\"."
+      "argument", quote_names(others), " in `learners` cannot predict ", kind$name,
+      ". See ?\"selfX-learners\"."
     )
   }
 }

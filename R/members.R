@@ -1,6 +1,7 @@
 # A member is a `method` on a `view` (see core/src/model/recipe.rs), with its `output`, its `weight`
 # and, once it is fitted, its `pipeline`.
 
+# The fields are those of `Method` in recipe.rs. A `loss` is added by with_loss().
 new_method <- function(learner, options = NULL, normalisation = "none", warp = FALSE,
                        detrend = FALSE, row_limit = NULL, native = NULL, donor = NULL) {
   method <- list(
@@ -22,7 +23,7 @@ fit_members <- function(members, problem, rows = problem$folds$training, split =
     rows_depend = problem$folds$rows_depend, seed = problem$seed, split = split
   )
   pipelines <- rust("fit", args, problem$threads, "Fitting the winner")$pipelines
-  Map(function(member, own) replace(member, "pipeline", list(own)), members, pipelines)
+  Map(replace, members, "pipeline", lapply(pipelines, list))
 }
 
 predict_members <- function(members, x, threads) {

@@ -19,8 +19,8 @@ target_bounds <- function(given, y, rows, target) {
   if (is.null(given)) {
     # That a logarithm was never negative says nothing.
     is_log <- rlang::is_call(target$call, c("log", "log10", "log2"))
-    found <- if (is_log) c(-Inf, Inf) else rust("natural_bounds", list(y = y))$value
-    return(structure(found, guessed = TRUE))
+    bounds <- if (is_log) c(-Inf, Inf) else rust("natural_bounds", list(y = y))$value
+    return(structure(bounds, guessed = TRUE))
   }
   beyond <- which(y < given[1] | y > given[2])
   if (length(beyond) > 0) {

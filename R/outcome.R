@@ -1,6 +1,7 @@
-# What is predicted, and how a miss is counted. An outcome names its `loss` in core/src/loss, and
-# has a number of `classes`, which is 0 for numbers. Numbers keep within its `bounds`. Classes are
-# counted from 0 in the order of its `levels`, and users see all its `labels`.
+# What is predicted, and how it is judged. An outcome names the `loss` in core/src/loss that its
+# models are judged by, whatever their members minimise. It has a number of `classes`, which is 0 for
+# numbers. Numbers keep within its `bounds`. Classes are counted from 0 in the order of its
+# `levels`, and users see all its `labels`.
 
 number_outcome <- function(bounds = c(-Inf, Inf)) {
   list(loss = "squared_error", classes = 0L, bounds = bounds)
@@ -19,6 +20,31 @@ class_outcome <- function(target) {
 
 has_classes <- function(outcome) {
   outcome$classes > 0
+}
+
+# The facts about each kind of target.
+#
+# * `name`: what is predicted, in a sentence.
+# * `takes`: the column of catalogue()$entries that marks its learners.
+# * `baseline`: what the baseline predicts, in a sentence and on the leaderboard.
+# * `deciding`, `headline`: besides its error, the metrics on which a candidate has to beat the
+#   baseline, and those that a printout shows.
+# * `to_error`, `to_loss`: from a mean loss to the error that users read, and back.
+outcome_kinds <- list(
+  number = list(
+    name = "numbers", takes = "takes_numbers",
+    baseline = c(sentence = "the mean", board = "the training mean"),
+    deciding = "RSE", headline = c("MAE", "R2"), to_error = sqrt, to_loss = function(error) error^2
+  ),
+  classes = list(
+    name = "classes", takes = "takes_classes",
+    baseline = c(sentence = "the classes' shares", board = "the shares"),
+    deciding = NULL, headline = c("accuracy", "AUC"), to_error = identity, to_loss = identity
+  )
+)
+
+outcome_kind <- function(outcome) {
+  outcome_kinds[[if (has_classes(outcome)) "classes" else "number"]]
 }
 
 within_bounds <- function(values, outcome) {
@@ -103,27 +129,27 @@ error_words <- function(outcome) {
 
 # What the baseline does.
 baseline_words <- function(outcome) {
-  if (has_classes(outcome)) "the classes' shares" else "the mean"
+  outcome_kind(outcome)$baseline[["sentence"]]
 }
 
 # The metrics on which a candidate has to beat the baseline.
 deciding_metrics <- function(outcome) {
-  c(error_name(outcome), if (!has_classes(outcome)) "RSE")
+  c(error_name(outcome), outcome_kind(outcome)$deciding)
 }
 
 # The metrics that a printout shows.
 headline_metrics <- function(outcome) {
-  c(error_name(outcome), if (has_classes(outcome)) c("accuracy", "AUC") else c("MAE", "R2"))
+  c(error_name(outcome), outcome_kind(outcome)$headline)
 }
 
 # The error for a mean loss.
 in_error_units <- function(mean_loss, outcome) {
-  if (has_classes(outcome)) mean_loss else sqrt(mean_loss)
+  outcome_kind(outcome)$to_error(mean_loss)
 }
 
 # The error of several batches together, from theirs and their `rows`.
 pool_errors <- function(errors, rows, outcome) {
-  losses <- if (has_classes(outcome)) errors else errors^2
+  losses <- outcome_kind(outcome)$to_loss(errors)
   in_error_units(stats::weighted.mean(losses, rows), outcome)
 }
 

@@ -28,10 +28,13 @@ given_sets <- function(given, problem) {
   names <- rlang::names2(given)
   numbers <- seq_along(given)
   names <- if (all(names == "")) numbers else make.unique(ifelse(names == "", numbers, names))
-  Map(unname(given), names, f = function(own, name) {
-    set <- new_set(name, list(list(columns = match(own$names, colnames(problem$cases$x)))))
-    how <- own$selection
-    if (!is.null(how)) set$views <- selected_views(set, how$method, how$k, how$orness, problem)[[1]]
-    c(set, own[c("size", "label")])
+  Map(unname(given), names, f = function(entry, name) {
+    set <- new_set(name, list(list(columns = match(entry$names, colnames(problem$cases$x)))))
+    selection <- entry$selection
+    if (!is.null(selection)) {
+      views <- selected_views(set, selection$method, selection$k, selection$orness, problem)
+      set$views <- views[[1]]
+    }
+    c(set, entry[c("size", "label")])
   })
 }

@@ -55,7 +55,7 @@ plain_set <- function(design) {
 
 # The sets that RELIEF and PCA/FA choose from the set `all`.
 selected_sets <- function(all, problem, orness) {
-  width <- length(set_view(all, 0)$columns)
+  width <- set_width(all)
   if (width >= 4 && min(lengths(training_rows(problem))) >= 10) {
     k <- ceiling(min(width / 2, 2 * sqrt(width), 50))
     # On more than 25 columns, factor analysis would take longer than all the learners together. On
@@ -81,14 +81,15 @@ sets_again <- function(design, members) {
       features = design$features, view = view, classes = length(design$target$levels)
     ))
   }
-  treated <- Filter(x = lapply(members, `[[`, "view"), function(own) {
-    !is.null(own$spectrum) || !is.null(own$effects)
+  treated <- Filter(x = lapply(members, `[[`, "view"), function(view) {
+    !is.null(view$spectrum) || !is.null(view$effects)
   })
-  treated <- lapply(treated, function(own) own[names(own) != "logged"])
+  treated <- unique(lapply(treated, function(view) view[names(view) != "logged"]))
+  names <- make.unique(rep("as before", length(treated)), sep = " ")
   with_roles(
     c(
       list(new_set("all", list(view))),
-      lapply(unique(treated), function(own) new_set("as before", list(own))),
+      Map(new_set, names, lapply(treated, list)),
       if (!is.null(changes)) list(new_set("changes", list(changes)))
     )
   )

@@ -53,18 +53,20 @@ spectrum_sets <- function(main, problem, design) {
   }
   x <- problem$cases$x[thin(problem_rows(problem), 300), columns[readings], drop = FALSE]
   run <- columns[readings[rust("find_spectrum", list(x = x))$places]]
+  # The points on either side of the one that is smoothed.
   reach <- max(2, min(12, round(length(run) / 40)))
+  treatment <- function(scatter, derivative, reach) {
+    list(scatter = scatter, derivative = derivative, reach = reach)
+  }
   treatments <- list(
-    spectrum = c(0, 0, 0), SNV = c(1, 0, reach), `SNV, 1st derivative` = c(1, 1, reach),
-    `1st derivative` = c(0, 1, reach), `2nd derivative` = c(0, 2, 2 * reach)
+    spectrum = treatment(FALSE, 0, 0), SNV = treatment(TRUE, 0, reach),
+    `SNV, 1st derivative` = treatment(TRUE, 1, reach),
+    `1st derivative` = treatment(FALSE, 1, reach), `2nd derivative` = treatment(FALSE, 2, 2 * reach)
   )
-  treated <- function(name, own) {
+  treated <- function(name, treatment) {
     with_views(main, name, function(view) {
       view$cleaning$fenced <- setdiff(view$cleaning$fenced, run)
-      c(view, list(spectrum = list(
-        places = match(run, view$columns), scatter = own[1] == 1, derivative = own[2],
-        reach = own[3]
-      )))
+      c(view, list(spectrum = c(list(places = match(run, view$columns)), treatment)))
     })
   }
   if (length(run) > 0) unname(Map(treated, names(treatments), treatments))
@@ -72,21 +74,22 @@ spectrum_sets <- function(main, problem, design) {
 
 # Sentences on the treatments that a model's `members` have.
 describe_treatments <- function(members) {
-  any_has <- function(part) any(vapply(members, function(own) !is.null(own$view[[part]]), TRUE))
-  spectra <- lapply(members, function(own) own$view$spectrum)
-  spectra <- Filter(function(own) isTRUE(own$reach > 0), spectra)
+  views <- lapply(members, `[[`, "view")
+  any_has <- function(part) any(vapply(views, function(view) !is.null(view[[part]]), TRUE))
+  spectra <- lapply(views, `[[`, "spectrum")
+  spectra <- Filter(function(spectrum) isTRUE(spectrum$reach > 0), spectra)
   c(
     if (any_has("logged")) {
       "Also learned the target's logarithm, which lowered the error. Predictions are still means."
     },
     if (any_has("effects")) "Gave each label its effect beside the other inputs.",
     if (length(spectra) > 0) {
-      own <- spectra[[1]]
+      spectrum <- spectra[[1]]
       done <- c("smoothed", "took the first derivative of", "took the second derivative of")
       paste0(
-        "Found a spectrum of ", length(own$places), " inputs, ",
-        if (own$scatter) "corrected it for scatter (SNV), ", "and ", done[own$derivative + 1],
-        " it."
+        "Found a spectrum of ", length(spectrum$places), " inputs, ",
+        if (spectrum$scatter) "corrected it for scatter (SNV), ", "and ",
+        done[spectrum$derivative + 1], " it."
       )
     }
   )

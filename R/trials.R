@@ -9,10 +9,13 @@ normalisation_labels <- c(
 # `entries` are rows of catalogue()$entries, and `normalization` is what the leaderboard shows.
 new_candidates <- function(entries, set, methods, normalization) {
   detrend <- pluck(methods, "detrend", TRUE)
+  loss_words <- vapply(methods, FUN.VALUE = "", USE.NAMES = FALSE, function(method) {
+    if (is.null(method$loss)) "" else paste(" with the", loss_labels(method$loss))
+  })
   list2DF(list(
     set = rep_len(set, nrow(entries)), family = entries$family,
     learner = paste0(ifelse(detrend, "ridge+", ""), entries$learner),
-    label = paste0(entries$label, ifelse(detrend, " on top of ridge regression", "")),
+    label = paste0(entries$label, loss_words, ifelse(detrend, " on top of ridge regression", "")),
     normalization = rep_len(unname(normalization), nrow(entries)), method = unname(methods),
     output = entries$output, is_baseline = entries$switch == "baseline"
   ))
@@ -46,7 +49,9 @@ run_trials <- function(candidates, sets, problem, summary, race = "none") {
 
 with_verdicts <- function(candidates, verdicts, outcome, summary) {
   outputs <- Map(function(verdict, output) verdict$outputs[[output]], verdicts, candidates$output)
-  of_outputs <- function(name, k = 1) vapply(outputs, function(own) own[[name]][k] %||% NA_real_, 0)
+  of_outputs <- function(name, k = 1) {
+    vapply(outputs, function(output) output[[name]][k] %||% NA_real_, 0)
+  }
   names <- metrics_of(outcome)$name
   candidates[names] <- lapply(seq_along(names), of_outputs, name = summary)
   candidates$standard_error <- of_outputs("standard_error")
@@ -61,13 +66,16 @@ with_verdicts <- function(candidates, verdicts, outcome, summary) {
 
 with_standing <- function(candidates, outcome) {
   # The margin keeps a learner that merely reproduces the mean from winning by rounding.
-  beats <- lapply(candidates[deciding_metrics(outcome)], function(own) own < own[1] * (1 - 1e-6))
-  standing <- ifelse(replace(Reduce(`&`, beats) %in% TRUE, 1, TRUE), "eligible", "behind")
+  beats_baseline <- function(errors) errors < errors[1] * (1 - 1e-6)
+  beats <- Reduce(`&`, lapply(candidates[deciding_metrics(outcome)], beats_baseline))
+  standing <- ifelse(beats %in% TRUE, "eligible", "behind")
+  standing[1] <- "eligible"
   standing[!is.na(candidates$failure)] <- "failed"
   standing[!is.na(candidates$behind)] <- "left"
   replace(candidates, "standing", list(standing))
 }
 
+# The positions of the weights that are not 0, heaviest first.
 by_weight <- function(weights) {
   order(weights == 0, -weights)[seq_len(sum(weights != 0))]
 }
@@ -80,12 +88,44 @@ chosen_members <- function(candidates, weights, sets, split = 0) {
   })
 }
 
+# A race on a long table learns from a sample of so many rows.
+race_rows <- 8000
+
+# For each of the `raced` candidates that leaves the race, its error over the best, and otherwise NA.
+# The arguments are those of `Rule` in core/src/search/racing.rs. `catch_up` is the margin of a
+# candidate that `grows`, which means that it will learn from many more rows than in the race.
+race_ratios <- function(raced, outcome, race, rows, grows, catch_up, weights = NULL) {
+  args <- list(
+    race = race, rows = rows, errors = board_errors(raced, outcome), weights = weights,
+    catch_up = ifelse(grows, catch_up, 0)
+  )
+  behind <- rust("race", args)$behind
+  replace(behind, is.nan(behind), NA)
+}
+
+# What a policy has chosen.
+#
+# * `policy`: "blend" or "vote".
+# * `candidates`: all that were tried, in the leaderboard's order.
+# * `sets`: the input sets that they refer to.
+# * `members`: those of the model, heaviest first. They may be fitted already.
+# * `parts`: each member's held-out predictions.
+# * `assessment`: what assess() gives for the model's held-out predictions.
+# * `split`: the split whose training rows the members learn from, or 0 for all rows.
+# * `folds`: each row's fold, if they are not those of the problem.
+# * `weights`: of a blend, each candidate's weight, in the order in which they were tried.
+# * `tried`, `per_set`: of a vote, the candidates in that order, and the best one on each set.
+new_choice <- function(policy, candidates, sets, members, parts, assessment, split = 0,
+                       folds = NULL, weights = NULL, tried = NULL, per_set = NULL) {
+  mget(names(formals()))
+}
+
 # The `pooled` metrics of a choice's `held_out` predictions, their `standard_error`, the
 # `best_fold`, and each row's `losses`.
 assess <- function(held_out, problem, orness) {
   held_out <- within_bounds(held_out, problem$outcome)
   args <- list(problem = core_problem(problem), held_out = held_out, orness = orness)
-  found <- rust("assess", args, problem$threads)
-  names(found$pooled) <- metrics_of(problem$outcome)$name
-  c(found, list(held_out = held_out))
+  scores <- rust("assess", args, problem$threads)
+  names(scores$pooled) <- metrics_of(problem$outcome)$name
+  c(scores, list(held_out = held_out))
 }

@@ -1,11 +1,13 @@
 //! What every learner must do.
 
 use rand::RngExt;
+use selfx_core::data::dataset::TargetKind::{self, Classes, Number};
 use selfx_core::data::record::{Owned, Record, Value};
 use selfx_core::error::{Error, Result};
 use selfx_core::graph::{Graph, Tensor, Type};
 use selfx_core::learners::about::About;
 use selfx_core::learners::{ALL, Job, Learner};
+use selfx_core::loss;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::{rmse, sd};
 use selfx_core::runtime::{Control, with_threads};
@@ -20,11 +22,13 @@ fn table(rows: usize, cols: usize, seed: u64) -> (Matrix<'static>, Vec<f64>) {
 
 fn fit_with(learner: &dyn Learner, x: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
     let options = learner.about().options(&Record::default())?;
-    let (y, classes) = if learner.about().takes_numbers { (y.to_vec(), 0) } else { (thirds(y), 3) };
+    let (y, kind) =
+        if learner.about().takes_numbers { (y.to_vec(), Number) } else { (thirds(y), Classes(3)) };
     learner.fit(&Job {
         x,
         y: &y,
-        classes,
+        kind,
+        loss: loss::standard(kind),
         weights: None,
         labelled: &[],
         options,
@@ -35,14 +39,14 @@ fn fit_with(learner: &dyn Learner, x: &Matrix, y: &[f64], control: &Control) -> 
 }
 
 fn thirds(y: &[f64]) -> Vec<f64> {
-    y.iter().map(|&own| f64::from(own > 49.3) + f64::from(own > 51.3)).collect()
+    y.iter().map(|&value| f64::from(value > 49.3) + f64::from(value > 51.3)).collect()
 }
 
 fn fit_to(
     learner: &dyn Learner,
     x: &Matrix,
     y: &[f64],
-    classes: usize,
+    kind: TargetKind,
     weights: Option<&[f64]>,
 ) -> Owned {
     let (options, control) =
@@ -51,7 +55,8 @@ fn fit_to(
         .fit(&Job {
             x,
             y,
-            classes,
+            kind,
+            loss: loss::standard(kind),
             weights,
             labelled: &[],
             options,
@@ -63,9 +68,9 @@ fn fit_to(
 }
 
 fn learners(test: fn(&About) -> bool) -> impl Iterator<Item = &'static dyn Learner> {
-    ALL.iter()
-        .copied()
-        .filter(move |own| test(&own.about()) && own.about().family.switch != "baseline")
+    ALL.iter().copied().filter(move |learner| {
+        test(&learner.about()) && learner.about().family.switch != "baseline"
+    })
 }
 
 #[test]
@@ -73,17 +78,17 @@ fn learns_classes_and_gives_their_probabilities() {
     let ((x, y), (new_x, new_y)) = (table(300, 3, 1), table(100, 3, 2));
     for learner in learners(|about| about.takes_classes) {
         // The fourth class has no rows.
-        let found = Matrix::new(
-            predict(learner, &fit_to(learner, &x, &thirds(&y), 4, None), &new_x),
+        let predicted = Matrix::new(
+            predict(learner, &fit_to(learner, &x, &thirds(&y), Classes(4), None), &new_x),
             100,
             4,
         );
         let right = thirds(&new_y)
             .iter()
             .enumerate()
-            .filter(|&(i, &class)| found.at(i, class as usize) > 0.5)
+            .filter(|&(i, &class)| predicted.at(i, class as usize) > 0.5)
             .count();
-        let sound = (0..100).all(|i| (found.row(i).iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        let sound = (0..100).all(|i| (predicted.row(i).iter().sum::<f64>() - 1.0).abs() < 1e-9);
         assert!(sound && right > 78, "{}: {right}", learner.about().id());
     }
 }
@@ -92,7 +97,7 @@ fn learns_classes_and_gives_their_probabilities() {
 fn heeds_the_heavier_of_two_rows_that_disagree() {
     let (x, y) = table(400, 2, 1);
     let y: Vec<f64> =
-        y.iter().enumerate().map(|(i, own)| if i & 1 == 0 { *own } else { 100.0 - own }).collect();
+        y.iter().enumerate().map(|(i, y)| if i & 1 == 0 { *y } else { 100.0 - y }).collect();
     let weights: Vec<f64> = (0..400).map(|i| if i & 1 == 0 { 1.98 } else { 0.02 }).collect();
     let (new_x, new_y) = table(100, 2, 2);
     for learner in learners(|about| about.weighs) {
@@ -100,17 +105,20 @@ fn heeds_the_heavier_of_two_rows_that_disagree() {
         if learner.about().takes_numbers {
             let error = rmse(
                 &new_y,
-                &predict(learner, &fit_to(learner, &x, &y, 0, Some(&weights)), &new_x),
+                &predict(learner, &fit_to(learner, &x, &y, Number, Some(&weights)), &new_x),
             );
             assert!(error < 0.45 * sd(&new_y), "{id}: {error}");
         }
         if learner.about().takes_classes {
-            let found =
-                predict(learner, &fit_to(learner, &x, &thirds(&y), 3, Some(&weights)), &new_x);
+            let predicted = predict(
+                learner,
+                &fit_to(learner, &x, &thirds(&y), Classes(3), Some(&weights)),
+                &new_x,
+            );
             let right = thirds(&new_y)
                 .iter()
                 .enumerate()
-                .filter(|&(i, &class)| found[100 * class as usize + i] > 0.5)
+                .filter(|&(i, &class)| predicted[100 * class as usize + i] > 0.5)
                 .count();
             assert!(right > 70, "{id}: {right}");
         }
@@ -183,7 +191,7 @@ fn copes_with_degenerate_tables() {
 /// What a file computes is tested in onnxruntime, by R's test-export.R.
 #[test]
 fn exports_what_it_has_learned() {
-    for &learner in ALL.iter().filter(|own| own.about().id() != "last_value") {
+    for &learner in ALL.iter().filter(|learner| learner.about().id() != "last_value") {
         let file = |seed: u64| {
             let ((x, y), graph) = (table(60, 3, seed), Graph::default());
             let inputs = ["a", "b", "c"].map(|name| graph.input(name, Type::Double));

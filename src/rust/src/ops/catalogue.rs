@@ -1,7 +1,9 @@
+use selfx_core::data::dataset::TargetKind;
 use selfx_core::data::record::Owned;
 use selfx_core::error::Result;
 use selfx_core::learners::about::{Entry, Setting};
 use selfx_core::learners::{self, Learner};
+use selfx_core::loss::{self, Loss};
 use selfx_core::metrics::{self, Metric};
 use selfx_core::model::feature::{GROUPS, KINDS, Kind, Rule};
 use selfx_core::runtime::Control;
@@ -16,6 +18,7 @@ pub fn catalogue(_: Nothing, _: &Control) -> Result<Owned> {
     Ok(record!(
         "learners" => learners::ALL.iter().copied().map(learner).collect::<Vec<_>>(),
         "metrics" => metrics::ALL.iter().map(metric).collect::<Vec<_>>(),
+    "losses" => loss::ALL.iter().copied().map(loss).collect::<Vec<_>>(),
         "kinds" => KINDS.iter().map(kind).collect::<Vec<_>>(),
         "groups" => GROUPS.map(|group| group.1.to_owned()).to_vec(),
     ))
@@ -33,10 +36,19 @@ fn learner(learner: &dyn Learner) -> Owned {
         "uses_scale" => about.uses_scale,
         "takes_numbers" => about.takes_numbers,
         "takes_classes" => about.takes_classes,
+        "takes_any_loss" => about.takes_any_loss,
         "holds_rows" => about.holds_rows,
         "row_limit" => if about.row_limit == usize::MAX { f64::INFINITY } else { about.row_limit as f64 },
         "entries" => about.entries.iter().map(entry).collect::<Vec<_>>(),
         "settings" => about.settings.iter().map(setting).collect::<Vec<_>>(),
+    )
+}
+
+fn loss(loss: &dyn Loss) -> Owned {
+    record!(
+        "id" => loss.id(),
+        "label" => loss.label(),
+        "takes_numbers" => loss.suits(TargetKind::Number),
     )
 }
 

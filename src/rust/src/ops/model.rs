@@ -27,11 +27,11 @@ pub fn fit(args: Fit, control: &Control) -> Result<Owned> {
     let Fit { rows_depend, seed, split, .. } = args;
     let training = Training { rows: &args.rows, rows_depend, seed, split };
     control.expect(args.members.len());
-    let one = |member: &Member| {
+    let fit_member = |member: &Member| {
         let fitted = pipeline::fit(member.recipe(), &args.data, &training, control)?;
         control.step().map(|()| fitted)
     };
-    Ok(record!("pipelines" => args.members.par_iter().map(one).collect::<Result<Vec<_>>>()?))
+    Ok(record!("pipelines" => args.members.par_iter().map(fit_member).collect::<Result<Vec<_>>>()?))
 }
 
 pub fn predict(args: Predict, control: &Control) -> Result<Owned> {
@@ -45,7 +45,9 @@ pub fn parts(Predict { members, x }: Predict, control: &Control) -> Result<Owned
 
 pub fn describe(args: Describe, _: &Control) -> Result<Owned> {
     let members = Ensemble::load(&args.members, usize::MAX)?.members;
-    Ok(record!("members" => members.iter().map(|own| own.1.learner.describe()).collect::<Vec<_>>()))
+    Ok(
+        record!("members" => members.iter().map(|(_, pipeline)| pipeline.learner.describe()).collect::<Vec<_>>()),
+    )
 }
 
 pub fn shuffle(args: Shuffle, control: &Control) -> Result<Owned> {

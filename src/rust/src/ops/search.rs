@@ -1,7 +1,8 @@
-use selfx_core::data::dataset::{Dataset, Prediction};
+use selfx_core::data::dataset::{Dataset, Prediction, Target, TargetKind};
 use selfx_core::data::record::{Owned, positions};
 use selfx_core::error::Result;
 use selfx_core::features::pca;
+use selfx_core::loss::Loss;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::math::matrix::gather;
 use selfx_core::math::stats::skewness;
@@ -16,7 +17,7 @@ use selfx_core::search::input_sets::{InputSet, sample};
 use selfx_core::search::lookback::{self, Form};
 use selfx_core::search::pilots::Pilots;
 use selfx_core::search::problem::{Problem, Split};
-use selfx_core::search::racing::Race;
+use selfx_core::search::racing::{Race, Rule};
 use selfx_core::search::trials::{Done, Grid, HeldOut, Progress, Trial, Verdict};
 use selfx_core::search::{choice, holdout, selection, treatments};
 use selfx_core::seed::Seed;
@@ -24,7 +25,7 @@ use selfx_core::{record, typed};
 
 typed! {
     pub struct PlanInputs<'a> { problem: Problem<'a>, features: Features, pilots: Pilots<'a>, numbers: Matrix<'a> }
-    pub struct ToChanges { features: Features, view: View, classes: usize }
+    pub struct ToChanges { features: Features, view: View, classes: TargetKind }
     pub struct Sample { view: View, rows: Vec<usize> }
     pub struct WeighInputs<'a> {
         data: Dataset<'a>,
@@ -46,6 +47,7 @@ typed! {
     }
     pub struct Tasks<'a> { grid: Trials<'a>, numbers: Vec<usize> }
     pub struct Holdout<'a> { problem: Problem<'a>, members: Vec<Member<'a>>, split: Split, judge: Problem<'a> }
+    pub struct LossOnHeldOut<'a> { loss: &'static dyn Loss, target: Target<'a>, held_out: Prediction<'a> }
     pub struct Values<'a> { y: &'a [f64] }
     pub struct Columns<'a> { x: Matrix<'a> }
     pub struct Choose<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>>, eligible: Vec<usize>, orness: f64, alone: Option<bool> }
@@ -82,27 +84,27 @@ pub fn weigh_inputs(args: WeighInputs, control: &Control) -> Result<Owned> {
         let varying = selection::varying(&data.x);
         let mut packed = record!("varying" => positions(&varying), "rows" => data.rows());
         if let Some(plan) = &args.relief {
-            let found = selection::relevance(data, plan, args.seed, control)?;
-            let relief = record!("weights" => found.weights, "counts" => found.counts, "informed" => found.informed);
+            let relevance = selection::relevance(data, plan, args.seed, control)?;
+            let relief = record!("weights" => relevance.weights, "counts" => relevance.counts, "informed" => relevance.informed);
             packed = packed.with("relief", relief);
         }
         if let Some(most) = args.most_factored.filter(|_| !varying.is_empty()) {
-            let found = selection::components(&data.x, &varying, control)?;
+            let principal = selection::components(&data.x, &varying, control)?;
             let factored = varying.len() <= most;
             let factors = if factored {
-                selection::factors(&found, data.rows(), args.seed, control)?
+                selection::factors(&principal, data.rows(), args.seed, control)?
             } else {
                 0
             };
             let components = record!(
-                "weights" => pca::weights(&found),
-                "dependent" => positions(&pca::dependent(&found)),
+                "weights" => pca::weights(&principal),
+                "dependent" => positions(&pca::dependent(&principal)),
                 "factors" => factors,
-                "eigenvalues" => found.variances,
+                "eigenvalues" => principal.variances,
             );
             packed = packed.with(
                 "components",
-                components.with_some("loadings", factored.then_some(found.loadings)),
+                components.with_some("loadings", factored.then_some(principal.loadings)),
             );
         }
         Ok(packed)
@@ -111,11 +113,11 @@ pub fn weigh_inputs(args: WeighInputs, control: &Control) -> Result<Owned> {
         let Sample { view, rows } = &args.samples[k];
         weigh(&sample(&args.data, view, rows, usize::MAX, args.rows_depend))
     };
-    let found = match args.samples.len() {
+    let samples = match args.samples.len() {
         0 => vec![weigh(&args.data)?],
         count => control.try_map(count, of_sample)?,
     };
-    Ok(record!("samples" => found))
+    Ok(record!("samples" => samples))
 }
 
 fn pack_scores(scores: Scores) -> Owned {
@@ -123,11 +125,11 @@ fn pack_scores(scores: Scores) -> Owned {
 }
 
 fn pack_verdict(verdict: Verdict) -> Owned {
-    let output = |own: HeldOut| {
-        pack_scores(own.scores)
-            .with("predictions", own.predictions)
-            .with("training_error", own.training_error)
-            .with("gain", own.gain)
+    let output = |held_out: HeldOut| {
+        pack_scores(held_out.scores)
+            .with("predictions", held_out.predictions)
+            .with("training_error", held_out.training_error)
+            .with("gain", held_out.gain)
     };
     match verdict {
         Verdict::Failed(cause) => record!("failure" => cause.as_str()),
@@ -150,8 +152,8 @@ pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
     };
     Ok(match progress {
         Progress::Wanted(numbers) => record!("wanted" => positions(&numbers)),
-        Progress::Finished(found) => {
-            record!("verdicts" => found.into_iter().map(pack_verdict).collect::<Vec<_>>())
+        Progress::Finished(verdicts) => {
+            record!("verdicts" => verdicts.into_iter().map(pack_verdict).collect::<Vec<_>>())
         }
     })
 }
@@ -164,9 +166,20 @@ pub fn tasks(Tasks { grid, numbers }: Tasks, control: &Control) -> Result<Owned>
 }
 
 pub fn holdout(args: Holdout, control: &Control) -> Result<Owned> {
-    let found = holdout::run(&args.problem, &args.members, &args.split, &args.judge, control)?;
+    let verdicts = holdout::run(&args.problem, &args.members, &args.split, &args.judge, control)?;
     let pack = |(verdict, pipeline)| pack_verdict(verdict).with_some("pipeline", pipeline);
-    Ok(record!("verdicts" => found.into_iter().map(pack).collect::<Vec<_>>()))
+    Ok(record!("verdicts" => verdicts.into_iter().map(pack).collect::<Vec<_>>()))
+}
+
+/// For each candidate that leaves the race, its error over the best, and for the others NaN.
+pub fn race(rule: Rule, _: &Control) -> Result<Owned> {
+    let behind: Vec<f64> = rule.leaving().iter().map(|ratio| ratio.unwrap_or(f64::NAN)).collect();
+    Ok(record!("behind" => behind))
+}
+
+/// See [`treatments::variance_ratio`].
+pub fn variance_ratio(args: LossOnHeldOut, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => treatments::variance_ratio(args.loss, &args.target, &args.held_out)))
 }
 
 pub fn is_skewed(Values { y }: Values, _: &Control) -> Result<Owned> {
@@ -178,7 +191,7 @@ pub fn find_spectrum(Columns { x }: Columns, _: &Control) -> Result<Owned> {
 }
 
 pub fn choose(args: Choose, control: &Control) -> Result<Owned> {
-    let found = choice::choose(
+    let blend = choice::choose(
         &args.problem,
         &args.candidates,
         &args.eligible,
@@ -186,7 +199,7 @@ pub fn choose(args: Choose, control: &Control) -> Result<Owned> {
         control,
     )?;
     let votes = choice::votes(&args.problem, &args.candidates, &args.eligible, args.orness);
-    Ok(record!("weights" => found.weights, "held_out" => found.held_out, "votes" => votes))
+    Ok(record!("weights" => blend.weights, "held_out" => blend.held_out, "votes" => votes))
 }
 
 /// The scores of a model's held-out predictions, and each row's loss.

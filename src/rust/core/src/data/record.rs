@@ -159,10 +159,10 @@ pub fn positions(indices: &[usize]) -> Vec<i32> {
 }
 
 macro_rules! into_value {
-    ($($from:ty, $value:ident => $made:expr;)*) => {
+    ($($from:ty, $value:ident => $converted:expr;)*) => {
         $(impl<'a> From<$from> for Value<'a> {
             fn from($value: $from) -> Self {
-                $made
+                $converted
             }
         })*
     };

@@ -104,8 +104,8 @@ impl Scaling {
     }
 
     pub fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let centres: Vec<f64> = self.0.iter().map(|own| own.centre).collect();
-        let spread = |own: &Scale| if own.spread > 0.0 { own.spread } else { f64::INFINITY };
+        let centres: Vec<f64> = self.0.iter().map(|scale| scale.centre).collect();
+        let spread = |scale: &Scale| if scale.spread > 0.0 { scale.spread } else { f64::INFINITY };
         (x - centres) / self.0.iter().map(spread).collect::<Vec<_>>()
     }
 }

@@ -13,15 +13,15 @@ use crate::math::softmax::softmax;
 pub const FLOOR: f64 = 1e-4;
 
 pub fn logs(probabilities: &Matrix) -> Matrix<'static> {
-    probabilities.map(|own| libm::log(own + FLOOR))
+    probabilities.map(|probability| libm::log(probability + FLOOR))
 }
 
 pub fn combine(logs: &[Matrix], weights: &[f64]) -> Matrix<'static> {
     let mut sums = vec![0.0; logs[0].data().len()];
     logs.iter()
         .zip(weights)
-        .filter(|own| *own.1 != 0.0)
-        .for_each(|(own, &weight)| axpy(weight, own.data(), &mut sums));
+        .filter(|(_, weight)| **weight != 0.0)
+        .for_each(|(opinion, &weight)| axpy(weight, opinion.data(), &mut sums));
     softmax(Matrix::new(sums, logs[0].rows(), logs[0].cols()))
 }
 
@@ -29,7 +29,7 @@ pub fn combine(logs: &[Matrix], weights: &[f64]) -> Matrix<'static> {
 /// their sum. As in Platt's scaling, a row is not quite sure of its class, so that a perfect record
 /// on a few rows gives no certainty.
 pub fn fit(logs: &[Matrix], target: &Target, [penalty, price]: [f64; 2]) -> Vec<f64> {
-    let (n, classes, count) = (target.rows(), target.classes, logs.len());
+    let (n, classes, count) = (target.rows(), target.kind.width(), logs.len());
     let (shares, row) = (LogLoss.start(target), target.total_weight() / n as f64);
     let doubt = 1.0 / (n as f64 + 2.0);
     let wanted = Matrix::from_fn(n, classes, |i, k| {
@@ -48,7 +48,9 @@ pub fn fit(logs: &[Matrix], target: &Target, [penalty, price]: [f64; 2]) -> Vec<
     let cost = |at: &[f64]| {
         let cells = pooled(at).into_data().into_iter().zip(wanted.data()).zip(roots.data());
         let loss: f64 = cells
-            .map(|((own, wanted), root)| -root * root * wanted * libm::log(own + 1e-300))
+            .map(|((probability, wanted), root)| {
+                -root * root * wanted * libm::log(probability + 1e-300)
+            })
             .sum();
         loss + penalty * dot(at, at) / 2.0 + price * at[1..].iter().sum::<f64>()
     };
@@ -59,15 +61,18 @@ pub fn fit(logs: &[Matrix], target: &Target, [penalty, price]: [f64; 2]) -> Vec<
         let towards = |share: f64| {
             at.iter().zip(&goal).map(|(now, goal)| now + share * (goal - now)).collect::<Vec<_>>()
         };
-        let steps = [1.0, 0.4, 0.1, 0.02].into_iter().map(towards).map(|own| (cost(&own), own));
-        let Some((lower, next)) = steps.into_iter().find(|own| own.0 < reached) else { break };
+        let steps =
+            [1.0, 0.4, 0.1, 0.02].into_iter().map(towards).map(|point| (cost(&point), point));
+        let Some((lower, next)) = steps.into_iter().find(|(cost, _)| *cost < reached) else {
+            break;
+        };
         let gain = std::mem::replace(&mut reached, lower) - lower;
         at = next;
         if gain < 1e-3 {
             break;
         }
     }
-    at[1..].iter_mut().filter(|own| **own < 0.01).for_each(|own| *own = 0.0);
+    at[1..].iter_mut().filter(|weight| **weight < 0.01).for_each(|weight| *weight = 0.0);
     at[0] += 1.0 - at[1..].iter().sum::<f64>();
     at
 }
@@ -80,27 +85,29 @@ fn newton_goal(
     [penalty, price]: [f64; 2],
 ) -> Vec<f64> {
     let (n, classes) = (pooled.rows(), pooled.cols());
-    let misses = Matrix::from_fn(n, classes, |i, k| {
+    let residuals = Matrix::from_fn(n, classes, |i, k| {
         roots.at(i, k).powi(2) * (pooled.at(i, k) - wanted.at(i, k))
     });
     let scales = Matrix::from_fn(n, classes, |i, k| roots.at(i, k) * pooled.at(i, k).sqrt());
-    let spread = |own: &Matrix| {
-        let means: Vec<f64> =
-            (0..n).map(|i| (0..classes).map(|k| pooled.at(i, k) * own.at(i, k)).sum()).collect();
-        Matrix::from_fn(n, classes, |i, k| scales.at(i, k) * (own.at(i, k) - means[i])).into_data()
+    let spread = |departure: &Matrix| {
+        let means: Vec<f64> = (0..n)
+            .map(|i| (0..classes).map(|k| pooled.at(i, k) * departure.at(i, k)).sum())
+            .collect();
+        Matrix::from_fn(n, classes, |i, k| scales.at(i, k) * (departure.at(i, k) - means[i]))
+            .into_data()
     };
     let spreads: Vec<Vec<f64>> = departures.iter().map(spread).collect();
     let curvatures: Vec<Vec<f64>> =
         spreads.iter().map(|a| spreads.iter().map(|b| dot(a, b)).collect()).collect();
-    let mut slopes: Vec<f64> =
-        departures.iter().map(|own| dot(own.data(), misses.data())).collect();
+    let mut gradient: Vec<f64> =
+        departures.iter().map(|departure| dot(departure.data(), residuals.data())).collect();
     let mut goal = at.to_vec();
     for m in (0..300).flat_map(|_| 0..at.len()) {
-        let slope = slopes[m] + penalty * goal[m] + f64::from(m > 0) * price;
+        let slope = gradient[m] + penalty * goal[m] + f64::from(m > 0) * price;
         let step =
             (-slope / (curvatures[m][m] + penalty)).max(if m > 0 { -goal[m] } else { f64::MIN });
         goal[m] += step;
-        axpy(step, &curvatures[m], &mut slopes);
+        axpy(step, &curvatures[m], &mut gradient);
     }
     goal
 }
@@ -110,6 +117,6 @@ fn newton_goal(
 pub fn calibrate(scores: &Matrix, target: &Target) -> (f64, Vec<f64>) {
     let shares = LogLoss.start_scores(target);
     let flat = Matrix::from_fn(scores.rows(), scores.cols(), |_, k| shares[k]);
-    let weights = fit(&[flat, scores.map(|own| own)], target, [0.1, 0.0]);
-    (weights[1], shares.iter().map(|own| weights[0] * own).collect())
+    let weights = fit(&[flat, scores.map(|score| score)], target, [0.1, 0.0]);
+    (weights[1], shares.iter().map(|share| weights[0] * share).collect())
 }

@@ -69,17 +69,17 @@ pub fn unpack(logs: &[f64]) -> (Vec<f64>, f64, f64) {
     (values, variances[0], variances[1])
 }
 
-/// Turns squared distances into correlations, and fills in -2 times their slopes in that square.
+/// Turns squared distances into correlations, and fills in -2 times their derivatives in that square.
 #[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
 #[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
-pub fn kernel(smooth: bool, values: &mut [f64], slopes: &mut [f64]) {
+pub fn kernel(smooth: bool, values: &mut [f64], derivatives: &mut [f64]) {
     if smooth {
-        for (value, slope) in values.iter_mut().zip(slopes) {
+        for (value, slope) in values.iter_mut().zip(derivatives) {
             *value = exp(-0.5 * *value);
             *slope = *value;
         }
     } else {
-        for (value, slope) in values.iter_mut().zip(slopes) {
+        for (value, slope) in values.iter_mut().zip(derivatives) {
             let r = (5.0 * *value).sqrt();
             let decay = exp(-r);
             (*value, *slope) =
@@ -100,14 +100,16 @@ pub fn covariances(
     control: &Control,
 ) -> Result<(Array2<f64>, Array2<f64>)> {
     let n = points.rows();
-    let (mut values, mut slopes) = (vec![0.0; n * n], vec![0.0; n * n]);
-    for (i, (values, slopes)) in values.chunks_mut(n).zip(slopes.chunks_mut(n)).enumerate() {
+    let (mut values, mut derivatives) = (vec![0.0; n * n], vec![0.0; n * n]);
+    for (i, (values, derivatives)) in
+        values.chunks_mut(n).zip(derivatives.chunks_mut(n)).enumerate()
+    {
         control.check()?;
         squared_distances(points, 0, &points.row(i), &mut values[..=i]);
-        kernel(smooth, &mut values[..=i], slopes);
+        kernel(smooth, &mut values[..=i], derivatives);
     }
     let square = |numbers| Array2::from_shape_vec((n, n), numbers).expect("n x n numbers");
-    Ok((square(values), square(slopes)))
+    Ok((square(values), square(derivatives)))
 }
 
 pub fn factorise(
@@ -121,7 +123,7 @@ pub fn factorise(
         .diag_mut()
         .iter_mut()
         .zip(noise)
-        .for_each(|(d, own)| *d += noise_ratio * own + JITTER);
+        .for_each(|(d, factor)| *d += noise_ratio * factor + JITTER);
     Cholesky::new(correlations)
 }
 
@@ -141,13 +143,13 @@ pub fn tune(
     let priors = [vec![length; p], vec![signal, noise]].concat();
     let in_full = |logs: &[f64]| [&vec![logs[0]; width - p], logs].concat();
     let posterior = |logs: &[f64], gradient: &mut [f64]| {
-        let mut slopes = vec![0.0; width + 2];
-        let mut value = match evidence(sample, smooth, &in_full(logs), &mut slopes, control) {
+        let mut derivatives = vec![0.0; width + 2];
+        let mut value = match evidence(sample, smooth, &in_full(logs), &mut derivatives, control) {
             Err(Error::Numeric(_)) => return Ok(f64::INFINITY),
             other => other?,
         };
-        gradient.copy_from_slice(&slopes[width - p..]);
-        gradient[0] += slopes[..width - p].iter().sum::<f64>();
+        gradient.copy_from_slice(&derivatives[width - p..]);
+        gradient[0] += derivatives[..width - p].iter().sum::<f64>();
         for ((log, slope), (centre, spread)) in logs.iter().zip(gradient).zip(&priors) {
             value += 0.5 * ((log - centre) / spread).powi(2);
             *slope += (log - centre) / (spread * spread);
@@ -181,7 +183,7 @@ pub fn evidence(
     let (correlations, mut weights) = covariances(&points, smooth, control)?;
     let factor = factorise(correlations, noise / signal, factors, control)?;
     let (alphas, inverse): (Vec<Vec<f64>>, _) =
-        (y.columns().map(|own| factor.solve(own)).collect(), factor.inverse());
+        (y.columns().map(|column| factor.solve(column)).collect(), factor.inverse());
     let fit = dot(y.data(), &alphas.concat()) / signal;
 
     // Each pair of rows weighs in by (K⁻¹ - ααᵀ) times the kernel's slope.
@@ -189,11 +191,13 @@ pub fn evidence(
     for (a, (mut row, inverse)) in weights.rows_mut().into_iter().zip(inverse.rows()).enumerate() {
         let row = row.as_slice_mut().expect("row-major");
         pairs.clear();
-        pairs.extend(inverse.to_slice().expect("row-major")[..=a].iter().map(|own| outputs * own));
+        pairs.extend(
+            inverse.to_slice().expect("row-major")[..=a].iter().map(|entry| outputs * entry),
+        );
         alphas.iter().for_each(|alpha| axpy(-alpha[a] / signal, alpha, &mut pairs));
         (row[a], trace) = (0.0, trace + factors[a] * pairs[a]);
         totals[a] += dot(&row[..a], &pairs);
-        row.iter_mut().zip(&pairs).for_each(|(own, pair)| *own *= pair);
+        row.iter_mut().zip(&pairs).for_each(|(weight, pair)| *weight *= pair);
         axpy(1.0, &row[..a], &mut totals);
     }
     let mixed = weights.dot(&points.view());

@@ -3,6 +3,7 @@
 //!
 //! All inputs are weighed jointly, on min-max scales.
 
+use crate::data::dataset::TargetKind;
 use crate::data::scale::Scaled;
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
@@ -20,8 +21,7 @@ pub struct Relief<'a> {
     pub x: &'a Matrix<'a>,
     /// Numbers, or class numbers from 0.
     pub y: &'a [f64],
-    /// 0 for a numeric target.
-    pub classes: usize,
+    pub kind: TargetKind,
     pub neighbours: usize,
 }
 
@@ -41,10 +41,10 @@ impl Relief<'_> {
         }
         let data = Scaled::unit(&self.x.select_rows(&pool), &y);
         let queries = seed.named("queries").sample(pool.len(), QUERIES);
-        let class = |row: usize| if self.classes > 0 { y[row] as usize } else { 0 };
+        let class = |row: usize| if self.kind != TargetKind::Number { y[row] as usize } else { 0 };
         let by_row = data.x.transposed();
         let found = control.map(queries.len(), |q| {
-            let mut nearest = vec![Nearest::new(self.neighbours); self.classes.max(1)];
+            let mut nearest = vec![Nearest::new(self.neighbours); self.kind.width()];
             scan(&data.x, by_row.col(queries[q]), |distance, row| {
                 if row != queries[q] {
                     nearest[class(row)].offer(distance, row);
@@ -63,8 +63,8 @@ impl Relief<'_> {
         };
         let (m, p) = (queries.len() as f64, self.x.cols());
 
-        if self.classes > 0 {
-            let mut prior = vec![0.0; self.classes];
+        if let TargetKind::Classes(classes) = self.kind {
+            let mut prior = vec![0.0; classes];
             (0..y.len()).for_each(|row| prior[class(row)] += 1.0 / y.len() as f64);
             let mut weights = vec![0.0; p];
             for (query, row, share) in pairs {

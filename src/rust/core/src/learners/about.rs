@@ -55,6 +55,8 @@ pub struct About {
     pub uses_scale: bool,
     pub takes_numbers: bool,
     pub takes_classes: bool,
+    /// Whether it minimises whatever loss its job has. If not, it only knows the standard one.
+    pub takes_any_loss: bool,
     /// Whether it takes weights. If not, it gets each row as often as its weight asks.
     pub weighs: bool,
     /// Whether it can take the numbers of labels as labels.
@@ -78,6 +80,7 @@ impl About {
             uses_scale: false,
             takes_numbers: true,
             takes_classes: false,
+            takes_any_loss: false,
             weighs: false,
             splits_labels: false,
             holds_rows: false,
@@ -102,6 +105,10 @@ impl About {
 
     pub fn weighing(self) -> About {
         About { weighs: true, ..self }
+    }
+
+    pub fn any_loss(self) -> About {
+        About { takes_any_loss: true, ..self }
     }
 
     pub fn holding_rows(self) -> About {

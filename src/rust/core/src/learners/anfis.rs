@@ -113,8 +113,9 @@ impl Fitted for System<'_> {
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
         let grades = |input: usize, value: Tensor<'g>| {
-            let own = input * LABELS..(input + 1) * LABELS;
-            ((value - &self.labels.means[own.clone()]) / &self.labels.widths[own]).square() * -0.5
+            let places = input * LABELS..(input + 1) * LABELS;
+            ((value - &self.labels.means[places.clone()]) / &self.labels.widths[places]).square()
+                * -0.5
         };
         Ok(self.consequents.export(x, |u| {
             let logs = self.rules.export_strengths(u, grades);

@@ -5,7 +5,7 @@ use super::fitted::{Fitted, Loaded};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::engines::tree::bins::Binned;
-use crate::engines::tree::gini::{self, Plan};
+use crate::engines::tree::gini::{Gini, Table};
 use crate::engines::tree::{self, Tree};
 use crate::error::{Result, intact};
 use crate::graph::{Tensor, Type};
@@ -26,7 +26,7 @@ impl Learner for ClassForest {
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        let mtry = job.options.given("mtry").map_or(job.x.cols().isqrt(), |own| own as usize);
+        let mtry = job.options.given("mtry").map_or(job.x.cols().isqrt(), |given| given as usize);
         grow(job, job.options.count("trees"), mtry, job.options.count("node_size"), false)
     }
 
@@ -39,36 +39,31 @@ impl Learner for ClassForest {
 
 /// Trees with `random` cuts see all rows, and others a bootstrap sample.
 pub fn grow(job: &Job, count: usize, mtry: usize, node_size: usize, random: bool) -> Result<Owned> {
-    let (n, classes, bins) = (job.y.len(), job.classes, Binned::all(job.x, &[], 256));
+    let (n, classes, bins) = (job.y.len(), job.kind.width(), Binned::all(job.x, &[], 256));
     let y: Vec<u8> = job.y.iter().map(|&class| class as u8).collect();
     // Leaves grow with a long table, which bounds the model's size.
-    let plan = Plan {
-        bins: &bins,
-        y: &y,
-        classes,
-        mtry,
-        node_size: node_size.max(n / 2_000) as u32,
-        random,
-    };
-    let one = |number: usize| {
-        let (mut rng, mut counts) = (job.seed.part(number).rng(), vec![0; n]);
+    let table =
+        Table { bins: &bins, y: &y, classes, node_size: node_size.max(n / 2_000) as u32, random };
+    let grow_tree = |number: usize| {
+        let (mut rng, mut draws) = (job.seed.part(number).rng(), vec![0; n]);
         let rows = job.drawn(&mut rng);
         for k in 0..rows.len() {
-            counts[rows[if random { k } else { rng.random_range(0..rows.len() as u32) as usize }]
-                as usize] += 1;
+            let place = if random { k } else { rng.random_range(0..rows.len() as u32) as usize };
+            draws[rows[place] as usize] += 1;
         }
-        gini::grow(plan, &counts, &mut rng, job.control)
+        let (mut gini, root) = Gini::new(table, &draws);
+        let nodes = tree::grow::grow(&mut gini, root, (bins.len(), mtry), &mut rng, job.control)?;
+        Ok((nodes, gini.shares))
     };
+    // The shares of the pure leaves come first, and serve all trees.
     let mut shares = Matrix::from_fn(classes, classes, |a, b| f64::from(a == b)).into_data();
     let mut trees = Vec::new();
-    for (mut nodes, own) in job.control.each(count, one)? {
-        let mixed = nodes
-            .value
-            .iter_mut()
-            .zip(&nodes.input)
-            .filter(|(value, input)| **input == 0 && **value >= classes as f64);
-        mixed.for_each(|(number, _)| *number += (shares.len() / classes - classes) as f64);
-        shares.extend(own);
+    for (mut nodes, of_tree) in job.control.each(count, grow_tree)? {
+        let earlier = shares.len() / classes - classes;
+        for number in nodes.leaf_values().filter(|number| **number >= classes as f64) {
+            *number += earlier as f64;
+        }
+        shares.extend(of_tree);
         trees.push(nodes);
     }
     Ok(tree::pack(trees).with("shares", shares).with("classes", classes))
@@ -98,7 +93,7 @@ impl Fitted for Votes<'_> {
                 let shares = self.shares.chunks_exact(self.classes).nth(number as usize);
                 sound &= shares.is_some();
                 for (k, share) in
-                    shares.into_iter().flatten().enumerate().filter(|own| *own.1 != 0.0)
+                    shares.into_iter().flatten().enumerate().filter(|(_, share)| **share != 0.0)
                 {
                     rows.iter().for_each(|&row| sums[k * x.rows() + row as usize] += share);
                 }

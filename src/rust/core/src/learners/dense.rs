@@ -2,14 +2,14 @@
 //! other rows. Collinear inputs can first be decorrelated.
 
 use super::about::{AVERAGED, About};
-use super::fitted::{Fitted, Loaded, classes_in, on_scale, with_classes};
+use super::fitted::{Fitted, Loaded, on_scale};
 use super::{Job, Learner};
-use crate::data::dataset::Target;
+use crate::data::dataset::{Target, TargetKind};
 use crate::data::record::{Owned, Record};
-use crate::engines::network::dense::{self, Plan, clip};
+use crate::data::typed::Field;
+use crate::engines::network::dense::{self, Training, clip};
 use crate::error::{Result, intact};
 use crate::graph::Tensor;
-use crate::loss;
 use crate::math::eigen::{cross_product, eigen};
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
@@ -30,57 +30,59 @@ impl Learner for Dense {
             .setting("decay", 0.05, 0.0, 10.0)
             .setting("whiten", 0.0, 0.0, 1.0)
             .also_classes()
+            .any_loss()
             .work(130, usize::MAX)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (data, options) = (job.scaled(), &job.options);
-        let (mut x, mut front) = (data.x.map(clip), None);
+        let (mut x, mut whitener) = (data.x.map(clip), None);
         if options.count("whiten") > 0 {
             let map = decorrelation(&x, job.control)?;
-            (x, front) = (Matrix::from_view(x.view().dot(&map).view()), Some(map));
+            (x, whitener) = (Matrix::from_view(x.view().dot(&map).view()), Some(map));
         }
-        let plan = Plan {
+        let training = Training {
+            loss: job.loss,
             hidden: vec![options.count("width"); options.count("layers")],
             epochs: options.count("epochs"),
             rate: options.real("rate") as f32,
             decay: options.real("decay") as f32,
         };
         let target = Target { values: data.y[..].into(), ..job.target() };
-        let one = |number: usize| {
+        let train = |number: usize| {
             let rows = job.hold_out(number, (job.y.len() / 3_000).max(10));
             let mut layers = dense::train(
                 &x,
                 &target,
                 rows,
-                &plan,
+                &training,
                 &mut job.seed.part(number).rng(),
                 job.control,
             )?;
-            if let Some(front) = &front {
-                let (first, slopes) =
-                    (&layers[0], front.dot(&layers[0].view().slice(s![..-1, ..])));
+            if let Some(whitener) = &whitener {
+                let (first, weights) =
+                    (&layers[0], whitener.dot(&layers[0].view().slice(s![..-1, ..])));
                 layers[0] = Matrix::from_fn(first.rows(), first.cols(), |i, k| {
-                    *slopes.get((i, k)).unwrap_or(&first.at(i, k))
+                    *weights.get((i, k)).unwrap_or(&first.at(i, k))
                 });
             }
             Ok(record!("layers" => layers))
         };
-        let networks = job.control.each(options.count("networks"), one)?;
-        Ok(data.attach(with_classes(record!("networks" => networks), job.classes)))
+        let networks = job.control.each(options.count("networks"), train)?;
+        Ok(data.attach(job.kind.attach(record!("networks" => networks))))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
-        let (networks, classes): (Vec<Network>, _) =
-            (crate::data::typed::Field::read(record, "networks")?, classes_in(record)?);
-        let fits = |own: &Network| {
-            let width = own.layers.iter().try_fold(inputs, |width, layer| {
+        let networks: Vec<Network> = Field::read(record, "networks")?;
+        let kind = TargetKind::of_fit(record)?;
+        let fits = |network: &Network| {
+            let width = network.layers.iter().try_fold(inputs, |width, layer| {
                 (layer.rows() == width + 1).then_some(layer.cols())
             });
-            !own.layers.is_empty() && width == Some(classes.max(1))
+            !network.layers.is_empty() && width == Some(kind.width())
         };
         intact(!networks.is_empty() && networks.iter().all(fits), "networks")?;
-        on_scale(record, inputs, Average { networks, classes })
+        on_scale(record, inputs, Average { networks, kind })
     }
 }
 
@@ -98,25 +100,24 @@ typed! {
 
 struct Average<'a> {
     networks: Vec<Network<'a>>,
-    classes: usize,
+    kind: TargetKind,
 }
 
 impl Fitted for Average<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        let (x, mut mean) = (x.map(clip), vec![0.0; x.rows() * self.classes.max(1)]);
+        let (x, mut mean) = (x.map(clip), vec![0.0; x.rows() * self.kind.width()]);
         for network in &self.networks {
-            let predicted =
-                loss::for_classes(self.classes).link(dense::scores(&network.layers, &x, control)?);
+            let predicted = self.kind.link(dense::scores(&network.layers, &x, control)?);
             axpy(1.0 / self.networks.len() as f64, predicted.data(), &mut mean);
         }
         Ok(mean)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
-        let one = |network: &Network| {
-            loss::for_classes(self.classes).export_link(dense::export(&network.layers, x))
-        };
-        Ok(self.networks[1..].iter().fold(one(&self.networks[0]), |sum, own| sum + one(own))
+        let output = |network: &Network| self.kind.export_link(dense::export(&network.layers, x));
+        Ok(self.networks[1..]
+            .iter()
+            .fold(output(&self.networks[0]), |sum, network| sum + output(network))
             / self.networks.len() as f64)
     }
 }

@@ -19,6 +19,7 @@ impl Learner for ElasticNet {
     fn about(&self) -> About {
         About::new(SHRINKAGE, "elastic_net", "elastic net")
             .weighing()
+            .any_loss()
             .setting("alpha", 0.8, 0.0, 1.0)
             .setting("penalty", f64::NAN, 0.0, 1e6)
     }
@@ -48,7 +49,7 @@ impl Learner for ElasticNet {
             same_unit: false,
             slopes: path,
         };
-        Ok(path::fit(job.rows(), &path, job.control)?.0.into_record())
+        Ok(job.linear_model(|rows| Ok(path::fit(rows, &path, job.control)?.0))?.into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

@@ -88,7 +88,7 @@ impl Learner for Evolved {
         let networks = record.records("networks")?;
         intact(!networks.is_empty(), "networks")?;
         let networks: Vec<Network> =
-            networks.into_iter().map(|own| unpack(own, inputs)).collect::<Result<_>>()?;
+            networks.into_iter().map(|stored| unpack(stored, inputs)).collect::<Result<_>>()?;
         let formula = Some(record.record("formula")?).filter(|formula| !formula.fields.is_empty());
         let formula =
             formula.map(|formula| Sum::from_record(formula, networks.len())).transpose()?;
@@ -131,7 +131,9 @@ impl Fitted for Pool {
 
     fn export_output<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
         let x = x.max(-1e6).min(1e6);
-        let pool = Tensor::join(&self.networks.iter().map(|own| own.export(x)).collect::<Vec<_>>());
+        let pool = Tensor::join(
+            &self.networks.iter().map(|network| network.export(x)).collect::<Vec<_>>(),
+        );
         let mean = pool.by_row("ReduceMean");
         Ok(match (output, &self.formula) {
             (0, Some(formula)) => {
@@ -167,12 +169,12 @@ fn unpack(record: &Record, inputs: usize) -> Result<Network> {
 /// The formula's value, held between the least and the greatest output; or else the average.
 fn combined(formula: Option<&Sum>, pool: &Matrix) -> Vec<f64> {
     let values = formula.map(|formula| formula.values(&Inputs::new(pool.map(|value| value))));
-    let one = |i: usize| {
+    let combine_row = |i: usize| {
         let (outputs, value) = (pool.row(i), values.as_ref().map_or(f64::NAN, |values| values[i]));
         let (lo, hi) = range(&outputs);
         if value.is_finite() { value.max(lo).min(hi) } else { mean(&outputs) }
     };
-    (0..pool.rows()).map(one).collect()
+    (0..pool.rows()).map(combine_row).collect()
 }
 
 /// Evolves a formula on two thirds of the rows. It must beat the average on the other third.
@@ -199,7 +201,7 @@ fn combine(pool: &Matrix, y: &[f64], (lo, hi): (f64, f64), job: &Job) -> Result<
     };
     let mut best = island
         .best(3.0)
-        .map(|found| found.sum.clone())
+        .map(|candidate| candidate.sum.clone())
         .filter(|sum| error(Some(sum)) < 0.9 * error(None));
     if let Some(sum) = &mut best {
         fit(sum, &Data::new(pool, y, &ones, &(0..y.len()).collect::<Vec<_>>()), 25, f64::INFINITY);

@@ -3,10 +3,11 @@
 
 use super::about::{About, TREES};
 use super::class_forest::{self, ClassForest};
-use super::fitted::{Loaded, classes_in};
+use super::fitted::Loaded;
 use super::{Job, Learner};
+use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record};
-use crate::engines::tree::grow::{Grower, Plan};
+use crate::engines::tree::random_cuts::RandomTree;
 use crate::engines::tree::{self, TreeSum};
 use crate::error::Result;
 use crate::math::stats::{centred, mean};
@@ -25,10 +26,10 @@ impl Learner for ExtraTrees {
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (y, count) = (centred(job.y), job.options.count("trees"));
-        if job.classes > 0 {
+        if let TargetKind::Classes(_) = job.kind {
             return class_forest::grow(job, count, job.share_of_inputs(), 1, true);
         }
-        let plan = Plan {
+        let shape = RandomTree {
             x: job.x,
             mtry: job.share_of_inputs(),
             depth: usize::MAX,
@@ -37,16 +38,16 @@ impl Learner for ExtraTrees {
             penalty: 0.0,
             rate: 1.0 / count as f64,
         };
-        let grow = |number: usize| {
+        let grow_tree = |number: usize| {
             let mut rng = job.seed.part(number).rng();
-            Grower::new(plan).grow(&y, &mut job.drawn(&mut rng), &mut rng, job.control)
+            shape.grow(&y, job.drawn(&mut rng), &mut rng, job.control)
         };
-        let trees = (0..count).into_par_iter().map(grow).collect::<Result<_>>()?;
+        let trees = (0..count).into_par_iter().map(grow_tree).collect::<Result<_>>()?;
         Ok(tree::pack(trees).with("level", mean(job.y)))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
-        if classes_in(record)? > 0 {
+        if let TargetKind::Classes(_) = TargetKind::of_fit(record)? {
             return ClassForest.load(record, inputs);
         }
         Ok(Box::new(TreeSum::from_record(record)?))

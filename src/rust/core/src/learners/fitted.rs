@@ -71,15 +71,6 @@ impl<F: Fitted> Fitted for OnScale<F> {
     }
 }
 
-/// The number of classes in a learner's record, which is 0 for numbers.
-pub fn classes_in(record: &Record) -> Result<usize> {
-    record.get("classes").map_or(Ok(0), |_| record.count("classes"))
-}
-
-pub fn with_classes(record: Owned, classes: usize) -> Owned {
-    record.with_some("classes", (classes > 0).then_some(classes))
-}
-
 impl Fitted for Plane {
     fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
         Ok(Plane::predict(self, x))

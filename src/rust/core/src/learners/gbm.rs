@@ -4,16 +4,16 @@
 //! rows, and a longer one goes on with them for some more rounds.
 
 use super::about::{About, Family};
-use super::fitted::{Fitted, Loaded, classes_in};
+use super::fitted::{Fitted, Loaded};
 use super::{Job, Learner};
+use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record};
 use crate::engines::boost::grow::Shape;
-use crate::engines::boost::{Booster, Plan};
+use crate::engines::boost::{Booster, Boosting};
 use crate::engines::tree::bins::Binned;
 use crate::engines::tree::{self, TreeSum};
 use crate::error::{Result, intact};
 use crate::graph::Tensor;
-use crate::loss;
 use crate::math::matrix::Matrix;
 use crate::math::softmax::softmax;
 use crate::record;
@@ -21,6 +21,9 @@ use crate::runtime::Control;
 
 /// A table of fewer rows is short.
 const SHORT: usize = 1_500;
+/// A table of fewer rows cannot spare three for a hold-out, and gets a fixed number of rounds.
+const TINY: usize = 18;
+const TINY_ROUNDS: usize = 20;
 /// The held-out error is measured after every so many rounds.
 const STRIDE: usize = 4;
 
@@ -52,7 +55,7 @@ impl Learner for Gbm {
             .setting("share", 0.6, 0.0, 1.0)
             .setting("subsample", 0.7, 0.05, 1.0)
             .setting("stop_early", 1.0, 0.0, 1.0);
-        About { splits_labels: true, ..about.also_classes().work(150, usize::MAX) }
+        About { splits_labels: true, ..about.also_classes().any_loss().work(150, usize::MAX) }
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
@@ -62,7 +65,8 @@ impl Learner for Gbm {
         let finest = (4_096 / job.x.cols()).clamp(256, 1_024);
         let bins =
             Binned::all(job.x, job.labelled, if random { 256 } else { (n / 8).clamp(32, finest) });
-        let plan = Plan {
+        let boosting = Boosting {
+            loss: job.loss,
             shape: Shape {
                 depth: options.count("depth"),
                 leaves: options.count("leaves"),
@@ -74,11 +78,13 @@ impl Learner for Gbm {
             least_rows: options.real("least_rows"),
             penalty: options.real("penalty"),
         };
-        let start = || Booster::new(&bins, &target, plan, job.seed.rng());
+        let start = || Booster::new(&bins, &target, boosting, job.seed.rng());
         let (mut booster, mut rounds) = (start(), options.count("rounds"));
         if options.count("stop_early") > 0 {
-            let best = if n < 18 { 20 } else { stop_early(job, &mut booster)? };
-            rounds = rounds.min(best + best / if n < SHORT { 3 } else { 8 });
+            let best = if n < TINY { TINY_ROUNDS } else { stop_early(job, &mut booster)? };
+            // All rows bear more rounds than those that were left after the hold-out.
+            let extra = if n < SHORT { best / 3 } else { best / 8 };
+            rounds = rounds.min(best + extra);
             if n < SHORT {
                 booster = start();
             }
@@ -87,7 +93,7 @@ impl Learner for Gbm {
         while booster.rounds() < rounds {
             booster.round(&usable, job.control)?;
         }
-        let levels = loss::for_classes(job.classes).start_scores(&target);
+        let levels = job.loss.start_scores(&target);
         let mut parts: Vec<Owned> = booster
             .trees
             .into_iter()
@@ -100,23 +106,22 @@ impl Learner for Gbm {
                 tree::pack(trees).with("level", level)
             })
             .collect();
-        Ok(if job.classes == 0 {
-            parts.remove(0)
-        } else {
-            record!("parts" => parts, "classes" => job.classes)
+        Ok(match job.kind {
+            TargetKind::Number => parts.remove(0),
+            TargetKind::Classes(_) => job.kind.attach(record!("parts" => parts)),
         })
     }
 
     fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
-        if classes_in(record)? == 0 {
+        let TargetKind::Classes(classes) = TargetKind::of_fit(record)? else {
             return Ok(Box::new(TreeSum::from_record(record)?));
-        }
+        };
         let parts: Vec<TreeSum> = record
             .records("parts")?
             .into_iter()
             .map(TreeSum::from_record)
             .collect::<Result<_>>()?;
-        intact(parts.len() == classes_in(record)?, "parts")?;
+        intact(parts.len() == classes, "parts")?;
         Ok(Box::new(Scores(parts)))
     }
 }
@@ -128,17 +133,18 @@ fn stop_early(job: &Job, booster: &mut Booster) -> Result<usize> {
     let (target, mut usable) = (job.target().take(&held_out), vec![true; n]);
     held_out.iter().for_each(|&row| usable[row] = false);
     // The error on few held-out rows is noisy, and more rounds seldom do harm.
-    let patience = if n < SHORT && job.classes == 0 { 80 } else { 30 };
-    let mut best = (f64::INFINITY, booster.mark());
-    while booster.rounds() < most.min(best.1.0 + best.1.0 / 8 + patience) {
-        (0..STRIDE.min(most - booster.rounds()))
-            .try_for_each(|_| booster.round(&usable, job.control))?;
+    let patience = if n < SHORT && job.kind == TargetKind::Number { 80 } else { 30 };
+    let (mut least_error, mut best) = (f64::INFINITY, booster.checkpoint());
+    while booster.rounds() < most.min(best.rounds + best.rounds / 8 + patience) {
+        for _ in 0..STRIDE.min(most - booster.rounds()) {
+            booster.round(&usable, job.control)?;
+        }
         let error = booster.error(&held_out, &target);
-        if error < best.0 * (1.0 - 2e-4) {
-            best = (error, booster.mark());
+        if error < least_error * (1.0 - 2e-4) {
+            (least_error, best) = (error, booster.checkpoint());
         }
     }
-    booster.go_back(best.1);
+    booster.go_back(best);
     Ok(booster.rounds().max(1))
 }
 
@@ -148,12 +154,13 @@ struct Scores<'a>(Vec<TreeSum<'a>>);
 impl Fitted for Scores<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         let scores: Vec<Vec<f64>> =
-            self.0.iter().map(|own| own.predict(x, control)).collect::<Result<_>>()?;
+            self.0.iter().map(|trees| trees.predict(x, control)).collect::<Result<_>>()?;
         Ok(softmax(Matrix::from_columns(x.rows(), &scores)).into_data())
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
-        let scores: Vec<Tensor> = self.0.iter().map(|own| own.export(x)).collect::<Result<_>>()?;
+        let scores: Vec<Tensor> =
+            self.0.iter().map(|trees| trees.export(x)).collect::<Result<_>>()?;
         Ok(Tensor::join(&scores).apply("Softmax"))
     }
 }

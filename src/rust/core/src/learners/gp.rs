@@ -6,8 +6,9 @@
 //! the others.
 
 use super::about::{About, Family};
-use super::fitted::{Fitted, Loaded, classes_in, on_scale, with_classes};
+use super::fitted::{Fitted, Loaded, on_scale};
 use super::{Job, Learner};
+use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record};
 use crate::engines::pool;
 use crate::engines::process::{
@@ -16,7 +17,7 @@ use crate::engines::process::{
 };
 use crate::error::{Result, intact};
 use crate::graph::Tensor;
-use crate::loss::{self, Loss, log_loss::LogLoss};
+use crate::loss::{Loss, log_loss::LogLoss};
 use crate::math::eigen::Components;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{dot, squared_distances};
@@ -64,12 +65,14 @@ impl Learner for Gp {
         };
         let front = whitener(&data.x, options.count("components"), job.control)?;
         let (n, target) = (data.y.len(), job.target());
-        let y = if job.classes == 0 { Matrix::new(data.y.clone(), n, 1) } else { indicators(job) };
+        let y = match job.kind {
+            TargetKind::Number => Matrix::new(data.y.clone(), n, 1),
+            TargetKind::Classes(count) => indicators(job, count),
+        };
         let noise: Vec<f64> = (0..n).map(|i| target.weight(i).recip()).collect();
-        // The second of two classes says all.
         let tuned = Sample {
             points: project(&data.x, front.as_ref()),
-            y: y.select(&all(n), &all(y.cols())[usize::from(job.classes == 2)..]),
+            y: y.select(&all(n), &all(y.cols())[job.kind.first_learned()..]),
             noise,
         };
         let (_, logs) = tune(
@@ -86,16 +89,18 @@ impl Learner for Gp {
             &tuned.noise,
             job.control,
         )?;
-        let mut weights =
-            Matrix::from_columns(n, &y.columns().map(|own| factor.solve(own)).collect::<Vec<_>>());
+        let mut weights = Matrix::from_columns(
+            n,
+            &y.columns().map(|column| factor.solve(column)).collect::<Vec<_>>(),
+        );
         let mut levels = None;
-        if job.classes > 0 {
+        if let TargetKind::Classes(_) = job.kind {
             let precisions =
-                factor.inverse_factor().mapv(|own| own * own).sum_axis(ndarray::Axis(0));
+                factor.inverse_factor().mapv(|entry| entry * entry).sum_axis(ndarray::Axis(0));
             let left_out =
                 Matrix::from_fn(n, y.cols(), |i, k| y.at(i, k) - weights.at(i, k) / precisions[i]);
-            let (slope, own) = pool::calibrate(&left_out, &target);
-            (weights, levels) = (weights.map(|own| slope * own), Some(own));
+            let (slope, intercepts) = pool::calibrate(&left_out, &target);
+            (weights, levels) = (weights.map(|weight| slope * weight), Some(intercepts));
         }
         let fitted = record!(
             "weights" => weights.into_data(),
@@ -105,7 +110,7 @@ impl Learner for Gp {
             "smooth" => tuning.smooth,
             "front" => front.unwrap_or(Matrix::from_columns(0, &[])),
         );
-        Ok(data.attach(with_classes(fitted, job.classes).with_some("levels", levels)))
+        Ok(data.attach(job.kind.attach(fitted).with_some("levels", levels)))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
@@ -115,26 +120,25 @@ impl Learner for Gp {
         intact(front.map_or(width, Matrix::rows) == inputs, "scales")?;
         let (points, scales) =
             (record.finite_matrix("points", width)?, record.finite("scales", width)?);
-        let (classes, smooth) = (classes_in(record)?, record.flag("smooth")?);
-        let levels = if classes > 0 { record.finite("levels", classes)? } else { &[0.0] };
+        let (kind, smooth) = (TargetKind::of_fit(record)?, record.flag("smooth")?);
+        let levels = match kind {
+            TargetKind::Number => &[0.0],
+            TargetKind::Classes(count) => record.finite("levels", count)?,
+        };
         let weights = Matrix::new(
             record.finite("weights", points.rows() * levels.len())?,
             points.rows(),
             levels.len(),
         );
-        on_scale(
-            record,
-            inputs,
-            Posterior { front, points, scales, weights, levels, classes, smooth },
-        )
+        on_scale(record, inputs, Posterior { front, points, scales, weights, levels, kind, smooth })
     }
 }
 
 /// For each class, 1 in its rows less its share, with a variance of 1 on average.
-fn indicators(job: &Job) -> Matrix<'static> {
+fn indicators(job: &Job, classes: usize) -> Matrix<'static> {
     let shares = LogLoss.start(&job.target());
-    let spread = ((1.0 - dot(&shares, &shares)) / job.classes as f64).sqrt();
-    Matrix::from_fn(job.y.len(), job.classes, |i, k| {
+    let spread = ((1.0 - dot(&shares, &shares)) / classes as f64).sqrt();
+    Matrix::from_fn(job.y.len(), classes, |i, k| {
         (f64::from(job.y[i] == k as f64) - shares[k]) / spread
     })
 }
@@ -145,17 +149,17 @@ struct Posterior<'a> {
     scales: &'a [f64],
     weights: Matrix<'a>,
     levels: &'a [f64],
-    classes: usize,
+    kind: TargetKind,
     smooth: bool,
 }
 
 impl Fitted for Posterior<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         let (queries, width) = (stretch(&project(x, self.front), self.scales), self.levels.len());
-        let one = |(values, slopes): &mut (Vec<f64>, Vec<f64>),
-                   (i, scores): (usize, &mut [f64])| {
+        let score_row = |(values, derivatives): &mut (Vec<f64>, Vec<f64>),
+                         (i, scores): (usize, &mut [f64])| {
             squared_distances(self.points, 0, &queries.row(i), values);
-            kernel(self.smooth, values, slopes);
+            kernel(self.smooth, values, derivatives);
             (0..width).for_each(|k| scores[k] = self.levels[k] + dot(values, self.weights.col(k)));
             control.check()
         };
@@ -163,19 +167,17 @@ impl Fitted for Posterior<'_> {
         scores
             .par_chunks_mut(width)
             .enumerate()
-            .try_for_each_init(|| (scratch.clone(), scratch.clone()), one)?;
-        Ok(loss::for_classes(self.classes)
-            .link(Matrix::new(scores, width, x.rows()).transposed())
-            .into_data())
+            .try_for_each_init(|| (scratch.clone(), scratch.clone()), score_row)?;
+        Ok(self.kind.link(Matrix::new(scores, width, x.rows()).transposed()).into_data())
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
         let queries = self.front.map_or(x, |front| x.dot(front)) / self.scales;
-        let weighed = |own: Tensor<'g>| {
-            export_kernel(self.smooth, own.squared_distances(self.points)).dot(&self.weights)
+        let weighed = |chunk: Tensor<'g>| {
+            export_kernel(self.smooth, chunk.squared_distances(self.points)).dot(&self.weights)
         };
         let scores = queries.in_chunks(self.points.data().len(), weighed) + self.levels;
-        Ok(loss::for_classes(self.classes).export_link(scores))
+        Ok(self.kind.export_link(scores))
     }
 }
 

@@ -14,11 +14,14 @@ impl Learner for Linear {
     fn about(&self) -> About {
         About::new(Family::paper("runLM", "Linear Models"), "lm", "linear regression")
             .weighing()
+            .any_loss()
             .entry("glm", "Gaussian generalised linear model", 0)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        Ok(Plane::weighted(job.x, job.y, job.weights, job.control)?.into_record())
+        let model =
+            job.linear_model(|rows| Plane::weighted(rows.x, rows.y, rows.weights, job.control))?;
+        Ok(model.into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

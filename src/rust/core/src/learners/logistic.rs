@@ -33,25 +33,26 @@ impl Learner for Logistic {
         let columns: Vec<&[f64]> = data.x.columns().chain([&ones[..]]).collect();
         let cost = |layer: &[f64], gradient: &mut [f64]| {
             job.control.check()?;
-            let mut scores = Matrix::new(vec![0.0; n * job.classes], n, job.classes);
-            layer.iter().enumerate().for_each(|(at, &own)| {
-                axpy(own, columns[at % (p + 1)], scores.col_mut(at / (p + 1)))
+            let mut scores = Matrix::new(vec![0.0; n * job.kind.width()], n, job.kind.width());
+            layer.iter().enumerate().for_each(|(at, &coefficient)| {
+                axpy(coefficient, columns[at % (p + 1)], scores.col_mut(at / (p + 1)))
             });
             let predicted = softmax(scores);
             let residuals = LogLoss.residuals(&target, &predicted);
             let residuals =
-                Matrix::from_fn(n, job.classes, |i, k| target.weight(i) * residuals.at(i, k));
+                Matrix::from_fn(n, job.kind.width(), |i, k| target.weight(i) * residuals.at(i, k));
             let mut value = n as f64 * LogLoss.error(&target, &predicted);
-            for (at, (slope, own)) in gradient.iter_mut().zip(layer).enumerate() {
+            for (at, (derivative, coefficient)) in gradient.iter_mut().zip(layer).enumerate() {
                 let (j, k) = (at % (p + 1), at / (p + 1));
-                let (away, penalty) = if j < p { (*own, penalty) } else { (own - start[k], 1e-3) };
-                *slope = penalty * away - dot(columns[j], residuals.col(k));
+                let (away, penalty) =
+                    if j < p { (*coefficient, penalty) } else { (coefficient - start[k], 1e-3) };
+                *derivative = penalty * away - dot(columns[j], residuals.col(k));
                 value += penalty * away * away / 2.0;
             }
             Ok(value)
         };
         let mut layer =
-            Matrix::from_fn(p + 1, job.classes, |j, k| if j < p { 0.0 } else { start[k] })
+            Matrix::from_fn(p + 1, job.kind.width(), |j, k| if j < p { 0.0 } else { start[k] })
                 .into_data();
         minimise(
             &mut layer,
@@ -59,7 +60,7 @@ impl Learner for Logistic {
             cost,
         )?;
         Ok(data.attach(
-            record!("layer" => Matrix::new(layer, p + 1, job.classes), "classes" => job.classes),
+            record!("layer" => Matrix::new(layer, p + 1, job.kind.width()), "classes" => job.kind.width()),
         ))
     }
 

@@ -1,12 +1,12 @@
 //! The training mean, or the classes' shares: the baseline that every candidate has to beat.
 
 use super::about::{About, BASELINE};
-use super::fitted::{Fitted, Loaded, classes_in, with_classes};
+use super::fitted::{Fitted, Loaded};
 use super::{Job, Learner};
+use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record};
 use crate::error::Result;
 use crate::graph::Tensor;
-use crate::loss;
 use crate::math::matrix::Matrix;
 use crate::record;
 use crate::runtime::Control;
@@ -19,14 +19,11 @@ impl Learner for Mean {
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        Ok(with_classes(
-            record!("mean" => loss::for_classes(job.classes).start(&job.target())),
-            job.classes,
-        ))
+        Ok(job.kind.attach(record!("mean" => job.loss.start(&job.target()))))
     }
 
     fn load<'a>(&self, record: &'a Record, _: usize) -> Result<Loaded<'a>> {
-        Ok(Box::new(Constant(record.finite("mean", classes_in(record)?.max(1))?)))
+        Ok(Box::new(Constant(record.finite("mean", TargetKind::of_fit(record)?.width())?)))
     }
 }
 

@@ -29,15 +29,17 @@ pub mod ridge;
 pub mod svr;
 pub mod wang_mendel;
 
-use crate::data::dataset::Target;
+use crate::data::dataset::{Target, TargetKind};
 use crate::data::record::{Owned, Record};
 use crate::data::scale::{Normalisation, Scaled};
 use crate::engines::linear::path::Rows;
+use crate::engines::linear::plane::Plane;
 use crate::error::{Error, Result};
 use crate::fields;
+use crate::loss::Loss;
 use crate::math::draw::by_weight;
 use crate::math::matrix::Matrix;
-use crate::math::stats::all;
+use crate::math::stats::{all, rmse};
 use crate::runtime::Control;
 use crate::seed::{Rng, Seed};
 use about::{About, Options};
@@ -80,6 +82,11 @@ pub const ALL: &[&dyn Learner] = &[
     &evolved::Evolved,
 ];
 
+/// A linear model is refitted until its fitted values move by less than this share of their
+/// working residuals, but at most so many times.
+const SETTLED: f64 = 1e-3;
+const MOST_REFITS: usize = 20;
+
 pub trait Learner: Sync {
     fn about(&self) -> About;
 
@@ -93,17 +100,19 @@ pub trait Learner: Sync {
 fields! {
     &'static dyn Learner, |record, name| {
         let id = record.text(name)?;
-        let found = ALL.iter().find(|learner| learner.about().id() == id);
-        found.copied().ok_or(Error::Damaged(name.into()))
+        let learner = ALL.iter().find(|known| known.about().id() == id);
+        learner.copied().ok_or(Error::Damaged(name.into()))
     };
 }
 
 /// All that one fit needs. `x` and `y` are finite, with at least two rows.
 pub struct Job<'a> {
     pub x: &'a Matrix<'a>,
+    /// Numbers, or the classes' numbers from 0.
     pub y: &'a [f64],
-    /// 0 for numbers. Otherwise `y` holds the classes' numbers from 0.
-    pub classes: usize,
+    pub kind: TargetKind,
+    /// What to minimise. It is the standard loss of the kind, unless the learner takes any.
+    pub loss: &'static dyn Loss,
     /// Their mean is 1.
     pub weights: Option<&'a [f64]>,
     /// The columns that hold the numbers of labels.
@@ -117,20 +126,34 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     fn target(&self) -> Target<'_> {
-        Target {
-            values: self.y.into(),
-            classes: self.classes,
-            weights: self.weights.map(Into::into),
-        }
+        Target { values: self.y.into(), kind: self.kind, weights: self.weights.map(Into::into) }
     }
 
-    fn rows(&self) -> Rows<'_> {
-        Rows { x: self.x, y: self.y, weights: self.weights }
+    /// The linear model that minimises the job's loss, from a way to `solve` least squares.
+    fn linear_model(&self, mut solve: impl FnMut(Rows) -> Result<Plane>) -> Result<Plane> {
+        let mut model = solve(Rows { x: self.x, y: self.y, weights: self.weights })?;
+        if self.loss.is_quadratic() {
+            return Ok(model);
+        }
+        let mut fitted = model.predict(self.x);
+        for _ in 0..MOST_REFITS {
+            self.control.check()?;
+            let working = self.loss.working_target(&self.target(), &fitted);
+            model = solve(Rows { x: self.x, y: &working, weights: self.weights })?;
+            let before = std::mem::replace(&mut fitted, model.predict(self.x));
+            if rmse(&before, &fitted) <= SETTLED * rmse(&working, &fitted) {
+                break;
+            }
+        }
+        Ok(model)
     }
 
     /// Z-scores of the inputs, and of a target of numbers.
     fn scaled(&self) -> Scaled {
-        let target = if self.classes == 0 { Normalisation::ZScore } else { Normalisation::None };
+        let target = match self.kind {
+            TargetKind::Number => Normalisation::ZScore,
+            TargetKind::Classes(_) => Normalisation::None,
+        };
         Scaled::new(self.x, Normalisation::ZScore, self.y, target)
     }
 
@@ -145,14 +168,17 @@ impl Job<'_> {
         let (n, mut order) = (self.y.len(), all(self.y.len()));
         if !self.rows_depend {
             order.shuffle(&mut self.seed.named("held out").rng());
-            order.sort_by_key(|&row| if self.classes > 0 { self.y[row] as usize } else { 0 });
+            if let TargetKind::Classes(_) = self.kind {
+                order.sort_by_key(|&row| self.y[row] as usize);
+            }
         }
-        let (units, mut held) =
-            (if self.rows_depend { n.min(4 * parts) } else { n }, vec![false; n]);
-        order
-            .into_iter()
-            .enumerate()
-            .for_each(|(k, row)| held[row] = k * units / n % parts == parts - 1 - part % parts);
+        // The rows are cut into units, which are dealt out to the parts in turn.
+        let units = if self.rows_depend { n.min(4 * parts) } else { n };
+        let mut held = vec![false; n];
+        for (place, row) in order.into_iter().enumerate() {
+            let unit = place * units / n;
+            held[row] = unit % parts == parts - 1 - part % parts;
+        }
         [false, true].map(|side| (0..n).filter(|&row| held[row] == side).collect())
     }
 

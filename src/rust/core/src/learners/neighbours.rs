@@ -31,7 +31,7 @@ impl Learner for Neighbours {
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (data, target) = (job.scaled(), job.target());
-        let votes = Matrix::from_fn(job.y.len(), job.classes, |i, k| {
+        let votes = Matrix::from_fn(job.y.len(), job.kind.width(), |i, k| {
             target.weight(i) * f64::from(job.y[i] == k as f64)
         });
         let prior: Vec<f64> = LogLoss.start(&target).iter().map(|share| PRIOR * share).collect();
@@ -87,7 +87,7 @@ impl Poll<'_> {
             .zip(self.prior)
             .map(|(votes, prior)| prior + dot(votes, &distances))
             .collect();
-        sums.iter().map(|own| own / sums.iter().sum::<f64>()).collect()
+        sums.iter().map(|sum| sum / sums.iter().sum::<f64>()).collect()
     }
 }
 

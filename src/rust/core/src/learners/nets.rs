@@ -3,6 +3,7 @@
 use super::about::{AVERAGED, About};
 use super::fitted::{Fitted, Loaded, on_scale};
 use super::{Job, Learner};
+use crate::data::dataset::Target;
 use crate::data::record::{Owned, Record};
 use crate::data::scale::{Scale, Scaled};
 use crate::engines::network::evidence::{Training, train};
@@ -27,6 +28,7 @@ impl Learner for Nets {
             .setting("hidden", f64::NAN, 1.0, 500.0)
             .setting("iterations", 2500.0, 1.0, 1e6)
             .weighing()
+            .any_loss()
             .work(120, 50_000)
     }
 
@@ -37,23 +39,24 @@ impl Learner for Nets {
             Shape { inputs, hidden: job.options.given("hidden").map_or(suited, |h| h as usize) };
         let iterations =
             job.options.count("iterations").min((WORK / (n * shape.weights())).max(300));
-        let plan = Training { iterations, penalty: None, tolerance: 2e-3 };
-        let one = |number: usize| {
+        let target = Target { values: data.y[..].into(), ..job.target() };
+        let training = Training { loss: job.loss, iterations, penalty: None, tolerance: 2e-3 };
+        let fit_network = |number: usize| {
             let seed = job.seed.part(number);
             let mut weights =
                 shape.uniform_start((2.0 / (inputs as f64).sqrt()).min(1.0), &mut seed.rng());
-            train((&data.x, &data.y, job.weights), shape, &mut weights, &plan, seed, job.control)?;
+            train(&data.x, &target, shape, &mut weights, &training, seed, job.control)?;
             Ok(network::to_record(shape, weights, Scale { centre: 0.0, spread: 1.0 }, true))
         };
         let numbers = (0..job.options.count("networks")).into_par_iter();
-        let networks: Vec<Owned> = numbers.map(one).collect::<Result<_>>()?;
+        let networks: Vec<Owned> = numbers.map(fit_network).collect::<Result<_>>()?;
         Ok(data.attach(record!("networks" => networks)))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
         let networks = record.records("networks")?;
         intact(!networks.is_empty(), "networks")?;
-        let networks = networks.into_iter().map(|own| Shallow::from_record(own, inputs));
+        let networks = networks.into_iter().map(|network| Shallow::from_record(network, inputs));
         on_scale(record, inputs, Average(networks.collect::<Result<_>>()?))
     }
 }
@@ -70,7 +73,7 @@ impl Fitted for Average<'_> {
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
-        Ok(Tensor::join(&self.0.iter().map(|own| own.export(x)).collect::<Vec<_>>())
+        Ok(Tensor::join(&self.0.iter().map(|network| network.export(x)).collect::<Vec<_>>())
             .by_row("ReduceMean"))
     }
 }

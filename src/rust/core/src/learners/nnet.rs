@@ -6,6 +6,7 @@
 use super::about::{About, NETWORKS};
 use super::fitted::Loaded;
 use super::{Job, Learner};
+use crate::data::dataset::Target;
 use crate::data::record::{Owned, Record};
 use crate::data::scale::{Normalisation, Scale};
 use crate::engines::network::evidence::{Training, train};
@@ -33,6 +34,7 @@ impl Learner for Nnet {
             .setting("tolerance", 2e-3, 0.0, 1.0)
             .using_scale()
             .weighing()
+            .any_loss()
             .work(self.iterations / 100, 50_000)
     }
 
@@ -40,21 +42,23 @@ impl Learner for Nnet {
         let target = Scale::fit(Normalisation::ZScore, job.y);
         let shape = Shape { inputs: job.x.cols(), hidden: job.options.count("hidden") };
         let mut weights = shape.uniform_start(0.7, &mut job.seed.rng());
-        let plan = Training {
+        let training = Training {
+            loss: job.loss,
             iterations: job.options.count("iterations"),
             penalty: job.options.given("penalty"),
             tolerance: job.options.real("tolerance"),
         };
         let trained = train(
-            (job.x, &target.apply(job.y), job.weights),
+            job.x,
+            &Target { values: target.apply(job.y).into(), ..job.target() },
             shape,
             &mut weights,
-            &plan,
+            &training,
             job.seed,
             job.control,
         )?;
         // Row 4's 100 iterations are meant to cut training short, which deserves no note.
-        let settled = trained.converged || plan.iterations <= DEFAULT.iterations as usize;
+        let settled = trained.converged || training.iterations <= DEFAULT.iterations as usize;
         Ok(network::to_record(shape, weights, target, settled)
             .with("penalty", trained.penalty)
             .with("iterations", trained.iterations))

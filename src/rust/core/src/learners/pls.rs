@@ -19,6 +19,7 @@ impl Learner for Pls {
         About::new(SHRINKAGE, "pls", "partial least squares")
             .setting("same_unit", 0.0, 0.0, 1.0)
             .weighing()
+            .any_loss()
             .setting("components", f64::NAN, 1.0, 1e3)
     }
 
@@ -32,8 +33,13 @@ impl Learner for Pls {
             same_unit: job.options.count("same_unit") > 0,
             slopes,
         };
-        let (plane, components) = path::fit(job.rows(), &path, job.control)?;
-        Ok(plane.into_record().with("components", components))
+        let mut components = 0;
+        let model = job.linear_model(|rows| {
+            let (model, point) = path::fit(rows, &path, job.control)?;
+            components = point;
+            Ok(model)
+        })?;
+        Ok(model.into_record().with("components", components))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

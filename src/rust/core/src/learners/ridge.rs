@@ -15,10 +15,12 @@ impl Learner for Ridge {
         About::new(SHRINKAGE, "ridge", "ridge regression")
             .setting("penalty", f64::NAN, 1e-10, 1e6)
             .weighing()
+            .any_loss()
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        Ok(path::ridge(job.rows(), job.options.given("penalty"), job.control)?.into_record())
+        let penalty = job.options.given("penalty");
+        Ok(job.linear_model(|rows| path::ridge(rows, penalty, job.control))?.into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

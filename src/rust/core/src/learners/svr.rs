@@ -84,13 +84,13 @@ struct Support<'a> {
 
 impl Fitted for Support<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        let one = |similarity: &mut Vec<f64>, i: usize| {
+        let predict_row = |similarity: &mut Vec<f64>, i: usize| {
             control.check()?;
             squared_distances(self.vectors, 0, &x.row(i), similarity);
             exp_scaled(-self.gamma, similarity);
             Ok(self.offset + dot(similarity, self.beta))
         };
-        (0..x.rows()).into_par_iter().map_init(|| vec![0.0; self.beta.len()], one).collect()
+        (0..x.rows()).into_par_iter().map_init(|| vec![0.0; self.beta.len()], predict_row).collect()
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {

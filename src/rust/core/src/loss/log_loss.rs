@@ -1,11 +1,9 @@
-//! `-ln` of the probability that a row's own class got.
+//! `-ln` of the probability that a row's observed class got.
 
 use super::Loss;
-use crate::data::dataset::{Prediction, Target};
-use crate::graph::Tensor;
-use crate::math::softmax::softmax;
+use crate::data::dataset::{Prediction, Target, TargetKind};
 
-/// No miss counts as worse than one at this probability.
+/// Is added to each probability, so that no loss is infinite.
 const LEAST: f64 = 1e-15;
 
 pub struct LogLoss;
@@ -15,49 +13,44 @@ impl Loss for LogLoss {
         "log_loss"
     }
 
-    /// A class that these rows lack is still possible.
+    fn label(&self) -> &'static str {
+        "log loss"
+    }
+
+    /// The classes' shares. A class that these rows lack counts as half a row.
     fn start(&self, target: &Target) -> Vec<f64> {
         let row = target.total_weight() / target.rows() as f64;
-        let totals: Vec<f64> = target
-            .class_weights()
-            .iter()
-            .map(|&own| if own > 0.0 { own } else { row / 2.0 })
-            .collect();
-        totals.iter().map(|own| own / totals.iter().sum::<f64>()).collect()
+        let at_least_some = |total: f64| if total > 0.0 { total } else { row / 2.0 };
+        let totals: Vec<f64> = target.class_weights().into_iter().map(at_least_some).collect();
+        totals.iter().map(|total| total / totals.iter().sum::<f64>()).collect()
     }
 
     fn rows(&self, target: &Target, predicted: &Prediction) -> Vec<f64> {
-        let own = |(i, &class): (usize, &f64)| -libm::log(predicted.at(i, class as usize) + LEAST);
-        target.values.iter().enumerate().map(own).collect()
+        let loss = |(i, &class): (usize, &f64)| -libm::log(predicted.at(i, class as usize) + LEAST);
+        target.values.iter().enumerate().map(loss).collect()
     }
 
-    fn link(&self, scores: Prediction<'static>) -> Prediction<'static> {
-        softmax(scores)
+    fn residuals(&self, target: &Target, predicted: &Prediction) -> Prediction<'static> {
+        let mut residuals = predicted.map(|probability| -probability);
+        for (i, &class) in target.values.iter().enumerate() {
+            residuals.col_mut(class as usize)[i] += 1.0;
+        }
+        residuals
     }
 
-    fn export_link<'g>(&self, scores: Tensor<'g>) -> Tensor<'g> {
-        scores.apply("Softmax")
+    fn suits(&self, kind: TargetKind) -> bool {
+        matches!(kind, TargetKind::Classes(_))
+    }
+
+    fn fits_the_mean(&self) -> bool {
+        true
     }
 
     fn start_scores(&self, target: &Target) -> Vec<f64> {
         self.start(target).into_iter().map(libm::log).collect()
     }
 
-    fn residuals(&self, target: &Target, predicted: &Prediction) -> Prediction<'static> {
-        let mut residuals = predicted.map(|own| -own);
-        target
-            .values
-            .iter()
-            .enumerate()
-            .for_each(|(i, &class)| residuals.col_mut(class as usize)[i] += 1.0);
-        residuals
-    }
-
-    fn curvature(&self, predicted: f64) -> f64 {
-        predicted * (1.0 - predicted)
-    }
-
-    fn in_units(&self, mean_loss: f64) -> f64 {
-        mean_loss
+    fn curvatures(&self, predicted: &[f64]) -> Vec<f64> {
+        predicted.iter().map(|probability| probability * (1.0 - probability)).collect()
     }
 }

@@ -2,13 +2,16 @@
 
 use super::Loss;
 use crate::data::dataset::{Prediction, Target};
-use crate::graph::Tensor;
 
 pub struct SquaredError;
 
 impl Loss for SquaredError {
     fn id(&self) -> &'static str {
         "squared_error"
+    }
+
+    fn label(&self) -> &'static str {
+        "squared error"
     }
 
     fn start(&self, target: &Target) -> Vec<f64> {
@@ -20,24 +23,16 @@ impl Loss for SquaredError {
     }
 
     fn residuals(&self, target: &Target, predicted: &Prediction) -> Prediction<'static> {
-        let misses = target.values.iter().zip(predicted.data()).map(|(y, p)| y - p);
-        Prediction::new(misses.collect::<Vec<_>>(), target.rows(), 1)
+        let residuals = target.values.iter().zip(predicted.data()).map(|(y, p)| y - p);
+        Prediction::new(residuals.collect::<Vec<_>>(), target.rows(), 1)
     }
 
-    fn link(&self, scores: Prediction<'static>) -> Prediction<'static> {
-        scores
+    fn fits_the_mean(&self) -> bool {
+        true
     }
 
-    fn export_link<'g>(&self, scores: Tensor<'g>) -> Tensor<'g> {
-        scores
-    }
-
-    fn start_scores(&self, target: &Target) -> Vec<f64> {
-        self.start(target)
-    }
-
-    fn curvature(&self, _: f64) -> f64 {
-        1.0
+    fn is_quadratic(&self) -> bool {
+        true
     }
 
     fn in_units(&self, mean_loss: f64) -> f64 {

@@ -139,7 +139,9 @@ fn factor_small(a: &mut [f64], n: usize) -> bool {
 /// `A⁻¹ b` for a few unknowns, without the blocks' overhead. `a` is the row-major lower triangle.
 pub fn solve_small(mut a: Vec<f64>, mut b: Vec<f64>) -> Option<Vec<f64>> {
     let n = b.len();
-    factor_small(&mut a, n).then_some(())?;
+    if !factor_small(&mut a, n) {
+        return None;
+    }
     for i in 0..n {
         b[i] = (b[i] - (0..i).map(|j| a[i * n + j] * b[j]).sum::<f64>()) / a[i * n + i];
     }

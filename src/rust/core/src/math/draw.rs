@@ -22,7 +22,8 @@ pub fn by_weight(rows: &[u32], weights: Option<&[f64]>, share: f64, rng: &mut Rn
     }
     let mut drawn = Vec::with_capacity(rows.len());
     for &row in rows {
-        let count = share * weights.map_or(1.0, |own| own[row as usize]) + rng.random::<f64>();
+        let count =
+            share * weights.map_or(1.0, |weights| weights[row as usize]) + rng.random::<f64>();
         drawn.extend(std::iter::repeat_n(row, count as usize));
     }
     if drawn.len() < 2 { rows.to_vec() } else { drawn }

@@ -32,10 +32,10 @@ pub fn eigenvalues(a: &Array2<f64>) -> Vec<f64> {
 pub fn eigen(a: &Array2<f64>, control: &Control) -> Result<(Vec<f64>, Matrix<'static>)> {
     let (n, a) = (a.nrows(), to_nalgebra(a));
     let solve = move || a.symmetric_eigen();
-    let found = if n < 300 { solve() } else { control.abandonable(solve)? };
-    let order = super::stats::order(&found.eigenvalues.iter().map(|v| -v).collect::<Vec<_>>());
-    let values = order.iter().map(|&k| found.eigenvalues[k].max(0.0)).collect();
-    Ok((values, Matrix::from_fn(n, n, |i, k| found.eigenvectors[(i, order[k])])))
+    let solved = if n < 300 { solve() } else { control.abandonable(solve)? };
+    let order = super::stats::order(&solved.eigenvalues.iter().map(|v| -v).collect::<Vec<_>>());
+    let values = order.iter().map(|&k| solved.eigenvalues[k].max(0.0)).collect();
+    Ok((values, Matrix::from_fn(n, n, |i, k| solved.eigenvectors[(i, order[k])])))
 }
 
 pub struct Components {

@@ -8,18 +8,18 @@ pub const METRIC: Metric = Metric { always_pooled: true, ..Metric::of_classes("A
 
 fn auc(target: &Target, predicted: &Prediction) -> f64 {
     let area = |(class, scores): (usize, &[f64])| {
-        let (mut own, mut others, mut pairs) = (0.0, 0.0, 0.0);
+        let (mut positives, mut negatives, mut pairs) = (0.0, 0.0, 0.0);
         for tied in order(scores).chunk_by(|&a, &b| scores[a] == scores[b]) {
-            let weight = |is_own: bool| {
+            let weight = |is_positive: bool| {
                 tied.iter()
-                    .filter(|&&i| (target.values[i] == class as f64) == is_own)
+                    .filter(|&&i| (target.values[i] == class as f64) == is_positive)
                     .map(|&i| target.weight(i))
                     .sum::<f64>()
             };
-            pairs += weight(true) * (others + weight(false) / 2.0);
-            (own, others) = (own + weight(true), others + weight(false));
+            pairs += weight(true) * (negatives + weight(false) / 2.0);
+            (positives, negatives) = (positives + weight(true), negatives + weight(false));
         }
-        Some(pairs / (own * others)).filter(|area| area.is_finite())
+        Some(pairs / (positives * negatives)).filter(|area| area.is_finite())
     };
     mean(&predicted.columns().enumerate().filter_map(area).collect::<Vec<_>>())
 }

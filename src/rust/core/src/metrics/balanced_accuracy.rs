@@ -1,4 +1,4 @@
-//! The mean over the classes of the share of their rows that is found.
+//! The mean over the classes of the share of their rows that is predicted correctly.
 
 use super::Metric;
 use super::accuracy::hits;
@@ -9,10 +9,10 @@ pub const METRIC: Metric =
     Metric { always_pooled: true, ..Metric::of_classes("balanced_accuracy", balanced) };
 
 fn balanced(target: &Target, predicted: &Prediction) -> f64 {
-    let mut found = vec![0.0; target.classes];
+    let mut correct = vec![0.0; target.kind.width()];
     for (i, hit) in hits(target, predicted).into_iter().enumerate() {
-        found[target.values[i] as usize] += hit * target.weight(i);
+        correct[target.values[i] as usize] += hit * target.weight(i);
     }
-    let present = found.into_iter().zip(target.class_weights()).filter(|own| own.1 > 0.0);
-    mean(&present.map(|(found, all)| found / all).collect::<Vec<_>>())
+    let present = correct.into_iter().zip(target.class_weights()).filter(|(_, all)| *all > 0.0);
+    mean(&present.map(|(correct, all)| correct / all).collect::<Vec<_>>())
 }

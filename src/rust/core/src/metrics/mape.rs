@@ -16,6 +16,6 @@ fn keeps_clear_of_zero(target: &Target) -> bool {
 }
 
 fn mape(target: &Target, predicted: &Prediction) -> f64 {
-    let misses = target.values.iter().zip(predicted.data()).map(|(y, p)| ((y - p) / y).abs());
-    100.0 * target.mean_of(&misses.collect::<Vec<_>>())
+    let shares = target.values.iter().zip(predicted.data()).map(|(y, p)| ((y - p) / y).abs());
+    100.0 * target.mean_of(&shares.collect::<Vec<_>>())
 }

@@ -42,7 +42,7 @@ impl<'a> Ensemble<'a> {
         let part =
             |(member, pipeline): &(&Member, Pipeline)| member.predict(pipeline, x, rows, control);
         let parts = self.members.iter().map(part).collect::<Result<Vec<_>>>()?;
-        intact(parts.iter().all(|own| own.cols() == parts[0].cols()), "members").map(|()| parts)
+        intact(parts.iter().all(|part| part.cols() == parts[0].cols()), "members").map(|()| parts)
     }
 
     pub fn predict_with_disagreement(
@@ -59,8 +59,10 @@ impl<'a> Ensemble<'a> {
         })?;
         let mut all =
             Prediction::missing(x.rows(), chunks.first().map_or(1, |first| first.0.cols()));
-        chunks.iter().enumerate().for_each(|(chunk, own)| all.set_rows(&rows_of(chunk), &own.0));
-        Ok((all, chunks.into_iter().flat_map(|own| own.1).collect()))
+        for (chunk, (predicted, _)) in chunks.iter().enumerate() {
+            all.set_rows(&rows_of(chunk), predicted);
+        }
+        Ok((all, chunks.into_iter().flat_map(|(_, disagreement)| disagreement).collect()))
     }
 
     /// [`Self::predict_with_disagreement`] as ONNX.
@@ -71,7 +73,7 @@ impl<'a> Ensemble<'a> {
             parts
                 .iter()
                 .zip(&self.members)
-                .fold(x.filled(0.0), |sum, (&part, own)| sum + term(part) * own.0.weight)
+                .fold(x.filled(0.0), |sum, (&part, (member, _))| sum + term(part) * member.weight)
         };
         if parts[0].width > 1 {
             return Ok((

@@ -1,5 +1,6 @@
 //! From a table's inputs to a prediction: features, steps, a learner, and a sum of such pipelines.
 
+mod correction;
 pub mod derive;
 pub mod ensemble;
 pub mod feature;

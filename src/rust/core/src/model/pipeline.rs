@@ -1,5 +1,6 @@
 //! The steps of a recipe and its fitted learner, checked and loaded once.
 
+use super::correction;
 use super::recipe::{Method, Recipe, Training, View};
 use super::steps::{self, Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::{Dataset, Prediction, Target};
@@ -84,7 +85,7 @@ fn steps_of(recipe: Recipe) -> impl Iterator<Item = &'static dyn Step> {
     steps::ALL.iter().copied().filter(move |step| step.is_in(recipe))
 }
 
-/// A record with what each of the `steps` learned, and the learner's `state`.
+/// A record with what each of the `steps` learned, the learner's `state`, and any `correction`.
 pub fn fit(
     recipe: Recipe,
     data: &Dataset,
@@ -106,11 +107,12 @@ pub fn fit(
         // The copies of a row are neighbours, and must be held out together.
         (data, rows_depend) = (repeated_by_weight(&data, seed), true);
     }
-    let (Target { values, classes, weights }, labelled) = (&data.target, &recipe.labelled());
+    let (Target { values, kind, weights }, labelled) = (&data.target, &recipe.labelled());
     let job = Job {
         x: &data.x,
         y: values,
-        classes: *classes,
+        kind: *kind,
+        loss: recipe.method.loss_for(*kind)?,
         weights: weights.as_deref(),
         labelled,
         options,
@@ -118,7 +120,12 @@ pub fn fit(
         rows_depend,
         control,
     };
-    Ok(record!("steps" => steps, "state" => learner.fit(&job)?))
+    let (state, mut to_mean) = (learner.fit(&job)?, None);
+    if !job.loss.fits_the_mean() {
+        let fitted = learner.load(&state, data.x.cols())?.predict(&data.x, control)?;
+        to_mean = Some(correction::fit(job.loss, &data.target, &fitted));
+    }
+    Ok(record!("steps" => steps, "state" => state).with_some("correction", to_mean))
 }
 
 fn repeated_by_weight(data: &Dataset, seed: Seed) -> Dataset<'static> {
@@ -138,7 +145,10 @@ impl<'a> Pipeline<'a> {
         let (columns, learned) = (&recipe.view.columns[..], record.record("steps")?);
         learned.has_only(&steps_of(recipe).map(|step| step.id()).collect::<Vec<_>>())?;
         let steps = steps_of(recipe).map(|step| step.load(learned.record(step.id())?, recipe));
-        let learner = recipe.method.learner.load(record.record("state")?, columns.len())?;
+        let mut learner = recipe.method.learner.load(record.record("state")?, columns.len())?;
+        if recipe.method.loss.is_some_and(|loss| !loss.fits_the_mean()) {
+            learner = correction::load(record.record("correction")?, learner)?;
+        }
         Ok(Pipeline {
             donors: donors_of(recipe)?,
             columns,

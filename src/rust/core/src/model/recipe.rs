@@ -1,9 +1,11 @@
 //! What to fit: a method, on a view of the table.
 
+use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record, positions};
 use crate::data::scale::Normalisation;
 use crate::error::{Result, intact};
 use crate::learners::Learner;
+use crate::loss::{self, Loss};
 use crate::math::matrix::gather;
 use crate::seed::Seed;
 use crate::{record, typed};
@@ -13,6 +15,8 @@ typed! {
     pub struct Method<'a> {
         pub learner: &'static dyn Learner,
         pub options: &'a Record<'a>,
+        /// What the learner minimises, if not the standard loss of the target's kind.
+        pub loss: Option<&'static dyn Loss>,
         pub normalisation: Normalisation,
         /// Whether to take logs of skewed columns.
         pub warp: bool,
@@ -76,7 +80,17 @@ impl PartialEq for Method<'_> {
         let key = |m: &Self| {
             (m.normalisation, m.warp, m.detrend, m.row_limit, m.options, m.native, m.donor)
         };
-        key(self) == key(other) && self.learner.about().id() == other.learner.about().id()
+        let ids = |m: &Self| (m.learner.about().id(), m.loss.map(Loss::id));
+        key(self) == key(other) && ids(self) == ids(other)
+    }
+}
+
+impl Method<'_> {
+    /// The loss of its jobs. Fails if it names one that the learner or the target cannot take.
+    pub fn loss_for(&self, kind: TargetKind) -> Result<&'static dyn Loss> {
+        let Some(loss) = self.loss else { return Ok(loss::standard(kind)) };
+        intact(self.learner.about().takes_any_loss && loss.suits(kind), "loss")?;
+        Ok(loss)
     }
 }
 
@@ -89,21 +103,23 @@ impl View {
     pub fn check(&self, cols: usize) -> Result<()> {
         let within = |places: &[usize], bound: usize| places.iter().all(|&place| place < bound);
         intact(!self.columns.is_empty() && within(&self.columns, cols), "columns")?;
-        let fits = |own: &Spectrum| {
-            within(&own.places, self.columns.len()) && own.places.len() > 2 * own.reach.max(1)
+        let fits = |spectrum: &Spectrum| {
+            within(&spectrum.places, self.columns.len())
+                && spectrum.places.len() > 2 * spectrum.reach.max(1)
         };
         intact(self.spectrum.iter().all(fits), "spectrum")?;
         self.changes.iter().try_for_each(|Changes { older, newer, anchor }| {
-            let placed = [older, newer, anchor].iter().all(|own| within(own, self.columns.len()));
+            let placed =
+                [older, newer, anchor].iter().all(|places| within(places, self.columns.len()));
             intact(placed && older.len() == newer.len() && anchor.len() <= 1, "changes")
         })
     }
 
     pub fn to_record(&self) -> Owned {
-        let cleaning = |own: &Cleaning| record!("fenced" => positions(&own.fenced), "coded" => positions(&own.coded));
-        let changes = |own: &Changes| {
+        let cleaning = |cleaning: &Cleaning| record!("fenced" => positions(&cleaning.fenced), "coded" => positions(&cleaning.coded));
+        let changes = |changes: &Changes| {
             let [older, newer, anchor] =
-                [&own.older, &own.newer, &own.anchor].map(|p| positions(p));
+                [&changes.older, &changes.newer, &changes.anchor].map(|p| positions(p));
             record!("older" => older, "newer" => newer, "anchor" => anchor)
         };
         record!("columns" => positions(&self.columns))
@@ -144,7 +160,7 @@ impl Recipe<'_> {
         let coded =
             cleaning.as_ref().filter(|_| native && self.method.learner.about().splits_labels);
         (0..columns.len())
-            .filter(|&j| coded.is_some_and(|own| own.coded.contains(&columns[j])))
+            .filter(|&j| coded.is_some_and(|cleaning| cleaning.coded.contains(&columns[j])))
             .collect()
     }
 

@@ -31,7 +31,7 @@ fn greedy(products: &Array2<f64>, steps: usize) -> Vec<f64> {
         total = -gain;
         counts[chosen] += 1.0;
         axpy(1.0, &products.row(chosen).to_vec(), &mut shared);
-        // A longer blend has to earn its keep.
+        // A longer blend has to lower the error by more than rounding.
         let error = total / (step * step) as f64;
         if error < best.0 * (1.0 - 1e-4) {
             best = (error, counts.iter().map(|count| count / step as f64).collect());
@@ -40,19 +40,22 @@ fn greedy(products: &Array2<f64>, steps: usize) -> Vec<f64> {
     best.1
 }
 
-/// What to take off each row's errors. The `2√n` rows that the best candidates miss most count as
-/// missed no more than the next, or a handful of them would decide the blend of a small table. A
-/// candidate that is wilder there than the others still pays in full.
+/// What to take off each row's errors. The `2√n` rows on which the best candidates err most are
+/// capped at the error of the next row, or a handful of them would decide the blend of a small
+/// table. A candidate that is further off there than the others still pays that difference.
 fn forgiven(errors: &Matrix, rows: &[usize]) -> Vec<f64> {
-    let miss = |row: usize, j: usize| errors.at(row, j).abs();
+    let absolute = |row: usize, j: usize| errors.at(row, j).abs();
     let totals: Vec<f64> =
-        (0..errors.cols()).map(|j| rows.iter().map(|&row| miss(row, j)).sum()).collect();
+        (0..errors.cols()).map(|j| rows.iter().map(|&row| absolute(row, j)).sum()).collect();
     let best = order(&totals);
-    let size = |row: usize| best.iter().take(4).map(|&j| miss(row, j).powi(2)).sum::<f64>().sqrt();
+    let size = |row: usize| {
+        best.iter().take(JUDGES).map(|&j| absolute(row, j).powi(2)).sum::<f64>().sqrt()
+    };
     let share = (2.0 / (rows.len() as f64).sqrt()).min(0.25);
     let cap = quantile(&mut rows.iter().map(|&row| size(row)).collect::<Vec<_>>(), 1.0 - share);
-    let shared =
-        |row: usize| mean(&best.iter().take(4).map(|&j| errors.at(row, j)).collect::<Vec<_>>());
+    let shared = |row: usize| {
+        mean(&best.iter().take(JUDGES).map(|&j| errors.at(row, j)).collect::<Vec<_>>())
+    };
     (0..errors.rows())
         .map(
             |row| {
@@ -66,7 +69,11 @@ fn forgiven(errors: &Matrix, rows: &[usize]) -> Vec<f64> {
         .collect()
 }
 
+/// A row's error is measured by so many of the best candidates.
+const JUDGES: usize = 4;
+/// The most picks in a blend.
 pub const STEPS: usize = 30;
+/// On so many rows, the correlations of the candidates' errors are halved.
 const DOUBTED_ROWS: f64 = 20.0;
 
 /// The weights of the `candidates`, from these `rows` alone.
@@ -87,17 +94,19 @@ fn error_products(
     control: &Control,
 ) -> Result<Vec<Array2<f64>>> {
     let mut errors = Matrix::missing(problem.data.rows(), candidates.len());
-    for (j, own) in candidates.iter().enumerate() {
-        errors.col_mut(j).copy_from_slice(problem.loss.residuals(&problem.data.target, own).data());
+    for (j, candidate) in candidates.iter().enumerate() {
+        errors
+            .col_mut(j)
+            .copy_from_slice(problem.loss.residuals(&problem.data.target, candidate).data());
     }
     let forgiven = forgiven(&errors, &tests.concat());
     let products = |rows: &[usize]| {
-        let own = Matrix::from_fn(rows.len(), errors.cols(), |i, j| {
+        let weighted = Matrix::from_fn(rows.len(), errors.cols(), |i, j| {
             problem.data.target.weight(rows[i]).sqrt() * (errors.at(rows[i], j) - forgiven[rows[i]])
         });
-        // Each error counts as a little more its own than it seemed, which spreads the weights of
-        // a small table over more candidates.
-        let mut products = cross_product(own.view(), control)?;
+        // The candidates' errors count as a little less correlated than they seemed, which spreads
+        // the weights of a small table over more of them.
+        let mut products = cross_product(weighted.view(), control)?;
         products
             .diag_mut()
             .map_inplace(|square| *square *= 1.0 + (DOUBTED_ROWS / errors.rows() as f64).powi(2));
@@ -150,7 +159,7 @@ impl<'a> Products<'a> {
                 self.candidates
                     .iter()
                     .zip(&weights)
-                    .map(|(own, weight)| weight * own.at(rows[i], j))
+                    .map(|(candidate, weight)| weight * candidate.at(rows[i], j))
                     .sum()
             };
             held_out.set_rows(rows, &Prediction::from_fn(rows.len(), held_out.cols(), mixed));

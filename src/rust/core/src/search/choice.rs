@@ -5,7 +5,7 @@
 use super::blend::{Blend, Products, STEPS};
 use super::pooling;
 use super::problem::Problem;
-use crate::data::dataset::Prediction;
+use crate::data::dataset::{Prediction, TargetKind};
 use crate::error::Result;
 use crate::math::matrix::gather;
 use crate::math::stats::{all, mean, t_statistic};
@@ -34,7 +34,7 @@ pub fn choose(
     let beats_baseline = |best: &Blend| {
         t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat())) > 1.0
     };
-    if target.classes > 0 {
+    if let TargetKind::Classes(_) = target.kind {
         let pooled = pooling::pool(problem, candidates, control)?;
         return Ok(if beats_baseline(&pooled) {
             pooled

@@ -49,7 +49,7 @@ pub fn estimate(
     let memory_of = |v: &[f64]| {
         Some(correlation(&v[1..], &v[..v.len() - 1])).filter(|r| *r > 0.0).unwrap_or(0.0)
     };
-    let mut found = vec![(0, false); lagged.len()];
+    let mut lags = vec![(0, false); lagged.len()];
     let mut effects = vec![vec![0.0; y.len()]; lagged.len()];
     let mut rest = y.to_vec();
     for _ in 0..ROUNDS {
@@ -63,7 +63,7 @@ pub fn estimate(
             let gains: Vec<f64> = bases.iter().map(|basis| regress(basis, &target).1).collect();
             let (lag, gain) = argmax(&gains);
             let clear = gain * target.len() as f64 > CLEAR * (dot(&target, &target) - gain);
-            found[input] = (lag, clear && gain > 0.0);
+            lags[input] = (lag, clear && gain > 0.0);
             effects[input].fill(0.0);
             if clear {
                 let slopes = regress(&bases[lag], &target).0;
@@ -74,5 +74,5 @@ pub fn estimate(
             axpy(-1.0, &effects[input], &mut rest);
         }
     }
-    Ok(found)
+    Ok(lags)
 }

@@ -18,7 +18,9 @@ pub fn suspects(x: &Matrix, features: &Features, columns: &[usize]) -> Choice {
     let mut inputs = Choice::new();
     for place in order(&depths).into_iter().filter(|&place| depths[place] < -3.0) {
         let input = features.0[readings[place]].input;
-        inputs.extend(Some(input).filter(|input| !inputs.contains(input)));
+        if !inputs.contains(&input) {
+            inputs.push(input);
+        }
     }
     inputs
 }
@@ -37,7 +39,7 @@ pub fn search(suspects: &Choice, errors: &mut Judge) -> Result<Choice> {
         suspects
             .iter()
             .copied()
-            .filter(|own| chosen.contains(own) != inputs.contains(own))
+            .filter(|input| chosen.contains(input) != inputs.contains(input))
             .collect()
     };
     let worst = &suspects[..suspects.len().min(TRIED_ALONE)];

@@ -105,8 +105,8 @@ pub fn run_on(
     if used.len() < training.rows.len() {
         notes.push(format!("trained on a sample of {} rows", used.len()));
     }
-    let own = record.record("state")?.text("note").ok();
-    notes.extend(own.filter(|note| !note.is_empty()).map(str::to_owned));
+    let of_learner = record.record("state")?.text("note").ok();
+    notes.extend(of_learner.filter(|note| !note.is_empty()).map(str::to_owned));
     drop(pipeline);
     Ok((Outcome { predictions, training_error, note: notes.join("; ") }, record))
 }

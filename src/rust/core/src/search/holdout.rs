@@ -20,20 +20,22 @@ pub fn run(
 ) -> Result<Vec<(Verdict, Option<Owned>)>> {
     control.expect(members.len());
     let training = Training { rows: &split.train, ..problem.training_of(0) };
-    let one = |member: &Member| {
+    let try_member = |member: &Member| {
         let task = Task { recipe: member.recipe(), split: 0, with_training_error: true };
-        let found = match run_on(problem, &task, &training, &split.test, control) {
+        let result = match run_on(problem, &task, &training, &split.test, control) {
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => (Verdict::Failed(error.to_string()), None),
             Ok((outcome, pipeline)) => {
                 let each = outcome.predictions.into_iter().zip(outcome.training_error);
                 let outputs = each
-                    .map(|(own, error)| HeldOut::new(judge, task.recipe, &own, error))
+                    .map(|(predictions, error)| {
+                        HeldOut::new(judge, task.recipe, &predictions, error)
+                    })
                     .collect();
                 (Verdict::Scored { outputs, note: outcome.note }, Some(pipeline))
             }
         };
-        control.step().map(|()| found)
+        control.step().map(|()| result)
     };
-    members.par_iter().with_max_len(1).map(one).collect()
+    members.par_iter().with_max_len(1).map(try_member).collect()
 }

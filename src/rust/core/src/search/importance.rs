@@ -33,5 +33,7 @@ pub fn patched_losses(
         }
         Ok(data.target.mean_of(&loss.rows(&data.target, &model.predict(&x, control)?)))
     };
-    (0..=patches.len()).into_par_iter().map(|k| mean_loss(patches.get(k.wrapping_sub(1)))).collect()
+    let versions: Vec<Option<&Patch>> =
+        [None].into_iter().chain(patches.iter().map(Some)).collect();
+    versions.into_par_iter().map(mean_loss).collect()
 }

@@ -5,6 +5,7 @@ use super::input_sets::{InputSet, sample};
 use super::pilots::{Choice, Judge, Pilots, WORTHWHILE};
 use super::problem::Problem;
 use super::{dead_time, fences};
+use crate::data::dataset::TargetKind;
 use crate::error::Result;
 use crate::math::stats::all;
 use crate::model::feature::{Feature, Features, GROUPS, Group, Rule};
@@ -14,7 +15,7 @@ use crate::runtime::Control;
 /// Dead times are estimated on the last so many rows.
 const DEAD_TIME_ROWS: usize = 3_000;
 
-pub struct Plan {
+pub struct InputPlan {
     /// The main set, and any others. The second has fewer columns, or no more.
     pub sets: Vec<(Form, InputSet)>,
     /// The last known target alone, if there is one.
@@ -60,7 +61,7 @@ struct Planner<'a> {
     /// For the final model and each split, those inputs' dead times.
     dead_times: Vec<Vec<Option<usize>>>,
     splits: usize,
-    classes: usize,
+    kind: TargetKind,
 }
 
 pub fn plan(
@@ -68,10 +69,11 @@ pub fn plan(
     features: &Features,
     pilots: &Pilots,
     control: &Control,
-) -> Result<Plan> {
-    let is_offered = |&k: &usize| features.0.iter().any(|own| own.kind.group == Some(GROUPS[k].0));
+) -> Result<InputPlan> {
+    let is_offered =
+        |&k: &usize| features.0.iter().any(|feature| feature.kind.group == Some(GROUPS[k].0));
     let offered: Choice = (0..GROUPS.len()).filter(is_offered).collect();
-    let mut planner = Planner::new(features, problem.splits.len(), problem.data.target.classes);
+    let mut planner = Planner::new(features, problem.splits.len(), problem.data.target.kind);
     if offered.contains(&(Group::Lags as usize)) {
         planner.dead_times =
             control.try_map(planner.splits + 1, |k| planner.estimate(problem, k, control))?;
@@ -100,11 +102,15 @@ pub fn plan(
             Ok(vec![planner.set(Form::All, &groups, std::slice::from_ref(inputs))])
         };
         let search = |errors: &mut Judge| fences::search(&suspects, errors);
-        // Outliers harm a plane most, so the other pilots only have to confirm what helps it.
+        // Outliers harm a linear model most, so the other pilots only have to confirm what helps it.
         let proposed = pilots.first().choose_by_split(problem, search, sets_of, control)?;
         let confirm = |errors: &mut Judge| {
-            let found = errors(&[Choice::new(), proposed[0].clone()])?;
-            Ok(if found[1] < WORTHWHILE * found[0] { proposed[0].clone() } else { Choice::new() })
+            let compared = errors(&[Choice::new(), proposed[0].clone()])?;
+            Ok(if compared[1] < WORTHWHILE * compared[0] {
+                proposed[0].clone()
+            } else {
+                Choice::new()
+            })
         };
         if proposed[0].is_empty() {
             none.to_vec()
@@ -112,13 +118,13 @@ pub fn plan(
             pilots.choose_by_split(problem, confirm, sets_of, control)?
         }
     };
-    let known = features.which(|own| matches!(own.kind.rule, Rule::Known));
-    let inputs = planner.lagged.iter().map(|own| features.0[own[0]].input);
-    Ok(Plan {
+    let known = features.which(|feature| matches!(feature.kind.rule, Rule::Known));
+    let inputs = planner.lagged.iter().map(|readings| features.0[readings[0]].input);
+    Ok(InputPlan {
         sets: planner.sets(&groups, &fenced),
         last_known: known
             .first()
-            .filter(|_| planner.classes == 0)
+            .filter(|_| planner.kind == TargetKind::Number)
             .map(|&j| InputSet { views: vec![planner.view(vec![j], &none[0])] }),
         dead_times: inputs.zip(planner.dead_times.first().into_iter().flatten().copied()).collect(),
         kept: groups[0].clone(),
@@ -133,10 +139,10 @@ fn search_groups(offered: &Choice, errors: &mut Judge) -> Result<Choice> {
     let (lags, known) = (Group::Lags as usize, Group::Known as usize);
     let mut main = vec![vec![], vec![lags], vec![known], vec![lags, known]];
     main.retain(|groups| groups.iter().all(|group| offered.contains(group)));
-    let found = errors(&main)?;
-    let least = found.iter().copied().fold(f64::INFINITY, f64::min);
-    let best = found.iter().position(|error| WORTHWHILE * error <= least).unwrap_or(0);
-    let (mut kept, mut error) = (main.swap_remove(best), found[best]);
+    let of_main = errors(&main)?;
+    let least = of_main.iter().copied().fold(f64::INFINITY, f64::min);
+    let best = of_main.iter().position(|error| WORTHWHILE * error <= least).unwrap_or(0);
+    let (mut kept, mut error) = (main.swap_remove(best), of_main[best]);
     for &group in offered.iter().filter(|&&group| group != lags && group != known) {
         let with_group = [&kept[..], &[group]].concat();
         let lower = errors(std::slice::from_ref(&with_group))?[0];
@@ -148,8 +154,8 @@ fn search_groups(offered: &Choice, errors: &mut Judge) -> Result<Choice> {
 }
 
 impl<'a> Planner<'a> {
-    fn new(features: &'a Features, splits: usize, classes: usize) -> Self {
-        let mut readings = features.which(|own| own.kind.is_reading());
+    fn new(features: &'a Features, splits: usize, kind: TargetKind) -> Self {
+        let mut readings = features.which(|feature| feature.kind.is_reading());
         readings.sort_by_key(|&j| features.0[j].input);
         let lagged = readings.chunk_by(|&a, &b| features.0[a].input == features.0[b].input);
         Planner {
@@ -157,7 +163,7 @@ impl<'a> Planner<'a> {
             lagged: lagged.map(<[usize]>::to_vec).collect(),
             dead_times: Vec::new(),
             splits,
-            classes,
+            kind,
         }
     }
 
@@ -173,22 +179,27 @@ impl<'a> Planner<'a> {
         let recent = &rows[rows.len().saturating_sub(DEAD_TIME_ROWS)..];
         let known = sample(&problem.data, &view, recent, DEAD_TIME_ROWS, true);
         let mut places = 0..;
-        let lagged: Vec<Vec<usize>> =
-            self.lagged.iter().map(|own| places.by_ref().take(own.len()).collect()).collect();
-        let found = dead_time::estimate(&known.x, &known.target.values, &lagged, control)?;
-        Ok(found.into_iter().map(|(lag, clear)| clear.then_some(lag)).collect())
+        let lagged: Vec<Vec<usize>> = self
+            .lagged
+            .iter()
+            .map(|readings| places.by_ref().take(readings.len()).collect())
+            .collect();
+        let lags = dead_time::estimate(&known.x, &known.target.values, &lagged, control)?;
+        Ok(lags.into_iter().map(|(lag, clear)| clear.then_some(lag)).collect())
     }
 
     fn columns(&self, groups: &Choice) -> Vec<usize> {
-        let is_in =
-            |own: &Feature| own.kind.group.is_none_or(|group| groups.contains(&(group as usize)));
-        self.features.which(|own| own.kind.learned && is_in(own))
+        let is_in = |feature: &Feature| {
+            feature.kind.group.is_none_or(|group| groups.contains(&(group as usize)))
+        };
+        self.features.which(|feature| feature.kind.learned && is_in(feature))
     }
 
     fn view(&self, columns: Vec<usize>, fenced_inputs: &Choice) -> View {
-        let fenced =
-            self.features.which(|own| own.kind.is_reading() && fenced_inputs.contains(&own.input));
-        let coded = self.features.which(|own| matches!(own.kind.rule, Rule::Code));
+        let fenced = self
+            .features
+            .which(|feature| feature.kind.is_reading() && fenced_inputs.contains(&feature.input));
+        let coded = self.features.which(|feature| matches!(feature.kind.rule, Rule::Code));
         View::new(columns, Some(Cleaning { fenced, coded }))
     }
 
@@ -202,39 +213,41 @@ impl<'a> Planner<'a> {
 
     fn set(&self, form: Form, groups: &[Choice], fenced: &[Choice]) -> InputSet {
         let view = |split: usize| {
-            let own = |choices: &'_ [Choice]| choices[split.min(choices.len() - 1)].clone();
-            let (groups, mut columns) = (own(groups), self.columns(&own(groups)));
+            let of_split = |choices: &'_ [Choice]| choices[split.min(choices.len() - 1)].clone();
+            let (groups, mut columns) = (of_split(groups), self.columns(&of_split(groups)));
             if form == Form::DeadTime && groups.contains(&(Group::Lags as usize)) {
                 columns.retain(|&j| !self.features.0[j].kind.is_reading());
                 let lags = self.dead_times[split].iter().map(|lag| lag.unwrap_or(0));
-                columns.extend(self.lagged.iter().zip(lags).map(|(own, lag)| own[lag]));
+                columns.extend(self.lagged.iter().zip(lags).map(|(readings, lag)| readings[lag]));
                 columns.sort_unstable();
             }
             let changes =
-                (form == Form::Changes).then(|| changes(self.features, &columns, self.classes));
-            View { changes, ..self.view(columns, &own(fenced)) }
+                (form == Form::Changes).then(|| changes(self.features, &columns, self.kind));
+            View { changes, ..self.view(columns, &of_split(fenced)) }
         };
         InputSet { views: (0..=self.splits).map(view).collect() }
     }
 }
 
 /// Pairs each lag among the `columns` with the next newer one. Only numbers have an anchor.
-pub fn changes(features: &Features, columns: &[usize], classes: usize) -> Changes {
-    let is_known = |own: &Feature| matches!(own.kind.rule, Rule::Known);
-    let key = |own: &Feature| (own.input, is_known(own), own.size as usize);
+pub fn changes(features: &Features, columns: &[usize], kind: TargetKind) -> Changes {
+    let is_known = |feature: &Feature| matches!(feature.kind.rule, Rule::Known);
+    let key = |feature: &Feature| (feature.input, is_known(feature), feature.size as usize);
     let series = columns.iter().map(|&j| &features.0[j]).zip(0..);
     let series: Vec<(&Feature, usize)> =
-        series.filter(|(own, _)| own.kind.is_reading() || is_known(own)).collect();
+        series.filter(|(feature, _)| feature.kind.is_reading() || is_known(feature)).collect();
     let places: std::collections::BTreeMap<_, usize> =
-        series.iter().map(|&(own, place)| (key(own), place)).collect();
-    let pair = |&(own, place): &(&Feature, usize)| {
-        let (input, known, size) = key(own);
+        series.iter().map(|&(feature, place)| (key(feature), place)).collect();
+    let pair = |&(feature, place): &(&Feature, usize)| {
+        let (input, known, size) = key(feature);
         Some((place, *places.get(&(input, known, size.checked_sub(1)?))?))
     };
     let (older, newer) = series.iter().filter_map(pair).unzip();
     let anchor = series
         .iter()
-        .filter(|(own, _)| is_known(own) && own.size == 1.0 && classes == 0)
-        .map(|found| found.1);
+        .filter(|(feature, _)| {
+            is_known(feature) && feature.size == 1.0 && kind == TargetKind::Number
+        })
+        .map(|&(_, place)| place);
     Changes { older, newer, anchor: anchor.collect() }
 }

@@ -86,7 +86,7 @@ impl Pilots<'_> {
     ) -> Result<Vec<Vec<Losses>>> {
         let (mut tasks, mut owners) = (Vec::new(), Vec::new());
         for (owner, set) in
-            sets.iter().enumerate().flat_map(|(k, own)| own.iter().map(move |set| (k, set)))
+            sets.iter().enumerate().flat_map(|(k, listed)| listed.iter().map(move |set| (k, set)))
         {
             for method in
                 if set.view(1).columns.len() > self.widest { &self.wide } else { &self.narrow }
@@ -98,18 +98,18 @@ impl Pilots<'_> {
                 }));
             }
         }
-        let (outcomes, mut found) =
+        let (outcomes, mut by_list) =
             (run_tasks(problem, &tasks, control)?, vec![Vec::new(); sets.len()]);
-        for (own, owner) in outcomes.chunks(problem.splits.len()).zip(owners) {
-            if own.iter().all(|outcome| !outcome.failed()) {
-                let losses = own.iter().zip(&problem.splits).map(|(outcome, split)| {
+        for (by_split, owner) in outcomes.chunks(problem.splits.len()).zip(owners) {
+            if by_split.iter().all(|outcome| !outcome.failed()) {
+                let losses = by_split.iter().zip(&problem.splits).map(|(outcome, split)| {
                     let target = problem.data.target.take(&split.test);
                     target.mean_of(&problem.loss.rows(&target, &outcome.predictions[0]))
                         * target.total_weight()
                 });
-                found[owner].push(losses.collect());
+                by_list[owner].push(losses.collect());
             }
         }
-        Ok(found)
+        Ok(by_list)
     }
 }

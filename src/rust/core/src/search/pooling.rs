@@ -14,8 +14,9 @@ const MOST_CELLS: usize = 200_000;
 
 /// The weights of the `candidates`, from these `rows`.
 pub fn weights(problem: &Problem, candidates: &[Prediction], rows: &[usize]) -> Vec<f64> {
-    let rows = thinned(rows, MOST_CELLS / problem.data.target.classes);
-    let logs: Vec<_> = candidates.iter().map(|own| pool::logs(&own.select_rows(&rows))).collect();
+    let rows = thinned(rows, MOST_CELLS / problem.data.target.kind.width());
+    let logs: Vec<_> =
+        candidates.iter().map(|candidate| pool::logs(&candidate.select_rows(&rows))).collect();
     pool::fit(&logs, &problem.data.target.take(&rows), PENALTIES)
 }
 
@@ -24,15 +25,15 @@ pub fn pool(problem: &Problem, candidates: &[Prediction], control: &Control) -> 
     let from = |k: usize| {
         splits.get(k).map_or(all(problem.splits.len()), |&split| problem.informing(split))
     };
-    let mut found = control.each(splits.len() + 1, |k| {
+    let mut fitted = control.each(splits.len() + 1, |k| {
         Ok(weights(problem, candidates, &problem.tests(from(k)).concat()))
     })?;
     let mut held_out = Prediction::missing(problem.data.rows(), candidates[0].cols());
-    for (&split, weights) in splits.iter().zip(&found) {
+    for (&split, weights) in splits.iter().zip(&fitted) {
         let rows = &problem.splits[split].test;
         let logs: Vec<_> =
-            candidates.iter().map(|own| pool::logs(&own.select_rows(rows))).collect();
+            candidates.iter().map(|candidate| pool::logs(&candidate.select_rows(rows))).collect();
         held_out.set_rows(rows, &pool::combine(&logs, weights));
     }
-    Ok(Blend { weights: found.remove(splits.len()), held_out })
+    Ok(Blend { weights: fitted.remove(splits.len()), held_out })
 }

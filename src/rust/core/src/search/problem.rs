@@ -41,9 +41,9 @@ impl Problem<'_> {
         usize::from(self.forward)..self.splits.len()
     }
 
-    /// The splits whose errors may inform a choice for the split `own`.
-    pub fn informing(&self, own: usize) -> Vec<usize> {
-        (0..self.splits.len()).filter(|&k| k < own || (k > own && !self.forward)).collect()
+    /// The splits whose errors may inform a choice for this `split`.
+    pub fn informing(&self, split: usize) -> Vec<usize> {
+        (0..self.splits.len()).filter(|&k| k < split || (k > split && !self.forward)).collect()
     }
 
     pub fn tests(&self, splits: impl IntoIterator<Item = usize>) -> Vec<&[usize]> {

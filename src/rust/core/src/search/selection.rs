@@ -46,8 +46,7 @@ pub fn relevance(
     control: &Control,
 ) -> Result<Relevance> {
     let Dataset { x, target } = data;
-    let relief =
-        Relief { x, y: &target.values, classes: target.classes, neighbours: plan.neighbours };
+    let relief = Relief { x, y: &target.values, kind: target.kind, neighbours: plan.neighbours };
     let fold_of = |row: usize| plan.folds.as_ref().map_or(row % FOLDS, |folds| folds[row]);
     let (mut sums, mut counts, mut informed) =
         (vec![0.0; x.cols()], vec![0.0; x.cols() * cutoffs::COUNT], false);
@@ -55,16 +54,16 @@ pub fn relevance(
     control.expect(count * (x.rows() - x.rows() / count).min(QUERIES));
     for fold in 0..count {
         let rows: Vec<usize> = (0..x.rows()).filter(|&row| fold_of(row) != fold).collect();
-        let found = relief.weights(&rows, seed.part(fold), control)?;
-        informed |= found.is_some();
-        let weights = found.unwrap_or(vec![0.0; x.cols()]);
+        let of_fold = relief.weights(&rows, seed.part(fold), control)?;
+        informed |= of_fold.is_some();
+        let weights = of_fold.unwrap_or(vec![0.0; x.cols()]);
         let most = Some(weights.iter().copied().fold(0.0, f64::max)).filter(|&most| most > 0.0);
         let relative: Vec<f64> =
             weights.iter().map(|weight| weight / most.unwrap_or(1.0)).collect();
         counts
             .iter_mut()
             .zip(cutoffs::select(&relative, plan.k).data())
-            .for_each(|(sum, one)| *sum += one);
+            .for_each(|(sum, chosen)| *sum += chosen);
         sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
     }
     let weights = sums.into_iter().map(|sum| sum / count as f64).collect();

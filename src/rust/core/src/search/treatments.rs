@@ -1,5 +1,8 @@
 //! Signs that a treatment of the table is worth a try.
 
+use crate::data::dataset::{Prediction, Target};
+use crate::loss::Loss;
+use crate::loss::squared_error::SquaredError;
 use crate::math::matrix::Matrix;
 use crate::math::stats::{correlation, mean, median, range, sd, skewness};
 use std::ops::Range;
@@ -8,8 +11,21 @@ const SHORTEST_SPECTRUM: usize = 20;
 
 /// Whether the target is never negative, and skewed or spread over an order of magnitude.
 pub fn is_skewed(y: &[f64]) -> bool {
-    let (low, zeros) = (range(y).0, y.iter().filter(|&&own| own == 0.0).count());
+    let (low, zeros) = (range(y).0, y.iter().filter(|&&value| value == 0.0).count());
     low >= 0.0 && 4 * zeros < y.len() && skewness(y) > 0.5 && sd(y) > 0.25 * mean(y)
+}
+
+/// The variance of a fit under this `loss` over that of a least-squares fit, for noise like the
+/// residuals of the `held_out` numbers. It is the sandwich formula of an M-estimate, and is far
+/// below 1 for a robust loss where the residuals have heavy tails.
+pub fn variance_ratio(loss: &dyn Loss, target: &Target, held_out: &Prediction) -> f64 {
+    let scored: Vec<usize> = (0..target.rows()).filter(|&i| !held_out.at(i, 0).is_nan()).collect();
+    let (target, held_out) = (target.take(&scored), held_out.select_rows(&scored));
+    let mean_square = |loss: &dyn Loss| {
+        target
+            .mean_of(loss.residuals(&target, &held_out).map(|residual| residual * residual).data())
+    };
+    mean_square(loss) / mean_square(&SquaredError)
 }
 
 /// The longest run of columns in which each is much like the next, in its course and its scale.
@@ -20,7 +36,7 @@ pub fn find_spectrum(x: &Matrix) -> Range<usize> {
     };
     let links: Vec<f64> = (0..x.cols().saturating_sub(1)).map(likeness).collect();
     // Noise may drown a spectrum between its bands, so only the ends are cut back.
-    let strong = |own: &[f64]| own.iter().all(|&link| link > 0.8);
+    let strong = |window: &[f64]| window.iter().all(|&link| link > 0.8);
     let (first, last) = (links.windows(3).position(strong), links.windows(3).rposition(strong));
     let run = first.zip(last).map_or(0..0, |(first, last)| first..last + 4);
     if run.len() >= SHORTEST_SPECTRUM && median(&links[run.start..run.end - 1]) > 0.9 {

@@ -16,6 +16,9 @@ use crate::typed;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 
+/// A learner of at most this cost never leaves a race, since that would save nothing.
+const CHEAP: u32 = 5;
+
 typed! {
     pub struct Trial<'a> {
         pub method: Method<'a>,
@@ -97,8 +100,8 @@ impl<'a> Grid<'a> {
                     tasks.len() - 1
                 })
             };
-            let own = (0..problem.splits.len()).map(number).collect();
-            of_trial.push(own);
+            let numbers = (0..problem.splits.len()).map(number).collect();
+            of_trial.push(numbers);
         }
         let outcomes = tasks.iter().map(|_| None).collect();
         Grid { problem, tasks, of_trial, outcomes, race }
@@ -116,7 +119,10 @@ impl<'a> Grid<'a> {
                 Progress::Wanted(numbers) => {
                     let outcomes =
                         run_tasks(self.problem, &gather(&self.tasks, &numbers), control)?;
-                    numbers.into_iter().zip(outcomes).for_each(|(task, own)| self.enter(task, own));
+                    numbers
+                        .into_iter()
+                        .zip(outcomes)
+                        .for_each(|(task, outcome)| self.enter(task, outcome));
                 }
             }
         }
@@ -126,27 +132,29 @@ impl<'a> Grid<'a> {
         let mut behind = vec![None; self.of_trial.len()];
         if let Some(splits) = self.race.first_splits(self.problem) {
             let first: Vec<Vec<usize>> =
-                self.of_trial.iter().map(|own| gather(own, &splits)).collect();
+                self.of_trial.iter().map(|tasks| gather(tasks, &splits)).collect();
             if let Some(wanted) = self.wanted(first.concat()) {
                 return Ok(wanted);
             }
             let outcomes: Vec<Vec<_>> = first
                 .iter()
-                .map(|own| own.iter().map(|&task| self.outcome(task)).collect())
+                .map(|tasks| tasks.iter().map(|&task| self.outcome(task)).collect())
                 .collect();
             let factors =
                 self.race.leaving(self.problem, &splits, &outcomes)?.into_iter().zip(&first);
             behind = factors
-                .map(|(factor, own)| factor.filter(|_| self.tasks[own[0]].cost() > 5))
+                .map(|(factor, tasks)| factor.filter(|_| self.tasks[tasks[0]].cost() > CHEAP))
                 .collect();
         }
         let running = self.of_trial.iter().zip(&behind).filter(|(_, behind)| behind.is_none());
-        Ok(self.wanted(running.flat_map(|(own, _)| own.clone()).collect()).unwrap_or_else(|| {
-            let verdict = |(own, behind): (&Vec<usize>, Option<f64>)| {
-                behind.map_or_else(|| self.joined(own), Verdict::Behind)
-            };
-            Progress::Finished(self.of_trial.par_iter().zip(behind).map(verdict).collect())
-        }))
+        Ok(self.wanted(running.flat_map(|(tasks, _)| tasks.clone()).collect()).unwrap_or_else(
+            || {
+                let verdict = |(tasks, behind): (&Vec<usize>, Option<f64>)| {
+                    behind.map_or_else(|| self.joined(tasks), Verdict::Behind)
+                };
+                Progress::Finished(self.of_trial.par_iter().zip(behind).map(verdict).collect())
+            },
+        ))
     }
 
     fn wanted(&self, mut numbers: Vec<usize>) -> Option<Progress> {
@@ -171,12 +179,15 @@ impl<'a> Grid<'a> {
             for (outcome, split) in outcomes.iter().zip(&self.problem.splits) {
                 predictions.set_rows(&split.test, &outcome.predictions[output]);
             }
-            let errors: Vec<f64> = outcomes.iter().map(|own| own.training_error[output]).collect();
+            let errors: Vec<f64> =
+                outcomes.iter().map(|outcome| outcome.training_error[output]).collect();
             HeldOut::new(self.problem, self.tasks[tasks[0]].recipe, &predictions, mean(&errors))
         };
         let mut notes: Vec<&str> = Vec::new();
         for note in outcomes.iter().flat_map(|outcome| outcome.note.split_terminator("; ")) {
-            notes.extend(Some(note).filter(|note| !notes.contains(note)));
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
         }
         let outputs = (0..outcomes[0].predictions.len()).map(held_out).collect();
         Verdict::Scored { outputs, note: notes.join("; ") }

@@ -22,7 +22,7 @@ pub fn twins(x: &Matrix) -> Vec<Twin> {
     let x = filled(&sample);
     // Ranks keep one wild row from making twins.
     let scores: Vec<Vec<f64>> = x.columns().map(|column| centred(&ranks(column))).collect();
-    let lengths: Vec<f64> = scores.iter().map(|own| dot(own, own).sqrt()).collect();
+    let lengths: Vec<f64> = scores.iter().map(|ranks| dot(ranks, ranks).sqrt()).collect();
     let mut firsts: Vec<usize> = Vec::new();
     let twin = |j: usize| {
         let is_alike =

@@ -1,7 +1,7 @@
 //! Whether a model's error on new rows is higher than chance allows, or lower than another's.
 
 use super::profile::Profile;
-use crate::data::dataset::{Prediction, Target};
+use crate::data::dataset::{Prediction, Target, TargetKind};
 use crate::error::Result;
 use crate::loss::Loss;
 use crate::math::stats::t_statistic;
@@ -41,7 +41,7 @@ pub fn check(
         error: loss.error(target, predicted),
         limit: loss.in_units(by_chance * losses.mean).min(useless).max(TOLERATED * expected)
             + rounding,
-        bias: if target.classes == 0 {
+        bias: if target.kind == TargetKind::Number {
             target.mean_of(loss.residuals(target, predicted).data())
         } else {
             0.0

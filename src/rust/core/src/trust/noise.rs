@@ -9,7 +9,7 @@
 use super::outage::{Absent, NINE_TENTHS, Outage};
 use super::support::{Place, Support};
 use crate::data::record::{Owned, Record};
-use crate::engines::tree::grow::{Grower, Plan};
+use crate::engines::tree::random_cuts::RandomTree;
 use crate::engines::tree::{self, Nodes, Tree};
 use crate::error::{Result, intact};
 use crate::math::matrix::{Matrix, gather};
@@ -131,7 +131,7 @@ fn grow(
     control: &Control,
 ) -> Result<(Vec<Nodes>, Vec<f64>)> {
     let n = sizes.len();
-    let plan = Plan {
+    let plan = RandomTree {
         x,
         mtry: x.cols().div_ceil(2).clamp(3, 20),
         depth: 20,
@@ -145,10 +145,9 @@ fn grow(
         let mut rng = seed.named("noise").part(number / 2).rng();
         let sides: Vec<bool> =
             (0..units).map(|unit| if unit < 2 { unit == 0 } else { rng.random() }).collect();
-        let (mut own, mut others): (Vec<u32>, Vec<u32>) =
+        let (own, mut others): (Vec<u32>, Vec<u32>) =
             (0..n as u32).partition(|&i| sides[i as usize * units / n] == (number & 1 == 0));
-        let nodes =
-            Grower::new(plan).grow(sizes, &mut own, &mut seed.part(number).rng(), control)?;
+        let nodes = plan.grow(sizes, own, &mut seed.part(number).rng(), control)?;
         let mut unseen = vec![0.0; n];
         nodes.tree().route(x, &mut others, |value, rows| {
             rows.iter().for_each(|&i| unseen[i as usize] = value)

@@ -89,7 +89,8 @@ impl<'a> Grower<'a> {
     ) {
         let wanted = (self.shape.share * order.len() as f64).ceil() as usize;
         let (mut tried, mut gain) = (0, 0.0);
-        for k in 0..if self.may_split(leaf, terms) { order.len() } else { 0 } {
+        let offered = if self.may_split(leaf, terms) { order.len() } else { 0 };
+        for k in 0..offered {
             order.swap(k, rng.random_range(k as u32..order.len() as u32) as usize);
             let (input, sums) = (
                 table.inputs[order[k]],
@@ -109,8 +110,14 @@ impl<'a> Grower<'a> {
             }
         }
         if leaf.cut.is_none() {
-            self.spares
-                .extend(Some(std::mem::take(&mut leaf.sums)).filter(|own| own.capacity() > 0));
+            self.recycle(std::mem::take(&mut leaf.sums));
+        }
+    }
+
+    /// Keeps a histogram's memory for a later one.
+    fn recycle(&mut self, sums: Vec<Mass>) {
+        if sums.capacity() > 0 {
+            self.spares.push(sums);
         }
     }
 
@@ -136,7 +143,7 @@ impl<'a> Grower<'a> {
                 }
         });
         let left = match &cut.rule {
-            Rule::Below(_, threshold) => nodes.split(leaf.node, input, *threshold, [0.0; 2]),
+            Rule::Below(_, threshold) => nodes.split(leaf.node, input, *threshold),
             Rule::Among(set) => nodes.split_labels(leaf.node, input, set),
         };
         let mut children = [0, 1].map(|side| Leaf {
@@ -162,7 +169,7 @@ impl<'a> Grower<'a> {
                 round.masses,
                 spare,
             );
-            rest.iter_mut().zip(&children[small].sums).for_each(|(rest, own)| *rest -= own);
+            rest.iter_mut().zip(&children[small].sums).for_each(|(rest, part)| *rest -= part);
         }
         children[1 - small].sums = rest;
         children
@@ -187,9 +194,13 @@ impl<'a> Grower<'a> {
         let mut leaves =
             vec![Leaf { node: nodes.leaf(0.0), rows, depth: 0, mass, sums, cut: None }];
         self.find_cut(&mut leaves[0], round, &mut order, rng);
-        let gain = |leaf: &Leaf| leaf.cut.as_ref().map_or(0, |own| own.1.gain.to_bits());
+        // Gains are not negative, so their bits order as they do. A leaf without a cut has 0.
+        let gain = |leaf: &Leaf| leaf.cut.as_ref().map_or(0, |(_, cut)| cut.gain.to_bits());
         let mut queue = std::collections::BinaryHeap::from([(gain(&leaves[0]), 0)]);
-        while let Some((1.., place)) = queue.pop().filter(|_| leaves.len() < self.shape.leaves) {
+        while let Some((gain_bits, place)) = queue.pop() {
+            if gain_bits == 0 || leaves.len() >= self.shape.leaves {
+                break;
+            }
             control.check()?;
             let hollow = Leaf { rows: [0..0, 0..0], sums: Vec::new(), cut: None, ..leaves[place] };
             let [left, right] = self.split(
@@ -214,7 +225,7 @@ impl<'a> Grower<'a> {
                 .zip(leaf.rows)
                 .flat_map(|(bag, rows)| &bag[rows])
                 .for_each(|&row| scores[row as usize] += value);
-            self.spares.extend(Some(leaf.sums).filter(|own| own.capacity() > 0));
+            self.recycle(leaf.sums);
         }
         Ok(nodes)
     }

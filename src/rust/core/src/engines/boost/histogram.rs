@@ -36,7 +36,7 @@ pub fn pack(gradients: &[f64], hessians: &[f64], masses: &mut [Mass]) -> Units {
     let total = |values: &[f64]| {
         let mut lanes = [1e-300; 8];
         values.chunks(8).for_each(|block| {
-            lanes.iter_mut().zip(block).for_each(|(lane, own)| *lane += own.abs())
+            lanes.iter_mut().zip(block).for_each(|(lane, value)| *lane += value.abs())
         });
         lanes.iter().sum::<f64>() / RANGE
     };
@@ -47,7 +47,7 @@ pub fn pack(gradients: &[f64], hessians: &[f64], masses: &mut [Mass]) -> Units {
     let (per_gradient, per_hessian) = (units.gradient.recip(), units.hessian.recip());
     for ((mass, gradient), hessian) in masses.iter_mut().zip(gradients).zip(hessians) {
         let [high, low] =
-            [gradient * per_gradient, hessian * per_hessian].map(|own| (own + ROUND).to_bits());
+            [gradient * per_gradient, hessian * per_hessian].map(|steps| (steps + ROUND).to_bits());
         *mass = (high << 32 | low & 0xFFFF_FFFF) as Mass;
     }
     units
@@ -80,7 +80,7 @@ impl Table {
             let parts =
                 rows.par_chunks(rows.len().div_ceil(rayon::current_num_threads()).max(BLOCK));
             return parts
-                .map(|own| self.added(own, masses, vec![0; self.width()]))
+                .map(|part| self.added(part, masses, vec![0; self.width()]))
                 .reduce_with(|mut a, b| {
                     a.iter_mut().zip(b).for_each(|(a, b)| *a += b);
                     a
@@ -101,8 +101,8 @@ impl Table {
         // The rows of a deep node lie far apart. Gathering a few first lets their loads overlap.
         let mut gathered = [(0, 0); 32];
         for block in rows.chunks(gathered.len()) {
-            for (own, &row) in gathered.iter_mut().zip(block) {
-                *own = (masses[row as usize], self.cells[row as usize * p]);
+            for (slot, &row) in gathered.iter_mut().zip(block) {
+                *slot = (masses[row as usize], self.cells[row as usize * p]);
             }
             for (&(mass, first), &row) in gathered.iter().zip(block) {
                 sums[usize::from(first)] += mass;
@@ -163,7 +163,7 @@ impl Terms {
             return self.best_labels(sums, total).filter(|cut| cut.gain > so_far);
         }
         let (score, below, left) = scan(self, sums, total, so_far + self.worth(total))?;
-        let above = below + 1 + sums[below + 1..].iter().position(|&own| own != 0)?;
+        let above = below + 1 + sums[below + 1..].iter().position(|&mass| mass != 0)?;
         let (bin, threshold) = column.cut_between(below, above);
         Some(Cut { gain: score - self.worth(total), rule: Rule::Below(bin, threshold), left })
     }
@@ -179,7 +179,7 @@ impl Terms {
             return self.best_labels(sums, total);
         }
         let (low, high) =
-            (sums.iter().position(|&own| own != 0)?, sums.iter().rposition(|&own| own != 0)?);
+            (sums.iter().position(|&mass| mass != 0)?, sums.iter().rposition(|&mass| mass != 0)?);
         let (bin, threshold) = (low < high).then(|| column.random_cut(low, high, rng))?;
         let left = sums[..=usize::from(bin)].iter().sum();
         Some(Cut {
@@ -193,8 +193,8 @@ impl Terms {
     /// middle. Ordering them gains something by chance, which does not count.
     fn best_labels(&self, sums: &[Mass], total: Mass) -> Option<Cut> {
         let level = parts(total).0 / parts(total).1;
-        let mean = |own: Mass| {
-            (parts(own).0 - level * parts(own).1) / (parts(own).1 + self.penalty + self.least)
+        let mean = |mass: Mass| {
+            (parts(mass).0 - level * parts(mass).1) / (parts(mass).1 + self.penalty + self.least)
         };
         let mut order: Vec<(f32, usize)> = (0..sums.len())
             .filter(|&bin| sums[bin] != 0)
@@ -202,9 +202,9 @@ impl Terms {
             .collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let (score, last, left) =
-            scan(self, &order.iter().map(|own| sums[own.1]).collect::<Vec<_>>(), total, 0.0)?;
+            scan(self, &order.iter().map(|&(_, bin)| sums[bin]).collect::<Vec<_>>(), total, 0.0)?;
         let mut goes_left = Box::new([order[last].0 + order.get(last + 1)?.0 > 0.0; 256]);
-        order.iter().enumerate().for_each(|(place, own)| goes_left[own.1] = place <= last);
+        order.iter().enumerate().for_each(|(place, &(_, bin))| goes_left[bin] = place <= last);
         let gain = score - self.worth(total) - 0.5 * self.chance * (order.len() - 2) as f32;
         Some(Cut { gain, rule: Rule::Among(goes_left), left })
     }
@@ -218,8 +218,8 @@ fn scan(terms: &Terms, sums: &[Mass], total: Mass, least: f32) -> Option<(f32, u
     let (mut lefts, mut scores, mut sum, mut best) = ([0; PART], [0; PART], 0, None);
     let mut least = least.to_bits() as i32;
     for (part, sums) in sums.chunks(PART).enumerate() {
-        for (left, own) in lefts.iter_mut().zip(sums) {
-            sum += own;
+        for (left, mass) in lefts.iter_mut().zip(sums) {
+            sum += mass;
             *left = sum;
         }
         // Scores are not negative, so their bits order as they do.
@@ -230,7 +230,7 @@ fn scan(terms: &Terms, sums: &[Mass], total: Mass, least: f32) -> Option<(f32, u
             top = top.max(*score);
         }
         if top > least {
-            let at = scores.iter().position(|&own| own == top)?;
+            let at = scores.iter().position(|&score| score == top)?;
             (least, best) = (top, Some((f32::from_bits(top as u32), part * PART + at, lefts[at])));
         }
     }

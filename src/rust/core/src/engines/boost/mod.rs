@@ -10,7 +10,7 @@ use crate::data::dataset::{Prediction, Target};
 use crate::engines::tree::Nodes;
 use crate::engines::tree::bins::Binned;
 use crate::error::Result;
-use crate::loss::{self, Loss};
+use crate::loss::Loss;
 use crate::math::simd::dot;
 use crate::runtime::Control;
 use crate::seed::Rng;
@@ -21,9 +21,12 @@ use rand::seq::SliceRandom;
 
 /// A wider table is dealt out into tables of at most so many inputs, which the trees take in turn.
 const WIDEST: usize = 100;
+/// It is dealt out so many times, since inputs that act together must meet in some table.
+const DEALS: usize = 3;
 
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct Boosting {
+    pub loss: &'static dyn Loss,
     pub shape: Shape,
     pub rate: f64,
     /// The share of the rows that each tree learns from.
@@ -34,9 +37,8 @@ pub struct Plan {
 }
 
 pub struct Booster<'a> {
-    plan: Plan,
+    boosting: Boosting,
     target: &'a Target<'a>,
-    loss: &'static dyn Loss,
     grower: Grower<'a>,
     tables: Vec<Table>,
     scores: Prediction<'static>,
@@ -46,26 +48,35 @@ pub struct Booster<'a> {
     pub trees: Vec<Vec<Nodes>>,
 }
 
+/// The state after some rounds, to go back to.
+pub struct Checkpoint {
+    pub rounds: usize,
+    scores: Prediction<'static>,
+}
+
 impl<'a> Booster<'a> {
-    pub fn new(bins: &'a [Binned], target: &'a Target<'a>, plan: Plan, mut rng: Rng) -> Self {
-        let (loss, count) = (loss::for_classes(target.classes), bins.len().div_ceil(WIDEST));
-        let (start, mut inputs) = (loss.start_scores(target), (0..bins.len()).collect::<Vec<_>>());
+    pub fn new(
+        bins: &'a [Binned],
+        target: &'a Target<'a>,
+        boosting: Boosting,
+        mut rng: Rng,
+    ) -> Self {
+        let start = boosting.loss.start_scores(target);
+        let table_width = bins.len().div_ceil(bins.len().div_ceil(WIDEST));
+        let deals = if bins.len() <= WIDEST { 1 } else { DEALS };
+        let mut inputs: Vec<usize> = (0..bins.len()).collect();
         let mut tables = Vec::new();
-        // Inputs that act together must meet in some table.
-        for _ in 0..if count == 1 { 1 } else { 3 } {
+        for _ in 0..deals {
             inputs.shuffle(&mut rng);
-            tables.extend(
-                inputs.chunks(bins.len().div_ceil(count)).map(|own| Table::new(bins, own.to_vec())),
-            );
+            tables.extend(inputs.chunks(table_width).map(|dealt| Table::new(bins, dealt.to_vec())));
         }
         Booster {
-            grower: Grower::new(bins, plan.shape),
+            grower: Grower::new(bins, boosting.shape),
             scores: Prediction::from_fn(target.rows(), start.len(), |_, k| start[k]),
             masses: vec![0; target.rows()],
             trees: vec![Vec::new(); start.len()],
-            plan,
+            boosting,
             target,
-            loss,
             tables,
             rng,
         }
@@ -77,25 +88,24 @@ impl<'a> Booster<'a> {
 
     /// The error on some `rows`, whose `target` this is.
     pub fn error(&self, rows: &[usize], target: &Target) -> f64 {
-        self.loss.error(target, &self.loss.link(self.scores.select_rows(rows)))
+        self.boosting.loss.error(target, &target.kind.link(self.scores.select_rows(rows)))
     }
 
-    /// The scores so far, to go back to.
-    pub fn mark(&self) -> (usize, Prediction<'static>) {
-        (self.rounds(), self.scores.clone())
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { rounds: self.rounds(), scores: self.scores.clone() }
     }
 
-    pub fn go_back(&mut self, (rounds, scores): (usize, Prediction<'static>)) {
-        self.trees.iter_mut().for_each(|own| own.truncate(rounds));
+    pub fn go_back(&mut self, Checkpoint { rounds, scores }: Checkpoint) {
+        self.trees.iter_mut().for_each(|trees| trees.truncate(rounds));
         self.scores = scores;
     }
 
+    /// Each row is written to both bags, and stays in the one whose count it raises. That saves a
+    /// branch which the processor could not predict.
     fn bags(&mut self, usable: &[bool]) -> Bags {
-        let (limit, mut bags, mut drawn) = (
-            (self.plan.subsample * 256.0) as u16,
-            [vec![0; usable.len()], vec![0; usable.len()]],
-            0,
-        );
+        let limit = (self.boosting.subsample * 256.0) as u16;
+        let mut bags = [vec![0; usable.len()], vec![0; usable.len()]];
+        let mut drawn = 0;
         let mut draws = vec![0_u8; usable.len()];
         self.rng.fill_bytes(&mut draws);
         for (row, (&usable, draw)) in usable.iter().zip(draws).enumerate() {
@@ -109,28 +119,24 @@ impl<'a> Booster<'a> {
 
     /// Adds a tree to each score, from the rows that are `usable`.
     pub fn round(&mut self, usable: &[bool], control: &Control) -> Result<()> {
-        let Booster { plan, target, loss, .. } = *self;
-        let predicted = loss.link(self.scores.clone());
-        let (mut residuals, number) = (loss.residuals(target, &predicted), self.rounds());
-        let mut hessians = if target.classes == 0 { vec![1.0; target.rows()] } else { Vec::new() };
-        for k in usize::from(target.classes == 2)..predicted.cols() {
+        let Booster { boosting, target, .. } = *self;
+        let predicted = target.kind.link(self.scores.clone());
+        let (mut residuals, number) = (boosting.loss.residuals(target, &predicted), self.rounds());
+        for k in target.kind.first_learned()..predicted.cols() {
             control.check()?;
-            if target.classes > 0 {
-                hessians = predicted.col(k).iter().map(|&own| loss.curvature(own)).collect();
-            }
             let gradients = residuals.col_mut(k);
-            for ((gradient, hessian), weight) in gradients
-                .iter_mut()
-                .zip(&mut hessians)
-                .zip(target.weights.iter().flat_map(|own| own.iter()))
-            {
-                (*gradient, *hessian) = (*gradient * weight, *hessian * weight);
+            let mut hessians = boosting.loss.curvatures(predicted.col(k));
+            if let Some(weights) = &target.weights {
+                for (row, weight) in weights.iter().enumerate() {
+                    gradients[row] *= weight;
+                    hessians[row] *= weight;
+                }
             }
             let units = pack(gradients, &hessians, &mut self.masses);
             let row = f64::from(1 << 30) / target.rows() as f64;
             let terms = Terms {
-                penalty: (plan.penalty / units.hessian).clamp(1.0, 1e30) as f32,
-                least: ((plan.least_rows - 0.5) * row) as f32,
+                penalty: (boosting.penalty / units.hessian).clamp(1.0, 1e30) as f32,
+                least: ((boosting.least_rows - 0.5) * row) as f32,
                 chance: (dot(gradients, gradients)
                     / units.gradient
                     / units.gradient
@@ -139,7 +145,7 @@ impl<'a> Booster<'a> {
             let bags = self.bags(usable);
             let (table, factor) = (
                 &self.tables[(number + k) % self.tables.len()],
-                plan.rate * units.gradient / units.hessian,
+                boosting.rate * units.gradient / units.hessian,
             );
             let round = Round { table, masses: &self.masses, terms, factor };
             self.trees[k].push(self.grower.grow(

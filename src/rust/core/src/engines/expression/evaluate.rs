@@ -1,4 +1,4 @@
-//! An expression's values on all rows at once, and their slopes in its constants.
+//! An expression's values on all rows at once, and their derivatives in its constants.
 
 use super::function::Function;
 use super::{Base, Factor, Sum, Term};
@@ -30,38 +30,38 @@ pub fn multiply(values: &mut [f64], by: &[f64]) {
     values.iter_mut().zip(by).for_each(|(value, by)| *value *= by);
 }
 
-/// Where wanted, gains a column of slopes for each constant that is met.
-pub type Slopes<'a> = Option<&'a mut Vec<Vec<f64>>>;
+/// Where wanted, gains a column of derivatives for each constant that is met.
+pub type Jacobian<'a> = Option<&'a mut Vec<Vec<f64>>>;
 
-fn chain(slopes: &mut Slopes, from: usize, by: impl FnOnce() -> Vec<f64>) {
-    if let Some(slopes) = slopes.as_mut().filter(|slopes| slopes.len() > from) {
+fn chain(jacobian: &mut Jacobian, from: usize, by: impl FnOnce() -> Vec<f64>) {
+    if let Some(jacobian) = jacobian.as_mut().filter(|jacobian| jacobian.len() > from) {
         let by = by();
-        slopes[from..].iter_mut().for_each(|column| multiply(column, &by));
+        jacobian[from..].iter_mut().for_each(|column| multiply(column, &by));
     }
 }
 
-fn count(slopes: &Slopes) -> usize {
-    slopes.as_ref().map_or(0, |slopes| slopes.len())
+fn count(jacobian: &Jacobian) -> usize {
+    jacobian.as_ref().map_or(0, |jacobian| jacobian.len())
 }
 
 impl Factor {
-    pub fn evaluate(&self, inputs: &Inputs, slopes: &mut Slopes) -> Vec<f64> {
-        let first = count(slopes);
+    pub fn evaluate(&self, inputs: &Inputs, jacobian: &mut Jacobian) -> Vec<f64> {
+        let first = count(jacobian);
         let base = match &self.base {
             Base::Input(input) => inputs.x.col(*input).to_vec(),
-            Base::Call(Function::Group, sum) => sum.evaluate(inputs, slopes),
+            Base::Call(Function::Group, sum) => sum.evaluate(inputs, jacobian),
             Base::Call(function, sum) => {
-                let arguments = sum.evaluate(inputs, slopes);
+                let arguments = sum.evaluate(inputs, jacobian);
                 let mut values = arguments.clone();
                 function.apply(&mut values);
-                chain(slopes, first, || {
+                chain(jacobian, first, || {
                     arguments.iter().zip(&values).map(|(&x, &v)| function.slope(x, v)).collect()
                 });
                 values
             }
         };
         let power = self.power.value;
-        let mut own_slopes = None;
+        let mut bases = None;
         let values: Vec<f64> = match if self.power.fitted { f64::NAN } else { power } {
             1.0 => return base,
             -1.0 => base.iter().map(|b| 1.0 / b).collect(),
@@ -79,19 +79,19 @@ impl Factor {
                 } else {
                     logs(&base)
                 };
-                own_slopes = (self.power.fitted && slopes.is_some()).then(|| values.clone());
+                bases = (self.power.fitted && jacobian.is_some()).then(|| values.clone());
                 exp_scaled(power, &mut values);
                 values
             }
         };
-        chain(slopes, first, || {
+        chain(jacobian, first, || {
             base.iter()
                 .zip(&values)
                 .map(|(b, v)| if *b == 0.0 { 0.0 } else { power * v / b })
                 .collect()
         });
-        if let (Some(slopes), Some(logs)) = (slopes, own_slopes) {
-            slopes.push(
+        if let (Some(jacobian), Some(logs)) = (jacobian, bases) {
+            jacobian.push(
                 logs.iter().zip(&values).map(|(log, value)| log.max(-700.0) * value).collect(),
             );
         }
@@ -101,15 +101,15 @@ impl Factor {
 
 impl Term {
     /// The product of the factors, without the coefficient.
-    pub fn product(&self, inputs: &Inputs, slopes: &mut Slopes) -> Vec<f64> {
-        let (first, mut product) = (count(slopes), vec![1.0; inputs.x.rows()]);
+    pub fn product(&self, inputs: &Inputs, jacobian: &mut Jacobian) -> Vec<f64> {
+        let (first, mut product) = (count(jacobian), vec![1.0; inputs.x.rows()]);
         for factor in &self.factors {
-            let own = count(slopes);
-            let values = factor.evaluate(inputs, slopes);
+            let factor_start = count(jacobian);
+            let values = factor.evaluate(inputs, jacobian);
             for (k, column) in
-                slopes.iter_mut().flat_map(|slopes| slopes.iter_mut()).enumerate().skip(first)
+                jacobian.iter_mut().flat_map(|jacobian| jacobian.iter_mut()).enumerate().skip(first)
             {
-                multiply(column, if k < own { &values } else { &product });
+                multiply(column, if k < factor_start { &values } else { &product });
             }
             multiply(&mut product, &values);
         }
@@ -118,15 +118,15 @@ impl Term {
 }
 
 impl Sum {
-    pub fn evaluate(&self, inputs: &Inputs, slopes: &mut Slopes) -> Vec<f64> {
+    pub fn evaluate(&self, inputs: &Inputs, jacobian: &mut Jacobian) -> Vec<f64> {
         let mut total = vec![0.0; inputs.x.rows()];
         for term in &self.0 {
-            let (first, coefficient) = (count(slopes), term.coefficient);
-            let product = term.product(inputs, slopes);
+            let (first, coefficient) = (count(jacobian), term.coefficient);
+            let product = term.product(inputs, jacobian);
             axpy(coefficient.value, &product, &mut total);
-            chain(slopes, first, || vec![coefficient.value; product.len()]);
-            if let Some(slopes) = slopes.as_mut().filter(|_| coefficient.fitted) {
-                slopes.insert(first, product);
+            chain(jacobian, first, || vec![coefficient.value; product.len()]);
+            if let Some(jacobian) = jacobian.as_mut().filter(|_| coefficient.fitted) {
+                jacobian.insert(first, product);
             }
         }
         total

@@ -7,12 +7,27 @@
 use super::evaluate::{Inputs, multiply};
 use super::function::Function;
 use super::{Base, Sum};
-use crate::math::cholesky::solve_small;
+use crate::math::levenberg::{Descent, Schedule, solve_damped};
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{axpy, dot};
 use crate::math::stats::{mean, range, sd};
 use crate::seed::Rng;
 use rand::RngExt;
+
+/// Most expressions are poor, so the search is bold and gives up soon.
+const HASTY: Schedule = Schedule {
+    first: 1e-5,
+    fall: 30.0,
+    rise: 30.0,
+    least_fallen: 0.0,
+    least_risen: 1e-6,
+    tries: 4,
+    ridge: 0.0,
+};
+/// A fit stops when an iteration gains less than this share.
+const TOLERANCE: f64 = 1e-4;
+/// It also stops if so many more iterations at its present pace would not be enough.
+const FORESIGHT: f64 = 12.0;
 
 pub struct Data {
     pub inputs: Inputs,
@@ -40,17 +55,6 @@ impl Data {
     }
 }
 
-/// Least squares for a few `columns`, each damped by its share in `damping` of its own length.
-fn solve(columns: &[Vec<f64>], y: &[f64], damping: impl Fn(usize) -> f64) -> Option<Vec<f64>> {
-    let k = columns.len();
-    let mut products = vec![0.0; k * k];
-    for i in 0..k {
-        (0..=i).for_each(|j| products[i * k + j] = dot(&columns[i], &columns[j]));
-        products[i * k + i] *= 1.0 + 1e-14 + damping(i);
-    }
-    solve_small(products, columns.iter().map(|column| dot(column, y)).collect())
-}
-
 /// Sets the outermost coefficients to their best values, and returns the errors.
 fn project(sum: &mut Sum, data: &Data) -> Option<Vec<f64>> {
     let mut columns: Vec<Vec<f64>> =
@@ -58,7 +62,7 @@ fn project(sum: &mut Sum, data: &Data) -> Option<Vec<f64>> {
     columns.iter_mut().for_each(|column| multiply(column, &data.weights));
     let mut errors = data.y.clone();
     for ((term, column), value) in
-        sum.0.iter_mut().zip(&columns).zip(solve(&columns, &data.y, |_| 0.0)?)
+        sum.0.iter_mut().zip(&columns).zip(solve_damped(&columns, &data.y, |_| 0.0, 0.0)?)
     {
         term.coefficient.value = value;
         axpy(-value, column, &mut errors);
@@ -69,42 +73,35 @@ fn project(sum: &mut Sum, data: &Data) -> Option<Vec<f64>> {
 /// The mean squared error that the constants reach, or `None` if the expression is undefined on
 /// some row. It stops once its pace shows that it will not get below `hope`.
 pub fn fit(sum: &mut Sum, data: &Data, iterations: usize, hope: f64) -> Option<f64> {
-    let mean_square = |errors: &[f64]| dot(errors, errors) / errors.len() as f64;
-    let mut errors = project(sum, data)?;
-    let own_then_inner =
-        |term: &super::Term| (0..Sum(vec![term.clone()]).constants()).map(|k| k == 0);
-    let linear: Vec<bool> = sum.0.iter().flat_map(own_then_inner).collect();
-    let (mut loss, mut damping) = (mean_square(&errors), 1e-5);
-    for iteration in 0..if linear.len() > sum.0.len() { iterations } else { 0 } {
-        let mut slopes = Vec::new();
-        sum.evaluate(&data.inputs, &mut Some(&mut slopes));
-        slopes.iter_mut().for_each(|column| multiply(column, &data.weights));
-        let before = loss;
-        for _ in 0..4 {
-            let Some(steps) = solve(&slopes, &errors, |k| if linear[k] { 0.0 } else { damping })
-            else {
-                break;
-            };
-            let (mut trial, mut steps) = (sum.clone(), steps.into_iter());
-            trial.each_constant(&mut |value| *value += steps.next().unwrap_or(0.0));
-            if let Some(reached) =
-                project(&mut trial, data).filter(|errors| mean_square(errors) < loss)
-            {
-                (*sum, loss, errors, damping) =
-                    (trial, mean_square(&reached), reached, damping / 30.0);
-                break;
-            }
-            damping = (damping * 30.0).max(1e-6);
-        }
+    let residuals = project(sum, data)?;
+    // A term's constants are its coefficient, which enters linearly, and then those within it.
+    let of_term = |term: &super::Term| (0..Sum(vec![term.clone()]).constants()).map(|k| k > 0);
+    let is_inner: Vec<bool> = sum.0.iter().flat_map(of_term).collect();
+    let iterations = if is_inner.contains(&true) { iterations } else { 0 };
+    let moved = |from: &Sum, step: &[f64]| {
+        let (mut trial, mut changes) = (from.clone(), step.iter());
+        trial.each_constant(&mut |value| *value += changes.next().unwrap_or(&0.0));
+        project(&mut trial, data).map(|residuals| (trial, residuals))
+    };
+    let mut descent = Descent::new(Sum(std::mem::take(&mut sum.0)), residuals, HASTY);
+    let mut loss = descent.mean_square();
+    for iteration in 0..iterations {
+        let mut jacobian = Vec::new();
+        descent.point.evaluate(&data.inputs, &mut Some(&mut jacobian));
+        jacobian.iter_mut().for_each(|column| multiply(column, &data.weights));
+        descent.step(&jacobian, |k| is_inner[k], moved);
+        let before = std::mem::replace(&mut loss, descent.mean_square());
         let pace = loss / before;
-        if pace > 1.0 - 1e-4 || (iteration > 1 && loss * libm::pow(pace, 12.0) > hope) {
+        let is_hopeless = iteration > 1 && loss * libm::pow(pace, FORESIGHT) > hope;
+        if pace > 1.0 - TOLERANCE || is_hopeless {
             break;
         }
     }
+    *sum = descent.point;
     loss.is_finite().then_some(loss)
 }
 
-/// Gives a start to each open constant within `sum`, whose own coefficients [`fit`] sets.
+/// Gives a start to each open constant within `sum`, whose outermost coefficients [`fit`] sets.
 pub fn start(sum: &mut Sum, inputs: &Inputs, rng: &mut Rng) {
     for factor in sum.0.iter_mut().flat_map(|term| &mut term.factors) {
         if let Base::Call(function, inner) = &mut factor.base {
@@ -122,20 +119,22 @@ fn start_coefficients(function: Function, sum: &mut Sum, inputs: &Inputs, rng: &
         }
         let set = sum.0.iter().filter(|term| !term.coefficient.value.is_nan());
         let rest = Sum(set.cloned().collect()).values(inputs);
-        let own = sum.0[k].product(inputs, &mut None);
+        let product = sum.0[k].product(inputs, &mut None);
         let mut spread = |lo: f64, hi: f64| libm::exp(rng.random_range(lo..hi));
         let is_constant = sum.0[k].factors.is_empty();
         let magnitude = match function {
             Function::Group | Function::Log | Function::Abs if size(&rest) > 0.0 => {
-                spread(-3.0, 1.0) * size(&rest) / size(&own)
+                spread(-3.0, 1.0) * size(&rest) / size(&product)
             }
-            Function::Group | Function::Log | Function::Abs => 1.0 / size(&own),
-            Function::Asin | Function::Tan => spread(-2.0, 0.0) / range(&own).1.max(-range(&own).0),
+            Function::Group | Function::Log | Function::Abs => 1.0 / size(&product),
+            Function::Asin | Function::Tan => {
+                spread(-2.0, 0.0) / range(&product).1.max(-range(&product).0)
+            }
             _ if is_constant => spread(-1.5, 1.0),
-            _ => (spread(-2.0, 1.0) / sd(&own)).min(50.0 / size(&own)),
+            _ => (spread(-2.0, 1.0) / sd(&product)).min(50.0 / size(&product)),
         };
         // Within brackets a term of the same sign is the safer start: it makes no pole.
-        let agrees = (mean(&own) < 0.0) == (mean(&rest) < 0.0);
+        let agrees = (mean(&product) < 0.0) == (mean(&rest) < 0.0);
         let same_sign = rng.random_bool(if matches!(function, Function::Group | Function::Log) {
             0.75
         } else {

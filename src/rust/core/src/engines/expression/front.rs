@@ -66,14 +66,14 @@ pub fn discover(
         .iter()
         .filter_map(|island| island.best(3.0))
         .min_by(|a, b| a.score.total_cmp(&b.score));
-    let weights = noise_weights(best.map(|found| &found.sum), &x, &y, seen);
+    let weights = noise_weights(best.map(|candidate| &candidate.sum), &x, &y, seen);
     let data = Data::new(&x, &y, &weights, seen);
     let search = Search { data: &data, grammar, spans: &spans };
     let merged = control.try_map(2, |k| {
         let mut merged = Island::new(seed.named("merged").part(k));
-        for found in islands.iter().skip(k).step_by(2).flat_map(Island::all) {
+        for candidate in islands.iter().skip(k).step_by(2).flat_map(Island::all) {
             control.check()?;
-            merged.offer(found.sum.clone(), &search);
+            merged.offer(candidate.sum.clone(), &search);
         }
         merged.evolve(&search, fits / 8, control).map(|()| merged)
     })?;
@@ -81,7 +81,7 @@ pub fn discover(
     let judge = Judge::new(&x, &y, &weights, unseen, &spans);
     let mut sums = vec![Sum(vec![Term::open(Vec::new())])];
     sums[0].0[0].coefficient.value = mean(&gather(&y, seen));
-    sums.extend(merged.iter().flat_map(Island::all).map(|found| found.sum.clone()));
+    sums.extend(merged.iter().flat_map(Island::all).map(|candidate| candidate.sum.clone()));
     let judged = control.map(sums.len(), |k| judge.equation(&sums[k]))?;
     Ok(front_of(judged.into_iter().flatten().collect(), orness))
 }
@@ -129,15 +129,15 @@ impl<'a> Judge<'a> {
 
     /// Fits the constants to all rows. The three losses all trade error against complexity, for
     /// ranks of error and of size alone would cancel on a front.
-    fn equation(&self, found: &Sum) -> Option<Equation> {
-        let held_out_rmse = rmse(&self.unseen.1, &found.values(&self.unseen.0));
-        let mut sum = found.clone();
+    fn equation(&self, evolved: &Sum) -> Option<Equation> {
+        let held_out_rmse = rmse(&self.unseen.1, &evolved.values(&self.unseen.0));
+        let mut sum = evolved.clone();
         let loss = fit(&mut sum, &self.all, 100, f64::INFINITY)?;
         let (mut weighted, mut plain) = (Vec::new(), Vec::new());
         for (train, test) in &self.folds {
-            let mut own = sum.clone();
-            fit(&mut own, train, 10, f64::INFINITY)?;
-            let errors = test.errors(&own);
+            let mut refitted = sum.clone();
+            fit(&mut refitted, train, 10, f64::INFINITY)?;
+            let errors = test.errors(&refitted);
             plain.extend(errors.iter().zip(&test.weights).map(|(error, weight)| error / weight));
             weighted.extend(errors);
         }
@@ -145,7 +145,9 @@ impl<'a> Judge<'a> {
         let symbols = (size + 2 * sum.exotic_calls()) as f64;
         let mut familiar = sum.clone();
         familiar.clear_fractions();
-        if fit(&mut familiar, &self.all, 5, f64::INFINITY).is_some_and(|own| own <= loss * 1.001) {
+        if fit(&mut familiar, &self.all, 5, f64::INFINITY)
+            .is_some_and(|reached| reached <= loss * 1.001)
+        {
             sum = familiar;
         }
         let sum = self.rounded(sum, loss);

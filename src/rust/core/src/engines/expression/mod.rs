@@ -146,8 +146,9 @@ impl Sum {
 
     pub fn constants(&self) -> usize {
         let powers = |term: &Term| term.factors.iter().filter(|f| f.power.fitted).count();
-        let own = self.0.iter().map(|term| usize::from(term.coefficient.fitted) + powers(term));
-        own.chain(self.inner().map(Sum::constants)).sum()
+        let outermost =
+            self.0.iter().map(|term| usize::from(term.coefficient.fitted) + powers(term));
+        outermost.chain(self.inner().map(Sum::constants)).sum()
     }
 
     pub fn to_record(&self) -> Owned {

@@ -124,11 +124,11 @@ impl Mutator<'_> {
                 sum.0.iter_mut().for_each(|term| term.factors.push(factor.clone()));
             }
             6 => {
-                let own = &mut sum.0[k].coefficient;
-                *own = if own.fitted && !own.value.is_nan() {
-                    Number::fixed(own.value.signum())
+                let number = &mut sum.0[k].coefficient;
+                *number = if number.fitted && !number.value.is_nan() {
+                    Number::fixed(number.value.signum())
                 } else {
-                    Number { fitted: true, ..*own }
+                    Number { fitted: true, ..*number }
                 };
             }
             7 => self.factor_out(sum, k),

@@ -62,7 +62,7 @@ impl Island {
 
     /// The best once each symbol costs `price`.
     pub fn best(&self, price: f64) -> Option<&Found> {
-        let cost = |found: &Found| found.score + price * found.sum.size() as f64;
+        let cost = |candidate: &Found| candidate.score + price * candidate.sum.size() as f64;
         self.all().min_by(|a, b| cost(a).total_cmp(&cost(b)))
     }
 
@@ -105,7 +105,7 @@ impl Island {
     /// Sizes that improve on all smaller ones are the likeliest parents, and those far beyond the
     /// best expression are left alone.
     fn parent_weights(&self) -> Vec<f64> {
-        let best = self.best(3.0).map_or(0, |found| found.sum.size());
+        let best = self.best(3.0).map_or(0, |candidate| candidate.sum.size());
         let mut lowest = f64::INFINITY;
         let weight = |(size, kept): (usize, &Vec<Found>)| {
             let Some(first) = kept.first() else { return 0.0 };

@@ -154,7 +154,7 @@ impl Sum {
             for factor in term.factors.iter_mut().filter(|factor| factor.power.is(-1.0)) {
                 let Base::Call(Function::Group, sum) = &mut factor.base else { continue };
                 let fractions: Vec<_> =
-                    sum.0.iter().map(divisors).filter(|found| !found.is_empty()).collect();
+                    sum.0.iter().map(divisors).filter(|of_term| !of_term.is_empty()).collect();
                 if let [only] = &fractions[..] {
                     sum.0.iter_mut().for_each(|inner| inner.factors.extend(only.clone()));
                     lifted.extend(only.clone());

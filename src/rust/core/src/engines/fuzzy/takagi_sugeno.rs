@@ -154,9 +154,10 @@ impl<'a> Consequents<'a> {
 
     pub fn output(&self, u: &Matrix, firings: &[Firing]) -> Vec<f64> {
         let mut output = self.global.predict(u);
-        for (firing, own) in firings.iter().zip(self.lines.chunks(u.cols() + 1)) {
+        for (firing, coefficients) in firings.iter().zip(self.lines.chunks(u.cols() + 1)) {
             for (&row, share) in firing.rows.iter().zip(&firing.shares) {
-                let line = (0..u.cols()).fold(own[u.cols()], |sum, j| sum + own[j] * u.at(row, j));
+                let line = (0..u.cols())
+                    .fold(coefficients[u.cols()], |sum, j| sum + coefficients[j] * u.at(row, j));
                 output[row] += share * line;
             }
         }

@@ -67,7 +67,7 @@ pub struct Path<F> {
     pub slopes: F,
 }
 
-/// Fits on z-scores. Returns the plane in the data's units, and the point.
+/// Fits on z-scores. Returns the model in the data's units, and the point.
 pub fn fit<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     Rows { x, y, weights }: Rows,
     path: &Path<F>,
@@ -76,14 +76,15 @@ pub fn fit<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     let (mut inputs, target) =
         (Scaling::fit(Normalisation::ZScore, x), Scale::fit(Normalisation::ZScore, y));
     if path.same_unit {
-        let spread =
-            (inputs.0.iter().map(|own| own.spread.powi(2)).sum::<f64>() / x.cols() as f64).sqrt();
-        inputs.0.iter_mut().for_each(|own| own.spread = spread);
+        let spread = (inputs.0.iter().map(|scale| scale.spread.powi(2)).sum::<f64>()
+            / x.cols() as f64)
+            .sqrt();
+        inputs.0.iter_mut().for_each(|scale| scale.spread = spread);
     }
     let (z, scaled) = (inputs.apply(x), target.apply(y));
     let (slopes, point) = if path.may_rotate && x.cols() > x.rows() {
         let mut products = cross_product(z.view().t(), control)?;
-        products.diag_mut().map_inplace(|own| *own += 1e-10 * x.cols() as f64);
+        products.diag_mut().map_inplace(|entry| *entry += 1e-10 * x.cols() as f64);
         let root = Cholesky::new(products)?;
         let axes = root.factor();
         let (slopes, point) = choose(
@@ -112,7 +113,8 @@ fn choose<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     control: &Control,
 ) -> Result<(Vec<f64>, usize)> {
     let (n, p) = (x.rows(), x.cols());
-    let roots: Vec<f64> = (0..n).map(|i| weights.map_or(1.0, |own| own[i].sqrt())).collect();
+    let roots: Vec<f64> =
+        (0..n).map(|i| weights.map_or(1.0, |weights| weights[i].sqrt())).collect();
     let table = Matrix::from_fn(n, p + 2, |i, j| {
         roots[i]
             * match j.checked_sub(p) {
@@ -129,12 +131,12 @@ fn choose<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     let parts: Vec<Array2<f64>> = (0..FOLDS).map(part).collect::<Result<_>>()?;
     let all = parts[1..].iter().fold(parts[0].clone(), |sum, part| sum + part);
     let mut fits = vec![0.0; steps];
-    for own in parts.iter().filter(|_| fixed.is_none() && n >= FOLDS) {
-        let (moments, means) = Moments::new(&(&all - own));
+    for held_out in parts.iter().filter(|_| fixed.is_none() && n >= FOLDS) {
+        let (moments, means) = Moments::new(&(&all - held_out));
         for (fit, slopes) in fits.iter_mut().zip(path(&moments, steps)?) {
             // The error is a combination of the columns (x, y, 1).
             let error = [&slopes[..], &[-1.0, means[p] - dot(&slopes, &means)]].concat();
-            *fit -= own.dot(&ArrayView1::from(&error)).dot(&ArrayView1::from(&error));
+            *fit -= held_out.dot(&ArrayView1::from(&error)).dot(&ArrayView1::from(&error));
         }
     }
     let point = fixed.unwrap_or(argmax(&fits).0 + 1);

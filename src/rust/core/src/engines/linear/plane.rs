@@ -23,7 +23,7 @@ pub struct Plane {
 }
 
 impl Plane {
-    /// The plane with these slopes that passes through the means.
+    /// The model with these slopes that passes through the means.
     pub fn through_means(
         x: &Matrix,
         y: &[f64],
@@ -51,7 +51,9 @@ impl Plane {
             values
                 .iter()
                 .enumerate()
-                .map(|(i, value)| (value - centre) * weights.map_or(1.0, |own| own[i].sqrt()))
+                .map(|(i, value)| {
+                    (value - centre) * weights.map_or(1.0, |weights| weights[i].sqrt())
+                })
                 .collect()
         };
         let mut basis: Vec<Vec<f64>> = Vec::new();

@@ -27,7 +27,7 @@ pub struct Network {
     pub weights: Vec<f64>,
 }
 
-/// The value and the slope of an activation, on a tile.
+/// The value and the derivative of an activation, on a tile.
 #[inline(always)]
 fn activate(kind: u8, a: Tile) -> (Tile, Tile) {
     let s = a.map(if kind == 2 { |a| 2.0 * a } else { |a| a }).map(logistic::<false>);
@@ -41,10 +41,10 @@ fn activate(kind: u8, a: Tile) -> (Tile, Tile) {
     }
 }
 
-/// Each layer's values followed by a tile of ones, and their slopes and errors.
+/// Each layer's values followed by a tile of ones, and their derivatives and errors.
 struct Room {
     values: Vec<Tile>,
-    slopes: Vec<Tile>,
+    derivatives: Vec<Tile>,
     errors: Vec<Tile>,
 }
 
@@ -59,7 +59,7 @@ fn pass(
     room: &mut Room,
     sums: Option<&mut [Sum]>,
 ) -> Tile {
-    let Room { values, slopes, errors } = room;
+    let Room { values, derivatives, errors } = room;
     let fan_in = group.len() - 1;
     values[..fan_in].copy_from_slice(&group[..fan_in]);
     // The layer before lies in `from..to`, and its weights start at `at`.
@@ -67,7 +67,7 @@ fn pass(
     for layer in layers {
         for (k, &kind) in layer.iter().enumerate() {
             let sum = Tile::combine::<false>(&weights[at..at + to - from], &values[from..to]);
-            (values[to + k], slopes[to + k]) = activate(kind, sum);
+            (values[to + k], derivatives[to + k]) = activate(kind, sum);
             at += to - from;
         }
         (from, to) = (to, to + layer.len() + 1);
@@ -84,7 +84,8 @@ fn pass(
         }
         for k in (0..layer.len()).rev() {
             at -= to - from;
-            let delta = errors[to + k].zip(&slopes[to + k], |error, slope| error * slope);
+            let delta =
+                errors[to + k].zip(&derivatives[to + k], |error, derivative| error * derivative);
             for j in 0..to - from {
                 sums[at + j].add::<false>(&delta, &values[from + j]);
                 if l > 0 {
@@ -126,7 +127,7 @@ impl Network {
             Tile([1.0; TILE]);
             data.width + self.layers.iter().map(|l| l.len() + 1).sum::<usize>()
         ];
-        Room { values: tiles.clone(), slopes: tiles.clone(), errors: tiles }
+        Room { values: tiles.clone(), derivatives: tiles.clone(), errors: tiles }
     }
 
     pub fn predict(&self, data: &Tiled, rows: usize) -> Vec<f64> {
@@ -185,12 +186,12 @@ impl Network {
         let weights: Vec<f64> = narrow(&self.weights).into_iter().map(f64::from).collect();
         let (mut values, mut rest) = (x.cast(Type::Single), &weights[..]);
         for layer in &self.layers {
-            let own;
-            (own, rest) = rest.split_at(layer.len() * (values.width + 1));
-            let own = Matrix::new(own, values.width + 1, layer.len());
-            let product = |j: usize| values.column(j) * own.row(j);
+            let weights;
+            (weights, rest) = rest.split_at(layer.len() * (values.width + 1));
+            let weights = Matrix::new(weights, values.width + 1, layer.len());
+            let product = |j: usize| values.column(j) * weights.row(j);
             let sums = (1..values.width).fold(product(0), |sum, j| sum + product(j))
-                + own.row(values.width);
+                + weights.row(values.width);
             let neurons: Vec<Tensor> = layer
                 .iter()
                 .enumerate()

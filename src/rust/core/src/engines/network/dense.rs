@@ -5,7 +5,7 @@
 use crate::data::dataset::Target;
 use crate::error::Result;
 use crate::graph::Tensor;
-use crate::loss;
+use crate::loss::Loss;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{exp, logistic};
 use crate::runtime::Control;
@@ -45,29 +45,31 @@ fn silu(values: &mut [f64]) {
 
 #[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
 #[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
-fn activate(values: &mut [f32], slopes: &mut [f32]) {
-    for (value, slope) in values.iter_mut().zip(slopes) {
+fn activate(values: &mut [f32], derivatives: &mut [f32]) {
+    for (value, derivative) in values.iter_mut().zip(derivatives) {
         let gate = logistic::<false>(*value);
-        (*value, *slope) = (*value * gate, gate * (1.0 + *value * (1.0 - gate)));
+        (*value, *derivative) = (*value * gate, gate * (1.0 + *value * (1.0 - gate)));
     }
 }
 
 #[derive(Clone)]
 struct Parameters {
     values: Array2<f32>,
-    slopes: Array2<f32>,
-    /// The running means of the slopes and their squares.
+    gradient: Array2<f32>,
+    /// The running means of the gradient and of its squares.
     moments: Vec<f32>,
 }
 
 #[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
 #[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
-fn adam(values: &mut [f32], slopes: &[f32], moments: &mut [f32], rate: f32, keep: f32) {
+fn adam(values: &mut [f32], gradient: &[f32], moments: &mut [f32], rate: f32, keep: f32) {
     let (means, squares) = moments.split_at_mut(values.len());
-    for (((value, slope), mean), square) in values.iter_mut().zip(slopes).zip(means).zip(squares) {
+    for (((value, derivative), mean), square) in
+        values.iter_mut().zip(gradient).zip(means).zip(squares)
+    {
         // The small terms keep the numbers from going subnormal, which is slow.
-        *mean = 0.9 * *mean + 0.1 * slope + 1e-20;
-        *square = 0.98 * *square + 0.02 * slope * slope + 1e-14;
+        *mean = 0.9 * *mean + 0.1 * derivative + 1e-20;
+        *square = 0.98 * *square + 0.02 * derivative * derivative + 1e-14;
         *value = keep * *value - rate * *mean / square.sqrt();
     }
 }
@@ -75,17 +77,17 @@ fn adam(values: &mut [f32], slopes: &[f32], moments: &mut [f32], rate: f32, keep
 impl Parameters {
     fn new(values: Array2<f32>) -> Parameters {
         Parameters {
-            slopes: Array2::zeros(values.dim()),
+            gradient: Array2::zeros(values.dim()),
             moments: vec![0.0; 2 * values.len()],
             values,
         }
     }
 
     fn step(&mut self, rate: f32, decay: f32) {
-        let (values, slopes) = (self.values.as_slice_mut(), self.slopes.as_slice());
+        let (values, gradient) = (self.values.as_slice_mut(), self.gradient.as_slice());
         adam(
             values.expect("row-major"),
-            slopes.expect("row-major"),
+            gradient.expect("row-major"),
             &mut self.moments,
             rate,
             1.0 - rate * decay,
@@ -93,7 +95,8 @@ impl Parameters {
     }
 }
 
-pub struct Plan {
+pub struct Training {
+    pub loss: &'static dyn Loss,
     pub hidden: Vec<usize>,
     pub epochs: usize,
     pub rate: f32,
@@ -106,7 +109,7 @@ struct Network {
     layers: Vec<Parameters>,
 }
 
-/// A layer's inputs, and the slopes of the activations that made them.
+/// A layer's inputs, and the derivatives of the activations that made them.
 type Pass = Vec<(Array2<f32>, Array2<f32>)>;
 
 impl Network {
@@ -129,7 +132,7 @@ impl Network {
     }
 
     fn forward(&self, x: ArrayView2<f32>) -> (Pass, Matrix<'static>) {
-        let (mut pass, mut values, mut slopes) =
+        let (mut pass, mut values, mut derivatives) =
             (Vec::new(), &x * &self.scales.values, Array2::zeros((0, 0)));
         for (k, layer) in self.layers.iter().enumerate() {
             let biases = layer.values.slice(s![-1, ..]);
@@ -146,32 +149,36 @@ impl Network {
                     next.as_slice_mut().expect("row-major"),
                 );
             }
-            pass.push((std::mem::replace(&mut values, sums), std::mem::replace(&mut slopes, next)));
+            pass.push((
+                std::mem::replace(&mut values, sums),
+                std::mem::replace(&mut derivatives, next),
+            ));
         }
         (pass, Matrix::from_fn(x.nrows(), values.ncols(), |i, k| values[[i, k]].into()))
     }
 
-    fn learn(&mut self, x: ArrayView2<f32>, target: &Target, rate: f32, decay: f32) {
-        let ((pass, scores), loss) = (self.forward(x), loss::for_classes(target.classes));
-        let residuals = loss.residuals(target, &loss.link(scores));
+    fn learn(&mut self, x: ArrayView2<f32>, target: &Target, training: &Training, rate: f32) {
+        let Training { loss, decay, .. } = *training;
+        let (pass, scores) = self.forward(x);
+        let residuals = loss.residuals(target, &target.kind.link(scores));
         let mut errors = Array2::from_shape_fn((x.nrows(), residuals.cols()), |(i, k)| {
             (-target.weight(i) * residuals.at(i, k)) as f32
         });
-        for (layer, (inputs, slopes)) in self.layers.iter_mut().zip(pass).rev() {
+        for (layer, (inputs, derivatives)) in self.layers.iter_mut().zip(pass).rev() {
             general_mat_mul(
                 1.0,
                 &inputs.t(),
                 &errors,
                 0.0,
-                &mut layer.slopes.slice_mut(s![..-1, ..]),
+                &mut layer.gradient.slice_mut(s![..-1, ..]),
             );
-            layer.slopes.slice_mut(s![-1, ..]).assign(&errors.sum_axis(Axis(0)));
+            layer.gradient.slice_mut(s![-1, ..]).assign(&errors.sum_axis(Axis(0)));
             let mut before = Array2::zeros(inputs.dim());
             general_mat_mul(1.0, &errors, &layer.values.slice(s![..-1, ..]).t(), 0.0, &mut before);
-            errors = if slopes.is_empty() { before * x } else { before * slopes };
+            errors = if derivatives.is_empty() { before * x } else { before * derivatives };
             layer.step(rate, decay);
         }
-        self.scales.slopes.row_mut(0).assign(&errors.sum_axis(Axis(0)));
+        self.scales.gradient.row_mut(0).assign(&errors.sum_axis(Axis(0)));
         self.scales.step(SCALE_PACE * rate, decay / SCALE_PACE);
     }
 
@@ -183,23 +190,24 @@ impl Network {
             .into_iter()
             .zip(scales)
             .for_each(|(mut row, scale)| row *= scale);
-        self.layers.iter().map(|own| Matrix::from_view(own.values.mapv(f64::from).view())).collect()
+        self.layers
+            .iter()
+            .map(|layer| Matrix::from_view(layer.values.mapv(f64::from).view()))
+            .collect()
     }
 }
 
-/// Learns from the `training` rows, and keeps the epoch that did best on the `held_out` ones.
+/// Learns from the `learning` rows, and keeps the epoch that did best on the `held_out` ones.
 pub fn train(
     x: &Matrix,
     target: &Target,
-    [mut training, held_out]: [Vec<usize>; 2],
-    plan: &Plan,
+    [mut learning, held_out]: [Vec<usize>; 2],
+    training: &Training,
     rng: &mut Rng,
     control: &Control,
 ) -> Result<Vec<Matrix<'static>>> {
-    let (loss, table) = (
-        loss::for_classes(target.classes),
-        Array2::from_shape_fn((x.rows(), x.cols()), |(i, j)| x.at(i, j) as f32),
-    );
+    let loss = training.loss;
+    let table = Array2::from_shape_fn((x.rows(), x.cols()), |(i, j)| x.at(i, j) as f32);
     let take = |rows: &[usize]| {
         let cells = rows.iter().flat_map(|&row| table.row(row).to_slice().expect("row-major"));
         Array2::from_shape_vec((rows.len(), x.cols()), cells.copied().collect())
@@ -207,37 +215,37 @@ pub fn train(
     };
     let start = loss.start_scores(target);
     let mut network =
-        Network::new(&[&[x.cols()], &plan.hidden[..], &[start.len()]].concat(), &start, rng);
-    let (batch, mut best) =
-        ((training.len() / 12).clamp(16, 256), (f64::INFINITY, 0, network.clone()));
-    let steps = plan.epochs * training.len().div_ceil(batch);
-    for epoch in 0..plan.epochs {
-        training.shuffle(rng);
-        for (rows, step) in training.chunks(batch).zip(epoch * steps / plan.epochs..) {
+        Network::new(&[&[x.cols()], &training.hidden[..], &[start.len()]].concat(), &start, rng);
+    let batch = (learning.len() / 12).clamp(16, 256);
+    let (mut least_error, mut best_epoch, mut best) = (f64::INFINITY, 0, network.clone());
+    let steps = training.epochs * learning.len().div_ceil(batch);
+    for epoch in 0..training.epochs {
+        learning.shuffle(rng);
+        for (rows, step) in learning.chunks(batch).zip(epoch * steps / training.epochs..) {
             control.check()?;
             // The rate rises over the first twentieth, and then falls to nothing.
             let done = (step as f32 + 0.5) / steps as f32;
             network.learn(
                 take(rows).view(),
                 &target.take(rows),
-                plan.rate * (20.0 * done).min(1.0 - done),
-                plan.decay,
+                training,
+                training.rate * (20.0 * done).min(1.0 - done),
             );
         }
         let mut error = 0.0;
         for rows in held_out.chunks(1_024) {
-            let own = target.take(rows);
-            let predicted = loss.link(network.forward(take(rows).view()).1);
-            error += own.total_weight() * own.mean_of(&loss.rows(&own, &predicted));
+            let part = target.take(rows);
+            let predicted = target.kind.link(network.forward(take(rows).view()).1);
+            error += part.total_weight() * part.mean_of(&loss.rows(&part, &predicted));
         }
         // A later epoch is quieter, so it wins unless it is clearly worse.
-        if error <= 1.02 * best.0 {
-            best = (error.min(best.0), epoch, network.clone());
-        } else if epoch > 2 * best.1 + plan.epochs / 4 && error > 1.1 * best.0 {
+        if error <= 1.02 * least_error {
+            (least_error, best_epoch, best) = (error.min(least_error), epoch, network.clone());
+        } else if epoch > 2 * best_epoch + training.epochs / 4 && error > 1.1 * least_error {
             break;
         }
     }
-    Ok(best.2.into_layers())
+    Ok(best.into_layers())
 }
 
 /// [`scores`] of inputs that are not yet clipped.

@@ -5,8 +5,10 @@
 //! `σ² = Σ error² / (n - γ)`. It is large for a few noisy rows and falls towards 0 for clean ones.
 
 use super::kernel::Passes;
-use super::{Shape, activations};
+use super::{Shallow, Shape, activations};
+use crate::data::dataset::Target;
 use crate::error::Result;
+use crate::loss::Loss;
 use crate::math::cholesky::Cholesky;
 use crate::math::lbfgs::{Stop, minimise};
 use crate::math::matrix::Matrix;
@@ -16,10 +18,15 @@ use crate::seed::Seed;
 
 const FIRST_PENALTY: f64 = 0.03;
 const PENALTY_RANGE: (f64, f64) = (1e-7, 3.0);
+/// The iterations of a round. A working target is renewed only between rounds, so they stay short.
+const FIRST_ROUND: usize = 25;
+const LONGEST_ROUND: usize = 800;
+const LONGEST_WORKING_ROUND: usize = 100;
 /// γ is estimated on at most this many rows.
 const SAMPLE: usize = 192;
 
 pub struct Training {
+    pub loss: &'static dyn Loss,
     pub iterations: usize,
     /// `None` lets the data choose.
     pub penalty: Option<f64>,
@@ -33,31 +40,41 @@ pub struct Trained {
     pub converged: bool,
 }
 
-/// Improves `weights` on `x`, the scaled target `y` and the rows' weights, in rounds of doubling length
-/// with λ chosen anew between them.
+/// Improves `weights` on `x` and the scaled `target`, in rounds of doubling length. Between them λ
+/// is chosen anew, and so is the working target of a loss other than the squared error.
 pub fn train(
-    (x, y, counts): (&Matrix, &[f64], Option<&[f64]>),
+    x: &Matrix,
+    target: &Target,
     shape: Shape,
     weights: &mut Vec<f64>,
-    plan: &Training,
+    training: &Training,
     seed: Seed,
     control: &Control,
 ) -> Result<Trained> {
-    let mut passes = Passes::new(x, y, counts, shape);
+    let (y, loss) = (&target.values, training.loss);
+    let mut passes = Passes::new(x, y, target.weights.as_deref(), shape);
+    let longest_round = if loss.is_quadratic() { LONGEST_ROUND } else { LONGEST_WORKING_ROUND };
     let sample = x.select_rows(&seed.sample(y.len(), SAMPLE.min(2 * shape.weights())));
-    let mut penalty = plan.penalty.unwrap_or(FIRST_PENALTY);
-    let (mut used, mut round) = (0, 25);
+    let mut penalty = training.penalty.unwrap_or(FIRST_PENALTY);
+    let (mut used, mut round) = (0, FIRST_ROUND);
     loop {
-        let iterations = round.min(plan.iterations - used);
-        let stop = Stop { iterations, window: 50, relative: plan.tolerance, absolute: 0.0 };
+        if !loss.is_quadratic() {
+            let fitted = match used {
+                0 => vec![loss.start(target)[0]; y.len()],
+                _ => Shallow { shape, weights }.output(x, control)?,
+            };
+            passes.set_target(&loss.working_target(target, &fitted));
+        }
+        let iterations = round.min(training.iterations - used);
+        let stop = Stop { iterations, window: 50, relative: training.tolerance, absolute: 0.0 };
         let reached = minimise(weights, stop, |w, gradient| {
-            let loss = passes.loss(w, gradient, control)?;
+            let misfit = passes.loss(w, gradient, control)?;
             axpy(penalty, w, gradient);
-            Ok(loss + penalty * dot(w, w) / 2.0)
+            Ok(misfit + penalty * dot(w, w) / 2.0)
         })?;
         used += reached.iterations;
         let mut next = penalty;
-        if plan.penalty.is_none() && used < plan.iterations {
+        if training.penalty.is_none() && used < training.iterations {
             let size = dot(weights, weights);
             let squares = (2.0 * reached.value - penalty * size).max(0.0);
             // Inputs of a huge scale can defeat the estimate; λ then stays as it is.
@@ -68,10 +85,10 @@ pub fn train(
             }
         }
         let converged = reached.converged && (next - penalty).abs() <= 0.2 * penalty;
-        if converged || used >= plan.iterations {
+        if converged || used >= training.iterations {
             return Ok(Trained { penalty, iterations: used, converged });
         }
-        (penalty, round) = (next, (2 * round).min(800));
+        (penalty, round) = (next, (2 * round).min(longest_round));
     }
 }
 
@@ -89,11 +106,11 @@ fn determined(
     let values: Vec<Vec<f64>> =
         units.chunks(shape.inputs + 1).map(|unit| activations(unit, sample)).collect();
     let hidden = Matrix::from_columns(m, &values);
-    let slopes = Matrix::from_fn(m, shape.hidden, |i, k| {
+    let derivatives = Matrix::from_fn(m, shape.hidden, |i, k| {
         output[k] * hidden.at(i, k) * (1.0 - hidden.at(i, k))
     });
     let gram = |matrix: &Matrix| matrix.view().dot(&matrix.view().t());
-    let mut kernel = (gram(sample) + 1.0) * gram(&slopes) + gram(&hidden) + 1.0;
+    let mut kernel = (gram(sample) + 1.0) * gram(&derivatives) + gram(&hidden) + 1.0;
     let ridge = penalty * m as f64 / n as f64;
     kernel.diag_mut().map_inplace(|d| *d += ridge);
     let inverse = Cholesky::new(kernel)?.inverse_factor();

@@ -115,8 +115,9 @@ pub struct Passes {
 
 impl Passes {
     pub fn new(x: &Matrix, y: &[f64], weights: Option<&[f64]>, shape: Shape) -> Passes {
-        let weight =
-            |i: usize| if i < y.len() { weights.map_or(1.0, |own| own[i] as f32) } else { 0.0 };
+        let weight = |i: usize| {
+            if i < y.len() { weights.map_or(1.0, |weights| weights[i] as f32) } else { 0.0 }
+        };
         let hidden = vec![Tile([1.0; TILE]); shape.hidden + 1];
         Passes {
             weights: (0..y.len())
@@ -127,6 +128,13 @@ impl Passes {
             shape,
             hidden,
             sums: vec![Sum::default(); shape.weights()],
+        }
+    }
+
+    pub fn set_target(&mut self, y: &[f64]) {
+        let Tiled { tiles, width } = &mut self.data;
+        for (i, &value) in y.iter().enumerate() {
+            tiles[(i / TILE + 1) * *width - 1].0[i % TILE] = value as f32;
         }
     }
 
@@ -171,11 +179,11 @@ fn pass(
         for value in &mut hidden[..shape.hidden] {
             *value = value.map(logistic::<FUSED>);
         }
-        let miss = Tile::combine::<FUSED>(output, hidden)
+        let residual = Tile::combine::<FUSED>(output, hidden)
             .zip(target, |predicted, target| predicted - target);
-        let error = miss.zip(count, |miss, count| miss * count);
+        let error = residual.zip(count, |residual, count| residual * count);
         let mut square = Sum::default();
-        square.add::<FUSED>(&error, &miss);
+        square.add::<FUSED>(&error, &residual);
         squares += square.take();
 
         for (sum, value) in output_sums.iter_mut().zip(hidden.iter()) {

@@ -21,14 +21,14 @@ pub struct Binned {
 
 impl Binned {
     pub fn all(x: &Matrix, labelled: &[usize], most: usize) -> Vec<Binned> {
-        let one = |j: usize| {
+        let bin_column = |j: usize| {
             if labelled.contains(&j) {
                 Binned::labels(x.col(j))
             } else {
                 Binned::numbers(x.col(j), most)
             }
         };
-        (0..x.cols()).into_par_iter().map(one).collect()
+        (0..x.cols()).into_par_iter().map(bin_column).collect()
     }
 
     fn labels(column: &[f64]) -> Binned {

@@ -1,15 +1,15 @@
-//! Grows a tree by exact least-squares splits.
+//! The criterion of a random forest for numbers: the exact least-squares cut of each input.
 //!
 //! Each column is sorted once for all trees. A split then only divides the sorted lists, and a row
 //! that the bootstrap drew several times stands in them once, with a weight.
 
 use super::Nodes;
+use super::grow::{Criterion, grow};
 use crate::error::Result;
 use crate::math::matrix::Matrix;
 use crate::math::stats::{mean, order};
 use crate::runtime::Control;
 use crate::seed::Rng;
-use rand::RngExt;
 
 /// What all trees on one table share.
 pub struct Cart<'a> {
@@ -31,14 +31,24 @@ struct Mass {
     weight: u32,
 }
 
-/// A node that is yet to be split. Its rows are `start..end` of every list.
-struct Open {
-    node: usize,
+/// A node's rows are `start..end` of every list.
+struct Node {
     start: usize,
     end: usize,
     mass: Mass,
     /// Which of the two sets of lists holds its rows. Splitting writes them to the other.
     side: usize,
+    may_split: bool,
+}
+
+/// The rows that were drawn for one tree.
+struct Bag<'a> {
+    cart: &'a Cart<'a>,
+    cells: Vec<Mass>,
+    /// Two sets of lists. Each has a sorted list of `len` rows for each input, end to end.
+    lists: [Vec<u32>; 2],
+    len: usize,
+    goes_left: Vec<bool>,
 }
 
 impl<'a> Cart<'a> {
@@ -50,7 +60,7 @@ impl<'a> Cart<'a> {
             centre: mean(y),
             sorted: x.columns().map(sort).collect(),
             reciprocals: (0..=y.len()).map(|weight| 1.0 / weight as f64).collect(),
-            mtry: mtry.min(x.cols()),
+            mtry,
             node_size: node_size as u32,
         }
     }
@@ -62,62 +72,12 @@ impl<'a> Cart<'a> {
             weight,
         };
         let cells: Vec<Mass> = self.y.iter().zip(counts).map(cell).collect();
-        let (mut front, len) = self.lists_in_bag(counts);
-        let mut back = vec![0; front.len()];
-        let mut goes_left = vec![false; cells.len()];
-        let mut inputs: Vec<usize> = (0..self.x.cols()).collect();
-
-        let mut nodes = Nodes::default();
+        let (front, len) = self.lists_in_bag(counts);
         let mass = total(&cells, &front[..len]);
-        let root = nodes.leaf(self.prediction(mass));
-        let mut open = vec![Open { node: root, start: 0, end: len, mass, side: 0 }];
-        while let Some(Open { node, start, end, mass, side }) = open.pop() {
-            control.check()?;
-            let (from, to) = if side == 0 { (&front, &mut back) } else { (&back, &mut front) };
-            let span = |input: usize| input * len + start..input * len + end;
-
-            // A split must beat the unsplit node by more than rounding.
-            let unsplit = mass.sum * mass.sum * self.reciprocals[mass.weight as usize];
-            let (mut best, mut input, mut cut) = (unsplit * (1.0 + 1e-12), 0, 0);
-            for k in 0..self.mtry {
-                let drawn = rng.random_range(k as u32..inputs.len() as u32);
-                inputs.swap(k, drawn as usize);
-                let (score, at) = self.scan(inputs[k], &from[span(inputs[k])], &cells, mass);
-                (input, cut) =
-                    (select(score > best, inputs[k], input), select(score > best, at, cut));
-                best = best.max(score);
-            }
-            if cut == 0 {
-                continue;
-            }
-
-            let rows = &from[span(input)];
-            let left = total(&cells, &rows[..cut]);
-            let right = Mass { sum: mass.sum - left.sum, weight: mass.weight - left.weight };
-            let value = |at: usize| self.x.at(rows[at] as usize, input);
-            let leaves = [self.prediction(left), self.prediction(right)];
-            let child = nodes.split(node, input, midpoint(value(cut - 1), value(cut)), leaves);
-
-            let waiting = open.len();
-            for (node, start, end, mass) in
-                [(child + 1, start + cut, end, right), (child, start, start + cut, left)]
-            {
-                if mass.weight > self.node_size && end - start > 1 {
-                    open.push(Open { node, start, end, mass, side: 1 - side });
-                }
-            }
-            if open.len() > waiting {
-                rows.iter().enumerate().for_each(|(at, &row)| goes_left[row as usize] = at < cut);
-                for input in 0..self.x.cols() {
-                    divide(&from[span(input)], &mut to[span(input)], &goes_left, cut);
-                }
-            }
-        }
-        Ok(nodes)
-    }
-
-    fn prediction(&self, mass: Mass) -> f64 {
-        self.centre + mass.sum / f64::from(mass.weight)
+        let root = Node { start: 0, end: len, mass, side: 0, may_split: true };
+        let (back, goes_left) = (vec![0; front.len()], vec![false; cells.len()]);
+        let mut bag = Bag { cart: self, cells, lists: [front, back], len, goes_left };
+        grow(&mut bag, root, (self.x.cols(), self.mtry), rng, control)
     }
 
     /// The sorted lists without the rows that were not drawn, end to end, and the length of one.
@@ -157,7 +117,69 @@ impl<'a> Cart<'a> {
     }
 }
 
-/// Without a branch, which would be mispredicted half of the time.
+impl Bag<'_> {
+    /// Where a node's rows stand in the list of an `input`.
+    #[inline]
+    fn span(&self, node: &Node, input: usize) -> std::ops::Range<usize> {
+        input * self.len + node.start..input * self.len + node.end
+    }
+}
+
+impl Criterion for Bag<'_> {
+    type Node = Node;
+    /// The number of rows to the left.
+    type Cut = usize;
+
+    /// A split must beat the unsplit node by more than rounding.
+    #[inline]
+    fn enter(&mut self, &mut Node { mass, may_split, .. }: &mut Node, _: &mut Rng) -> Option<f64> {
+        let unsplit = mass.sum * mass.sum * self.cart.reciprocals[mass.weight as usize];
+        may_split.then_some(unsplit * (1.0 + 1e-12))
+    }
+
+    /// As in Breiman's forest, an input that does not vary still counts as tried.
+    #[inline]
+    fn cut(&mut self, node: &Node, input: usize, _: &mut Rng) -> Option<(f64, usize)> {
+        let rows = &self.lists[node.side][self.span(node, input)];
+        Some(self.cart.scan(input, rows, &self.cells, node.mass))
+    }
+
+    #[inline]
+    fn split(&mut self, node: Node, input: usize, cut: usize) -> (f64, [Node; 2]) {
+        let (cart, rows) = (self.cart, &self.lists[node.side][self.span(&node, input)]);
+        let value = |at: usize| cart.x.at(rows[at] as usize, input);
+        let threshold = midpoint(value(cut - 1), value(cut));
+        let left = total(&self.cells, &rows[..cut]);
+        let right = Mass { sum: node.mass.sum - left.sum, weight: node.mass.weight - left.weight };
+        let child = |start: usize, end: usize, mass: Mass| {
+            let may_split = mass.weight > cart.node_size && end - start > 1;
+            Node { start, end, mass, side: 1 - node.side, may_split }
+        };
+        let middle = node.start + cut;
+        let children = [child(node.start, middle, left), child(middle, node.end, right)];
+        // Leaves need no lists.
+        if children[0].may_split || children[1].may_split {
+            for (at, &row) in rows.iter().enumerate() {
+                self.goes_left[row as usize] = at < cut;
+            }
+            let [front, back] = &mut self.lists;
+            let (from, to) = if node.side == 0 { (front, back) } else { (back, front) };
+            let (from, to) = (from.chunks_exact(self.len), to.chunks_exact_mut(self.len));
+            for (from, to) in from.zip(to).take(cart.x.cols()) {
+                let span = node.start..node.end;
+                divide(&from[span.clone()], &mut to[span], &self.goes_left, cut);
+            }
+        }
+        (threshold, children)
+    }
+
+    #[inline]
+    fn leaf(&mut self, Node { mass, .. }: Node) -> f64 {
+        self.cart.centre + mass.sum / f64::from(mass.weight)
+    }
+}
+
+/// Chooses without a branch, which would be mispredicted half of the time.
 #[inline(always)]
 fn select(condition: bool, yes: usize, no: usize) -> usize {
     no ^ ((yes ^ no) & usize::from(condition).wrapping_neg())

@@ -22,7 +22,8 @@ type Sets<'a> = BTreeMap<usize, BTreeMap<&'a [i32], usize>>;
 fn sets_in<'a>(trees: &[Tree<'a>], width: usize) -> Sets<'a> {
     let mut sets = Sets::new();
     for tree in trees {
-        for (&input, &number) in tree.input.iter().zip(tree.value).filter(|own| *own.0 < 0) {
+        for (&input, &number) in tree.input.iter().zip(tree.value).filter(|(input, _)| **input < 0)
+        {
             let set = tree.set(number).expect("a checked model");
             sets.entry(input.unsigned_abs() as usize - 1).or_default().insert(set, 0);
         }
@@ -30,18 +31,20 @@ fn sets_in<'a>(trees: &[Tree<'a>], width: usize) -> Sets<'a> {
     sets.values_mut()
         .flat_map(BTreeMap::values_mut)
         .zip(width..)
-        .for_each(|(own, column)| *own = column);
+        .for_each(|(place, column)| *place = column);
     sets
 }
 
 fn with_sets<'g>(x: Tensor<'g>, sets: &Sets) -> Tensor<'g> {
-    let added = sets.iter().map(|(&input, own)| {
-        let (own, labels): (Vec<&[i32]>, _) = (own.keys().copied().collect(), x.column(input));
-        let sides =
-            Matrix::from_fn(own.len(), 256, |k, label| f64::from(!holds(own[k], label as u8)));
-        let table = x.graph.constant(Type::Byte, &[256, own.len()], sides.data());
+    let added = sets.iter().map(|(&input, of_input)| {
+        let (of_input, labels): (Vec<&[i32]>, _) =
+            (of_input.keys().copied().collect(), x.column(input));
+        let sides = Matrix::from_fn(of_input.len(), 256, |k, label| {
+            f64::from(!holds(of_input[k], label as u8))
+        });
+        let table = x.graph.constant(Type::Byte, &[256, of_input.len()], sides.data());
         let labels = (labels.at_least(1.0) & labels.below(256.0)).pick(labels, 0.0);
-        labels.flat().look_up(table).like(Type::Byte, own.len()).number()
+        labels.flat().look_up(table).like(Type::Byte, of_input.len()).number()
     });
     Tensor::join(&[x].into_iter().chain(added).collect::<Vec<_>>())
 }

@@ -1,34 +1,46 @@
-//! Grows a tree of classes on binned inputs, by Gini's impurity. A leaf holds the number of its
-//! classes' shares.
+//! The criterion of trees of classes: Gini's impurity, on binned inputs.
 
 use super::bins::Binned;
-use super::{Nodes, partition_by};
-use crate::error::Result;
-use crate::runtime::Control;
+use super::grow::Criterion;
+use super::partition_by;
 use crate::seed::Rng;
-use rand::RngExt;
+use std::ops::Range;
 
+/// What all trees on one table share.
 #[derive(Clone, Copy)]
-pub struct Plan<'a> {
+pub struct Table<'a> {
     pub bins: &'a [Binned],
     pub y: &'a [u8],
     pub classes: usize,
-    pub mtry: usize,
     /// A node with this many rows or fewer, repeats counted, is a leaf.
     pub node_size: u32,
+    /// Whether an input is cut at random, and not at its best place.
     pub random: bool,
 }
 
-/// A row in a node: its class, and how often it was drawn.
-type Cell = (u8, u32);
-
-struct Search<'a> {
-    plan: Plan<'a>,
-    cells: Vec<Cell>,
+/// A pure leaf's value is the number of its class. The other leaves are numbered on from there.
+pub struct Gini<'a> {
+    table: Table<'a>,
+    /// How often each row was drawn.
+    draws: &'a [u32],
+    /// The rows that were drawn. Those of each node stand together.
+    rows: Vec<u32>,
+    /// The classes' shares in each leaf that is not pure, end to end.
+    pub shares: Vec<f64>,
+    /// For the present node: each row's class and draws, and each class's total.
+    cells: Vec<(u8, u32)>,
     totals: Vec<u32>,
+    /// Each class's total to the left of a cut.
     left: Vec<u32>,
     /// By bin and class. It is all zeros between uses.
     counts: Vec<u32>,
+}
+
+pub enum Cut {
+    /// Anywhere between two bins that the node's rows occupy.
+    Between(usize, usize),
+    /// The last bin that goes left, and the threshold.
+    At(u16, f64),
 }
 
 /// `Σ count² / rows` over both sides, which is larger the purer they are.
@@ -42,115 +54,126 @@ fn purity(left: &[u32], totals: &[u32]) -> f32 {
     (a * n + b * m) / (m * n)
 }
 
-impl Search<'_> {
-    /// The score of the best cut of one input, and the occupied bins on either side of it.
-    fn best_cut(&mut self, column: &Binned, rows: &[u32]) -> Option<(f32, usize, usize)> {
-        let (classes, mut occupied) = (self.plan.classes, [0_u64; 4]);
+impl<'a> Gini<'a> {
+    /// The criterion, and the root of its tree.
+    pub fn new(table: Table<'a>, draws: &'a [u32]) -> (Self, Range<usize>) {
+        let rows: Vec<u32> =
+            (0..draws.len() as u32).filter(|&row| draws[row as usize] > 0).collect();
+        let root = 0..rows.len();
+        let gini = Gini {
+            table,
+            draws,
+            rows,
+            shares: Vec::new(),
+            cells: Vec::new(),
+            totals: vec![0; table.classes],
+            left: vec![0; table.classes],
+            counts: vec![0; 256 * table.classes],
+        };
+        (gini, root)
+    }
+
+    fn pure_class(&self) -> Option<usize> {
+        let size: u32 = self.totals.iter().sum();
+        self.totals.iter().position(|&total| total == size)
+    }
+
+    fn best_cut(&mut self, column: &Binned, span: Range<usize>) -> Option<(f32, Cut)> {
+        let (classes, rows) = (self.table.classes, &self.rows[span]);
+        // A bit for each bin, so that a small node skips the empty ones.
+        let mut occupied = [0_u64; 4];
         for (&row, &(class, count)) in rows.iter().zip(&self.cells) {
             let bin = usize::from(column.of_row[row as usize]);
             self.counts[bin * classes + usize::from(class)] += count;
             occupied[bin / 64] |= 1 << (bin % 64);
         }
         self.left.fill(0);
-        let (mut previous, mut best) = (0, (0.0, 0, 0));
+        let (mut previous, mut best_score, mut best) = (0, 0.0, (0, 0));
         for (word, mut bits) in occupied.into_iter().enumerate() {
             while bits != 0 {
                 let bin = 64 * word + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
                 // It is NaN before the first bin.
                 let score = purity(&self.left, &self.totals);
-                if score > best.0 {
-                    best = (score, previous, bin);
+                if score > best_score {
+                    (best_score, best) = (score, (previous, bin));
                 }
-                let own = &mut self.counts[bin * classes..][..classes];
-                self.left.iter_mut().zip(own).for_each(|(left, own)| *left += std::mem::take(own));
+                let in_bin = &mut self.counts[bin * classes..][..classes];
+                self.left
+                    .iter_mut()
+                    .zip(in_bin)
+                    .for_each(|(left, count)| *left += std::mem::take(count));
                 previous = bin;
             }
         }
-        (best.0 > 0.0).then_some(best)
+        (best_score > 0.0).then_some((best_score, Cut::Between(best.0, best.1)))
     }
 
     fn random_cut(
         &mut self,
         column: &Binned,
-        rows: &[u32],
+        span: Range<usize>,
         rng: &mut Rng,
-    ) -> Option<(f32, (u16, f64))> {
+    ) -> Option<(f32, Cut)> {
+        let rows = &self.rows[span];
         let bins = || rows.iter().map(|&row| column.of_row[row as usize]);
         let (low, high) =
             bins().fold((u16::MAX, 0), |(low, high), bin| (low.min(bin), high.max(bin)));
-        let cut = (low < high).then(|| column.random_cut(low.into(), high.into(), rng))?;
+        if low >= high {
+            return None;
+        }
+        let (last_left, threshold) = column.random_cut(low.into(), high.into(), rng);
         self.left.fill(0);
         for (bin, &(class, count)) in bins().zip(&self.cells) {
-            self.left[usize::from(class)] += count * u32::from(bin <= cut.0);
+            self.left[usize::from(class)] += count * u32::from(bin <= last_left);
         }
-        Some((purity(&self.left, &self.totals), cut))
-    }
-
-    fn best_split(
-        &mut self,
-        rows: &[u32],
-        inputs: &mut [usize],
-        rng: &mut Rng,
-    ) -> Option<(usize, (u16, f64))> {
-        let (mut best, mut tried) = ((0.0, None), 0);
-        for k in 0..inputs.len() {
-            inputs.swap(k, rng.random_range(k as u32..inputs.len() as u32) as usize);
-            let column = &self.plan.bins[inputs[k]];
-            if self.plan.random {
-                let Some((score, cut)) = self.random_cut(column, rows, rng) else { continue };
-                best = if score > best.0 { (score, Some((inputs[k], cut))) } else { best };
-            } else {
-                let Some((score, below, above)) = self.best_cut(column, rows) else { continue };
-                if score > best.0 {
-                    best = (score, Some((inputs[k], column.cut_between(below, above))));
-                }
-            }
-            tried += 1;
-            if tried >= self.plan.mtry {
-                break;
-            }
-        }
-        best.1
+        Some((purity(&self.left, &self.totals), Cut::At(last_left, threshold)))
     }
 }
 
-/// `counts` says how often each row was drawn. A pure leaf has the number of its class, and the
-/// others are numbered on from there; their shares are returned too.
-pub fn grow(
-    plan: Plan,
-    counts: &[u32],
-    rng: &mut Rng,
-    control: &Control,
-) -> Result<(Nodes, Vec<f64>)> {
-    let zeros = |length: usize| vec![0; length * plan.classes];
-    let mut search =
-        Search { plan, cells: Vec::new(), totals: zeros(1), left: zeros(1), counts: zeros(256) };
-    let mut rows: Vec<u32> =
-        (0..counts.len() as u32).filter(|&row| counts[row as usize] > 0).collect();
-    let (mut nodes, mut shares, mut inputs) =
-        (Nodes::default(), Vec::new(), (0..plan.bins.len()).collect::<Vec<_>>());
-    let mut open = vec![(nodes.leaf(0.0), 0, rows.len())];
-    while let Some((node, start, end)) = open.pop() {
-        control.check()?;
-        let rows = &mut rows[start..end];
-        search.cells.clear();
-        search.cells.extend(rows.iter().map(|&row| (plan.y[row as usize], counts[row as usize])));
-        search.totals.fill(0);
-        search.cells.iter().for_each(|&(class, count)| search.totals[usize::from(class)] += count);
-        let size: u32 = search.totals.iter().sum();
-        if let Some(class) = search.totals.iter().position(|&count| count == size) {
-            nodes.value[node] = class as f64;
-        } else if let Some((input, (bin, threshold))) =
-            (size > plan.node_size).then(|| search.best_split(rows, &mut inputs, rng)).flatten()
-        {
-            let middle = start + partition_by(rows, |row| plan.bins[input].of_row[row] <= bin);
-            let left = nodes.split(node, input, threshold, [0.0; 2]);
-            open.extend([(left + 1, middle, end), (left, start, middle)]);
-        } else {
-            nodes.value[node] = (plan.classes + shares.len() / plan.classes) as f64;
-            shares.extend(search.totals.iter().map(|&count| f64::from(count) / f64::from(size)));
-        }
+impl Criterion for Gini<'_> {
+    /// Where its rows stand among all.
+    type Node = Range<usize>;
+    type Cut = Cut;
+
+    fn enter(&mut self, span: &mut Range<usize>, _: &mut Rng) -> Option<f64> {
+        let cell = |&row: &u32| (self.table.y[row as usize], self.draws[row as usize]);
+        self.cells.clear();
+        self.cells.extend(self.rows[span.clone()].iter().map(cell));
+        self.totals.fill(0);
+        self.cells.iter().for_each(|&(class, count)| self.totals[usize::from(class)] += count);
+        let size: u32 = self.totals.iter().sum();
+        (size > self.table.node_size && self.pure_class().is_none()).then_some(0.0)
     }
-    Ok((nodes, shares))
+
+    fn cut(&mut self, span: &Range<usize>, input: usize, rng: &mut Rng) -> Option<(f64, Cut)> {
+        let column = &self.table.bins[input];
+        let (score, cut) = if self.table.random {
+            self.random_cut(column, span.clone(), rng)?
+        } else {
+            self.best_cut(column, span.clone())?
+        };
+        Some((score.into(), cut))
+    }
+
+    fn split(&mut self, span: Range<usize>, input: usize, cut: Cut) -> (f64, [Range<usize>; 2]) {
+        let column = &self.table.bins[input];
+        let (last_left, threshold) = match cut {
+            Cut::Between(below, above) => column.cut_between(below, above),
+            Cut::At(last_left, threshold) => (last_left, threshold),
+        };
+        let goes_left = |row: usize| column.of_row[row] <= last_left;
+        let middle = span.start + partition_by(&mut self.rows[span.clone()], goes_left);
+        (threshold, [span.start..middle, middle..span.end])
+    }
+
+    fn leaf(&mut self, _: Range<usize>) -> f64 {
+        if let Some(class) = self.pure_class() {
+            return class as f64;
+        }
+        let number = self.table.classes + self.shares.len() / self.table.classes;
+        let size = f64::from(self.totals.iter().sum::<u32>());
+        self.shares.extend(self.totals.iter().map(|&total| f64::from(total) / size));
+        number as f64
+    }
 }

@@ -5,7 +5,8 @@ pub mod cart;
 pub mod export;
 pub mod gini;
 pub mod grow;
-pub mod splits;
+pub mod linear_leaves;
+pub mod random_cuts;
 
 use crate::data::record::{Owned, Record};
 use crate::error::{Error, Result, intact};
@@ -45,9 +46,9 @@ impl Nodes {
     }
 
     /// Turns a leaf into a split with two new leaves, and returns the number of the left one.
-    pub fn split(&mut self, node: usize, input: usize, threshold: f64, leaves: [f64; 2]) -> usize {
-        let left = self.leaf(leaves[0]);
-        self.leaf(leaves[1]);
+    pub fn split(&mut self, node: usize, input: usize, threshold: f64) -> usize {
+        let left = self.leaf(0.0);
+        self.leaf(0.0);
         (self.input[node], self.left[node]) = (input as i32 + 1, left as i32);
         self.value[node] = threshold;
         left
@@ -55,12 +56,17 @@ impl Nodes {
 
     /// As [`Self::split`], with the labels that go left.
     pub fn split_labels(&mut self, node: usize, input: usize, goes_left: &[bool; 256]) -> usize {
-        let left = self.split(node, input, (self.sets.len() / SET) as f64, [0.0; 2]);
+        let left = self.split(node, input, (self.sets.len() / SET) as f64);
         self.input[node] *= -1;
         let word =
             |bits: &[bool]| bits.iter().rev().fold(0, |word, &bit| word << 1 | i32::from(bit));
         self.sets.extend(goes_left.chunks(16).map(word));
         left
+    }
+
+    pub fn leaf_values(&mut self) -> impl Iterator<Item = &mut f64> {
+        let nodes = self.value.iter_mut().zip(&self.input);
+        nodes.filter(|(_, input)| **input == 0).map(|(value, _)| value)
     }
 
     pub fn tree(&self) -> Tree<'_> {
@@ -76,8 +82,8 @@ pub fn pack(trees: Vec<Nodes>) -> Owned {
     let mut value = Vec::with_capacity(total);
     let mut sets = Vec::new();
     for mut tree in trees {
-        let labelled = tree.value.iter_mut().zip(&tree.input).filter(|own| *own.1 < 0);
-        labelled.for_each(|own| *own.0 += (sets.len() / SET) as f64);
+        let labelled = tree.value.iter_mut().zip(&tree.input).filter(|(_, input)| **input < 0);
+        labelled.for_each(|(set, _)| *set += (sets.len() / SET) as f64);
         sets.extend(tree.sets);
         input.extend(tree.input);
         left.extend(tree.left);
@@ -144,13 +150,13 @@ impl<'a> Tree<'a> {
             }
             let left = self.left[node] as usize;
             intact(left > node && left < self.value.len() - 1, "left")?;
-            let (own, column) = (&mut rows[start..end], x.col(input - 1));
+            let (in_node, column) = (&mut rows[start..end], x.col(input - 1));
             let middle = start
                 + if self.input[node] > 0 {
-                    partition(own, column, value)
+                    partition(in_node, column, value)
                 } else {
                     let set = self.set(value)?;
-                    partition_by(own, |row| holds(set, label_of(column[row])))
+                    partition_by(in_node, |row| holds(set, label_of(column[row])))
                 };
             if start < middle && middle < end {
                 waiting.push((left + 1, middle, end));

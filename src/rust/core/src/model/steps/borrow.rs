@@ -40,14 +40,14 @@ impl Step for Borrow {
         let mut chosen = forward_selection(&offered, &data.target.values, n / 6);
         chosen.retain(|&j| j > 0);
         chosen.insert(0, 0);
-        let plane = Plane::weighted(
+        let model = Plane::weighted(
             &offered.select(&all(n), &chosen),
             &data.target.values,
             data.target.weights.as_deref(),
             context.control,
         )?;
         let slopes = [0, 1]
-            .map(|power| chosen.iter().position(|&j| j == power).map_or(0.0, |k| plane.slopes[k]));
+            .map(|power| chosen.iter().position(|&j| j == power).map_or(0.0, |k| model.slopes[k]));
         (0..2).for_each(|j| axpy(-slopes[j], offered.col(j), data.target.values.to_mut()));
         Ok(record!("centre" => centre, "slopes" => slopes.to_vec()))
     }
@@ -63,7 +63,7 @@ impl Step for Borrow {
 impl Transform for Loan {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         for (start, away) in
-            rows.start.iter_mut().zip(rows.lent.iter().map(|own| own - self.centre))
+            rows.start.iter_mut().zip(rows.lent.iter().map(|lent| lent - self.centre))
         {
             *start += away * (self.slopes[0] + away * self.slopes[1]);
         }

@@ -2,7 +2,7 @@
 //! to distrust, how to straighten a skewed input, and what a category stands for.
 
 use super::{Context, Rows, Step, Symbols, Transform, labels};
-use crate::data::dataset::Dataset;
+use crate::data::dataset::{Dataset, TargetKind};
 use crate::data::record::{Owned, Record};
 use crate::error::{Result, intact};
 use crate::math::fences::Fences;
@@ -49,18 +49,21 @@ impl Transform for Rules {
         let which = |test: fn(&Column) -> bool| {
             (0..x.width).filter(|&j| test(&self.0[j])).collect::<Vec<_>>()
         };
-        let (fill, held) =
-            (each(|own| own.fill), x.max(each(|own| own.lower)).min(each(|own| own.upper)));
+        let (fill, held) = (
+            each(|column| column.fill),
+            x.max(each(|column| column.lower)).min(each(|column| column.upper)),
+        );
         let faded = (x - held).abs()
-            / x.exceeds(held).pick(each(|own| own.fades[1]), each(|own| own.fades[0]));
+            / x.exceeds(held).pick(each(|column| column.fades[1]), each(|column| column.fades[0]));
         let kept = x.equals(held).pick(x, held - faded * (held - &fill[..]));
         rows.x = (x.is_usable() & !faded.at_least(1.0)).pick(kept, fill);
 
-        let warped = which(|own| own.knee > 0.0);
-        let t = ((rows.x - each(|own| own.origin)) / each(|own| own.knee)).columns(&warped);
+        let warped = which(|column| column.knee > 0.0);
+        let t =
+            ((rows.x - each(|column| column.origin)) / each(|column| column.knee)).columns(&warped);
         rows.x = rows.x.with_columns(&warped, t.exceeds(0.0).pick((t + 1.0).log(), t));
 
-        for j in which(|own| !own.means.is_empty()) {
+        for j in which(|column| !column.means.is_empty()) {
             let (Column { means, fill, .. }, code) = (&self.0[j], x.column(j));
             let code = (code.at_least(1.0) & code.at_most(means.len() as f64)).pick(code, 0.0);
             rows.x = rows.x.with_columns(&[j], code.look_up([&[*fill], &means[..]].concat()));
@@ -169,7 +172,8 @@ pub fn clean(
         let listed: BTreeSet<usize> = view.cleaning.iter().flat_map(part).copied().collect();
         (0..x.cols()).map(|j| listed.contains(&view.columns[j])).collect::<Vec<_>>()
     };
-    let (fenced, is_coded) = (places(|own| &own.fenced), places(|own| &own.coded));
+    let (fenced, is_coded) =
+        (places(|cleaning| &cleaning.fenced), places(|cleaning| &cleaning.coded));
     let column = |j: usize| {
         if is_coded[j] {
             Column::UNCHANGED
@@ -182,7 +186,7 @@ pub fn clean(
     let coded: Vec<usize> =
         (0..x.cols()).filter(|&j| is_coded[j] && !native.contains(&j)).collect();
     let targets: Vec<Vec<f64>> =
-        if view.effects == Some(true) && target.classes == 0 && !coded.is_empty() {
+        if view.effects == Some(true) && target.kind == TargetKind::Number && !coded.is_empty() {
             labels::partial_residuals(&cleaned, &coded, target)
         } else {
             coded.iter().map(|&j| labels::class_scores(x.col(j), target)).collect()

@@ -1,13 +1,14 @@
 //! What a label stands for: the target's mean among its rows, drawn toward the mean of all as far as
 //! the labels' differences could be chance.
 
-use crate::data::dataset::Target;
+use crate::data::dataset::{Target, TargetKind};
 use crate::math::matrix::Matrix;
 use crate::math::simd::{axpy, dot};
 use crate::math::stats::{centred, range, sd};
 
 /// A training row's label stands for the rows in the other ones of so many parts.
 const PARTS: usize = 10;
+const AVERAGING_ROUNDS: usize = 5;
 const SWEEPS: usize = 8;
 
 /// For each label from 1, the weight of its rows and their weighted sum.
@@ -35,13 +36,13 @@ impl Tally {
 
     /// The variance within labels over that between them, for a centred `y`.
     fn prior_rows(&self, y: &[f64], target: &Target) -> f64 {
-        let seen = || self.0.iter().filter(|own| own[0] > 0.0);
+        let seen = || self.0.iter().filter(|[weight, _]| *weight > 0.0);
         let (n, count) = (y.len() as f64, seen().count() as f64);
         let explained: f64 = seen().map(|[weight, sum]| sum * sum / weight).sum();
-        let all = n * target.mean_of(&y.iter().map(|own| own * own).collect::<Vec<_>>());
+        let all = n * target.mean_of(&y.iter().map(|value| value * value).collect::<Vec<_>>());
         let within = (all - explained).max(0.0) / (n - count).max(1.0);
         let between = (explained - (count - 1.0) * within)
-            / (n - seen().map(|own| own[0] * own[0]).sum::<f64>() / n).max(1.0);
+            / (n - seen().map(|[weight, _]| weight * weight).sum::<f64>() / n).max(1.0);
         if between > 0.0 { (within / between).clamp(0.01, 100.0) } else { 100.0 }
     }
 
@@ -54,7 +55,7 @@ impl Tally {
 /// target away. If rows depend, those are not its neighbours.
 pub fn code(codes: &[f64], y: &[f64], target: &Target, rows_depend: bool) -> Coding {
     let (n, fill) = (y.len(), target.mean_of(y));
-    let y: Vec<f64> = y.iter().map(|own| own - fill).collect();
+    let y: Vec<f64> = y.iter().map(|value| value - fill).collect();
     let all = Tally::of(codes, &y, target, 0..n);
     let prior = all.prior_rows(&y, target);
     let part_of = |i: usize| if rows_depend { i * PARTS / n } else { i % PARTS };
@@ -62,28 +63,33 @@ pub fn code(codes: &[f64], y: &[f64], target: &Target, rows_depend: bool) -> Cod
         .map(|part| Tally::of(codes, &y, target, (0..n).filter(|&i| part_of(i) == part)))
         .collect();
     let of_others = |i: usize, k: usize| {
-        let ([weight, sum], own) = (all.0[k], parts[part_of(i)].0[k]);
-        (sum - own[1]) / (weight - own[0] + prior)
+        let [weight, sum] = all.0[k];
+        let [part_weight, part_sum] = parts[part_of(i)].0[k];
+        (sum - part_sum) / (weight - part_weight + prior)
     };
     Coding {
-        means: all.means(prior).iter().map(|own| fill + own).collect(),
+        means: all.means(prior).iter().map(|mean| fill + mean).collect(),
         training: (0..n).map(|i| fill + label(codes[i]).map_or(0.0, |k| of_others(i, k))).collect(),
         fill,
     }
 }
 
-/// Numbers for the classes that these labels tell apart best, by reciprocal averaging.
+/// Numbers for the classes that these labels tell apart best, by reciprocal averaging. A target of
+/// numbers, or of two classes, serves as it is.
 pub fn class_scores(codes: &[f64], target: &Target) -> Vec<f64> {
-    let (classes, mut y): (Vec<f64>, _) =
-        (target.values.iter().map(|own| own + 1.0).collect(), target.values.to_vec());
+    let mut y = target.values.to_vec();
+    if !matches!(target.kind, TargetKind::Classes(3..)) {
+        return y;
+    }
+    let classes: Vec<f64> = y.iter().map(|class| class + 1.0).collect();
     let spread_over = |codes: &[f64], y: &[f64]| -> Vec<f64> {
         let means = Tally::of(codes, &centred(y), target, 0..y.len()).means(5.0);
-        codes.iter().map(|&own| label(own).map_or(0.0, |k| means[k])).collect()
+        codes.iter().map(|&code| label(code).map_or(0.0, |k| means[k])).collect()
     };
-    for _ in 0..if target.classes > 2 { 5 } else { 0 } {
+    for _ in 0..AVERAGING_ROUNDS {
         y = spread_over(&classes, &spread_over(codes, &y));
         let spread = sd(&y).max(1e-100);
-        y.iter_mut().for_each(|own| *own /= spread);
+        y.iter_mut().for_each(|score| *score /= spread);
     }
     y
 }
@@ -95,15 +101,17 @@ pub fn partial_residuals(x: &Matrix, coded: &[usize], target: &Target) -> Vec<Ve
         let (z, spread) = (centred(column), sd(column).max(1e-100));
         let mut shapes: Vec<Vec<f64>> = Vec::new();
         for power in 1..=3 {
-            let mut own = centred(
+            let mut shape = centred(
                 &z.iter()
-                    .map(|own| (own / spread).clamp(-4.0, 4.0).powi(power))
+                    .map(|value| (value / spread).clamp(-4.0, 4.0).powi(power))
                     .collect::<Vec<_>>(),
             );
             shapes.iter().for_each(|before| {
-                axpy(-dot(before, &own) / dot(before, before), before, &mut own)
+                axpy(-dot(before, &shape) / dot(before, before), before, &mut shape)
             });
-            shapes.extend(Some(own).filter(|own| dot(own, own) > 1e-3 * z.len() as f64));
+            if dot(&shape, &shape) > 1e-3 * z.len() as f64 {
+                shapes.push(shape);
+            }
         }
         shapes
     };
@@ -111,17 +119,17 @@ pub fn partial_residuals(x: &Matrix, coded: &[usize], target: &Target) -> Vec<Ve
         (0..x.cols()).filter(|j| !coded.contains(j)).flat_map(|j| shapes(x.col(j))).collect();
     let (mut rest, mut effects) = (centred(&target.values), vec![vec![0.0; x.rows()]; coded.len()]);
     for _ in 0..SWEEPS {
-        shapes
-            .iter()
-            .for_each(|own| axpy(-dot(own, &rest) / (dot(own, own) + 5.0), own, &mut rest));
+        shapes.iter().for_each(|shape| {
+            axpy(-dot(shape, &rest) / (dot(shape, shape) + 5.0), shape, &mut rest)
+        });
         for (&j, effect) in coded.iter().zip(&mut effects) {
             axpy(1.0, effect, &mut rest);
             let tally = Tally::of(x.col(j), &rest, target, 0..x.rows());
             let means = tally.means(tally.prior_rows(&rest, target));
-            *effect = x.col(j).iter().map(|&own| label(own).map_or(0.0, |k| means[k])).collect();
+            *effect = x.col(j).iter().map(|&code| label(code).map_or(0.0, |k| means[k])).collect();
             axpy(-1.0, effect, &mut rest);
         }
     }
-    effects.iter_mut().for_each(|own| axpy(1.0, &rest, own));
+    effects.iter_mut().for_each(|effect| axpy(1.0, &rest, effect));
     effects
 }

@@ -32,9 +32,9 @@ impl Step for Logarithm {
         let values = data.target.values.to_mut();
         let (low, high) = range(values);
         let mut above: Vec<f64> =
-            values.iter().map(|own| own - low).filter(|&own| own > 0.0).collect();
+            values.iter().map(|value| value - low).filter(|&value| value > 0.0).collect();
         let shift = if low > 0.0 { 0.0 } else { quantile(&mut above, 0.1).max(1e-100) - low };
-        values.iter_mut().for_each(|own| *own = libm::log(*own + shift));
+        values.iter_mut().for_each(|value| *value = libm::log(*value + shift));
         Ok(record!("shift" => shift, "top" => libm::log(high + shift)))
     }
 
@@ -49,8 +49,9 @@ impl Transform for Scale {
     }
 
     fn undo(&self, values: &mut [f64]) {
-        let undone = |own: f64| libm::exp(own.min(self.top)) * (1.0 + (own - self.top).max(0.0));
-        values.iter_mut().for_each(|own| *own = undone(*own) - self.shift);
+        let undone =
+            |value: f64| libm::exp(value.min(self.top)) * (1.0 + (value - self.top).max(0.0));
+        values.iter_mut().for_each(|value| *value = undone(*value) - self.shift);
     }
 
     fn export(&self, _: &mut Symbols) -> Result<()> {

@@ -2,9 +2,9 @@
 //! [`ALL`].
 
 pub mod borrow;
-mod bridge;
 pub mod changes;
 pub mod clean;
+mod interpolate;
 mod labels;
 pub mod logarithm;
 pub mod scale;
@@ -23,7 +23,7 @@ use crate::runtime::Control;
 pub const ALL: &[&dyn Step] = &[
     &borrow::Borrow,
     &logarithm::Logarithm,
-    &bridge::Bridge,
+    &interpolate::Interpolate,
     &clean::Clean,
     &spectrum::Filter,
     &changes::ToChanges,

@@ -28,7 +28,7 @@ impl Step for Filter {
     }
 
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
-        context.recipe.view.spectrum.iter().for_each(|own| own.treat(&mut data.x));
+        context.recipe.view.spectrum.iter().for_each(|spectrum| spectrum.treat(&mut data.x));
         Ok(Owned::default())
     }
 
@@ -54,7 +54,8 @@ impl Transform for Spectrum {
             points.columns(&(0..points.width).map(|k| self.window_start(k) + j).collect::<Vec<_>>())
                 * weight
         };
-        let treated = self.window().into_iter().enumerate().map(part).reduce(|sum, own| sum + own);
+        let treated =
+            self.window().into_iter().enumerate().map(part).reduce(|sum, term| sum + term);
         rows.x = rows.x.with_columns(&self.places, treated.expect("a window"));
         Ok(())
     }
@@ -64,7 +65,7 @@ impl Spectrum {
     /// The weights of the points in a window, from its orthogonal polynomials.
     fn window(&self) -> Vec<f64> {
         let line: Vec<f64> = (0..=2 * self.reach).map(|k| k as f64 - self.reach as f64).collect();
-        let bow = centred(&line.iter().map(|own| own * own).collect::<Vec<_>>());
+        let bow = centred(&line.iter().map(|offset| offset * offset).collect::<Vec<_>>());
         let (slope, bend) = (dot(&line, &line), dot(&bow, &bow));
         let weight = |k: usize| match self.derivative {
             0 => 1.0 / line.len() as f64 + bow[self.reach] * bow[k] / bend,
@@ -83,7 +84,11 @@ impl Spectrum {
         let corrected = |i: usize| {
             let row = gather(&x.row(i), &self.places);
             let spread = sd(&row).max(TINY);
-            if self.scatter { centred(&row).iter().map(|own| own / spread).collect() } else { row }
+            if self.scatter {
+                centred(&row).iter().map(|value| value / spread).collect()
+            } else {
+                row
+            }
         };
         let points = Matrix::from_columns(
             self.places.len(),

@@ -13,11 +13,11 @@ use crate::runtime::Control;
 /// How far the neighbours on the left and on the right may be, the nearest first.
 const SPANS: [[usize; 2]; 6] = [[1, 1], [1, 2], [2, 1], [1, 3], [2, 2], [3, 1]];
 
-pub struct Bridge;
+pub struct Interpolate;
 
 struct Points<'a>(&'a [usize]);
 
-impl Step for Bridge {
+impl Step for Interpolate {
     fn id(&self) -> &'static str {
         "bridge"
     }
@@ -27,7 +27,12 @@ impl Step for Bridge {
     }
 
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
-        context.recipe.view.spectrum.iter().for_each(|own| Points(&own.places).bridge(&mut data.x));
+        context
+            .recipe
+            .view
+            .spectrum
+            .iter()
+            .for_each(|spectrum| Points(&spectrum.places).interpolate(&mut data.x));
         Ok(Owned::default())
     }
 
@@ -43,7 +48,7 @@ impl Points<'_> {
         (self.0[k.saturating_sub(left)], self.0[(k + right).min(self.0.len() - 1)], share)
     }
 
-    fn bridge(&self, x: &mut Matrix) {
+    fn interpolate(&self, x: &mut Matrix) {
         let between = |i: usize, k: usize| {
             let lines = SPANS.into_iter().map(|span| self.neighbours(k, span));
             let mut values =
@@ -60,7 +65,7 @@ impl Points<'_> {
 
 impl Transform for Points<'_> {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
-        self.bridge(&mut rows.x);
+        self.interpolate(&mut rows.x);
         Ok(())
     }
 
@@ -68,7 +73,7 @@ impl Transform for Points<'_> {
         let between = |span: [usize; 2]| {
             let (left, right): (Vec<usize>, Vec<usize>) = (0..self.0.len())
                 .map(|k| self.neighbours(k, span))
-                .map(|own| (own.0, own.1))
+                .map(|(left, right, _)| (left, right))
                 .unzip();
             let share = self.neighbours(0, span).2;
             rows.x.columns(&left) * (1.0 - share) + rows.x.columns(&right) * share
