@@ -16,7 +16,7 @@ as_leaderboard <- function(candidates, sets, outcome) {
 }
 
 # Each candidate's learner. In brackets follow any loss of its own and, where rows would otherwise
-# look alike, what sets them apart: "gbm (Huber loss)", "gbm_deep (depth 12)" or "ridge (pilot)".
+# look alike, what sets them apart: "gbm (Huber loss)", "gbm_deep (depth = 12)" or "ridge (pilot)".
 distinct_names <- function(candidates, input_set) {
   remarks <- lapply(candidates$method, function(method) loss_labels(method$loss))
   looks <- paste(input_set, candidates$learner, candidates$normalization, remarks)
@@ -47,7 +47,8 @@ telling_traits <- function(methods) {
 method_traits <- function(method) {
   describe_setting <- function(setting) {
     value <- method$options[[setting$name]] %||% setting$default
-    if (is.na(value)) "" else paste(setting$name, format(value, digits = 3, scientific = FALSE))
+    shown <- format(value, digits = 3, scientific = FALSE)
+    if (is.na(value)) "" else paste(setting$name, "=", shown)
   }
   c(
     if (is.null(method$row_limit)) "" else "pilot",

@@ -48,6 +48,16 @@ test_that("every learner of classes is exported, and so are blends and the mean"
   expect_exports(models[c("numbers", "numbers")], list(odd[0, ], odd[50, ]))
 })
 
+test_that("members with the Huber loss are exported with their correction", {
+  d <- plant_rows(400, 1)
+  d$y <- d$y + 40 * (runif(400) < 0.05) * d$b
+  learners <- list(blend = NULL, gbm = "gbm", nets = "nets", dense = "dense")
+  models <- lapply(learners, function(learners) auto(d, learners = learners))
+  is_corrected <- function(member) !is.null(member$pipeline$correction)
+  for (model in models) expect_true(any(vapply(model$members, is_corrected, TRUE)))
+  expect_exports(models, odd)
+})
+
 test_that("trees agree on and next to every split", {
   d <- plant_rows(150, 1)[c("a", "b", "y")]
   models <- lapply(c(gbm = "gbm", rf = "rf_default"), function(own) auto(d, learners = own))

@@ -1,6 +1,7 @@
 //! What every learner must do.
 
 use rand::RngExt;
+use selfx_core::data::dataset::Target;
 use selfx_core::data::dataset::TargetKind::{self, Classes, Number};
 use selfx_core::data::record::{Owned, Record, Value};
 use selfx_core::error::{Error, Result};
@@ -9,7 +10,7 @@ use selfx_core::learners::about::About;
 use selfx_core::learners::{ALL, Job, Learner};
 use selfx_core::loss;
 use selfx_core::math::matrix::Matrix;
-use selfx_core::math::stats::{rmse, sd};
+use selfx_core::math::stats::{mean, rmse, sd};
 use selfx_core::runtime::{Control, with_threads};
 use selfx_core::seed::Seed;
 
@@ -90,6 +91,41 @@ fn learns_classes_and_gives_their_probabilities() {
             .count();
         let sound = (0..100).all(|i| (predicted.row(i).iter().sum::<f64>() - 1.0).abs() < 1e-9);
         assert!(sound && right > 78, "{}: {right}", learner.about().id());
+    }
+}
+
+#[test]
+fn one_that_takes_any_loss_minimises_each() {
+    let ((x, mut y), (new_x, new_y)) = (table(300, 3, 1), table(100, 3, 2));
+    let noise: Vec<f64> = (0..300).map(|i| if i % 20 == 0 { 100.0 } else { 0.0 }).collect();
+    y.iter_mut().zip(&noise).for_each(|(value, noise)| *value += noise);
+    let (kind, control) = (Number, &Control::default());
+    for learner in learners(|about| about.takes_any_loss) {
+        for &loss in loss::ALL.iter().filter(|loss| loss.suits(kind)) {
+            let options = learner.about().options(&Record::default()).unwrap();
+            let job = Job {
+                x: &x,
+                y: &y,
+                kind,
+                loss,
+                weights: None,
+                labelled: &[],
+                options,
+                seed: Seed(7),
+                rows_depend: false,
+                control,
+            };
+            let predicted = predict(learner, &learner.fit(&job).unwrap(), &new_x);
+            // A fit is lifted by the loss's best constant for the noise: 5 for the mean.
+            let lift = mean(&predicted) - mean(&new_y);
+            let expected = loss.start(&Target::numbers(&noise[..]))[0];
+            assert!(
+                (lift - expected).abs() < 0.5 + 0.5 * expected.abs(),
+                "{}, {}: {lift}",
+                learner.about().id(),
+                loss.id()
+            );
+        }
     }
 }
 

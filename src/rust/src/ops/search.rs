@@ -47,7 +47,7 @@ typed! {
     }
     pub struct Tasks<'a> { grid: Trials<'a>, numbers: Vec<usize> }
     pub struct Holdout<'a> { problem: Problem<'a>, members: Vec<Member<'a>>, split: Split, judge: Problem<'a> }
-    pub struct LossOnHeldOut<'a> { loss: &'static dyn Loss, target: Target<'a>, held_out: Prediction<'a> }
+    pub struct LossOnHeldOut<'a> { loss: &'static dyn Loss, target: Target<'a>, candidates: Vec<Prediction<'a>> }
     pub struct Values<'a> { y: &'a [f64] }
     pub struct Columns<'a> { x: Matrix<'a> }
     pub struct Choose<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>>, eligible: Vec<usize>, orness: f64, alone: Option<bool> }
@@ -179,7 +179,7 @@ pub fn race(rule: Rule, _: &Control) -> Result<Owned> {
 
 /// See [`treatments::variance_ratio`].
 pub fn variance_ratio(args: LossOnHeldOut, _: &Control) -> Result<Owned> {
-    Ok(record!("value" => treatments::variance_ratio(args.loss, &args.target, &args.held_out)))
+    Ok(record!("value" => treatments::variance_ratio(args.loss, &args.target, &args.candidates)))
 }
 
 pub fn is_skewed(Values { y }: Values, _: &Control) -> Result<Owned> {

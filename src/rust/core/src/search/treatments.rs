@@ -15,15 +15,29 @@ pub fn is_skewed(y: &[f64]) -> bool {
     low >= 0.0 && 4 * zeros < y.len() && skewness(y) > 0.5 && sd(y) > 0.25 * mean(y)
 }
 
-/// The variance of a fit under this `loss` over that of a least-squares fit, for noise like the
-/// residuals of the `held_out` numbers. It is the sandwich formula of an M-estimate, and is far
-/// below 1 for a robust loss where the residuals have heavy tails.
-pub fn variance_ratio(loss: &dyn Loss, target: &Target, held_out: &Prediction) -> f64 {
-    let scored: Vec<usize> = (0..target.rows()).filter(|&i| !held_out.at(i, 0).is_nan()).collect();
-    let (target, held_out) = (target.take(&scored), held_out.select_rows(&scored));
+/// The variance of a fit under this `loss` over that of a least-squares fit, by the sandwich formula
+/// of an M-estimate. For a robust loss, it is far below 1 where the noise has heavy tails.
+///
+/// The noise is judged from the held-out residuals of the first of some `candidates`. Residuals
+/// also have heavy tails where a part of the table is just hard to fit, and then a robust loss is
+/// no help. The candidates disagree there, so each residual is divided by their disagreement.
+pub fn variance_ratio(loss: &dyn Loss, target: &Target, candidates: &[Prediction]) -> f64 {
+    let Some(best) = candidates.first() else { return f64::NAN };
+    let scored: Vec<usize> = (0..target.rows()).filter(|&i| !best.at(i, 0).is_nan()).collect();
+    let disagreement =
+        |&i: &usize| sd(&candidates.iter().map(|candidate| candidate.at(i, 0)).collect::<Vec<_>>());
+    let disagreements: Vec<f64> = scored.iter().map(disagreement).collect();
+    let usual = median(&disagreements);
+    let mut noise = target.take(&scored);
+    for ((value, &i), disagreement) in
+        noise.values.to_mut().iter_mut().zip(&scored).zip(disagreements)
+    {
+        let scale = if usual > 0.0 { libm::hypot(disagreement, usual) } else { 1.0 };
+        *value = (*value - best.at(i, 0)) / scale;
+    }
+    let zeros = Prediction::from_fn(noise.rows(), 1, |_, _| 0.0);
     let mean_square = |loss: &dyn Loss| {
-        target
-            .mean_of(loss.residuals(&target, &held_out).map(|residual| residual * residual).data())
+        noise.mean_of(loss.residuals(&noise, &zeros).map(|residual| residual * residual).data())
     };
     mean_square(loss) / mean_square(&SquaredError)
 }
