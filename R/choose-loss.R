@@ -45,7 +45,7 @@ for_any_loss <- function(ranked, rows, search) {
   offered <- ranked[entries_of(learners)$takes_any_loss & !borrows, ]
   if (is.null(search$learners) && !"dense" %in% learners) {
     options <- list(
-      networks = c(quick = 1, normal = 3, best = 6)[[search$effort]],
+      networks = c(quick = 1, normal = 2, best = 4)[[search$effort]],
       epochs = max(least_epochs, min(most_epochs, round(rows_seen / rows)))
     )
     dense <- new_candidates(

@@ -18,8 +18,8 @@ widest_for <- list(
   cheap_columns = 1000
 )
 
-# The most rows for a learner whose time grows with their square or cube, such as a Gaussian process.
-# Further variants of one, which add less to a blend, stop earlier.
+# The most rows for a learner whose time grows with their square or cube, such as a Gaussian
+# process. Further variants of one, which add less to a blend, stop earlier.
 longest_for <- list(kernels = 4000, variants = 1500)
 
 # Boosting holds out a sixth of a short table to find its number of rounds. With fewer rows than

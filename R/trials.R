@@ -91,8 +91,8 @@ chosen_members <- function(candidates, weights, sets, split = 0) {
 # A race on a long table learns from a sample of so many rows.
 race_rows <- 8000
 
-# For each of the `raced` candidates that leaves the race, its error over the best, and otherwise NA.
-# The arguments are those of `Rule` in core/src/search/racing.rs. `catch_up` is the margin of a
+# For each of the `raced` candidates that leaves the race, its error over the best, and otherwise
+# NA. The arguments are those of `Rule` in core/src/search/racing.rs. `catch_up` is the margin of a
 # candidate that `grows`, which means that it will learn from many more rows than in the race.
 race_ratios <- function(raced, outcome, race, rows, grows, catch_up, weights = NULL) {
   args <- list(

@@ -48,6 +48,8 @@ one_run <- function(seed, true_mean, noise, with_huber) {
   c(error = sqrt(mean(errors^2)), cpu_s = cpu_s, setNames(100 * bias, c("low", "high", "all")))
 }
 
+# The first fit of a session also loads code.
+invisible(one_run(1, means$linear, noises$normal, TRUE))
 for (shape in names(means)) {
   for (kind in names(noises)) {
     runs <- function(with_huber) {

@@ -6,7 +6,8 @@
 \description{
 What \code{\link[=modeling.owa]{modeling.owa()}} and \code{\link[=selfx]{selfx()}} can run. In the first, \code{runOPC} switches on a family, and
 \code{options} changes the settings of a learner, which the last section lists. In the second,
-\code{learners} takes their names.
+\code{learners} takes their names. Where it tries a learner in several ways, the leaderboard shows in
+brackets what sets them apart: a setting, or "pilot" for a quick trial on a sample of the rows.
 }
 \section{The paper's Table 3}{
 
@@ -104,6 +105,22 @@ undefined, it predicts the training mean.
 
 The baselines are \code{mean}, the training mean, and with a \code{delay} in \code{\link[=selfx]{selfx()}}, \code{last_value}, the
 last known value of the target.
+}
+
+\section{The Huber loss}{
+
+A few gross errors in the target, or noise with heavy tails, pull a least-squares fit far. Where
+the held-out residuals look like that, \code{\link[=selfx]{selfx()}} also tries a linear model, boosted trees and
+networks with the loss of Huber, "Robust Estimation of a Location Parameter". It counts a
+residual by its square up to 1.345 robust standard deviations, and beyond that by its size.
+
+These candidates have "(Huber loss)" after their name on the leaderboard. They are judged by the
+RMSE like all others, and the model's \code{steps} say if it keeps one.
+
+With skewed noise, such a fit lies beside the mean. So each gets a correction, a straight line in
+its prediction, and still predicts the mean. Errors that are all on one side therefore count as
+real, and should be set to \code{NA} if they are not. The Huber loss is not tried if \code{learners} names
+only linear learners, whose coefficients stay those of least squares.
 }
 
 \section{For classes}{

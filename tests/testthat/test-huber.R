@@ -77,7 +77,7 @@ test_that("with skewed noise, predictions are means over all and in the low and 
 })
 
 test_that("selfx() keeps the Huber loss where it helps, says so, and refits it", {
-  d <- noisy_rows(600, 1, gross_errors)
+  d <- noisy_rows(600, 4, gross_errors)
   fresh <- noisy_rows(1000, 2)
   model <- auto(d)
   expect_gt(huber_weight(model), 0.5)

@@ -26,7 +26,7 @@ test_that("the model is made of the learners that were scored, at every effort",
     expect_lt(members_error, 2 * min(board$RMSE, na.rm = TRUE))
     expect_lt(rmse(test$y, predict(m, test)), 1.5 * m$metrics[["RMSE"]])
   }
-  expect_true("evolved" %in% board$learner)
+  expect_match(board$learner, "^evolved", all = FALSE)
 })
 
 test_that("noise with many inputs is not reported as skill", {

@@ -26,8 +26,17 @@ pub fn catalogue(_: Nothing, _: &Control) -> Result<Owned> {
 
 fn learner(learner: &dyn Learner) -> Owned {
     let entry = |e: &Entry| record!("id" => e.id, "label" => e.label, "output" => e.output + 1);
-    let setting = |s: &Setting| record!("name" => s.name, "default" => s.default, "min" => s.min, "max" => s.max);
+    let setting = |s: &Setting| {
+        record!(
+            "name" => s.name,
+            "default" => s.default,
+            "min" => s.min,
+            "max" => s.max,
+        )
+    };
     let about = learner.about();
+    let row_limit =
+        if about.row_limit == usize::MAX { f64::INFINITY } else { about.row_limit as f64 };
     record!(
         "id" => about.id(),
         "switch" => about.family.switch,
@@ -38,7 +47,7 @@ fn learner(learner: &dyn Learner) -> Owned {
         "takes_classes" => about.takes_classes,
         "takes_any_loss" => about.takes_any_loss,
         "holds_rows" => about.holds_rows,
-        "row_limit" => if about.row_limit == usize::MAX { f64::INFINITY } else { about.row_limit as f64 },
+        "row_limit" => row_limit,
         "entries" => about.entries.iter().map(entry).collect::<Vec<_>>(),
         "settings" => about.settings.iter().map(setting).collect::<Vec<_>>(),
     )

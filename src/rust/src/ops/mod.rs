@@ -40,7 +40,8 @@ operations! {
     audit: audit ranges well_known rounding filled_rows spellings;
     folds: batches dependence;
     design: derive;
-    search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks holdout race variance_ratio choose assess;
+    search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks
+        holdout race variance_ratio choose assess;
     model: fit predict parts describe shuffle variables;
     trust: natural_bounds profiles fit_support fit_noise serve interval_ends chances score_quantiles reaches joint_chance carry health error_check contest;
     prepare: anderson_darling correlation outliers normalisations normalise;

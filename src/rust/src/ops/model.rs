@@ -16,9 +16,21 @@ use selfx_core::seed::Seed;
 use selfx_core::{record, typed};
 
 typed! {
-    pub struct Fit<'a> { members: Vec<Member<'a>>, data: Dataset<'a>, rows: Vec<usize>, rows_depend: bool, seed: Seed, split: usize }
+    pub struct Fit<'a> {
+        members: Vec<Member<'a>>,
+        data: Dataset<'a>,
+        rows: Vec<usize>,
+        rows_depend: bool,
+        seed: Seed,
+        split: usize,
+    }
     pub struct Predict<'a> { members: Vec<Member<'a>>, x: Matrix<'a> }
-    pub struct Shuffle<'a> { members: Vec<Member<'a>>, data: Dataset<'a>, loss: &'static dyn Loss, patches: Vec<Patch<'a>> }
+    pub struct Shuffle<'a> {
+        members: Vec<Member<'a>>,
+        data: Dataset<'a>,
+        loss: &'static dyn Loss,
+        patches: Vec<Patch<'a>>,
+    }
     pub struct Describe<'a> { members: Vec<Member<'a>> }
     pub struct Variables<'a> { x: Matrix<'a> }
 }
@@ -45,9 +57,9 @@ pub fn parts(Predict { members, x }: Predict, control: &Control) -> Result<Owned
 
 pub fn describe(args: Describe, _: &Control) -> Result<Owned> {
     let members = Ensemble::load(&args.members, usize::MAX)?.members;
-    Ok(
-        record!("members" => members.iter().map(|(_, pipeline)| pipeline.learner.describe()).collect::<Vec<_>>()),
-    )
+    let described: Vec<Owned> =
+        members.iter().map(|(_, pipeline)| pipeline.learner.describe()).collect();
+    Ok(record!("members" => described))
 }
 
 pub fn shuffle(args: Shuffle, control: &Control) -> Result<Owned> {
@@ -56,8 +68,14 @@ pub fn shuffle(args: Shuffle, control: &Control) -> Result<Owned> {
 }
 
 pub fn variables(Variables { x }: Variables, _: &Control) -> Result<Owned> {
-    let column = |(twin, values): (Twin, &[f64])| record!("first" => twin.first + 1, "falls" => twin.falls, "grid" => variables::grid(values));
-    Ok(
-        record!("columns" => variables::twins(&x).into_iter().zip(x.columns()).map(column).collect::<Vec<_>>()),
-    )
+    let column = |(twin, values): (Twin, &[f64])| {
+        record!(
+            "first" => twin.first + 1,
+            "falls" => twin.falls,
+            "grid" => variables::grid(values),
+        )
+    };
+    let columns: Vec<Owned> =
+        variables::twins(&x).into_iter().zip(x.columns()).map(column).collect();
+    Ok(record!("columns" => columns))
 }

@@ -24,7 +24,12 @@ use selfx_core::seed::Seed;
 use selfx_core::{record, typed};
 
 typed! {
-    pub struct PlanInputs<'a> { problem: Problem<'a>, features: Features, pilots: Pilots<'a>, numbers: Matrix<'a> }
+    pub struct PlanInputs<'a> {
+        problem: Problem<'a>,
+        features: Features,
+        pilots: Pilots<'a>,
+        numbers: Matrix<'a>,
+    }
     pub struct ToChanges { features: Features, view: View, classes: TargetKind }
     pub struct Sample { view: View, rows: Vec<usize> }
     pub struct WeighInputs<'a> {
@@ -46,11 +51,26 @@ typed! {
         done: Option<Vec<Done<'a>>>,
     }
     pub struct Tasks<'a> { grid: Trials<'a>, numbers: Vec<usize> }
-    pub struct Holdout<'a> { problem: Problem<'a>, members: Vec<Member<'a>>, split: Split, judge: Problem<'a> }
-    pub struct LossOnHeldOut<'a> { loss: &'static dyn Loss, target: Target<'a>, candidates: Vec<Prediction<'a>> }
+    pub struct Holdout<'a> {
+        problem: Problem<'a>,
+        members: Vec<Member<'a>>,
+        split: Split,
+        judge: Problem<'a>,
+    }
+    pub struct LossOnHeldOut<'a> {
+        loss: &'static dyn Loss,
+        target: Target<'a>,
+        candidates: Vec<Prediction<'a>>,
+    }
     pub struct Values<'a> { y: &'a [f64] }
     pub struct Columns<'a> { x: Matrix<'a> }
-    pub struct Choose<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>>, eligible: Vec<usize>, orness: f64, alone: Option<bool> }
+    pub struct Choose<'a> {
+        problem: Problem<'a>,
+        candidates: Vec<Prediction<'a>>,
+        eligible: Vec<usize>,
+        orness: f64,
+        alone: Option<bool>,
+    }
     pub struct Assess<'a> { problem: Problem<'a>, held_out: Prediction<'a>, orness: f64 }
 }
 
@@ -85,7 +105,11 @@ pub fn weigh_inputs(args: WeighInputs, control: &Control) -> Result<Owned> {
         let mut packed = record!("varying" => positions(&varying), "rows" => data.rows());
         if let Some(plan) = &args.relief {
             let relevance = selection::relevance(data, plan, args.seed, control)?;
-            let relief = record!("weights" => relevance.weights, "counts" => relevance.counts, "informed" => relevance.informed);
+            let relief = record!(
+                "weights" => relevance.weights,
+                "counts" => relevance.counts,
+                "informed" => relevance.informed,
+            );
             packed = packed.with("relief", relief);
         }
         if let Some(most) = args.most_factored.filter(|_| !varying.is_empty()) {
@@ -121,7 +145,11 @@ pub fn weigh_inputs(args: WeighInputs, control: &Control) -> Result<Owned> {
 }
 
 fn pack_scores(scores: Scores) -> Owned {
-    record!("pooled" => scores.pooled, "averaged" => scores.averaged, "standard_error" => scores.standard_error)
+    record!(
+        "pooled" => scores.pooled,
+        "averaged" => scores.averaged,
+        "standard_error" => scores.standard_error,
+    )
 }
 
 fn pack_verdict(verdict: Verdict) -> Owned {
@@ -135,7 +163,10 @@ fn pack_verdict(verdict: Verdict) -> Owned {
         Verdict::Failed(cause) => record!("failure" => cause.as_str()),
         Verdict::Behind(factor) => record!("behind" => factor),
         Verdict::Scored { outputs, note } => {
-            record!("outputs" => outputs.into_iter().map(output).collect::<Vec<_>>(), "note" => note.as_str())
+            record!(
+                "outputs" => outputs.into_iter().map(output).collect::<Vec<_>>(),
+                "note" => note.as_str(),
+            )
         }
     }
 }
@@ -161,7 +192,12 @@ pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
 pub fn tasks(Tasks { grid, numbers }: Tasks, control: &Control) -> Result<Owned> {
     let tasks = Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.race).tasks;
     let outcomes = run_tasks(&grid.problem, &gather(&tasks, &numbers), control)?;
-    let done = |(outcome, task): (Outcome<'static>, usize)| record!("task" => task + 1, "outcome" => outcome.into_record());
+    let done = |(outcome, task): (Outcome<'static>, usize)| {
+        record!(
+            "task" => task + 1,
+            "outcome" => outcome.into_record(),
+        )
+    };
     Ok(record!("done" => outcomes.into_iter().zip(numbers).map(done).collect::<Vec<_>>()))
 }
 

@@ -29,7 +29,8 @@ impl Normalisation {
 fields! {
     Normalisation, |record, name| {
         let id = record.text(name)?;
-        IDS.iter().find(|known| known.1 == id).map(|known| known.0).ok_or(Error::Damaged(name.into()))
+        let known = IDS.iter().find(|(_, known)| *known == id);
+        known.map(|&(kind, _)| kind).ok_or(Error::Damaged(name.into()))
     };
 }
 

@@ -31,7 +31,9 @@ macro_rules! typed {
                 record: &'a $crate::data::record::Record<'a>,
             ) -> $crate::error::Result<Self> {
                 record.has_only(&[$(stringify!($field)),*])?;
-                Ok($name { $($field: $crate::data::typed::Field::read(record, stringify!($field))?),* })
+                Ok($name {
+                    $($field: $crate::data::typed::Field::read(record, stringify!($field))?),*
+                })
             }
         }
 

@@ -1,6 +1,6 @@
-//! Pools opinions on classes: the log of a probability is a weighted sum of theirs. The weights need
-//! not sum to 1, so the pool also calibrates. The first opinion is the classes' shares. Its weight
-//! may be negative, and the others' not.
+//! Pools opinions on classes: the log of a probability is a weighted sum of theirs. The weights
+//! need not sum to 1, so the pool also calibrates. The first opinion is the classes' shares. Its
+//! weight may be negative, and the others' not.
 
 use crate::data::dataset::Target;
 use crate::loss::Loss;
@@ -11,6 +11,16 @@ use crate::math::softmax::softmax;
 
 /// Is added to a probability, so that no opinion can rule a class out.
 pub const FLOOR: f64 = 1e-4;
+
+/// A smaller weight becomes 0, so that the model need not keep that member.
+const LEAST_WEIGHT: f64 = 0.01;
+/// Newton's method stops after so many steps, or when one lowers the cost by less than `TOLERANCE`.
+const NEWTON_STEPS: usize = 30;
+const TOLERANCE: f64 = 1e-3;
+/// The shares of a step that are tried in turn, until one lowers the cost.
+const STEP_SHARES: [f64; 4] = [1.0, 0.4, 0.1, 0.02];
+/// The sweeps of coordinate descent that find one step.
+const SWEEPS: usize = 300;
 
 pub fn logs(probabilities: &Matrix) -> Matrix<'static> {
     probabilities.map(|probability| libm::log(probability + FLOOR))
@@ -25,9 +35,9 @@ pub fn combine(logs: &[Matrix], weights: &[f64]) -> Matrix<'static> {
     softmax(Matrix::new(sums, logs[0].rows(), logs[0].cols()))
 }
 
-/// The weights that minimise the log loss, plus `penalty` times half their squares and `price` times
-/// their sum. As in Platt's scaling, a row is not quite sure of its class, so that a perfect record
-/// on a few rows gives no certainty.
+/// The weights that minimise the log loss, plus `penalty` times half their squares and `price`
+/// times their sum. As in Platt's scaling, a row is not quite sure of its class, so that a perfect
+/// record on a few rows gives no certainty.
 pub fn fit(logs: &[Matrix], target: &Target, [penalty, price]: [f64; 2]) -> Vec<f64> {
     let (n, classes, count) = (target.rows(), target.kind.width(), logs.len());
     let (shares, row) = (LogLoss.start(target), target.total_weight() / n as f64);
@@ -56,23 +66,22 @@ pub fn fit(logs: &[Matrix], target: &Target, [penalty, price]: [f64; 2]) -> Vec<
     };
     let mut at: Vec<f64> = (0..count).map(|m| f64::from(m > 0) * 0.8 / count as f64).collect();
     let mut reached = cost(&at);
-    for _ in 0..30 {
+    for _ in 0..NEWTON_STEPS {
         let goal = newton_goal(&departures, (&pooled(&at), &wanted, &roots), &at, [penalty, price]);
         let towards = |share: f64| {
             at.iter().zip(&goal).map(|(now, goal)| now + share * (goal - now)).collect::<Vec<_>>()
         };
-        let steps =
-            [1.0, 0.4, 0.1, 0.02].into_iter().map(towards).map(|point| (cost(&point), point));
+        let steps = STEP_SHARES.into_iter().map(towards).map(|point| (cost(&point), point));
         let Some((lower, next)) = steps.into_iter().find(|(cost, _)| *cost < reached) else {
             break;
         };
         let gain = std::mem::replace(&mut reached, lower) - lower;
         at = next;
-        if gain < 1e-3 {
+        if gain < TOLERANCE {
             break;
         }
     }
-    at[1..].iter_mut().filter(|weight| **weight < 0.01).for_each(|weight| *weight = 0.0);
+    at[1..].iter_mut().filter(|weight| **weight < LEAST_WEIGHT).for_each(|weight| *weight = 0.0);
     at[0] += 1.0 - at[1..].iter().sum::<f64>();
     at
 }
@@ -102,7 +111,7 @@ fn newton_goal(
     let mut gradient: Vec<f64> =
         departures.iter().map(|departure| dot(departure.data(), residuals.data())).collect();
     let mut goal = at.to_vec();
-    for m in (0..300).flat_map(|_| 0..at.len()) {
+    for m in (0..SWEEPS).flat_map(|_| 0..at.len()) {
         let slope = gradient[m] + penalty * goal[m] + f64::from(m > 0) * price;
         let step =
             (-slope / (curvatures[m][m] + penalty)).max(if m > 0 { -goal[m] } else { f64::MIN });

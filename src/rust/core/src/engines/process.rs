@@ -1,5 +1,5 @@
-//! The kernels of a Gaussian process, and the search for its length scales, signal variance and noise
-//! variance. They maximise the marginal likelihood times log-normal priors.
+//! The kernels of a Gaussian process, and the search for its length scales, signal variance and
+//! noise variance. They maximise the marginal likelihood times log-normal priors.
 
 use crate::error::{Error, Result};
 use crate::graph::Tensor;
@@ -69,7 +69,8 @@ pub fn unpack(logs: &[f64]) -> (Vec<f64>, f64, f64) {
     (values, variances[0], variances[1])
 }
 
-/// Turns squared distances into correlations, and fills in -2 times their derivatives in that square.
+/// Turns squared distances into correlations, and fills in -2 times their derivatives in that
+/// square.
 #[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
 #[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn kernel(smooth: bool, values: &mut [f64], derivatives: &mut [f64]) {

@@ -83,7 +83,8 @@ impl Fitted for System<'_> {
     }
 }
 
-/// The evolving clustering method, over the columns of `points`. `None` if it passes `cap` clusters.
+/// The evolving clustering method, over the columns of `points`. `None` if it passes `cap`
+/// clusters.
 fn cluster(
     points: &Matrix,
     threshold: f64,

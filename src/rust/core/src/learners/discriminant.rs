@@ -66,9 +66,11 @@ impl Learner for Discriminant {
         let class = |(k, (centre, scatter)): (usize, (Vec<f64>, Array2<f64>))| {
             let factor = Cholesky::new((scatter + &pooled * prior) / (sizes[k] + prior))?;
             let root = Matrix::from_view(factor.inverse_factor().t());
-            Ok(
-                record!("centre" => centre, "root" => root, "level" => shares[k] - factor.log_determinant() / 2.0),
-            )
+            Ok(record!(
+                "centre" => centre,
+                "root" => root,
+                "level" => shares[k] - factor.log_determinant() / 2.0,
+            ))
         };
         let classes: Vec<Owned> =
             scatters.into_iter().enumerate().map(class).collect::<Result<_>>()?;

@@ -32,9 +32,10 @@ impl Learner for Equation {
         let (grammar, fits) =
             (Grammar::published(1, job.x.cols()), job.options.count("expressions"));
         let front = discover((job.x, job.y), &grammar, fits, 0.4, job.seed, job.control)?;
-        Ok(
-            record!("formula" => front.equations[front.chosen].sum.to_record(), "mean" => mean(job.y)),
-        )
+        Ok(record!(
+            "formula" => front.equations[front.chosen].sum.to_record(),
+            "mean" => mean(job.y),
+        ))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

@@ -59,9 +59,10 @@ impl Learner for Logistic {
             Stop { iterations: 200, window: 10, relative: 1e-4, absolute: 0.0 },
             cost,
         )?;
-        Ok(data.attach(
-            record!("layer" => Matrix::new(layer, p + 1, job.kind.width()), "classes" => job.kind.width()),
-        ))
+        Ok(data.attach(record!(
+            "layer" => Matrix::new(layer, p + 1, job.kind.width()),
+            "classes" => job.kind.width(),
+        )))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {

@@ -1,5 +1,6 @@
 //! The classes of the nearest rows, on z-scores. A row's vote falls off exponentially with its
-//! distance beyond the nearest, at the sharpness that predicts each training row best from the others.
+//! distance beyond the nearest, at the sharpness that predicts each training row best from the
+//! others.
 
 use super::about::{About, CLASSIFIERS};
 use super::fitted::{Fitted, Loaded, on_scale};
@@ -53,7 +54,12 @@ impl Learner for Neighbours {
                     );
             }
         }
-        let poll = record!("points" => data.x.clone(), "votes" => votes, "prior" => prior, "sharpness" => sharpness(argmax(&fits).0));
+        let poll = record!(
+            "points" => data.x.clone(),
+            "votes" => votes,
+            "prior" => prior,
+            "sharpness" => sharpness(argmax(&fits).0),
+        );
         Ok(data.attach(record!("poll" => poll)))
     }
 

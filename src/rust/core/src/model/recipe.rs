@@ -116,7 +116,12 @@ impl View {
     }
 
     pub fn to_record(&self) -> Owned {
-        let cleaning = |cleaning: &Cleaning| record!("fenced" => positions(&cleaning.fenced), "coded" => positions(&cleaning.coded));
+        let cleaning = |cleaning: &Cleaning| {
+            record!(
+                "fenced" => positions(&cleaning.fenced),
+                "coded" => positions(&cleaning.coded),
+            )
+        };
         let changes = |changes: &Changes| {
             let [older, newer, anchor] =
                 [&changes.older, &changes.newer, &changes.anchor].map(|p| positions(p));

@@ -42,7 +42,11 @@ impl Outcome<'_> {
 
 impl Outcome<'static> {
     pub fn into_record(self) -> Owned {
-        record!("predictions" => self.predictions, "training_error" => self.training_error, "note" => self.note.as_str())
+        record!(
+            "predictions" => self.predictions,
+            "training_error" => self.training_error,
+            "note" => self.note.as_str(),
+        )
     }
 }
 

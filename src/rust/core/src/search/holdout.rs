@@ -10,7 +10,8 @@ use crate::model::recipe::Training;
 use crate::runtime::Control;
 use rayon::prelude::*;
 
-/// For each member, its verdict by the `judge`, which is the problem of the held-out rows, and its fit.
+/// For each member, its verdict by the `judge`, which is the problem of the held-out rows, and its
+/// fit.
 pub fn run(
     problem: &Problem,
     members: &[Member],

@@ -102,7 +102,8 @@ pub fn plan(
             Ok(vec![planner.set(Form::All, &groups, std::slice::from_ref(inputs))])
         };
         let search = |errors: &mut Judge| fences::search(&suspects, errors);
-        // Outliers harm a linear model most, so the other pilots only have to confirm what helps it.
+        // Outliers harm a linear model most, so the other pilots only have to confirm what helps
+        // it.
         let proposed = pilots.first().choose_by_split(problem, search, sets_of, control)?;
         let confirm = |errors: &mut Judge| {
             let compared = errors(&[Choice::new(), proposed[0].clone()])?;

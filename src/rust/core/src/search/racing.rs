@@ -84,7 +84,8 @@ impl Race {
         (problem.data.rows() > least_rows && count > 3).then(|| (count - first..count).collect())
     }
 
-    /// For each trial that is to leave, its error over the best. It has `outcomes` in these `splits`.
+    /// For each trial that is to leave, its error over the best. It has `outcomes` in these
+    /// `splits`.
     pub fn leaving(
         self,
         problem: &Problem,

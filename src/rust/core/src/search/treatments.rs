@@ -7,16 +7,22 @@ use crate::math::matrix::Matrix;
 use crate::math::stats::{correlation, mean, median, range, sd, skewness};
 use std::ops::Range;
 
+/// A spectrum has at least so many points.
 const SHORTEST_SPECTRUM: usize = 20;
+/// Its neighbouring points correlate beyond the first of these at both ends, and beyond the second
+/// in the median.
+const END_CORRELATION: f64 = 0.8;
+const USUAL_CORRELATION: f64 = 0.9;
 
-/// Whether the target is never negative, and skewed or spread over an order of magnitude.
+/// Whether the target's logarithm is worth a try: it is never negative, seldom zero, skewed to the
+/// right, and varies enough beside its mean for a logarithm to bend it.
 pub fn is_skewed(y: &[f64]) -> bool {
     let (low, zeros) = (range(y).0, y.iter().filter(|&&value| value == 0.0).count());
     low >= 0.0 && 4 * zeros < y.len() && skewness(y) > 0.5 && sd(y) > 0.25 * mean(y)
 }
 
-/// The variance of a fit under this `loss` over that of a least-squares fit, by the sandwich formula
-/// of an M-estimate. For a robust loss, it is far below 1 where the noise has heavy tails.
+/// The variance of a fit under this `loss` over that of a least-squares fit, by the sandwich
+/// formula of an M-estimate. For a robust loss, it is far below 1 where the noise has heavy tails.
 ///
 /// The noise is judged from the held-out residuals of the first of some `candidates`. Residuals
 /// also have heavy tails where a part of the table is just hard to fit, and then a robust loss is
@@ -50,10 +56,11 @@ pub fn find_spectrum(x: &Matrix) -> Range<usize> {
     };
     let links: Vec<f64> = (0..x.cols().saturating_sub(1)).map(likeness).collect();
     // Noise may drown a spectrum between its bands, so only the ends are cut back.
-    let strong = |window: &[f64]| window.iter().all(|&link| link > 0.8);
+    let strong = |window: &[f64]| window.iter().all(|&link| link > END_CORRELATION);
     let (first, last) = (links.windows(3).position(strong), links.windows(3).rposition(strong));
     let run = first.zip(last).map_or(0..0, |(first, last)| first..last + 4);
-    if run.len() >= SHORTEST_SPECTRUM && median(&links[run.start..run.end - 1]) > 0.9 {
+    if run.len() >= SHORTEST_SPECTRUM && median(&links[run.start..run.end - 1]) > USUAL_CORRELATION
+    {
         run
     } else {
         0..0

@@ -1,4 +1,5 @@
-//! A trial is a method on an input set, in every split. Its tasks run here or, in rounds, elsewhere.
+//! A trial is a method on an input set, in every split. Its tasks run here or, in rounds,
+//! elsewhere.
 
 use super::grid::{Outcome, Task, run_tasks};
 use super::input_sets::InputSet;

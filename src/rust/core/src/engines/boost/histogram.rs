@@ -1,7 +1,8 @@
 //! Sums of gradients and hessians by bin, and the best cut among them.
 //!
-//! A row's gradient and hessian are rounded and packed into one integer. So one addition serves both,
-//! a sibling's histogram is an exact difference, and no result depends on the number of threads.
+//! A row's gradient and hessian are rounded and packed into one integer. So one addition serves
+//! both, a sibling's histogram is an exact difference, and no result depends on the number of
+//! threads.
 
 use crate::engines::tree::bins::Binned;
 use crate::math::simd::Ordered;
@@ -189,8 +190,8 @@ impl Terms {
         })
     }
 
-    /// Labels are cut in the order of their shrunken means, so those that the node lacks go with the
-    /// middle. Ordering them gains something by chance, which does not count.
+    /// Labels are cut in the order of their shrunken means, so those that the node lacks go with
+    /// the middle. Ordering them gains something by chance, which does not count.
     fn best_labels(&self, sums: &[Mass], total: Mass) -> Option<Cut> {
         let level = parts(total).0 / parts(total).1;
         let mean = |mass: Mass| {

@@ -39,7 +39,8 @@ impl Function {
             Function::Cosh => (x.exp() + (-x).exp()) / 2.0,
             Function::Asin | Function::Factorial => {
                 return Err(Error::Input(format!(
-                    "The model's equation uses {}(), which ONNX lacks in double precision. Fit it again without the learner `equation`.",
+                    "The model's equation uses {}(), which ONNX lacks in double precision. Fit it \
+                     again without the learner `equation`.",
                     self.name()
                 )));
             }

@@ -141,7 +141,8 @@ impl Sum {
 }
 
 impl Sum {
-    /// Writes `a / (b / x + 1)` as `a x / (b + x)`, which is longer but the form that engineers know.
+    /// Writes `a / (b / x + 1)` as `a x / (b + x)`, which is longer but the form that engineers
+    /// know.
     pub fn clear_fractions(&mut self) {
         let divisors = |term: &Term| -> Vec<Factor> {
             let below = term.factors.iter().filter(|f| {

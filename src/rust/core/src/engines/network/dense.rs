@@ -1,6 +1,6 @@
-//! A wide network of SiLU layers, trained on small batches by AdamW. The learned scale of each input
-//! and the soft clipping are from Holzmüller, Grinsztajn and Steinwart, "Better by Default: Strong
-//! Pre-Tuned MLPs and Boosted Trees on Tabular Data".
+//! A wide network of SiLU layers, trained on small batches by AdamW. The learned scale of each
+//! input and the soft clipping are from Holzmüller, Grinsztajn and Steinwart, "Better by Default:
+//! Strong Pre-Tuned MLPs and Boosted Trees on Tabular Data".
 
 use crate::data::dataset::Target;
 use crate::error::Result;

@@ -85,8 +85,8 @@ fn ensemble<'g>(trees: &[Tree], x: Tensor<'g>, apart: bool) -> Tensor<'g> {
             }
         }
     }
-    // onnxruntime up to 1.29 misreads a root whose sides have the same number, even if only one is a
-    // leaf. So that leaf is replaced by a copy.
+    // onnxruntime up to 1.29 misreads a root whose sides have the same number, even if only one is
+    // a leaf. So that leaf is replaced by a copy.
     for root in roots.iter().map(|&root| root as usize) {
         let side = usize::from(sides[0][0][root] == 0);
         while sides[side][0][root] == 1 && sides[0][1][root] == sides[1][1][root] {

@@ -159,7 +159,8 @@ impl Column {
     }
 }
 
-/// Cleans `data`, which has the columns of `view`. The `native` ones keep the numbers of their labels.
+/// Cleans `data`, which has the columns of `view`. The `native` ones keep the numbers of their
+/// labels.
 pub fn clean(
     data: &mut Dataset,
     view: &View,
@@ -212,7 +213,11 @@ impl Rules {
         let numbers =
             |c: Column| [c.fill, c.lower, c.upper, c.origin, c.knee].into_iter().chain(c.means);
         let fades: Vec<f64> = self.0.iter().flat_map(|column| column.fades).collect();
-        record!("categories" => counts, "fades" => fades, "rules" => self.0.into_iter().flat_map(numbers).collect::<Vec<_>>())
+        record!(
+            "categories" => counts,
+            "fades" => fades,
+            "rules" => self.0.into_iter().flat_map(numbers).collect::<Vec<_>>(),
+        )
     }
 
     fn from_record(record: &Record, cols: usize) -> Result<Rules> {

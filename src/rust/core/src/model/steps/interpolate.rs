@@ -1,5 +1,5 @@
-//! A few missing points of a spectrum lie on the line between their neighbours. A median would ignore
-//! the scatter of the row, which is far larger than what the points tell.
+//! A few missing points of a spectrum lie on the line between their neighbours. A median would
+//! ignore the scatter of the row, which is far larger than what the points tell.
 
 use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;

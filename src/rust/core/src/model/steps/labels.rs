@@ -1,5 +1,5 @@
-//! What a label stands for: the target's mean among its rows, drawn toward the mean of all as far as
-//! the labels' differences could be chance.
+//! What a label stands for: the target's mean among its rows, drawn toward the mean of all as far
+//! as the labels' differences could be chance.
 
 use crate::data::dataset::{Target, TargetKind};
 use crate::math::matrix::Matrix;

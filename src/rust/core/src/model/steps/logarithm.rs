@@ -1,4 +1,5 @@
-//! The logarithm of a skewed target. Undoing it gives a median, which the member's `gain` makes a mean.
+//! The logarithm of a skewed target. Undoing it gives a median, which the member's `gain` makes a
+//! mean.
 
 use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;

@@ -1,7 +1,7 @@
-//! What a spectroscopist does first. The standard normal variate removes scatter (Barnes, Dhanoa and
-//! Lister, "Standard Normal Variate Transformation and De-trending of Near-Infrared Diffuse Reflectance
-//! Spectra"), and a sliding parabola smooths or differentiates (Savitzky and Golay, "Smoothing and
-//! Differentiation of Data by Simplified Least Squares Procedures").
+//! What a spectroscopist does first. The standard normal variate removes scatter (Barnes, Dhanoa
+//! and Lister, "Standard Normal Variate Transformation and De-trending of Near-Infrared Diffuse
+//! Reflectance Spectra"), and a sliding parabola smooths or differentiates (Savitzky and Golay,
+//! "Smoothing and Differentiation of Data by Simplified Least Squares Procedures").
 
 use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
