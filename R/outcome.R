@@ -1,6 +1,7 @@
-# What is predicted, and how a miss is counted. An outcome names its `loss` in core/src/loss, and
-# has a number of `classes`, which is 0 for numbers. Numbers keep within its `bounds`. Classes are
-# counted from 0 in the order of its `levels`, and users see all its `labels`.
+# What is predicted, and how it is judged. An outcome names the `loss` in core/src/loss that its
+# models are judged by, whatever their members minimise. It has a number of `classes`, which is 0
+# for numbers. Numbers keep within its `bounds`. Classes are counted from 0 in the order of its
+# `levels`, and users see all its `labels`.
 
 number_outcome <- function(bounds = c(-Inf, Inf)) {
   list(loss = "squared_error", classes = 0L, bounds = bounds)
@@ -19,6 +20,31 @@ class_outcome <- function(target) {
 
 has_classes <- function(outcome) {
   outcome$classes > 0
+}
+
+# The facts about each kind of target.
+#
+# * `name`: what is predicted, in a sentence.
+# * `takes`: the column of catalogue()$entries that marks its learners.
+# * `baseline`: what the baseline predicts, in a sentence and on the leaderboard.
+# * `deciding`, `headline`: besides its error, the metrics on which a candidate has to beat the
+#   baseline, and those that a printout shows.
+# * `to_error`, `to_loss`: from a mean loss to the error that users read, and back.
+outcome_kinds <- list(
+  number = list(
+    name = "numbers", takes = "takes_numbers",
+    baseline = c(sentence = "the mean", board = "the training mean"),
+    deciding = "RSE", headline = c("MAE", "R2"), to_error = sqrt, to_loss = function(error) error^2
+  ),
+  classes = list(
+    name = "classes", takes = "takes_classes",
+    baseline = c(sentence = "the classes' shares", board = "the shares"),
+    deciding = NULL, headline = c("accuracy", "AUC"), to_error = identity, to_loss = identity
+  )
+)
+
+outcome_kind <- function(outcome) {
+  outcome_kinds[[if (has_classes(outcome)) "classes" else "number"]]
 }
 
 within_bounds <- function(values, outcome) {
@@ -103,27 +129,27 @@ error_words <- function(outcome) {
 
 # What the baseline does.
 baseline_words <- function(outcome) {
-  if (has_classes(outcome)) "the classes' shares" else "the mean"
+  outcome_kind(outcome)$baseline[["sentence"]]
 }
 
 # The metrics on which a candidate has to beat the baseline.
 deciding_metrics <- function(outcome) {
-  c(error_name(outcome), if (!has_classes(outcome)) "RSE")
+  c(error_name(outcome), outcome_kind(outcome)$deciding)
 }
 
 # The metrics that a printout shows.
 headline_metrics <- function(outcome) {
-  c(error_name(outcome), if (has_classes(outcome)) c("accuracy", "AUC") else c("MAE", "R2"))
+  c(error_name(outcome), outcome_kind(outcome)$headline)
 }
 
 # The error for a mean loss.
 in_error_units <- function(mean_loss, outcome) {
-  if (has_classes(outcome)) mean_loss else sqrt(mean_loss)
+  outcome_kind(outcome)$to_error(mean_loss)
 }
 
 # The error of several batches together, from theirs and their `rows`.
 pool_errors <- function(errors, rows, outcome) {
-  losses <- if (has_classes(outcome)) errors else errors^2
+  losses <- outcome_kind(outcome)$to_loss(errors)
   in_error_units(stats::weighted.mean(losses, rows), outcome)
 }
 
@@ -132,4 +158,56 @@ as_ballot <- function(scores, outcome) {
   metrics <- metrics_of(outcome)
   signs <- ifelse(metrics$higher_is_better, -1, 1)
   as.matrix(scores[metrics$name]) * rep(signs, each = nrow(scores))
+}
+
+# Checks the lowest and the highest value that a number can take. Returns NULL, or the two with an
+# infinite one for NA.
+check_range <- function(x, name) {
+  if (is.null(x)) {
+    return(NULL)
+  }
+  sound <- is.vector(x, "numeric") && length(x) == 2
+  ends <- if (sound) ifelse(is.na(x), c(-Inf, Inf), x)
+  if (!sound || ends[1] > ends[2]) {
+    abort_argument(name, "a lower and an upper limit, such as c(0, 100) or c(0, Inf)", x)
+  }
+  as.double(ends)
+}
+
+# The bounds `given`, or else those that the values `y` of the `target` suggest. They are in these
+# `rows` of the table.
+target_bounds <- function(given, y, rows, target) {
+  if (is.null(given)) {
+    # That a logarithm was never negative says nothing.
+    is_log <- rlang::is_call(target$call, c("log", "log10", "log2"))
+    bounds <- if (is_log) c(-Inf, Inf) else rust("natural_bounds", list(y = y))$value
+    return(structure(bounds, guessed = TRUE))
+  }
+  beyond <- which(y < given[1] | y > given[2])
+  if (length(beyond) > 0) {
+    abort_selfx(
+      "argument", quote_names(target$name), " lies beyond `bounds` in ",
+      count_of(length(beyond), "row"), ", such as ", format_number(y[beyond[1]]), " in row ",
+      rows[beyond[1]], ". Widen the bounds, or correct those values."
+    )
+  }
+  given
+}
+
+# A bound that was only guessed goes once the values `y` pass it.
+bounds_after <- function(bounds, y) {
+  if (isTRUE(attr(bounds, "guessed"))) {
+    passed <- c(any(y < bounds[1]), any(y > bounds[2]))
+    bounds[passed] <- c(-Inf, Inf)[passed]
+  }
+  bounds
+}
+
+describe_bounds <- function(bounds) {
+  if (any(is.finite(bounds))) {
+    paste0(
+      enumerate(paste(c("at least", "at most"), format_number(bounds, 6))[is.finite(bounds)]),
+      if (isTRUE(attr(bounds, "guessed"))) ", as the data suggest"
+    )
+  }
 }

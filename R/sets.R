@@ -10,9 +10,13 @@ set_view <- function(set, split) {
   set$views[[min(split + 1, length(set$views))]]
 }
 
+set_width <- function(set, split = 0) {
+  length(set_view(set, split)$columns)
+}
+
 # The first set is the main one, and the second the narrow one if it has no more columns.
 with_roles <- function(sets) {
-  widths <- vapply(sets, function(set) length(set_view(set, 0)$columns), 0L)
+  widths <- vapply(sets, set_width, 0L)
   second <- if (isTRUE(widths[2] <= widths[1])) "narrow" else "other"
   roles <- c("main", second, rep("other", length(sets)))[seq_along(sets)]
   unname(Map(replace, sets, "role", roles))
@@ -26,18 +30,63 @@ selected_views <- function(set, methods, k, orness, problem, most_rows = Inf, ar
   samples <- lapply(seq_along(rows), function(k) {
     list(view = set_view(set, k - 1), rows = rows[[k]])
   })
-  found <- weigh_inputs(
+  weighed <- weigh_inputs(
     as_dataset(problem$cases, problem$outcome), problem$seed, problem$threads, samples,
     problem$folds$rows_depend, relief = if ("relief" %in% methods) relief_plan(k),
     most_factored = if ("pca.fa" %in% methods) factored
   )
   views <- rep(lapply(samples, `[[`, "view"), length(methods))
   method <- rep(methods, each = length(samples))
-  criteria <- Map(method, rep(found, length(methods)), views, f = function(method, own, view) {
-    if (method == "relief") relief_criteria(own) else component_criteria(own, paste(view$columns))
-  })
+  criteria_of <- function(method, evidence, view) {
+    if (method == "relief") {
+      relief_criteria(evidence)
+    } else {
+      component_criteria(evidence, paste(view$columns))
+    }
+  }
+  criteria <- Map(method, rep(weighed, length(methods)), views, f = criteria_of)
   chosen <- Map(views, rank_variables(criteria, orness), f = function(view, ranked) {
     replace(view, "columns", list(arrange(view$columns[utils::head(ranked$order, k)])))
   })
   split(chosen, factor(method, methods))
+}
+
+# The sets that a user gives to modeling.owa(), each as the `names` that it may draw on, the `size`
+# that it ends up with, and a `label`.
+check_input_sets <- function(sets, target) {
+  if (!is.list(sets) || inherits(sets, "selfx_selection")) sets <- list(sets)
+  if (length(sets) == 0) abort_argument("varsINPUTlist", "a list of sets of column names", sets)
+  checked <- lapply(seq_along(sets), function(i) {
+    if (inherits(sets[[i]], "selfx_selection")) {
+      return(check_selection(open_saved(sets[[i]]), target))
+    }
+    names <- check_names(sets[[i]], paste0("varsINPUTlist[[", i, "]]"))
+    check_target_is_no_input(names, target)
+    list(names = names, size = length(names), label = paste(names, collapse = " "))
+  })
+  stats::setNames(checked, names(sets))
+}
+
+check_selection <- function(selection, target) {
+  names <- setdiff(selection$variables, target)
+  if (length(names) == 0) check_target_is_no_input(selection$variables, target)
+  size <- min(selection$k, length(names))
+  label <- paste("the best", size, "by", selection_names[[selection$method]], "in each fold")
+  list(names = names, size = size, label = label, selection = selection)
+}
+
+# The leaderboard calls each set by its name in the list, or else by its position.
+given_sets <- function(given, problem) {
+  names <- rlang::names2(given)
+  numbers <- seq_along(given)
+  names <- if (all(names == "")) numbers else make.unique(ifelse(names == "", numbers, names))
+  Map(unname(given), names, f = function(entry, name) {
+    set <- new_set(name, list(list(columns = match(entry$names, colnames(problem$cases$x)))))
+    selection <- entry$selection
+    if (!is.null(selection)) {
+      views <- selected_views(set, selection$method, selection$k, selection$orness, problem)
+      set$views <- views[[1]]
+    }
+    c(set, entry[c("size", "label")])
+  })
 }

@@ -29,7 +29,8 @@ impl Normalisation {
 fields! {
     Normalisation, |record, name| {
         let id = record.text(name)?;
-        IDS.iter().find(|known| known.1 == id).map(|known| known.0).ok_or(Error::Damaged(name.into()))
+        let known = IDS.iter().find(|(_, known)| *known == id);
+        known.map(|&(kind, _)| kind).ok_or(Error::Damaged(name.into()))
     };
 }
 
@@ -104,8 +105,8 @@ impl Scaling {
     }
 
     pub fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let centres: Vec<f64> = self.0.iter().map(|own| own.centre).collect();
-        let spread = |own: &Scale| if own.spread > 0.0 { own.spread } else { f64::INFINITY };
+        let centres: Vec<f64> = self.0.iter().map(|scale| scale.centre).collect();
+        let spread = |scale: &Scale| if scale.spread > 0.0 { scale.spread } else { f64::INFINITY };
         (x - centres) / self.0.iter().map(spread).collect::<Vec<_>>()
     }
 }

@@ -55,10 +55,14 @@ pub struct About {
     pub uses_scale: bool,
     pub takes_numbers: bool,
     pub takes_classes: bool,
+    /// Whether it minimises whatever loss its job has. If not, it only knows the standard one.
+    pub takes_any_loss: bool,
     /// Whether it takes weights. If not, it gets each row as often as its weight asks.
     pub weighs: bool,
     /// Whether it can take the numbers of labels as labels.
     pub splits_labels: bool,
+    /// Whether a fit stores training rows, or points from which they can be read back.
+    pub holds_rows: bool,
     /// A longer table is sampled down to this many training rows.
     pub row_limit: usize,
     /// The rough time of a fit, relative to the others. Long tasks start first.
@@ -76,8 +80,10 @@ impl About {
             uses_scale: false,
             takes_numbers: true,
             takes_classes: false,
+            takes_any_loss: false,
             weighs: false,
             splits_labels: false,
+            holds_rows: false,
             row_limit,
             cost: 1,
         }
@@ -99,6 +105,14 @@ impl About {
 
     pub fn weighing(self) -> About {
         About { weighs: true, ..self }
+    }
+
+    pub fn any_loss(self) -> About {
+        About { takes_any_loss: true, ..self }
+    }
+
+    pub fn holding_rows(self) -> About {
+        About { holds_rows: true, ..self }
     }
 
     pub fn also_classes(self) -> About {

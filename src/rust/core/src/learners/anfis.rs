@@ -42,6 +42,8 @@ impl Learner for Anfis {
             .setting("rules", 100.0, 1.0, 1_000.0)
             .setting("rounds", 10.0, 1.0, 1_000.0)
             .setting("step", 0.01, 0.0, 1.0)
+            // A rule is a row's inputs, rounded to five levels.
+            .holding_rows()
             .work(20, 20_000)
     }
 
@@ -111,8 +113,9 @@ impl Fitted for System<'_> {
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
         let grades = |input: usize, value: Tensor<'g>| {
-            let own = input * LABELS..(input + 1) * LABELS;
-            ((value - &self.labels.means[own.clone()]) / &self.labels.widths[own]).square() * -0.5
+            let places = input * LABELS..(input + 1) * LABELS;
+            ((value - &self.labels.means[places.clone()]) / &self.labels.widths[places]).square()
+                * -0.5
         };
         Ok(self.consequents.export(x, |u| {
             let logs = self.rules.export_strengths(u, grades);

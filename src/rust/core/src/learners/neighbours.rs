@@ -1,5 +1,6 @@
 //! The classes of the nearest rows, on z-scores. A row's vote falls off exponentially with its
-//! distance beyond the nearest, at the sharpness that predicts each training row best from the others.
+//! distance beyond the nearest, at the sharpness that predicts each training row best from the
+//! others.
 
 use super::about::{About, CLASSIFIERS};
 use super::fitted::{Fitted, Loaded, on_scale};
@@ -23,12 +24,15 @@ pub struct Neighbours;
 
 impl Learner for Neighbours {
     fn about(&self) -> About {
-        About::new(CLASSIFIERS, "neighbours", "nearest neighbours").only_classes().work(10, 5_000)
+        About::new(CLASSIFIERS, "neighbours", "nearest neighbours")
+            .only_classes()
+            .holding_rows()
+            .work(10, 5_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (data, target) = (job.scaled(), job.target());
-        let votes = Matrix::from_fn(job.y.len(), job.classes, |i, k| {
+        let votes = Matrix::from_fn(job.y.len(), job.kind.width(), |i, k| {
             target.weight(i) * f64::from(job.y[i] == k as f64)
         });
         let prior: Vec<f64> = LogLoss.start(&target).iter().map(|share| PRIOR * share).collect();
@@ -50,7 +54,12 @@ impl Learner for Neighbours {
                     );
             }
         }
-        let poll = record!("points" => data.x.clone(), "votes" => votes, "prior" => prior, "sharpness" => sharpness(argmax(&fits).0));
+        let poll = record!(
+            "points" => data.x.clone(),
+            "votes" => votes,
+            "prior" => prior,
+            "sharpness" => sharpness(argmax(&fits).0),
+        );
         Ok(data.attach(record!("poll" => poll)))
     }
 
@@ -84,7 +93,7 @@ impl Poll<'_> {
             .zip(self.prior)
             .map(|(votes, prior)| prior + dot(votes, &distances))
             .collect();
-        sums.iter().map(|own| own / sums.iter().sum::<f64>()).collect()
+        sums.iter().map(|sum| sum / sums.iter().sum::<f64>()).collect()
     }
 }
 

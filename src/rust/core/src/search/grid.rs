@@ -42,7 +42,11 @@ impl Outcome<'_> {
 
 impl Outcome<'static> {
     pub fn into_record(self) -> Owned {
-        record!("predictions" => self.predictions, "training_error" => self.training_error, "note" => self.note.as_str())
+        record!(
+            "predictions" => self.predictions,
+            "training_error" => self.training_error,
+            "note" => self.note.as_str(),
+        )
     }
 }
 
@@ -105,8 +109,8 @@ pub fn run_on(
     if used.len() < training.rows.len() {
         notes.push(format!("trained on a sample of {} rows", used.len()));
     }
-    let own = record.record("state")?.text("note").ok();
-    notes.extend(own.filter(|note| !note.is_empty()).map(str::to_owned));
+    let of_learner = record.record("state")?.text("note").ok();
+    notes.extend(of_learner.filter(|note| !note.is_empty()).map(str::to_owned));
     drop(pipeline);
     Ok((Outcome { predictions, training_error, note: notes.join("; ") }, record))
 }

@@ -1,7 +1,7 @@
 //! Whether a model's error on new rows is higher than chance allows, or lower than another's.
 
 use super::profile::Profile;
-use crate::data::dataset::{Prediction, Target};
+use crate::data::dataset::{Prediction, Target, TargetKind};
 use crate::error::Result;
 use crate::loss::Loss;
 use crate::math::stats::t_statistic;
@@ -35,7 +35,7 @@ pub fn check(
 ) -> Result<Check> {
     values.check().and(losses.check())?;
     let (error, expected) = (loss.error(target, predicted), loss.in_units(losses.mean));
-    let is_number = predicted.cols() == 1;
+    let is_number = target.kind == TargetKind::Number;
     let bias = if is_number { target.mean_of(loss.residuals(target, predicted).data()) } else { 0.0 };
     let mut limit = loss.in_units(loss_ratio_limit(losses, target.rows()) * losses.mean);
     if target.rows() >= LEAST_ROWS_FOR_USE {

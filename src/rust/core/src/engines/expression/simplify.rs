@@ -141,7 +141,8 @@ impl Sum {
 }
 
 impl Sum {
-    /// Writes `a / (b / x + 1)` as `a x / (b + x)`, which is longer but the form that engineers know.
+    /// Writes `a / (b / x + 1)` as `a x / (b + x)`, which is longer but the form that engineers
+    /// know.
     pub fn clear_fractions(&mut self) {
         let divisors = |term: &Term| -> Vec<Factor> {
             let below = term.factors.iter().filter(|f| {
@@ -154,7 +155,7 @@ impl Sum {
             for factor in term.factors.iter_mut().filter(|factor| factor.power.is(-1.0)) {
                 let Base::Call(Function::Group, sum) = &mut factor.base else { continue };
                 let fractions: Vec<_> =
-                    sum.0.iter().map(divisors).filter(|found| !found.is_empty()).collect();
+                    sum.0.iter().map(divisors).filter(|of_term| !of_term.is_empty()).collect();
                 if let [only] = &fractions[..] {
                     sum.0.iter_mut().for_each(|inner| inner.factors.extend(only.clone()));
                     lifted.extend(only.clone());
