@@ -31,8 +31,8 @@ selfx_caret <- function() {
       as.data.frame(stats::predict(modelFit, newdata, type = "prob"))
     },
     varImp = function(object, ...) {
-      found <- model.importance(object)
-      data.frame(Overall = found$importance, row.names = found$variable)
+      ranked <- model.importance(object)
+      data.frame(Overall = ranked$importance, row.names = ranked$variable)
     },
     predictors = function(x, ...) x$features, levels = function(x) x$outcome$labels,
     sort = function(x) x[order(match(x$effort, efforts)), , drop = FALSE]
@@ -62,9 +62,9 @@ yhat.selfx_model <- function(X.model, newdata, ...) { # nolint: object_name.
     abort_selfx("type", "Explain one target at a time, from `model$models`.")
   }
   type <- if (has_classes(open_saved(X.model)$outcome)) "prob" else "response"
-  found <- suppressMessages(
+  predicted <- suppressMessages(
     suppressWarnings(stats::predict(X.model, newdata, type = type), "selfx_warning")
   )
-  chosen <- attr(X.model, "predict_function_target_column") %||% if (NCOL(found) == 2) 2
-  if (is.null(chosen)) found else found[, chosen]
+  chosen <- attr(X.model, "predict_function_target_column") %||% if (NCOL(predicted) == 2) 2
+  if (is.null(chosen)) predicted else predicted[, chosen]
 }

@@ -96,8 +96,8 @@ register_engine <- function(type, mode) {
 }
 
 as_parsnip_interval <- function(ranges, object) {
-  ends <- function(own, suffix) {
-    stats::setNames(as.data.frame(own)[-1], paste0(c(".pred_lower", ".pred_upper"), suffix))
+  ends <- function(interval, suffix) {
+    stats::setNames(as.data.frame(interval)[-1], paste0(c(".pred_lower", ".pred_upper"), suffix))
   }
   several <- if (is.list(ranges)) unname(Map(ends, ranges, paste0("_", names(ranges))))
   tibble::as_tibble(do.call(cbind, several %||% list(ends(ranges, ""))))

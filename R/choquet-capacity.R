@@ -20,14 +20,14 @@ full_capacity <- function(capacity, criteria) {
 # NA if the `name` is no subset. A criterion may have a plus in its own name.
 subset_number <- function(name, criteria) {
   bit <- function(text) 2^(stats::na.omit(match(c(text, trimws(text)), criteria))[1] - 1)
-  found <- bit(name)
+  number <- bit(name)
   for (at in which(strsplit(name, "")[[1]] == "+")) {
     first <- bit(substr(name, 1, at - 1))
-    if (is.na(found) && !is.na(first)) {
-      found <- bitwOr(first, subset_number(substring(name, at + 1), criteria))
+    if (is.na(number) && !is.na(first)) {
+      number <- bitwOr(first, subset_number(substring(name, at + 1), criteria))
     }
   }
-  found
+  number
 }
 
 subset_name <- function(number, criteria) {

@@ -65,11 +65,11 @@ choquet.priorities <- function(x, capacity, possible = NULL, size = 1) {
   args <- list(
     scores = c(scores), from = chosen * ends[1, ], to = chosen * ends[2, ], capacity = capacity
   )
-  found <- data.frame(
-    criteria = apply(sets, 2, function(own) paste(criteria[own], collapse = "+")),
+  priorities <- data.frame(
+    criteria = apply(sets, 2, function(set) paste(criteria[set], collapse = "+")),
     worth = rust("worth", args)$value
   )
-  data.frame(found[order(-found$worth), ], row.names = NULL)
+  data.frame(priorities[order(-priorities$worth), ], row.names = NULL)
 }
 
 # For each criterion, the two ends of the scores that it may improve to.
@@ -81,10 +81,11 @@ improved_scores <- function(scores, possible, criteria) {
     abort_argument("possible", paste("a list that is named by", quote_names(criteria)), possible)
   }
   vapply(criteria, FUN.VALUE = numeric(2), function(name) {
-    own <- possible[[name]] %||% numeric(4)
-    if (!is.numeric(own) || length(own) != 4 || anyNA(own) || is.unsorted(c(0, own, 1))) {
-      abort_argument(paste0("possible$", name), "four rising scores from 0 to 1", own)
+    corners <- possible[[name]] %||% numeric(4)
+    are_numbers <- is.numeric(corners) && length(corners) == 4 && !anyNA(corners)
+    if (!are_numbers || is.unsorted(c(0, corners, 1))) {
+      abort_argument(paste0("possible$", name), "four rising scores from 0 to 1", corners)
     }
-    as.double(own[3:4])
+    as.double(corners[3:4])
   })
 }

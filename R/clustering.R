@@ -38,8 +38,8 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
   check_given("data")
   table <- as_table(data)
   inputs <- check_names(varsINPUT %||% names(table)[numeric_columns(table)], "varsINPUT")
-  if (!is.numeric(k) || length(k) == 0 || !all(k %in% 1:50)) {
-    abort_argument("k", "whole numbers from 1 to 50", k)
+  if (!is.numeric(k) || length(k) == 0 || !all(k %in% seq_len(most_clusters))) {
+    abort_argument("k", paste("whole numbers from 1 to", most_clusters), k)
   }
   orness <- check_orness(orness)
   threads <- resolve_threads(threads)
@@ -48,7 +48,7 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
   x <- clean$x
   check_enough_rows(nrow(x), 10, "clustering")
 
-  sampled <- sort(sample.int(nrow(x), min(nrow(x), 2000, max(300, 2e5 %/% ncol(x)))))
+  sampled <- sort(sample.int(nrow(x), cluster_sample_size(x)))
   spread <- rust("cluster_spreads", list(x = x[sampled, , drop = FALSE]))$value
   result <- list(variables = inputs, centre = colMeans(x), spread = replace(spread, spread == 0, 1))
   z <- z_scores(result, x[sampled, , drop = FALSE])
@@ -58,7 +58,8 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
   result$rule <- winner$rule %||% list(points = matrix(0, 1, ncol(x)), labels = 1L)
 
   labels <- assign_clusters(result, x, threads)
-  sizes <- tabulate(labels, 50)
+  sizes <- tabulate(labels, most_clusters)
+  # The largest cluster gets the number 1.
   result$numbers <- order(order(-sizes))
   cluster <- result$numbers[labels]
   centers <- rowsum(x, cluster) / tabulate(cluster)
@@ -72,6 +73,14 @@ clustering.owa <- function(data, varsINPUT = NULL, k = 2:10, orness = 0.4, threa
     ),
     result
   )))
+}
+
+most_clusters <- 50
+
+# The algorithms need the distances between all pairs of rows, so they get a sample, and a smaller
+# one of a wide table.
+cluster_sample_size <- function(x) {
+  min(nrow(x), 2000, max(300, 2e5 %/% ncol(x)))
 }
 
 z_scores <- function(clustering, x) {
@@ -139,9 +148,48 @@ cluster_map <- function(z, cluster, threads) {
   explains <- c(0, 0)
   if (length(varying_columns(z)) > 0) {
     pca <- rust("cluster_map", list(x = z), threads)
-    found <- seq_len(ncol(pca$loadings))
-    scores[, found] <- scale(z, scale = pmax(apply(z, 2, stats::sd), 1e-300)) %*% pca$loadings
-    explains[found] <- pca$eigenvalues[found] / sum(pca$eigenvalues)
+    components <- seq_len(ncol(pca$loadings))
+    scores[, components] <- scale(z, scale = pmax(apply(z, 2, stats::sd), 1e-300)) %*% pca$loadings
+    explains[components] <- pca$eigenvalues[components] / sum(pca$eigenvalues)
   }
   list(points = data.frame(pc1 = scores[, 1], pc2 = scores[, 2], cluster), explains = explains)
+}
+
+describe_clusters <- function(x) {
+  if (x$k == 1) "No separate clusters" else paste0(x$k, " clusters, found by ", x$algorithm)
+}
+
+#' @export
+print.selfx_clustering <- function(x, ...) {
+  x <- open_saved(x)
+  say(describe_clusters(x), if (x$k > 1) ",", " in ", count_of(sum(!is.na(x$cluster)), "row"), ".")
+  if (x$k > 1) {
+    if (!x$leaderboard$separated[1]) {
+      say("No clear gaps separate the clusters, so their borders are somewhat arbitrary.")
+    }
+    say("They have ", enumerate(format_count(tabulate(x$cluster)), most = Inf), " rows.")
+    say("Their centres, with the inputs that differ most first:")
+    differing <- order(-apply(z_scores(x, x$centers), 2, function(z) diff(range(z))))
+    centres <- data.frame(variable = x$variables, t(unname(x$centers)))[differing, ]
+    print_table(stats::setNames(centres, c("variable", seq_len(x$k))), most = 12)
+  }
+  invisible(x)
+}
+
+#' @rdname clustering.owa
+#' @export
+plot.selfx_clustering <- function(x, ...) {
+  draw(x, ...)
+}
+
+#' @rdname clustering.owa
+#' @export
+autoplot.selfx_clustering <- function(object, ...) {
+  object <- open_saved(object)
+  axes <- paste0("Component ", 1:2, " (", round(100 * object$map$explains), "% of the variance)")
+  ggplot2::ggplot(object$map$points, ggplot2::aes(.data$pc1, .data$pc2)) +
+    ggplot2::geom_point(ggplot2::aes(colour = factor(.data$cluster)), alpha = 0.7) +
+    ggplot2::scale_colour_manual("Cluster", values = group_colours(object$k)) +
+    ggplot2::labs(title = describe_clusters(object), x = axes[1], y = axes[2]) +
+    plot_theme()
 }

@@ -57,7 +57,8 @@ read_corpus <- function(formulas) {
   })
 }
 
-# The rules that derive `call` from S, where `operators` are + and -, or from F.
+# The rules that derive `call` from a `symbol` of the grammar, as a chain of `part`s that the
+# `operators` join: a sum S of terms F, or a term F of factors T.
 chain_rules <- function(call, symbol, operators, part, part_rules) {
   rules <- paste(symbol, "->", part)
   while (rlang::is_call(call, operators, n = 2)) {
@@ -105,9 +106,8 @@ call_rules <- function(call) {
     c(paste0("R -> ", name, "(S)"), sum_rules(call[[2]]))
   } else {
     abort_selfx(
-      "formula", "The grammar has no rule for ", quote_names(deparse1(call)),
-      ". It knows + - * / ^ ",
-      "and, with one argument, ", enumerate(functions[-1], most = Inf), "."
+      "formula", "The grammar has no rule for ", quote_names(deparse1(call)), ". It knows ",
+      "+ - * / ^ and, with one argument, ", enumerate(functions[-1], most = Inf), "."
     )
   }
 }

@@ -1,11 +1,12 @@
-# From the trees of core/src/expression to R calls and text.
+# From the trees of core/src/engines/expression to R calls and text.
 
 # `names` are those of the inputs. They become symbols, and are never parsed.
 tree_call <- function(tree, names) {
   terms <- tree$terms
   # A positive term reads best in front, and a lone number at the end.
-  rank <- function(term) 2 * (term$coefficient < 0) + (length(term$factors) == 0)
-  terms <- terms[order(vapply(terms, rank, 0))]
+  is_negative <- pluck(terms, "coefficient", 0) < 0
+  is_number <- lengths(lapply(terms, `[[`, "factors")) == 0
+  terms <- terms[order(is_negative, is_number)]
   call <- term_call(terms[[1]], terms[[1]]$coefficient, names)
   for (term in terms[-1]) {
     sign <- if (term$coefficient < 0) "-" else "+"

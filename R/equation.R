@@ -45,7 +45,7 @@ equation.discovery <- function(data, varsINPUT, varsOUTPUT, grammar = "feynman",
     grammar <- equation.grammar(check_choice(grammar, "grammar", published_grammars))
   }
   grammar <- open_saved(grammar)
-  fits <- c(25e3, 2e5, 1e6)[match(check_effort(effort), efforts)]
+  fits <- equation_fits[[check_effort(effort)]]
   table <- as_table(data)
   threads <- resolve_threads(threads)
   clean <- inputs_and_target(table, inputs, target, threads)
@@ -55,17 +55,17 @@ equation.discovery <- function(data, varsINPUT, varsOUTPUT, grammar = "feynman",
     x = clean$x, y = clean$y, probabilities = grammar$rules$probability, fits = fits,
     orness = check_orness(orness), seed = draw_seed()
   )
-  found <- rust("discover", args, threads, "Searching equations")
+  search <- rust("discover", args, threads, "Searching equations")
 
-  trees <- lapply(found$equations, `[[`, "tree")
+  trees <- lapply(search$equations, `[[`, "tree")
   calls <- lapply(trees, tree_call, inputs)
-  field <- function(name, type) pluck(found$equations, name, type)
+  field <- function(name, type) pluck(search$equations, name, type)
   front <- data.frame(
     size = field("size", 0L), RMSE = field("rmse", 0), equation = vapply(calls, call_text, ""),
     RMSE_held_out = field("held_out_rmse", 0), owa = field("owa", 0)
   )
   sealed(structure(class = "selfx_equation", list(
-    equation = as.expression(calls[found$chosen]), front = front, chosen = found$chosen,
+    equation = as.expression(calls[search$chosen]), front = front, chosen = search$chosen,
     target = target, inputs = inputs, trees = trees,
     readers = by_name(clean$readers, inputs)
   )))
@@ -95,8 +95,7 @@ predict.selfx_equation <- function(object, newdata, row = object$chosen, ...) {
   if (any(undefined)) {
     warn_selfx(
       "undefined", "The equation is undefined in ", count_of(sum(undefined), "row"),
-      ", such as row ",
-      rows[undefined][1], ". Such rows get NA."
+      ", such as row ", rows[undefined][1], ". Such rows get NA."
     )
   }
   replace(rep(NA_real_, nrow(table)), rows[!undefined], values[!undefined])
@@ -109,7 +108,7 @@ print.selfx_equation <- function(x, ...) {
   writeLines(paste(x$target, "=", front$equation[x$chosen]))
   say(
     "Its RMSE on rows that the search never saw is ", format_number(front$RMSE_held_out[x$chosen]),
-    ". That of a constant is ", format_number(front$RMSE_held_out[1]), "."
+    ", and that of a constant is ", format_number(front$RMSE_held_out[1]), "."
   )
   shown <- seq_len(min(nrow(front), x$chosen + 2))
   writeLines(c("", paste(
@@ -119,7 +118,7 @@ print.selfx_equation <- function(x, ...) {
     "", c("equation", front$equation[shown])
   )))
   if (nrow(front) > length(shown)) {
-    say("... and ", nrow(front) - length(shown), " larger in `$front`.")
+    say("... and ", nrow(front) - length(shown), " more in `$front`, which are larger.")
   }
   invisible(x)
 }
@@ -148,3 +147,6 @@ autoplot.selfx_equation <- function(object, ...) {
     ) +
     plot_theme()
 }
+
+# How many equations a search fits.
+equation_fits <- c(quick = 25e3, normal = 2e5, best = 1e6)

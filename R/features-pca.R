@@ -43,8 +43,8 @@ pca.fa.owa <- function(data, k = 3, orness = 0.4, threads = NULL) {
     abort_selfx("constant", "Every column of `data` is constant.")
   }
   data <- list(x = x, target = list(values = numeric(nrow(x)), classes = 0))
-  found <- weigh_inputs(data, draw_seed(), threads, most_factored = most_factored)
-  criteria <- component_criteria(found[[1]], colnames(x))
+  weighed <- weigh_inputs(data, draw_seed(), threads, most_factored = most_factored)
+  criteria <- component_criteria(weighed[[1]], colnames(x))
   result <- new_selection("pca.fa", colnames(x), criteria, paste0("rank", 1:4), k, orness)
   for (text in result$notes) if (result$singular) warn_selfx("singular", text) else note(text)
   result
@@ -54,11 +54,11 @@ pca.fa.owa <- function(data, k = 3, orness = 0.4, threads = NULL) {
 most_factored <- 200
 
 # From one result of weigh_inputs() on the columns called `names`, what rank_variables() needs.
-component_criteria <- function(found, names) {
-  varying <- found$varying
-  pca <- found$components
+component_criteria <- function(weighed, names) {
+  varying <- weighed$varying
+  pca <- weighed$components
   weights <- matrix(0, length(names), 4, dimnames = list(NULL, paste0("weight", 1:4)))
-  fa <- if (!is.null(pca)) factor_weights(pca, names[varying], found$rows)
+  fa <- if (!is.null(pca)) factor_weights(pca, names[varying], weighed$rows)
   if (!is.null(pca)) {
     weights[varying, 1:3] <- pca$weights
     if (is.null(fa$communality)) weights[, 4] <- NA else weights[varying, 4] <- fa$communality
@@ -111,9 +111,11 @@ factor_weights <- function(pca, names, rows) {
     return(skip("The fit of ", count_of(factors, "factor"), " did not converge", singular = TRUE))
   }
   heywood <- names[fit$uniquenesses < 1.001 * floor]
-  list(communality = 1 - unname(fit$uniquenesses), factors = factors, note = if (length(heywood)) {
+  note <- if (length(heywood) > 0) {
     paste0(
-      "A Heywood case: the factors leave no variance of its own to ", quote_names(heywood), "."
+      "The factors explain all the variance of ", quote_names(heywood), " (a Heywood case), so ",
+      "the weights from factor analysis may be too high."
     )
-  })
+  }
+  list(communality = 1 - unname(fit$uniquenesses), factors = factors, note = note)
 }

@@ -49,8 +49,8 @@ relief.owa <- function(data, varsINPUT, varsOUTPUT, k = 3, orness = 0.4, threads
   check_target_varies(if (length(classes) > 0) classes[clean$y + 1] else clean$y, target)
   folds <- sample(rep_len(1:5, length(clean$y)))
   data <- list(x = clean$x, target = list(values = clean$y, classes = length(classes)))
-  found <- weigh_inputs(data, draw_seed(), threads, relief = relief_plan(k, folds))
-  criteria <- relief_criteria(found[[1]])
+  weighed <- weigh_inputs(data, draw_seed(), threads, relief = relief_plan(k, folds))
+  criteria <- relief_criteria(weighed[[1]])
   result <- new_selection("relief", inputs, criteria, paste0(cutoff_names, "_rank"), k, orness)
   for (text in result$notes) warn_selfx("relief", text)
   result
@@ -76,15 +76,15 @@ relief_plan <- function(k, folds = NULL) {
 cutoff_names <- c("k_best", "percentile", "threshold", "threshold_range", "difference", "slope")
 
 # From one result of weigh_inputs(), what rank_variables() needs.
-relief_criteria <- function(found) {
-  counts <- found$relief$counts
+relief_criteria <- function(weighed) {
+  counts <- weighed$relief$counts
   colnames(counts) <- cutoff_names
-  weight <- found$relief$weights
+  weight <- weighed$relief$weights
   # A constant's weight of 0 is often above that of a weak input, yet it is of no use at all.
-  varying <- seq_along(weight) %in% found$varying
+  varying <- seq_along(weight) %in% weighed$varying
   counts[!varying, ] <- 0
-  notes <- if (found$relief$informed == 0) {
-    "Neighbouring rows never, or always, differ in the target, so every weight is 0."
+  notes <- if (weighed$relief$informed == 0) {
+    "Every weight is 0, because similar rows differ in the target either never or always."
   } else if (max(weight) <= 0) {
     "No input looks relevant: none has a weight above 0."
   }

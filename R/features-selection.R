@@ -29,9 +29,9 @@ weigh_inputs <- function(data, seed, threads, samples = list(), rows_depend = FA
 # has the `values` to show and those to be `voted` on, with a column for each criterion on which
 # higher is better, and a `tie_break`.
 rank_variables <- function(criteria, orness) {
-  scores <- votes(lapply(criteria, function(own) -own$voted), orness)
-  Map(criteria, scores, f = function(own, owa) {
-    c(own, list(owa = owa, order = order(-owa, -own$tie_break)))
+  scores <- votes(lapply(criteria, function(ballot) -ballot$voted), orness)
+  Map(criteria, scores, f = function(ballot, owa) {
+    c(ballot, list(owa = owa, order = order(-owa, -ballot$tie_break)))
   })
 }
 
@@ -56,7 +56,9 @@ selection_names <- c(relief = "RELIEF", pca.fa = "PCA and factor analysis")
 print.selfx_selection <- function(x, ...) {
   x <- open_saved(x)
   say("Selected by ", selection_names[[x$method]], ": ", enumerate(x$selected, most = 20), ".")
-  if (x$method == "relief") say("The cut-offs count the folds, of five, that chose an input.")
+  if (x$method == "relief") {
+    say("Each cut-off's column says in how many of five folds that rule chose the input.")
+  }
   shown <- x$table[names(x$table) %in% c("variable", "weight", x$criteria, "owa")]
   names(shown)[names(shown) == "threshold_range"] <- "range"
   print_table(shown[colSums(!is.na(shown)) > 0], most = 20)
@@ -97,7 +99,10 @@ autoplot.selfx_selection <- function(object, most = 50, ...) {
     ggplot2::scale_fill_manual(values = plot_colours, guide = "none") +
     ggplot2::labs(
       title = paste("Variables ranked by", selection_names[[object$method]]),
-      subtitle = paste0("Red: selected.", if (object$method == "relief") " Cut-offs count folds."),
+      subtitle = paste0(
+        "Red: selected.",
+        if (object$method == "relief") " A cut-off's bar counts the folds that chose the input."
+      ),
       caption = shown_of(table$variable, object$variables), x = NULL, y = NULL
     ) +
     plot_theme(labels = nrow(table))

@@ -11,7 +11,7 @@ audit_formulas <- function(formulas, table, settings, lenient = FALSE) {
 
 target_columns <- function(formulas, table) {
   if (length(formulas) > 1) {
-    columns_of(lapply(formulas, function(own) variable_term(own[[2]], table)))
+    columns_of(lapply(formulas, function(formula) variable_term(formula[[2]], table)))
   }
 }
 

@@ -7,13 +7,16 @@ several_targets <- function(formula) {
   }
   if (rlang::is_call(formula[[2]], "cbind", ns = c("", "base"))) {
     targets <- as.list(formula[[2]])[-1]
-    spelled <- function(own) if (is.name(own)) as.character(own) else deparse1(own)
+    spelled <- function(code) if (is.name(code)) as.character(code) else deparse1(code)
     names <- vapply(targets, spelled, "")
     names <- ifelse(nzchar(rlang::names2(targets)), rlang::names2(targets), names)
     if (length(names) < 2 || anyDuplicated(names) > 0) {
       abort_selfx("formula", "cbind() in `formula` must name two or more different targets.")
     }
-    stats::setNames(lapply(targets, function(own) `[[<-`(formula, 2, own)), names)
+    lapply(stats::setNames(targets, names), function(code) {
+      formula[[2]] <- code
+      formula
+    })
   }
 }
 
@@ -29,12 +32,13 @@ fit_targets <- function(formulas, table, read, settings, bounds) {
   names <- names(formulas)
   columns <- target_columns(formulas, table)
   prepared <- said_once(lapply(formulas, prepare_target, table, read, settings, columns))
-  for (own in prepared) check_among_targets(own$design, columns)
-  # Half as many folds as one short table gets keep the time of all in bounds.
+  for (target in prepared) check_among_targets(target$design, columns)
+  # One target on a short table would get ten folds. With several, that takes too long.
   settings$count <- fold_count
   models <- said_once(lapply(stats::setNames(nm = names), function(name) {
-    own <- if (is.list(bounds)) bounds[[name]] else bounds
-    fit_target(prepared[[name]], table, settings, own, borrower(prepared, name, table, settings))
+    ends <- if (is.list(bounds)) bounds[[name]] else bounds
+    borrow <- borrower(prepared, name, table, settings)
+    fit_target(prepared[[name]], table, settings, ends, borrow)
   }))
   model <- new_selfx_targets(models)
   model$audit <- discreet_audit(read$shown, c(model$columns, columns))
@@ -55,23 +59,35 @@ check_among_targets <- function(design, targets) {
 # The function that gives the candidates with which the target `name` borrows from others, or NULL.
 # A donor has at least as many rows again without it, and learns from those alone, so it knows
 # nothing of the rows that the target is tested on.
+most_donors <- 3
+fewest_donor_rows <- 30
+
+# A rarely measured target may borrow from another target, its donor: it starts from the donor's
+# predictions. The donor must have at least as many rows again in which the target is missing. It
+# learns from those alone, so it knows nothing of the rows that the target is tested on.
+#
+# Returns the function that gives such candidates for the target `name`, or NULL.
 borrower <- function(prepared, name, table, settings) {
-  own <- prepared[[name]]
-  measured <- !is.na(own$y)
+  target <- prepared[[name]]
+  measured <- !is.na(target$y)
   spare <- vapply(prepared, function(other) sum(!is.na(other$y) & !measured), 0)
-  donors <- utils::head(names(sort(spare[spare >= max(sum(measured), 30)], TRUE)), 3)
-  if (length(donors) > 0 && !are_linear(settings$learners)) {
-    function(problem, sets, main) {
-      view <- set_view(sets[[main]], 0)
-      same <- vapply(sets[[main]]$views, function(one) identical(one$columns, view$columns), TRUE)
-      if (all(same) && is.null(view$changes)) {
-        do.call(rbind, lapply(donors, function(donor) {
-          lending <- replace(own, "y", list(replace(prepared[[donor]]$y, measured, NA)))
-          lending$weights <- prepared[[donor]]$weights
-          borrowing_candidates(fit_donor(lending, table, settings, view), donor, main)
-        }))
-      }
+  spare <- spare[spare >= max(sum(measured), fewest_donor_rows)]
+  donors <- utils::head(names(sort(spare, decreasing = TRUE)), most_donors)
+  if (length(donors) == 0 || are_linear(settings$learners)) {
+    return(NULL)
+  }
+  function(problem, sets, main) {
+    view <- set_view(sets[[main]], 0)
+    has_same_columns <- function(other) identical(other$columns, view$columns)
+    if (!all(vapply(sets[[main]]$views, has_same_columns, TRUE)) || !is.null(view$changes)) {
+      return(NULL)
     }
+    do.call(rbind, lapply(donors, function(donor) {
+      lending <- target
+      lending$y <- replace(prepared[[donor]]$y, measured, NA)
+      lending$weights <- prepared[[donor]]$weights
+      borrowing_candidates(fit_donor(lending, table, settings, view), donor, main)
+    }))
   }
 }
 

@@ -11,9 +11,9 @@ automatic_folds <- function(table, rows, x, y, target, units, count = fold_count
   }
   series <- find_dependence(table, rows, x, y, target, units)
   order <- series$order %||% seq_along(y)
-  # A plant that comes back to a state makes clumps too, and blocks are the harder test of it.
+  # A plant that comes back to a state also gives nearly equal rows. Blocks test that better.
   scattered <- length(rle(units$unit[order])$lengths) > 2 * max(units$unit)
-  if (!is.null(series) && scattered && units$evidence == "clumps") {
+  if (!is.null(series) && scattered && units$evidence == "replicates") {
     units[c("unit", "finding")] <- list(seq_along(y), NULL)
   }
   note_structure(units, series)
@@ -32,12 +32,11 @@ automatic_folds <- function(table, rows, x, y, target, units, count = fold_count
     order <- order(sample.int(max(unit))[unit])
   }
   scheme <- if (!is.null(series)) "blocked" else if (is.null(units$finding)) "random" else "grouped"
-  folds <- new_folds(
+  new_folds(
     fold[order], scheme, order = if (is.unsorted(order)) order, finding = units$finding,
-    rows_depend = !is.null(series) || units$evidence != "none"
+    rows_depend = !is.null(series) || units$evidence != "none", original = units$original[order],
+    autocorrelation = if (is.null(strata)) series$strength
   )
-  strength <- if (is.null(strata)) series$strength
-  c(folds, list(original = units$original[order], autocorrelation = strength))
 }
 
 is_sorted_by <- function(strata) {
@@ -53,9 +52,8 @@ note_structure <- function(units, series) {
   }
   if (is.null(series) && length(units$doubtful) > 0) {
     note(
-      "Rows with the same ", quote_names(units$doubtful),
-      " have part of their error in common. If ",
-      "they are batches, and new rows will come from new ones, pass that column as `folds`."
+      "Rows with the same ", quote_names(units$doubtful), " have part of their error in common. ",
+      "If they are batches, and new rows will come from new ones, pass that column as `folds`."
     )
   }
   if (!is.null(series)) {
@@ -72,15 +70,17 @@ note_structure <- function(units, series) {
 find_dependence <- function(table, rows, x, y, target, units) {
   by_time <- time_order(table, rows)
   orders <- c(list(seq_along(rows)), if (is.unsorted(by_time)) list(by_time))
+  # Each order is tested without the copies, and then with only the first row of each batch.
   tested <- lapply(orders, function(order) {
     firsts <- if (units$evidence != "none") list(list(rows = order[!duplicated(units$unit[order])]))
     c(list(list(rows = order[units$original[order]])), firsts)
   })
   others <- lapply(table[!names(table) %in% c(colnames(x), target)], sort_key, rows)
   args <- list(x = x, y = y, others = unname(Filter(length, others)), orders = do.call(c, tested))
-  found <- rust("dependence", args)
-  if (length(found) > 0) {
-    list(strength = found$strength, order = if (found$order > length(tested[[1]])) by_time)
+  dependence <- rust("dependence", args)
+  if (length(dependence) > 0) {
+    needs_sorting <- dependence$order > length(tested[[1]])
+    list(strength = dependence$strength, order = if (needs_sorting) by_time)
   }
 }
 
@@ -94,19 +94,27 @@ sort_key <- function(column, rows) {
   }
 }
 
-# Takes from each split's training rows those that would give its test rows away, or pass for a
-# perfect fit in a learner's own validation: a short series' neighbours, and many copies.
+# Copies are not trained on unless more than this share of the rows are originals.
+least_original_share <- 0.8
+# Rows are far enough apart once their autocorrelation has fallen to this.
+negligible_autocorrelation <- 0.1
+
+# Takes two kinds of row out of each split's training rows. In a short series, the neighbours of the
+# test rows would give those away. Many copies would pass for a perfect fit in a learner's own
+# validation.
 purged <- function(folds) {
   n <- length(folds$fold)
-  if (mean(folds$original) <= 0.8) folds$training <- which(folds$original)
+  if (mean(folds$original) <= least_original_share) folds$training <- which(folds$original)
   # A short series understates its autocorrelation. `memory` is the rows that it takes to forget.
   rho <- if (is.null(folds$autocorrelation)) 0 else folds$autocorrelation * (1 + 3 / n) + 1 / n
-  memory <- log(0.1) / log(min(rho, 0.999))
+  memory <- log(negligible_autocorrelation) / log(min(rho, 0.999))
   gap <- if (memory > n / 100) min(memory, n / 4) else 0
   folds$splits <- lapply(folds$splits, function(split) {
     train <- if (length(folds$training) < n) intersect(split$train, folds$training) else split$train
     apart <- train[gap == 0 | train < min(split$test) - gap | train > max(split$test) + gap]
-    replace(split, "train", list(if (length(apart) >= max(length(train) / 3, 8)) apart else train))
+    leaves_enough <- length(apart) >= max(length(train) / 3, 8)
+    split$train <- if (leaves_enough) apart else train
+    split
   })
   folds
 }

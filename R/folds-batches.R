@@ -1,5 +1,11 @@
 # Copies, replicates and batches, which a fold must keep together. core/src/folds finds them.
 
+# Fewer labels than this are taken for grades or modes, as in core/src/folds/batches.rs.
+fewest_batches <- 8
+most_batch_columns <- 100
+# A smaller share of copies is kept together too, but is not worth a message.
+notable_copy_share <- 0.03
+
 # For each column that may tell batches apart, what core/src/folds/batches.rs needs on the `rows`.
 # `inputs` names the columns that the model learns from.
 batch_candidates <- function(table, rows, y, inputs) {
@@ -8,7 +14,7 @@ batch_candidates <- function(table, rows, y, inputs) {
   labelled <- vapply(table, function(x) is_text(x) && is_single_column(x), TRUE)
   numbered <- vapply(table, is_serial_number, TRUE, rows, y)
   stamps <- time_order(table, rows)
-  columns <- utils::head(union(which(named), which(labelled | numbered)), 100)
+  columns <- utils::head(union(which(named), which(labelled | numbered)), most_batch_columns)
   candidates <- lapply(columns, function(j) {
     name <- names(table)[j]
     if (named[j] || numbered[j] || column_kind(table[[j]]) == "category") {
@@ -16,8 +22,9 @@ batch_candidates <- function(table, rows, y, inputs) {
       # Labels that never come back: in time, or in the table's order if their name says "id".
       order <- stamps %||% if (has_word("id", name)) seq_along(rows)
       count <- length(unique(codes))
-      passing <- !numbered[j] && count >= 8 && length(rle(codes[order])$lengths) == count
-      list(name = name, codes = codes, declared = named[j] || passing, is_input = name %in% inputs)
+      never_return <- count >= fewest_batches && length(rle(codes[order])$lengths) == count
+      declared <- named[j] || (never_return && !numbered[j])
+      list(name = name, codes = codes, declared = declared, is_input = name %in% inputs)
     }
   })
   Filter(length, candidates)
@@ -39,34 +46,36 @@ is_serial_number <- function(x, rows, y) {
   isTRUE(sum(diff(means)^2) > sum((means - mean(means))^2))
 }
 
-# Returns each row's `unit`, whether it is the `original` among its copies, the `finding` in words
-# or NULL, the `column` of ids if one told the batches, and any input that is a `doubtful` sign of
-# them.
+# The units of rows that belong together:
+#
+# * `unit`: each row's number, and `original`: whether it is the first among its copies.
+# * `evidence`: "labels", "input", "target", "replicates" or "none"; and the `finding` in words.
+# * `column`: that of the ids, if one told the batches apart.
+# * `doubtful`: any input that hints at batches, but too weakly to act on.
 find_units <- function(table, rows, x, y, inputs, threads) {
   labels <- batch_candidates(table, rows, y, inputs)
-  found <- rust(
-    "batches", list(x = x, y = y, labels = unname(lapply(labels, `[`, -1))), threads,
-    "Looking for batches"
-  )
-  count <- max(found$groups)
-  column <- if (found$evidence == "labels") labels[[found$column]]$name
-  batches <- switch(found$evidence,
+  candidates <- unname(lapply(labels, `[`, c("codes", "declared", "is_input")))
+  args <- list(x = x, y = y, labels = candidates)
+  grouping <- rust("batches", args, threads, "Looking for batches")
+  count <- max(grouping$groups)
+  column <- if (grouping$evidence == "labels") labels[[grouping$column]]$name
+  batches <- switch(grouping$evidence,
     labels = paste(format_count(count), "batches, by", quote_names(column)),
     input = paste(
-      format_count(count), "batches, each with its own", quote_names(colnames(x)[found$column])
+      format_count(count), "batches, each with its own",
+      quote_names(colnames(x)[grouping$column])
     ),
     target = paste(format_count(count), "batches, each with one value of the target"),
-    clumps = paste(
+    replicates = paste(
       format_count(count), "batches or sets of replicates, whose rows are nearly equal"
     )
   )
-  copies <- length(y) - length(found$originals)
-  # A few copies are kept together too, but are not worth a word.
-  many <- copies > 0.03 * length(y)
+  copies <- length(y) - length(grouping$originals)
+  many <- copies > notable_copy_share * length(y)
   finding <- c(batches, if (many) count_of(copies, "repeated row"))
   list(
-    unit = found$groups, original = seq_along(y) %in% found$originals, column = column,
-    finding = if (length(finding) > 0) enumerate(finding), evidence = found$evidence,
-    doubtful = colnames(x)[found$doubtful]
+    unit = grouping$groups, original = seq_along(y) %in% grouping$originals, column = column,
+    finding = if (length(finding) > 0) enumerate(finding), evidence = grouping$evidence,
+    doubtful = colnames(x)[grouping$doubtful]
   )
 }

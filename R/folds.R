@@ -4,13 +4,20 @@ fold_count <- 5L
 # A table with more rows is long.
 long_rows <- 20000
 
-# `fold` numbers each row's fold, after the rows are put in `order` if that is given. `training`
-# lists the rows of the final fit, and `finding` says what the folds keep together.
+# * `fold`: each row's fold, or NA, after the rows are put in `order` if that is given.
+# * `scheme`: how the folds were made (see describe_folds()).
+# * `splits`: for each fold, the rows to `train` on and those to `test`.
+# * `finding`: what the folds keep together, in words.
+# * `rows_depend`: whether neighbouring rows depend on each other.
+# * `training`: the rows of the final fit.
+# * `original` and `autocorrelation`: what automatic_folds() learned of the rows, for purged().
 new_folds <- function(fold, scheme, splits = fold_splits(fold), order = NULL, finding = NULL,
-                      rows_depend = scheme %in% c("blocked", "forward")) {
+                      rows_depend = scheme %in% c("blocked", "forward"), original = NULL,
+                      autocorrelation = NULL) {
   list(
     fold = fold, scheme = scheme, splits = splits, order = order, finding = finding,
-    rows_depend = rows_depend, training = seq_along(fold)
+    rows_depend = rows_depend, training = seq_along(fold), original = original,
+    autocorrelation = autocorrelation
   )
 }
 
@@ -63,8 +70,8 @@ fold_labels <- function(labels, n, rows, name = "folds") {
   labels
 }
 
-# A few labels are the folds themselves. More are dealt out, largest first, to the smallest fold
-# or, with `strata`, to that which has least of their rarest.
+# A few labels are the folds themselves. More are dealt out, largest first, to the smallest fold.
+# With `strata`, each goes to the fold that has the fewest rows of its rarest stratum.
 grouped_folds <- function(labels, count = fold_count, strata = NULL) {
   distinct <- unique(labels)
   if (length(distinct) <= count) {
@@ -77,6 +84,7 @@ grouped_folds <- function(labels, count = fold_count, strata = NULL) {
   filled <- matrix(0, count, max(stratum))
   totals <- numeric(count)
   for (g in order(-sizes, sample.int(length(sizes)))) {
+    # The share is below 1, so the folds' total sizes only break ties.
     fold <- fold_of[g] <- which.min(filled[, stratum[g]] + totals / (length(group) + 1))
     filled[fold, stratum[g]] <- filled[fold, stratum[g]] + sizes[g]
     totals[fold] <- totals[fold] + sizes[g]
@@ -84,7 +92,8 @@ grouped_folds <- function(labels, count = fold_count, strata = NULL) {
   fold_of[group]
 }
 
-# For each `group` from 1, the rarest of the `strata` among its rows, from 1.
+# For each `group`, the rarest of the `strata` among its rows. The `strata` are numbered from 0, and
+# the groups and the result from 1.
 rarest_strata <- function(group, strata) {
   order <- order(tabulate(strata + 1)[strata + 1])
   strata[order][match(seq_len(max(group)), group[order])] + 1
@@ -100,8 +109,10 @@ dealt_folds <- function(strata, count) {
 # long run is both learned and tested.
 stratified_blocks <- function(unit, strata, count) {
   stratum <- rarest_strata(unit, strata)
-  fold <- stats::ave(stratum, stratum, FUN = function(own) {
-    blocked_folds(length(own), count) + if (length(own) < count) own[1] else 0
+  fold <- stats::ave(stratum, stratum, FUN = function(members) {
+    # Strata that are too small for all folds start at different ones.
+    offset <- if (length(members) < count) members[1] else 0
+    blocked_folds(length(members), count) + offset
   })
   fold <- (fold - 1) %% count
   match(fold, sort(unique(fold)))[unit]
@@ -122,4 +133,61 @@ describe_folds <- function(scheme, count, finding = NULL) {
   )
   if (count == 1) folds <- paste("of the", folds)
   paste0(count, " ", folds, if (!is.null(finding)) paste(", which keep together the", finding))
+}
+
+most_splits <- 20
+
+check_resamples <- function(folds, table) {
+  if (inherits(folds, "rset")) {
+    rlang::check_installed("rsample", "to use its resamples.")
+    made_from <- as.data.frame(folds$splits[[1]]$data)
+    shared <- intersect(names(made_from), names(table))
+    is_same <- function(name) identical(made_from[[name]], table[[name]])
+    if (nrow(made_from) != nrow(table) || mean(c(vapply(shared, is_same, TRUE), TRUE)) < 0.5) {
+      abort_selfx(
+        "argument", "`folds` must be resamples of `data` itself, with its rows in the same order."
+      )
+    }
+  }
+}
+
+# Each of the `rows` is judged by the first resample that holds it out, so later repeats add
+# nothing.
+resampled_folds <- function(resamples, rows) {
+  among <- function(ids) sort(unique(stats::na.omit(match(ids, rows))))
+  splits <- lapply(resamples$splits, function(split) {
+    train <- among(as.integer(split, data = "analysis"))
+    list(train = train, test = setdiff(among(as.integer(split, data = "assessment")), train))
+  })
+  tests <- lapply(splits, `[[`, "test")
+  fold <- rep(seq_along(tests), lengths(tests))[match(seq_along(rows), unlist(tests))]
+  if (sum(!is.na(fold)) < 4) abort_selfx("argument", "`folds` must hold out at least 4 rows.")
+  # Neighbouring splits are joined where they are many. A single one is halved, since a choice on
+  # one half is judged on the other.
+  used <- sort(unique(fold))
+  joined <- split(used, blocked_folds(length(used), most_splits))
+  splits <- lapply(unname(joined), function(numbers) {
+    train <- Reduce(intersect, lapply(splits[numbers], `[[`, "train"))
+    list(train = train, test = which(fold %in% numbers))
+  })
+  if (length(splits) == 1) {
+    halves <- split(splits[[1]]$test, blocked_folds(length(splits[[1]]$test), 2))
+    splits <- lapply(unname(halves), function(test) list(train = splits[[1]]$train, test = test))
+  }
+  if (min(lengths(lapply(splits, `[[`, "train"))) < 2) {
+    abort_selfx("argument", "Every resample in `folds` must leave at least 2 rows to train on.")
+  }
+  for (k in seq_along(splits)) fold[splits[[k]]$test] <- k
+  in_time <- all(vapply(splits, function(split) max(split$train) < min(split$test), TRUE))
+  new_folds(fold, "resamples", splits, rows_depend = in_time)
+}
+
+# The folds that a user asked for, on the `rows` of a `table`.
+asked_folds <- function(folds, table, rows, ...) {
+  check_resamples(folds, table)
+  if (inherits(folds, "rset")) {
+    resampled_folds(folds, rows)
+  } else {
+    given_folds(folds, nrow(table), rows, ...)
+  }
 }

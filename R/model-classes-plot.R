@@ -68,7 +68,7 @@ plot_calibration <- function(model, ...) {
   square_plot(
     curves,
     title = paste("Calibration of", short_labels(model$target, 40)), x = "Predicted probability",
-    y = "Share that was this class", subtitle = "On the dashed line, a probability is right"
+    y = "Share that was this class", subtitle = "Correct probabilities follow the dashed line"
   ) +
     ggplot2::geom_point(ggplot2::aes(size = .data$rows)) +
     ggplot2::scale_size("Rows", range = c(1, 4))
@@ -78,7 +78,7 @@ plot_roc <- function(model, ...) {
   check_no_dots(...)
   curves <- by_class(model, function(probabilities, hits, weights) {
     sums <- rowsum(weights * cbind(!hits, hits), -probabilities)
-    along <- function(own) c(0, cumsum(own) / sum(own))[thin(length(own) + 1, 1000)]
+    along <- function(counts) c(0, cumsum(counts) / sum(counts))[thin(length(counts) + 1, 1000)]
     data.frame(x = along(sums[, 1]), y = along(sums[, 2]))
   })
   square_plot(
@@ -103,10 +103,9 @@ plot_abstention <- function(model, ...) {
   places <- findInterval(-limits, -curve$limit)
   marked <- places > 0 & places < nrow(curve)
   marks <- cbind(curve[places[marked], -1], limit = limits[marked])
+  curve_geom <- if (nrow(curve) > 1) ggplot2::geom_line else ggplot2::geom_point
   ggplot2::ggplot(curve[thin(nrow(curve), 1000), ], ggplot2::aes(.data$abstained, .data$accuracy)) +
-    (if (nrow(curve) > 1) ggplot2::geom_line else ggplot2::geom_point)(
-      colour = plot_colours[["main"]]
-    ) +
+    curve_geom(colour = plot_colours[["main"]]) +
     ggplot2::geom_point(data = marks) +
     ggplot2::geom_text(
       ggplot2::aes(label = .data$limit), marks, hjust = -0.2, vjust = 1.3, check_overlap = TRUE

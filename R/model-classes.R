@@ -17,10 +17,14 @@ confusion_table <- function(model) {
   table(observed = rows$observed, predicted = rows$predicted)
 }
 
+# The table of more classes is too wide to print.
+most_tabled_classes <- 12
+
 print_confusion <- function(table) {
-  if (nrow(table) <= 12) {
-    cat("\nThe held-out rows:\n")
-    print(`dimnames<-`(table, lapply(dimnames(table), short_labels, 14)))
+  if (nrow(table) <= most_tabled_classes) {
+    cat("\nHow the held-out rows were classified:\n")
+    dimnames(table) <- lapply(dimnames(table), short_labels, 14)
+    print(table)
   } else {
     cat("\nThe commonest mistakes on the held-out rows:\n")
     cells <- as.data.frame(table, responseName = "rows")
@@ -40,21 +44,21 @@ format_percent <- function(share) {
   paste0(round(100 * share, 1), "%")
 }
 
-describe_hits <- function(model) {
+describe_hit_rate <- function(model) {
   base <- base_rate(model)
   paste0(
     format_percent(model$metrics[["accuracy"]]), ", against a base rate of ", format_percent(base),
-    " for always naming ", quote_text(names(base))
+    " for always predicting ", quote_text(names(base))
   )
 }
 
 describe_class_accuracy <- function(model, baseline) {
   metrics <- model$metrics
   paste0(
-    "On rows that it had not seen, the model's accuracy was ", describe_hits(model),
+    "On rows that it had not seen, the model's accuracy was ", describe_hit_rate(model),
     ". Its balanced accuracy, in which each class counts alike, was ",
-    format_percent(metrics[["balanced_accuracy"]]), ", and its AUC ",
-    format_number(metrics[["AUC"]]), ". Its log loss is ", format_number(metrics[["log_loss"]]),
-    ", against ", format_number(baseline), " for the classes' shares."
+    format_percent(metrics[["balanced_accuracy"]]), ", and its AUC was ",
+    format_number(metrics[["AUC"]]), ". Its log loss was ", format_number(metrics[["log_loss"]]),
+    ", against ", format_number(baseline), " for always giving each class its share of the rows."
   )
 }

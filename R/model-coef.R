@@ -19,22 +19,21 @@
 coef.selfx_model <- function(object, ...) {
   check_no_dots(...)
   model <- open_saved(object)
-  found <- lapply(models_of(model), linear_coefficients)
-  names <- unique(unlist(lapply(found, rownames)))
-  found <- do.call(
-    cbind, lapply(found, function(own) own[match(names, rownames(own)), , drop = FALSE])
-  )
-  dimnames(found) <- list(names, model$outcome$levels[-1] %||% model$target)
-  found[is.na(found)] <- 0
-  if (ncol(found) == 1) stats::setNames(c(found), names) else found
+  by_target <- lapply(models_of(model), linear_coefficients)
+  names <- unique(unlist(lapply(by_target, rownames)))
+  aligned <- lapply(by_target, function(x) x[match(names, rownames(x)), , drop = FALSE])
+  coefficients <- do.call(cbind, aligned)
+  dimnames(coefficients) <- list(names, model$outcome$levels[-1] %||% model$target)
+  coefficients[is.na(coefficients)] <- 0
+  if (ncol(coefficients) == 1) stats::setNames(c(coefficients), names) else coefficients
 }
 
 is_linear <- function(member) {
   view <- member$view
-  bends <- c(
+  is_nonlinear <- c(
     member$method$warp, view$logged, view$spectrum$scatter, length(view$cleaning$fenced) > 0
   )
-  (member$method$learner == "mean" || are_linear(member$method$learner)) && !any(bends) &&
+  (member$method$learner == "mean" || are_linear(member$method$learner)) && !any(is_nonlinear) &&
     is.null(member$method$donor)
 }
 
@@ -54,8 +53,7 @@ linear_scores <- function(model, x) {
 linear_coefficients <- function(model) {
   if (!all(vapply(model$members, is_linear, TRUE))) {
     abort_selfx(
-      "type", "The model is ", model$label,
-      ", which is not linear in its inputs. For coefficients, ",
+      "type", "The model (", model$label, ") is not linear in its inputs. For coefficients, ",
       "fit one with `learners = \"ridge\"`; otherwise see model.effects()."
     )
   }
@@ -74,26 +72,27 @@ linear_coefficients <- function(model) {
   change <- function(x, names) `rownames<-`(sweep(linear_scores(model, x), 2, level), names)
   copies <- function(count) middle[rep(1, count), , drop = FALSE]
 
-  steps <- pmax(
+  increments <- pmax(
     apply(model$kept$x[, numbers, drop = FALSE], 2, stats::sd, TRUE), 1e-100, na.rm = TRUE
   )
   x <- copies(length(numbers))
-  x[cbind(seq_along(numbers), numbers)] <- middle[numbers] + steps
-  slopes <- if (length(numbers) > 0) change(x, features$name[numbers]) / steps
+  x[cbind(seq_along(numbers), numbers)] <- middle[numbers] + increments
+  slopes <- if (length(numbers) > 0) change(x, features$name[numbers]) / increments
   of_labels <- Map(inputs, labels, f = function(input, codes) {
     term <- design$inputs[[input]]
     x <- with_steady_input(copies(length(codes)), features, input, codes)
     change(x, paste0(term$name, term$levels[codes]))[-1, , drop = FALSE]
   })
+  # What a gap adds, against the input at 0.
   of_gaps <- lapply(which(feature_is(features, "gap")), function(j) {
     x <- with_steady_input(copies(2), features, features$input[j], c(NA, 0))
     both <- change(x, rep(features$name[j], 2))
     if (!is_labelled(design$inputs[features$input[j]])) both[1, , drop = FALSE] - both[2, ]
   })
   intercept <- level - if (length(numbers) > 0) middle[numbers] %*% slopes else 0
-  rows <- c(features$input[numbers], rep(inputs, lengths(labels) - 1))
-  found <- do.call(rbind, c(list(slopes), of_labels))[order(rows), , drop = FALSE]
-  do.call(rbind, c(list(`rownames<-`(intercept, "(Intercept)"), found), of_gaps))
+  input_of_row <- c(features$input[numbers], rep(inputs, lengths(labels) - 1))
+  of_inputs <- do.call(rbind, c(list(slopes), of_labels))[order(input_of_row), , drop = FALSE]
+  do.call(rbind, c(list(`rownames<-`(intercept, "(Intercept)"), of_inputs), of_gaps))
 }
 
 # The numbers of an input's labels, in the order that lm() would have them.

@@ -17,7 +17,8 @@ importance_bars <- function(all, model) {
     plot_theme(labels = nrow(shown))
 }
 
-with_telling_levels <- function(effects) {
+# Of each variable, the 12 labels whose effects are largest.
+with_largest_labels <- function(effects) {
   curves <- paste(effects$variable, effects$class)
   size <- abs(effects$prediction - stats::ave(effects$prediction, curves, FUN = stats::median))
   keys <- paste(effects$variable, effects$level)
@@ -28,7 +29,7 @@ with_telling_levels <- function(effects) {
 
 plot_effects <- function(model, ...) {
   all <- model.effects(model, ...)
-  effects <- with_telling_levels(all)
+  effects <- with_largest_labels(all)
   names <- unique(effects$variable)
   effects$panel <- factor(effects$variable, names, short_labels(names))
   labelled <- !is.na(effects$level)

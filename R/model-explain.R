@@ -40,13 +40,14 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
   variables <- model_variables(model)
   twins <- pluck(variables, "first", 0L)
   groups <- split(variables, twins)
-  shuffled <- function(members, cases, donors) {
-    # A few rows are repeated, each time with other donors.
-    repeated <- take_rows(cases, rep(seq_along(cases$y), ceiling(200 / length(cases$y))))
-    donors <- donors[scatter(length(repeated$y), nrow(donors)), , drop = FALSE]
+  shuffled <- function(members, cases, others) {
+    # A few rows are repeated, each time with values from other rows.
+    repeats <- ceiling(fewest_shuffled / length(cases$y))
+    repeated <- take_rows(cases, rep(seq_along(cases$y), repeats))
+    others <- others[scatter(length(repeated$y), nrow(others)), , drop = FALSE]
     args <- list(
       members = members, data = as_dataset(repeated, model$outcome), loss = model$outcome$loss,
-      patches = lapply(unname(groups), shuffled_features, repeated$x, donors, model$design)
+      patches = lapply(unname(groups), shuffled_features, repeated$x, others, model$design)
     )
     rust("shuffle", args, threads, "Shuffling inputs")$losses
   }
@@ -54,9 +55,9 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
     kept <- kept_problem(model, threads)
     losses <- Reduce(`+`, lapply(kept$folds$splits, function(split) {
       members <- fit_members(model$members, kept, split$train)
-      donors <- kept$cases$x[split$train, , drop = FALSE]
+      others <- kept$cases$x[split$train, , drop = FALSE]
       share <- length(split$test) / problem_rows(kept)
-      share * shuffled(members, take_rows(kept_cases(kept$cases), split$test), donors)
+      share * shuffled(members, take_rows(kept_cases(kept$cases), split$test), others)
     }))
   } else {
     batch <- read_batch(model, newdata, threads, need_target = TRUE)$labelled
@@ -65,19 +66,26 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
     cases <- take_rows(kept_cases(batch), thin(length(batch$y), kept_rows))
     losses <- shuffled(model$members, cases, cases$x)
   }
-  note_twins("Shuffled", groups)
+  note_twins("shuffled", groups)
   errors <- in_error_units(losses, model$outcome)
   importance <- (errors[-1] - errors[1])[match(twins, names(groups))]
   table <- data.frame(variable = names(variables), importance)
   data.frame(table[order(-table$importance), ], row.names = NULL)
 }
 
+fewest_shuffled <- 200
+most_averaged_rows <- 200
+most_effect_labels <- 200
+
 note_twins <- function(done, groups) {
   together <- vapply(
     groups[lengths(groups) > 1], function(group) quote_names(names(group), most = 4), ""
   )
   if (length(together) > 0) {
-    note(done, " together, as near-copies: ", paste(utils::head(together, 5), collapse = "; "), ".")
+    note(
+      "These inputs are near-copies of each other, so they were ", done, " together: ",
+      paste(utils::head(together, 5), collapse = "; "), "."
+    )
   }
 }
 
@@ -100,16 +108,16 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
   if (is.null(variables) && length(varied) > 1) {
     variables <- utils::head(intersect(model.importance(model, NULL, threads)$variable, varied), 6)
   }
-  x <- model$kept$x[thin(nrow(model$kept$x), 200), , drop = FALSE]
+  x <- model$kept$x[thin(nrow(model$kept$x), most_averaged_rows), , drop = FALSE]
   variables <- variables_to_plot(variables, varied, 6)
   groups <- split(all, pluck(all, "first", 0L))
-  note_twins("Moved", Filter(function(group) any(names(group) %in% variables), groups))
+  note_twins("moved", Filter(function(group) any(names(group) %in% variables), groups))
   effects <- lapply(variables, function(name) {
-    own <- all[[match(name, names(all))]]
-    levels <- model$design$inputs[[own$input]]$levels
-    grid <- if (is.null(levels)) own$grid else seq_len(min(length(levels), 200))
-    moved <- all[pluck(all, "first", 0L) == own$first]
-    values <- lapply(moved, twin_values, own, grid, model)
+    variable <- all[[match(name, names(all))]]
+    levels <- model$design$inputs[[variable$input]]$levels
+    grid <- if (is.null(levels)) variable$grid else seq_len(min(length(levels), most_effect_labels))
+    moved <- all[pluck(all, "first", 0L) == variable$first]
+    values <- lapply(moved, twin_values, variable, grid, model)
     cases <- do.call(rbind, lapply(seq_along(grid), function(k) {
       held_at(x, moved, lapply(values, `[`, k), model$design)
     }))
@@ -133,7 +141,7 @@ effects_by_target <- function(model, variables, threads) {
     variables_to_plot(variables, unlist(used), 6)
     used <- Filter(length, lapply(used, intersect, x = variables))
   }
-  stack_targets(said_once(Map(model$models[names(used)], used, f = function(own, names) {
-    model.effects(own, if (!is.null(variables)) names, threads)
+  stack_targets(said_once(Map(model$models[names(used)], used, f = function(single, names) {
+    model.effects(single, if (!is.null(variables)) names, threads)
   })))
 }

@@ -60,7 +60,7 @@ plot_history <- function(model, ...) {
     ggplot2::expand_limits(y = 0) +
     ggplot2::labs(
       title = paste("Maintenance of the model of", short_labels(model$target, 40)),
-      subtitle = "Grey: the expected error. Dashed: its limit. At 0: not measured.",
+      subtitle = "Grey: the expected error. Dashed: its limit. A point at 0 was not measured.",
       x = if (anyNA(history$time)) "Batch", y = "Error before the decision", colour = NULL,
       shape = NULL
     ) +

@@ -8,8 +8,8 @@
 #' @param formula. Changes to the formula, as in `. ~ . - id`.
 #' @param ... For `update()`, arguments to change, such as `data` or `effort`.
 #' @return `formula()` and `terms()` spell out `.` as the columns that could be used. `nobs()`
-#'   counts the rows that were trained on. `model.frame()` has the target and those columns, for the
-#'   rows that the model keeps. `update()` gives a new model.
+#'   counts the rows that were trained on. `model.frame()` has the target and the columns that
+#'   the model uses, for the rows that it keeps. `update()` gives a new model.
 #' @name selfx_origin
 #' @examples
 #' set.seed(1)
@@ -18,18 +18,35 @@
 #' nobs(model)
 NULL
 
+# Code of more bytes than this most likely has a table inside it.
+most_code_bytes <- 5000
+
 # The `model` with the call that made it. Of the `arguments` that have a value for each row, it
-# keeps only the code that was `written`, or NA if that is the value itself.
+# keeps only the code that was `written`, or NA if that code holds the values themselves.
 with_origin <- function(model, name, arguments, written) {
-  by_row <- function(own) !is.null(own) && !rlang::is_string(own)
-  parts <- c("data", "folds", "weights", "repairs")
-  for (part in Filter(function(own) by_row(arguments[[own]]), parts)) {
+  rows <- models_of(model)[[1]]$table_rows
+  for (part in c("data", "folds", "weights", "repairs")) {
+    if (is.null(arguments[[part]]) || rlang::is_string(arguments[[part]])) next
     code <- written[[part]]
-    is_short <- is.name(code) || (is.call(code) && utils::object.size(code) < 5000)
-    arguments[[part]] <- if (is_short) rlang::zap_srcref(code) else NA
+    is_short <- is.call(code) && utils::object.size(code) < most_code_bytes
+    is_reference <- is.name(code) || (is_short && !spells_out_column(code, rows))
+    arguments[[part]] <- if (is_reference) rlang::zap_srcref(code) else NA
   }
   model$origin <- as.call(c(as.name(name), Filter(Negate(is.null), arguments)))
   sealed(model)
+}
+
+# Whether `code` has a value for each of the `rows`, as in data.frame(a = c(3, 1, 4, ...)).
+spells_out_column <- function(code, rows) {
+  if (!is.call(code)) {
+    return(is.list(code) || length(code) >= rows)
+  }
+  if (rlang::is_call(code, "[")) {
+    return(spells_out_column(code[[2]], rows))
+  }
+  parts <- if (!rlang::is_call(code, "function")) as.list(code)[-1]
+  parts <- parts[!vapply(parts, is.name, TRUE)]
+  length(parts) >= rows || any(vapply(parts, spells_out_column, TRUE, rows))
 }
 
 sum_of <- function(terms) {
@@ -45,8 +62,7 @@ formula_frame <- function(model, caller) {
 #' @export
 formula.selfx_model <- function(x, ...) {
   model <- open_saved(x)
-  columns <- unique(unlist(lapply(models_of(model), function(own) names(own$runs$table))))
-  dot <- sum_of(lapply(columns, as.name))
+  dot <- sum_of(lapply(offered_inputs(models_of(model)), as.name))
   written <- model$origin$formula
   if (is.null(written)) {
     code <- function(term) term$call %||% as.name(term$name)
@@ -108,7 +124,7 @@ update.selfx_model <- function(object, formula. = NULL, ...) { # nolint: object_
     })
   }
   arguments <- replace(as.list(call)[-1], names(changes), changes)
-  lost <- names(Filter(function(own) identical(own, NA), arguments))
+  lost <- names(Filter(function(value) identical(value, NA), arguments))
   if (length(lost) > 0) {
     abort_selfx("argument", "Give update() the model's ", quote_names(lost), " again.")
   }

@@ -31,8 +31,8 @@ autoplot.selfx_model <- function(object, type = NULL, ...) {
     leaderboard = plot_leaderboard, importance = plot_importance, effects = plot_effects,
     history = plot_history
   )
-  own <- list(predictions = plot_predictions, time = plot_time, residuals = plot_residuals)
-  plots <- c(plots, if (has_classes(object$outcome)) class_plots() else own)
+  of_numbers <- list(predictions = plot_predictions, time = plot_time, residuals = plot_residuals)
+  plots <- c(plots, if (has_classes(object$outcome)) class_plots() else of_numbers)
   type <- type %||% if (nrow(object$history) > 0) "history" else "leaderboard"
   plots[[check_choice(type, "type", names(plots))]](object, ...)
 }
@@ -48,7 +48,8 @@ plot_leaderboard <- function(model, ...) {
   several <- length(unique(stats::na.omit(board$input_set))) > 1
   set <- ifelse(several & !is.na(shown$input_set), paste0(" (inputs: ", shown$input_set, ")"), "")
   shown$label <- top_down(short_labels(paste0(shown$learner, set), 40))
-  shown$role <- replace(ifelse(shown$learner == "mean", "muted", "main"), 1, "accent")
+  shown$role <- ifelse(shown$learner == "mean", "muted", "main")
+  shown$role[1] <- "accent"
   ggplot2::ggplot(shown, ggplot2::aes(.data$error, .data$label, colour = .data$role)) +
     ggplot2::geom_vline(
       xintercept = baseline, linetype = "dashed", colour = plot_colours[["muted"]]
@@ -61,7 +62,7 @@ plot_leaderboard <- function(model, ...) {
     ggplot2::labs(
       title = paste("Learners for", short_labels(model$target, 50)),
       subtitle = paste0(
-        "In the order of the vote. Red: the winner. Dashed: ", baseline_words(model$outcome), "."
+        "Best first. Red: the chosen model. Dashed: ", baseline_words(model$outcome), "."
       ),
       caption = if (hidden > 0) {
         paste("Not shown:", count_of(hidden, "learner"), "further down.")

@@ -43,7 +43,7 @@ print.summary.selfx_model <- function(x, ...) {
   if (length(x$steps) > 0) cat("\nWhat was done to the data:\n")
   for (step in x$steps) say("- ", step, indent = 2)
   if (NROW(x$audit) > 0) {
-    cat("\nThe audit, which is whole in `$audit`:\n")
+    cat("\nWhat the audit found (`$audit` has the details):\n")
     print_table(audit_table(x$audit)[c("kind", "column", "rows", "action")], most = 15)
   }
   for (finding in x$findings) {
@@ -107,15 +107,16 @@ describe_history <- function(model) {
     last <- history[nrow(history), ]
     recent <- utils::tail(history[history$rows > 0, ], 10)
     paste0(
-      last$batch, if (last$batch == 1) " batch" else " batches",
+      "It has been given ", last$batch, if (last$batch == 1) " batch" else " batches",
       if (nrow(recent) > 0) {
         error <- pool_errors(recent$rmse, recent$rows, model$outcome)
         paste0(
-          ", ", error_words(model$outcome), " ", format_number(error), " on the last ",
+          ", and its ", error_words(model$outcome), " was ", format_number(error), " on the last ",
           count_of(sum(recent$rows), "row")
         )
       },
-      ". Last status: ", last$status, ". Last action: ", last$action, ". ", last$reason
+      ". The last status was ", quote_text(last$status), ", and the action ",
+      quote_text(last$action), ". ", last$reason
     )
   }
 }
@@ -156,8 +157,10 @@ model_findings <- function(model) {
 describe_accuracy <- function(model) {
   board <- model$leaderboard
   name <- error_words(model$outcome)
+  with_article <- paste(if (has_classes(model$outcome)) "a" else "an", name)
   error <- model_error(model)
   baseline <- baseline_error(model)
+  standard_error <- board_errors(board, model$outcome, "_se")[1]
   last <- board_errors(board, model$outcome)[board$learner == "last_value"]
   c(
     if (model$learner == "mean") {
@@ -168,31 +171,33 @@ describe_accuracy <- function(model) {
     } else if (has_classes(model$outcome)) {
       describe_class_accuracy(model, baseline)
     } else {
-      misses <- abs(model$observed - model$cv_fitted)
+      errors <- abs(model$observed - model$cv_fitted)
       paste0(
         "On rows that it had not seen, the model was off by ",
         format_number(model$metrics[["MAE"]]), " on average, and by less than ",
-        format_number(stats::quantile(misses, 0.9, na.rm = TRUE)), " nine times in ten. Its ", name,
+        format_number(stats::quantile(errors, 0.9, na.rm = TRUE)), " nine times in ten. Its ", name,
         " is ", round(100 * (1 - error / baseline)),
         "% below that of always predicting the mean (", format_number(baseline), ")."
       )
     },
     if ("last_value" %in% board$learner[-1]) {
       paste0(
-        "Taking the last known value instead would give an ", name, " of ", format_number(last), "."
+        "Repeating the last known value instead would give ", with_article, " of ",
+        format_number(last), "."
       )
     },
     if (!is.null(model$fallback)) {
       paste0(
-        "If the known values stop, the ", name, " tends to ",
-        format_number(model$fallback$metrics[[error_name(model$outcome)]]), "."
+        "If measurements of ", quote_names(model$target), " stop coming, expect ", with_article,
+        " of ", format_number(model$fallback$metrics[[error_name(model$outcome)]]), "."
       )
     },
     if (uses_history(model$design)) history_needed(model$design),
-    if (model$learner != "mean" && baseline - error < 2 * board_errors(
-      board, model$outcome, "_se"
-    )[1]) {
-      "That gain is small beside the differences between folds, and may be luck."
+    if (model$learner != "mean" && baseline - error < 2 * standard_error) {
+      paste(
+        "The model's gain over", baseline_words(model$outcome),
+        "is small beside the differences between folds, and may be luck."
+      )
     }
   )
 }
@@ -210,7 +215,7 @@ describe_rivals <- function(model) {
     paste0(
       "One candidate, ", model$leaderboard$learner[lowest], ", has a lower ",
       error_name(model$outcome), " of ", format_number(errors[lowest]),
-      ". It lost the vote, which ", "counts all six metrics under every normalization."
+      ". It lost the vote, which counts all six metrics under every normalization."
     )
   }
 }
@@ -222,8 +227,8 @@ member_details <- function(model) {
     if (!is.null(shown$networks)) {
       describe_networks(shown)
     } else if (!is.null(shown$formula)) {
-      own <- replace(names, names == "", "(unnamed)")[member$view$columns]
-      paste("The equation:", call_text(tree_call(shown$formula, own)))
+      columns <- replace(names, names == "", "(unnamed)")[member$view$columns]
+      paste("The equation:", call_text(tree_call(shown$formula, columns)))
     }
   }))
 }
@@ -234,11 +239,11 @@ describe_networks <- function(shown) {
   listed <- labels %in% c("n1", "n2", "n3", all.vars(formula))
   c(
     if (is.null(formula)) {
-      paste("The evolved formula is the average of the", length(labels), "networks: none beat it.")
+      paste("No evolved formula beat the plain average of the", length(labels), "networks.")
     } else {
       paste("The evolved formula, on z-scores:", call_text(formula))
     },
-    "The best networks and any in the formula, layer by layer:",
+    "The layers of the best networks, and of any others in the formula:",
     paste0("  ", format(labels[listed]), "  ", shown$networks[listed])
   )
 }

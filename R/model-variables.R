@@ -1,24 +1,28 @@
 # A model's variables are the user's columns. Changing one changes every feature made from it.
 
-# A named list. Each variable has its own `input`, and the inputs that are `computed` from it. It
-# nearly copies the `first` variable, which may be itself, and perhaps `falls` as that rises. A
-# number has the `grid` of values to try. A term whose columns are not kept is a variable itself.
+# A named list of the variables. A term whose columns are not kept is a variable itself. Each has:
+#
+# * `input`: its position among the inputs, and those of the inputs that are `computed` from it.
+# * `first`: the first variable that it nearly copies, which may be itself.
+# * `falls`: whether it falls as that one rises.
+# * `grid`: for a number, the values to try.
 model_variables <- function(model) {
   design <- model$design
   names <- input_names(design)
   derived <- is_derived(design)
   columns <- lapply(design$inputs[derived], `[[`, "columns")
-  readers <- split(rep(which(derived), lengths(columns)), unlist(columns))
+  computed_from <- split(rep(which(derived), lengths(columns)), unlist(columns))
   inputs <- which(!derived)
   variables <- lapply(seq_along(inputs), function(k) {
-    computed <- readers[[match(names[inputs[k]], names(readers))]]
+    computed <- computed_from[[match(names[inputs[k]], names(computed_from))]]
     list(input = inputs[k], computed = computed, first = k, falls = 0)
   })
-  own <- value_features(design)[inputs]
-  numeric <- which(!is.na(own) & !is_labelled(design$inputs[inputs]))
-  found <- rust("variables", list(x = model$kept$x[, own[numeric], drop = FALSE]))$columns
-  variables[numeric] <- Map(variables[numeric], found, f = function(variable, column) {
-    replace(variable, names(column), replace(column, "first", numeric[column$first]))
+  features <- value_features(design)[inputs]
+  numeric <- which(!is.na(features) & !is_labelled(design$inputs[inputs]))
+  summaries <- rust("variables", list(x = model$kept$x[, features[numeric], drop = FALSE]))$columns
+  variables[numeric] <- Map(variables[numeric], summaries, f = function(variable, column) {
+    column$first <- numeric[column$first]
+    replace(variable, names(column), column)
   })
   stats::setNames(variables, names[inputs])
 }
@@ -51,27 +55,28 @@ varied_inputs <- function(model) {
   input_names(design)[setdiff(sort(held), which(is_derived(design)))]
 }
 
-# The `columns` of `x` that change, and their `values`, if the variables in `group` are the donors'.
-shuffled_features <- function(group, x, donors, design) {
+# The `columns` of `x` that change, and their `values`, if the variables in `group` take their
+# values from the `others`, which are as many rows.
+shuffled_features <- function(group, x, others, design) {
   computed <- unique(unlist(lapply(group, `[[`, "computed")))
   columns <- which(design$features$input %in% c(pluck(group, "input", 0L), computed))
   # A term that also reads other columns keeps the row's own values of those.
   mixed <- Filter(function(input) !all(design$inputs[[input]]$columns %in% names(group)), computed)
   if (length(mixed) > 0) {
-    x[, columns] <- donors[, columns]
-    donors <- recomputed(x, mixed, design, !feature_is(design$features, "looks_back"))
+    x[, columns] <- others[, columns]
+    others <- recomputed(x, mixed, design, !feature_is(design$features, "looks_back"))
   }
-  list(columns = columns, values = donors[, columns, drop = FALSE])
+  list(columns = columns, values = others[, columns, drop = FALSE])
 }
 
-# The values of a `twin` at the same ranks as the `values` of the variable `own`.
-twin_values <- function(twin, own, values, model) {
-  if (identical(twin, own)) {
+# The values of a `twin` at the same ranks as the `values` of the `variable`.
+twin_values <- function(twin, variable, values, model) {
+  if (identical(twin, variable)) {
     return(values)
   }
-  columns <- value_features(model$design)[c(own$input, twin$input)]
+  columns <- value_features(model$design)[c(variable$input, twin$input)]
   both <- stats::na.omit(model$kept$x[, columns])
-  ranked <- sort(both[, 2], decreasing = twin$falls != own$falls)
+  ranked <- sort(both[, 2], decreasing = twin$falls != variable$falls)
   stats::approx(sort(both[, 1]), ranked, values, rule = 2, ties = mean)$y
 }
 

@@ -31,7 +31,7 @@ owa.learn <- function(accepted, rejected, orness = 0.4) {
   }
   weights <- rust("learn_owa", c(sides, orness = check_orness(orness)))$weights
   totals <- lapply(sides, owa, weights = weights)
-  above <- lapply(totals$accepted, function(own) which(totals$rejected >= own))
+  above <- lapply(totals$accepted, function(total) which(totals$rejected >= total))
   violated <- data.frame(
     accepted = rep(seq_along(above), lengths(above)), rejected = unlist(above, use.names = FALSE)
   )
@@ -62,8 +62,9 @@ check_no_gaps <- function(scores, arg) {
 print.selfx_owa <- function(x, ...) {
   print_fields(c(
     "The learned weights of an OWA",
-    `From the best score down` = toString(round(x$weights, 3)), Orness = format_number(x$orness),
-    Violated = paste(format_count(nrow(x$violated)), "of", count_of(x$pairs, "pair"))
+    `From the best score down` = toString(round(x$weights, 3)),
+    Orness = format_number(round(x$orness, 3)),
+    `In the wrong order` = paste(format_count(nrow(x$violated)), "of", count_of(x$pairs, "pair"))
   ))
   invisible(x)
 }

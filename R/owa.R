@@ -23,15 +23,15 @@ owa <- function(x, orness = 0.4, weights = NULL) {
   orness <- check_orness(orness)
   scores <- score_matrix(x, "x")
   if (!is.null(weights)) {
-    sound <- is.numeric(weights) && length(weights) == ncol(scores) && all(is.finite(weights))
-    if (!sound || any(weights < 0) || sum(weights) == 0) {
+    are_numbers <- is.numeric(weights) && length(weights) == ncol(scores) && all(is.finite(weights))
+    if (!are_numbers || any(weights < 0) || sum(weights) == 0) {
       rule <- paste(count_of(ncol(scores), "number"), "of at least 0, one for each score")
       abort_argument("weights", rule, weights)
     }
     weights <- as.double(weights / sum(weights))
   }
-  found <- rust("owa", list(scores = scores, orness = orness, weights = weights))$value
-  stats::setNames(found, rownames(scores))
+  totals <- rust("owa", list(scores = scores, orness = orness, weights = weights))$value
+  stats::setNames(totals, rownames(scores))
 }
 
 # A row for each candidate, and a column for each criterion.

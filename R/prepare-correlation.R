@@ -31,6 +31,7 @@ test.correlation <- function(data, method = "kendall", cutoff = 0.8, alpha = 0.0
   args <- list(x = unrepaired_matrix(table, variables, threads)$x, method = method)
   tests <- rust("correlation", args, threads, "Correlating")
 
+  # Each variable is paired with those after it.
   later <- rev(seq_len(length(variables) - 1))
   pairs <- data.frame(
     var1 = variables[rep(seq_along(later), later)],
@@ -54,8 +55,8 @@ correlation_names <- c(
 print.selfx_correlation <- function(x, ...) {
   undefined <- sum(is.na(x$table$estimate))
   say(
-    correlation_names[[x$method]], ": ", format_count(nrow(x$significant)), " of ",
-    count_of(nrow(x$table), "pair"), " beyond ", x$cutoff, " with p < ", x$alpha, ".",
+    correlation_names[[x$method]], " is stronger than ", x$cutoff, ", with p < ", x$alpha, ", in ",
+    format_count(nrow(x$significant)), " of ", count_of(nrow(x$table), "pair"), ".",
     if (undefined > 0) paste0(" ", count_of(undefined, "pair"), " could not be tested.")
   )
   shown <- x$significant

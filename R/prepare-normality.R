@@ -43,9 +43,11 @@ test.normality <- function(data, alpha = 0.05, threads = NULL) {
     z <- sort((values - mean(values)) / stats::sd(values), method = "radix")
     quantiles[[length(quantiles) + 1]] <- normal_quantiles(z, names(table)[j])
     result[j, c("test", "reason")] <- c(
-      if (length(z) > 5000) "Anderson-Darling" else "Shapiro-Wilk", ""
+      if (length(z) > most_shapiro_rows) "Anderson-Darling" else "Shapiro-Wilk", ""
     )
-    if (length(z) <= 5000) result[j, c("statistic", "p.value")] <- stats::shapiro.test(z)[1:2]
+    if (length(z) <= most_shapiro_rows) {
+      result[j, c("statistic", "p.value")] <- stats::shapiro.test(z)[c("statistic", "p.value")]
+    }
   }
   long <- which(result$test == "Anderson-Darling")
   if (length(long) > 0) {
@@ -61,6 +63,9 @@ test.normality <- function(data, alpha = 0.05, threads = NULL) {
     table = result, alpha = alpha, quantiles = do.call(rbind, quantiles)
   ))
 }
+
+# The limit of shapiro.test().
+most_shapiro_rows <- 5000
 
 # The points of a Q-Q plot of sorted z-scores, thinned evenly along the normal axis.
 normal_quantiles <- function(z, name) {
@@ -109,7 +114,7 @@ autoplot.selfx_normality <- function(object, variables = NULL, ...) {
     ggplot2::facet_wrap("panel", scales = "free_y", ncol = min(6, ceiling(sqrt(length(shown))))) +
     ggplot2::scale_colour_manual(NULL, values = colours) +
     ggplot2::labs(
-      title = "Normal values follow the line", caption = shown_of(shown, tested),
+      title = "Normally distributed values follow the line", caption = shown_of(shown, tested),
       x = "Normal quantile", y = "Observed z-score"
     ) +
     plot_theme() +

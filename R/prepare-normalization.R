@@ -38,16 +38,18 @@ normalization.owa <- function(data, orness = 0.4, threads = NULL) {
   columns <- rust("normalisations", args, threads, "Normalising")$columns
   stack <- function(part) do.call(rbind, lapply(columns, `[[`, part))
 
-  scores <- vapply(columns, function(column) vote(column$losses, orness), numeric(5))
+  count <- length(normalization_methods)
+  scores <- vapply(columns, function(column) vote(column$losses, orness), numeric(count))
   transforms <- stack("transforms")
   candidates <- data.frame(
-    variable = rep(variables, each = 5), method = normalization_methods,
+    variable = rep(variables, each = count), method = normalization_methods,
     stats::setNames(as.data.frame(stack("losses")), c("centre", "spread", "asymmetry")),
     owa = c(scores),
     lambda = ifelse(normalization_methods == "Yeo-Johnson", 1, NA) * transforms[, 3]
   )
   available <- !is.na(transforms[, 1])
-  best <- 5 * (seq_along(variables) - 1) + max.col(t(scores * available), ties.method = "first")
+  winners <- max.col(t(scores * available), ties.method = "first")
+  best <- count * (seq_along(variables) - 1) + winners
   sealed(structure(class = "selfx_normalization", list(
     table = data.frame(candidates[best, ], row.names = NULL),
     candidates = data.frame(candidates[available, ], row.names = NULL),

@@ -35,37 +35,39 @@ outliers.missing.treatment <- function(data, threshold = 3, threads = NULL, repa
   columns <- .subset(table, numeric_columns(table, kinds = kinds, tell = FALSE))
   read <- read_for_treatment(table, columns, repairs, threads)
   at <- find_columns(table, names(read$columns))
-  found <- find_outliers(read, threshold, threads)
+  inspected <- find_outliers(read, threshold, threads)
 
-  bad <- lapply(found, function(column) c(column$outliers, column$missing))
-  varies <- pluck(found, "varies", 0L) == 1
-  hopeless <- Reduce(intersect, bad)
-  count <- function(what) vapply(found, function(f) sum(!f[[what]] %in% hopeless), 0)
+  bad <- lapply(inspected, function(column) c(column$outliers, column$missing))
+  varies <- pluck(inspected, "varies", 0L) == 1
+  # The rows in which every cell is an outlier or missing.
+  all_bad <- Reduce(intersect, bad)
+  count <- function(what) vapply(inspected, function(x) sum(!x[[what]] %in% all_bad), 0)
   outliers <- count("outliers")
-  mostly_outliers <- varies & outliers > (nrow(table) - length(hopeless)) / 2
+  mostly_outliers <- varies & outliers > (nrow(table) - length(all_bad)) / 2
   kept <- varies & !mostly_outliers
   if (!any(kept)) {
     abort_selfx("constant", "Every numeric column of `data` is constant or mostly outliers.")
   }
 
-  unexplained <- setdiff(sort(hopeless), read$dropped$rows)
+  unexplained <- setdiff(sort(all_bad), read$dropped$rows)
   if (length(unexplained) > 0) {
     note("Removed ", describe_rows(unexplained), " with only outliers and missing values.")
   }
   note_removed(names(table)[kinds == "empty"], "with no values")
   note_removed(names(table)[at[!varies]], "with a single value")
   note_removed(names(table)[at[mostly_outliers]], "of mostly outliers")
-  changed <- which(kept & lengths(bad) > length(hopeless))
+  changed <- which(kept & lengths(bad) > length(all_bad))
   note_replaced(names(table)[at[changed]], outliers[changed], count("missing")[changed])
 
   converted <- names(read$columns) %in% read$audit$column[read$audit$action == "convert"]
   changed <- union(changed, which(kept & converted))
-  filled <- lapply(changed, function(i) replace(read$columns[[i]], bad[[i]], found[[i]]$mean))
+  means <- pluck(inspected, "mean", 0)
+  filled <- lapply(changed, function(i) replace(read$columns[[i]], bad[[i]], means[i]))
   gone <- c(which(kinds == "empty"), at[!kept], find_columns(table, read$dropped$columns))
   if (is.matrix(data) && !is.numeric(data)) data <- as.data.frame(data)
   treated <- subset_table(
     replace_columns(data, at[changed], filled),
-    if (length(hopeless) > 0) -hopeless, if (length(gone) > 0) -gone
+    if (length(all_bad) > 0) -all_bad, if (length(gone) > 0) -gone
   )
   with_audit(treated, as_audit(read$audit, table))
 }
@@ -85,9 +87,10 @@ read_for_treatment <- function(table, columns, repairs, threads) {
 # decimal points as outliers, and neither has a say in the quartiles.
 find_outliers <- function(read, threshold, threads) {
   x <- values_matrix(read$columns, max(lengths(read$columns), 0))
-  found <- rust("outliers", list(x = x, threshold = threshold), threads, "Finding outliers")$columns
+  args <- list(x = x, threshold = threshold)
+  inspected <- rust("outliers", args, threads, "Finding outliers")$columns
   audit <- read$audit[read$audit$kind == "slip" & read$audit$action == "missing", ]
-  Map(found, names(read$columns), f = function(column, name) {
+  Map(inspected, names(read$columns), f = function(column, name) {
     slips <- unlist(audit$rows[audit$column %in% name])
     column$missing <- setdiff(column$missing, slips)
     replace(column, "outliers", list(c(column$outliers, slips)))

@@ -16,43 +16,48 @@ naive_error <- function(model) {
   stats::setNames(guesses[best], c("always guessing the mean", "repeating the last value")[best])
 }
 
+# What a model is good for, by the most that its error may be as a share of the naive one.
+use_limits <- c(any = 0.95, trends = 0.7, classes = 0.5, single_rows = 0.33)
+
 describe_use <- function(model) {
   # Telling idle rows from running ones is no feat.
   running <- model$metrics_by_state[1, ]
   share <- max(model_error(model) / naive_error(model), running$RMSE / running$RMSE_of_mean)
   target <- quote_names(model$target)
-  use <- if (share > 0.95) {
+  use <- if (share > use_limits[["any"]]) {
     paste0("Nothing yet: it predicts ", target, " hardly better than a guess. Do not act on it.")
   } else if (has_classes(model$outcome)) {
+    is_rough <- share > use_limits[["classes"]]
     paste0(
-      if (share > 0.5) "Ranking rows by their chance of each " else "Naming each row's ", target,
-      ". Confirm those whose probability is not high."
+      if (is_rough) "Ranking rows by their chance of each class of " else "Naming each row's ",
+      target, ". Check the rows whose probability is not high."
     )
-  } else if (share > 0.7) {
-    paste0("Rough trends of ", target, ". It misses too much to judge single rows by.")
-  } else if (share > 0.33) {
+  } else if (share > use_limits[["trends"]]) {
+    paste0("Rough trends of ", target, ". Its error is too large to judge single rows.")
+  } else if (share > use_limits[["single_rows"]]) {
     paste0("Following ", target, " and giving early warning. Confirm close calls by measuring.")
   } else {
     paste0("Estimating ", target, " row by row, wherever the error below is small enough for you.")
   }
   last <- utils::tail(model$history, 1)
   ailing <- any(last$status == "degraded" & last$action %in% c("none", "rejected"))
-  paste0(if (ailing) "Not now: its error on the last batch was too high. When fitted: ", use)
+  caution <- "Not now: its error on the last batch was too high. As first fitted, its use was: "
+  paste0(if (ailing) caution, use)
 }
 
 describe_plain_error <- function(model) {
   if (has_classes(model$outcome)) {
-    return(paste0("On new rows, expect an accuracy of ", describe_hits(model), "."))
+    return(paste0("On new rows, expect an accuracy of ", describe_hit_rate(model), "."))
   }
   unit <- model$design$readers[[model$design$target$name]]$measure$unit
   amount <- function(value) paste(c(format_number(value), unit), collapse = " ")
   naive <- naive_error(model)
   states <- model$metrics_by_state
-  misses <- abs(model$observed - model$cv_fitted)
+  errors <- abs(model$observed - model$cv_fitted)
   paste0(
     "On new rows, expect an ", error_name(model$outcome), " of ", amount(model_error(model)),
-    ", against ", amount(naive), " for ", names(naive), ". Nine in ten are within ",
-    amount(stats::quantile(misses, 0.9, na.rm = TRUE)), ".",
+    ", against ", amount(naive), " for ", names(naive), ". Nine in ten errors are below ",
+    amount(stats::quantile(errors, 0.9, na.rm = TRUE)), ".",
     paste0(
       " While ", states$state, ", the RMSE is ", format_number(states$RMSE), ".", collapse = "",
       recycle0 = TRUE
@@ -64,12 +69,14 @@ describe_period <- function(model) {
   times <- c(model$times, model$kept$times)
   rows <- count_of(length(model$observed), "row")
   if (all(is.na(times))) {
-    return(paste0("It learned from ", rows, ", and holds while the plant runs as it did in them."))
+    return(paste0(
+      "The model learned from ", rows, ", and is valid while the plant runs as it did in them."
+    ))
   }
   ends <- format(as_stamps(range(times, na.rm = TRUE), model$design$time), trim = TRUE)
   paste0(
-    "It knows the plant from ", ends[1], " to ", ends[2], ", and holds while the plant runs as it ",
-    "did then. Check later rows with model.health()."
+    "The model has seen the plant from ", ends[1], " to ", ends[2], ", and is valid while the ",
+    "plant runs as it did then. Check later rows with model.health()."
   )
 }
 
@@ -77,10 +84,10 @@ describe_dropped <- function(model) {
   rows <- model$table_rows - length(model$observed)
   unused <- setdiff(model$offered, model$columns)
   dropped <- c(
-    if (length(unused) > 0) paste0("It does not use ", quote_names(unused, most = 20), "."),
-    if (rows > 0) paste0("It did not learn from ", count_of(rows, "row"), " of the table.")
+    if (length(unused) > 0) paste0("The model does not use ", quote_names(unused, most = 20), "."),
+    if (rows > 0) paste0("The model did not learn from ", count_of(rows, "row"), " of the table.")
   )
-  if (is.null(dropped)) "Nothing." else paste(dropped, collapse = " ")
+  if (is.null(dropped)) "No input or row was dropped." else paste(dropped, collapse = " ")
 }
 
 # A row for each input, with the range or the labels that the model knows.

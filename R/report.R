@@ -42,8 +42,8 @@ report_parts <- function(model, threads) {
   tags <- htmltools::tags
   htmltools::tagList(
     tags$h2("Verdict"), report_fields(vapply(model$models, describe_use, "")),
-    said_once(unname(Map(model$target, model$models, f = function(name, own) {
-      list(tags$h1(name), report_body(own, threads))
+    said_once(unname(Map(model$target, model$models, f = function(name, single) {
+      list(tags$h1(name), report_body(single, threads))
     })))
   )
 }
@@ -68,7 +68,7 @@ report_body <- function(model, threads) {
     tags$h2("What was done to the data"),
     if (NROW(model$audit) > 0) report_audit(model$audit),
     if (length(steps) > 0) tags$ul(lapply(steps, tags$li)),
-    if (length(about$steps) == 0) tags$p("It was used as it came."),
+    if (length(about$steps) == 0) tags$p("The table was used as it came."),
     tags$h2("The error to expect"),
     lapply(about$findings, tags$p),
     error_figures(model),
@@ -96,10 +96,17 @@ report_body <- function(model, threads) {
   )
 }
 
+class_figure_names <- c(
+  confusion = "Predicted against observed classes", calibration = "Calibration",
+  roc = "ROC curves", abstain = "Accuracy against the share abstained"
+)
+
 error_figures <- function(model) {
   if (has_classes(model$outcome)) {
     plots <- class_plots()[-1]
-    return(lapply(names(plots), function(name) report_figure(plots[[name]](model), name, 5)))
+    return(lapply(names(plots), function(name) {
+      report_figure(plots[[name]](model), class_figure_names[[name]], 5)
+    }))
   }
   list(
     report_figure(plot_predictions(model), "Predicted against observed values", 5),

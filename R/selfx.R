@@ -175,7 +175,7 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     fit_targets(targets, table, read, settings, bounds)
   }
   arguments$formula <- rlang::zap_srcref(call("~", formula[[2]], formula[[3]]))
-  with_origin(model, "selfx", arguments, written)
+  with_origin(without_unused_columns(model), "selfx", arguments, written)
 }
 
 # An argument's `value` or, where the `caller` has none, its `code` among the columns, as in lm().

@@ -2,11 +2,12 @@
 # reads. It is a function of `values`: a named list with a vector for each of those.
 #
 # `known` says what names may stand for. It has `values` of the inputs and outputs in a few rows;
-# the names of the `inputs`; the `models` of the targets; and the `orders` of ordered labels.
+# the names of the `inputs`, and of the `valueless` ones of which the model keeps nothing; the
+# `models` of the targets; and the `orders` of ordered labels.
 
 as_formulas <- function(x, arg) {
   formulas <- if (inherits(x, "formula")) list(x) else x
-  one_sided <- function(own) inherits(own, "formula") && length(own) == 2
+  one_sided <- function(formula) inherits(formula, "formula") && length(formula) == 2
   if (length(formulas) > 0 && !(is.list(formulas) && all(vapply(formulas, one_sided, TRUE)))) {
     example <- if (arg == "subject") "~ strength >= 35" else "~ strength"
     abort_argument(arg, paste0("a one-sided formula such as ", example, ", or a list of them"), x)
@@ -42,7 +43,10 @@ read_goals <- function(maximize, minimize, wanted, known) {
   goals
 }
 
-# Among `several` goals, a miss that is too small to matter counts as none.
+# Among `several` goals, a distance from the wanted value counts as none up to this share of the
+# target's spread. Otherwise its last digits would outweigh the other goals.
+wanted_tolerance <- 0.005
+
 read_wanted <- function(wanted, known, several) {
   if (length(wanted) > 0 && (!rlang::is_named(wanted) || !is.numeric(unlist(wanted)))) {
     rule <- "named numbers, such as c(strength = 40). For a class, use `maximize`"
@@ -52,7 +56,7 @@ read_wanted <- function(wanted, known, several) {
     number <- check_number(number, paste0("wanted$", name))
     goal <- read_code(as.name(name), baseenv(), known, "wanted")
     c(goal, name = name, wanted = number, aim = "nearest", loss = function(values) {
-      pmax(abs(goal$value(values) - number) - several * 0.005 * goal$spread, 0)
+      pmax(abs(goal$value(values) - number) - several * wanted_tolerance * goal$spread, 0)
     })
   })
 }
@@ -85,9 +89,8 @@ read_condition <- function(code, env, known) {
   is_equality <- rlang::is_call(code, "==")
   if (is_equality && length(whole$outputs) > 0) {
     abort_selfx(
-      "argument", quote_code(whole$text),
-      " in `subject` can never be sure to hold exactly. Give a ",
-      "range, or use `wanted`."
+      "argument", quote_code(whole$text), " in `subject` asks for an exact value of a target, ",
+      "which no settings can promise. Give a range, or use `wanted`."
     )
   }
   sign <- if (rlang::is_call(code, c("<=", "<"))) -1 else 1
@@ -138,7 +141,16 @@ read_code <- function(code, env, known, arg, fits = is.numeric, kind = "a number
 
 check_known_names <- function(names, env, known, arg) {
   is_value <- function(name) !is.null(get0(name, env)) && !is.function(get0(name, env))
-  columns <- unlist(lapply(known$models, function(own) c(own$offered, own$design$target$columns)))
+  valueless <- intersect(names, known$valueless)
+  if (length(valueless) > 0) {
+    abort_selfx(
+      "column", "`", arg, "` names ", quote_names(valueless), ", which the model does not use and ",
+      "has kept no values of. Give its values in `fixed` or `limits`."
+    )
+  }
+  columns <- unlist(lapply(known$models, function(model) {
+    c(model$offered, model$design$target$columns)
+  }))
   unknown <- names[!vapply(names, is_value, TRUE) | names %in% columns]
   if (length(unknown) > 0) {
     abort_selfx(

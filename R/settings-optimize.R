@@ -7,7 +7,11 @@
 #' Within the range of each input, and only in combinations like those of the training rows. Exact
 #' relations among those, such as a mixture's sum, are kept. An input that was always whole stays
 #' whole, and others get about four digits. `limits` or `fixed` may lead beyond the data, and
-#' `.status` is then `outside`. An input that nothing depends on gets the value of the nearest run.
+#' `.status` is then `outside`.
+#'
+#' Of an input that it does not use, a model keeps only a summary (see [selfx_model]). Goals,
+#' conditions, `fixed` and `limits` may still name it. Otherwise it gets a middle value, or its
+#' usual one beside a used input that it follows, or `NA` if the model keeps nothing of it.
 #'
 #' With lags, the settings are held steady, and the target is at the value that it settles to.
 #'
@@ -72,56 +76,70 @@ model.optimize <- function(model, maximize = NULL, minimize = NULL, wanted = NUL
   task <- new_task(model, asked, resolve_threads(threads))
   if (!is.null(capacity)) full_capacity(capacity, pluck(task$goals, "name", ""))
   task <- optimizing_task(task, model, level)
-  answers <- lapply(task$fixed, function(own) best_settings(task_with(task, own), n, capacity))
+  answers <- lapply(task$fixed, function(values) {
+    best_settings(task_with(task, values), n, capacity)
+  })
   warn_if_unmet(answers, level)
   warn_if_far(answers)
   new_selfx_settings(answers, task, "optimum", level)
 }
 
-# The `task` with its `belief` and `level`, and a space of only the inputs that matter.
+# Enough draws that 20 fall beyond the level, within these limits.
+draw_count_limits <- c(200, 4000)
+
+# The `task` with its `predictives`, `region` and `level`, and a space of only the inputs that
+# matter.
 optimizing_task <- function(task, model, level) {
-  items <- c(task$goals, task$targets)
+  items <- c(task$goals, task$target_conditions)
   used <- task$models[targets_in(items, task)]
-  for (own in Filter(function(own) own$learner == "mean", used)) {
-    abort_selfx(
-      "baseline", "The model of ", quote_names(own$target), " is only ",
-      baseline_words(own$outcome),
-      ", so no settings change it. model.suggest() proposes runs to learn from."
-    )
-  }
+  for (single in used) check_beats_baseline(single)
   mattering <- c(
-    model_columns(used), names_in(c(items, task$inputs, task$relations), "inputs"),
+    model_columns(used), names_in(c(items, task$input_conditions, task$relations), "inputs"),
     names(task$limits), names(task$fixed[[1]])
   )
   if (length(mattering) == 0) abort_selfx("formula", "No goal depends on the settings.")
   task$space <- subspace(task$space, mattering)
   task$region <- new_region(task$space, task$threads)
-  count <- min(max(200, 20 / (1 - level)), 4000) * if (length(used) > 1) 2 else 1
+  count <- min(max(20 / (1 - level), draw_count_limits[1]), draw_count_limits[2])
+  if (length(used) > 1) count <- 2 * count
   probabilities <- draw_probabilities(model, round(count), task$seed)
-  task$belief <- Map(model_belief, task$models, probabilities, task$threads)
-  # A class that is drawn has no slack to give up, so its allowance is a higher level.
+  task$predictives <- Map(model_predictive, task$models, probabilities, task$threads)
+  # A drawn class has no slack from which to take the search's optimism, so the level rises instead.
   first <- task$models[[1]]
   margin <- if (has_classes(first$outcome)) odds_error(first) else 0
-  c(task, level = if (margin > 0) stats::plogis(stats::qlogis(level) + margin) else level)
+  task$level <- if (margin > 0) stats::plogis(stats::qlogis(level) + margin) else level
+  task
 }
+
+check_beats_baseline <- function(model) {
+  if (model$learner == "mean") {
+    abort_selfx(
+      "baseline", "The model of ", quote_names(model$target), " is only ",
+      baseline_words(model$outcome),
+      ", so no settings change it. model.suggest() proposes runs to learn from."
+    )
+  }
+}
+
+# How much a point violates the region if a model gives it the status `outside`.
+outside_violation <- 0.1
 
 # The function that scores points for a `task`.
 optimum_score <- function(task) {
-  wanted <- targets_in(c(task$goals, task$targets), task)
-  drawn <- targets_in(task$targets, task)
+  wanted <- targets_in(c(task$goals, task$target_conditions), task)
+  drawn <- targets_in(task$target_conditions, task)
   function(points) {
     table <- as_settings(points, task$space)
-    believed <- believe(task$belief, table, wanted, drawn)
-    reaches <- reach_of(points, task$region, task$space)
-    judged <- judge_targets(task, table, believed, reaches)
-    beyond <- pmax(reaches - task$region$most, 0) + input_violations(task$relations, table) +
-      0.1 * (believed$outside & !task$goes_beyond)
-    list(
-      points = points, losses = goal_losses(task$goals, table, believed$fit),
-      violations = ranked_violations(
-        beyond, input_violations(task$inputs, table), judged$shortfalls
-      ),
-      chances = judged$chances, reaches = reaches
+    predicted <- predict_outputs(task, table, wanted, drawn)
+    distances <- distance_from_runs(points, task$region)
+    targets <- target_chances(task, table, predicted, distances)
+    beyond <- pmax(distances - task$region$most_distance, 0) +
+      input_violations(task$relations, table) +
+      outside_violation * (predicted$outside & !task$goes_beyond)
+    new_pool(
+      points, goal_losses(task$goals, table, predicted$fit),
+      targets = targets$shortfalls, inputs = input_violations(task$input_conditions, table),
+      region = beyond, chances = targets$chances, distances = distances
     )
   }
 }
@@ -131,23 +149,28 @@ search_optimum <- function(task, seen = identity) {
   generations <- if (length(task$goals) > 1) min(40 + 8 * free, 200) else min(100 + 20 * free, 600)
   pool <- evolve_settings(task, optimum_score(task), generations, seen)
   # Fixed values may lie where the model knows no rows, although each is in its range.
-  if (pool$violations[1] >= 2000 && !task$goes_beyond) {
+  if (pool$severities[1] == severities[["region"]] && !task$goes_beyond) {
     pool <- search_optimum(replace(task, "goes_beyond", TRUE), seen)
   }
   pool
 }
 
-# An answer: the `task`, the pool of its `best` points and any `front`, and what is `unmet`.
+# What a search gives for one set of fixed values: its `task`, the pool of its `best` points, that
+# of any Pareto `front`, and any conditions that are `unmet` (see unmet_conditions()).
+new_answer <- function(task, best, front = NULL, unmet = NULL) {
+  list(task = task, best = best, front = front, unmet = unmet)
+}
+
 best_settings <- function(task, n, capacity) {
   pools <- list()
-  pool <- search_optimum(task, function(own) {
-    if (n > 1) pools[[length(pools) + 1]] <<- take_rows(own, own$violations == 0)
-    own
+  pool <- search_optimum(task, function(scored) {
+    if (n > 1) pools[[length(pools) + 1]] <<- take_rows(scored, scored$violations == 0)
+    scored
   })
   check_inputs_met(pool, task)
   score <- optimum_score(replace(task, "goes_beyond", TRUE))
   if (pool$violations[1] > 0) {
-    return(list(task = task, best = finished(pool, 1, task, score), unmet = unmet_conditions(task)))
+    return(new_answer(task, finished(pool, 1, task, score), unmet = unmet_conditions(task)))
   }
   front <- if (length(task$goals) > 1) finished(pool, seq_len(attr(pool, "leading")), task, score)
   pool <- front %||% bind_pools(c(list(pool), pools))
@@ -156,19 +179,26 @@ best_settings <- function(task, n, capacity) {
   } else {
     -front_scores(front$losses, task$goals, capacity)
   }
-  rows <- order(pool$violations, ranks)[seq_len(sum(pool$violations == 0))]
+  feasible <- which(pool$violations == 0)
+  rows <- feasible[order(ranks[feasible])]
   rows <- rows[spaced_rows(pool$points[rows, , drop = FALSE], task$axes, n)]
-  list(task = task, best = finished(pool, rows, task, score), front = front)
+  new_answer(task, finished(pool, rows, task, score), front)
 }
+
+# A difference of less than this share of a goal's spread in the runs hardly matters.
+negligible_goal_share <- 0.1
+# Settings differ clearly if they are this far apart, where each input's range has the length 1.
+clear_distance <- 0.1
 
 front_scores <- function(losses, goals, capacity) {
   ends <- apply(losses, 2, range)[, col(losses), drop = FALSE]
   # A goal that hardly differs along the front must not decide by its last digits.
-  least <- rep(0.1 * pluck(goals, "spread", 0), each = nrow(losses))
+  least <- rep(negligible_goal_share * pluck(goals, "spread", 0), each = nrow(losses))
   scores <- 1 - (losses - ends[1, ]) / pmax(ends[2, ] - ends[1, ], least, 1e-300)
   colnames(scores) <- pluck(goals, "name", "")
-  # Among equal scores, the one that is better on the whole.
-  (if (is.null(capacity)) owa(scores) else choquet(scores, capacity)) + 1e-6 * rowMeans(scores)
+  # Among equal scores, the point that is better on the whole wins.
+  tie_break <- 1e-6 * rowMeans(scores)
+  (if (is.null(capacity)) owa(scores) else choquet(scores, capacity)) + tie_break
 }
 
 # Up to `n` rows, each the first that differs clearly from those before it, or else differs at all.
@@ -179,7 +209,7 @@ spaced_rows <- function(points, axes, n) {
     last <- points[rows[length(rows)], , drop = FALSE]
     gaps <- pmin(gaps, nearest_points(points, last, axes)$distances)
     if (max(gaps) == 0) break
-    rows <- c(rows, which(gaps >= min(0.1, max(gaps)))[1])
+    rows <- c(rows, which(gaps >= min(clear_distance, max(gaps)))[1])
   }
   sort(rows)
 }
@@ -188,17 +218,17 @@ spaced_rows <- function(points, axes, n) {
 # of their left side there. If there is none, they only fail together.
 unmet_conditions <- function(task) {
   task$goals <- task$goals[1]
-  found <- lapply(task$targets, function(condition) {
-    alone <- replace(task, "targets", list(list(condition)))
+  rows <- lapply(task$target_conditions, function(condition) {
+    alone <- replace(task, "target_conditions", list(list(condition)))
     best <- take_rows(search_optimum(alone), 1)
     table <- as_settings(best$points, task$space)
-    fit <- believe(task$belief, table, targets_in(list(condition), task), NULL)$fit
+    fit <- predict_outputs(task, table, targets_in(list(condition), task), NULL)$fit
     value <- if (is.null(condition$left)) NA_real_ else condition$left(c(table, fit))
     data.frame(
       condition = condition$text, chance = best$chances[1], value, met = best$violations == 0
     )
   })
-  do.call(rbind, found)
+  do.call(rbind, rows)
 }
 
 warn_if_unmet <- function(answers, level) {
@@ -206,25 +236,29 @@ warn_if_unmet <- function(answers, level) {
   if (length(failed) > 0) {
     first <- answers[[failed[1]]]
     rows <- if (length(answers) > 1) {
-      paste0("For ", count_of(length(failed), "row"), " of `fixed`, such as row ", failed[1], ": ")
+      paste0(
+        "The conditions cannot be met for ", count_of(length(failed), "row"), " of `fixed`. ",
+        "For row ", failed[1], ": "
+      )
     }
     warn_selfx("infeasible", rows, describe_unmet(first$unmet, first$best$chances[1], level))
   }
 }
 
-# If no settings, not even on a front, come near a `wanted` value.
+# Warns if no settings, not even on a front, come near a `wanted` value.
 warn_if_far <- function(answers) {
   goals <- answers[[1]]$task$goals
-  misses <- vapply(answers, FUN.VALUE = numeric(length(goals)), function(answer) {
+  gaps <- vapply(answers, FUN.VALUE = numeric(length(goals)), function(answer) {
     apply(rbind(answer$best$losses, answer$front$losses), 2, min)
   })
-  misses <- apply(matrix(misses, length(goals)), 1, max)
-  far <- pluck(goals, "aim", "") == "nearest" & misses > 0.1 * pluck(goals, "spread", 0)
+  gaps <- apply(matrix(gaps, length(goals)), 1, max)
+  negligible <- negligible_goal_share * pluck(goals, "spread", 0)
+  far <- pluck(goals, "aim", "") == "nearest" & gaps > negligible
   if (any(far)) {
     warn_selfx(
       "infeasible", "No settings that are allowed reach the `wanted` value of ",
       quote_names(pluck(goals[far], "name", "")), ". The closest miss it by ",
-      enumerate(format_number(misses[far])), "."
+      enumerate(format_number(gaps[far])), "."
     )
   }
 }

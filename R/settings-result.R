@@ -1,10 +1,10 @@
-# From the answers of a search (see best_settings()) to what the user gets. `advice` has what the
+# From the answers of a search (see new_answer()) to what the user gets. `advice` has what the
 # printout says of the first settings, and `response` what the plot shows of them.
 
 new_selfx_settings <- function(answers, task, kind, level = NULL) {
   rows_of <- function(part) {
-    found <- Filter(function(answer) !is.null(answer[[part]]), answers)
-    described <- lapply(found, function(answer) describe_points(answer[[part]], answer$task))
+    answered <- Filter(function(answer) !is.null(answer[[part]]), answers)
+    described <- lapply(answered, function(answer) describe_points(answer[[part]], answer$task))
     lapply(c(settings = "settings", goals = "goals"), function(table) {
       do.call(rbind, lapply(described, `[[`, table))
     })
@@ -26,34 +26,39 @@ new_selfx_settings <- function(answers, task, kind, level = NULL) {
   )))
 }
 
-# With every input: one that was not searched is as in the nearest run.
+# The settings of every input. One that was not searched is as in the nearest run or, if the model
+# has not kept its values, at its usual value.
 whole_settings <- function(points, task) {
   table <- as_settings(points, task$space)
-  if (length(table) < length(task$whole_space$levels)) {
-    rows <- nearest_points(points, task$space$runs, new_axes(task$space, NULL, NULL, NULL))$rows
-    idle <- as_settings(task$whole_space$runs[rows, , drop = FALSE], task$whole_space)
-    table <- replace(idle, names(table), table)
+  whole <- task$whole_space
+  from_runs <- setdiff(names(whole$levels)[whole$is_kept], names(table))
+  if (length(from_runs) > 0) {
+    rows <- nearest_points(points, task$space$runs, new_axes(task$space))$rows
+    table[from_runs] <- as_settings(whole$runs[rows, , drop = FALSE], whole)[from_runs]
   }
-  table
+  usual <- lapply(whole$unused[!names(whole$unused) %in% names(table)], function(summary) {
+    rep(usual_values(summary, table), length.out = nrow(table))
+  })
+  list2DF(by_name(c(table, usual), whole$offered), nrow(table))
 }
 
-is_outside <- function(points, believed, task) {
-  believed$outside | rowSums(is_beyond(points, task$region)) > 0 |
-    reach_of(points, task$region, task$space) > max(1, task$region$loose)
+is_outside <- function(points, predicted, task) {
+  predicted$outside | rowSums(is_beyond(points, task$region)) > 0 |
+    distance_from_runs(points, task$region) > task$region$leeway
 }
 
 # The `settings` and the `goals` of the points of a `pool`.
 describe_points <- function(pool, task) {
   table <- whole_settings(pool$points, task)
-  believed <- believe(task$belief, table, names(task$models), NULL)
-  fit <- believed$fit
+  predicted <- predict_outputs(task, table, names(task$models), NULL)
+  fit <- predicted$fit
   outcome <- task$models[[1]]$outcome
   if (has_classes(outcome)) fit[[1]] <- as_classes(as.character(fit[[1]]), outcome)
-  codes <- ifelse(is_outside(pool$points, believed, task), statuses[["outside"]], statuses[["ok"]])
+  codes <- ifelse(is_outside(pool$points, predicted, task), statuses[["outside"]], statuses[["ok"]])
   fit <- c(fit, do.call(c, unname(Map(untransformed, task$models, fit[names(task$models)]))))
   columns <- c(table, fit, list(.chance = pool$chances[, 1], .status = as_status(codes)))
   goals <- lapply(
-    task$goals, function(goal) rep_len(goal$value(c(table, believed$fit)), nrow(table))
+    task$goals, function(goal) rep_len(goal$value(c(table, predicted$fit)), nrow(table))
   )
   list(
     settings = list2DF(stats::setNames(columns, make.unique(names(columns)))),
@@ -62,13 +67,14 @@ describe_points <- function(pool, task) {
 }
 
 # For each number or class, its `fit` and the `lower` and `upper` ends of nine in ten draws.
-expected_outputs <- function(believed, task) {
+expected_outputs <- function(predicted, task) {
   names <- unlist(lapply(task$models, function(model) model$outcome$labels %||% model$target))
-  names <- intersect(names, names(believed$fit))
-  own <- function(part, name) believed[[part]][[max(which(names(believed[[part]]) == name))]]
+  names <- intersect(names, names(predicted$fit))
+  # A class may have the name of its target, and then comes after it.
+  output <- function(part, name) rev(predicted[[part]])[[name]]
   do.call(rbind, lapply(names, function(name) {
-    ends <- apply(own("measured", name), 1, stats::quantile, c(0.05, 0.95), names = FALSE)
-    data.frame(output = name, fit = own("fit", name), lower = ends[1, ], upper = ends[2, ])
+    ends <- apply(output("measured", name), 1, stats::quantile, c(0.05, 0.95), names = FALSE)
+    data.frame(output = name, fit = output("fit", name), lower = ends[1, ], upper = ends[2, ])
   }))
 }
 
@@ -76,16 +82,16 @@ expected_outputs <- function(believed, task) {
 untransformed <- function(model, values) {
   call <- model$design$target$call
   if (rlang::is_call(call, names(inverses), 1) && is.name(call[[2]])) {
-    found <- eval(inverses[[as.character(call[[1]])]], list(.y = values), baseenv())
-    stats::setNames(list(found), model$design$target$columns)
+    inverted <- eval(inverses[[as.character(call[[1]])]], list(.y = values), baseenv())
+    stats::setNames(list(inverted), model$design$target$columns)
   }
 }
 
 with_untransformed <- function(expected, task) {
   for (model in task$models) {
-    found <- untransformed(model, unlist(expected[expected$output == model$target, -1]))
-    if (!is.null(found)) {
-      expected <- rbind(expected, data.frame(output = names(found), t(found[[1]])))
+    inverted <- untransformed(model, unlist(expected[expected$output == model$target, -1]))
+    if (!is.null(inverted)) {
+      expected <- rbind(expected, data.frame(output = names(inverted), t(inverted[[1]])))
     }
   }
   expected
@@ -95,20 +101,24 @@ advice_on <- function(answer) {
   task <- answer$task
   best <- take_rows(answer$best, 1)
   table <- whole_settings(best$points, task)
-  believed <- believe(task$belief, table, names(task$models), names(task$models))
-  slacks <- vapply(task$inputs, function(own) own$slack(table) / own$scale, 0)
+  predicted <- predict_outputs(task, table, names(task$models), names(task$models))
+  slacks <- vapply(task$input_conditions, FUN.VALUE = 0, function(condition) {
+    condition$slack(table) / condition$scale
+  })
   chances <- best$chances[-1]
+  # A condition on a target binds if the joint chance is about at the level, and it has a quarter or
+  # more of the risk. One on the inputs binds if it has next to no slack.
+  is_at_level <- best$chances[1] < task$level + 0.03
+  has_much_risk <- chances < 1 - (1 - best$chances[1]) / 4
   conditions <- data.frame(
-    text = pluck(c(task$targets, task$inputs), "text", ""), chance = c(chances, NA * slacks),
-    binds = c(
-      chances < 1 - (1 - best$chances[1]) / 4 & best$chances[1] < task$level + 0.03, slacks < 0.01
-    )
+    text = pluck(c(task$target_conditions, task$input_conditions), "text", ""),
+    chance = c(chances, NA * slacks), binds = c(is_at_level & has_much_risk, slacks < 0.01)
   )
   list(
     notes = input_notes(best$points, task, names(table)), conditions = conditions,
-    expected = with_untransformed(expected_outputs(believed, task), task), unmet = answer$unmet,
+    expected = with_untransformed(expected_outputs(predicted, task), task), unmet = answer$unmet,
     of_classes = has_classes(task$models[[1]]$outcome),
-    at_edge = best$reaches > 0.98 * task$region$most,
+    at_edge = best$distances > 0.98 * task$region$most_distance,
     steady = any(vapply(task$models, function(model) uses_history(model$design), TRUE))
   )
 }
@@ -124,18 +134,19 @@ input_notes <- function(point, task, names) {
   notes <- ifelse(
     at_end & is_sliding(task$axes) & !task$space$logical, paste("the", end, notes), ""
   )
-  notes[searched %in% task$given] <- "fixed"
+  notes[searched %in% task$fixed_names] <- "fixed"
   beyond <- c(is_beyond(point, task$region))
   notes[beyond] <- paste0(
     notes[beyond], ifelse(nzchar(notes[beyond]), ", and ", ""), "beyond the data"
   )
-  stats::setNames(c(notes, "no effect found")[match(names, searched, length(searched) + 1)], names)
+  notes <- notes[match(names, searched)]
+  stats::setNames(replace(notes, is.na(notes), "no effect found"), names)
 }
 
 # The outputs as each of up to 12 inputs moves from the `point`, and any equalities follow.
 response_around <- function(point, task) {
   moving <- which(is_sliding(task$axes))
-  wanted <- targets_in(c(task$goals, task$targets), task)
+  wanted <- targets_in(c(task$goals, task$target_conditions), task)
   if (length(wanted) == 0) wanted <- names(task$models)
   do.call(rbind, lapply(utils::head(moving, 12), function(j) {
     axis <- task$axes[[j]]
@@ -145,10 +156,10 @@ response_around <- function(point, task) {
     points[, j] <- grid
     task$axes[[j]]$upper <- axis$lower
     points <- onto_equalities(points, task)
-    believed <- believe(task$belief, as_settings(points, task$space), wanted, wanted)
+    predicted <- predict_outputs(task, as_settings(points, task$space), wanted, wanted)
     data.frame(
       input = names(task$space$levels)[j], value = grid, chosen = grid == point[j],
-      outside = is_outside(points, believed, task), expected_outputs(believed, task)
+      outside = is_outside(points, predicted, task), expected_outputs(predicted, task)
     )
   }))
 }
@@ -166,14 +177,14 @@ describe_unmet <- function(unmet, chance, level) {
   if (nrow(failed) == 0) {
     return(paste0(
       "No settings meet ", enumerate(quote_code(unmet$condition)), " together", with_level,
-      ", although each ",
-      "can be met alone. The closest reach ", as_percent(chance), "."
+      ", although each can be met alone. The closest settings have a chance of ",
+      as_percent(chance), "."
     ))
   }
   paste0(
     "No settings that the data support meet ", quote_code(failed$condition), with_level,
-    ". The closest ",
-    ifelse(is.na(failed$value), "have", paste("give", format_number(failed$value, 4), "and")),
-    " a chance of ", as_percent(failed$chance), ".", collapse = " "
+    ". The closest settings ",
+    ifelse(is.na(failed$value), "", paste("give", format_number(failed$value, 4), "and ")),
+    "have a chance of ", as_percent(failed$chance), ".", collapse = " "
   )
 }

@@ -18,14 +18,14 @@ print.selfx_settings <- function(x, ...) {
   say(if (is.null(unmet)) paste0(title, " for ", enumerate(aims), ":") else "The closest settings:")
   if (x$kind == "optimum" && x$answers == 1) {
     print_advice(x)
-    if (nrow(x$settings) > 1) cat("\nWith the next best:\n")
+    if (nrow(x$settings) > 1) cat("\nThese settings and the next best ones:\n")
   }
   if (x$kind != "optimum" || nrow(x$settings) > 1 || x$answers > 1) {
     shown <- x$settings[names(x$settings) != ".chance" | nrow(x$advice$conditions) > 0]
     print_table(shown, 20, digits = 5)
   }
   if (x$kind != "optimum") {
-    say("Add the results to the table, fit again, and ask for the next ones.")
+    say("Run these, add the results to your table, fit again, and ask for the next runs.")
   }
   invisible(x)
 }
@@ -44,8 +44,8 @@ print_advice <- function(x) {
   } else {
     paste0(
       "`", expected$output, "` of ", format_number(expected$fit, 4),
-      ", and nine times in ten from ",
-      format_number(expected$lower, 4), " to ", format_number(expected$upper, 4)
+      ", with nine in ten measurements from ", format_number(expected$lower, 4), " to ",
+      format_number(expected$upper, 4)
     )
   }
   others <- x$goals[1, !names(x$goals) %in% names(x$settings), drop = FALSE]
@@ -62,17 +62,23 @@ print_advice <- function(x) {
 
 print_conditions <- function(conditions, chance, allows) {
   if (nrow(conditions) > 0) cat("\nConditions:\n")
+  percents <- as_percent(conditions$chance)
   for (k in seq_len(nrow(conditions))) {
-    own <- conditions[k, ]
+    condition <- conditions[k, ]
     say(
-      quote_code(own$text),
-      if (is.na(own$chance)) " holds" else paste(" has a chance of", as_percent(own$chance)),
-      if (own$binds) ", and binds", indent = 2
+      quote_code(condition$text),
+      if (is.na(condition$chance)) " holds" else paste(" has a chance of", percents[k]),
+      if (condition$binds) ", and limits the result", ".", indent = 2
     )
   }
-  if (sum(!is.na(conditions$chance)) > 1) say("All together: ", as_percent(chance), indent = 2)
+  if (sum(!is.na(conditions$chance)) > 1) {
+    say("The chance that all of them hold is ", as_percent(chance), ".", indent = 2)
+  }
   if (allows && any(!is.na(conditions$chance) & conditions$binds)) {
-    say("Unlike what to expect, chances allow for the search's luck.", indent = 2)
+    say(
+      "These chances are cautious, because a search favours settings where the model happens to ",
+      "err on the good side.", indent = 2
+    )
   }
 }
 
@@ -81,11 +87,17 @@ advice_remarks <- function(x) {
     if (x$settings$.status[1] == "outside") {
       "These settings lie outside the data, so the prediction may be far off."
     } else if (x$advice$at_edge) {
-      "They are at the edge of the combinations in the data. model.suggest() looks further."
+      paste(
+        "These settings are at the edge of the combinations in the data. To look beyond that edge,",
+        "use model.suggest()."
+      )
     },
     if (x$advice$steady) "The prediction is for these settings held steady.",
     if (!is.null(x$front)) {
-      paste0("They are one choice among the ", nrow(x$front), " in `$front`; plot() shows it.")
+      paste0(
+        "These settings are one of ", nrow(x$front), " compromises between the goals. `$front` ",
+        "lists them all, and plot() draws them."
+      )
     }
   )
 }
@@ -120,7 +132,7 @@ plot_front <- function(x) {
     ggplot2::geom_point(data = in_pairs(x$goals), colour = plot_colours[["accent"]], size = 3) +
     (if (!single) ggplot2::facet_wrap("panel", scales = "free", labeller = wrapped)) +
     ggplot2::labs(
-      title = "What one goal costs of another", subtitle = "Red: the chosen settings",
+      title = "The trade-off between the goals", subtitle = "Red: the chosen settings",
       x = if (single) labels[1], y = if (single) labels[2]
     ) +
     plot_theme()
@@ -129,7 +141,7 @@ plot_front <- function(x) {
 plot_response <- function(x) {
   curves <- x$response
   if (is.null(curves)) {
-    abort_selfx("data", "No number is free to move, so there is nothing to plot.")
+    abort_selfx("data", "No numeric input is free to move, so there is nothing to plot.")
   }
   for (part in c("input", "output")) {
     names <- unique(curves[[part]])
@@ -157,7 +169,7 @@ plot_response <- function(x) {
     ggplot2::scale_x_continuous(n.breaks = 4) +
     ggplot2::labs(
       title = "The response as one input moves from the settings", x = NULL,
-      subtitle = "The band holds nine in ten. Dotted: outside the data.",
+      subtitle = "The band holds nine in ten measurements. Dotted: outside the data.",
       y = if (nlevels(curves$output) == 1) levels(curves$output)
     ) +
     plot_theme()

@@ -1,35 +1,77 @@
-# The inputs that can be set. A space has the past `runs` as a matrix without gaps, in which a label
-# is its number; each column's `levels`, or NULL; whether it is `whole` or `logical`; and its
-# `readers`. Points are matrices like the runs, and `axes` say what each column may be (see
-# core/src/settings).
+# The inputs that can be set. A point is a row of numbers with one for each input, in which a label
+# is its position among the input's labels. Settings are the same values as the user knows them, in
+# a data frame. `axes` say what each number may be (see core/src/settings).
 
-most_settings <- 200
+most_free_inputs <- 200
+# If a smaller share of the runs is without a gap, the filled runs have to serve too.
+least_complete_share <- 0.3
 
-new_space <- function(model) {
-  runs <- lapply(models_of(model), `[[`, "runs")
-  readers <- do.call(c, unname(lapply(runs, `[[`, "readers")))
-  names <- unique(unlist(lapply(runs, function(own) names(own$table)), use.names = FALSE))
-  columns <- lapply(stats::setNames(nm = names), function(name) {
-    do.call(c, unname(lapply(runs, function(own) {
-      own$table[[name]] %||% rep(NA, length(own$y))
-    })))
-  })
-  columns <- Filter(function(x) !all(is.na(x)), columns)
+# `given` is a list of the user's named lists of values, such as `limits`. A space has, for each
+# input:
+#
+# * `levels`: its labels, or NULL for a number; and its reader, among the `readers`.
+# * `logical` and `whole`: whether it is always TRUE or FALSE, or always a whole number.
+# * `is_kept`: whether the model has its past values, and not only stand-ins for them.
+#
+# It also has the past `runs` as points without gaps, and which cells of them were gaps, in
+# `is_filled`; the summaries of the `unused` inputs; and the names of all `offered` ones. An unused
+# input of which no value is known is only among those last two.
+new_space <- function(model, given = list()) {
+  models <- models_of(model)
+  from_runs <- function(part) do.call(c, unname(lapply(models, function(x) x$runs[[part]])))
+  readers <- from_runs("readers")
+  kept <- stacked_runs(models)
+  unused <- as.list(from_runs("unused"))
+  unused <- unused[!duplicated(names(unused))]
+  for (name in names(unused)) {
+    values <- Filter(length, lapply(given, function(x) if (name %in% names(x)) x[[name]]))
+    unused[[name]] <- with_given_values(unused[[name]], values, name, readers[[name]])
+  }
+  count <- length(from_runs("y"))
+  settable <- Filter(function(summary) !is.na(summary$middle), unused)
+  columns <- c(kept, lapply(settable, stand_ins, kept, count))
+  offered <- intersect(offered_inputs(models), c(names(kept), names(unused)))
+  columns <- by_name(columns, intersect(offered, names(columns)))
+
   levels <- lapply(columns, column_levels)
-  space <- list(levels = levels, readers = readers[names(columns)])
-  space$logical <- vapply(columns, is.logical, TRUE)
-  space$runs <- as_points(list2DF(columns), space)
-  space$whole <- lengths(levels) == 0 & apply(space$runs, 2, is_counted)
-  space$runs <- unique(space$runs)
-  space$is_filled <- is.na(space$runs)
-  space$runs <- filled_points(space$runs, space$runs)
+  points <- as_points(list2DF(columns, count), list(levels = levels))
+  runs <- unique(points)
+  list(
+    levels = levels, readers = readers[names(columns)], logical = vapply(columns, is.logical, TRUE),
+    whole = lengths(levels) == 0 & apply(points, 2, is_counted),
+    is_kept = names(columns) %in% names(kept), runs = filled_points(runs, runs),
+    is_filled = is.na(runs), unused = unused, offered = offered
+  )
+}
+
+# The space of only the inputs with these `names`.
+subspace <- function(space, names) {
+  chosen <- names(space$levels) %in% names
+  by_input <- c("levels", "readers", "whole", "logical", "is_kept")
+  space[by_input] <- lapply(space[by_input], `[`, chosen)
+  space$runs <- space$runs[, chosen, drop = FALSE]
+  space$is_filled <- space$is_filled[, chosen, drop = FALSE]
   space
+}
+
+# The space of the inputs whose past values the model has.
+kept_space <- function(space) {
+  subspace(space, names(space$levels)[space$is_kept])
+}
+
+# For each input, whether its stand-ins follow another input of the space.
+is_follower <- function(space) {
+  followers <- Filter(function(summary) follows_partner(summary, space$levels), space$unused)
+  names(space$levels) %in% names(followers)
 }
 
 # The runs without a gap, unless those are few.
 measured_runs <- function(space) {
-  whole <- rowSums(space$is_filled) == 0
-  space$runs[whole | mean(whole) < 0.3, , drop = FALSE]
+  is_complete <- rowSums(space$is_filled) == 0
+  if (mean(is_complete) < least_complete_share) {
+    return(space$runs)
+  }
+  space$runs[is_complete, , drop = FALSE]
 }
 
 # A time cannot be set, so its only level is the latest.
@@ -68,20 +110,17 @@ as_settings <- function(points, space) {
   list2DF(stats::setNames(columns, names(space$levels)), nrow(points))
 }
 
-subspace <- function(space, names) {
-  kept <- names(space$levels) %in% names
-  c(lapply(space[c("levels", "readers", "whole", "logical")], `[`, kept), list(
-    runs = space$runs[, kept, drop = FALSE], is_filled = space$is_filled[, kept, drop = FALSE]
-  ))
-}
-
 check_settable <- function(names, space, arg) {
-  unknown <- setdiff(names, names(space$levels))
+  unknown <- setdiff(names, space$offered)
   if (length(unknown) > 0) {
     abort_selfx(
       "column", "`", arg, "` names ", quote_names(unknown), ", and the model's inputs are ",
-      quote_names(names(space$levels), most = 12), "."
+      quote_names(space$offered, most = 12), "."
     )
+  }
+  valueless <- setdiff(names, names(space$levels))
+  if (length(valueless) > 0) {
+    abort_selfx("missing", "`", arg, "` lacks a value of ", quote_names(valueless), ".")
   }
 }
 
@@ -102,12 +141,16 @@ read_setting <- function(values, name, space, arg) {
   read
 }
 
+fixed_columns <- function(fixed) {
+  as.list(if (is.matrix(fixed)) as_table(fixed, "fixed") else fixed)
+}
+
 # A list with a named list of values for each answer that is asked for.
 read_fixed <- function(fixed, space) {
   if (length(fixed) == 0) {
     return(list(list()))
   }
-  columns <- as.list(if (is.matrix(fixed)) as_table(fixed, "fixed") else fixed)
+  columns <- fixed_columns(fixed)
   rows <- max(lengths(columns))
   if (!rlang::is_named(columns) || rows == 0 || !all(lengths(columns) %in% c(1, rows))) {
     abort_argument("fixed", "named values such as list(age = 28), or a table of them", fixed)
@@ -121,7 +164,8 @@ read_fixed <- function(fixed, space) {
   lapply(seq_len(rows), function(row) lapply(columns, function(x) x[min(row, length(x))]))
 }
 
-# Ranges, with an open end at that of the data; `listed` numbers; and numbers of labels.
+# For each input that `limits` names: the positions of its allowed labels, its allowed numbers (with
+# the attribute `listed`), or its range. An open end of a range becomes that of the data.
 read_limits <- function(limits, space) {
   if (length(limits) > 0 && (!is.list(limits) || !rlang::is_named(limits))) {
     abort_argument("limits", "a named list such as list(water = c(150, 200))", limits)
@@ -141,27 +185,27 @@ read_limits <- function(limits, space) {
   })
 }
 
-# The `smooth` columns take any number. Others get about four digits, as a person would set them.
-new_axes <- function(space, limits, fixed, smooth) {
+# An axis for each input. The `smooth` inputs take any number, and others get about four digits.
+new_axes <- function(space, limits = NULL, fixed = NULL, smooth = NULL) {
+  choice_axis <- function(choices) {
+    list(lower = min(choices), upper = max(choices), choices = as.double(choices))
+  }
   lapply(seq_along(space$levels), function(j) {
     name <- names(space$levels)[j]
     given <- fixed[[name]] %||% limits[[name]]
-    if (isTRUE(attr(given, "listed"))) {
-      return(list(lower = min(given), upper = max(given), choices = c(given)))
+    if (isTRUE(attr(given, "listed")) || (is.character(space$levels[[j]]) && !is.null(given))) {
+      return(choice_axis(given))
     }
     if (!is.null(space$levels[[j]])) {
-      choices <- as.double(
-        (if (is.character(space$levels[[j]])) given) %||% unique(space$runs[, j])
-      )
-      return(list(lower = min(choices), upper = max(choices), choices = choices))
+      return(choice_axis(unique(space$runs[, j])))
     }
     ends <- range(given %||% space$runs[, j])
     inner <- c(ceiling(ends[1]), floor(ends[2]))
     if (space$whole[j] && inner[1] <= inner[2] && ends[1] < ends[2]) {
       return(list(lower = inner[1], upper = inner[2], decimals = 0))
     }
-    rounded <- ends[1] < ends[2] && !name %in% smooth
-    list(lower = ends[1], upper = ends[2], decimals = if (rounded) ceiling(3.3 - log10(diff(ends))))
+    is_rounded <- ends[1] < ends[2] && !name %in% smooth
+    list(lower = ends[1], upper = ends[2], decimals = if (is_rounded) set_decimals(ends))
   })
 }
 
@@ -179,7 +223,8 @@ nearest_points <- function(points, others, axes) {
   rust("nearest", list(axes = axes, points = points, others = others))
 }
 
-# A column for each number, and a flag for each common label.
+# A column for each number, and a flag for each common label. The attributes give each column's
+# input, as `column`, and the label's position or 0, as `level`.
 flagged_points <- function(points, space) {
   counts <- pmin(lengths(space$levels), most_indicators)
   column <- rep(seq_along(counts), pmax(counts, 1))

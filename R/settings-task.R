@@ -1,11 +1,18 @@
-# A task is what model.optimize() or model.suggest() was asked: the `goals`; the conditions on the
-# `inputs` and on the `targets`; the `limits`; and the `fixed` values of each answer. It has the
-# `models`, the `whole_space`, and the `space` of the inputs that are searched.
+# A task is what model.optimize() or model.suggest() was asked.
 
-# `asked` has the user's arguments.
+# `asked` has the user's arguments. A task has:
+#
+# * `models`: one for each target.
+# * `whole_space`: all inputs (see settings-space.R); and `space`: those that are searched.
+# * `goals`, `input_conditions` and `target_conditions` (see settings-formulas.R).
+# * `relations`: the conditions that the runs have always met, such as a mixture's sum.
+# * `limits`, and in `fixed` the fixed values of each answer that is asked for.
+#
+# The two functions then set the `region`, the `level` of the conditions on targets, and each
+# target's function in `predictives` (see settings-predictive.R). task_with() sets the rest.
 new_task <- function(model, asked, threads) {
   models <- named_models(model)
-  space <- new_space(model)
+  space <- new_space(model, list(asked$limits, fixed_columns(asked$fixed)))
   check_settable_model(models, space)
   known <- known_values(models, space, threads)
   conditions <- read_conditions(asked$subject, known)
@@ -13,16 +20,19 @@ new_task <- function(model, asked, threads) {
   list(
     models = models, whole_space = space, space = space, threads = threads, seed = draw_seed(),
     goals = read_goals(asked$maximize, asked$minimize, asked$wanted, known),
-    inputs = conditions[!on_targets], targets = conditions[on_targets],
-    relations = exact_relations(space), limits = read_limits(asked$limits, space),
-    fixed = read_fixed(asked$fixed, space)
+    input_conditions = conditions[!on_targets], target_conditions = conditions[on_targets],
+    relations = relation_conditions(models, space), limits = read_limits(asked$limits, space),
+    fixed = read_fixed(asked$fixed, space), region = NULL, level = NULL, predictives = NULL,
+    axes = NULL, equalities = NULL, fixed_names = NULL, goes_beyond = FALSE
   )
 }
 
+# The columns that settings must supply to the `models`.
 model_columns <- function(models) {
-  unique(
-    unlist(lapply(models, function(own) columns_of(own$design$inputs[set_inputs(own$design)])))
-  )
+  columns <- lapply(models, function(model) {
+    columns_of(model$design$inputs[set_inputs(model$design)])
+  })
+  unique(unlist(columns))
 }
 
 check_settable_model <- function(models, space) {
@@ -36,21 +46,21 @@ check_settable_model <- function(models, space) {
   }
 }
 
-# See settings-formulas.R.
+# What the names in a goal or a condition may stand for (see settings-formulas.R).
 known_values <- function(models, space, threads) {
   table <- as_settings(space$runs[thin(nrow(space$runs), 12), , drop = FALSE], space)
   outputs <- lapply(unname(models), function(model) {
     middle <- matrix(0.5, 1, 1 + length(model$outcome$labels))
-    model_belief(model, middle, threads)(table, FALSE)$fit
+    model_predictive(model, middle, threads)(table, FALSE)$fit
   })
   values <- c(table, do.call(c, outputs))
   orders <- c(
     lapply(space$readers, `[[`, "order"),
-    lapply(models, function(own) if (isTRUE(own$outcome$ordered)) own$outcome$labels)
+    lapply(models, function(model) if (isTRUE(model$outcome$ordered)) model$outcome$labels)
   )
   list(
     values = values[!duplicated(names(values))], inputs = names(table), models = models,
-    orders = Filter(length, orders)
+    orders = Filter(length, orders), valueless = setdiff(space$offered, names(table))
   )
 }
 
@@ -60,9 +70,10 @@ targets_in <- function(items, task) {
   names(Filter(function(model) any(output_names(model) %in% outputs), task$models))
 }
 
-# The `task` for one answer, with its `axes` and its `region`. Each of its `equalities` can be met.
+# The `task` for one answer, with the `fixed_names`, the `axes`, and the `equalities` to move points
+# onto. It gives up the relations of the runs if the limits and fixed values rule them out.
 task_with <- function(task, fixed) {
-  equalities <- Filter(function(own) own$is_equality, task$inputs)
+  equalities <- Filter(function(condition) condition$is_equality, task$input_conditions)
   for (name in names(fixed)) {
     if (!is.character(task$space$levels[[name]]) && is.object(fixed[[name]])) {
       task$space$levels[[name]] <- fixed[[name]]
@@ -70,38 +81,39 @@ task_with <- function(task, fixed) {
   }
   task$equalities <- c(equalities, task$relations)
   task$axes <- new_axes(task$space, task$limits, fixed, names_in(task$equalities, "inputs"))
-  task$given <- names(fixed)
-  check_column_limit(sum(is_free(task$axes)), most_settings, "a search, counting free inputs")
+  task$fixed_names <- names(fixed)
+  check_column_limit(sum(is_free(task$axes)), most_free_inputs, "a search, counting free inputs")
   if (!any(input_violations(task$relations, as_settings(first_points(task), task$space)) == 0)) {
     task$equalities <- equalities
   }
   task$relations <- task$equalities[seq_along(task$equalities) > length(equalities)]
-  within_reach(task)
+  with_attainable_region(task)
 }
 
-# Where the user's limits or fixed values leave no settings that the data vouch for, the region
-# grows until it has some.
-within_reach <- function(task) {
+# The region is widened to this many times the distance of the nearest allowed point.
+region_widening <- 1.1
+
+# Where the user's limits or fixed values leave no settings that the data support, the region grows
+# until it has some. The task then `goes_beyond` the data, as it does if a limit lies outside them.
+with_attainable_region <- function(task) {
   ends <- rbind(pluck(task$axes, "lower", 0), pluck(task$axes, "upper", 0))
   names <- names(task$space$levels)
-  asked <- names %in% c(names(task$limits), task$given)
+  asked <- names %in% c(names(task$limits), task$fixed_names)
   task$goes_beyond <- any(is_beyond(ends, task$region)) ||
     any(vapply(task$models, is_beyond_model, TRUE, ends[, asked, drop = FALSE], names[asked]))
-  if (length(task$limits) + length(task$given) > 0) {
-    score <- function(points) {
-      losses <- cbind(reach_of(points, task$region, task$space))
-      list(points = points, losses = losses, violations = numeric(nrow(points)))
-    }
+  if (any(asked)) {
+    score <- function(points) new_pool(points, cbind(distance_from_runs(points, task$region)))
     free <- replace(task, "equalities", list(task$relations))
-    least <- min(score(first_points(free))$losses)
-    if (least > 0.9) least <- min(evolve_settings(free, score, 40)$losses)
-    task$region$most <- max(1, 1.1 * least)
+    nearest <- min(score(first_points(free))$losses)
+    # Only a search can tell whether a point near the edge is the nearest.
+    if (nearest > 0.9) nearest <- min(evolve_settings(free, score, generations = 40)$losses)
+    task$region$most_distance <- max(1, region_widening * nearest)
   }
-  task$goes_beyond <- task$goes_beyond || task$region$most > 1
+  task$goes_beyond <- task$goes_beyond || task$region$most_distance > 1
   task
 }
 
-# After maintenance, the runs may reach further than the rows that the members learned from.
+# After maintenance, the runs may extend further than the rows that the members learned from.
 is_beyond_model <- function(model, ends, names) {
   features <- value_features(model$design)[match(names, input_names(model$design))]
   allowed <- model$support$ranges[3:4, features, drop = FALSE]

@@ -70,7 +70,7 @@ add_selfx_step <- function(recipe, method, terms, skip, id, ...) {
 prep.step_selfx <- function(x, training, info = NULL, ...) { # nolint: object_name.
   names <- unname(recipes::recipes_eval_select(x$terms, training, info))
   table <- as_table(training)
-  found <- if (length(names) == 0) {
+  trained <- if (length(names) == 0) {
     list(table = data.frame(terms = character()))
   } else if (x$method == "clean") {
     learn_cleaning(table[names], check_number(x$threshold, "threshold", 0))
@@ -83,7 +83,7 @@ prep.step_selfx <- function(x, training, info = NULL, ...) { # nolint: object_na
   } else {
     learn_selection(x, table, names, x$outcome %||% info$variable[info$role %in% "outcome"])
   }
-  replace(x, c(names(found), "trained"), c(found, TRUE))
+  replace(x, c(names(trained), "trained"), c(trained, TRUE))
 }
 
 learn_selection <- function(step, table, names, outcome) {
@@ -107,11 +107,11 @@ learn_cleaning <- function(table, threshold) {
   removed <- removed | names(table) %in% read$dropped$columns
   numeric <- pluck(read$readers, "kind", "") == "number" & !removed
   x <- values_matrix(read$columns[numeric], nrow(table))
-  found <- rust("outliers", list(x = x, threshold = threshold), threads)$columns
+  inspected <- rust("outliers", list(x = x, threshold = threshold), threads)$columns
   learned <- data.frame(
     terms = names(table), removed, lower = NA_real_, upper = NA_real_, mean = NA_real_
   )
-  for (part in c("lower", "upper", "mean")) learned[[part]][numeric] <- pluck(found, part, 0)
+  for (part in c("lower", "upper", "mean")) learned[[part]][numeric] <- pluck(inspected, part, 0)
   list(table = learned, removals = names(table)[removed], learned = read$readers[numeric])
 }
 
@@ -141,8 +141,8 @@ print.step_selfx <- function(x, width = max(20, options()$width - 30), ...) {
 
 #' @export
 tidy.step_selfx <- function(x, ...) {
-  found <- tibble::as_tibble(x$table %||% list(terms = recipes::sel2char(x$terms)))
-  replace(found, "id", list(rep(x$id, nrow(found))))
+  table <- tibble::as_tibble(x$table %||% list(terms = recipes::sel2char(x$terms)))
+  replace(table, "id", list(rep(x$id, nrow(table))))
 }
 
 #' @exportS3Method generics::required_pkgs
@@ -157,9 +157,9 @@ tunable.step_selfx <- function(x, ...) { # nolint: object_name.
     orness = list(pkg = "selfX", fun = "selfx_orness"),
     threshold = list(pkg = "dials", fun = "threshold", range = c(1.5, 6))
   )
-  own <- intersect(names(parameters), names(x))
+  tunable <- intersect(names(parameters), names(x))
   tibble::tibble(
-    name = own, call_info = unname(parameters[own]), source = "recipe", component = "step_selfx",
-    component_id = x$id
+    name = tunable, call_info = unname(parameters[tunable]), source = "recipe",
+    component = "step_selfx", component_id = x$id
   )
 }

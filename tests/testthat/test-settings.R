@@ -31,7 +31,7 @@ test_that("a condition on the target holds with its level, at nearly the least c
     expect_gte(predict(on_slope, found$settings, type = "chance", spec = c(1, Inf)), level)
     expect_equal(found$goals[[1]], (1 + 0.1 * qnorm(level)) / 2, tolerance = 0.08)
   }
-  expect_output(print(found), "`y >= 1` has a chance of 99%, and binds")
+  expect_output(print(found), "`y >= 1` has a chance of 99%, and limits the result")
   expect_output(print(found), "the lowest in the data")
   band <- model.optimize(on_slope, maximize = ~ a, subject = ~ y >= 1 & y <= 1.6)$settings
   expect_gte(diff(pnorm(c(1, 1.6), band$a + 2 * band$b, 0.1)), 0.9)
@@ -151,7 +151,7 @@ test_that("with lags and a known target, the settings are steady ones", {
 test_that("what cannot be met is named, with how close it comes", {
   expect_warning(
     found <- model.optimize(on_slope, minimize = ~ a, subject = list(~ y >= 0.5, ~ y >= 5)),
-    "meet `y >= 5` with .* closest give 2.9", class = "selfx_warning_infeasible"
+    "meet `y >= 5` with .* closest settings give 2.9", class = "selfx_warning_infeasible"
   )
   expect_equal(found$settings$.chance, 0)
   expect_output(print(found), "^No settings")

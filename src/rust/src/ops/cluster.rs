@@ -51,7 +51,7 @@ pub fn assign_clusters(args: Assign, control: &Control) -> Result<Owned> {
 
 /// The first two components.
 pub fn cluster_map(Points { x }: Points, control: &Control) -> Result<Owned> {
-    let found = components(&x, &all(x.cols()), control)?;
-    let loadings = found.loadings.select(&all(x.cols()), &all(found.variances.len().min(2)));
-    Ok(record!("loadings" => loadings, "eigenvalues" => found.variances))
+    let pca = components(&x, &all(x.cols()), control)?;
+    let loadings = pca.loadings.select(&all(x.cols()), &all(pca.variances.len().min(2)));
+    Ok(record!("loadings" => loadings, "eigenvalues" => pca.variances))
 }

@@ -11,7 +11,14 @@ use selfx_core::{record, typed};
 
 typed! {
     pub struct Nothing {}
-    pub struct Discover<'a> { x: Matrix<'a>, y: &'a [f64], probabilities: Vec<f64>, fits: usize, orness: f64, seed: Seed }
+    pub struct Discover<'a> {
+        x: Matrix<'a>,
+        y: &'a [f64],
+        probabilities: Vec<f64>,
+        fits: usize,
+        orness: f64,
+        seed: Seed,
+    }
     pub struct Evaluate<'a> { x: Matrix<'a>, tree: &'a Record<'a> }
 }
 
@@ -28,18 +35,17 @@ pub fn discover(args: Discover, control: &Control) -> Result<Owned> {
     intact(probabilities.len() == RULES.len(), "probabilities")?;
     let grammar = Grammar { probabilities, inputs: x.cols() };
     let front = front::discover((&x, y), &grammar, fits, orness, seed, control)?;
-    let pack = |found: &Equation| {
+    let pack = |equation: &Equation| {
         record!(
-            "tree" => found.sum.to_record(),
-            "size" => found.size,
-            "rmse" => found.rmse,
-            "held_out_rmse" => found.held_out_rmse,
-            "owa" => found.owa,
+            "tree" => equation.sum.to_record(),
+            "size" => equation.size,
+            "rmse" => equation.rmse,
+            "held_out_rmse" => equation.held_out_rmse,
+            "owa" => equation.owa,
         )
     };
-    Ok(
-        record!("equations" => front.equations.iter().map(pack).collect::<Vec<_>>(), "chosen" => front.chosen + 1),
-    )
+    let equations: Vec<_> = front.equations.iter().map(pack).collect();
+    Ok(record!("equations" => equations, "chosen" => front.chosen + 1))
 }
 
 pub fn evaluate(Evaluate { x, tree }: Evaluate, _: &Control) -> Result<Owned> {

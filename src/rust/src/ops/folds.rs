@@ -11,22 +11,27 @@ use selfx_core::{record, typed};
 typed! {
     pub struct Table<'a> { x: Matrix<'a>, y: &'a [f64], labels: Vec<Labels<'a>> }
     pub struct Order { rows: Vec<usize> }
-    pub struct Series<'a> { x: Matrix<'a>, y: &'a [f64], others: Vec<Column<'a>>, orders: Vec<Order> }
+    pub struct Series<'a> {
+        x: Matrix<'a>,
+        y: &'a [f64],
+        others: Vec<Column<'a>>,
+        orders: Vec<Order>,
+    }
 }
 
 pub fn batches(args: Table, control: &Control) -> Result<Owned> {
-    let found = batches::find(&filled(&args.x), args.y, &args.labels, control)?;
-    let (evidence, column) = match found.evidence {
+    let groups = batches::find(&filled(&args.x), args.y, &args.labels, control)?;
+    let (evidence, column) = match groups.evidence {
         None => ("none", 0),
         Some(Evidence::Labels(k)) => ("labels", k + 1),
         Some(Evidence::Input(j)) => ("input", j + 1),
         Some(Evidence::Target) => ("target", 0),
-        Some(Evidence::Clumps) => ("clumps", 0),
+        Some(Evidence::Replicates) => ("replicates", 0),
     };
-    let doubtful = if let Some(Evidence::Input(j)) = found.doubtful { vec![j] } else { vec![] };
+    let doubtful = if let Some(Evidence::Input(j)) = groups.doubtful { vec![j] } else { vec![] };
     Ok(record!(
-        "groups" => positions(&found.partition.of_row),
-        "originals" => positions(&found.originals),
+        "groups" => positions(&groups.partition.of_row),
+        "originals" => positions(&groups.originals),
         "evidence" => evidence,
         "column" => column,
         "doubtful" => positions(&doubtful),
@@ -36,8 +41,8 @@ pub fn batches(args: Table, control: &Control) -> Result<Owned> {
 /// The first of the `orders` in which the rows depend on each other, or nothing.
 pub fn dependence(args: Series, control: &Control) -> Result<Owned> {
     let orders: Vec<&[usize]> = args.orders.iter().map(|order| &order.rows[..]).collect();
-    let found = first_dependent((&filled(&args.x), args.y), &args.others, &orders, control)?;
-    Ok(found
+    let dependent = first_dependent((&filled(&args.x), args.y), &args.others, &orders, control)?;
+    Ok(dependent
         .map(|(place, strength)| record!("order" => place + 1, "strength" => strength))
         .unwrap_or_default())
 }

@@ -46,7 +46,8 @@ operations! {
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;
-    settings: starts generation project nearest probabilities judge improvement fit_surrogate believe;
+    settings: starts generation project nearest probabilities condition_chances improvement
+        fit_surrogate surrogate_posterior;
     export: export;
     signals: align clock fuse peaks;
     anomaly: paper_anomalies fit_detector advance_detector add_mode describe_detector;

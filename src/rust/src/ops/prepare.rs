@@ -45,14 +45,14 @@ pub fn correlation(args: Correlation, control: &Control) -> Result<Owned> {
 
 pub fn outliers(args: Outliers, control: &Control) -> Result<Owned> {
     by_column(&args.x, control, |column| {
-        let found = outliers::inspect(column, args.threshold);
+        let inspection = outliers::inspect(column, args.threshold);
         record!(
-            "outliers" => positions(&found.outliers),
-            "missing" => positions(&found.missing),
-            "mean" => found.mean,
-            "varies" => found.varies,
-            "lower" => found.fences.lower,
-            "upper" => found.fences.upper,
+            "outliers" => positions(&inspection.outliers),
+            "missing" => positions(&inspection.missing),
+            "mean" => inspection.mean,
+            "varies" => inspection.varies,
+            "lower" => inspection.fences.lower,
+            "upper" => inspection.fences.upper,
         )
     })
 }
@@ -64,7 +64,8 @@ pub fn normalisations(args: Normalisations, control: &Control) -> Result<Owned> 
         let values = sorted(usable(column));
         let candidates = normalisation::candidates(&values);
         let table = |width: usize, row: &dyn Fn(&Transform) -> Vec<f64>| {
-            let rows = candidates.map(|found| found.map_or(vec![f64::NAN; width], |t| row(&t)));
+            let rows =
+                candidates.map(|candidate| candidate.map_or(vec![f64::NAN; width], |t| row(&t)));
             Matrix::from_columns(width, &rows).transposed()
         };
         let quantiles = |t: &Transform| {

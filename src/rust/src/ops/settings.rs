@@ -11,14 +11,25 @@ use selfx_core::{record, typed};
 
 typed! {
     pub struct Starts<'a> { axes: Vec<Axis>, runs: Matrix<'a>, count: usize, seed: Seed }
-    pub struct Generation<'a> { axes: Vec<Axis>, pool: Pool<'a>, size: usize, seed: Seed, number: usize }
-    pub struct Project<'a> { axes: Vec<Axis>, points: Matrix<'a>, gaps: Matrix<'a>, slopes: Vec<Matrix<'a>> }
+    pub struct Generation<'a> {
+        axes: Vec<Axis>,
+        pool: Pool<'a>,
+        size: usize,
+        seed: Seed,
+        number: usize,
+    }
+    pub struct Project<'a> {
+        axes: Vec<Axis>,
+        points: Matrix<'a>,
+        gaps: Matrix<'a>,
+        gradients: Vec<Matrix<'a>>,
+    }
     pub struct Nearest<'a> { axes: Vec<Axis>, points: Matrix<'a>, others: Matrix<'a> }
     pub struct Probabilities<'a> { count: usize, correlations: Matrix<'a>, seed: Seed }
-    pub struct Judge<'a> { slacks: Vec<Matrix<'a>>, allowances: &'a [f64], level: f64 }
+    pub struct Conditions<'a> { slacks: Vec<Matrix<'a>>, margins: &'a [f64], level: f64 }
     pub struct Improvement<'a> { losses: Matrix<'a>, best: f64 }
     pub struct Runs<'a> { points: Matrix<'a>, y: &'a [f64] }
-    pub struct Believe<'a> {
+    pub struct Queries<'a> {
         surrogate: Surrogate<'a>,
         runs: Runs<'a>,
         queries: Matrix<'a>,
@@ -43,7 +54,8 @@ pub fn generation(
 }
 
 pub fn project(args: Project, _: &Control) -> Result<Owned> {
-    Ok(record!("points" => equalities::project(&args.axes, &args.points, &args.gaps, &args.slopes)))
+    let points = equalities::project(&args.axes, &args.points, &args.gaps, &args.gradients);
+    Ok(record!("points" => points))
 }
 
 pub fn nearest(args: Nearest, _: &Control) -> Result<Owned> {
@@ -56,35 +68,38 @@ pub fn probabilities(args: Probabilities, _: &Control) -> Result<Owned> {
     Ok(record!("value" => chance::probabilities(args.count, &args.correlations, args.seed)?))
 }
 
-pub fn judge(Judge { slacks, allowances, level }: Judge, _: &Control) -> Result<Owned> {
-    let verdicts: Vec<_> = allowances
+pub fn condition_chances(
+    Conditions { slacks, margins, level }: Conditions,
+    _: &Control,
+) -> Result<Owned> {
+    let verdicts: Vec<_> = margins
         .iter()
         .enumerate()
-        .map(|(i, &own)| chance::judge(&slacks, i, own, level))
+        .map(|(i, &margin)| chance::of_conditions(&slacks, i, margin, level))
         .collect();
+    let chances = Matrix::from_fn(verdicts.len(), slacks.len() + 1, |i, k| verdicts[i].chances[k]);
     Ok(record!(
-        "chances" => Matrix::from_fn(verdicts.len(), slacks.len() + 1, |i, k| verdicts[i].chances[k]),
-        "shortfalls" => verdicts.iter().map(|own| own.shortfall).collect::<Vec<_>>(),
+        "chances" => chances,
+        "shortfalls" => verdicts.iter().map(|verdict| verdict.shortfall).collect::<Vec<_>>(),
     ))
 }
 
 pub fn improvement(Improvement { losses, best }: Improvement, _: &Control) -> Result<Owned> {
-    Ok(
-        record!("value" => (0..losses.rows()).map(|i| chance::improvement(&losses.row(i), best)).collect::<Vec<_>>()),
-    )
+    let gains = (0..losses.rows()).map(|i| chance::improvement(&losses.row(i), best));
+    Ok(record!("value" => gains.collect::<Vec<_>>()))
 }
 
 pub fn fit_surrogate(runs: Runs, control: &Control) -> Result<Owned> {
     surrogate::fit(&runs.points, runs.y, control)
 }
 
-pub fn believe(args: Believe, control: &Control) -> Result<Owned> {
+pub fn surrogate_posterior(args: Queries, control: &Control) -> Result<Owned> {
     let posterior = args.surrogate.posterior(&args.runs.points, args.runs.y, control)?;
-    let beliefs = posterior.at(&args.queries);
+    let moments = posterior.at(&args.queries);
     Ok(record!(
-        "fit" => posterior.draws(&beliefs, &[0.0], false).into_data(),
-        "doubt" => beliefs.iter().map(|own| own[1]).collect::<Vec<_>>(),
-        "true" => posterior.draws(&beliefs, args.true_scores, false),
-        "measured" => posterior.draws(&beliefs, args.measured_scores, true),
+        "fit" => posterior.draws(&moments, &[0.0], false).into_data(),
+        "sd" => moments.iter().map(|moments| moments.sd).collect::<Vec<_>>(),
+        "true" => posterior.draws(&moments, args.true_scores, false),
+        "measured" => posterior.draws(&moments, args.measured_scores, true),
     ))
 }

@@ -72,10 +72,10 @@ fn k_means(points: &Matrix, k: usize, seed: Seed, control: &Control) -> Result<P
     let mut best = (f64::INFINITY, Vec::new());
     for restart in 0..RESTARTS {
         control.check()?;
-        let settings =
+        let parameters =
             KMeansParameters { k, max_iter: 30, seed: Some(seed.part(k).part(restart).0) };
         let labels: Vec<usize> =
-            KMeans::fit(&table, settings).and_then(|fit| fit.predict(&table)).map_err(failed)?;
+            KMeans::fit(&table, parameters).and_then(|fit| fit.predict(&table)).map_err(failed)?;
         let partition = Partition::new(&labels);
         let centres = partition.centres(points);
         let square = |(row, &label): (&[f64], &usize)| sum_of_squared_errors(row, &centres[label]);
@@ -92,16 +92,18 @@ fn k_means(points: &Matrix, k: usize, seed: Seed, control: &Control) -> Result<P
 /// Radii from the one that makes most rows dense to twice the one that makes nearly all dense.
 fn radii(sample: &Sample) -> Vec<f64> {
     let n = sample.points.rows();
-    let reach = |i: usize| {
+    let core_distance = |i: usize| {
         let mut distances = sample.distances.col(i).to_vec();
         *distances.select_nth_unstable_by(DENSE_ROWS.min(n) - 1, f64::total_cmp).1
     };
-    let mut reaches: Vec<f64> = (0..n).into_par_iter().map(reach).collect();
-    let steps =
+    let mut core_distances: Vec<f64> = (0..n).into_par_iter().map(core_distance).collect();
+    // Each is a share of rows to make dense, and a factor on the radius that does so.
+    let choices =
         [(0.8, 1.0), (0.9, 1.0), (0.95, 1.0), (0.99, 1.0), (0.95, 1.5), (0.99, 1.5), (0.99, 2.0)];
-    let radius = |&(share, factor): &(f64, f64)| (factor * quantile(&mut reaches, share)).max(1e-9);
+    let radius =
+        |&(share, factor): &(f64, f64)| (factor * quantile(&mut core_distances, share)).max(1e-9);
     // Largest first: among equal partitions, the one with the least noise is then kept.
-    steps.iter().rev().map(radius).collect()
+    choices.iter().rev().map(radius).collect()
 }
 
 /// Looks distances up, for points that are just their row numbers.
@@ -117,19 +119,19 @@ impl Distance<Vec<f64>> for Lookup<'_> {
 fn dbscan(sample: &Sample, radius: f64, control: &Control) -> Result<Option<Proposal>> {
     let n = sample.points.rows();
     let rows = DenseMatrix::new(n, 1, (0..n).map(|i| i as f64).collect(), true).map_err(failed)?;
-    let settings = DBSCANParameters::default()
+    let parameters = DBSCANParameters::default()
         .with_distance(Lookup(&sample.distances))
         .with_algorithm(KNNAlgorithmName::LinearSearch)
         .with_min_samples(DENSE_ROWS)
         .with_eps(radius);
     let labels: Vec<usize> =
-        DBSCAN::fit(&rows, settings).and_then(|fit| fit.predict(&rows)).map_err(failed)?;
-    // Label 0 is noise, and so is a clump that is too small to be a cluster. The labels are a vote
+        DBSCAN::fit(&rows, parameters).and_then(|fit| fit.predict(&rows)).map_err(failed)?;
+    // Label 0 is noise, and so is a group that is too small to be a cluster. The labels are a vote
     // of neighbours, which can also bring in a row that no dense row reaches.
     let near = |i: usize| (0..n).filter(move |&j| sample.distances.at(j, i) <= radius);
     let is_core: Vec<bool> = (0..n).map(|i| near(i).count() >= DENSE_ROWS).collect();
-    let clumps = Partition::new(&labels);
-    let large = |i: usize| clumps.sizes[clumps.labels[i]] >= super::separation::smallest(n);
+    let groups = Partition::new(&labels);
+    let large = |i: usize| groups.sizes[groups.labels[i]] >= super::separation::smallest(n);
     let dense: Vec<bool> =
         (0..n).map(|i| labels[i] > 0 && large(i) && near(i).any(|j| is_core[j])).collect();
     let kept: Vec<usize> = (0..n).filter(|&i| dense[i]).collect();
@@ -147,11 +149,11 @@ mod tests {
 
     #[test]
     fn a_row_that_only_border_rows_reach_is_noise() {
-        let clumps = (0..60).map(|k| f64::from(k % 30) * 0.03 + f64::from(k / 30) * -10.0);
-        let x: Vec<f64> = clumps.chain([1.86, 1.865, 2.8]).collect();
+        let groups = (0..60).map(|k| f64::from(k % 30) * 0.03 + f64::from(k / 30) * -10.0);
+        let x: Vec<f64> = groups.chain([1.86, 1.865, 2.8]).collect();
         let points = Matrix::new(&x[..], x.len(), 1);
         let distances = Matrix::from_fn(x.len(), x.len(), |a, b| (x[a] - x[b]).abs());
-        let found = dbscan(&Sample { points: &points, distances }, 1.0, &Control::default());
-        assert_eq!(found.unwrap().unwrap().dense[59..], [true, true, true, false]);
+        let proposal = dbscan(&Sample { points: &points, distances }, 1.0, &Control::default());
+        assert_eq!(proposal.unwrap().unwrap().dense[59..], [true, true, true, false]);
     }
 }

@@ -28,13 +28,14 @@ pub fn of(sample: &Sample, partition: &Partition) -> [f64; 4] {
 }
 
 fn silhouette(sample: &Sample, Partition { labels, sizes }: &Partition) -> f64 {
-    let of_row = |(distances, &own): (&[f64], &usize)| {
+    let of_row = |(distances, &cluster): (&[f64], &usize)| {
         let mut sums = vec![0.0; sizes.len()];
         distances.iter().zip(labels).for_each(|(distance, &label)| sums[label] += distance);
-        let others = (0..sizes.len()).filter(|&label| label != own);
+        let others = (0..sizes.len()).filter(|&label| label != cluster);
         let outside = others.map(|c| sums[c] / sizes[c] as f64).fold(f64::INFINITY, f64::min);
-        let inside = sums[own] / (sizes[own] - 1) as f64;
-        Some((outside - inside) / outside.max(inside)).filter(|s| sizes[own] > 1 && s.is_finite())
+        let inside = sums[cluster] / (sizes[cluster] - 1) as f64;
+        Some((outside - inside) / outside.max(inside))
+            .filter(|s| sizes[cluster] > 1 && s.is_finite())
     };
     sample.distances.columns().zip(labels).filter_map(of_row).sum::<f64>() / labels.len() as f64
 }

@@ -13,6 +13,9 @@ use ndarray::{ArrayView1, Axis};
 const MOST_INPUTS: usize = 30;
 /// Added to each variance, so that no component collapses onto a few rows.
 const RIDGE: f64 = 1e-4;
+const MOST_ITERATIONS: usize = 100;
+/// The fit ends when the mean log likelihood of a row rises by less than this.
+const LEAST_GAIN: f64 = 2e-4;
 
 struct Component {
     mean: Vec<f64>,
@@ -33,7 +36,7 @@ impl Mixture {
         }
         let mut shares = Matrix::from_fn(n, k, |i, c| f64::from(start.labels[i] == c));
         let (mut mixture, mut likelihood) = (None, f64::NEG_INFINITY);
-        for _ in 0..100 {
+        for _ in 0..MOST_ITERATIONS {
             control.check()?;
             let components = shares.columns().map(|shares| Component::fit(points, shares));
             let Some(components) = components.collect() else { return Ok(None) };
@@ -46,7 +49,7 @@ impl Mixture {
             let totals: Vec<f64> = (0..n).map(log_total).collect();
             shares = Matrix::from_fn(n, k, |i, c| exp(logs.at(i, c) - totals[i]));
             let before = std::mem::replace(&mut likelihood, totals.iter().sum::<f64>() / n as f64);
-            if likelihood - before < 2e-4 {
+            if likelihood - before < LEAST_GAIN {
                 break;
             }
         }

@@ -65,7 +65,10 @@ impl Partition {
     /// of `coarser` where most of their cluster does.
     pub fn subdivides(&self, coarser: &Partition) -> bool {
         let mut shared = vec![vec![0; coarser.k()]; self.k()];
-        self.labels.iter().zip(&coarser.labels).for_each(|(&own, &other)| shared[own][other] += 1);
+        self.labels
+            .iter()
+            .zip(&coarser.labels)
+            .for_each(|(&fine, &coarse)| shared[fine][coarse] += 1);
         let nested: usize = shared.iter().filter_map(|counts| counts.iter().max()).sum();
         self.k() > coarser.k() && 50 * nested >= 49 * self.labels.len()
     }

@@ -23,6 +23,10 @@ use rayon::prelude::*;
 
 /// The standard errors by which a valley must lie below the lower of its two peaks.
 const SIGNIFICANT: f64 = 2.8;
+/// A valley parts two clusters if it is lower than this share of the lower peak: between solid
+/// ones, and otherwise (see `is_solid`).
+const SOLID_VALLEY: f64 = 0.7;
+const ARC_VALLEY: f64 = 0.25;
 const FEW_NEIGHBOURS: usize = 5;
 /// The rows on each side, within twice the gap of the other cluster, that make a long border.
 const LONG_BORDER: usize = 30;
@@ -58,12 +62,12 @@ impl Gaps {
         let mut touch = vec![usize::MAX; k * k];
         for (i, near) in self.neighbours.iter().enumerate().filter(|(i, _)| dense[*i]) {
             // A small cluster has fewer rows than a row has neighbours. It then has to keep well
-            // over its own width away, which a chance clump in a tail does not.
-            let own = sizes[labels[i]];
-            let width = near.get(own - 1).map_or(f64::INFINITY, |&last| self.square(i, last));
+            // over its own width away, which a chance group in a tail does not.
+            let size = sizes[labels[i]];
+            let width = near.get(size - 1).map_or(f64::INFINITY, |&last| self.square(i, last));
             for (place, &other) in near.iter().enumerate() {
                 let pair = labels[i].min(labels[other]) * k + labels[i].max(labels[other]);
-                if dense[other] && (place < own || self.square(i, other) < 2.0 * width) {
+                if dense[other] && (place < size || self.square(i, other) < 2.0 * width) {
                     touch[pair] = touch[pair].min(place);
                 }
             }
@@ -75,7 +79,7 @@ impl Gaps {
             touch[a * k + b] == usize::MAX
                 || (touch[a * k + b] > FEW_NEIGHBOURS && self.long_border(proposal, a, b))
                 || self.valley(proposal, &centres, a, b)
-                    < if solid[a] && solid[b] { 0.7 } else { 0.25 }
+                    < if solid[a] && solid[b] { SOLID_VALLEY } else { ARC_VALLEY }
         })
     }
 
@@ -86,10 +90,10 @@ impl Gaps {
     /// Whether a cluster is about as dense at its centre as around its rows. An arc is not, and the
     /// line between the centres of two arcs shows a shallow valley where there is none.
     fn is_solid(&self, labels: &[usize], cluster: usize, centre: &[f64]) -> bool {
-        let reach = |i: usize| self.square(i, self.neighbours[i][FEW_NEIGHBOURS]);
-        let reaches: Vec<f64> =
-            (0..labels.len()).filter(|&i| labels[i] == cluster).map(reach).collect();
-        nearest(&self.points, centre, 3).last().is_some_and(|near| near.0 <= median(&reaches))
+        let spacing = |i: usize| self.square(i, self.neighbours[i][FEW_NEIGHBOURS]);
+        let spacings: Vec<f64> =
+            (0..labels.len()).filter(|&i| labels[i] == cluster).map(spacing).collect();
+        nearest(&self.points, centre, 3).last().is_some_and(|near| near.0 <= median(&spacings))
     }
 
     fn long_border(&self, proposal: &Proposal, a: usize, b: usize) -> bool {
@@ -108,8 +112,8 @@ impl Gaps {
     }
 
     /// Counts the rows of two clusters in windows along the line from one centre (0) to the other
-    /// (1). Returns the lowest count between them as a share of the lower peak, or 1 if that could be
-    /// chance.
+    /// (1). Returns the lowest count between them as a share of the lower peak, or 1 if that could
+    /// be chance.
     fn valley(&self, proposal: &Proposal, centres: &[Vec<f64>], a: usize, b: usize) -> f64 {
         let (labels, sizes) = (&proposal.partition.labels, &proposal.partition.sizes);
         let position = |i: usize| {
@@ -141,10 +145,10 @@ impl Gaps {
         }
         let x = self.points.select_rows(&members);
         let side: Vec<f64> = members.iter().map(|&i| f64::from(labels[i] == b)).collect();
-        Plane::ridge(&x, &side, 1e-3 * side.len() as f64).map_or(direct, |plane| {
-            let ends = plane.predict(&Matrix::from_fn(2, p, |end, j| centres[[a, b][end]][j]));
+        Plane::ridge(&x, &side, 1e-3 * side.len() as f64).map_or(direct, |linear| {
+            let ends = linear.predict(&Matrix::from_fn(2, p, |end, j| centres[[a, b][end]][j]));
             let line = Scale { centre: ends[0], spread: ends[1] - ends[0] };
-            direct.min(depth(&line.apply(&plane.predict(&x))))
+            direct.min(depth(&line.apply(&linear.predict(&x))))
         })
     }
 }

@@ -5,6 +5,13 @@ use crate::math::stats::order;
 
 pub const COUNT: usize = 6;
 
+// The limits of the cut-offs, in their order.
+const PERCENTILE: f64 = 0.8;
+const THRESHOLD: f64 = 0.1;
+const RANGE_SHARE: f64 = 0.8;
+const DIFFERENCE: f64 = 0.2;
+const SLOPE: f64 = 1.5;
+
 /// A column of 0 and 1 for each of: K best, percentile, threshold, threshold range, difference and
 /// slope. Equal weights keep their column order.
 pub fn select(weights: &[f64], k: usize) -> Matrix<'static> {
@@ -15,11 +22,11 @@ pub fn select(weights: &[f64], k: usize) -> Matrix<'static> {
     let until_gap = |limit: f64| (1..p).find(|&i| w(i - 1) - w(i) >= limit).unwrap_or(p);
     let counts: [usize; COUNT] = [
         k,
-        ((0.8 * p as f64).round() as usize).max(1),
-        above(0.1),
-        above((w(p - 1) - w(0)) * 0.8 + w(0)),
-        until_gap(0.2),
-        until_gap(1.5 / p as f64),
+        ((PERCENTILE * p as f64).round() as usize).max(1),
+        above(THRESHOLD),
+        above((w(p - 1) - w(0)) * RANGE_SHARE + w(0)),
+        until_gap(DIFFERENCE),
+        until_gap(SLOPE / p as f64),
     ];
     let mut place = vec![0; p];
     best_first.iter().enumerate().for_each(|(at, &input)| place[input] = at);

@@ -26,7 +26,7 @@ pub struct Relief<'a> {
 }
 
 impl Relief<'_> {
-    /// One weight an input, learned from `rows`. `None` if those rows' targets tell nothing.
+    /// A weight for each input, learned from `rows`. `None` if those rows' targets tell nothing.
     pub fn weights(
         &self,
         rows: &[usize],
@@ -43,7 +43,7 @@ impl Relief<'_> {
         let queries = seed.named("queries").sample(pool.len(), QUERIES);
         let class = |row: usize| if self.classes > 0 { y[row] as usize } else { 0 };
         let by_row = data.x.transposed();
-        let found = control.map(queries.len(), |q| {
+        let neighbours = control.map(queries.len(), |q| {
             let mut nearest = vec![Nearest::new(self.neighbours); self.classes.max(1)];
             scan(&data.x, by_row.col(queries[q]), |distance, row| {
                 if row != queries[q] {
@@ -52,7 +52,7 @@ impl Relief<'_> {
             });
             nearest
         })?;
-        let pairs = queries.iter().zip(&found).flat_map(|(&query, by_class)| {
+        let pairs = queries.iter().zip(&neighbours).flat_map(|(&query, by_class)| {
             by_class.iter().flat_map(move |nearest| {
                 let share = 1.0 / nearest.found.len() as f64;
                 nearest.found.iter().map(move |&(_, row)| (query, row, share))
@@ -69,8 +69,8 @@ impl Relief<'_> {
             let mut weights = vec![0.0; p];
             for (query, row, share) in pairs {
                 control.check()?;
-                let (own, other) = (class(query), class(row));
-                let sign = if own == other { -1.0 } else { prior[other] / (1.0 - prior[own]) };
+                let (first, other) = (class(query), class(row));
+                let sign = if first == other { -1.0 } else { prior[other] / (1.0 - prior[first]) };
                 axpy(sign * share / m, &gaps(query, row), &mut weights);
             }
             return Ok(Some(weights));

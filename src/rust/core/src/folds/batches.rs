@@ -1,7 +1,7 @@
 //! Copies, replicates and batches, in any order of the rows.
 
 use super::partition::Partition;
-use super::{clumps, unexplained};
+use super::{linear_residuals, replicates};
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{decimal_step, distinct, median, ranks, sorted};
@@ -10,6 +10,23 @@ use crate::typed;
 
 /// Fewer groups than this are taken for grades or modes, which come back.
 const LEAST_GROUPS: usize = 8;
+/// So many columns are enough to judge a table by.
+const MOST_INPUTS: usize = 50;
+
+// Limits on the share of its variance that rows of one group have in common.
+
+/// An input with more is constant within each group.
+const FIXED_INPUT: f64 = 0.95;
+/// An input with more tells which group a row is in.
+const REVEALING_INPUT: f64 = 0.8;
+/// Of the residuals, for labels that the inputs reveal to be batches.
+const LABELS_RESIDUAL: f64 = 0.1;
+/// Of the residuals, for equal values in one column to hint at batches.
+const EQUAL_VALUES_RESIDUAL: f64 = 0.3;
+/// Of the residuals, for a row to give its group away: if most inputs are fixed in the group, and
+/// if they are not.
+const FIXED_GROUP_RESIDUAL: f64 = 0.25;
+const VARYING_GROUP_RESIDUAL: f64 = 0.7;
 
 typed! {
     /// A column of labels, which may tell batches apart.
@@ -29,7 +46,7 @@ pub enum Evidence {
     /// So has the target.
     Target,
     /// Rows are equal or nearly so in their inputs.
-    Clumps,
+    Replicates,
 }
 
 pub struct Groups {
@@ -47,23 +64,22 @@ pub fn find(x: &Matrix, y: &[f64], labels: &[Labels], control: &Control) -> Resu
     let originals = copies.first_rows();
     let x = if originals.len() < y.len() { x.select_rows(&originals) } else { x.borrowed() };
     let y = gather(y, &originals);
-    let residuals = ranks(&unexplained(&x, &y, control)?.unwrap_or(y.clone()));
+    let residuals = ranks(&linear_residuals(&x, &y, control)?.unwrap_or(y.clone()));
     let labels: Vec<(&Labels, Partition)> =
         labels.iter().map(|l| (l, Partition::by_column(&gather(l.codes, &originals)))).collect();
     let table = Table { x: &x, y: &y, residuals: &residuals, labels: &labels };
 
-    let matters = |found: &(Evidence, Partition)| table.gives_away(&found.1);
-    let mut doubtful = None;
-    let by_values = || {
-        let found = table.by_equal_values()?;
-        doubtful = Some(found.0);
-        Some(found).filter(matters)
-    };
-    let found = match table.by_labels().or_else(by_values) {
-        None => table.by_clumps(control)?.filter(matters),
-        found => found,
-    };
-    Ok(match found {
+    let matters = |(_, groups): &Candidate| table.gives_away(groups);
+    let (mut chosen, mut doubtful) = (table.by_labels(), None);
+    if chosen.is_none() {
+        let candidate = table.by_equal_values();
+        doubtful = candidate.as_ref().map(|(evidence, _)| *evidence);
+        chosen = candidate.filter(matters);
+    }
+    if chosen.is_none() {
+        chosen = table.by_near_replicates(control)?.filter(matters);
+    }
+    Ok(match chosen {
         None => Groups { partition: copies, originals, evidence: None, doubtful },
         Some((evidence, batches)) => Groups {
             partition: Partition::by_key(copies.of_row.iter().map(|&k| batches.of_row[k])),
@@ -84,12 +100,12 @@ fn copies(x: &Matrix, y: &[f64], labels: &[Labels]) -> Partition {
         return equal;
     }
     let most = |part: usize, whole: usize| 5 * part >= 4 * whole;
-    let settings = Partition::by_columns(y.len(), inputs());
-    let telling = most(Partition::by_column(y).count(), equal.count())
-        || most(settings.count(), equal.count());
+    let by_inputs = Partition::by_columns(y.len(), inputs());
+    let is_beyond_chance = most(Partition::by_column(y).count(), equal.count())
+        || most(by_inputs.count(), equal.count());
     let is_category = x.cols() == 0
         && categories().any(|codes| Partition::by_column(codes).count() == equal.count());
-    if telling && !is_category && equal.count() >= 5 {
+    if is_beyond_chance && !is_category && equal.count() >= 5 {
         equal
     } else {
         Partition::by_key(0..y.len())
@@ -104,7 +120,8 @@ struct Table<'a> {
     labels: &'a [(&'a Labels<'a>, Partition)],
 }
 
-type Found = Option<(Evidence, Partition)>;
+/// Groups that may be batches, and what suggests them.
+type Candidate = (Evidence, Partition);
 
 /// Whether nearly all groups have several rows, and none has many of them. Values that repeat by
 /// chance or by rounding leave many single rows.
@@ -130,8 +147,9 @@ fn are_measured(values: Vec<f64>) -> bool {
 
 impl Table<'_> {
     /// The candidate whose rows have most of their residual in common.
-    fn strongest(&self, candidates: impl Iterator<Item = (Evidence, Partition)>) -> Found {
-        let scored = candidates.map(|found| (found.1.shared_variance(self.residuals), found));
+    fn strongest(&self, candidates: impl Iterator<Item = Candidate>) -> Option<Candidate> {
+        let scored =
+            candidates.map(|candidate| (candidate.1.shared_variance(self.residuals), candidate));
         scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|best| best.1)
     }
 
@@ -140,11 +158,15 @@ impl Table<'_> {
     /// slow signal among quick ones, makes no batch.
     fn gives_away(&self, groups: &Partition) -> bool {
         let varying = self.x.columns().filter(|column| distinct(column.iter().copied(), 2) > 1);
-        let shares: Vec<f64> =
-            varying.take(50).map(|column| groups.shared_variance(&ranks(column))).collect();
-        let fixed = shares.iter().filter(|&&share| share > 0.95).count();
-        let least = if 2 * fixed >= shares.len() { 0.25 } else { 0.7 };
-        shares.iter().all(|&share| share > 0.8) || groups.shared_variance(self.residuals) > least
+        let shares: Vec<f64> = varying
+            .take(MOST_INPUTS)
+            .map(|column| groups.shared_variance(&ranks(column)))
+            .collect();
+        let fixed = shares.iter().filter(|&&share| share > FIXED_INPUT).count();
+        let least =
+            if 2 * fixed >= shares.len() { FIXED_GROUP_RESIDUAL } else { VARYING_GROUP_RESIDUAL };
+        shares.iter().all(|&share| share > REVEALING_INPUT)
+            || groups.shared_variance(self.residuals) > least
     }
 
     fn continuous_inputs(&self) -> impl Iterator<Item = &[f64]> {
@@ -153,7 +175,7 @@ impl Table<'_> {
 
     /// Labels are batches if they are declared so, or if the inputs give them away. An input may
     /// be a category with properties of its own, so it takes most inputs to make it a batch.
-    fn by_labels(&self) -> Found {
+    fn by_labels(&self) -> Option<Candidate> {
         let is_batch = |(labels, groups): &(&Labels, Partition)| {
             let repeats = 5 * groups.count() <= 4 * groups.rows();
             if !repeats || 2 * groups.largest() > groups.rows() {
@@ -161,14 +183,17 @@ impl Table<'_> {
             } else if labels.declared || groups.count() < LEAST_GROUPS {
                 return labels.declared && groups.count() >= 4;
             }
-            let shares: Vec<f64> =
-                self.continuous_inputs().take(50).map(|x| groups.shared_variance(x)).collect();
+            let shares: Vec<f64> = self
+                .continuous_inputs()
+                .take(MOST_INPUTS)
+                .map(|x| groups.shared_variance(x))
+                .collect();
             let revealed = if labels.is_input {
-                median(&shares) > 0.8
+                median(&shares) > REVEALING_INPUT
             } else {
-                shares.iter().any(|&share| share > 0.8)
+                shares.iter().any(|&share| share > REVEALING_INPUT)
             };
-            revealed && groups.shared_variance(self.residuals) > 0.1
+            revealed && groups.shared_variance(self.residuals) > LABELS_RESIDUAL
         };
         let batches = self.labels.iter().enumerate().filter(|(_, labels)| is_batch(labels));
         self.strongest(batches.map(|(k, (_, groups))| (Evidence::Labels(k), groups.clone())))
@@ -176,37 +201,40 @@ impl Table<'_> {
 
     /// Whether the groups are those of a category among the inputs.
     fn is_category(&self, groups: &Partition) -> bool {
-        self.labels.iter().any(|(labels, own)| labels.is_input && own.resembles(groups))
+        self.labels.iter().any(|(labels, category)| labels.is_input && category.resembles(groups))
     }
 
-    fn by_equal_values(&self) -> Found {
+    fn by_equal_values(&self) -> Option<Candidate> {
         let inputs = self.x.columns().enumerate().map(|(j, column)| (Evidence::Input(j), column));
         let batches = |(evidence, column): (Evidence, &[f64])| {
             // Most columns show within their first rows that they do not repeat.
             let probe = &column[..column.len().min(20_000)];
-            (Partition::by_column(probe).count() < probe.len()).then_some(())?;
+            if Partition::by_column(probe).count() == probe.len() {
+                return None;
+            }
             let groups = Partition::by_column(column);
-            let found = is_even(&groups)
+            let are_batches = is_even(&groups)
                 && are_measured(gather(column, &groups.first_rows()))
-                && groups.shared_variance(self.residuals) > 0.3;
-            found.then_some((evidence, groups))
+                && groups.shared_variance(self.residuals) > EQUAL_VALUES_RESIDUAL;
+            are_batches.then_some((evidence, groups))
         };
-        let found = inputs.chain([(Evidence::Target, self.y)]).filter_map(batches);
-        self.strongest(found.chain(self.replicates()).filter(|found| !self.is_category(&found.1)))
+        let by_column = inputs.chain([(Evidence::Target, self.y)]).filter_map(batches);
+        let candidates = by_column.chain(self.exact_replicates());
+        self.strongest(candidates.filter(|(_, groups)| !self.is_category(groups)))
     }
 
     /// Settings that were run several times on purpose: far more often than the values of the
     /// single inputs would meet by chance.
-    fn replicates(&self) -> Found {
+    fn exact_replicates(&self) -> Option<Candidate> {
         let settings = Partition::by_columns(self.y.len(), self.x.columns());
         let by_chance =
             || self.x.columns().map(|x| Partition::by_column(x).collisions()).product::<f64>();
         (is_even(&settings) && settings.collisions() > 3.0 * by_chance())
-            .then_some((Evidence::Clumps, settings))
+            .then_some((Evidence::Replicates, settings))
     }
 
-    fn by_clumps(&self, control: &Control) -> Result<Found> {
-        let found = clumps::find(self.x, self.y, self.residuals, control)?;
-        Ok(found.filter(|groups| !self.is_category(groups)).map(|g| (Evidence::Clumps, g)))
+    fn by_near_replicates(&self, control: &Control) -> Result<Option<Candidate>> {
+        let sets = replicates::find(self.x, self.y, self.residuals, control)?;
+        Ok(sets.filter(|groups| !self.is_category(groups)).map(|g| (Evidence::Replicates, g)))
     }
 }

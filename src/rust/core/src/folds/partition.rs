@@ -57,7 +57,9 @@ impl Partition {
     pub fn first_rows(&self) -> Vec<usize> {
         let mut firsts = Vec::with_capacity(self.count());
         for (row, &group) in self.of_row.iter().enumerate() {
-            firsts.extend((group == firsts.len()).then_some(row));
+            if group == firsts.len() {
+                firsts.push(row);
+            }
         }
         firsts
     }

@@ -5,6 +5,9 @@ use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::median;
 use crate::typed;
 
+/// Among fewer ties than this, a column may only rise or only fall by chance.
+const FEWEST_TIES: usize = 10;
+
 typed! {
     /// A column that the model does not use.
     pub struct Column<'a> {
@@ -35,8 +38,8 @@ impl Column<'_> {
         let typical = median(&steps);
         let even =
             steps.iter().filter(|&step| (step - typical).abs() <= 1e-3 * typical.abs()).count();
-        let counts = typical != 0.0 && 5 * even > 4 * steps.len();
-        (!counts && values.iter().all(|value| value.is_finite())).then_some(values)
+        let is_counter = typical != 0.0 && 5 * even > 4 * steps.len();
+        (!is_counter && values.iter().all(|value| value.is_finite())).then_some(values)
     }
 }
 
@@ -45,20 +48,22 @@ impl Column<'_> {
 pub fn find(x: &Matrix, y: &[f64], others: &[Vec<f64>]) -> Sorting {
     let columns: Vec<&[f64]> =
         x.columns().chain([y]).chain(others.iter().map(Vec::as_slice)).collect();
-    let (mut free, mut tied): (Vec<usize>, Vec<usize>) =
-        ((0..columns.len()).collect(), (1..y.len()).collect());
+    // The columns that are no keys so far, and the rows that equal the row before in all keys.
+    let mut free: Vec<usize> = (0..columns.len()).collect();
+    let mut tied: Vec<usize> = (1..y.len()).collect();
     let (mut runs, mut depth) = (Vec::new(), 0);
-    while tied.len() >= 10 {
-        let ways = |j: usize| {
+    while tied.len() >= FEWEST_TIES {
+        // In how many directions a column moves within the ties. A key has exactly one.
+        let directions = |j: usize| {
             let moves =
-                |way: f64| tied.iter().any(|&i| way * (columns[j][i] - columns[j][i - 1]) > 0.0);
+                |sign: f64| tied.iter().any(|&i| sign * (columns[j][i] - columns[j][i - 1]) > 0.0);
             usize::from(moves(1.0)) + usize::from(moves(-1.0))
         };
-        let keys: Vec<usize> = free.iter().copied().filter(|&j| ways(j) == 1).collect();
+        let keys: Vec<usize> = free.iter().copied().filter(|&j| directions(j) == 1).collect();
         if keys.is_empty() {
             break;
         }
-        free.retain(|&j| ways(j) == 2);
+        free.retain(|&j| directions(j) == 2);
         tied.retain(|&i| keys.iter().all(|&j| columns[j][i] == columns[j][i - 1]));
         if depth == 0 {
             let rows: Vec<usize> = (0..y.len()).collect();

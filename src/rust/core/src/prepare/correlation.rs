@@ -12,6 +12,9 @@ use crate::runtime::Control;
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+/// Beyond this, `cor.test` approximates the p-value of Spearman's rho by Student's t.
+const MOST_EXACT_ROWS: usize = 1_290;
+
 /// The pairs come in the order (0, 1), (0, 2), ..., (1, 2), ...
 pub fn all_pairs(x: &Matrix, method: &str, control: &Control) -> Result<Vec<Test>> {
     if method == "kendall" {
@@ -43,8 +46,9 @@ fn over_pairs<'a, T: Send + Sync>(
     control.expect(p * (p + 1) / 2);
     let columns = control.map(p, |j| prepare(x.col(j)))?;
     let pairs: Vec<(usize, usize)> = (0..p).flat_map(|a| (a + 1..p).map(move |b| (a, b))).collect();
-    let one = |&(a, b): &(usize, usize)| control.step().map(|()| test(&columns[a], &columns[b]));
-    pairs.par_iter().map(one).collect()
+    let test_pair =
+        |&(a, b): &(usize, usize)| control.step().map(|()| test(&columns[a], &columns[b]));
+    pairs.par_iter().map(test_pair).collect()
 }
 
 /// A column, or its ranks, centred and of length 1.
@@ -68,7 +72,7 @@ impl Direction {
         if rows < 3 || estimate.is_nan() {
             return Test::undefined(rows);
         }
-        let exact = self.ranks_without_ties && other.ranks_without_ties && rows <= 1290;
+        let exact = self.ranks_without_ties && other.ranks_without_ties && rows <= MOST_EXACT_ROWS;
         let p_value =
             if exact { spearman::p_value(estimate, rows) } else { student(estimate, rows) };
         Test { estimate, p_value, rows }

@@ -60,7 +60,8 @@ const BITS: u32 = 12;
 
 /// Concordant less discordant pairs, the rows used, and the ties in each column.
 ///
-/// Two ranks of a long column are told apart by their high bits or, if those agree, by their low ones.
+/// Two ranks of a long column are told apart by their high bits or, if those agree, by their low
+/// ones.
 fn count(a: &Ranked, b: &Ranked) -> (i64, u32, Ties, Ties) {
     let (mut cells, mut start, mut a_ties) = (Vec::with_capacity(a.rows.len()), 0, Ties::default());
     let ranks: Vec<u32> = a.rows.iter().map(|&row| b.rank[row as usize]).collect();
@@ -84,7 +85,7 @@ fn count(a: &Ranked, b: &Ranked) -> (i64, u32, Ties, Ties) {
         buckets[(*rank >> BITS) as usize].push((*run, *rank % (1 << BITS)));
         *rank >>= BITS;
     }
-    let within: i64 = buckets.iter().map(|own| score(own, 1 << BITS, &mut b_ties)).sum();
+    let within: i64 = buckets.iter().map(|bucket| score(bucket, 1 << BITS, &mut b_ties)).sum();
     (
         within + score(&cells, buckets.len(), &mut Ties::default()),
         cells.len() as u32,

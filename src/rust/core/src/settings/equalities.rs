@@ -5,17 +5,18 @@ use crate::math::cholesky::solve_small;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{axpy, dot};
 
-/// A point with the `gaps` of its equalities. `slopes` has a column of theirs for each axis.
+/// A point with the `gaps` of its equalities. `gradients` has a row for each equality, and a
+/// column for each axis.
 struct Point<'a> {
     axes: &'a [Axis],
     values: Vec<f64>,
     gaps: Vec<f64>,
-    slopes: Matrix<'a>,
+    gradients: Matrix<'a>,
 }
 
 impl Point<'_> {
     fn set(&mut self, j: usize, value: f64) {
-        axpy(value - self.values[j], self.slopes.col(j), &mut self.gaps);
+        axpy(value - self.values[j], self.gradients.col(j), &mut self.gaps);
         self.values[j] = value;
     }
 
@@ -25,17 +26,21 @@ impl Point<'_> {
         while !free.is_empty() {
             let room = |j: usize| self.axes[j].width().powi(2);
             let product = |a: usize, b: usize| -> f64 {
-                free.iter().map(|&j| room(j) * self.slopes.at(a, j) * self.slopes.at(b, j)).sum()
+                free.iter()
+                    .map(|&j| room(j) * self.gradients.at(a, j) * self.gradients.at(b, j))
+                    .sum()
             };
             let products = Matrix::from_fn(m, m, |a, b| {
                 if a == b { product(a, a) * (1.0 + 1e-10) + 1e-30 } else { product(a, b) }
             });
-            let Some(pulls) = solve_small(products.into_data(), self.gaps.clone()) else { return };
+            let Some(multipliers) = solve_small(products.into_data(), self.gaps.clone()) else {
+                return;
+            };
             let before = free.len();
             free.retain(|&j| {
                 let axis = &self.axes[j];
-                let wanted =
-                    self.values[j] - axis.width().powi(2) * dot(self.slopes.col(j), &pulls);
+                let wanted = self.values[j]
+                    - axis.width().powi(2) * dot(self.gradients.col(j), &multipliers);
                 self.set(j, wanted.clamp(axis.lower, axis.upper));
                 self.values[j] == wanted
             });
@@ -51,7 +56,7 @@ impl Point<'_> {
             let option = |(j, side): (usize, f64)| {
                 let value = self.axes[j].snap(self.values[j] + side * self.axes[j].step());
                 let mut gaps = self.gaps.clone();
-                axpy(value - self.values[j], self.slopes.col(j), &mut gaps);
+                axpy(value - self.values[j], self.gradients.col(j), &mut gaps);
                 (dot(&gaps, &gaps), j, value)
             };
             let options = stepped.iter().flat_map(|&j| [(j, -1.0), (j, 1.0)]).map(option);
@@ -65,21 +70,22 @@ impl Point<'_> {
     }
 }
 
-/// `gaps` has a column for each equality, and each of the `slopes` one for each axis.
+/// `gaps` has a column for each equality, and each of the `gradients` one for each axis.
 pub fn project(
     axes: &[Axis],
     points: &Matrix,
     gaps: &Matrix,
-    slopes: &[Matrix],
+    gradients: &[Matrix],
 ) -> Matrix<'static> {
     let moved = |i: usize| {
-        let slopes = Matrix::from_fn(slopes.len(), axes.len(), |k, j| slopes[k].at(i, j));
-        let matters =
-            |&j: &usize| axes[j].width() > 0.0 && slopes.col(j).iter().any(|&own| own != 0.0);
+        let gradients = Matrix::from_fn(gradients.len(), axes.len(), |k, j| gradients[k].at(i, j));
+        let matters = |&j: &usize| {
+            axes[j].width() > 0.0 && gradients.col(j).iter().any(|&derivative| derivative != 0.0)
+        };
         let free: Vec<usize> = (0..axes.len()).filter(matters).collect();
         let (stepped, smooth): (Vec<usize>, Vec<usize>) =
             free.iter().partition(|&&j| axes[j].step() > 0.0);
-        let mut point = Point { axes, values: points.row(i), gaps: gaps.row(i), slopes };
+        let mut point = Point { axes, values: points.row(i), gaps: gaps.row(i), gradients };
         point.slide(free);
         if !stepped.is_empty() {
             stepped.iter().for_each(|&j| point.set(j, axes[j].snap(point.values[j])));

@@ -25,8 +25,8 @@ pub fn front(losses: &Matrix, rows: &[usize]) -> Vec<usize> {
 /// At most `most` rows of a `front`. The most crowded go first, and the ends stay.
 pub fn thinned_out(losses: &Matrix, mut front: Vec<usize>, most: usize) -> Vec<usize> {
     while front.len() > most {
-        let (own, mut room) = (losses.select_rows(&front), vec![0.0; front.len()]);
-        for goal in own.columns() {
+        let (on_front, mut room) = (losses.select_rows(&front), vec![0.0; front.len()]);
+        for goal in on_front.columns() {
             let (sorted, (low, high)) = (order(goal), range(goal));
             for near in sorted.windows(3) {
                 room[near[1]] += (goal[near[2]] - goal[near[0]]) / (high - low).max(1e-300);
@@ -34,7 +34,7 @@ pub fn thinned_out(losses: &Matrix, mut front: Vec<usize>, most: usize) -> Vec<u
             room[sorted[0]] = f64::INFINITY;
         }
         room[front.len() - 1] += 1.0;
-        // Neighbours do not go together, as each makes room for the other.
+        // Two neighbours are never dropped in one round, as dropping one makes room for the other.
         let mut gone = vec![false; front.len() + 2];
         for k in order(&room).into_iter().take((front.len() - most).div_ceil(3)) {
             gone[k + 1] = !gone[k] && !gone[k + 2];

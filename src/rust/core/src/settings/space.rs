@@ -40,8 +40,10 @@ impl Axis {
             let factor = libm::pow(10.0, decimals);
             (value * factor).round() / factor
         });
-        if value <= self.lower || value >= self.upper { value } else { rounded }
-            .clamp(self.lower, self.upper)
+        // A limit is allowed as it is, even if it has more digits.
+        let is_inside = value > self.lower && value < self.upper;
+        let value = if is_inside { rounded } else { value };
+        value.clamp(self.lower, self.upper)
     }
 
     pub fn draw(&self, rng: &mut Rng) -> f64 {
@@ -66,7 +68,7 @@ impl Axis {
 /// length 1.
 pub fn nearest(axes: &[Axis], points: &Matrix, others: &Matrix) -> Vec<(usize, f64)> {
     let others = others.transposed();
-    let one = |i: usize| {
+    let nearest_to = |i: usize| {
         let point = points.row(i);
         let square = |other: &[f64]| -> f64 {
             axes.iter()
@@ -74,10 +76,10 @@ pub fn nearest(axes: &[Axis], points: &Matrix, others: &Matrix) -> Vec<(usize, f
                 .map(|(axis, (&a, &b))| axis.gap(a, b).powi(2))
                 .sum()
         };
-        let found = others.columns().map(square).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-        found.map_or((0, f64::INFINITY), |(row, square)| (row, square.sqrt()))
+        let closest = others.columns().map(square).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+        closest.map_or((0, f64::INFINITY), |(row, square)| (row, square.sqrt()))
     };
-    (0..points.rows()).map(one).collect()
+    (0..points.rows()).map(nearest_to).collect()
 }
 
 /// Points to start from: the `runs`, blends of two of them, and `count` anywhere.

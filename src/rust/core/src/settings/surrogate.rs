@@ -13,9 +13,9 @@ use crate::math::stats::{mean, range, sd};
 use crate::runtime::Control;
 use crate::{record, typed};
 
-/// The doubt about the true target counts this much. With a few dozen runs to spend, closing in on
-/// a good region gains more than looking for another.
-const CURIOSITY: f64 = 0.65;
+/// The true target's standard deviation counts this much. With a few dozen runs to spend, closing
+/// in on a good region gains more than looking for another.
+const EXPLORATION: f64 = 0.65;
 
 /// The slope of a warp at the least run, over that at the greatest.
 const BENDS: [f64; 5] = [1.0, 6.0, 1.0 / 6.0, 40.0, 1.0 / 40.0];
@@ -63,21 +63,24 @@ pub fn fit(points: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
         signal: (0.7, 1.5),
         noise: (-7.0, 3.0),
     };
-    let one = |k: usize| {
+    let fit_with_bend = |k: usize| {
         let warp = Warp::of(y, BENDS[k]);
         let scores = Matrix::from_fn(y.len(), 1, |i, _| warp.apply(y[i]));
-        let sample = Sample { points: points.map(|own| own), y: scores, noise: vec![1.0; y.len()] };
+        let sample =
+            Sample { points: points.map(|value| value), y: scores, noise: vec![1.0; y.len()] };
         let (misfit, logs) =
             tune(&sample, Tuning { smooth: false, tied: false, starts: 3 }, &priors, control)?;
-        let stretching: f64 = y.iter().map(|&value| warp.log_slope(value)).sum();
-        Ok((misfit - stretching + 0.5 * libm::log(warp.bend).abs(), logs, warp))
+        let log_jacobian: f64 = y.iter().map(|&value| warp.log_slope(value)).sum();
+        Ok((misfit - log_jacobian + 0.5 * libm::log(warp.bend).abs(), logs, warp))
     };
-    let fits = control.each(BENDS.len(), one)?;
+    let fits = control.each(BENDS.len(), fit_with_bend)?;
     let (_, logs, Warp { low, width, bend, centre, spread }) =
         fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("a warp");
     Ok(record!(
         "logs" => logs,
-        "warp" => record!("low" => low, "width" => width, "bend" => bend, "centre" => centre, "spread" => spread),
+        "warp" => record!(
+            "low" => low, "width" => width, "bend" => bend, "centre" => centre, "spread" => spread,
+        ),
     ))
 }
 
@@ -112,30 +115,36 @@ impl Surrogate<'_> {
     }
 }
 
-impl Posterior<'_> {
-    /// For each of the `queries`, its warped mean and the doubt about that.
-    pub fn at(&self, queries: &Matrix) -> Vec<[f64; 2]> {
-        let (queries, mut values) = (stretch(queries, &self.scales), vec![0.0; self.points.rows()]);
-        let mut slopes = values.clone();
+/// Of the warped target.
+pub struct Moments {
+    pub mean: f64,
+    pub sd: f64,
+}
 
-        let one = |i: usize| {
+impl Posterior<'_> {
+    /// For each of the `queries`, the moments of its true value.
+    pub fn at(&self, queries: &Matrix) -> Vec<Moments> {
+        let (queries, mut values) = (stretch(queries, &self.scales), vec![0.0; self.points.rows()]);
+        let mut derivatives = values.clone();
+
+        let moments_at = |i: usize| {
             squared_distances(&self.points, 0, &queries.row(i), &mut values);
-            kernel(false, &mut values, &mut slopes);
+            kernel(false, &mut values, &mut derivatives);
             let known = self.factor.whiten(&values);
-            [
-                dot(&self.weights, &values[..self.weights.len()]),
-                (self.signal * (1.0 - dot(&known, &known)).max(0.0)).sqrt(),
-            ]
+            Moments {
+                mean: dot(&self.weights, &values[..self.weights.len()]),
+                sd: (self.signal * (1.0 - dot(&known, &known)).max(0.0)).sqrt(),
+            }
         };
-        (0..queries.rows()).map(one).collect()
+        (0..queries.rows()).map(moments_at).collect()
     }
 
     /// The target at each of the standard normal `scores`: its true value, or a `measured` one.
-    pub fn draws(&self, beliefs: &[[f64; 2]], scores: &[f64], measured: bool) -> Matrix<'static> {
-        let (share, noise) = if measured { (1.0, self.noise) } else { (CURIOSITY, 0.0) };
-        Matrix::from_fn(beliefs.len(), scores.len(), |i, k| {
-            self.warp
-                .undo(beliefs[i][0] + scores[k] * ((share * beliefs[i][1]).powi(2) + noise).sqrt())
+    pub fn draws(&self, moments: &[Moments], scores: &[f64], measured: bool) -> Matrix<'static> {
+        let (share, noise) = if measured { (1.0, self.noise) } else { (EXPLORATION, 0.0) };
+        Matrix::from_fn(moments.len(), scores.len(), |i, k| {
+            let sd = ((share * moments[i].sd).powi(2) + noise).sqrt();
+            self.warp.undo(moments[i].mean + scores[k] * sd)
         })
     }
 }

@@ -21,7 +21,7 @@ pub fn worth(scores: &[f64], from: &[f64], to: &[f64], capacity: &[f64]) -> f64 
     let crossings =
         lines.iter().flat_map(|a| lines.iter().map(move |b| (a.0 - b.0) / (a.0 - b.0 - a.1 + b.1)));
     let mut places =
-        sorted(crossings.filter(|own| (0.0..1.0).contains(own)).chain([0.0, 1.0]).collect());
+        sorted(crossings.filter(|place| (0.0..1.0).contains(place)).chain([0.0, 1.0]).collect());
     places.dedup();
     let at = |place: f64| {
         let raised = |j: usize| scores[j].max(from[j] + place * (to[j] - from[j]));

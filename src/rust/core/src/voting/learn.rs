@@ -10,7 +10,7 @@ use crate::math::stats::{range, sorted};
 /// As shares of the scores' range. A narrower one is used only if it leaves fewer pairs wrong.
 const MARGINS: [f64; 4] = [0.05, 0.01, 1e-3, 1e-4];
 /// The price of moving the weights, in pairs that tie.
-const PULL: f64 = 0.02;
+const PENALTY: f64 = 0.02;
 
 /// Each row's scores from the largest down, as a column.
 fn in_order(scores: &Matrix) -> Matrix<'static> {
@@ -27,7 +27,7 @@ fn hinges(highs: &[f64], lows: &[f64]) -> Vec<[f64; 2]> {
         let last = sums[sums.len() - 1];
         sums.push([last[0] + low, last[1] + low * low]);
     }
-    let one = |&high: &f64| {
+    let hinge = |&high: &f64| {
         let edge = high - 1.0;
         let [from, to] = [edge, high].map(|limit| lows.partition_point(|&low| low < limit));
         let (near, far) = ((to - from) as f64, (lows.len() - to) as f64);
@@ -35,13 +35,13 @@ fn hinges(highs: &[f64], lows: &[f64]) -> Vec<[f64; 2]> {
         let beyond = sums[lows.len()][0] - sums[to][0] - far * (high - 0.5);
         [(squares - 2.0 * edge * sum + near * edge * edge) / 2.0 + beyond, sum - near * edge + far]
     };
-    highs.iter().map(one).collect()
+    highs.iter().map(hinge).collect()
 }
 
 pub fn weights(accepted: &Matrix, rejected: &Matrix, start: &[f64]) -> Result<Vec<f64>> {
     let (low, high) = range(&[accepted.data(), rejected.data()].concat());
     let sides = [accepted, rejected]
-        .map(|own| in_order(own).map(|score| (score - low) / (high - low).max(1e-300)));
+        .map(|side| in_order(side).map(|score| (score - low) / (high - low).max(1e-300)));
     let totals = |weights: &[f64], factor: f64| {
         [0, 1].map(|k| sides[k].columns().map(|row| factor * dot(row, weights)).collect::<Vec<_>>())
     };
@@ -57,9 +57,13 @@ pub fn weights(accepted: &Matrix, rejected: &Matrix, start: &[f64]) -> Result<Ve
     for margin in MARGINS {
         let cost = |roots: &[f64], gradient: &mut [f64]| {
             let weights = shares(roots);
-            let mut slopes: Vec<f64> =
-                weights.iter().zip(start).map(|(own, start)| PULL * (own - start)).collect();
-            let mut value = dot(&slopes, &slopes) / (2.0 * PULL);
+            // The gradient with respect to the weights.
+            let mut by_weight: Vec<f64> = weights
+                .iter()
+                .zip(start)
+                .map(|(weight, start)| PENALTY * (weight - start))
+                .collect();
+            let mut value = dot(&by_weight, &by_weight) / (2.0 * PENALTY);
             let ([highs, lows], [flipped_highs, flipped_lows]) =
                 (totals(&weights, 1.0 / margin), totals(&weights, -1.0 / margin));
             for (side, sign, pairs) in
@@ -67,16 +71,17 @@ pub fn weights(accepted: &Matrix, rejected: &Matrix, start: &[f64]) -> Result<Ve
             {
                 for (row, [loss, slope]) in sides[side].columns().zip(pairs) {
                     value += loss / 2.0;
-                    axpy(sign * slope / margin, row, &mut slopes);
+                    axpy(sign * slope / margin, row, &mut by_weight);
                 }
             }
-            for (j, own) in gradient.iter_mut().enumerate() {
-                *own = 2.0 * roots[j] * (slopes[j] - dot(&slopes, &weights)) / dot(roots, roots);
+            for (j, derivative) in gradient.iter_mut().enumerate() {
+                *derivative =
+                    2.0 * roots[j] * (by_weight[j] - dot(&by_weight, &weights)) / dot(roots, roots);
             }
             Ok(value)
         };
         if wrong(&best) > 0 {
-            let mut roots: Vec<f64> = best.iter().map(|own| (own + 1e-3).sqrt()).collect();
+            let mut roots: Vec<f64> = best.iter().map(|weight| (weight + 1e-3).sqrt()).collect();
             minimise(
                 &mut roots,
                 Stop { iterations: 300, window: 10, relative: 1e-7, absolute: 0.0 },

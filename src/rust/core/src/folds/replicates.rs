@@ -1,10 +1,10 @@
-//! Rows that lie in tight clumps, as replicates and the rows of a batch do.
+//! Rows that lie in tight groups, as replicates and the rows of a batch do.
 //!
 //! In a continuum of any dimension D, with `d(k)` the distance to a row's k-th neighbour, the
 //! spacings `k · ln(d(k+1) / d(k))` are independent exponentials of mean 1/D (Levina and Bickel,
-//! "Maximum likelihood estimation of intrinsic dimension"). A clump ends at a spacing far above the
+//! "Maximum likelihood estimation of intrinsic dimension"). A group ends at a spacing far above the
 //! others. Distances are between ranks, whose ties are broken at random, so that neither heavy
-//! tails nor rounding make clumps.
+//! tails nor rounding make groups.
 
 use super::partition::Partition;
 use crate::error::Result;
@@ -17,19 +17,19 @@ use rand::seq::SliceRandom;
 
 const MOST_COLUMNS: usize = 16;
 const PROBES: usize = 120;
-const LARGEST_CLUMP: usize = 600;
+const LARGEST_GROUP: usize = 600;
 /// Rows are compared with all others in blocks of this many.
 const BLOCK: usize = 1_024;
 
-/// How the clumps of a space look.
-struct Clumping {
+/// What is typical of the tight groups in some columns.
+struct Grouping {
     /// The share of rows that lie in one.
     share: f64,
     radius: f64,
     size: usize,
 }
 
-/// The clumps, if many rows lie in one: in all inputs, or in those that betray a row's residual.
+/// The groups, if many rows lie in one: in all inputs, or in those that predict a row's residual.
 pub fn find(
     x: &Matrix,
     y: &[f64],
@@ -47,21 +47,22 @@ pub fn find(
     let inputs = control.map(thinned.len(), |j| uniform_ranks(thinned[j], j))?;
     let outcomes = [y, residuals].map(|values| uniform_ranks(values, MOST_COLUMNS));
     let all: Vec<&Vec<f64>> = inputs.iter().collect();
-    let telling: Vec<&Vec<f64>> = inputs.iter().filter(|x| betrays(x, residuals)).collect();
+    let predictive: Vec<&Vec<f64>> =
+        inputs.iter().filter(|x| predicts_residuals(x, residuals)).collect();
     let mut spaces = vec![[&all[..], &[&outcomes[0]]].concat(), all.clone()];
-    if !telling.is_empty() && telling.len() < all.len() {
-        spaces.extend([[&telling[..], &[&outcomes[1]]].concat(), telling]);
+    if !predictive.is_empty() && predictive.len() < all.len() {
+        spaces.extend([[&predictive[..], &[&outcomes[1]]].concat(), predictive]);
     }
     let points = |space: &[&Vec<f64>]| Matrix::from_fn(n, space.len(), |i, j| space[j][i]);
-    let mut best: Option<(Clumping, Matrix)> = None;
+    let mut best: Option<(Grouping, Matrix)> = None;
     for space in spaces.iter().filter(|space| space.len() > 1) {
         let points = points(space);
         let least = best.as_ref().map_or(f64::NEG_INFINITY, |best| best.0.share);
-        if let Some(found) = clumping(&points, control)?.filter(|found| found.share > least) {
-            best = Some((found, points));
+        if let Some(better) = grouping(&points, control)?.filter(|new| new.share > least) {
+            best = Some((better, points));
         }
     }
-    best.map(|(clumping, points)| link(&points, &clumping, control)).transpose()
+    best.map(|(grouping, points)| link(&points, &grouping, control)).transpose()
 }
 
 fn is_continuous(column: &[f64], sample: &[usize]) -> bool {
@@ -82,7 +83,7 @@ fn uniform_ranks(values: &[f64], seed: usize) -> Vec<f64> {
 }
 
 /// Whether rows that are next to each other in an input have alike residuals.
-fn betrays(input: &[f64], residuals: &[f64]) -> bool {
+fn predicts_residuals(input: &[f64], residuals: &[f64]) -> bool {
     let series = centred(&gather(residuals, &order(input)));
     let product = |lag: usize| series.iter().zip(&series[lag..]).map(|(a, b)| a * b).sum::<f64>();
     let lags = (series.len() / 25).clamp(1, 8);
@@ -90,12 +91,20 @@ fn betrays(input: &[f64], residuals: &[f64]) -> bool {
     likeness > 2.5 * (lags as f64 / series.len() as f64).sqrt()
 }
 
-/// The number of other rows in the clump of `row`, with the distances to its last and to the next.
-fn clump_of(points: &Matrix, row: usize) -> Option<(usize, f64, f64)> {
-    let most = (points.rows() / 5).clamp(12, LARGEST_CLUMP);
+/// The tight group around one row.
+struct Group {
+    /// The number of other rows in it.
+    others: usize,
+    /// The distances to the farthest of those, and to the nearest row outside.
+    farthest: f64,
+    next: f64,
+}
+
+fn group_of(points: &Matrix, row: usize) -> Option<Group> {
+    let most = (points.rows() / 5).clamp(12, LARGEST_GROUP);
     let mut nearest = Nearest::new(most + 1);
     scan(points, &points.row(row), |distance, other| nearest.offer(distance, other));
-    let distances: Vec<f64> = nearest.found[1..].iter().map(|found| found.0.sqrt()).collect();
+    let distances: Vec<f64> = nearest.found[1..].iter().map(|near| near.0.sqrt()).collect();
     let spacing = |k: usize| k as f64 * libm::log(distances[k] / distances[k - 1]);
     let spacings: Vec<f64> = (1..most).map(spacing).collect();
     // On an even grid, most spacings are zero.
@@ -105,21 +114,27 @@ fn clump_of(points: &Matrix, row: usize) -> Option<(usize, f64, f64)> {
         spacings[k - 1] > usual * (3.5 + 1.5 * libm::log(k as f64))
             && distances[k] > 1.25 * distances[k - 1]
     };
-    (1..most).find(is_gap).map(|k| (k, distances[k - 1], distances[k]))
+    (1..most).find(is_gap).map(|k| Group {
+        others: k,
+        farthest: distances[k - 1],
+        next: distances[k],
+    })
 }
 
-fn clumping(points: &Matrix, control: &Control) -> Result<Option<Clumping>> {
+fn grouping(points: &Matrix, control: &Control) -> Result<Option<Grouping>> {
     let probes = Seed(2).sample(points.rows(), PROBES);
-    let clumps = control.map(probes.len(), |k| clump_of(points, probes[k]))?;
-    let clumps: Vec<(usize, f64, f64)> = clumps.into_iter().flatten().collect();
-    let share = clumps.len() as f64 / probes.len() as f64;
-    let at = |probability: f64, part: fn(&(usize, f64, f64)) -> f64| {
-        quantile(&mut clumps.iter().map(part).collect::<Vec<_>>(), probability)
+    let groups = control.map(probes.len(), |k| group_of(points, probes[k]))?;
+    let groups: Vec<Group> = groups.into_iter().flatten().collect();
+    let share = groups.len() as f64 / probes.len() as f64;
+    let at = |probability: f64, part: fn(&Group) -> f64| {
+        quantile(&mut groups.iter().map(part).collect::<Vec<_>>(), probability)
     };
-    Ok((share > 0.12 + 1.7 / (probes.len() as f64).sqrt()).then(|| Clumping {
+    // Some rows of a continuum seem to lie in a group, and more so among few probes.
+    let by_chance = 0.12 + 1.7 / (probes.len() as f64).sqrt();
+    Ok((share > by_chance).then(|| Grouping {
         share,
-        radius: (at(0.75, |clump| clump.1) * at(0.5, |clump| clump.2)).sqrt(),
-        size: at(0.8, |clump| clump.0 as f64) as usize + 1,
+        radius: (at(0.75, |group| group.farthest) * at(0.5, |group| group.next)).sqrt(),
+        size: at(0.8, |group| group.others as f64) as usize + 1,
     }))
 }
 
@@ -134,29 +149,29 @@ fn blocks(points: &Matrix, mut rows: Vec<usize>, axis: usize, cut: f64) -> Vec<V
     [rows, upper].into_iter().flat_map(|half| blocks(points, half, axis + 1, cut)).collect()
 }
 
-/// Joins rows within the radius, nearest first, while the clumps stay near their usual size. Rows
-/// that one division into blocks parts, another keeps together.
-fn link(points: &Matrix, clumping: &Clumping, control: &Control) -> Result<Partition> {
+/// Joins rows within the radius, nearest first, while the groups stay near their usual size. A
+/// long table is cut into blocks in several ways, so that any two close rows share a block once.
+fn link(points: &Matrix, grouping: &Grouping, control: &Control) -> Result<Partition> {
     let n = points.rows();
     let cuts = if n > BLOCK { &[0.5, 0.42, 0.58, 0.35][..] } else { &[0.5] };
     let mut pairs: Vec<(f64, usize, usize)> = Vec::new();
     for (axis, &cut) in cuts.iter().enumerate() {
         let blocks = blocks(points, (0..n).collect(), 3 * axis, cut);
         let close_pairs = |block: usize| {
-            let (rows, mut found) = (&blocks[block], Vec::new());
-            let own = points.select_rows(rows);
+            let (rows, mut pairs) = (&blocks[block], Vec::new());
+            let in_block = points.select_rows(rows);
             for (i, &row) in rows.iter().enumerate() {
                 let mut nearest = Nearest::new(7);
-                scan(&own, &own.row(i), |distance, other| nearest.offer(distance, other));
-                let close = nearest.found[1..].iter().filter(|p| p.0.sqrt() <= clumping.radius);
-                found.extend(close.map(|&(distance, other)| (distance, row, rows[other])));
+                scan(&in_block, &in_block.row(i), |distance, other| nearest.offer(distance, other));
+                let close = nearest.found[1..].iter().filter(|p| p.0.sqrt() <= grouping.radius);
+                pairs.extend(close.map(|&(distance, other)| (distance, row, rows[other])));
             }
-            found
+            pairs
         };
         pairs.extend(control.map(blocks.len(), close_pairs)?.into_iter().flatten());
     }
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let most = (4 * clumping.size).min(n / 4);
+    let most = (4 * grouping.size).min(n / 4);
     let (mut parent, mut sizes): (Vec<usize>, _) = ((0..n).collect(), vec![1; n]);
     for (_, a, b) in pairs {
         let (a, b) = (root(&mut parent, a), root(&mut parent, b));
@@ -168,6 +183,7 @@ fn link(points: &Matrix, clumping: &Clumping, control: &Control) -> Result<Parti
     Ok(Partition::by_key((0..n).map(|row| root(&mut parent, row))))
 }
 
+/// The row that stands for the group of `row`, as in a union-find structure.
 fn root(parent: &mut [usize], mut row: usize) -> usize {
     while parent[row] != row {
         parent[row] = parent[parent[row]];
