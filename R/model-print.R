@@ -43,7 +43,7 @@ print.summary.selfx_model <- function(x, ...) {
   if (length(x$steps) > 0) cat("\nWhat was done to the data:\n")
   for (step in x$steps) say("- ", step, indent = 2)
   if (NROW(x$audit) > 0) {
-    cat("\nWhat the audit found (`$audit` has the details):\n")
+    cat("\nThe audit found the following (`$audit` has the details):\n")
     print_table(audit_table(x$audit)[c("kind", "column", "rows", "action")], most = 15)
   }
   for (finding in x$findings) {
@@ -118,6 +118,17 @@ describe_history <- function(model) {
       ". The last status was ", quote_text(last$status), ", and the action ",
       quote_text(last$action), ". ", last$reason
     )
+  }
+}
+
+describe_state_errors <- function(errors) {
+  if (!is.null(errors)) {
+    text <- paste0(
+      "RMSE ", format_number(errors$RMSE), ", MAE ", format_number(errors$MAE), ", on ",
+      count_of(errors$rows, "row"), " (their mean alone has RMSE ",
+      format_number(errors$RMSE_of_mean), ")"
+    )
+    stats::setNames(text, paste("While", errors$state))
   }
 }
 

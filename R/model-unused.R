@@ -130,14 +130,14 @@ summarise_numbers <- function(x) {
 # `related` have an exact relation instead.
 with_trends <- function(summaries, space, related) {
   names <- names(space$levels)
-  varies <- lengths(space$levels) == 0 & apply(space$runs, 2, stats::sd) > 0
+  runs <- space$runs
+  varies <- is_varying_number(runs, space)
   unused <- names %in% names(summaries)
   followers <- which(varies & unused & !space$logical & !names %in% related)
   partners <- which(varies & !unused)
   if (length(followers) == 0 || length(partners) == 0) {
     return(summaries)
   }
-  runs <- space$runs
   strengths <- abs(stats::cor(runs[, followers, drop = FALSE], runs[, partners, drop = FALSE]))
   least <- max(least_partner_correlation, least_partner_z / sqrt(nrow(runs)))
   for (k in which(rowSums(strengths > least) > 0)) {

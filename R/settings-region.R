@@ -78,7 +78,7 @@ plain_sum_tolerance <- 2.5
 # `inputs` times their `coefficients` add up to the `total`.
 exact_relations <- function(space) {
   runs <- measured_runs(space)
-  numbers <- which(lengths(space$levels) == 0 & apply(runs, 2, stats::sd) > 0)
+  numbers <- which(is_varying_number(runs, space))
   if (length(numbers) < 2 || length(numbers) > min(nrow(runs) - 3, most_free_inputs)) {
     return(list())
   }

@@ -23,7 +23,7 @@ new_space <- function(model, given = list()) {
   kept <- stacked_runs(models)
   unused <- as.list(from_runs("unused"))
   unused <- unused[!duplicated(names(unused))]
-  for (name in names(unused)) {
+  for (name in intersect(names(unused), unlist(lapply(given, names)))) {
     values <- Filter(length, lapply(given, function(x) if (name %in% names(x)) x[[name]]))
     unused[[name]] <- with_given_values(unused[[name]], values, name, readers[[name]])
   }
@@ -74,6 +74,11 @@ measured_runs <- function(space) {
   space$runs[is_complete, , drop = FALSE]
 }
 
+# For each input, whether it is a number that differs between the `runs`.
+is_varying_number <- function(runs, space) {
+  lengths(space$levels) == 0 & colSums(sweep(runs, 2, runs[1, ])^2) > 0
+}
+
 # A time cannot be set, so its only level is the latest.
 column_levels <- function(x) {
   if (is.factor(x)) levels(droplevels(x)) else if (is.object(x)) max(x, na.rm = TRUE)
@@ -86,8 +91,9 @@ is_counted <- function(x) {
 }
 
 as_points <- function(table, space) {
-  columns <- Map(space$levels, names(space$levels), f = function(levels, name) {
-    x <- table[[name]] %||% rep(NA_real_, nrow(table))
+  given <- by_name(as.list(table), names(space$levels))
+  columns <- Map(space$levels, given, f = function(levels, x) {
+    x <- x %||% rep(NA_real_, nrow(table))
     if (is.character(levels)) match(x, levels) else if (is.null(levels)) x else rep(1, length(x))
   })
   values_matrix(lapply(columns, as.double), nrow(table))

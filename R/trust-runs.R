@@ -48,9 +48,10 @@ offered_inputs <- function(models) {
 stacked_runs <- function(models) {
   all_runs <- unname(lapply(models, `[[`, "runs"))
   names <- unique(unlist(lapply(all_runs, function(runs) names(runs$table))))
-  columns <- lapply(stats::setNames(nm = as.character(names)), function(name) {
-    do.call(c, lapply(all_runs, function(runs) runs$table[[name]] %||% rep(NA, length(runs$y))))
+  parts <- lapply(all_runs, function(runs) {
+    lapply(by_name(as.list(runs$table), names), `%||%`, rep(NA, length(runs$y)))
   })
+  columns <- stats::setNames(.mapply(c, parts, NULL), names)
   Filter(function(x) !all(is.na(x)), columns)
 }
 

@@ -9,7 +9,9 @@ model_of <- function(process, seed) {
   set.seed(seed)
   runs <- random_runs(process, 400)
   runs$y <- process$truth(runs) + rnorm(400, sd = process$noise)
-  suppressMessages(selfx(y ~ ., runs))
+  model <- suppressMessages(selfx(y ~ ., runs))
+  model$input_ranges <- lapply(runs[names(process$limits)], range)
+  model
 }
 
 cheapest <- function(model, process) {
@@ -31,7 +33,7 @@ front_share <- function(model, process) {
   front <- model.optimize(model, maximize = ~ y, minimize = process$cost)$front
   dense <- random_runs(process, 2e5)
   # A third of the values lie on a limit, as those of a front do.
-  dense[] <- Map(dense, process$limits, model$runs$table, f = function(x, ends, seen) {
+  dense[] <- Map(dense, process$limits, model$input_ranges, f = function(x, ends, seen) {
     pmin(pmax(mean(ends) + 1.5 * (x - mean(ends)), min(seen)), max(seen))
   })
   dense <- dense[predict(model, dense, type = "status") == "ok", ]
@@ -49,7 +51,7 @@ time_beside_peer <- function(model, process, name) {
     d <- list2DF(as.list(setNames(x, names(process$limits))))
     cost_of(process, d) - suppressWarnings(predict(model, d))
   }
-  ends <- sapply(model$runs$table, range)
+  ends <- simplify2array(model$input_ranges)
   reached <- 0.001 * diff(range(model$observed)) - ours$value$goals[[1]]
   control <- DEoptim::DEoptim.control(VTR = reached, trace = FALSE)
   report_ratio(name, ours, timed(function() DEoptim::DEoptim(loss, ends[1, ], ends[2, ], control)))

@@ -65,7 +65,11 @@ A model shows what went together in its data, so try the settings before you rel
 Within the range of each input, and only in combinations like those of the training rows. Exact
 relations among those, such as a mixture's sum, are kept. An input that was always whole stays
 whole, and others get about four digits. \code{limits} or \code{fixed} may lead beyond the data, and
-\code{.status} is then \code{outside}. An input that nothing depends on gets the value of the nearest run.
+\code{.status} is then \code{outside}.
+
+Of an input that it does not use, a model keeps only a summary (see \link{selfx_model}). Goals,
+conditions, \code{fixed} and \code{limits} may still name it. Otherwise it gets a middle value, or its
+usual one beside a used input that it follows, or \code{NA} if the model keeps nothing of it.
 
 With lags, the settings are held steady, and the target is at the value that it settles to.
 

@@ -51,9 +51,13 @@ conditions on targets hold. It differs from all runs that have a result, and tak
 those proposed before it. Several goals get other weights for each run, so the runs spread along
 their front.
 
-The expectation and the predicted targets come from a Gaussian process of the past runs. It uses
-every input that the formula offered, since a few runs cannot show that one is idle. For classes,
-lags or more than 300 runs, the model predicts, and the process only says where it is unsure.
+The expectation and the predicted targets come from a Gaussian process of the past runs. For
+classes, lags or more than 300 runs, the model predicts, and the Gaussian process only says where
+it is unsure.
+
+A few runs cannot show that an input has no effect, so those that the model does not use are
+varied too. The model has no past values of them (see \link{selfx_model}), and spreads the new runs
+over their ranges.
 
 Experiments may go anywhere within \code{limits}, so give the ranges that are safe to run. Once there
 are 20 runs and ten more for each input, they also keep near the combinations that have occurred.

@@ -29,12 +29,29 @@ an error. You may add elements of your own.
 }
 \section{The data that it holds}{
 
-Share a model only with those who may see its table. It holds the target of every training row,
-up to 3,000 rows of the inputs that the formula offered, and the labels of its categories. Some
-learners hold more rows: a support vector regression its support vectors, which may be nearly all
-that it trained on; a Gaussian process and nearest neighbours their points; and fuzzy rules their
-centres. Beside the time, the group and the weight of each row, it holds no other column, and no
-stray text from a column of numbers.
+Share a model only with those who may see the columns that it uses. It holds the target of every
+training row; any time, group and weight of each; up to 3,000 rows of the inputs in \code{columns};
+and the labels of those that are categories. Some learners hold more rows: a support vector
+regression its support vectors, which may be nearly all that it trained on; a Gaussian process
+and nearest neighbours their points; and fuzzy rules their centres. It holds no stray text from a
+column of numbers.
+
+Of an input that the formula offered and the model does not use, it holds no rows. So that
+\code{\link[=model.optimize]{model.optimize()}} and \code{\link[=model.suggest]{model.suggest()}} can still set such an input, it keeps a summary:
+\itemize{
+\item Of numbers, the range rounded inward to a few digits, and the rounded median. A constant is
+kept only if it has at most three digits.
+\item Of a category with at most 12 labels, those that are in several rows and in 2\% of them. Of
+other text, and of times, it keeps nothing.
+\item Any exact linear relation, such as a mixture's sum, or else a rounded straight line on a used
+input that it closely follows. An unused input can be worked out as far as that ties it to the
+used ones.
+}
+
+To keep even that out, leave the column out of the formula, as in \code{y ~ . - salary}. With several
+targets, a column counts as used if any of their models uses it. A model that is only the mean
+has all its inputs in \code{columns}, so that \code{\link[=model.maintain]{model.maintain()}} can still learn from them. Models
+that were saved in formats 1 and 2 stay as they were, and may hold rows of every offered input.
 }
 
 \section{Elements}{

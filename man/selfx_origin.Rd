@@ -28,8 +28,8 @@
 }
 \value{
 \code{formula()} and \code{terms()} spell out \code{.} as the columns that could be used. \code{nobs()}
-counts the rows that were trained on. \code{model.frame()} has the target and those columns, for the
-rows that the model keeps. \code{update()} gives a new model.
+counts the rows that were trained on. \code{model.frame()} has the target and the columns that
+the model uses, for the rows that it keeps. \code{update()} gives a new model.
 }
 \description{
 \code{update()} calls \code{\link[=selfx]{selfx()}} or \code{\link[=modeling.owa]{modeling.owa()}} again, with the arguments that you change. As for

@@ -109,7 +109,7 @@ test_that("effects and importance speak of the user's columns", {
 test_that("near-copies of a sensor move together", {
   d <- transform(toy(200), twin = c + rnorm(200, sd = 0.001), y = y + rnorm(200))
   m <- fit(d, runOPC = only_lm)
-  expect_message(importance <- model.importance(m), "near-copies: `c` and `twin`")
+  expect_message(importance <- model.importance(m), "together: `c` and `twin`")
   expect_equal(importance$variable[1], "a")
   expect_lt(diff(range(quietly(model.effects(m, "twin"))$prediction)), 1)
 })

@@ -33,7 +33,7 @@ test_that("near-copies move along their curve, and the label that matters is sho
   d <- data.frame(speed = runif(300, 1, 10), g = rep(paste0("G", 1:25), each = 12))
   d <- transform(d, power = speed^3 * rlnorm(300, sd = 0.02))
   m <- auto(transform(d, y = power / 100 + 10 * (g == "G9") + rnorm(300, sd = 0.05)))
-  expect_message(effect <- model.effects(m, "speed"), "Moved together")
+  expect_message(effect <- model.effects(m, "speed"), "moved together")
   expect_equal(effect$prediction, effect$value^3 / 100 + 0.4, tolerance = 0.1)
   shown <- ggplot2::autoplot(m, type = "effects", variables = "g")$data
   expect_equal(c(nrow(shown), shown$level[which.max(shown$prediction)]), c("12", "G9"))
