@@ -30,8 +30,8 @@ leaks <- function(model, table) {
 expect_discreet <- function(model, table, fewest_unused = 4) {
   leaked <- leaks(model, table)
   unused <- !names(leaked) %in% model$columns
-  expect_gte(sum(unused), fewest_unused)
-  expect_equal(names(which(leaked & unused)), character())
+  testthat::expect_gte(sum(unused), fewest_unused)
+  testthat::expect_equal(names(which(leaked & unused)), character())
 }
 
 secret_table <- function(n, seed = 1) {
