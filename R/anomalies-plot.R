@@ -73,7 +73,7 @@ signal_lines <- function(parts, shown, panels) {
     low <- middle - half_width
     high <- middle + half_width
     data.frame(
-      time = parts$time[rows], value = within_view(values, c(low, high))[rows], low = low[rows],
+      time = parts$time[rows], value = within_axis(values, c(low, high))[rows], low = low[rows],
       high = high[rows], shifted = shifted[rows] %in% TRUE, panel = panel
     )
   }

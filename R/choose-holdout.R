@@ -13,7 +13,9 @@ choose_on_holdout <- function(sets, problem, search, skewed) {
   narrow <- set_width(sets[[1]]) <= widest_unselected
   sets <- Filter(function(set) !(narrow && set$name %in% c("RELIEF", "PCA/FA")), sets)
   piloted <- run_pilots(sets, sampled_problem(problem), search, skewed)
-  sets <- lapply(piloted$sets, function(set) replace(set, "views", list(set$views[1])))
+  sets <- lapply(piloted$sets, function(set) {
+    replace(set, "feature_sets", list(set$feature_sets[1]))
+  })
   main <- portfolio_candidates(replace(piloted, "sets", list(sets)), problem, search, skewed)
   candidates <- rbind(piloted$candidates[piloted$candidates$is_baseline, names(main)], main)
   split <- holdout_split(problem)
@@ -59,7 +61,7 @@ holdout_problem <- function(problem, rows) {
 # As run_trials(), with each candidate's `pipeline`.
 run_on_holdout <- function(candidates, sets, problem, train, test) {
   members <- Map(candidates$method, sets[candidates$set], candidates$output,
-    f = function(method, set, output) new_member(method, set_view(set, 0), output)
+    f = function(method, set, output) new_member(method, feature_set_of(set, 0), output)
   )
   args <- list(
     members = members, problem = core_problem(problem), split = list(train = train, test = test),

@@ -41,7 +41,7 @@ loss_candidates <- function(tried, problem, search) {
 # for the networks: under heavy-tailed noise, stopping early keeps them sounder than a penalty does.
 for_any_loss <- function(ranked, rows, search) {
   learners <- pluck(ranked$method, "learner", "")
-  borrows <- vapply(ranked$method, function(method) !is.null(method$donor), TRUE)
+  borrows <- vapply(ranked$method, function(method) !is.null(method$base_model), TRUE)
   offered <- ranked[entries_of(learners)$takes_any_loss & !borrows, ]
   if (is.null(search$learners) && !"dense" %in% learners) {
     options <- list(

@@ -50,7 +50,7 @@ race_for_winner <- function(candidates, sets, problem) {
   }
   sampled <- sampled_problem(problem, race_rows, 1)
   last <- lapply(sets, function(set) {
-    replace(set, "views", list(list(set_view(set, length(problem$folds$splits)))))
+    replace(set, "feature_sets", list(list(feature_set_of(set, length(problem$folds$splits)))))
   })
   raced <- run_trials(lightened(candidates, lighter$race), last, sampled, "averaged")
   raced$behind <- race_ratios(

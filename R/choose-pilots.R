@@ -18,7 +18,7 @@ run_pilots <- function(sets, problem, search, skewed) {
   logged <- !are_linear(search$learners) && may_take_logs(problem)
   baselines <- lapply(which(roles == "baseline"), baseline_candidate, learner = "last_value")
   # A set of changes shifts the target, so it suits neither the mean nor a logarithm.
-  of_levels <- function(set) is.null(set_view(sets[[set]], 0)$changes)
+  of_levels <- function(set) is.null(feature_set_of(sets[[set]], 0)$changes)
   tried <- run(do.call(rbind, c(
     list(baseline_candidate(set = Find(of_levels, c(main, compared)))), baselines,
     list(if (length(compared) > 1 || logged) pilots_on(compared))
@@ -83,7 +83,7 @@ item_candidates <- function(set, sets, items, skewed, row_limit) {
   narrow <- match("narrow", pluck(sets, "role", ""), nomatch = set)
   set_of_item <- ifelse(width > pluck(items, "widest", 0), narrow, set)
   may_warp <- vapply(sets[set_of_item], FUN.VALUE = TRUE, function(set) {
-    skewed && is.null(set_view(set, 0)$changes) && is.null(set_view(set, 0)$spectrum)
+    skewed && is.null(feature_set_of(set, 0)$changes) && is.null(feature_set_of(set, 0)$spectrum)
   })
   methods <- Map(item_method, items, may_warp, list(row_limit))
   label <- ifelse(pluck(methods, "warp", TRUE), "log if skewed", normalisation_labels[["none"]])

@@ -1,5 +1,5 @@
 # The search of selfx(). A `search` has the `effort` and the `orness`, and perhaps the `learners` to
-# keep to and a function to `borrow` donors (see fit-targets.R).
+# keep to and a function to `borrow` base models (see fit-targets.R).
 
 quick_search <- list(effort = "quick", orness = 0.4)
 

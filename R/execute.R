@@ -5,7 +5,8 @@
 # it left. Only the main grid of a search has a `race` (see racing.rs), and uses workers.
 run_grid <- function(problem, sets, trials, race) {
   grid <- list(
-    problem = core_problem(problem), sets = lapply(unname(sets), `[`, "views"), trials = trials,
+    problem = core_problem(problem), sets = lapply(unname(sets), `[`, "feature_sets"),
+    trials = trials,
     race = race
   )
   advance <- function(...) rust("trials", c(grid, list(...)), problem$threads, "Cross-validating")

@@ -56,55 +56,54 @@ check_among_targets <- function(design, targets) {
   for (target in setdiff(targets, design$target$columns)) check_target_is_no_input(inputs, target)
 }
 
-# The function that gives the candidates with which the target `name` borrows from others, or NULL.
-# A donor has at least as many rows again without it, and learns from those alone, so it knows
-# nothing of the rows that the target is tested on.
-most_donors <- 3
-fewest_donor_rows <- 30
+# Each base model costs a search of its own, and needs enough rows for five folds.
+most_base_models <- 3
+fewest_base_rows <- 30
 
-# A rarely measured target may borrow from another target, its donor: it starts from the donor's
-# predictions. The donor must have at least as many rows again in which the target is missing. It
-# learns from those alone, so it knows nothing of the rows that the target is tested on.
+# A rarely measured target may start from the predictions of a base model, which is the model of
+# another target. That target must have at least as many rows again in which this one is missing.
+# The base model learns from those alone, so it knows nothing of the rows that are tested on.
 #
 # Returns the function that gives such candidates for the target `name`, or NULL.
 borrower <- function(prepared, name, table, settings) {
   target <- prepared[[name]]
   measured <- !is.na(target$y)
   spare <- vapply(prepared, function(other) sum(!is.na(other$y) & !measured), 0)
-  spare <- spare[spare >= max(sum(measured), fewest_donor_rows)]
-  donors <- utils::head(names(sort(spare, decreasing = TRUE)), most_donors)
-  if (length(donors) == 0 || are_linear(settings$learners)) {
+  spare <- spare[spare >= max(sum(measured), fewest_base_rows)]
+  base_targets <- utils::head(names(sort(spare, decreasing = TRUE)), most_base_models)
+  if (length(base_targets) == 0 || are_linear(settings$learners)) {
     return(NULL)
   }
   function(problem, sets, main) {
-    view <- set_view(sets[[main]], 0)
-    has_same_columns <- function(other) identical(other$columns, view$columns)
-    if (!all(vapply(sets[[main]]$views, has_same_columns, TRUE)) || !is.null(view$changes)) {
+    feature_set <- feature_set_of(sets[[main]], 0)
+    has_same_columns <- function(other) identical(other$columns, feature_set$columns)
+    is_fixed <- all(vapply(sets[[main]]$feature_sets, has_same_columns, TRUE))
+    if (!is_fixed || !is.null(feature_set$changes)) {
       return(NULL)
     }
-    do.call(rbind, lapply(donors, function(donor) {
-      lending <- target
-      lending$y <- replace(prepared[[donor]]$y, measured, NA)
-      lending$weights <- prepared[[donor]]$weights
-      borrowing_candidates(fit_donor(lending, table, settings, view), donor, main)
+    do.call(rbind, lapply(base_targets, function(other) {
+      base <- target
+      base$y <- replace(prepared[[other]]$y, measured, NA)
+      base$weights <- prepared[[other]]$weights
+      borrowing_candidates(fit_base_model(base, table, settings, feature_set), other, main)
     }))
   }
 }
 
-# The fitted members of a donor, on the columns of a `view`.
-fit_donor <- function(prepared, table, settings, view) {
+# The fitted members of a base model, on the columns of a `feature_set`.
+fit_base_model <- function(prepared, table, settings, feature_set) {
   folds <- if (is.null(prepared$design$time)) "blocked" else "auto"
   prepared$units <- prepared$design$group <- NULL
   problem <- table_problem(prepared, table, folds, c(-Inf, Inf), settings$threads, fold_count)
-  sets <- with_roles(list(new_set("all", list(view))))
+  sets <- with_roles(list(new_set("all", list(feature_set))))
   choose <- if (problem_rows(problem) > long_rows) choose_on_holdout else choose_by_blend
   members <- choose(sets, problem, settings[c("effort", "orness", "learners")], FALSE)$members
-  list(members = renumber_members(fit_members(members, problem), view$columns))
+  list(members = renumber_members(fit_members(members, problem), feature_set$columns))
 }
 
-borrowing_candidates <- function(donor, name, set) {
+borrowing_candidates <- function(base_model, name, set) {
   learners <- c("mean", "elastic_net", "gp")
-  methods <- lapply(learners, new_method, donor = donor)
+  methods <- lapply(learners, new_method, base_model = base_model)
   candidates <- new_candidates(entries_of(learners), set, methods, normalisation_labels[["none"]])
   candidates$label <- paste0(
     "the model of ", quote_names(name), c(", rescaled", paste(" plus", candidates$label[-1]))

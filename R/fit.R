@@ -41,7 +41,7 @@ lacks_its_lines <- function(formula, prepared, table) {
     stats::var(stats::ave(y, cases$groups)) > 0.02 * stats::var(y)
 }
 
-# `borrow(problem, view)` may give candidates that start from another target's model.
+# `borrow(problem, feature set)` may give candidates that start from another target's model.
 fit_target <- function(prepared, table, settings, bounds, borrow = NULL) {
   for (step in prepared$steps) note(step)
   design <- prepared$design

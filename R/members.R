@@ -1,18 +1,18 @@
-# A member is a `method` on a `view` (see core/src/model/recipe.rs), with its `output`, its `weight`
-# and, once it is fitted, its `pipeline`.
+# A member is a `method` on a `feature_set` (see core/src/model/recipe.rs), with its `output`,
+# its `weight` and, once it is fitted, its `pipeline`.
 
 # The fields are those of `Method` in recipe.rs. A `loss` is added by with_loss().
 new_method <- function(learner, options = NULL, normalisation = "none", warp = FALSE,
-                       detrend = FALSE, row_limit = NULL, native = NULL, donor = NULL) {
+                       detrend = FALSE, row_limit = NULL, native = NULL, base_model = NULL) {
   method <- list(
     learner = learner, options = as.list(options), normalisation = normalisation, warp = warp,
     detrend = detrend, row_limit = row_limit
   )
-  c(method, native = native, if (!is.null(donor)) list(donor = donor))
+  c(method, native = native, if (!is.null(base_model)) list(base_model = base_model))
 }
 
-new_member <- function(method, view, output = 1L, weight = 1, gain = 1) {
-  member <- list(method = method, view = view, output = output, weight = weight)
+new_member <- function(method, feature_set, output = 1L, weight = 1, gain = 1) {
+  member <- list(method = method, feature_set = feature_set, output = output, weight = weight)
   c(member, gain = if (gain != 1) gain)
 }
 
@@ -36,16 +36,16 @@ describe_members <- function(members) {
 }
 
 member_columns <- function(members) {
-  unlist(lapply(members, function(member) member$view$columns))
+  unlist(lapply(members, function(member) member$feature_set$columns))
 }
 
 # The `members` for a matrix that has only the columns `kept`.
 renumber_members <- function(members, kept) {
   renumber <- function(columns) match(intersect(columns, kept), kept)
   lapply(members, function(member) {
-    member$view$columns <- renumber(member$view$columns)
-    if (!is.null(member$view$cleaning)) {
-      member$view$cleaning <- lapply(member$view$cleaning, renumber)
+    member$feature_set$columns <- renumber(member$feature_set$columns)
+    if (!is.null(member$feature_set$cleaning)) {
+      member$feature_set$cleaning <- lapply(member$feature_set$cleaning, renumber)
     }
     member
   })

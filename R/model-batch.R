@@ -99,12 +99,12 @@ inspect_batch <- function(model, batch) {
 inspect_line <- function(model, line, batch) {
   design <- model$design
   profiles <- profiles_of(model, line)
-  watched <- inputs_with(design, "reading")
+  monitored <- inputs_with(design, "reading")
   needed <- sort(measured_inputs(design))
   gaps <- is.na(batch$inputs[, needed, drop = FALSE])
   kept <- model$kept$y[line_numbers(model, model$kept$groups, length(model$kept$y)) == line]
   args <- list(
-    inputs = batch$inputs[, watched, drop = FALSE], profiles = profiles$inputs[watched],
+    inputs = batch$inputs[, monitored, drop = FALSE], profiles = profiles$inputs[monitored],
     target = if (!is.null(batch$y) && !has_classes(model$outcome)) {
       before <- utils::tail(kept, 2 * profiles$target$run + 5)
       list(values = batch$y, before = before, profile = profiles$target)
@@ -114,7 +114,7 @@ inspect_line <- function(model, line, batch) {
   )
   found <- rust("health", args)
   down <- which(found$down == 1)
-  names <- c(input_names(design)[watched], model$target)
+  names <- c(input_names(design)[monitored], model$target)
   signals <- cbind(args$inputs, batch$y)
   faults <- lapply(seq_along(found$signals), function(j) {
     describe_faults(found$signals[[j]], names[j], signals[, j])

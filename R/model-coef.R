@@ -29,12 +29,13 @@ coef.selfx_model <- function(object, ...) {
 }
 
 is_linear <- function(member) {
-  view <- member$view
+  feature_set <- member$feature_set
   is_nonlinear <- c(
-    member$method$warp, view$logged, view$spectrum$scatter, length(view$cleaning$fenced) > 0
+    member$method$warp, feature_set$logged, feature_set$spectrum$scatter,
+    length(feature_set$cleaning$fenced) > 0
   )
   (member$method$learner == "mean" || are_linear(member$method$learner)) && !any(is_nonlinear) &&
-    is.null(member$method$donor)
+    is.null(member$method$base_model)
 }
 
 # The number, or the log odds of each class but the first.

@@ -134,7 +134,7 @@ describe_drift <- function(model, batch, lines) {
   by_line <- lapply(lines, function(own) {
     found <- own$drift
     moved <- names[inputs_with(design, "reading")][which(abs(found$shift) > found$limit)]
-    shares <- unique(names[design$features$input[watched_flags(design)][found$shares_moved == 1]])
+    shares <- unique(names[design$features$input[monitored_flags(design)][found$shares_moved == 1]])
     on_line(model = model, line = own$line, c(
       if (length(moved) > 0) paste0("Moved from the training level: ", quote_names(moved), "."),
       if (length(shares) > 0) paste0("The labels' shares have moved in ", quote_names(shares), "."),

@@ -97,11 +97,13 @@ least_judged <- 20
 
 # A faulty row also spoils the later rows that look back at it.
 reached_by <- function(faulty, design) {
-  reach <- if (uses_history(design)) design$time$lags else 0
-  if (history_depth(design$features)$known > 0) reach <- max(reach, design$time$delay + 4)
+  history_rows <- if (uses_history(design)) design$time$lags else 0
+  if (history_depth(design$features)$known > 0) {
+    history_rows <- max(history_rows, design$time$delay + 4)
+  }
   rows <- seq_along(faulty)
   latest <- cummax(rows * faulty)
-  latest > 0 & rows - latest <= reach
+  latest > 0 & rows - latest <= history_rows
 }
 
 # The `rows` among the `new` ones whose label the model lacks, if that makes it miss them, and the
@@ -115,11 +117,11 @@ rows_of_new_labels <- function(model, batch, new, threads) {
     return(NULL)
   }
   predicted <- model_predictions(model, new$x, threads, new$groups)
-  misses <- function(rows) {
+  has_high_error <- function(rows) {
     is_too_high(error_check(model, take_rows(new, rows), take_cells(predicted, rows)))
   }
   others <- setdiff(seq_along(new$y), rows)
-  if (misses(rows) && (length(others) < 5 || !misses(others))) {
+  if (has_high_error(rows) && (length(others) < 5 || !has_high_error(others))) {
     counts <- stats::setNames(colSums(unseen, na.rm = TRUE), input_names(design)[labelled])
     list(rows = rows, reason = paste0(
       "Labels that are new to the model matter in ", counts_by_name(counts),

@@ -238,7 +238,7 @@ member_details <- function(model) {
     if (!is.null(shown$networks)) {
       describe_networks(shown)
     } else if (!is.null(shown$formula)) {
-      columns <- replace(names, names == "", "(unnamed)")[member$view$columns]
+      columns <- replace(names, names == "", "(unnamed)")[member$feature_set$columns]
       paste("The equation:", call_text(tree_call(shown$formula, columns)))
     }
   }))

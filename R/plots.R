@@ -78,7 +78,7 @@ extremes <- function(values, bins) {
 
 # The `values` with those that would flatten all others, such as a sentinel, drawn in. The range of
 # `shown` stays in view.
-within_view <- function(values, shown = NULL) {
+within_axis <- function(values, shown = NULL) {
   ends <- range(
     stats::quantile(values, c(0.02, 0.98), na.rm = TRUE), shown, 0[all(is.na(values))], na.rm = TRUE
   )

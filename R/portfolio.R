@@ -251,7 +251,7 @@ pilots <- function(columns, search, outcome, set = NULL) {
   boosting <- item("gbm", list(rate = 0.25, rounds = 80))
   items <- if (has_classes(outcome)) {
     list(item("logistic"), boosting)
-  } else if (!is.null(set$views[[1]]$spectrum)) {
+  } else if (!is.null(set$feature_sets[[1]]$spectrum)) {
     list(item("pls", list(same_unit = 1)), item("pls"))
   } else if (columns > widest_for_pilots) {
     list(item("pls"), boosting)

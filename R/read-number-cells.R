@@ -135,7 +135,7 @@ are_codes <- function(cells, is_target) {
     any(is_label & cells$rows >= 3) && !any(matches("[.,]", bare))
 }
 
-# A factor is believed, unless it is plainly a measurement that R's readers took for text: one with
+# A factor holds labels, unless it is plainly a measurement that R's readers took for text: one with
 # decimals that hardly repeat, or with many levels of which some have a comma, a unit or a remark.
 is_declared_category <- function(cells) {
   few <- length(cells$text) <= few_values

@@ -1,4 +1,4 @@
-# The one door in: from whatever table a user has to a plain one, and its columns by name.
+# Every table enters here. It becomes a plain one, whose columns are found by name.
 
 max_rows <- 2e7
 max_columns <- 1e4

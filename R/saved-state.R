@@ -53,12 +53,12 @@ core_from_format_2 <- function(core) {
   )
 }
 
-monitor_from_format_2 <- function(watch) {
+monitor_from_format_2 <- function(old) {
   monitor <- list(
-    charts = watch$channels, states = watch$states, baselines = watch$normals,
-    explained = watch$explained, weights = watch$weights, reconstructs = watch$reconstructs
+    charts = old$channels, states = old$states, baselines = old$normals,
+    explained = old$explained, weights = old$weights, reconstructs = old$reconstructs
   )
-  joint <- watch$joint
+  joint <- old$joint
   if (!is.null(joint)) {
     monitor$joint <- list(weights = joint$weights, history = joint$history, chart = joint$gauge)
   }

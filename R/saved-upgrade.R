@@ -44,7 +44,38 @@ model_from_format_2 <- function(model) {
       rows_per_prototype = 5
     ))$cloud
   }
+  model$members <- lapply(model$members, member_from_format_2)
+  if (!is.null(model$fallback)) {
+    model$fallback$members <- lapply(model$fallback$members, member_from_format_2)
+  }
   replace(model, "design", list(design))
+}
+
+# Format 2 had other names for some parts of a member.
+member_from_format_2 <- function(member) {
+  member <- renamed(member, view = "feature_set")
+  member$method <- renamed(member$method, donor = "base_model")
+  if (!is.null(member$method$base_model)) {
+    base_members <- member$method$base_model$members
+    member$method$base_model$members <- lapply(base_members, member_from_format_2)
+  }
+  if (!is.null(member$feature_set$spectrum)) {
+    member$feature_set$spectrum <- renamed(member$feature_set$spectrum, reach = "half_width")
+  }
+  member$pipeline$state <- switch(member$method$learner,
+    denfis = renamed(member$pipeline$state, reach = "radius"),
+    linear_trees = renamed(member$pipeline$state, planes = "leaf_models", reach = "bounds"),
+    member$pipeline$state
+  )
+  member
+}
+
+# The `parts` in their order, with new names. `...` has the form `old = "new"`.
+renamed <- function(parts, ...) {
+  new_names <- c(...)
+  is_old <- names(parts) %in% names(new_names)
+  if (any(is_old)) names(parts)[is_old] <- new_names[names(parts)[is_old]]
+  parts
 }
 
 # A `span` had the range, and whether the column was continuous. A well-known code was a reading

@@ -22,7 +22,7 @@ planned_sets <- function(problem, design, search) {
     numbers = numeric_inputs(design, problem$cases$inputs[rows, , drop = FALSE])
   )
   plan <- rust("plan_inputs", args, problem$threads, "Trying inputs")
-  sets <- lapply(plan$sets, function(set) new_set(set$name, set$views))
+  sets <- lapply(plan$sets, function(set) new_set(set$name, set$feature_sets))
   if (length(sets) == 1) {
     sets <- c(
       sets, selected_sets(sets[[1]], problem, search$orness),
@@ -31,7 +31,7 @@ planned_sets <- function(problem, design, search) {
     )
   }
   baseline <- if (!is.null(plan$last_known)) {
-    list(new_set("last known", plan$last_known$views, "baseline"))
+    list(new_set("last known", plan$last_known$feature_sets, "baseline"))
   }
   names <- input_names(design)
   list(
@@ -61,34 +61,36 @@ selected_sets <- function(all, problem, orness) {
     # On more than 25 columns, factor analysis would take longer than all the learners together. On
     # a long and narrow table, its set is seldom ahead.
     methods <- c("relief", if (problem_rows(problem) <= 1000 || width > 100) "pca.fa")
-    views <- selected_views(all, methods, k, orness, problem, 600, sort, factored = 25)
-    unname(Map(new_set, c("RELIEF", "PCA/FA")[seq_along(methods)], views))
+    feature_sets <- selected_feature_sets(
+      all, methods, k, orness, problem, most_rows = 600, arrange = sort, factored = 25
+    )
+    unname(Map(new_set, c("RELIEF", "PCA/FA")[seq_along(methods)], feature_sets))
   }
 }
 
 # The sets for a new search among the features that a model's `members` have.
 sets_again <- function(design, members) {
   listed <- function(part) {
-    sort(unique(unlist(lapply(members, function(member) member$view$cleaning[[part]])))) %||%
+    sort(unique(unlist(lapply(members, function(member) member$feature_set$cleaning[[part]])))) %||%
       integer()
   }
-  view <- list(
+  feature_set <- list(
     columns = learned_features(design),
     cleaning = list(fenced = listed("fenced"), coded = which(design$features$kind == "code"))
   )
   changes <- if (uses_history(design)) {
     rust("changes", list(
-      features = design$features, view = view, classes = length(design$target$levels)
+      features = design$features, feature_set = feature_set, classes = length(design$target$levels)
     ))
   }
-  treated <- Filter(x = lapply(members, `[[`, "view"), function(view) {
-    !is.null(view$spectrum) || !is.null(view$effects)
+  treated <- Filter(x = lapply(members, `[[`, "feature_set"), function(feature_set) {
+    !is.null(feature_set$spectrum) || !is.null(feature_set$effects)
   })
-  treated <- unique(lapply(treated, function(view) view[names(view) != "logged"]))
+  treated <- unique(lapply(treated, function(parts) parts[names(parts) != "logged"]))
   names <- make.unique(rep("as before", length(treated)), sep = " ")
   with_roles(
     c(
-      list(new_set("all", list(view))),
+      list(new_set("all", list(feature_set))),
       Map(new_set, names, lapply(treated, list)),
       if (!is.null(changes)) list(new_set("changes", list(changes)))
     )

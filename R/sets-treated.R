@@ -1,11 +1,13 @@
 # Input sets with a treatment that an expert would try (see core/src/model/steps).
 
-with_views <- function(set, name, change) {
-  new_set(name, lapply(set$views, change))
+with_feature_sets <- function(set, name, change) {
+  new_set(name, lapply(set$feature_sets, change))
 }
 
 with_features <- function(set, name, added) {
-  with_views(set, name, function(view) replace(view, "columns", list(sort(c(view$columns, added)))))
+  with_feature_sets(set, name, function(feature_set) {
+    replace(feature_set, "columns", list(sort(c(feature_set$columns, added))))
+  })
 }
 
 may_take_logs <- function(problem) {
@@ -14,7 +16,7 @@ may_take_logs <- function(problem) {
 
 logged_set <- function(set) {
   name <- if (set$name == "all") "log target" else paste0(set$name, ", log target")
-  with_views(set, name, function(view) c(view, logged = TRUE))
+  with_feature_sets(set, name, function(feature_set) c(feature_set, logged = TRUE))
 }
 
 # The flags of the inputs whose labels are so many that they also have a mean.
@@ -26,8 +28,9 @@ spare_flags <- function(features) {
 label_sets <- function(main, design, outcome) {
   spare <- spare_flags(design$features)
   if (length(spare) > 0) {
+    with_effects <- function(feature_set) c(feature_set, effects = TRUE)
     c(list(with_features(main, "label flags", spare)), if (!has_classes(outcome)) {
-      list(with_views(main, "label effects", function(view) c(view, effects = TRUE)))
+      list(with_feature_sets(main, "label effects", with_effects))
     })
   }
 }
@@ -46,7 +49,7 @@ flag_sets <- function(main, design) {
 
 # For a run of inputs that looks like a spectrum.
 spectrum_sets <- function(main, problem, design) {
-  columns <- set_view(main, 0)$columns
+  columns <- feature_set_of(main, 0)$columns
   readings <- which(design$features$kind[columns] == "value")
   if (length(readings) < 20 || uses_history(design)) {
     return(NULL)
@@ -54,19 +57,20 @@ spectrum_sets <- function(main, problem, design) {
   x <- problem$cases$x[thin(problem_rows(problem), 300), columns[readings], drop = FALSE]
   run <- columns[readings[rust("find_spectrum", list(x = x))$places]]
   # The points on either side of the one that is smoothed.
-  reach <- max(2, min(12, round(length(run) / 40)))
-  treatment <- function(scatter, derivative, reach) {
-    list(scatter = scatter, derivative = derivative, reach = reach)
+  half_width <- max(2, min(12, round(length(run) / 40)))
+  treatment <- function(scatter, derivative, half_width) {
+    list(scatter = scatter, derivative = derivative, half_width = half_width)
   }
   treatments <- list(
-    spectrum = treatment(FALSE, 0, 0), SNV = treatment(TRUE, 0, reach),
-    `SNV, 1st derivative` = treatment(TRUE, 1, reach),
-    `1st derivative` = treatment(FALSE, 1, reach), `2nd derivative` = treatment(FALSE, 2, 2 * reach)
+    spectrum = treatment(FALSE, 0, 0), SNV = treatment(TRUE, 0, half_width),
+    `SNV, 1st derivative` = treatment(TRUE, 1, half_width),
+    `1st derivative` = treatment(FALSE, 1, half_width),
+    `2nd derivative` = treatment(FALSE, 2, 2 * half_width)
   )
   treated <- function(name, treatment) {
-    with_views(main, name, function(view) {
-      view$cleaning$fenced <- setdiff(view$cleaning$fenced, run)
-      c(view, list(spectrum = c(list(places = match(run, view$columns)), treatment)))
+    with_feature_sets(main, name, function(feature_set) {
+      feature_set$cleaning$fenced <- setdiff(feature_set$cleaning$fenced, run)
+      c(feature_set, list(spectrum = c(list(places = match(run, feature_set$columns)), treatment)))
     })
   }
   if (length(run) > 0) unname(Map(treated, names(treatments), treatments))
@@ -74,10 +78,12 @@ spectrum_sets <- function(main, problem, design) {
 
 # Sentences on the treatments that a model's `members` have.
 describe_treatments <- function(members) {
-  views <- lapply(members, `[[`, "view")
-  any_has <- function(part) any(vapply(views, function(view) !is.null(view[[part]]), TRUE))
-  spectra <- lapply(views, `[[`, "spectrum")
-  spectra <- Filter(function(spectrum) isTRUE(spectrum$reach > 0), spectra)
+  feature_sets <- lapply(members, `[[`, "feature_set")
+  any_has <- function(part) {
+    any(vapply(feature_sets, function(feature_set) !is.null(feature_set[[part]]), TRUE))
+  }
+  spectra <- lapply(feature_sets, `[[`, "spectrum")
+  spectra <- Filter(function(spectrum) isTRUE(spectrum$half_width > 0), spectra)
   c(
     if (any_has("logged")) {
       "Also learned the target's logarithm, which lowered the error. Predictions are still means."

@@ -1,17 +1,18 @@
-# An input set is the view that a trial takes of the matrix. It has a view for the final fit and one
-# for each split, or a single one for all. Its `role` in a search is "main", "narrow" (it stands in
-# where another is too wide for a learner), "other", or "baseline".
+# A feature set is some columns of the matrix and their treatment (see core/src/model/recipe.rs). An
+# input set has one for the final fit and one for each split, or a single one for all. Its `role` in
+# a search is "main", "narrow" (it stands in where another is too wide for a learner), "other", or
+# "baseline".
 
-new_set <- function(name, views, role = "other") {
-  list(name = name, views = views, role = role)
+new_set <- function(name, feature_sets, role = "other") {
+  list(name = name, feature_sets = feature_sets, role = role)
 }
 
-set_view <- function(set, split) {
-  set$views[[min(split + 1, length(set$views))]]
+feature_set_of <- function(set, split) {
+  set$feature_sets[[min(split + 1, length(set$feature_sets))]]
 }
 
 set_width <- function(set, split = 0) {
-  length(set_view(set, split)$columns)
+  length(feature_set_of(set, split)$columns)
 }
 
 # The first set is the main one, and the second the narrow one if it has no more columns.
@@ -22,31 +23,32 @@ with_roles <- function(sets) {
   unname(Map(replace, sets, "role", roles))
 }
 
-# For each of the `methods`, the views of the best `k` columns of `set`, chosen anew in each split
-# on at most `most_rows`. `arrange` orders their columns.
-selected_views <- function(set, methods, k, orness, problem, most_rows = Inf, arrange = identity,
-                           factored = most_factored) {
+# For each of the `methods`, the feature sets of the best `k` columns of `set`, chosen anew in
+# each split on at most `most_rows`. `arrange` orders their columns.
+selected_feature_sets <- function(set, methods, k, orness, problem, most_rows = Inf,
+                                  arrange = identity, factored = most_factored) {
   rows <- lapply(training_rows(problem), function(rows) rows[thin(length(rows), most_rows)])
   samples <- lapply(seq_along(rows), function(k) {
-    list(view = set_view(set, k - 1), rows = rows[[k]])
+    list(feature_set = feature_set_of(set, k - 1), rows = rows[[k]])
   })
   weighed <- weigh_inputs(
     as_dataset(problem$cases, problem$outcome), problem$seed, problem$threads, samples,
     problem$folds$rows_depend, relief = if ("relief" %in% methods) relief_plan(k),
     most_factored = if ("pca.fa" %in% methods) factored
   )
-  views <- rep(lapply(samples, `[[`, "view"), length(methods))
+  feature_sets <- rep(lapply(samples, `[[`, "feature_set"), length(methods))
   method <- rep(methods, each = length(samples))
-  criteria_of <- function(method, evidence, view) {
+  criteria_of <- function(method, evidence, feature_set) {
     if (method == "relief") {
       relief_criteria(evidence)
     } else {
-      component_criteria(evidence, paste(view$columns))
+      component_criteria(evidence, paste(feature_set$columns))
     }
   }
-  criteria <- Map(method, rep(weighed, length(methods)), views, f = criteria_of)
-  chosen <- Map(views, rank_variables(criteria, orness), f = function(view, ranked) {
-    replace(view, "columns", list(arrange(view$columns[utils::head(ranked$order, k)])))
+  criteria <- Map(method, rep(weighed, length(methods)), feature_sets, f = criteria_of)
+  chosen <- Map(feature_sets, rank_variables(criteria, orness), f = function(feature_set, ranked) {
+    best <- feature_set$columns[utils::head(ranked$order, k)]
+    replace(feature_set, "columns", list(arrange(best)))
   })
   split(chosen, factor(method, methods))
 }
@@ -84,8 +86,9 @@ given_sets <- function(given, problem) {
     set <- new_set(name, list(list(columns = match(entry$names, colnames(problem$cases$x)))))
     selection <- entry$selection
     if (!is.null(selection)) {
-      views <- selected_views(set, selection$method, selection$k, selection$orness, problem)
-      set$views <- views[[1]]
+      set$feature_sets <- selected_feature_sets(
+        set, selection$method, selection$k, selection$orness, problem
+      )[[1]]
     }
     c(set, entry[c("size", "label")])
   })

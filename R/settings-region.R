@@ -38,7 +38,7 @@ tightened <- function(support, x) {
   for (columns in split(seq_len(ncol(x)), attr(x, "column"))) {
     x[, columns] <- x[sample.int(nrow(x)), columns]
   }
-  in_holes <- mean(rust("reaches", list(support = support, x = x))$value > hole_distance)
+  in_holes <- mean(rust("relative_distances", list(support = support, x = x))$value > hole_distance)
   factor <- stats::approx(hole_shrinkage$share, hole_shrinkage$factor, in_holes, rule = 2)$y
   support$cloud[c("usual", "limit")] <- lapply(support$cloud[c("usual", "limit")], `*`, factor)
   support
@@ -53,7 +53,7 @@ distance_from_runs <- function(points, region) {
   ends <- region$ends[, col(points), drop = FALSE]
   points[] <- pmin(pmax(points, ends[1, ]), ends[2, ])
   x <- flagged_points(points[, region$inputs, drop = FALSE], region$space)
-  rust("reaches", list(support = region$support, x = x))$value
+  rust("relative_distances", list(support = region$support, x = x))$value
 }
 
 # A value is clearly beyond a range if it is outside by this share of the range's width.

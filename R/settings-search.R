@@ -82,7 +82,7 @@ equality_gaps <- function(points, task) {
   matrix(replace(unlist(gaps), !is.finite(unlist(gaps)), 0), nrow(points))
 }
 
-# By Newton's method, with slopes from differences.
+# By Newton's method, with derivatives from finite differences.
 most_newton_steps <- 6
 
 # Moves the `points` onto the task's equalities by Newton's method.

@@ -126,7 +126,7 @@ autoplot.selfx_fusion <- function(object, ...) {
   )
   lines$value[!is_usable(lines$value)] <- NA
   readings <- lines$panel == panels[1]
-  lines$value[readings] <- within_view(lines$value[readings])
+  lines$value[readings] <- within_axis(lines$value[readings])
   fused <- data.frame(row = shown$rows, value = object$value[shown$rows], panel = panels[1])
   ggplot2::ggplot(lines, ggplot2::aes(.data$row, .data$value)) +
     ggplot2::geom_line(

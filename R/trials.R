@@ -80,11 +80,14 @@ by_weight <- function(weights) {
   order(weights == 0, -weights)[seq_len(sum(weights != 0))]
 }
 
-# The members for the candidates that have a `weight`, heaviest first, with the views of a `split`.
+# The members for the candidates that have a `weight`, heaviest first, with the feature sets of a
+# `split`.
 chosen_members <- function(candidates, weights, sets, split = 0) {
   lapply(by_weight(weights), function(k) {
-    view <- set_view(sets[[candidates$set[k]]], split)
-    new_member(candidates$method[[k]], view, candidates$output[k], weights[k], candidates$gain[k])
+    feature_set <- feature_set_of(sets[[candidates$set[k]]], split)
+    new_member(
+      candidates$method[[k]], feature_set, candidates$output[k], weights[k], candidates$gain[k]
+    )
   })
 }
 

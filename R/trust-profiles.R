@@ -24,14 +24,14 @@ is_overlapping <- function(times, groups) {
   any(sort(starts)[-1] < cummax(ends)[-length(ends)])
 }
 
-# The flags of the labels whose shares are watched: all but those of the lines.
-watched_flags <- function(design) {
+# The flags of the labels whose shares are monitored: all but those of the lines.
+monitored_flags <- function(design) {
   features <- design$features
   which(feature_is(features, "flag") & !input_names(design)[features$input] %in% design$group)
 }
 
 label_flags <- function(design, inputs) {
-  flags <- design$features[watched_flags(design), ]
+  flags <- design$features[monitored_flags(design), ]
   1 * (inputs[, flags$input, drop = FALSE] == rep(flags$size, each = nrow(inputs)))
 }
 

@@ -6,10 +6,10 @@ args <- commandArgs(trailingOnly = TRUE)
 args <- replace(c("additive", "1", "bench/laws.R"), seq_along(args), args)
 source(args[3])
 
-# `reach` 2 doubles the width of each range, upwards.
-draw <- function(law, n, reach) {
+# `widening` 2 doubles the width of each range, upwards.
+draw <- function(law, n, widening) {
   ranges <- c(law$ranges, list(other = c(1, 10)))
-  d <- data.frame(lapply(ranges, function(r) runif(n, r[1], r[1] + reach * diff(r))))
+  d <- data.frame(lapply(ranges, function(r) runif(n, r[1], r[1] + widening * diff(r))))
   cbind(d, y = eval(law$formula, d))
 }
 

@@ -16,6 +16,6 @@ sensors <- function(n, seed = 1) {
 }
 
 # The verdicts on the rows after the first `n`.
-watch <- function(d, n, ...) {
+detect_after <- function(d, n, ...) {
   quietly(predict(anomaly.detector(d[1:n, ], ...), d[-(1:n), ]))
 }

@@ -1,8 +1,8 @@
 test_that("a slow drift raises few alarms, and is never hidden", {
   d <- sensors(9000)
   d$temp <- d$temp + pmax(1:9000 - 1000, 0) / 2000
-  followed <- watch(d, 1000)
-  frozen <- watch(d, 1000, follow = FALSE)
+  followed <- detect_after(d, 1000)
+  frozen <- detect_after(d, 1000, follow = FALSE)
   expect_lt(mean(followed$anomaly), 0.02)
   expect_gt(mean(tail(frozen$anomaly, 2000)), 0.95)
   expect_true(all(is.na(frozen$shifted)))
@@ -13,14 +13,14 @@ test_that("a slow drift raises few alarms, and is never hidden", {
 test_that("a lasting step is alarmed and then shifted, until it returns", {
   d <- sensors(5000)
   d$temp[1501:4000] <- d$temp[1501:4000] + 7
-  result <- watch(d, 1000)
+  result <- detect_after(d, 1000)
   expect_gt(mean(result$anomaly[501:1400]), 0.99)
   expect_lt(mean(result$anomaly[1700:3000]), 0.01)
   expect_true(all(result$shifted[1700:3000] %in% "temp"))
   expect_true(all(is.na(result$shifted[3100:4000])))
   expect_lt(mean(result$anomaly[3020:4000]), 0.01)
   d$temp[1501:4000] <- d$temp[1501:4000] + 200
-  expect_true(all(watch(d, 1000)$anomaly[501:3000]))
+  expect_true(all(detect_after(d, 1000)$anomaly[501:3000]))
 })
 
 test_that("an operator accepts a change, and other faults are still found", {
@@ -55,19 +55,20 @@ test_that("a historian's lines and a set point's jumps are no faults", {
   knots <- c(1, sort(sample(2:5999, 80)), 6000)
   d$line <- approx(knots, rnorm(82), 1:6000)$y
   d$set <- rep(sample(c(10, 12, 15, 11), 20, TRUE), each = 300) + rnorm(6000, sd = 0.02)
-  expect_lt(mean(watch(d, 3000)$anomaly), 0.01)
+  expect_lt(mean(detect_after(d, 3000)$anomaly), 0.01)
   d$line[5000:5100] <- d$line[5000:5100] + 20
-  expect_gt(mean(watch(d, 3000)$anomaly[2000:2100]), 0.95)
+  expect_gt(mean(detect_after(d, 3000)$anomaly[2000:2100]), 0.95)
 })
 
 test_that("angles wrap, in degrees or radians", {
   d <- sensors(1500)
   turned <- 3 * ar1(1500, 0.8) + 90 * (1:1500 > 1300)
   for (angle in list(turned %% 360, turned %% 360 - 180, (turned * pi / 180) %% (2 * pi))) {
-    flags <- watch(cbind(d, angle), 1000)$anomaly
+    flags <- detect_after(cbind(d, angle), 1000)$anomaly
     expect_true(mean(flags[1:300]) < 0.02 && mean(flags[301:500]) > 0.9)
   }
-  expect_lt(mean(watch(cbind(d, wind = cumsum(rnorm(1500, sd = 15)) %% 360), 1000)$anomaly), 0.02)
+  wind <- cumsum(rnorm(1500, sd = 15)) %% 360
+  expect_lt(mean(detect_after(cbind(d, wind), 1000)$anomaly), 0.02)
 })
 
 test_that("a cycle is expected to go on, and is found again after uncounted rows", {
@@ -76,7 +77,7 @@ test_that("a cycle is expected to go on, and is found again after uncounted rows
     n <- nrow(d)
     wave <- 10 * sin(2 * pi * (1:n) / period) + 3 * cos(4 * pi * (1:n) / period)
     d$temp <- 180 + wave * (1:n < 0.9 * n) + rnorm(n, sd = 0.3)
-    flags <- c(logical(n %/% 3), watch(d, n %/% 3)$anomaly)
+    flags <- c(logical(n %/% 3), detect_after(d, n %/% 3)$anomaly)
     expect_true(mean(flags[1:n < 0.9 * n]) < 0.02 && mean(flags[1:n > 0.9 * n]) > 0.8)
     resumed <- predict(anomaly.detector(d[1:(n / 3), ]), d[(0.41 * n):(0.89 * n), ])
     expect_lt(mean(tail(resumed$anomaly, 10 * period)), 0.05)
@@ -103,7 +104,7 @@ test_that("a sentinel does not blind it, and a dead or talking sensor is an anom
 test_that("noise that is spread over all signals is found", {
   d <- signals(1600, 30, 0.5)
   d[1301:1600, ] <- 1.45 * d[1301:1600, ]
-  flags <- watch(d, 1000)$anomaly
+  flags <- detect_after(d, 1000)$anomaly
   expect_true(mean(flags[1:300]) < 0.01 && mean(flags[301:600]) > 0.7)
 })
 

@@ -29,8 +29,8 @@ test_that("a gap in time is no step, and rows out of order get a warning without
   d <- data.frame(t = 1:3000, a = ar1(3000, 0.999))
   d$a[2001:3000] <- d$a[2001:3000] - d$a[2001] + d$a[2000] + 0.8
   d$t[2001:3000] <- d$t[2001:3000] + 5000
-  expect_true(watch(d, 2000, "a")$anomaly[1])
-  expect_false(watch(d, 2000, time = "t")$anomaly[1])
+  expect_true(detect_after(d, 2000, "a")$anomaly[1])
+  expect_false(detect_after(d, 2000, time = "t")$anomaly[1])
   d <- timed_sensors(1000)[1000:1, ]
   expect_warning(quietly(anomaly.detector(d)), "order of `t`", class = "selfx_warning_order")
 })
@@ -62,7 +62,7 @@ test_that("an episode is explained and measured in the signal's units", {
   d$third <- d$feed + d$level + rnorm(1000, sd = 0.1)
   d$fourth <- d$level - d$temp + c(numeric(700), -dip, numeric(260)) + rnorm(1000, sd = 0.1)
   d$level[851:900] <- d$level[851:900] + 1.5
-  result <- watch(d, 600)
+  result <- detect_after(d, 600)
   episodes <- subset(anomaly.episodes(result), duration > 20)
   expect_equal(episodes$depth[1], 30, tolerance = 0.1)
   expect_equal(episodes$lost[1], sum(dip), tolerance = 0.1)

@@ -181,8 +181,8 @@ test_that("the outlier treatment replaces sentinels that fill a third of a colum
 
 test_that("rows under a detector's watch are not repaired", {
   d <- mixer(300)
-  watched <- transform(mixer(20, seed = 2), temp = replace(temp, 10, -9999))
-  result <- expect_silent(predict(anomaly.detector(d), watched))
+  live <- transform(mixer(20, seed = 2), temp = replace(temp, 10, -9999))
+  result <- expect_silent(predict(anomaly.detector(d), live))
   expect_equal(result$temp[10], -9999)
   expect_true(result$anomaly[10])
 })

@@ -87,9 +87,9 @@ test_that("gaps and category means are learned from the training rows alone", {
   y <- c(1, 3, 5, 7, 9, 11, 1000, 1000, 1000)
   # This learner hands back the column that it gets.
   cleaned <- function(column) {
-    view <- list(columns = column, cleaning = list(fenced = integer(), coded = 2L))
+    feature_set <- list(columns = column, cleaning = list(fenced = integer(), coded = 2L))
     members <- fit_members(
-      list(new_member(new_method("last_value"), view)), bare_problem(x, y), 1:6
+      list(new_member(new_method("last_value"), feature_set)), bare_problem(x, y), 1:6
     )
     predict_members(members, x, 1)[, 1]
   }
@@ -103,8 +103,8 @@ test_that("gaps and category means are learned from the training rows alone", {
 test_that("a row's own target is not in the mean that its label stands for", {
   set.seed(1)
   x <- cbind(as.double(1:200))
-  view <- list(columns = 1L, cleaning = list(fenced = integer(), coded = 1L))
+  feature_set <- list(columns = 1L, cleaning = list(fenced = integer(), coded = 1L))
   y <- rnorm(200)
-  members <- fit_members(list(new_member(new_method("ridge"), view)), bare_problem(x, y))
+  members <- fit_members(list(new_member(new_method("ridge"), feature_set)), bare_problem(x, y))
   expect_gt(rmse(y, predict_members(members, x, 1)), 0.8)
 })

@@ -107,7 +107,7 @@ test_that("spectra, several targets, a borrowed model and flagged values are exp
   models <- list(spectra = auto(spectra), two = auto(two, cbind(y, z) ~ .), stopped = auto(stopped))
   expect_match(models$spectra$steps, "spectrum", all = FALSE)
   expect_true("equals" %in% models$stopped$design$features$kind)
-  expect_false(is.null(models$two$models$z$members[[1]]$method$donor))
+  expect_false(is.null(models$two$models$z$members[[1]]$method$base_model))
   spectra[1:5, c(1, 10, 20:21, 30:32, 40:44)] <- NA
   expect_exports(models, list(spectra, transform(two, x1 = replace(x1, 1, NA)), stopped))
 })

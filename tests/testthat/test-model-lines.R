@@ -79,7 +79,8 @@ test_that("rows that were predicted well are no longer outside", {
 test_that("maintenance frees a blend of its share of the mean", {
   m <- auto(toy(300), learners = "lm")
   half <- function(member) replace(member, "weight", 0.5)
-  mean <- fit_members(list(new_member(new_method("mean"), m$members[[1]]$view)), kept_problem(m, 1))
+  member <- new_member(new_method("mean"), m$members[[1]]$feature_set)
+  mean <- fit_members(list(member), kept_problem(m, 1))
   shrunk <- sealed(replace(m, "members", list(lapply(c(m$members, mean), half))))
   maintained <- quietly(model.maintain(shrunk, toy(200, 2)))
   expect_equal(maintained$history$action, "refit")

@@ -127,7 +127,7 @@ test_that("work that gives the same answer is planned once", {
   distinct <- candidates[!duplicated(trial_keys(candidates)), ]
   wanted <- rust("trials", list(
     problem = core_problem(bare_problem(as.matrix(toy()[1:2]), toy()$y)),
-    sets = rep(list(list(views = list(list(columns = 1:2)))), 2),
+    sets = rep(list(list(feature_sets = list(list(columns = 1:2)))), 2),
     trials = Map(list, method = distinct$method, set = distinct$set), race = "none", done = list()
   ))$wanted
   # The mean, seven learners that ignore scale, and four networks under three normalisations.

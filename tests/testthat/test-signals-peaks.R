@@ -39,7 +39,7 @@ test_that("a flat or clipped top is one peak, at its centre", {
 })
 
 test_that("overlapping peaks are separated, with honest errors", {
-  misses <- vapply(1:12, FUN.VALUE = numeric(2), function(seed) {
+  errors <- vapply(1:12, FUN.VALUE = numeric(2), function(seed) {
     set.seed(seed)
     y <- 3 + x / 500 + bell(x, 480, 10, 60) + bell(x, 530, 6, 60) + rnorm(1000, sd = 0.1)
     expect_equal(nrow(signals.peaks(y)), 1)
@@ -47,7 +47,7 @@ test_that("overlapping peaks are separated, with honest errors", {
     expect_equal(peaks$height, c(10, 6), tolerance = 0.05)
     (peaks$position - c(480, 530)) / peaks$position_se
   })
-  expect_equal(sqrt(mean(misses^2)), 1, tolerance = 0.5)
+  expect_equal(sqrt(mean(errors^2)), 1, tolerance = 0.5)
 })
 
 test_that("other shapes are fitted", {

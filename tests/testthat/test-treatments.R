@@ -33,19 +33,24 @@ test_that("the filters of a spectrum are exact on a parabola, and scatter is rem
   shape <- matrix(rnorm(150), 50)
   x <- shape %*% rbind(1, at, at^2)
   treated <- function(x, y, ...) {
-    view <- list(columns = at, spectrum = list(places = at, ...))
-    members <- fit_members(list(new_member(new_method("lm"), view)), bare_problem(x, y))
+    feature_set <- list(columns = at, spectrum = list(places = at, ...))
+    members <- fit_members(list(new_member(new_method("lm"), feature_set)), bare_problem(x, y))
     members[[1]]$pipeline$state$centre
   }
   expect_equal(
-    treated(x, x[, 1], scatter = FALSE, derivative = 0, reach = 3)[4:27], colMeans(x)[4:27]
+    treated(x, x[, 1], scatter = FALSE, derivative = 0, half_width = 3)[4:27], colMeans(x)[4:27]
   )
   slopes <- mean(shape[, 2]) + 2 * at * mean(shape[, 3])
-  expect_equal(treated(x, x[, 1], scatter = FALSE, derivative = 1, reach = 3)[4:27], slopes[4:27])
   expect_equal(
-    treated(x, x[, 1], scatter = FALSE, derivative = 2, reach = 2), 2 * mean(shape[, 3]) + 0 * at
+    treated(x, x[, 1], scatter = FALSE, derivative = 1, half_width = 3)[4:27], slopes[4:27]
   )
-  expect_equal(treated(x, x[, 1], scatter = TRUE, derivative = 0, reach = 0), rowMeans(scale(t(x))))
+  expect_equal(
+    treated(x, x[, 1], scatter = FALSE, derivative = 2, half_width = 2),
+    2 * mean(shape[, 3]) + 0 * at
+  )
+  expect_equal(
+    treated(x, x[, 1], scatter = TRUE, derivative = 0, half_width = 0), rowMeans(scale(t(x)))
+  )
 
   shares <- proportions(matrix(runif(900, 0.5, 1.5), 300), 1)
   bands <- outer(c(15, 30, 45), 1:60, function(centre, at) exp(-((at - centre) / 7)^2))

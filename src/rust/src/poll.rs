@@ -32,7 +32,7 @@ pub struct Job {
 
 impl Job {
     pub fn start(operation: &str, args: Robj, threads: usize) -> Job {
-        memory::watch();
+        memory::supervise();
         let control = Arc::new(Control::default());
         let (sender, receiver) = channel();
         let start = || {

@@ -24,7 +24,7 @@ enum Role {
     /// Waits for memory if the reserve is not enough.
     Worker,
     /// Must not wait, for it is the one that reports the shortage.
-    Watcher,
+    Supervisor,
     /// Can handle a refusal.
     Asker,
 }
@@ -45,8 +45,8 @@ pub fn buffer(len: usize) -> Vec<f64> {
 }
 
 /// For the one thread that starts jobs, before each.
-pub fn watch() {
-    if ROLE.replace(Role::Watcher) != Role::Watcher && cfg!(target_os = "linux") {
+pub fn supervise() {
+    if ROLE.replace(Role::Supervisor) != Role::Supervisor && cfg!(target_os = "linux") {
         grow_stack();
     }
     if RESERVE.load(Relaxed).is_null() {
@@ -66,7 +66,7 @@ fn report_shortage() {
     SHORTAGES.fetch_add(1, Relaxed);
     let reserve = RESERVE.swap(null_mut(), AcqRel);
     if !reserve.is_null() {
-        // SAFETY: `watch` allocated it, and the swap made it ours alone.
+        // SAFETY: `supervise` allocated it, and the swap made it ours alone.
         unsafe { System.dealloc(reserve, RESERVE_SIZE) };
     }
 }

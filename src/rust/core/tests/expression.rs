@@ -30,7 +30,7 @@ fn the_sampler_has_the_grammars_mean_number_of_leaves() {
 }
 
 #[test]
-fn slopes_of_random_expressions_match_differences() {
+fn derivatives_of_random_expressions_match_differences() {
     let (inputs, mut rng, mut checked) = (Inputs::new(positive(1, 2)), Seed(3).rng(), 0);
     for k in 0..3_000 {
         let Some(mut sum) = Grammar::published(k % 3, 2).sum(&mut 6, &mut 0, &mut rng) else {
@@ -39,9 +39,9 @@ fn slopes_of_random_expressions_match_differences() {
         with_units(&mut sum.0);
         sum.0[0].factors.iter_mut().for_each(|factor| factor.power.fitted = true);
         sum.each_constant(&mut |value| *value = rng.random_range(0.3..0.9));
-        let mut slopes = Vec::new();
-        let value = sum.evaluate(&inputs, &mut Some(&mut slopes))[0];
-        for (j, slope) in slopes.iter().enumerate() {
+        let mut derivatives = Vec::new();
+        let value = sum.evaluate(&inputs, &mut Some(&mut derivatives))[0];
+        for (j, derivative) in derivatives.iter().enumerate() {
             let moved = |step: f64| {
                 let (mut other, mut places) = (sum.clone(), 0..);
                 other.each_constant(&mut |value| {
@@ -51,7 +51,7 @@ fn slopes_of_random_expressions_match_differences() {
             };
             let expected = (moved(1e-6) - moved(-1e-6)) / 2e-6;
             if expected.abs() < 100.0 && value.abs() < 100.0 {
-                assert!((slope[0] - expected).abs() < 1e-4, "{sum:?}");
+                assert!((derivative[0] - expected).abs() < 1e-4, "{sum:?}");
                 checked += 1;
             }
         }
@@ -91,14 +91,15 @@ fn a_deep_networks_gradient_matches_differences() {
     let network = Network::new(&[[1, 0, 2, 4, 0], [0; 5], [5, 3, 0, 0, 2]], 2, &mut Seed(5).rng());
     let (mut loss, mut gradient) = (network.loss(&data), network.weights.clone());
     loss(&network.weights, &mut gradient);
-    for (k, slope) in gradient.iter().enumerate() {
+    for (k, derivative) in gradient.iter().enumerate() {
         let mut moved = |step: f64| {
             let mut weights = network.weights.clone();
             weights[k] += step;
             loss(&weights, &mut weights.clone())
         };
         assert!(
-            ((moved(0.01) - moved(-0.01)) / 0.02 - slope).abs() < 0.01 * (1.0 + slope.abs()),
+            ((moved(0.01) - moved(-0.01)) / 0.02 - derivative).abs()
+                < 0.01 * (1.0 + derivative.abs()),
             "{k}"
         );
     }

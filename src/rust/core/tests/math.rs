@@ -2,10 +2,10 @@
 
 use ndarray::{Array1, Array2};
 use rand::RngExt;
-use selfx_core::engines::linear::plane::Plane;
+use selfx_core::engines::gaussian_process::{Sample, evidence};
+use selfx_core::engines::linear::model::LinearModel;
 use selfx_core::engines::network::Shape;
 use selfx_core::engines::network::kernel::Passes;
-use selfx_core::engines::process::{Sample, evidence};
 use selfx_core::math::cholesky::Cholesky;
 use selfx_core::math::lbfgs::{Stop, minimise};
 use selfx_core::math::matrix::Matrix;
@@ -66,9 +66,9 @@ fn cholesky_solves_and_inverts_across_block_edges() {
 fn ridge_has_zero_gradient_on_tall_and_wide_tables() {
     for (rows, cols) in [(30, 4), (6, 20)] {
         let (x, y) = (random(rows, cols), random(rows, 1));
-        let plane = Plane::ridge(&x, y.data(), 0.3).unwrap();
-        let residuals = plane.residuals(&x, y.data());
-        for (column, slope) in x.columns().zip(&plane.slopes) {
+        let model = LinearModel::ridge(&x, y.data(), 0.3).unwrap();
+        let residuals = model.residuals(&x, y.data());
+        for (column, slope) in x.columns().zip(&model.slopes) {
             assert!((dot(column, &residuals) - 0.3 * slope).abs() < 1e-10);
         }
     }
@@ -79,9 +79,9 @@ fn lbfgs_finds_rosenbrocks_minimum() {
     let mut x = vec![-1.2, 1.0];
     let stop = Stop { iterations: 200, window: 10, relative: 0.0, absolute: 1e-20 };
     let reached = minimise(&mut x, stop, |x, gradient| {
-        let (valley, slope) = (x[1] - x[0] * x[0], 1.0 - x[0]);
-        gradient.copy_from_slice(&[-400.0 * x[0] * valley - 2.0 * slope, 200.0 * valley]);
-        Ok(100.0 * valley * valley + slope * slope)
+        let (valley, offset) = (x[1] - x[0] * x[0], 1.0 - x[0]);
+        gradient.copy_from_slice(&[-400.0 * x[0] * valley - 2.0 * offset, 200.0 * valley]);
+        Ok(100.0 * valley * valley + offset * offset)
     });
     assert!(reached.unwrap().converged);
     assert!((x[0] - 1.0).abs() < 1e-6 && (x[1] - 1.0).abs() < 1e-6);
@@ -103,10 +103,10 @@ fn the_network_gradient_matches_finite_differences() {
     let value =
         Passes::new(&x, y.data(), None, shape).loss(&weights, &mut gradient, &Control::default());
     assert!((value.unwrap() / loss(&weights) - 1.0).abs() < 1e-5);
-    for (k, slope) in gradient.iter().enumerate() {
+    for (k, derivative) in gradient.iter().enumerate() {
         let mut moved = weights.clone();
         moved[k] += 1e-7;
-        assert!(((loss(&moved) - loss(&weights)) / 1e-7 - slope).abs() < 0.01, "{k}");
+        assert!(((loss(&moved) - loss(&weights)) / 1e-7 - derivative).abs() < 0.01, "{k}");
     }
 }
 
@@ -130,14 +130,14 @@ fn the_gaussian_process_gradient_matches_differences() {
         };
         let (logs, mut gradient) = ([0.2, -0.4, 0.9, 0.3, -1.5], [0.0; 5]);
         at(&logs, &mut gradient);
-        for (k, slope) in gradient.into_iter().enumerate() {
+        for (k, derivative) in gradient.into_iter().enumerate() {
             let moved = |step: f64| {
                 at(
                     &std::array::from_fn::<_, 5, _>(|j| logs[j] + step * f64::from(j == k)),
                     &mut [0.0; 5],
                 )
             };
-            assert!(((moved(1e-5) - moved(-1e-5)) / 2e-5 - slope).abs() < 1e-4, "{k}");
+            assert!(((moved(1e-5) - moved(-1e-5)) / 2e-5 - derivative).abs() < 1e-4, "{k}");
         }
     }
 }

@@ -43,7 +43,8 @@ operations! {
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks
         holdout race variance_ratio choose assess;
     model: fit predict parts describe shuffle variables;
-    trust: natural_bounds profiles fit_support fit_noise chances score_quantiles reaches joint_chance carry health error_check contest;
+    trust: natural_bounds profiles fit_support fit_noise chances score_quantiles relative_distances
+        joint_chance carry health error_check contest;
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;

@@ -10,7 +10,7 @@ use selfx_core::math::usable::{filled, usable};
 use selfx_core::metrics::scores::Scores;
 use selfx_core::model::feature::Features;
 use selfx_core::model::pipeline::Member;
-use selfx_core::model::recipe::View;
+use selfx_core::model::recipe::FeatureSet;
 use selfx_core::runtime::Control;
 use selfx_core::search::grid::{Outcome, run_tasks};
 use selfx_core::search::input_sets::{InputSet, sample};
@@ -30,8 +30,8 @@ typed! {
         pilots: Pilots<'a>,
         numbers: Matrix<'a>,
     }
-    pub struct ToChanges { features: Features, view: View, classes: TargetKind }
-    pub struct Sample { view: View, rows: Vec<usize> }
+    pub struct ToChanges { features: Features, feature_set: FeatureSet, classes: TargetKind }
+    pub struct Sample { feature_set: FeatureSet, rows: Vec<usize> }
     pub struct WeighInputs<'a> {
         data: Dataset<'a>,
         rows_depend: bool,
@@ -95,8 +95,8 @@ pub fn plan_inputs(args: PlanInputs, control: &Control) -> Result<Owned> {
 }
 
 pub fn changes(args: ToChanges, _: &Control) -> Result<Owned> {
-    let changes = Some(lookback::changes(&args.features, &args.view.columns, args.classes));
-    Ok(View { changes, ..args.view }.to_record())
+    let changes = Some(lookback::changes(&args.features, &args.feature_set.columns, args.classes));
+    Ok(FeatureSet { changes, ..args.feature_set }.to_record())
 }
 
 pub fn weigh_inputs(args: WeighInputs, control: &Control) -> Result<Owned> {
@@ -134,8 +134,8 @@ pub fn weigh_inputs(args: WeighInputs, control: &Control) -> Result<Owned> {
         Ok(packed)
     };
     let of_sample = |k: usize| {
-        let Sample { view, rows } = &args.samples[k];
-        weigh(&sample(&args.data, view, rows, usize::MAX, args.rows_depend))
+        let Sample { feature_set, rows } = &args.samples[k];
+        weigh(&sample(&args.data, feature_set, rows, usize::MAX, args.rows_depend))
     };
     let samples = match args.samples.len() {
         0 => vec![weigh(&args.data)?],

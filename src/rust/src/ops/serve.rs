@@ -58,7 +58,7 @@ pub fn timeline(args: Stamped, _: &Control) -> Result<Owned> {
     Ok(timeline.with_some("repeated", stamps.repeated(&order).map(|rows| positions(&rows))))
 }
 
-/// The longest rest of the target `y` that training makes believable: twice the longest that it
+/// The longest rest of the target `y` that training makes plausible: twice the longest that it
 /// has, with the usual time between two samples added.
 pub fn longest_rest(Resting { stamped, y }: Resting, _: &Control) -> Result<Owned> {
     let stamps = stamped.stamps();

@@ -40,7 +40,7 @@ typed! {
     }
     pub struct Chances<'a> { scores: Scores<'a>, limits: &'a [f64] }
     pub struct Quantiles<'a> { scores: Scores<'a>, probabilities: &'a [f64] }
-    pub struct Reaches<'a> { support: Support<'a>, x: Matrix<'a> }
+    pub struct RelativeDistances<'a> { support: Support<'a>, x: Matrix<'a> }
     pub struct Joint<'a> { lower: Matrix<'a>, upper: Matrix<'a>, correlations: Matrix<'a> }
     pub struct Carry<'a> { errors: &'a [f64], slots: &'a [f64] }
     pub struct Health<'a> {
@@ -103,8 +103,8 @@ pub fn score_quantiles(args: Quantiles, _: &Control) -> Result<Owned> {
     Ok(record!("value" => args.scores.quantiles(args.probabilities)))
 }
 
-pub fn reaches(args: Reaches, _: &Control) -> Result<Owned> {
-    Ok(record!("value" => args.support.reaches(&args.x)?))
+pub fn relative_distances(args: RelativeDistances, _: &Control) -> Result<Owned> {
+    Ok(record!("value" => args.support.relative_distances(&args.x)?))
 }
 
 pub fn joint_chance(args: Joint, control: &Control) -> Result<Owned> {

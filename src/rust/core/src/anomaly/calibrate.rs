@@ -2,7 +2,7 @@
 
 use super::chart::{Chart, ChartState, LAGS, SLOW_GAIN};
 use super::limits::{LEAST_VALUES, Limits, empirical_limit};
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{axpy, dot};
 use crate::math::stats::{mean, range, sd, sorted};
@@ -183,7 +183,7 @@ fn autoregression(z: &[f64]) -> ([f64; LAGS], f64) {
     }
     let lags = Matrix::from_fn(rows.len(), order, |i, lag| z[rows[i] - 1 - lag]);
     let mut residuals = gather(z, &rows);
-    let Ok(model) = Plane::ridge(&lags, &residuals, 1e-6) else {
+    let Ok(model) = LinearModel::ridge(&lags, &residuals, 1e-6) else {
         return (weights, 1.0);
     };
     weights[..order].copy_from_slice(&model.slopes);

@@ -1,7 +1,7 @@
 //! A cycle, such as a day's, that a signal repeats. Its residual is monitored in the signal's
 //! place. The clock counts the usual steps between rows.
 
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{argmax, dot};
 use crate::math::stats::{centred, mean, median, thinned};
@@ -103,7 +103,7 @@ fn refined(mut period: f64, clock: &[f64], values: &[f64]) -> f64 {
             let phase = |i: usize| TAU * clock[rows[i]] / period;
             let x = Matrix::from_fn(rows.len(), 2, |i, k| [libm::cos, libm::sin][k](phase(i)));
             let residuals =
-                Plane::ridge(&x, &y, 1e-6).map_or(y.clone(), |model| model.residuals(&x, &y));
+                LinearModel::ridge(&x, &y, 1e-6).map_or(y.clone(), |model| model.residuals(&x, &y));
             -dot(&residuals, &residuals)
         };
         let grid: Vec<f64> =
@@ -149,7 +149,7 @@ impl Cycle {
         let terms = 2 * supported.clamp(1, MOST_HARMONICS);
         let waves: Vec<_> = clock.iter().map(|time| harmonics(time / period)).collect();
         let x = Matrix::from_fn(values.len(), terms, |i, k| waves[i][k]);
-        let model = Plane::ridge(&x, values, 1e-3).ok()?;
+        let model = LinearModel::ridge(&x, values, 1e-3).ok()?;
         let (residuals, deviations) = (model.residuals(&x, values), centred(values));
         let is_explained = |(residuals, deviations): (&[f64], &[f64])| {
             dot(residuals, residuals) < (1.0 - EXPLAINED) * dot(deviations, deviations)

@@ -1,7 +1,7 @@
 //! The codes that loggers and people are known to write for "no reading". Training, new rows and
 //! the export share them.
 
-/// The limits of integer types, also in tenths, and the habits of well logs and surveys.
+/// The limits of integer types, also in tenths, and the usual codes of well logs and surveys.
 pub const LISTED: [f64; 17] = [
     -2147483648.0,
     -2147483647.0,

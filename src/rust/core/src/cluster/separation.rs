@@ -10,7 +10,7 @@
 
 use super::Proposal;
 use crate::data::scale::Scale;
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::error::Result;
 use crate::math::matrix::Matrix;
 use crate::math::neighbours::nearest;
@@ -145,7 +145,7 @@ impl Gaps {
         }
         let x = self.points.select_rows(&members);
         let side: Vec<f64> = members.iter().map(|&i| f64::from(labels[i] == b)).collect();
-        Plane::ridge(&x, &side, 1e-3 * side.len() as f64).map_or(direct, |linear| {
+        LinearModel::ridge(&x, &side, 1e-3 * side.len() as f64).map_or(direct, |linear| {
             let ends = linear.predict(&Matrix::from_fn(2, p, |end, j| centres[[a, b][end]][j]));
             let line = Scale { centre: ends[0], spread: ends[1] - ends[0] };
             direct.min(depth(&line.apply(&linear.predict(&x))))

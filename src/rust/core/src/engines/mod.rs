@@ -3,8 +3,8 @@
 pub mod boost;
 pub mod expression;
 pub mod fuzzy;
+pub mod gaussian_process;
 pub mod linear;
 pub mod network;
 pub mod pool;
-pub mod process;
 pub mod tree;

@@ -112,9 +112,12 @@ fn newton_goal(
         departures.iter().map(|departure| dot(departure.data(), residuals.data())).collect();
     let mut goal = at.to_vec();
     for m in (0..SWEEPS).flat_map(|_| 0..at.len()) {
-        let slope = gradient[m] + penalty * goal[m] + f64::from(m > 0) * price;
-        let step =
-            (-slope / (curvatures[m][m] + penalty)).max(if m > 0 { -goal[m] } else { f64::MIN });
+        let derivative = gradient[m] + penalty * goal[m] + f64::from(m > 0) * price;
+        let step = (-derivative / (curvatures[m][m] + penalty)).max(if m > 0 {
+            -goal[m]
+        } else {
+            f64::MIN
+        });
         goal[m] += step;
         axpy(step, &curvatures[m], &mut gradient);
     }

@@ -6,7 +6,7 @@ pub mod partition;
 pub mod replicates;
 pub mod sorting;
 
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::sd;
@@ -23,7 +23,7 @@ fn linear_residuals(x: &Matrix, y: &[f64], control: &Control) -> Result<Option<V
         return Ok(None);
     }
     let rows = Seed(0).sample(y.len(), MOST_FITTED_ROWS);
-    let linear = Plane::least_squares(&x.select_rows(&rows), &gather(y, &rows), control)?;
+    let linear = LinearModel::least_squares(&x.select_rows(&rows), &gather(y, &rows), control)?;
     let residuals = linear.residuals(x, y);
     Ok((sd(&residuals) > 1e-6 * sd(y)).then_some(residuals))
 }

@@ -11,7 +11,7 @@ use crate::data::record::{Owned, Record};
 use crate::data::scale::Scaled;
 use crate::engines::fuzzy::rules::{LABELS, Rules, centre};
 use crate::engines::fuzzy::takagi_sugeno::{self, Consequents, Design, Firing, PENALTY, fire};
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::error::{Result, intact};
 use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
@@ -54,7 +54,7 @@ impl Learner for Anfis {
         let zadeh = |a: f64, b: f64| if a < 0.5 || 1.0 - a > b { 1.0 - b } else { a.min(b) };
         let cap = job.options.count("rules").min(MOST_SLOPES.div_ceil(u.cols()));
         let (rules, _) = Rules::extract(u, &data.y, membership, zadeh, cap);
-        let global = Plane::ridge(u, &data.y, PENALTY)?;
+        let global = LinearModel::ridge(u, &data.y, PENALTY)?;
         let target = global.residuals(u, &data.y);
 
         let mut labels = Labels::evenly_spaced(u.cols());
@@ -73,9 +73,9 @@ impl Learner for Anfis {
             for (rule, firing) in firings.iter().enumerate() {
                 design.part(rule, &consequents, &mut part);
                 for ((&row, share), part) in firing.rows.iter().zip(&firing.shares).zip(&part) {
-                    // The slope of ½ error² in the rule's log strength.
-                    let slope = (output[row] - target[row]) * (part - share * output[row]);
-                    labels.add_gradient(rules.labels(rule), u, row, slope, &mut gradient);
+                    // The derivative of ½ error² in the rule's log strength.
+                    let derivative = (output[row] - target[row]) * (part - share * output[row]);
+                    labels.add_gradient(rules.labels(rule), u, row, derivative, &mut gradient);
                 }
             }
             labels.descend(&gradient, job.options.real("step"));
@@ -158,7 +158,14 @@ impl Labels {
     }
 
     /// Under the minimum t-norm, only the label that fits the row worst moves a rule's strength.
-    fn add_gradient(&self, rule: &[usize], u: &Matrix, row: usize, slope: f64, sum: &mut Labels) {
+    fn add_gradient(
+        &self,
+        rule: &[usize],
+        u: &Matrix,
+        row: usize,
+        derivative: f64,
+        sum: &mut Labels,
+    ) {
         let (mut worst, mut z) = (0, 0.0_f64);
         for (input, label) in rule.iter().enumerate() {
             let k = input * LABELS + label;
@@ -167,8 +174,8 @@ impl Labels {
                 (worst, z) = (k, deviation);
             }
         }
-        sum.means[worst] += slope * z / self.widths[worst];
-        sum.widths[worst] += slope * z * z / self.widths[worst];
+        sum.means[worst] += derivative * z / self.widths[worst];
+        sum.widths[worst] += derivative * z * z / self.widths[worst];
     }
 
     /// Moves a distance of `step` against the gradient.
@@ -176,11 +183,11 @@ impl Labels {
         let square =
             dot(&gradient.means, &gradient.means) + dot(&gradient.widths, &gradient.widths);
         let rate = if square > 0.0 { step / square.sqrt() } else { 0.0 };
-        for (mean, slope) in self.means.iter_mut().zip(&gradient.means) {
-            *mean = (*mean - rate * slope).clamp(0.0, 1.0);
+        for (mean, derivative) in self.means.iter_mut().zip(&gradient.means) {
+            *mean = (*mean - rate * derivative).clamp(0.0, 1.0);
         }
-        for (width, slope) in self.widths.iter_mut().zip(&gradient.widths) {
-            *width = (*width - rate * slope).clamp(WIDTH_RANGE.0, WIDTH_RANGE.1);
+        for (width, derivative) in self.widths.iter_mut().zip(&gradient.widths) {
+            *width = (*width - rate * derivative).clamp(WIDTH_RANGE.0, WIDTH_RANGE.1);
         }
     }
 }

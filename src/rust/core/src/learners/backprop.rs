@@ -49,10 +49,10 @@ impl Learner for Backprop {
             if done {
                 return Ok(network::to_record(shape, weights, target, true));
             }
-            for ((weight, slope), (step, sign)) in
+            for ((weight, derivative), (step, sign)) in
                 weights.iter_mut().zip(&gradient).zip(&mut memory)
             {
-                let now = if *slope == 0.0 { 0.0 } else { slope.signum() };
+                let now = if *derivative == 0.0 { 0.0 } else { derivative.signum() };
                 if now * *sign < 0.0 {
                     *weight += *sign * *step;
                     (*step, *sign) = ((*step / 2.0).max(1e-10), 0.0);

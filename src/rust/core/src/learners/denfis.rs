@@ -9,15 +9,15 @@ use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::data::scale::Scaled;
 use crate::engines::fuzzy::takagi_sugeno::{self, Consequents, Design, Firing, PENALTY, fire};
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::error::{Result, intact};
 use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::stats::sum_of_squared_errors;
 use crate::runtime::Control;
 
-/// A rule reaches this many thresholds from its centre.
-const REACH: f64 = 2.0;
+/// A rule fires within this many thresholds of its centre.
+const RADIUS: f64 = 2.0;
 
 pub struct Denfis;
 
@@ -42,41 +42,41 @@ impl Learner for Denfis {
                 None => threshold *= 1.25,
             }
         };
-        let global = Plane::ridge(u, &data.y, PENALTY)?;
-        let firings = firings(&centres, REACH * threshold, u, job.control)?;
+        let global = LinearModel::ridge(u, &data.y, PENALTY)?;
+        let firings = firings(&centres, RADIUS * threshold, u, job.control)?;
         let mut consequents = vec![0.0; centres.data().len()];
         let target = global.residuals(u, &data.y);
         Design::new(u, &firings).solve(&target, &mut consequents, 1e-4, job.control)?;
         let fitted = takagi_sugeno::to_record(global, consequents)
             .with("centres", centres)
-            .with("reach", REACH * threshold);
+            .with("radius", RADIUS * threshold);
         Ok(data.attach(fitted))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
-        let (centres, reach) =
-            (record.finite_matrix("centres", inputs + 1)?, record.real("reach")?);
-        intact(reach > 0.0, "reach")?;
+        let (centres, radius) =
+            (record.finite_matrix("centres", inputs + 1)?, record.real("radius")?);
+        intact(radius > 0.0, "radius")?;
         let consequents = Consequents::from_record(record, centres.rows(), inputs)?;
-        on_scale(record, inputs, System { centres, reach, consequents })
+        on_scale(record, inputs, System { centres, radius, consequents })
     }
 }
 
 struct System<'a> {
     centres: &'a Matrix<'a>,
-    reach: f64,
+    radius: f64,
     consequents: Consequents<'a>,
 }
 
 impl Fitted for System<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        Ok(self.consequents.output(x, &firings(self.centres, self.reach, x, control)?))
+        Ok(self.consequents.output(x, &firings(self.centres, self.radius, x, control)?))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
         Ok(self.consequents.export(x, |u| {
             let grade = |j: usize| {
-                ((u.column(j) - self.centres.col(j)).abs() * (-1.0 / self.reach) + 1.0).max(0.0)
+                ((u.column(j) - self.centres.col(j)).abs() * (-1.0 / self.radius) + 1.0).max(0.0)
             };
             (1..u.width).fold(grade(0), |product, j| product * grade(j))
         }))
@@ -121,12 +121,12 @@ fn cluster(
 }
 
 /// A rule's strength is the product of one triangle an input.
-fn firings(centres: &Matrix, reach: f64, u: &Matrix, control: &Control) -> Result<Vec<Firing>> {
+fn firings(centres: &Matrix, radius: f64, u: &Matrix, control: &Control) -> Result<Vec<Firing>> {
     fire(u, centres.rows(), control, |chunk| {
         let mut strengths = vec![1.0; chunk.rows() * centres.rows()];
         for (rule, products) in strengths.chunks_mut(chunk.rows()).enumerate() {
             for (input, column) in chunk.columns().enumerate() {
-                let (centre, slope) = (centres.at(rule, input), 1.0 / reach);
+                let (centre, slope) = (centres.at(rule, input), 1.0 / radius);
                 for (product, value) in products.iter_mut().zip(column) {
                     *product *= (1.0 - (value - centre).abs() * slope).max(0.0);
                 }

@@ -2,7 +2,7 @@
 
 use crate::data::record::{Owned, Record};
 use crate::data::scale::{Scale, Scaling};
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::engines::network::Shallow;
 use crate::engines::tree::{self, TreeSum};
 use crate::error::Result;
@@ -71,13 +71,13 @@ impl<F: Fitted> Fitted for OnScale<F> {
     }
 }
 
-impl Fitted for Plane {
+impl Fitted for LinearModel {
     fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
-        Ok(Plane::predict(self, x))
+        Ok(LinearModel::predict(self, x))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
-        Ok(Plane::export(self, x))
+        Ok(LinearModel::export(self, x))
     }
 }
 

@@ -10,11 +10,11 @@ use super::fitted::{Fitted, Loaded, on_scale};
 use super::{Job, Learner};
 use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record};
-use crate::engines::pool;
-use crate::engines::process::{
+use crate::engines::gaussian_process::{
     JITTER, Priors, Sample, Tuning, covariances, export_kernel, factorise, kernel, stretch, tune,
     unpack,
 };
+use crate::engines::pool;
 use crate::error::{Result, intact};
 use crate::graph::Tensor;
 use crate::loss::{Loss, log_loss::LogLoss};

@@ -5,7 +5,7 @@ use super::about::{About, Family};
 use super::fitted::Loaded;
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::error::Result;
 
 pub struct Linear;
@@ -19,12 +19,13 @@ impl Learner for Linear {
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
-        let model =
-            job.linear_model(|rows| Plane::weighted(rows.x, rows.y, rows.weights, job.control))?;
+        let model = job.linear_model(|rows| {
+            LinearModel::weighted(rows.x, rows.y, rows.weights, job.control)
+        })?;
         Ok(model.into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
-        Ok(Box::new(Plane::from_record(record, inputs)?))
+        Ok(Box::new(LinearModel::from_record(record, inputs)?))
     }
 }

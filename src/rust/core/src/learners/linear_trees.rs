@@ -65,11 +65,11 @@ impl Learner for LinearTrees {
         }
         let (lo, hi) = range(&data.y);
         let bounds = vec![lo - OVERSHOOT * (hi - lo), hi + OVERSHOOT * (hi - lo)];
-        Ok(data.attach(tree::pack(trees).with("planes", models).with("reach", bounds)))
+        Ok(data.attach(tree::pack(trees).with("leaf_models", models).with("bounds", bounds)))
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
-        let (models, bounds) = (record.reals("planes")?, record.finite("reach", 2)?);
+        let (models, bounds) = (record.reals("leaf_models")?, record.finite("bounds", 2)?);
         on_scale(record, inputs, Leaves { trees: Tree::all(record)?, models, bounds })
     }
 }
@@ -102,7 +102,7 @@ impl Fitted for Leaves<'_> {
                 }
             })?;
         }
-        intact(sound, "planes").map(|()| sums)
+        intact(sound, "leaf_models").map(|()| sums)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {

@@ -32,8 +32,8 @@ pub mod wang_mendel;
 use crate::data::dataset::{Target, TargetKind};
 use crate::data::record::{Owned, Record};
 use crate::data::scale::{Normalisation, Scaled};
+use crate::engines::linear::model::LinearModel;
 use crate::engines::linear::path::Rows;
-use crate::engines::linear::plane::Plane;
 use crate::error::{Error, Result};
 use crate::fields;
 use crate::loss::Loss;
@@ -130,7 +130,10 @@ impl Job<'_> {
     }
 
     /// The linear model that minimises the job's loss, from a way to `solve` least squares.
-    fn linear_model(&self, mut solve: impl FnMut(Rows) -> Result<Plane>) -> Result<Plane> {
+    fn linear_model(
+        &self,
+        mut solve: impl FnMut(Rows) -> Result<LinearModel>,
+    ) -> Result<LinearModel> {
         let mut model = solve(Rows { x: self.x, y: self.y, weights: self.weights })?;
         if self.loss.is_quadratic() {
             return Ok(model);

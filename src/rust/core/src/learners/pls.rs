@@ -5,8 +5,8 @@ use super::about::{About, SHRINKAGE};
 use super::fitted::Loaded;
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
+use crate::engines::linear::model::LinearModel;
 use crate::engines::linear::path::{self, Moments, Path, orthogonalise};
-use crate::engines::linear::plane::Plane;
 use crate::error::Result;
 use crate::math::simd::{axpy, dot};
 
@@ -43,7 +43,7 @@ impl Learner for Pls {
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
-        Ok(Box::new(Plane::from_record(record, inputs)?))
+        Ok(Box::new(LinearModel::from_record(record, inputs)?))
     }
 }
 

@@ -4,8 +4,8 @@ use super::about::{About, SHRINKAGE};
 use super::fitted::Loaded;
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
+use crate::engines::linear::model::LinearModel;
 use crate::engines::linear::path;
-use crate::engines::linear::plane::Plane;
 use crate::error::Result;
 
 pub struct Ridge;
@@ -24,6 +24,6 @@ impl Learner for Ridge {
     }
 
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
-        Ok(Box::new(Plane::from_record(record, inputs)?))
+        Ok(Box::new(LinearModel::from_record(record, inputs)?))
     }
 }

@@ -159,9 +159,9 @@ impl Dual {
     }
 
     fn set(&mut self, i: usize, beta: f64) {
-        let slope = |positive: bool| if positive { -self.epsilon } else { self.epsilon };
-        self.raise[i] = if beta >= self.cost { f64::NEG_INFINITY } else { slope(beta >= 0.0) };
-        self.lower[i] = if beta <= -self.cost { f64::INFINITY } else { slope(beta > 0.0) };
+        let derivative = |positive: bool| if positive { -self.epsilon } else { self.epsilon };
+        self.raise[i] = if beta >= self.cost { f64::NEG_INFINITY } else { derivative(beta >= 0.0) };
+        self.lower[i] = if beta <= -self.cost { f64::INFINITY } else { derivative(beta > 0.0) };
         self.beta[i] = beta;
     }
 

@@ -78,7 +78,7 @@ impl Fences {
 
 /// How far the usable values reach beyond their quartiles, in interquartile ranges; or 0 if those
 /// are equal.
-pub fn reach(column: &[f64]) -> f64 {
+pub fn tail_length(column: &[f64]) -> f64 {
     let (fences, (lo, hi)) = (Fences::quartiles(column), range(&usable(column)));
     if fences.iqr > 0.0 { (fences.lower - lo).max(hi - fences.upper) / fences.iqr } else { 0.0 }
 }

@@ -46,14 +46,14 @@ pub fn minimise(
     let mut window_start = value;
     for iteration in 1..=stop.iterations {
         let direction = descent(&gradient, &pairs);
-        let slope = dot(&direction, &gradient);
+        let derivative = dot(&direction, &gradient);
         let mut length = 1.0;
         let mut accepted = None;
-        while slope < 0.0 && length > 1e-7 {
+        while derivative < 0.0 && length > 1e-7 {
             trial.copy_from_slice(x);
             axpy(length, &direction, &mut trial);
             let reached = objective(&trial, &mut trial_gradient)?;
-            if reached <= value + 1e-4 * length * slope {
+            if reached <= value + 1e-4 * length * derivative {
                 accepted = Some(reached);
                 break;
             }

@@ -102,7 +102,7 @@ pub fn solve_damped(
 }
 
 /// The Jacobian of what `values` gives, by forward differences, with a column for each parameter.
-pub fn slopes(values: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f64>> {
+pub fn jacobian(values: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f64>> {
     let here = values(at);
     let along = |k: usize| {
         let mut moved = at.to_vec();
@@ -140,7 +140,7 @@ pub fn minimise(
     for _ in 0..MOST_ITERATIONS {
         control.check()?;
         let before = descent.mean_square();
-        descent.step(&slopes(residuals, &descent.point), |_| true, moved);
+        descent.step(&jacobian(residuals, &descent.point), |_| true, moved);
         if descent.mean_square() >= (1.0 - TOLERANCE) * before {
             break;
         }

@@ -25,7 +25,7 @@ impl<'a> Ensemble<'a> {
     }
 
     pub fn fills_gaps(&self) -> bool {
-        self.members.iter().all(|(member, _)| member.view.cleaning.is_some())
+        self.members.iter().all(|(member, _)| member.feature_set.cleaning.is_some())
     }
 
     pub fn predict(&self, x: &Matrix, control: &Control) -> Result<Prediction<'static>> {

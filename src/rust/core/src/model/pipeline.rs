@@ -1,7 +1,7 @@
 //! The steps of a recipe and its fitted learner, checked and loaded once.
 
 use super::correction;
-use super::recipe::{Method, Recipe, Training, View};
+use super::recipe::{FeatureSet, Method, Recipe, Training};
 use super::steps::{self, Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::{Dataset, Prediction, Target};
 use crate::data::record::{Owned, Record};
@@ -21,7 +21,7 @@ use crate::{record, typed};
 typed! {
     pub struct Member<'a> {
         pub method: Method<'a>,
-        pub view: View,
+        pub feature_set: FeatureSet,
         /// Which of the learner's outputs counts.
         pub output: Index,
         pub weight: f64,
@@ -34,7 +34,7 @@ typed! {
 
 impl Member<'_> {
     pub fn recipe(&self) -> Recipe<'_> {
-        Recipe { method: &self.method, view: &self.view }
+        Recipe { method: &self.method, feature_set: &self.feature_set }
     }
 
     /// For a table of `cols` columns.
@@ -60,22 +60,22 @@ impl Member<'_> {
     }
 }
 
-fn donors_of(recipe: Recipe<'_>) -> Result<Vec<Member<'_>>> {
-    recipe.method.donor.map_or(Ok(Vec::new()), |donor| Field::read(donor, "members"))
+fn base_members_of(recipe: Recipe<'_>) -> Result<Vec<Member<'_>>> {
+    recipe.method.base_model.map_or(Ok(Vec::new()), |model| Field::read(model, "members"))
 }
 
-/// What the `donors` predict together. It is 0 without any.
-fn lend(donors: &[Member], x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-    let mut lent = vec![0.0; x.rows()];
-    for donor in donors {
-        let part = donor.predict(&donor.load(x.cols())?, x, &all(x.rows()), control)?;
-        axpy(donor.weight, part.data(), &mut lent);
+/// What the `base_members` predict together. It is 0 without any.
+fn predict_base(base_members: &[Member], x: &Matrix, control: &Control) -> Result<Vec<f64>> {
+    let mut base_predictions = vec![0.0; x.rows()];
+    for member in base_members {
+        let part = member.predict(&member.load(x.cols())?, x, &all(x.rows()), control)?;
+        axpy(member.weight, part.data(), &mut base_predictions);
     }
-    Ok(lent)
+    Ok(base_predictions)
 }
 
 pub struct Pipeline<'a> {
-    donors: Vec<Member<'a>>,
+    base_members: Vec<Member<'a>>,
     columns: &'a [usize],
     steps: Vec<Box<dyn Transform + 'a>>,
     pub learner: Loaded<'a>,
@@ -92,14 +92,16 @@ pub fn fit(
     training: &Training,
     control: &Control,
 ) -> Result<Owned> {
-    recipe.view.check(data.x.cols())?;
-    let mut data = data.select(&recipe.rows_used(training), &recipe.view.columns);
+    recipe.feature_set.check(data.x.cols())?;
+    let mut data = data.select(&recipe.rows_used(training), &recipe.feature_set.columns);
     data.target.normalise_weights();
     let (mut rows_depend, mut steps) = (training.rows_depend, Owned::default());
-    let lent = &lend(&donors_of(recipe)?, &data.x, control)?;
+    let base_predictions = &predict_base(&base_members_of(recipe)?, &data.x, control)?;
     for step in steps_of(recipe) {
-        steps = steps
-            .with(step.id(), step.fit(&mut data, &Context { recipe, rows_depend, lent, control })?);
+        steps = steps.with(
+            step.id(),
+            step.fit(&mut data, &Context { recipe, rows_depend, base_predictions, control })?,
+        );
     }
     let learner = recipe.method.learner;
     let (options, seed) = (learner.about().options(recipe.method.options)?, recipe.seed(training));
@@ -141,8 +143,8 @@ fn repeated_by_weight(data: &Dataset, seed: Seed) -> Dataset<'static> {
 impl<'a> Pipeline<'a> {
     /// `record` must hold the steps that the recipe asks for, and no others.
     pub fn load(recipe: Recipe<'a>, record: &'a Record, cols: usize) -> Result<Self> {
-        recipe.view.check(cols)?;
-        let (columns, learned) = (&recipe.view.columns[..], record.record("steps")?);
+        recipe.feature_set.check(cols)?;
+        let (columns, learned) = (&recipe.feature_set.columns[..], record.record("steps")?);
         learned.has_only(&steps_of(recipe).map(|step| step.id()).collect::<Vec<_>>())?;
         let steps = steps_of(recipe).map(|step| step.load(learned.record(step.id())?, recipe));
         let mut learner = recipe.method.learner.load(record.record("state")?, columns.len())?;
@@ -150,7 +152,7 @@ impl<'a> Pipeline<'a> {
             learner = correction::load(record.record("correction")?, learner)?;
         }
         Ok(Pipeline {
-            donors: donors_of(recipe)?,
+            base_members: base_members_of(recipe)?,
             columns,
             steps: steps.collect::<Result<_>>()?,
             learner,
@@ -165,8 +167,11 @@ impl<'a> Pipeline<'a> {
         control: &Control,
     ) -> Result<Vec<Prediction<'static>>> {
         let x = x.select(rows, self.columns);
-        let mut rows =
-            Rows { lent: lend(&self.donors, &x, control)?, x, start: vec![0.0; rows.len()] };
+        let mut rows = Rows {
+            base_predictions: predict_base(&self.base_members, &x, control)?,
+            x,
+            start: vec![0.0; rows.len()],
+        };
         self.steps.iter().try_for_each(|step| step.apply(&mut rows, control))?;
         let n = rows.start.len();
         let finish = |mut output: Vec<f64>| {
@@ -184,10 +189,11 @@ impl<'a> Pipeline<'a> {
 
     pub fn export<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
         let (x, start) = (x.columns(self.columns), x.filled(0.0));
-        let add = |sum: Tensor<'g>, donor: &Member| -> Result<Tensor<'g>> {
-            Ok(sum + donor.export(&donor.load(x.width)?, x)? * donor.weight)
+        let add = |sum: Tensor<'g>, member: &Member| -> Result<Tensor<'g>> {
+            Ok(sum + member.export(&member.load(x.width)?, x)? * member.weight)
         };
-        let mut rows = Symbols { x, start, lent: self.donors.iter().try_fold(start, add)? };
+        let mut rows =
+            Symbols { x, start, base_predictions: self.base_members.iter().try_fold(start, add)? };
         self.steps.iter().try_for_each(|step| step.export(&mut rows))?;
         let values = self.learner.export_output(rows.x, output)? + rows.start;
         Ok(self.steps.iter().rev().fold(values, |values, step| step.export_undo(values)))

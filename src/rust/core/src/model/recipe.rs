@@ -1,4 +1,4 @@
-//! What to fit: a method, on a view of the table.
+//! What to fit: a method, on a feature set, which is some columns of the table and their treatment.
 
 use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record, positions};
@@ -26,13 +26,13 @@ typed! {
         pub row_limit: Option<usize>,
         /// Whether a learner that can split labels gets them as they are.
         pub native: Option<bool>,
-        /// Holds the `members` of another target's model, on the view's columns. The learner fits
-        /// what a multiple of their prediction leaves.
-        pub donor: Option<&'a Record<'a>>,
+        /// Holds the `members` of another target's model, on the feature set's columns. The
+        /// learner fits what a multiple of their prediction leaves.
+        pub base_model: Option<&'a Record<'a>>,
     }
 
     #[derive(Clone, PartialEq)]
-    pub struct View {
+    pub struct FeatureSet {
         pub columns: Vec<usize>,
         /// For a table that may have gaps or categories.
         pub cleaning: Option<Cleaning>,
@@ -46,13 +46,13 @@ typed! {
 
     #[derive(Clone, PartialEq)]
     pub struct Spectrum {
-        /// Positions among the view's columns, in the order of their wavelengths.
+        /// Positions among the feature set's columns, in the order of their wavelengths.
         pub places: Vec<usize>,
         /// Whether each row is first brought to a mean of 0 and a standard deviation of 1.
         pub scatter: bool,
         /// Savitzky and Golay's filter: its derivative, and the points on either side. 0 is none.
         pub derivative: usize,
-        pub reach: usize,
+        pub half_width: usize,
     }
 
     /// Columns of the table.
@@ -64,7 +64,7 @@ typed! {
         pub coded: Vec<usize>,
     }
 
-    /// Positions among the view's columns.
+    /// Positions among the feature set's columns.
     #[derive(Clone, PartialEq)]
     pub struct Changes {
         /// Each of these becomes the matching one of `newer` less itself.
@@ -78,7 +78,7 @@ typed! {
 impl PartialEq for Method<'_> {
     fn eq(&self, other: &Self) -> bool {
         let key = |m: &Self| {
-            (m.normalisation, m.warp, m.detrend, m.row_limit, m.options, m.native, m.donor)
+            (m.normalisation, m.warp, m.detrend, m.row_limit, m.options, m.native, m.base_model)
         };
         let ids = |m: &Self| (m.learner.about().id(), m.loss.map(Loss::id));
         key(self) == key(other) && ids(self) == ids(other)
@@ -94,9 +94,9 @@ impl Method<'_> {
     }
 }
 
-impl View {
-    pub fn new(columns: Vec<usize>, cleaning: Option<Cleaning>) -> View {
-        View { columns, cleaning, changes: None, spectrum: None, logged: None, effects: None }
+impl FeatureSet {
+    pub fn new(columns: Vec<usize>, cleaning: Option<Cleaning>) -> FeatureSet {
+        FeatureSet { columns, cleaning, changes: None, spectrum: None, logged: None, effects: None }
     }
 
     /// Fails unless it fits a table of `cols` columns.
@@ -105,7 +105,7 @@ impl View {
         intact(!self.columns.is_empty() && within(&self.columns, cols), "columns")?;
         let fits = |spectrum: &Spectrum| {
             within(&spectrum.places, self.columns.len())
-                && spectrum.places.len() > 2 * spectrum.reach.max(1)
+                && spectrum.places.len() > 2 * spectrum.half_width.max(1)
         };
         intact(self.spectrum.iter().all(fits), "spectrum")?;
         self.changes.iter().try_for_each(|Changes { older, newer, anchor }| {
@@ -136,7 +136,7 @@ impl View {
 #[derive(Clone, Copy)]
 pub struct Recipe<'a> {
     pub method: &'a Method<'a>,
-    pub view: &'a View,
+    pub feature_set: &'a FeatureSet,
 }
 
 /// The rows to fit a recipe on, and what goes with them.
@@ -151,8 +151,8 @@ pub struct Training<'a> {
 }
 
 impl Recipe<'_> {
-    /// It depends on the learner, the normalisation and the split, so that all views meet the same
-    /// luck.
+    /// It depends on the learner, the normalisation and the split, so that all feature sets get the
+    /// same random draws.
     pub fn seed(&self, training: &Training) -> Seed {
         let Method { learner, normalisation, .. } = self.method;
         training.seed.named(learner.about().id()).named(normalisation.id()).part(training.split)
@@ -160,8 +160,8 @@ impl Recipe<'_> {
 
     /// The positions of the columns that the learner gets as labels.
     pub fn labelled(&self) -> Vec<usize> {
-        let (View { columns, cleaning, .. }, native) =
-            (self.view, self.method.native == Some(true));
+        let (FeatureSet { columns, cleaning, .. }, native) =
+            (self.feature_set, self.method.native == Some(true));
         let coded =
             cleaning.as_ref().filter(|_| native && self.method.learner.about().splits_labels);
         (0..columns.len())

@@ -78,11 +78,13 @@ fn fit_power(sorted: &[f64], robust: Scale) -> Transform {
     let mut best = (f64::NEG_INFINITY, Transform::affine(robust));
     for before in [robust, from_minimum] {
         let z = before.apply(&sample);
-        let slope = mean(&z.iter().map(|z| libm::log1p(z.abs()).copysign(*z)).collect::<Vec<_>>());
+        let mean_signed_log =
+            mean(&z.iter().map(|z| libm::log1p(z.abs()).copysign(*z)).collect::<Vec<_>>());
         for power in (-20..=60).map(|step| f64::from(step) / 20.0) {
             let bent: Vec<f64> = z.iter().map(|&z| yeo_johnson(z, power)).collect();
             let after = Scale::fit(Normalisation::ZScore, &bent);
-            let likelihood = (power - 1.0) * slope - libm::log(after.spread * before.spread);
+            let likelihood =
+                (power - 1.0) * mean_signed_log - libm::log(after.spread * before.spread);
             if likelihood > best.0 {
                 best = (likelihood, Transform { before, power, after });
             }

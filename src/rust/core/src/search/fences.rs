@@ -2,7 +2,7 @@
 
 use super::pilots::{Choice, Judge, WORTHWHILE};
 use crate::error::Result;
-use crate::math::fences::reach;
+use crate::math::fences::tail_length;
 use crate::math::matrix::Matrix;
 use crate::math::stats::order;
 use crate::model::feature::Features;
@@ -14,7 +14,7 @@ const TRIED_ALONE: usize = 6;
 pub fn suspects(x: &Matrix, features: &Features, columns: &[usize]) -> Choice {
     let readings: Vec<usize> =
         columns.iter().copied().filter(|&j| features.0[j].kind.is_reading()).collect();
-    let depths: Vec<f64> = readings.iter().map(|&j| -reach(x.col(j))).collect();
+    let depths: Vec<f64> = readings.iter().map(|&j| -tail_length(x.col(j))).collect();
     let mut inputs = Choice::new();
     for place in order(&depths).into_iter().filter(|&place| depths[place] < -3.0) {
         let input = features.0[readings[place]].input;

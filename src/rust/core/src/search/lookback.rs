@@ -9,7 +9,7 @@ use crate::data::dataset::TargetKind;
 use crate::error::Result;
 use crate::math::stats::all;
 use crate::model::feature::{Feature, Features, GROUPS, Group, Rule};
-use crate::model::recipe::{Changes, Cleaning, View};
+use crate::model::recipe::{Changes, Cleaning, FeatureSet};
 use crate::runtime::Control;
 
 /// Dead times are estimated on the last so many rows.
@@ -85,7 +85,7 @@ pub fn plan(
         let sets_of = |groups: &Choice| {
             let sets =
                 planner.sets(std::slice::from_ref(groups), &none).into_iter().map(|set| set.1);
-            Ok(sets.filter(|set| !set.view(0).columns.is_empty()).collect())
+            Ok(sets.filter(|set| !set.feature_set(0).columns.is_empty()).collect())
         };
         pilots.choose_by_split(
             problem,
@@ -126,7 +126,7 @@ pub fn plan(
         last_known: known
             .first()
             .filter(|_| planner.kind == TargetKind::Number)
-            .map(|&j| InputSet { views: vec![planner.view(vec![j], &none[0])] }),
+            .map(|&j| InputSet { feature_sets: vec![planner.feature_set(vec![j], &none[0])] }),
         dead_times: inputs.zip(planner.dead_times.first().into_iter().flatten().copied()).collect(),
         kept: groups[0].clone(),
         fenced: fenced[0].clone(),
@@ -175,10 +175,10 @@ impl<'a> Planner<'a> {
         control: &Control,
     ) -> Result<Vec<Option<usize>>> {
         // A spike says nothing about timing, and would drown the rest.
-        let view = self.view(self.lagged.concat(), &all(self.features.0.len()));
+        let feature_set = self.feature_set(self.lagged.concat(), &all(self.features.0.len()));
         let rows = problem.training_of(split).rows;
         let recent = &rows[rows.len().saturating_sub(DEAD_TIME_ROWS)..];
-        let known = sample(&problem.data, &view, recent, DEAD_TIME_ROWS, true);
+        let known = sample(&problem.data, &feature_set, recent, DEAD_TIME_ROWS, true);
         let mut places = 0..;
         let lagged: Vec<Vec<usize>> = self
             .lagged
@@ -196,12 +196,12 @@ impl<'a> Planner<'a> {
         self.features.which(|feature| feature.kind.learned && is_in(feature))
     }
 
-    fn view(&self, columns: Vec<usize>, fenced_inputs: &Choice) -> View {
+    fn feature_set(&self, columns: Vec<usize>, fenced_inputs: &Choice) -> FeatureSet {
         let fenced = self
             .features
             .which(|feature| feature.kind.is_reading() && fenced_inputs.contains(&feature.input));
         let coded = self.features.which(|feature| matches!(feature.kind.rule, Rule::Code));
-        View::new(columns, Some(Cleaning { fenced, coded }))
+        FeatureSet::new(columns, Some(Cleaning { fenced, coded }))
     }
 
     /// `groups` and `fenced` hold the choice of the final model and of each split, or one for all.
@@ -213,7 +213,7 @@ impl<'a> Planner<'a> {
     }
 
     fn set(&self, form: Form, groups: &[Choice], fenced: &[Choice]) -> InputSet {
-        let view = |split: usize| {
+        let feature_set = |split: usize| {
             let of_split = |choices: &'_ [Choice]| choices[split.min(choices.len() - 1)].clone();
             let (groups, mut columns) = (of_split(groups), self.columns(&of_split(groups)));
             if form == Form::DeadTime && groups.contains(&(Group::Lags as usize)) {
@@ -224,9 +224,9 @@ impl<'a> Planner<'a> {
             }
             let changes =
                 (form == Form::Changes).then(|| changes(self.features, &columns, self.kind));
-            View { changes, ..self.view(columns, &of_split(fenced)) }
+            FeatureSet { changes, ..self.feature_set(columns, &of_split(fenced)) }
         };
-        InputSet { views: (0..=self.splits).map(view).collect() }
+        InputSet { feature_sets: (0..=self.splits).map(feature_set).collect() }
     }
 }
 

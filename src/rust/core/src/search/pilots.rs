@@ -88,12 +88,14 @@ impl Pilots<'_> {
         for (owner, set) in
             sets.iter().enumerate().flat_map(|(k, listed)| listed.iter().map(move |set| (k, set)))
         {
-            for method in
-                if set.view(1).columns.len() > self.widest { &self.wide } else { &self.narrow }
-            {
+            for method in if set.feature_set(1).columns.len() > self.widest {
+                &self.wide
+            } else {
+                &self.narrow
+            } {
                 owners.push(owner);
                 tasks.extend((0..problem.splits.len()).map(|split| {
-                    let recipe = Recipe { method, view: set.view(split + 1) };
+                    let recipe = Recipe { method, feature_set: set.feature_set(split + 1) };
                     Task { recipe, split, with_training_error: false }
                 }));
             }

@@ -1,4 +1,4 @@
-//! The evidence by which RELIEF and principal components choose among the columns of a view.
+//! The evidence by which RELIEF and principal components choose among the columns of a feature set.
 
 use crate::data::dataset::Dataset;
 use crate::data::scale::{Normalisation, Scaling};

@@ -49,8 +49,11 @@ impl HeldOut {
         predictions: &Prediction,
         training_error: f64,
     ) -> HeldOut {
-        let gain =
-            if recipe.view.logged == Some(true) { problem.gain_of(predictions) } else { 1.0 };
+        let gain = if recipe.feature_set.logged == Some(true) {
+            problem.gain_of(predictions)
+        } else {
+            1.0
+        };
         let predictions = predictions.map(|value| gain * value);
         HeldOut { scores: problem.score(&predictions), predictions, training_error, gain }
     }
@@ -93,13 +96,15 @@ impl<'a> Grid<'a> {
             let alike: Vec<usize> =
                 (0..place).filter(|&k| trials[k].method == trial.method).collect();
             let number = |split: usize| {
-                let view = sets[trial.set.0].view(split + 1);
+                let feature_set = sets[trial.set.0].feature_set(split + 1);
                 let mut earlier = alike.iter().map(|&k| of_trial[k][split]);
-                earlier.find(|&task| tasks[task].recipe.view == view).unwrap_or_else(|| {
-                    let recipe = Recipe { method: &trial.method, view };
-                    tasks.push(Task { recipe, split, with_training_error: true });
-                    tasks.len() - 1
-                })
+                earlier.find(|&task| tasks[task].recipe.feature_set == feature_set).unwrap_or_else(
+                    || {
+                        let recipe = Recipe { method: &trial.method, feature_set };
+                        tasks.push(Task { recipe, split, with_training_error: true });
+                        tasks.len() - 1
+                    },
+                )
             };
             let numbers = (0..problem.splits.len()).map(number).collect();
             of_trial.push(numbers);

@@ -77,7 +77,7 @@ pub struct KnownTargets {
     pub ages: Matrix<'static>,
     pub latest: Vec<f64>,
     pub is_stale: Vec<bool>,
-    /// How many values of the table stood still for too long to be believed.
+    /// How many values of the table stood still for too long to be measurements.
     pub held: usize,
 }
 

@@ -89,8 +89,8 @@ impl<'a> Known<'a> {
         let (slots, values) = measurements(&y, timeline);
         let (rests, measured) = (rests(&slots, &values, &timeline.depth), slots.len());
         let longest_rest = self.longest_rest.unwrap_or(f64::INFINITY);
-        let believed = (0..measured).filter(|&k| rests[k] as f64 <= longest_rest);
-        let (slots, values): (Vec<usize>, _) = believed.map(|k| (slots[k], values[k])).unzip();
+        let accepted = (0..measured).filter(|&k| rests[k] as f64 <= longest_rest);
+        let (slots, values): (Vec<usize>, _) = accepted.map(|k| (slots[k], values[k])).unzip();
         Samples { facts: self, depth: &timeline.depth, held: measured - slots.len(), slots, values }
     }
 

@@ -2,7 +2,7 @@
 //! The target is first bent by the warp under which the runs are likeliest.
 
 use crate::data::record::Owned;
-use crate::engines::process::{
+use crate::engines::gaussian_process::{
     Priors, Sample, Tuning, covariances, factorise, kernel, stretch, tune, unpack,
 };
 use crate::error::Result;
@@ -41,7 +41,7 @@ impl Warp {
         ((if k == 0.0 { share } else { libm::log1p(k * share) / k }) - self.centre) / self.spread
     }
 
-    fn log_slope(&self, value: f64) -> f64 {
+    fn log_derivative(&self, value: f64) -> f64 {
         -libm::log(self.spread * (1.0 + (self.bend - 1.0) * (value - self.low) / self.width))
     }
 
@@ -70,7 +70,7 @@ pub fn fit(points: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
             Sample { points: points.map(|value| value), y: scores, noise: vec![1.0; y.len()] };
         let (misfit, logs) =
             tune(&sample, Tuning { smooth: false, tied: false, starts: 3 }, &priors, control)?;
-        let log_jacobian: f64 = y.iter().map(|&value| warp.log_slope(value)).sum();
+        let log_jacobian: f64 = y.iter().map(|&value| warp.log_derivative(value)).sum();
         Ok((misfit - log_jacobian + 0.5 * libm::log(warp.bend).abs(), logs, warp))
     };
     let fits = control.each(BENDS.len(), fit_with_bend)?;

@@ -25,9 +25,10 @@ pub fn resolution(values: &[f64]) -> f64 {
     let jumps: Vec<f64> = moves.iter().copied().filter(|&size| size > least_jump).collect();
     let usual_jump = median(&jumps);
     let still = moves.iter().filter(|&&size| size < STILL * usual_jump).count();
-    let reaches = |count: usize, percent: usize| 100 * count >= percent * moves.len();
-    let jumps_or_rests =
-        reaches(jumps.len(), 5) && reaches(still, 25) && reaches(still + jumps.len(), 90);
+    let is_at_least = |count: usize, percent: usize| 100 * count >= percent * moves.len();
+    let jumps_or_rests = is_at_least(jumps.len(), 5)
+        && is_at_least(still, 25)
+        && is_at_least(still + jumps.len(), 90);
     if jumps_or_rests { least_gap.max(usual_jump) } else { least_gap }
 }
 

@@ -215,7 +215,8 @@ impl Cloud<'_> {
             let offset = (point[k] - self.prototypes.at(prototype, k)) / self.spreads[k];
             axpy(offset, loading, &mut gradient);
         }
-        self.columns[argmax(&gradient.iter().map(|slope| slope.abs()).collect::<Vec<_>>()).0]
+        self.columns
+            [argmax(&gradient.iter().map(|derivative| derivative.abs()).collect::<Vec<_>>()).0]
     }
 
     /// For each row of the features `x`: 1 on the edge of the region that the data vouch for, and more

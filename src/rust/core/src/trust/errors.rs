@@ -36,7 +36,8 @@ pub fn check(
     values.check().and(losses.check())?;
     let (error, expected) = (loss.error(target, predicted), loss.in_units(losses.mean));
     let is_number = target.kind == TargetKind::Number;
-    let bias = if is_number { target.mean_of(loss.residuals(target, predicted).data()) } else { 0.0 };
+    let bias =
+        if is_number { target.mean_of(loss.residuals(target, predicted).data()) } else { 0.0 };
     let mut limit = loss.in_units(loss_ratio_limit(losses, target.rows()) * losses.mean);
     if target.rows() >= LEAST_ROWS_FOR_USE {
         limit = limit.min((USELESS[0] * expected).max(USELESS[1] * constant_error(loss, target)));

@@ -118,8 +118,7 @@ pub fn fit(
     let disagreement = gather(held_out.disagreement, &rows);
     let signs: Vec<[f64; 2]> =
         unseen.into_iter().zip(relative(&disagreement)).map(Into::into).collect();
-    let powers =
-        best_powers(&sizes, &signs, PRICE * memory);
+    let powers = best_powers(&sizes, &signs, PRICE * memory);
     let mut scores: Vec<f64> =
         sizes.iter().zip(&signs).map(|(size, &signs)| size / shape(&powers, signs)).collect();
     let least = 1e-12 * sd(&gather(held_out.values, &rows)) + 1e-200;

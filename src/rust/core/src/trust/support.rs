@@ -92,7 +92,7 @@ impl Support<'_> {
     }
 
     /// [`Cloud::relative_distances`], or 0 without a cloud.
-    pub fn reaches(&self, x: &Matrix) -> Result<Vec<f64>> {
+    pub fn relative_distances(&self, x: &Matrix) -> Result<Vec<f64>> {
         self.check(x.cols())?;
         Ok(self.cloud.as_ref().map_or(vec![0.0; x.rows()], |cloud| cloud.relative_distances(x)))
     }

@@ -69,9 +69,9 @@ pub fn weights(accepted: &Matrix, rejected: &Matrix, start: &[f64]) -> Result<Ve
             for (side, sign, pairs) in
                 [(0, -1.0, hinges(&highs, &lows)), (1, 1.0, hinges(&flipped_lows, &flipped_highs))]
             {
-                for (row, [loss, slope]) in sides[side].columns().zip(pairs) {
+                for (row, [loss, derivative]) in sides[side].columns().zip(pairs) {
                     value += loss / 2.0;
-                    axpy(sign * slope / margin, row, &mut by_weight);
+                    axpy(sign * derivative / margin, row, &mut by_weight);
                 }
             }
             for (j, derivative) in gradient.iter_mut().enumerate() {

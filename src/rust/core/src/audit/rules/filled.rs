@@ -6,7 +6,7 @@
 use crate::audit::sampling::{Point, Sampling, Sequence, rounding};
 use crate::audit::table::Table;
 use crate::audit::{Action, Finding};
-use crate::engines::linear::plane::{Plane, forward_selection};
+use crate::engines::linear::model::{LinearModel, forward_selection};
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{
@@ -203,6 +203,6 @@ fn inputs_move(table: &Table, target: usize, spans: &[&Span], is_held: bool) -> 
 /// The share of the variance of `y` that a few columns of `x` leave.
 fn unexplained_variance(x: &Matrix, y: &[f64]) -> f64 {
     let x = x.select(&all(y.len()), &forward_selection(x, y, y.len() / LEAST_SAMPLES));
-    let model = Plane::least_squares(&x, y, &Control::default());
+    let model = LinearModel::least_squares(&x, y, &Control::default());
     model.map_or(1.0, |model| (sd(&model.residuals(&x, y)) / sd(y)).powi(2))
 }

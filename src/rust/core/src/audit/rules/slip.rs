@@ -6,7 +6,7 @@
 
 use crate::audit::table::{SAMPLE_ROWS, Table};
 use crate::audit::{Action, Finding};
-use crate::engines::linear::plane::{Plane, forward_selection};
+use crate::engines::linear::model::{LinearModel, forward_selection};
 use crate::error::Result;
 use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
@@ -120,7 +120,7 @@ struct Regression<'a> {
     column: usize,
     logs: bool,
     partners: Vec<Partner<'a>>,
-    model: Plane,
+    model: LinearModel,
 }
 
 fn on_scale(value: f64, logs: bool) -> f64 {
@@ -137,7 +137,7 @@ impl<'a> Regression<'a> {
         let Candidates { offered, rows, x } = candidates;
         let y: Vec<f64> = rows.iter().map(|&i| on_scale(table.values(column)[i], logs)).collect();
         let (x, mut chosen) = (filled(x), Vec::new());
-        let mut model = Plane { centre: Vec::new(), slopes: Vec::new(), level: median(&y) };
+        let mut model = LinearModel { centre: Vec::new(), slopes: Vec::new(), level: median(&y) };
         for _ in 0..REFITS {
             let residuals = model.residuals(&x.select(&all(y.len()), &chosen), &y);
             let sizes: Vec<f64> = residuals.into_iter().map(f64::abs).collect();
@@ -145,14 +145,14 @@ impl<'a> Regression<'a> {
             let sound: Vec<usize> = (0..y.len()).filter(|&i| sizes[i] <= limit).collect();
             let (most, y) = (MOST_PARTNERS.min(sound.len() / ROWS_PER_PARTNER), gather(&y, &sound));
             chosen = forward_selection(&x.select_rows(&sound), &y, most);
-            model =
-                Plane::least_squares(&x.select(&sound, &chosen), &y, &Control::default()).ok()?;
+            model = LinearModel::least_squares(&x.select(&sound, &chosen), &y, &Control::default())
+                .ok()?;
         }
         Some(Regression { table, column, logs, partners: gather(offered, &chosen), model })
     }
 
     fn implied(&self, row: usize) -> f64 {
-        let Plane { centre, slopes, level } = &self.model;
+        let LinearModel { centre, slopes, level } = &self.model;
         let part = |k: usize| slopes[k] * (self.partners[k].at(row) - centre[k]);
         level + (0..self.partners.len()).map(part).sum::<f64>()
     }

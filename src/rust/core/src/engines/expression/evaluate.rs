@@ -55,7 +55,11 @@ impl Factor {
                 let mut values = arguments.clone();
                 function.apply(&mut values);
                 chain(jacobian, first, || {
-                    arguments.iter().zip(&values).map(|(&x, &v)| function.slope(x, v)).collect()
+                    arguments
+                        .iter()
+                        .zip(&values)
+                        .map(|(&x, &v)| function.derivative(x, v))
+                        .collect()
                 });
                 values
             }

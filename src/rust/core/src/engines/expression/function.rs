@@ -62,9 +62,9 @@ impl Function {
         }
     }
 
-    /// The slope at `x`, where the function is `value`.
+    /// The derivative at `x`, where the function is `value`.
     #[inline]
-    pub fn slope(self, x: f64, value: f64) -> f64 {
+    pub fn derivative(self, x: f64, value: f64) -> f64 {
         match self {
             Group => 1.0,
             Sin => libm::cos(x),

@@ -111,8 +111,8 @@ impl Mutator<'_> {
             }
             4 => {
                 let mut mate = mate.clone();
-                let donor = any_sum(&mut mate, self.rng);
-                let given = donor.0.swap_remove(below(donor.0.len(), self.rng)).factors;
+                let source = any_sum(&mut mate, self.rng);
+                let given = source.0.swap_remove(below(source.0.len(), self.rng)).factors;
                 if self.rng.random_bool(0.5) {
                     sum.0.push(Term::open(given))
                 } else {

@@ -6,7 +6,7 @@
 
 use super::clamped_chunks;
 use crate::data::record::{Owned, Record};
-use crate::engines::linear::plane::Plane;
+use crate::engines::linear::model::LinearModel;
 use crate::error::Result;
 use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
@@ -134,20 +134,20 @@ impl<'a> Design<'a> {
     }
 }
 
-pub fn to_record(global: Plane, consequents: Vec<f64>) -> Owned {
+pub fn to_record(global: LinearModel, consequents: Vec<f64>) -> Owned {
     record!("global" => global.into_record(), "consequents" => consequents)
 }
 
 /// What [`to_record`] stored.
 pub struct Consequents<'a> {
-    global: Plane,
+    global: LinearModel,
     lines: &'a [f64],
 }
 
 impl<'a> Consequents<'a> {
     pub fn from_record(record: &'a Record, rules: usize, inputs: usize) -> Result<Self> {
         Ok(Consequents {
-            global: Plane::from_record(record.record("global")?, inputs)?,
+            global: LinearModel::from_record(record.record("global")?, inputs)?,
             lines: record.finite("consequents", rules * (inputs + 1))?,
         })
     }

@@ -1,4 +1,4 @@
 //! Linear models.
 
+pub mod model;
 pub mod path;
-pub mod plane;

@@ -1,7 +1,7 @@
 //! Linear models that come as a path from simple to flexible, and the inner cross-validation that
 //! picks a point on it. All work on the products of the columns, so the rows are read only once.
 
-use super::plane::Plane;
+use super::model::LinearModel;
 use crate::data::scale::{Normalisation, Scale, Scaling};
 use crate::error::Result;
 use crate::math::cholesky::Cholesky;
@@ -72,7 +72,7 @@ pub fn fit<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     Rows { x, y, weights }: Rows,
     path: &Path<F>,
     control: &Control,
-) -> Result<(Plane, usize)> {
+) -> Result<(LinearModel, usize)> {
     let (mut inputs, target) =
         (Scaling::fit(Normalisation::ZScore, x), Scale::fit(Normalisation::ZScore, y));
     if path.same_unit {
@@ -101,7 +101,12 @@ pub fn fit<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
         if scale.spread > 0.0 { slope * target.spread / scale.spread } else { 0.0 }
     };
     Ok((
-        Plane::through_means(x, y, weights, slopes.iter().zip(&inputs.0).map(in_units).collect()),
+        LinearModel::through_means(
+            x,
+            y,
+            weights,
+            slopes.iter().zip(&inputs.0).map(in_units).collect(),
+        ),
         point,
     ))
 }
@@ -144,7 +149,7 @@ fn choose<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
 }
 
 /// Ridge regression, with the penalty given or else chosen from 100 down to 1e-8.
-pub fn ridge(rows: Rows, penalty: Option<f64>, control: &Control) -> Result<Plane> {
+pub fn ridge(rows: Rows, penalty: Option<f64>, control: &Control) -> Result<LinearModel> {
     // With many columns, each point is dear and its neighbours hardly differ.
     let (stride, steps) = if rows.x.cols().min(rows.x.rows()) > 150 { (1.0, 8) } else { (0.5, 21) };
     let at = |step: usize| penalty.unwrap_or(100.0 * libm::pow(10.0, -stride * step as f64));

@@ -148,7 +148,10 @@ impl Network {
             for group in data.tiles.chunks_exact(data.width) {
                 pass(&layers, &weights, group, &mut room, Some(&mut sums));
             }
-            gradient.iter_mut().zip(&mut sums).for_each(|(slope, sum)| *slope = sum.take());
+            gradient
+                .iter_mut()
+                .zip(&mut sums)
+                .for_each(|(derivative, sum)| *derivative = sum.take());
             sums[weights.len()].take() / 2.0
         }
     }

@@ -36,8 +36,8 @@ impl Shape {
         self.output() + self.hidden + 1
     }
 
-    pub fn uniform_start(&self, reach: f64, rng: &mut Rng) -> Vec<f64> {
-        (0..self.weights()).map(|_| rng.random_range(-reach..reach)).collect()
+    pub fn uniform_start(&self, limit: f64, rng: &mut Rng) -> Vec<f64> {
+        (0..self.weights()).map(|_| rng.random_range(-limit..limit)).collect()
     }
 }
 

@@ -4,7 +4,7 @@
 use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
-use crate::engines::linear::plane::{Plane, forward_selection};
+use crate::engines::linear::model::{LinearModel, forward_selection};
 use crate::error::Result;
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
@@ -16,7 +16,7 @@ use crate::runtime::Control;
 
 pub struct Borrow;
 
-struct Loan {
+struct Parabola {
     centre: f64,
     slopes: Vec<f64>,
 }
@@ -27,20 +27,24 @@ impl Step for Borrow {
     }
 
     fn is_in(&self, recipe: Recipe) -> bool {
-        recipe.method.donor.is_some()
+        recipe.method.base_model.is_some()
     }
 
     /// Inputs that clearly act besides are fitted with it, or they would blur its slope.
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
-        let (lent, n) = (context.lent, data.rows());
-        let (centre, inputs) = (mean(lent), filled(&data.x));
+        let (base_predictions, n) = (context.base_predictions, data.rows());
+        let (centre, inputs) = (mean(base_predictions), filled(&data.x));
         let offered = Matrix::from_fn(n, inputs.cols() + 2, |i, j| {
-            if j < 2 { (lent[i] - centre).powi(j as i32 + 1) } else { inputs.at(i, j - 2) }
+            if j < 2 {
+                (base_predictions[i] - centre).powi(j as i32 + 1)
+            } else {
+                inputs.at(i, j - 2)
+            }
         });
         let mut chosen = forward_selection(&offered, &data.target.values, n / 6);
         chosen.retain(|&j| j > 0);
         chosen.insert(0, 0);
-        let model = Plane::weighted(
+        let model = LinearModel::weighted(
             &offered.select(&all(n), &chosen),
             &data.target.values,
             data.target.weights.as_deref(),
@@ -53,17 +57,17 @@ impl Step for Borrow {
     }
 
     fn load<'a>(&self, record: &'a Record, _: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
-        Ok(Box::new(Loan {
+        Ok(Box::new(Parabola {
             centre: record.real("centre")?,
             slopes: record.finite("slopes", 2)?.to_vec(),
         }))
     }
 }
 
-impl Transform for Loan {
+impl Transform for Parabola {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         for (start, away) in
-            rows.start.iter_mut().zip(rows.lent.iter().map(|lent| lent - self.centre))
+            rows.start.iter_mut().zip(rows.base_predictions.iter().map(|base| base - self.centre))
         {
             *start += away * (self.slopes[0] + away * self.slopes[1]);
         }
@@ -71,7 +75,7 @@ impl Transform for Loan {
     }
 
     fn export(&self, rows: &mut Symbols) -> Result<()> {
-        let away = rows.lent - self.centre;
+        let away = rows.base_predictions - self.centre;
         rows.start = rows.start + away * (away * self.slopes[1] + self.slopes[0]);
         Ok(())
     }

@@ -19,18 +19,19 @@ impl Step for ToChanges {
     }
 
     fn is_in(&self, recipe: Recipe) -> bool {
-        recipe.view.changes.is_some()
+        recipe.feature_set.changes.is_some()
     }
 
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
-        let changes = context.recipe.view.changes.as_ref().expect("a view of changes");
+        let changes =
+            context.recipe.feature_set.changes.as_ref().expect("a feature set of changes");
         changes.anchor.iter().for_each(|&j| axpy(-1.0, data.x.col(j), data.target.values.to_mut()));
         data.x = changed(changes, &data.x);
         Ok(Owned::default())
     }
 
     fn load<'a>(&self, _: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
-        Ok(Box::new(recipe.view.changes.clone().expect("a view of changes")))
+        Ok(Box::new(recipe.feature_set.changes.clone().expect("a feature set of changes")))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::math::matrix::Matrix;
 use crate::math::stats::{range, skewness};
 use crate::math::usable::{filler, is_usable, usable};
 use crate::model::recipe::Recipe;
-use crate::model::recipe::{Cleaning, View};
+use crate::model::recipe::{Cleaning, FeatureSet};
 use crate::record;
 use crate::runtime::Control;
 use std::collections::BTreeSet;
@@ -23,17 +23,17 @@ impl Step for Clean {
     }
 
     fn is_in(&self, recipe: Recipe) -> bool {
-        recipe.view.cleaning.is_some()
+        recipe.feature_set.cleaning.is_some()
     }
 
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
-        let Recipe { method, view } = context.recipe;
-        Ok(clean(data, view, method.warp, &context.recipe.labelled(), context.rows_depend)
+        let Recipe { method, feature_set } = context.recipe;
+        Ok(clean(data, feature_set, method.warp, &context.recipe.labelled(), context.rows_depend)
             .into_record())
     }
 
     fn load<'a>(&self, record: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
-        Ok(Box::new(Rules::from_record(record, recipe.view.columns.len())?))
+        Ok(Box::new(Rules::from_record(record, recipe.feature_set.columns.len())?))
     }
 }
 
@@ -159,19 +159,19 @@ impl Column {
     }
 }
 
-/// Cleans `data`, which has the columns of `view`. The `native` ones keep the numbers of their
-/// labels.
+/// Cleans `data`, which has the columns of `feature_set`. The `native` ones keep the numbers of
+/// their labels.
 pub fn clean(
     data: &mut Dataset,
-    view: &View,
+    feature_set: &FeatureSet,
     warp: bool,
     native: &[usize],
     rows_depend: bool,
 ) -> Rules {
     let (x, target) = (&data.x, &data.target);
     let places = |part: fn(&Cleaning) -> &Vec<usize>| {
-        let listed: BTreeSet<usize> = view.cleaning.iter().flat_map(part).copied().collect();
-        (0..x.cols()).map(|j| listed.contains(&view.columns[j])).collect::<Vec<_>>()
+        let listed: BTreeSet<usize> = feature_set.cleaning.iter().flat_map(part).copied().collect();
+        (0..x.cols()).map(|j| listed.contains(&feature_set.columns[j])).collect::<Vec<_>>()
     };
     let (fenced, is_coded) =
         (places(|cleaning| &cleaning.fenced), places(|cleaning| &cleaning.coded));
@@ -186,12 +186,14 @@ pub fn clean(
     let mut cleaned = rules.apply(x);
     let coded: Vec<usize> =
         (0..x.cols()).filter(|&j| is_coded[j] && !native.contains(&j)).collect();
-    let targets: Vec<Vec<f64>> =
-        if view.effects == Some(true) && target.kind == TargetKind::Number && !coded.is_empty() {
-            labels::partial_residuals(&cleaned, &coded, target)
-        } else {
-            coded.iter().map(|&j| labels::class_scores(x.col(j), target)).collect()
-        };
+    let targets: Vec<Vec<f64>> = if feature_set.effects == Some(true)
+        && target.kind == TargetKind::Number
+        && !coded.is_empty()
+    {
+        labels::partial_residuals(&cleaned, &coded, target)
+    } else {
+        coded.iter().map(|&j| labels::class_scores(x.col(j), target)).collect()
+    };
     for (&j, y) in coded.iter().zip(targets) {
         let labels::Coding { means, fill, training } =
             labels::code(x.col(j), &y, target, rows_depend);

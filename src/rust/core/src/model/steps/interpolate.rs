@@ -23,13 +23,13 @@ impl Step for Interpolate {
     }
 
     fn is_in(&self, recipe: Recipe) -> bool {
-        recipe.view.spectrum.is_some()
+        recipe.feature_set.spectrum.is_some()
     }
 
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
         context
             .recipe
-            .view
+            .feature_set
             .spectrum
             .iter()
             .for_each(|spectrum| Points(&spectrum.places).interpolate(&mut data.x));
@@ -37,7 +37,9 @@ impl Step for Interpolate {
     }
 
     fn load<'a>(&self, _: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
-        Ok(Box::new(Points(&recipe.view.spectrum.as_ref().expect("a view of a spectrum").places)))
+        Ok(Box::new(Points(
+            &recipe.feature_set.spectrum.as_ref().expect("a feature set of a spectrum").places,
+        )))
     }
 }
 

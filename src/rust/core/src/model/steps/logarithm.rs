@@ -26,7 +26,7 @@ impl Step for Logarithm {
     }
 
     fn is_in(&self, recipe: Recipe) -> bool {
-        recipe.view.logged == Some(true)
+        recipe.feature_set.logged == Some(true)
     }
 
     fn fit(&self, data: &mut Dataset, _: &Context) -> Result<Owned> {

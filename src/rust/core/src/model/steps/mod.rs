@@ -46,8 +46,8 @@ pub trait Step: Sync {
 pub struct Context<'a> {
     pub recipe: Recipe<'a>,
     pub rows_depend: bool,
-    /// What any donor predicts for the training rows.
-    pub lent: &'a [f64],
+    /// What any base model predicts for the training rows.
+    pub base_predictions: &'a [f64],
     pub control: &'a Control,
 }
 
@@ -55,15 +55,15 @@ pub struct Context<'a> {
 pub struct Rows {
     pub x: Matrix<'static>,
     pub start: Vec<f64>,
-    /// What any donor predicts for them.
-    pub lent: Vec<f64>,
+    /// What any base model predicts for them.
+    pub base_predictions: Vec<f64>,
 }
 
 /// [`Rows`] in a graph.
 pub struct Symbols<'g> {
     pub x: Tensor<'g>,
     pub start: Tensor<'g>,
-    pub lent: Tensor<'g>,
+    pub base_predictions: Tensor<'g>,
 }
 
 pub trait Transform: Sync {

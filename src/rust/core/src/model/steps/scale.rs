@@ -26,7 +26,7 @@ impl Step for Normalise {
     }
 
     fn load<'a>(&self, record: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
-        Ok(Box::new(Scaling::from_record(record, recipe.view.columns.len())?))
+        Ok(Box::new(Scaling::from_record(record, recipe.feature_set.columns.len())?))
     }
 }
 

@@ -24,16 +24,16 @@ impl Step for Filter {
     }
 
     fn is_in(&self, recipe: Recipe) -> bool {
-        recipe.view.spectrum.is_some()
+        recipe.feature_set.spectrum.is_some()
     }
 
     fn fit(&self, data: &mut Dataset, context: &Context) -> Result<Owned> {
-        context.recipe.view.spectrum.iter().for_each(|spectrum| spectrum.treat(&mut data.x));
+        context.recipe.feature_set.spectrum.iter().for_each(|spectrum| spectrum.treat(&mut data.x));
         Ok(Owned::default())
     }
 
     fn load<'a>(&self, _: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
-        Ok(Box::new(recipe.view.spectrum.clone().expect("a view of a spectrum")))
+        Ok(Box::new(recipe.feature_set.spectrum.clone().expect("a feature set of a spectrum")))
     }
 }
 
@@ -64,20 +64,21 @@ impl Transform for Spectrum {
 impl Spectrum {
     /// The weights of the points in a window, from its orthogonal polynomials.
     fn window(&self) -> Vec<f64> {
-        let line: Vec<f64> = (0..=2 * self.reach).map(|k| k as f64 - self.reach as f64).collect();
+        let line: Vec<f64> =
+            (0..=2 * self.half_width).map(|k| k as f64 - self.half_width as f64).collect();
         let bow = centred(&line.iter().map(|offset| offset * offset).collect::<Vec<_>>());
         let (slope, bend) = (dot(&line, &line), dot(&bow, &bow));
         let weight = |k: usize| match self.derivative {
-            0 => 1.0 / line.len() as f64 + bow[self.reach] * bow[k] / bend,
+            0 => 1.0 / line.len() as f64 + bow[self.half_width] * bow[k] / bend,
             1 => line[k] / slope,
             _ => 2.0 * bow[k] / bend,
         };
-        if self.reach == 0 { vec![1.0] } else { (0..line.len()).map(weight).collect() }
+        if self.half_width == 0 { vec![1.0] } else { (0..line.len()).map(weight).collect() }
     }
 
     /// The first point of the window for the point `k`. Those at the ends share the last whole one.
     fn window_start(&self, k: usize) -> usize {
-        k.saturating_sub(self.reach).min(self.places.len() - 2 * self.reach - 1)
+        k.saturating_sub(self.half_width).min(self.places.len() - 2 * self.half_width - 1)
     }
 
     fn treat(&self, x: &mut Matrix) {

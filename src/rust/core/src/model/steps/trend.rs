@@ -3,8 +3,8 @@
 use super::{Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::Dataset;
 use crate::data::record::{Owned, Record};
+use crate::engines::linear::model::LinearModel;
 use crate::engines::linear::path;
-use crate::engines::linear::plane::Plane;
 use crate::error::Result;
 use crate::math::simd::axpy;
 use crate::model::recipe::Recipe;
@@ -33,18 +33,18 @@ impl Step for Detrend {
     }
 
     fn load<'a>(&self, record: &'a Record, recipe: Recipe<'a>) -> Result<Box<dyn Transform + 'a>> {
-        Ok(Box::new(Plane::from_record(record, recipe.view.columns.len())?))
+        Ok(Box::new(LinearModel::from_record(record, recipe.feature_set.columns.len())?))
     }
 }
 
-impl Transform for Plane {
+impl Transform for LinearModel {
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
         axpy(1.0, &self.predict(&rows.x), &mut rows.start);
         Ok(())
     }
 
     fn export(&self, rows: &mut Symbols) -> Result<()> {
-        rows.start = rows.start + Plane::export(self, rows.x);
+        rows.start = rows.start + LinearModel::export(self, rows.x);
         Ok(())
     }
 }

@@ -217,14 +217,14 @@ impl<'a> Window<'a> {
         const STEPS_PER_WIDTH: f64 = 40.0;
         const HIGHER: f64 = 1.02;
         let jacobian =
-            levenberg::slopes(&|trial: &[f64]| self.residuals(trial, fit.terms), &fit.parameters);
+            levenberg::jacobian(&|trial: &[f64]| self.residuals(trial, fit.terms), &fit.parameters);
         let variance = fit.squares / (self.x.len() as f64 - fit.parameters.len() as f64).max(1.0);
         let units = [self.half, self.unit, self.half, self.half * self.unit];
         let sum = |x: f64| self.peaks(fit).map(|peak| self.shape.value(peak, x)).sum::<f64>();
         let peak = |(k, parameters): (usize, &[f64])| {
             let values = self.shape.summary(parameters);
             let derivatives =
-                levenberg::slopes(&|trial: &[f64]| self.shape.summary(trial), parameters);
+                levenberg::jacobian(&|trial: &[f64]| self.shape.summary(trial), parameters);
             // The standard error of one measure, by the delta method.
             let error = |part: usize| {
                 let mut gradient = vec![0.0; fit.parameters.len()];

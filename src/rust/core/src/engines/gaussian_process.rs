@@ -75,15 +75,15 @@ pub fn unpack(logs: &[f64]) -> (Vec<f64>, f64, f64) {
 #[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn kernel(smooth: bool, values: &mut [f64], derivatives: &mut [f64]) {
     if smooth {
-        for (value, slope) in values.iter_mut().zip(derivatives) {
+        for (value, derivative) in values.iter_mut().zip(derivatives) {
             *value = exp(-0.5 * *value);
-            *slope = *value;
+            *derivative = *value;
         }
     } else {
-        for (value, slope) in values.iter_mut().zip(derivatives) {
+        for (value, derivative) in values.iter_mut().zip(derivatives) {
             let r = (5.0 * *value).sqrt();
             let decay = exp(-r);
-            (*value, *slope) =
+            (*value, *derivative) =
                 ((1.0 + r + r * r * (1.0 / 3.0)) * decay, (5.0 / 3.0) * (1.0 + r) * decay);
         }
     }
@@ -151,9 +151,9 @@ pub fn tune(
         };
         gradient.copy_from_slice(&derivatives[width - p..]);
         gradient[0] += derivatives[..width - p].iter().sum::<f64>();
-        for ((log, slope), (centre, spread)) in logs.iter().zip(gradient).zip(&priors) {
+        for ((log, derivative), (centre, spread)) in logs.iter().zip(gradient).zip(&priors) {
             value += 0.5 * ((log - centre) / spread).powi(2);
-            *slope += (log - centre) / (spread * spread);
+            *derivative += (log - centre) / (spread * spread);
         }
         Ok(value)
     };
@@ -187,7 +187,7 @@ pub fn evidence(
         (y.columns().map(|column| factor.solve(column)).collect(), factor.inverse());
     let fit = dot(y.data(), &alphas.concat()) / signal;
 
-    // Each pair of rows weighs in by (K⁻¹ - ααᵀ) times the kernel's slope.
+    // Each pair of rows weighs in by (K⁻¹ - ααᵀ) times the kernel's derivative.
     let (mut totals, mut pairs, mut trace) = (vec![0.0; n], Vec::new(), 0.0);
     for (a, (mut row, inverse)) in weights.rows_mut().into_iter().zip(inverse.rows()).enumerate() {
         let row = row.as_slice_mut().expect("row-major");

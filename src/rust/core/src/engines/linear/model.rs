@@ -16,26 +16,26 @@ const TOLERANCE: f64 = 1e-7;
 
 /// `level + slopes · (x - centre)`. Keeping the centre makes large offsets harmless.
 #[derive(Debug, Clone)]
-pub struct Plane {
+pub struct LinearModel {
     pub centre: Vec<f64>,
     pub slopes: Vec<f64>,
     pub level: f64,
 }
 
-impl Plane {
+impl LinearModel {
     /// The model with these slopes that passes through the means.
     pub fn through_means(
         x: &Matrix,
         y: &[f64],
         weights: Option<&[f64]>,
         slopes: Vec<f64>,
-    ) -> Plane {
+    ) -> LinearModel {
         let mean = |values: &[f64]| weighted_mean(values, weights);
-        Plane { centre: x.columns().map(mean).collect(), slopes, level: mean(y) }
+        LinearModel { centre: x.columns().map(mean).collect(), slopes, level: mean(y) }
     }
 
-    pub fn least_squares(x: &Matrix, y: &[f64], control: &Control) -> Result<Plane> {
-        Plane::weighted(x, y, None, control)
+    pub fn least_squares(x: &Matrix, y: &[f64], control: &Control) -> Result<LinearModel> {
+        LinearModel::weighted(x, y, None, control)
     }
 
     /// Least squares by Gram-Schmidt QR. A column that depends on earlier ones gets slope 0,
@@ -45,7 +45,7 @@ impl Plane {
         y: &[f64],
         weights: Option<&[f64]>,
         control: &Control,
-    ) -> Result<Plane> {
+    ) -> Result<LinearModel> {
         let centred = |values: &[f64]| -> Vec<f64> {
             let centre = weighted_mean(values, weights);
             values
@@ -76,11 +76,11 @@ impl Plane {
             slopes[*j] = target[k] / coordinates[k];
             axpy(-slopes[*j], &coordinates[..k], &mut target);
         }
-        Ok(Plane::through_means(x, y, weights, slopes))
+        Ok(LinearModel::through_means(x, y, weights, slopes))
     }
 
     /// Minimises `Σ error² + penalty · Σ slope²`, in whichever of rows and columns is fewer.
-    pub fn ridge(x: &Matrix, y: &[f64], penalty: f64) -> Result<Plane> {
+    pub fn ridge(x: &Matrix, y: &[f64], penalty: f64) -> Result<LinearModel> {
         let columns: Vec<Vec<f64>> = x.columns().map(centred).collect();
         let (z, target) = (Matrix::from_columns(x.rows(), &columns), centred(y));
         let tall = z.rows() >= z.cols();
@@ -90,7 +90,7 @@ impl Plane {
         let times_zt = |v: &[f64]| z.view().t().dot(&ArrayView1::from(v)).to_vec();
         let slopes =
             if tall { factor.solve(&times_zt(&target)) } else { times_zt(&factor.solve(&target)) };
-        Ok(Plane::through_means(x, y, None, slopes))
+        Ok(LinearModel::through_means(x, y, None, slopes))
     }
 
     pub fn predict(&self, x: &Matrix) -> Vec<f64> {
@@ -111,8 +111,8 @@ impl Plane {
         record!("centre" => self.centre, "slopes" => self.slopes, "level" => self.level)
     }
 
-    pub fn from_record(record: &Record, inputs: usize) -> Result<Plane> {
-        Ok(Plane {
+    pub fn from_record(record: &Record, inputs: usize) -> Result<LinearModel> {
+        Ok(LinearModel {
             centre: record.finite("centre", inputs)?.to_vec(),
             slopes: record.finite("slopes", inputs)?.to_vec(),
             level: record.real("level")?,
