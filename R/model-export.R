@@ -1,20 +1,21 @@
 #' Export a model as ONNX
 #'
-#' Writes one file that any ONNX runtime can score without R. It holds the whole pipeline, from
+#' Writes one file that onnxruntime 1.21 or later scores without R. It holds the whole pipeline, from
 #' sentinels, gaps, labels, terms and lags to the interval and the status, and agrees with
-#' [predict()][predict.selfx_model] to nine digits. It needs opset 21, and 5 of `ai.onnx.ml`.
+#' [predict()][predict.selfx_model] to nine digits. Another runtime needs opset 21, and 5 of
+#' `ai.onnx.ml`, with loops, strings and trees in double precision.
 #'
 #' @section Inputs:
 #' There is one of the shape \[rows\] for each column that the model needs, under that column's
 #' name.
 #' * A number is a double, in the unit of training, and NaN if it is missing.
-#' * A label is a string, and empty if it is missing. It may be in upper or lower case, or have one
-#'   space before or after it. Any other spelling is an unseen label.
-#' * A date counts days since 1970, and a time seconds since then in UTC.
+#' * A label is a string, and empty if it is missing. Its case and spacing do not matter.
+#' * A date is a double that counts days since 1970, and a time one that counts seconds since then
+#'   in UTC.
 #'
-#' With lags, the rows must be consecutive steps, so the time is an input only for the calendar. A
-#' new label of `group` starts a new series. The target's own column is NaN between its samples,
-#' or held after each if it was held or sparse in training.
+#' A model with lags takes its `time` and its `group` too. Give it the rows that you would give to
+#' `predict()`: in any order, with gaps in time, with lines side by side, and with the target as the
+#' plant records it, whether sparse, held or interpolated.
 #'
 #' @section Outputs:
 #' * `selfx_fit`, `selfx_lwr` and `selfx_upr`: the prediction and its interval, or NaN. Several
@@ -26,6 +27,14 @@
 #' `level`, with a line for each name. It also has keys such as `unit:flow`, `range:flow`,
 #' `labels:grade` and `error:purity`, and the rows of `history` that a prediction needs.
 #'
+#' @section The data that it holds:
+#' Some learners are made of training rows: Gaussian processes, support vector regression, nearest
+#' neighbours and fuzzy rules. If the model has such a member, a message and the metadata's
+#' `training_rows_in` name it. Choose other `learners` in [selfx()] for a file without rows.
+#'
+#' Any other file holds only summaries: the fitted model, each input's range and labels, the sizes of
+#' the held-out errors, and, for the status, means of at least five rows each.
+#'
 #' @section Formula terms:
 #' These can be exported: arithmetic, comparisons, `&`, `|`, `!`, `%in%`, `:`, `I()`, `ifelse()`,
 #' `is.na()`, `abs()`, `sqrt()`, exponentials, logarithms, `sin()`, `cos()`, `tan()`, their
@@ -33,9 +42,7 @@
 #' and `poly()`, `ns()` and `bs()` of one column. Any other term, such as your own function, is an
 #' error: make it a column of the table.
 #'
-#' Like the model, the file may hold training rows. Export again after [model.maintain()].
-#'
-#' @param model A [selfx_model].
+#' @param model A [selfx_model]. Export it again after [model.maintain()].
 #' @param file The path to write. An earlier file there is replaced only once the new one is whole.
 #' @param level The share of rows that the interval should hold.
 #' @return The `file`, invisibly.
@@ -69,6 +76,28 @@ model.export <- function(model, file, level = 0.9) {
     values = as_utf8(unname(metadata))
   )
   write_whole(file, function(draft) rust("export", c(args, file = as_utf8(draft)), 1, "Exporting"))
+  holding <- learners_holding_rows(models)
+  if (length(holding) > 0) {
+    note(
+      "The file holds training rows, because the model uses ", paste(holding, collapse = " and "),
+      ". Share it only with those who may see the data."
+    )
+  }
+  invisible(file)
+}
+
+# The labels of those learners in the `models` that are made of training rows.
+learners_holding_rows <- function(models) {
+  in_method <- function(method) {
+    borrowed <- lapply(method$donor, function(member) in_method(member$method))
+    c(method$learner, unlist(borrowed))
+  }
+  members <- unlist(lapply(unname(models), function(model) {
+    c(model$members, model$fallback$members)
+  }), recursive = FALSE)
+  engines <- unique(unlist(lapply(members, function(member) in_method(member$method))))
+  holding <- Filter(function(learner) learner$holds_rows, catalogue()$learners[engines])
+  unique(vapply(holding, function(learner) learner$entries[[1]]$label, ""))
 }
 
 check_port_names <- function(inputs) {
@@ -83,43 +112,43 @@ check_port_names <- function(inputs) {
 }
 
 export_metadata <- function(models, inputs, level) {
-  lines <- function(x) {
-    paste(
-      if (is.numeric(x)) format(x, digits = 15, trim = TRUE, decimal.mark = ".") else x,
-      collapse = "\n"
-    )
+  history <- function(model) {
+    max(history_depth(model$design$features)$rows, model$design$ages$usual)
   }
-  of_model <- function(model) {
-    design <- model$design
-    of_column <- function(name) {
-      seen <- model$runs$table[[name]]
-      found <- list(
-        unit = unit_name(design$readers[[name]]), labels = labels_of(name, design),
-        range = design$readers[[name]]$range %||%
-          if (is.numeric(seen)) range(seen, na.rm = TRUE)
-      )
-      stats::setNames(found, paste0(names(found), ":", name))
-    }
-    error <- error_name(model$outcome)
-    own <- list(
-      paste(error, lines(model$metrics[[error]])), unit_name(design$readers[[design$target$name]])
-    )
-    c(
-      stats::setNames(own, paste0(c("error:", "unit:"), model$target)),
-      do.call(c, lapply(columns_of(design$inputs), of_column))
-    )
-  }
-  found <- c(do.call(c, lapply(unname(models), of_model)), list(
+  entries <- c(do.call(c, lapply(unname(models), target_metadata)), list(
     selfx_version = format(utils::packageVersion("selfX")), inputs = inputs,
-    targets = names(models),
-    classes = models[[1]]$outcome$labels, level = level,
-    history = max(
-      vapply(
-        models, function(own) max(history_depth(own$design$features)$rows, own$design$ages$usual), 0
-      )
-    )
+    targets = names(models), classes = models[[1]]$outcome$labels, level = level,
+    history = max(vapply(models, history, 0)), training_rows_in = learners_holding_rows(models)
   ))
-  vapply(Filter(length, found[!duplicated(names(found))]), lines, "")
+  vapply(Filter(length, entries[!duplicated(names(entries))]), as_metadata_text, "")
+}
+
+target_metadata <- function(model) {
+  design <- model$design
+  error <- error_name(model$outcome)
+  of_target <- list(
+    error = paste(error, as_metadata_text(model$metrics[[error]])),
+    unit = unit_name(design$readers[[design$target$name]])
+  )
+  of_column <- function(name) {
+    reader <- design$readers[[name]]
+    seen <- model$runs$table[[name]]
+    keyed_by(name, list(
+      unit = unit_name(reader), labels = labels_of(name, design),
+      range = reader$range %||% if (is.numeric(seen)) range(seen, na.rm = TRUE)
+    ))
+  }
+  c(keyed_by(model$target, of_target), do.call(c, lapply(columns_of(design$inputs), of_column)))
+}
+
+keyed_by <- function(column, entries) {
+  stats::setNames(entries, paste0(names(entries), ":", column))
+}
+
+# One line for each value.
+as_metadata_text <- function(values) {
+  if (is.numeric(values)) values <- format(values, digits = 15, trim = TRUE, decimal.mark = ".")
+  paste(values, collapse = "\n")
 }
 
 unit_name <- function(reader) {

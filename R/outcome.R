@@ -67,15 +67,6 @@ from_prediction <- function(prediction, outcome) {
   `colnames<-`(all, outcome$labels)
 }
 
-# A prediction from the core, moved by a correction: a number to add, or one for each class's score.
-with_offset <- function(prediction, offset, outcome) {
-  if (!has_classes(outcome)) {
-    return(prediction + offset)
-  }
-  odds <- prediction * rep(exp(offset), each = nrow(prediction))
-  odds / rowSums(odds)
-}
-
 # The prediction that does best on the `cases` without inputs, for so many `rows`.
 constant_prediction <- function(cases, outcome, rows) {
   level <- if (has_classes(outcome)) {

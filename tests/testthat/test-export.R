@@ -187,3 +187,34 @@ test_that("a held laboratory value is exported as predict() reads it", {
   expect_true(uses_known(m$design))
   expect_exports(m, transform(d[353:500, ], y = replace(y, c(11, 30:33, 60:75), NA)))
 })
+
+exported_bytes <- function(model) {
+  file <- withr::local_tempfile(fileext = ".onnx")
+  model.export(model, file)
+  readBin(file, "raw", file.size(file))
+}
+
+test_that("a file says so if a learner is made of training rows, and only then", {
+  says_so <- function(bytes) length(grepRaw("training_rows_in", bytes, fixed = TRUE)) > 0
+  expect_message(bytes <- exported_bytes(auto(train, learners = "gp")), "holds training rows")
+  expect_true(says_so(bytes))
+  ridge <- auto(train, learners = "ridge")
+  expect_silent(bytes <- exported_bytes(ridge))
+  expect_false(says_so(bytes))
+})
+
+test_that("no prototype of the status is a training row", {
+  set.seed(1)
+  d <- data.frame(a = rnorm(60), b = rnorm(60), c = rnorm(60))
+  d <- d[c(1:60, 1:20), ]
+  d$y <- d$a + d$b + d$c + rnorm(80, sd = 0.1)
+  cloud <- auto(d, learners = "ridge")$support$cloud
+  standard <- t((t(d[1:3]) - cloud$scales[, 1]) * cloud$scales[, 2])
+  whitened <- t(t(standard %*% cloud$loadings) / cloud$spreads[1:3])
+  # The rows have unit variance there, which shows that these are the prototypes' coordinates.
+  expect_equal(unname(apply(whitened, 2, sd)), rep(1, 3), tolerance = 0.15)
+  prototypes <- cloud$prototypes[, 1:3]
+  expect_lte(nrow(prototypes), 60 / 5)
+  distances <- as.matrix(dist(rbind(prototypes, whitened)))
+  expect_gt(min(distances[seq_len(nrow(prototypes)), -seq_len(nrow(prototypes))]), 0.01)
+})

@@ -141,3 +141,14 @@ test_that("one large row is named, but it takes several to make a drift", {
   }
   expect_equal(c(status(7), status(1:10 * 40)), c("ok", "drift"))
 })
+
+test_that("a bias beyond the target's whole spread is degraded, however the errors wander", {
+  set.seed(1)
+  d <- data.frame(a = ar1(1300, 0.9))
+  d$y <- d$a + 0.45 * ar1(1300, 0.99)
+  m <- auto(d[1:1000, ], lags = 1)
+  late <- d[1001:1300, ]
+  expect_false(model.health(m, late)$status == "degraded")
+  late$y <- late$y - mean(late$y - predict(m, late), na.rm = TRUE) + 1.2 * sd(d$y[1:1000])
+  expect_equal(model.health(m, late)$status, "degraded")
+})

@@ -32,6 +32,9 @@ const LEAST_ROWS: usize = 20;
 const PRICE: f64 = 2.5;
 /// Rows that depend on each other count as one in at least so many.
 const LEAST_MEMORY: f64 = 3.2;
+/// A series may hold only a few calm and rough spells, which overstate how well they can be told
+/// apart. Its powers shrink as if so many more independent rows had shown an even noise.
+const PRIOR_ROWS: f64 = 20.0;
 /// The level is at least this share of the mean score, even if nine in ten errors are 0.
 const LEAST_LEVEL: f64 = 0.2;
 /// Dependent rows are left out of a tree in stretches, of at least and at most this number. Each is
@@ -118,8 +121,11 @@ pub fn fit(
     let disagreement = gather(held_out.disagreement, &rows);
     let signs: Vec<[f64; 2]> =
         unseen.into_iter().zip(relative(&disagreement)).map(Into::into).collect();
-    let powers =
-        best_powers(&sizes, &signs, PRICE * memory);
+    let mut powers = best_powers(&sizes, &signs, PRICE * memory);
+    if rows_depend {
+        let independent = rows.len() as f64 / memory;
+        powers.iter_mut().for_each(|power| *power *= independent / (independent + PRIOR_ROWS));
+    }
     let mut scores: Vec<f64> =
         sizes.iter().zip(&signs).map(|(size, &signs)| size / shape(&powers, signs)).collect();
     let least = 1e-12 * sd(&gather(held_out.values, &rows)) + 1e-200;

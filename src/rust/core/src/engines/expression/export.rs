@@ -29,8 +29,8 @@ impl Function {
         Ok(match self {
             Function::Group => x,
             Function::Sin => x.apply("Sin"),
-            Function::Cos => x.apply("Cos"),
-            Function::Tan => x.apply("Sin") / x.apply("Cos"),
+            Function::Cos => x.cos(),
+            Function::Tan => x.apply("Sin") / x.cos(),
             Function::Log => x.log(),
             Function::Exp => x.exp(),
             Function::Abs => x.abs(),
