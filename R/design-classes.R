@@ -6,21 +6,21 @@ most_classes <- 100
 # factor of the `table` keeps its own levels, also those that no row has.
 learn_classes <- function(term, values, table) {
   labels <- as_labels(values)
-  found <- distinct_labels(labels)
-  check_classes(found, sum(!is.na(labels)), term$name)
+  classes <- distinct_labels(labels)
+  check_classes(classes, sum(!is.na(labels)), term$name)
   given <- if (is_computed(term)) values else take_column(table, term$columns)
   term$labels <- if (is.factor(given)) {
     as_utf8(setdiff(levels(given), NA))
   } else {
-    sort(found, method = "radix")
+    sort(classes, method = "radix")
   }
-  term$levels <- intersect(as_labels(term$labels), found)
+  term$levels <- intersect(as_labels(term$labels), classes)
   term$ordered <- is.ordered(values)
   y <- match_levels(labels, term$levels) - 1
   warn_of_spellings(term)
-  single <- term$levels[tabulate(y + 1, length(found)) == 1]
+  single <- term$levels[tabulate(y + 1, length(classes)) == 1]
   steps <- c(
-    paste0("Took the ", length(found), " labels of ", quote_names(term$name), " for classes."),
+    paste0("Took the ", length(classes), " labels of ", quote_names(term$name), " for classes."),
     if (length(single) > 0) {
       paste0(
         "There is only one row of ", enumerate(quote_text(single)), ", which is too few to learn ",

@@ -5,17 +5,17 @@ most_levels <- 1e4
 # For each column that the results of learn_term() give: the completed `term`, its `kind`, its
 # numeric `values`, and the rows in which it is `undefined`.
 describe_inputs <- function(learned) {
-  as.list(unlist(recursive = FALSE, lapply(learned, function(own) {
-    values <- own$values
-    several <- is.matrix(values) && !is_text(values) && length(own$term$dotted) == 0 ||
-      (is.matrix(values) && is_computed(own$term))
+  as.list(unlist(recursive = FALSE, lapply(learned, function(evaluated) {
+    values <- evaluated$values
+    is_named_numbers <- !is_text(values) && length(evaluated$term$dotted) == 0
+    several <- is.matrix(values) && (is_named_numbers || is_computed(evaluated$term))
     if (!several) {
-      return(list(describe_input(own$term, values, own$columns)))
+      return(list(describe_input(evaluated$term, values, evaluated$columns)))
     }
     lapply(seq_len(ncol(values)), function(part) {
-      term <- replace(own$term, "part", part)
+      term <- replace(evaluated$term, "part", part)
       if (ncol(values) > 1) term$name <- paste0(term$name, part)
-      describe_input(term, values, own$columns)
+      describe_input(term, values, evaluated$columns)
     })
   })))
 }

@@ -126,12 +126,12 @@ learn_target <- function(learned, table, weights) {
   labelled <- is_text(values) || is.logical(values)
   labelled <- labelled && is_single_column(values) && !all(is_blank(values))
   if (labelled && !is.null(layout_hint(table))) labelled <- FALSE
-  found <- if (labelled) {
+  target <- if (labelled) {
     learn_classes(learned$term, values, table)
   } else {
     list(term = learned$term, y = target_numbers(values, learned$term$name, table))
   }
-  c(found, list(values = values, weights = weights, weightless = weightless))
+  c(target, list(values = values, weights = weights, weightless = weightless))
 }
 
 target_numbers <- function(values, name, table) {

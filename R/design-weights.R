@@ -24,9 +24,9 @@ relative_weights <- function(weights) {
 # The column that holds these `weights`, so that `.` leaves it out; or else a name for them.
 weights_column <- function(weights, table, formula) {
   holds <- function(column) is.numeric(column) && isTRUE(all(unclass(column) == unclass(weights)))
-  found <- utils::head(setdiff(names(Filter(holds, table)), all.vars(formula)), 1)
-  if (length(found) > 0 && "." %in% all.vars(formula)) {
-    note(quote_names(found), " holds the weights, so `.` leaves it out.")
+  name <- utils::head(setdiff(names(Filter(holds, table)), all.vars(formula)), 1)
+  if (length(name) > 0 && "." %in% all.vars(formula)) {
+    note(quote_names(name), " holds the weights, so `.` leaves it out.")
   }
-  c(found, "(weights)")[1]
+  c(name, "(weights)")[1]
 }

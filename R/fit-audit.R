@@ -1,11 +1,11 @@
 # The audit of selfx(): one for all its targets, and what a model keeps of it.
 
 # The reading (see audit.R) of a table for one formula for each target.
-audit_formulas <- function(formulas, table, settings, lenient = FALSE) {
-  reserved <- c(settings$time, settings$group, settings$weights, target_columns(formulas, table))
+audit_formulas <- function(formulas, table, config, lenient = FALSE) {
+  reserved <- c(config$time, config$group, config$weights, target_columns(formulas, table))
   designs <- lapply(unname(formulas), read_formula, table, reserved)
   audit_designs(
-    designs, table, settings$time, settings$group, settings$repairs, settings$threads, lenient
+    designs, table, config$time, config$group, config$repairs, config$threads, lenient
   )
 }
 
@@ -16,18 +16,18 @@ target_columns <- function(formulas, table) {
 }
 
 # The repaired reading, whose findings the user has been told of.
-read_training <- function(formulas, table, settings) {
-  read <- audit_formulas(formulas, table, settings)
+read_training <- function(formulas, table, config) {
+  read <- audit_formulas(formulas, table, config)
   # As in lm(), a linear model has the formula's terms and no others.
-  if (are_linear(settings$learners) && settings$repairs$mode == "auto") {
+  if (are_linear(config$learners) && config$repairs$mode == "auto") {
     read$audit <- with_action(read$audit, "flag", "keep")
   }
   for (j in which(pluck(read$readers, "kind", "") == "number")) {
     check_magnitudes(values_matrix(read$columns[j], nrow(table)))
   }
   tell_findings(read$audit, "model$audit", read$columns)
-  read <- with_ranges(carry_out(read), settings$repairs, settings$threads)
-  c(read, list(repairs = settings$repairs$mode, shown = as_audit(read$audit, table)))
+  read <- with_ranges(carry_out(read), config$repairs, config$threads)
+  c(read, list(repairs = config$repairs$mode, shown = as_audit(read$audit, table)))
 }
 
 # The `model` with the `audit`, as far as it may quote it, and with its error in each state.

@@ -28,17 +28,17 @@ check_range_list <- function(bounds, formulas) {
   }
 }
 
-fit_targets <- function(formulas, table, read, settings, bounds) {
+fit_targets <- function(formulas, table, read, config, bounds) {
   names <- names(formulas)
   columns <- target_columns(formulas, table)
-  prepared <- said_once(lapply(formulas, prepare_target, table, read, settings, columns))
+  prepared <- said_once(lapply(formulas, prepare_target, table, read, config, columns))
   for (target in prepared) check_among_targets(target$design, columns)
   # One target on a short table would get ten folds. With several, that takes too long.
-  settings$count <- fold_count
+  config$count <- fold_count
   models <- said_once(lapply(stats::setNames(nm = names), function(name) {
     ends <- if (is.list(bounds)) bounds[[name]] else bounds
-    borrow <- borrower(prepared, name, table, settings)
-    fit_target(prepared[[name]], table, settings, ends, borrow)
+    borrow <- borrower(prepared, name, table, config)
+    fit_target(prepared[[name]], table, config, ends, borrow)
   }))
   model <- new_selfx_targets(models)
   model$audit <- discreet_audit(read$shown, c(model$columns, columns))
@@ -65,13 +65,13 @@ fewest_base_rows <- 30
 # The base model learns from those alone, so it knows nothing of the rows that are tested on.
 #
 # Returns the function that gives such candidates for the target `name`, or NULL.
-borrower <- function(prepared, name, table, settings) {
+borrower <- function(prepared, name, table, config) {
   target <- prepared[[name]]
   measured <- !is.na(target$y)
   spare <- vapply(prepared, function(other) sum(!is.na(other$y) & !measured), 0)
   spare <- spare[spare >= max(sum(measured), fewest_base_rows)]
   base_targets <- utils::head(names(sort(spare, decreasing = TRUE)), most_base_models)
-  if (length(base_targets) == 0 || are_linear(settings$learners)) {
+  if (length(base_targets) == 0 || are_linear(config$learners)) {
     return(NULL)
   }
   function(problem, sets, main) {
@@ -85,19 +85,19 @@ borrower <- function(prepared, name, table, settings) {
       base <- target
       base$y <- replace(prepared[[other]]$y, measured, NA)
       base$weights <- prepared[[other]]$weights
-      borrowing_candidates(fit_base_model(base, table, settings, feature_set), other, main)
+      borrowing_candidates(fit_base_model(base, table, config, feature_set), other, main)
     }))
   }
 }
 
 # The fitted members of a base model, on the columns of a `feature_set`.
-fit_base_model <- function(prepared, table, settings, feature_set) {
+fit_base_model <- function(prepared, table, config, feature_set) {
   folds <- if (is.null(prepared$design$time)) "blocked" else "auto"
   prepared$units <- prepared$design$group <- NULL
-  problem <- table_problem(prepared, table, folds, c(-Inf, Inf), settings$threads, fold_count)
+  problem <- table_problem(prepared, table, folds, c(-Inf, Inf), config$threads, fold_count)
   sets <- with_roles(list(new_set("all", list(feature_set))))
   choose <- if (problem_rows(problem) > long_rows) choose_on_holdout else choose_by_blend
-  members <- choose(sets, problem, settings[c("effort", "orness", "learners")], FALSE)$members
+  members <- choose(sets, problem, config[c("effort", "orness", "learners")], FALSE)$members
   list(members = renumber_members(fit_members(members, problem), feature_set$columns))
 }
 

@@ -1,25 +1,25 @@
-# From a table to the model of one target. `settings` are the checked arguments of selfx().
+# From a table to the model of one target. `config` holds the checked arguments of selfx().
 
-is_in_time <- function(settings) {
-  !is.null(settings$time) || settings$lags > 0 || is.finite(settings$delay)
+is_in_time <- function(config) {
+  !is.null(config$time) || config$lags > 0 || is.finite(config$delay)
 }
 
 # As learn_design() gives it, with its time or its units. `read` is read_training()'s result, and
 # the `others` are no inputs.
-prepare_target <- function(formula, table, read, settings, others = NULL) {
+prepare_target <- function(formula, table, read, config, others = NULL) {
   prepared <- learn_design(
-    formula, table, read, settings$time, settings$group, settings$weights, others
+    formula, table, read, config$time, config$group, config$weights, others
   )
-  if (is_in_time(settings)) {
-    time <- c(list(column = settings$time), settings[c("group", "lags", "delay")])
-    time$clock <- settings$clock
+  if (is_in_time(config)) {
+    time <- c(list(column = config$time), config[c("group", "lags", "delay")])
+    time$clock <- config$clock
     prepared <- add_time(prepared, table, time)
     if (lacks_its_lines(formula, prepared, table)) {
-      formula[[3]] <- call("+", formula[[3]], as.name(settings$group))
-      return(prepare_target(formula, table, read, settings, others))
+      formula[[3]] <- call("+", formula[[3]], as.name(config$group))
+      return(prepare_target(formula, table, read, config, others))
     }
-  } else if (identical(settings$folds, "auto") && is.null(settings$group)) {
-    prepared <- add_units(prepared, table, settings$threads)
+  } else if (identical(config$folds, "auto") && is.null(config$group)) {
+    prepared <- add_units(prepared, table, config$threads)
   }
   check_some_input(prepared)
   inputs <- prepared$inputs[!is.na(prepared$y), , drop = FALSE]
@@ -41,26 +41,26 @@ lacks_its_lines <- function(formula, prepared, table) {
     stats::var(stats::ave(y, cases$groups)) > 0.02 * stats::var(y)
 }
 
-# `borrow(problem, feature set)` may give candidates that start from another target's model.
-fit_target <- function(prepared, table, settings, bounds, borrow = NULL) {
+# `borrow(problem, sets, main)` may give candidates that start from another target's model.
+fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
   for (step in prepared$steps) note(step)
   design <- prepared$design
-  plain <- are_linear(settings$learners)
+  plain <- are_linear(config$learners)
   # As in lm(), a repeated row counts each time, and no bound is guessed.
   if (plain && !is.null(prepared$units)) prepared$units$original[] <- TRUE
   if (plain && is.null(design$target$levels)) bounds <- bounds %||% c(-Inf, Inf)
   problem <- table_problem(
-    prepared, table, settings$folds, check_range(bounds, "bounds"), settings$threads, settings$count
+    prepared, table, config$folds, check_range(bounds, "bounds"), config$threads, config$count
   )
-  check_learners_suit(settings$learners, problem$outcome)
-  search <- c(settings[c("effort", "orness", "learners")], borrow = borrow)
-  found <- search_model(problem, design, search)
+  check_learners_suit(config$learners, problem$outcome)
+  search <- c(config[c("effort", "orness", "learners")], borrow = borrow)
+  searched <- search_model(problem, design, search)
   model <- new_selfx_model(
-    found$choice, found$sets, problem, design, offered = prepared$offered,
+    searched$choice, searched$sets, problem, design, offered = prepared$offered,
     runs = new_runs(prepared$offer, problem$cases),
-    table_rows = nrow(table), steps = c(prepared$steps, found$steps),
-    dead_times = found$dead_times, effort = settings$effort, learners = settings$learners,
-    fallback = choose_fallback(found$choice$members, problem, design, search)
+    table_rows = nrow(table), steps = c(prepared$steps, searched$steps),
+    dead_times = searched$dead_times, effort = config$effort, learners = config$learners,
+    fallback = choose_fallback(searched$choice$members, problem, design, search)
   )
   warn_if_only_mean(model)
   with_model_audit(model, prepared$audit)

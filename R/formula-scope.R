@@ -13,11 +13,11 @@ formula_scope <- function(terms, table, env) {
     f <- as.function(list(term$call), env %||% globalenv())
     absent <- setdiff(global_names(f)$variables, names(term$columns))
     find_columns(table, absent[!vapply(absent, exists, TRUE, environment(f))])
-    found <- copy_globals(f, names(term$columns), new.env())
-    for (name in names(found)) {
-      whole <- is.null(scope[[name]]) || !is.list(found[[name]])
+    globals <- copy_globals(f, names(term$columns), new.env())
+    for (name in names(globals)) {
+      whole <- is.null(scope[[name]]) || !is.list(globals[[name]])
       scope[name] <- list(
-        if (whole) found[[name]] else utils::modifyList(scope[[name]], found[[name]])
+        if (whole) globals[[name]] else utils::modifyList(scope[[name]], globals[[name]])
       )
     }
   }
@@ -33,16 +33,16 @@ used_scope <- function(scope, terms) {
 copy_globals <- function(f, except, copies) {
   names <- global_names(f)
   names$variables <- setdiff(names$variables, except)
-  found <- list()
+  globals <- list()
   for (name in unique(unlist(names))) {
     mode <- if (name %in% names$variables) "any" else "function"
     if (!exists(name, environment(f), mode = mode)) next
     value <- get(name, environment(f), mode = mode)
     if (!identical(value, get0(name, baseenv())) || is.null(value)) {
-      found[name] <- list(detached(used_fields(value, name, body(f)), copies))
+      globals[name] <- list(detached(used_fields(value, name, body(f)), copies))
     }
   }
-  found
+  globals
 }
 
 # Of a list or an environment that `code` only reads as `name$field`, those fields.
@@ -86,10 +86,10 @@ detached_function <- function(f, copies) {
   if (!is.null(known)) {
     return(known$copy)
   }
-  own <- new.env(parent = baseenv())
+  enclosure <- new.env(parent = baseenv())
   code <- rlang::zap_srcref(f)
-  copy <- as.function(c(formals(code), list(body(code))), own)
+  copy <- as.function(c(formals(code), list(body(code))), enclosure)
   copies$pairs <- c(copies$pairs, list(list(original = f, copy = copy)))
-  list2env(copy_globals(f, NULL, copies), own)
+  list2env(copy_globals(f, NULL, copies), enclosure)
   copy
 }

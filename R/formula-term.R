@@ -130,9 +130,9 @@ within_extremes <- function(numbers, term) {
 
 # "`log(x)` (2 rows, from `x`)", for the `terms` with undefined `rows`.
 describe_undefined <- function(terms, rows) {
-  found <- which(lengths(rows) > 0)
-  if (length(found) > 0) {
-    places <- vapply(found, function(k) {
+  affected <- which(lengths(rows) > 0)
+  if (length(affected) > 0) {
+    places <- vapply(affected, function(k) {
       paste0(
         quote_names(terms[[k]]$name), " in ", count_of(length(rows[[k]]), "row"), " (see ",
         quote_names(terms[[k]]$columns), " in row ", rows[[k]][1], ")"

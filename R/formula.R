@@ -57,16 +57,16 @@ expand_terms <- function(side) {
 # square of the columns, so one stand-in takes the place of all that the formula does not name.
 expand_dot <- function(side, variables, named, added, offered, table) {
   bare <- vapply(variables, is.name, TRUE)
-  own <- vapply(named, function(term) c(term$columns, NA)[[1]], "")
-  shared <- which(bare & own %in% offered)
-  for (k in shared[!added[shared]]) named[[k]]$dotted <- own[k]
-  rest <- lapply(setdiff(offered, own[shared]), column_term, dotted = TRUE)
+  first_columns <- vapply(named, function(term) c(term$columns, NA)[[1]], "")
+  shared <- which(bare & first_columns %in% offered)
+  for (k in shared[!added[shared]]) named[[k]]$dotted <- first_columns[k]
+  rest <- lapply(setdiff(offered, first_columns[shared]), column_term, dotted = TRUE)
   expand <- function(stand_ins) {
     symbols <- lapply(paste0(".dot", seq_len(stand_ins), recycle0 = TRUE), as.name)
     dot <- call("(", Reduce(function(a, b) call("+", a, b), c(symbols, variables[shared]), 1))
-    found <- expand_terms(do.call(substitute, list(side, list(. = dot))))
-    place <- match(found$variables, c(variables, symbols))
-    lapply(found$terms, function(parts) place[parts])
+    expanded <- expand_terms(do.call(substitute, list(side, list(. = dot))))
+    place <- match(expanded$variables, c(variables, symbols))
+    lapply(expanded$terms, function(parts) place[parts])
   }
   stand_ins <- function(parts) sum(parts > length(named))
   trial <- expand(min(length(rest), 4))
@@ -77,8 +77,8 @@ expand_dot <- function(side, variables, named, added, offered, table) {
     lapply(expand(length(rest)), function(parts) interaction_term(c(named, rest)[parts], table))
   } else {
     unlist(recursive = FALSE, lapply(expand(min(length(rest), 1)), function(parts) {
-      own <- named[parts[parts <= length(named)]]
-      if (stand_ins(parts) == 0) list(interaction_term(own, table)) else c(rest, own)
+      named_parts <- named[parts[parts <= length(named)]]
+      if (stand_ins(parts) == 0) list(interaction_term(named_parts, table)) else c(rest, named_parts)
     }))
   }
   terms <- as.list(terms[!duplicated(pluck(terms, "name", ""))])

@@ -45,14 +45,14 @@ telling_traits <- function(methods) {
 
 # In words, all that two methods of one learner can differ in, with "" for what is not worth a word.
 method_traits <- function(method) {
-  describe_setting <- function(setting) {
-    value <- method$options[[setting$name]] %||% setting$default
+  describe <- function(hyperparameter) {
+    value <- method$options[[hyperparameter$name]] %||% hyperparameter$default
     shown <- format(value, digits = 3, scientific = FALSE)
-    if (is.na(value)) "" else paste(setting$name, "=", shown)
+    if (is.na(value)) "" else paste(hyperparameter$name, "=", shown)
   }
   c(
     if (is.null(method$row_limit)) "" else "pilot",
-    vapply(catalogue()$learners[[method$learner]]$settings, describe_setting, ""),
+    vapply(catalogue()$learners[[method$learner]]$hyperparameters, describe, ""),
     if (isTRUE(method$native)) "labels as they are" else ""
   )
 }

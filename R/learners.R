@@ -1,4 +1,4 @@
-# The user's choice among the learners, and their settings.
+# The user's choice among the learners, and their hyperparameters.
 
 # The entries that `runOPC` switches on.
 chosen_entries <- function(run) {
@@ -36,8 +36,8 @@ check_learner_options <- function(options) {
   checked <- list()
   for (id in names(options)) {
     engine <- entries$engine[entries$learner == check_choice(id, "names(options)", entries$learner)]
-    settings <- catalogue()$learners[[engine]]$settings
-    known <- pluck(settings, "name", "")
+    hyperparameters <- catalogue()$learners[[engine]]$hyperparameters
+    known <- pluck(hyperparameters, "name", "")
     given <- as.list(options[[id]])
     if (!all(rlang::names2(given) %in% known)) {
       abort_selfx(
@@ -46,9 +46,9 @@ check_learner_options <- function(options) {
       )
     }
     for (name in names(given)) {
-      setting <- settings[[match(name, known)]]
+      allowed <- hyperparameters[[match(name, known)]]
       checked[[engine]][name] <- list(
-        check_number(given[[name]], paste0("options$", id, "$", name), setting$min, setting$max)
+        check_number(given[[name]], paste0("options$", id, "$", name), allowed$min, allowed$max)
       )
     }
   }

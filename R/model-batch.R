@@ -86,8 +86,8 @@ on_line <- function(sentences, model, line) {
 inspect_batch <- function(model, batch) {
   n <- nrow(batch$inputs)
   rows <- split(seq_len(n), line_numbers(model, batch$groups, n))
-  lines <- Map(as.integer(names(rows)), unname(rows), f = function(line, own) {
-    inspect_line(model, line, take_rows(batch[c("inputs", "y")], own))
+  lines <- Map(as.integer(names(rows)), unname(rows), f = function(line, places) {
+    inspect_line(model, line, take_rows(batch[c("inputs", "y")], places))
   })
   faulty <- unlist(lapply(lines, `[[`, "faulty"))
   list(
@@ -112,20 +112,20 @@ inspect_line <- function(model, line, batch) {
     flags = label_flags(design, batch$inputs), flag_profiles = profiles$flags, gaps = colSums(gaps),
     usual_gaps = vapply(design$inputs[needed], function(term) term$missing %||% 0, 0)
   )
-  found <- rust("health", args)
-  down <- which(found$down == 1)
+  health <- rust("health", args)
+  down <- which(health$down == 1)
   names <- c(input_names(design)[monitored], model$target)
   signals <- cbind(args$inputs, batch$y)
-  faults <- lapply(seq_along(found$signals), function(j) {
-    describe_faults(found$signals[[j]], names[j], signals[, j])
+  faults <- lapply(seq_along(health$signals), function(j) {
+    describe_faults(health$signals[[j]], names[j], signals[, j])
   })
   reasons <- c(unlist(faults), paste0(
     "`", input_names(design)[needed[down]], "` is missing in ", count_of(args$gaps[down], "row"),
     ".", recycle0 = TRUE
   ))
   list(
-    line = line, drift = found, rows = nrow(gaps), reasons = on_line(reasons, model, line),
-    faulty = seq_len(nrow(gaps)) %in% unlist(found$signals) |
+    line = line, drift = health, rows = nrow(gaps), reasons = on_line(reasons, model, line),
+    faulty = seq_len(nrow(gaps)) %in% unlist(health$signals) |
       rowSums(gaps[, down, drop = FALSE]) > 0
   )
 }

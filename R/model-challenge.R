@@ -73,8 +73,8 @@ rows_apart <- function(model, new) {
   apart <- !is.null(new$groups) & kept$groups %in% setdiff(names(model$lines), new$groups)
   apart <- which(apart)
   flags <- which(feature_is(model$design$features, "flag"))
-  for (own in split(flags, model$design$features$input[flags])) {
-    label <- function(x) drop(x[, own, drop = FALSE] %*% seq_along(own))
+  for (columns in split(flags, model$design$features$input[flags])) {
+    label <- function(x) drop(x[, columns, drop = FALSE] %*% seq_along(columns))
     shares <- tabulate(label(kept$x) + 1) / length(kept$y)
     common <- which(shares >= max(0.05, 5 / length(new$y))) - 1
     apart <- union(apart, which(label(kept$x) %in% setdiff(common, label(new$x))))
@@ -104,11 +104,11 @@ enter <- function(contest, action, challenger, gain = 0.05, certainty = 2) {
   rival <- challenger(contest$known)
   entry <- kept_errors(contest, rival, contest$test)
   tested <- take_rows(kept_cases(model$kept), contest$test)
-  found <- rust("contest", list(
+  result <- rust("contest", list(
     loss = model$outcome$loss, target = as_target(tested, model$outcome),
     old = contest$champion$predicted, new = entry$predicted
   ))
-  wins <- found$certainty > certainty && found$error < (1 - gain) * contest$best$check$rmse
+  wins <- result$certainty > certainty && result$error < (1 - gain) * contest$best$check$rmse
   if (wins && !spoils_others(contest, rival)) {
     contest$best <- c(entry, list(action = action, challenger = challenger, model = rival))
   }
@@ -119,8 +119,8 @@ spoils_others <- function(contest, rival) {
   rows <- contest$guarded
   by_line <- split(rows, line_numbers(contest$model, contest$model$kept$groups[rows], length(rows)))
   any(vapply(names(by_line), FUN.VALUE = TRUE, function(line) {
-    checks <- lapply(list(contest$model, rival), function(own) {
-      kept_errors(contest, own, by_line[[line]], as.integer(line))$check
+    checks <- lapply(list(contest$model, rival), function(contestant) {
+      kept_errors(contest, contestant, by_line[[line]], as.integer(line))$check
     })
     checks[[2]]$rmse > 1.15 * max(checks[[1]]$rmse, checks[[1]]$expected)
   }))

@@ -52,23 +52,23 @@ pile_chances <- function(fit, model, side) {
   towards <- c(-1, 1)[side]
   held_out <- towards * model$cv_fitted[rows]
   if (sum(on_bound) >= 20 && length(unique(held_out)) > 1) {
-    steps <- stats::isoreg(held_out, on_bound)
+    isotonic <- stats::isoreg(held_out, on_bound)
     # No step is certain: each gets half a row of either kind.
-    size <- stats::ave(steps$yf, steps$yf, FUN = length)
-    shares <- (size * steps$yf + 0.5) / (size + 1)
+    size <- stats::ave(isotonic$yf, isotonic$yf, FUN = length)
+    shares <- (size * isotonic$yf + 0.5) / (size + 1)
     stats::approx(sort(held_out), shares, towards * fit, rule = 2, ties = mean)$y
   }
 }
 
 # The step to which the values `y` are rounded, such as 0.5 or 5, or 0 if they are not.
 rounding_step <- function(y) {
-  steps <- sort(outer(c(1, 2, 2.5, 5), 10^(-6:6)), decreasing = TRUE)
+  resolutions <- sort(outer(c(1, 2, 2.5, 5), 10^(-6:6)), decreasing = TRUE)
   distinct <- unique(y)
   # A few values are multiples of a large step by chance, and then count as whole numbers at most.
-  if (length(distinct) < 6) steps <- steps[steps <= 1]
+  if (length(distinct) < 6) resolutions <- resolutions[resolutions <= 1]
   is_step <- function(step) {
     counts <- distinct / step
     step <= diff(range(distinct)) && all(abs(counts - round(counts)) < 1e-6)
   }
-  Find(is_step, steps, nomatch = 0)
+  Find(is_step, resolutions, nomatch = 0)
 }

@@ -60,10 +60,10 @@ joint_health <- function(targets) {
   health <- targets[[which.min(rank)]]
   reasons <- lapply(targets, `[[`, "reasons")
   shared <- Reduce(intersect, reasons)
-  own <- Map(names(targets), reasons, f = function(name, own) {
-    paste0(quote_names(name), ": ", setdiff(own, shared), recycle0 = TRUE)
+  specific <- Map(names(targets), reasons, f = function(name, of_target) {
+    paste0(quote_names(name), ": ", setdiff(of_target, shared), recycle0 = TRUE)
   })
-  health$reasons <- c(unlist(own, use.names = FALSE), shared)
+  health$reasons <- c(unlist(specific, use.names = FALSE), shared)
   replace(health, c("target", "targets"), list(names(targets), targets))
 }
 
@@ -79,8 +79,8 @@ assess_health <- function(model, batch, new, inspection, threads) {
   judged <- if (length(new$y) > 0) new else batch$labelled
   predicted <- model_predictions(model, judged$x, threads, judged$groups)
   rows <- split(seq_along(judged$y), line_numbers(model, judged$groups, length(judged$y)))
-  checks <- Map(as.integer(names(rows)), unname(rows), f = function(line, own) {
-    error <- error_check(model, take_rows(judged, own), take_cells(predicted, own), line)
+  checks <- Map(as.integer(names(rows)), unname(rows), f = function(line, places) {
+    error <- error_check(model, take_rows(judged, places), take_cells(predicted, places), line)
     list(error = error, reason = on_line(describe_error(error, model$outcome), model, line))
   })
   errors <- lapply(checks, `[[`, "error")
@@ -93,7 +93,7 @@ assess_health <- function(model, batch, new, inspection, threads) {
     (sum(inspection$faulty) == 1 && length(inspection$faulty) >= 20)
   drifts <- length(setdiff(drift, if (is_stray) inspection$reasons)) > 0
   status <- c(degraded = is_too_high(error), unknown = blank, drift = drifts, ok = TRUE)
-  outside <- vapply(inspection$lines, function(own) own$drift$any_outside * own$rows, 0)
+  outside <- vapply(inspection$lines, function(line) line$drift$any_outside * line$rows, 0)
   structure(class = "selfx_health", list(
     status = names(which(status))[1],
     reasons = c(
@@ -116,9 +116,9 @@ assess_health <- function(model, batch, new, inspection, threads) {
 drift_table <- function(design, lines) {
   variable <- input_names(design)[inputs_with(design, "reading")]
   unknown <- rep(NA_real_, length(variable))
-  found <- lapply(lines, function(own) own$drift[c("shift", "limit", "outside")])
-  found <- c(found, list(list(shift = unknown, limit = unknown, outside = unknown)))
-  all <- do.call(rbind, lapply(found, function(own) data.frame(variable, own)))
+  drifts <- lapply(lines, function(line) line$drift[c("shift", "limit", "outside")])
+  drifts <- c(drifts, list(list(shift = unknown, limit = unknown, outside = unknown)))
+  all <- do.call(rbind, lapply(drifts, function(drift) data.frame(variable, drift)))
   all <- all[order(-abs(all$shift) / all$limit), ]
   all <- all[match(variable, all$variable), ]
   moved <- (abs(all$shift) > all$limit) %in% TRUE
@@ -131,15 +131,15 @@ describe_drift <- function(model, batch, lines) {
   quarter <- nrow(batch$inputs) / 4
   unseen <- unseen_labels(design, batch$inputs)
   unseen <- unseen[unseen > quarter]
-  by_line <- lapply(lines, function(own) {
-    found <- own$drift
-    moved <- names[inputs_with(design, "reading")][which(abs(found$shift) > found$limit)]
-    shares <- unique(names[design$features$input[monitored_flags(design)][found$shares_moved == 1]])
-    on_line(model = model, line = own$line, c(
+  by_line <- lapply(lines, function(line) {
+    drift <- line$drift
+    moved <- names[inputs_with(design, "reading")][which(abs(drift$shift) > drift$limit)]
+    shares <- unique(names[design$features$input[monitored_flags(design)][drift$shares_moved == 1]])
+    on_line(model = model, line = line$line, c(
       if (length(moved) > 0) paste0("Moved from the training level: ", quote_names(moved), "."),
       if (length(shares) > 0) paste0("The labels' shares have moved in ", quote_names(shares), "."),
-      if (found$far_outside > 0.25) {
-        paste0(round(100 * found$any_outside), "% of the rows lie outside the training range.")
+      if (drift$far_outside > 0.25) {
+        paste0(round(100 * drift$any_outside), "% of the rows lie outside the training range.")
       }
     ))
   })
@@ -158,11 +158,11 @@ describe_drift <- function(model, batch, lines) {
 # or of all, allow.
 error_check <- function(model, cases, predicted, line = 0) {
   profiles <- profiles_of(model, line)
-  found <- rust("error_check", list(
+  check <- rust("error_check", list(
     loss = model$outcome$loss, target = as_target(cases, model$outcome), predicted = predicted,
     target_profile = profiles$target, loss_profile = profiles$loss
   ))
-  c(list(rmse = found$error), found[-1], rows = length(cases$y))
+  c(list(rmse = check$error), check[-1], rows = length(cases$y))
 }
 
 is_too_high <- function(error) {

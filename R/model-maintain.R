@@ -51,9 +51,9 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   check_flag(trust, "trust")
   threads <- resolve_threads(threads)
   if (has_targets(model)) {
-    maintained <- lapply(models_measured(model, newdata), function(own) {
-      withCallingHandlers(model.maintain(own, newdata, trust, threads), message = function(said) {
-        note(quote_names(own$target), ": ", trimws(conditionMessage(said)))
+    maintained <- lapply(models_measured(model, newdata), function(single) {
+      withCallingHandlers(model.maintain(single, newdata, trust, threads), message = function(said) {
+        note(quote_names(single$target), ": ", trimws(conditionMessage(said)))
         tryInvokeRestart("muffleMessage")
       })
     })
@@ -181,8 +181,9 @@ with_new_lines <- function(model, new) {
 widen_ranges <- function(model, batch, sound, action) {
   widen <- function(profile, values) {
     if (any(!is.na(values))) {
-      own <- stats::quantile(values, c(0, 0.01, 0.99, 1), na.rm = TRUE, names = FALSE)
-      profile$quantiles <- c(pmin(profile$quantiles, own)[1:2], pmax(profile$quantiles, own)[3:4])
+      ends <- stats::quantile(values, c(0, 0.01, 0.99, 1), na.rm = TRUE, names = FALSE)
+      old <- profile$quantiles
+      profile$quantiles <- c(pmin(old, ends)[1:2], pmax(old, ends)[3:4])
     }
     profile
   }

@@ -20,18 +20,18 @@ models_of <- function(model) {
 
 # The models, each under the name by which the user knows its target.
 named_models <- function(model) {
-  Map(function(own, name) replace(own, "target", name), models_of(model), model$target)
+  Map(function(single, name) replace(single, "target", name), models_of(model), model$target)
 }
 
 # Of the normal scores of the held-out errors. Few shared rows draw a correlation toward 0.
 error_correlations <- function(models) {
-  scores <- do.call(cbind, lapply(models, function(own) {
-    ranks <- rank((own$observed - own$cv_fitted) / own$scales, "keep")
-    stats::qnorm(ranks / (sum(!is.na(ranks)) + 1))[match(seq_len(own$table_rows), own$rows)]
+  scores <- do.call(cbind, lapply(models, function(model) {
+    ranks <- rank((model$observed - model$cv_fitted) / model$scales, "keep")
+    stats::qnorm(ranks / (sum(!is.na(ranks)) + 1))[match(seq_len(model$table_rows), model$rows)]
   }))
   shared <- crossprod(!is.na(scores))
-  found <- suppressWarnings(stats::cor(scores, use = "pairwise.complete.obs"))
-  `diag<-`(replace(found, is.na(found), 0) * shared / (shared + 5), 1)
+  correlations <- suppressWarnings(stats::cor(scores, use = "pairwise.complete.obs"))
+  `diag<-`(replace(correlations, is.na(correlations), 0) * shared / (shared + 5), 1)
 }
 
 stack_targets <- function(tables) {
@@ -47,6 +47,6 @@ by_target <- function(model, each, ...) {
 # The models of the targets that a table has, which must be at least one.
 models_measured <- function(model, newdata) {
   table <- as_table(newdata, "newdata")
-  found <- Filter(function(own) has_columns(table, own$design$target$columns), model$models)
-  if (length(found) > 0) found else model$models[1]
+  measured <- Filter(function(single) has_columns(table, single$design$target$columns), model$models)
+  if (length(measured) > 0) measured else model$models[1]
 }

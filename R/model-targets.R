@@ -52,9 +52,9 @@ check_specs <- function(spec, targets) {
 # What serve() gives for each target. Without `newdata`, that is for every row of the training
 # table.
 serve_targets <- function(model, newdata, ...) {
-  said_once(lapply(model$models, function(own) {
-    served <- serve(own, newdata, ...)
-    if (is.null(newdata)) take_rows(served, table_places(own)) else served
+  said_once(lapply(model$models, function(single) {
+    served <- serve(single, newdata, ...)
+    if (is.null(newdata)) take_rows(served, table_places(single)) else served
   }))
 }
 
@@ -63,13 +63,13 @@ table_places <- function(model) {
 }
 
 worst_status <- function(served) {
-  codes <- lapply(served, function(own) as.integer(own$status))
+  codes <- lapply(served, function(result) as.integer(result$status))
   as_status(do.call(pmin, c(unname(codes), na.rm = TRUE)))
 }
 
 joint_chance <- function(served, model, spec) {
   below <- Map(chances_below, served[names(spec)], model$models[names(spec)], spec)
-  side <- function(k) do.call(cbind, lapply(below, function(own) own[, k]))
+  side <- function(k) do.call(cbind, lapply(below, function(chances) chances[, k]))
   correlations <- model$correlations[names(spec), names(spec), drop = FALSE]
   rust("joint_chance", list(lower = side(1), upper = side(2), correlations = correlations))$value
 }
@@ -86,7 +86,7 @@ residuals.selfx_targets <- function(object, ...) {
 
 by_table_row <- function(model, values, ...) {
   do.call(
-    cbind, lapply(open_saved(model)$models, function(own) values(own, ...)[table_places(own)])
+    cbind, lapply(open_saved(model)$models, function(single) values(single, ...)[table_places(single)])
   )
 }
 
@@ -134,15 +134,15 @@ augment.selfx_targets <- function(x, data = NULL, newdata = NULL, ..., interval 
   level <- check_interval(interval, level, x$models[[1]]$outcome)
   given <- newdata %||% data
   served <- serve_targets(x, given, NULL, level)
-  added <- Map(served, x$models, x$target, f = function(own, model, name) {
+  added <- Map(served, x$models, x$target, f = function(result, model, name) {
     observed <- if (is.null(given)) {
       model$observed[table_places(model)]
     } else {
       design_target(model$design, as_table(given))$y
     }
-    columns <- list(.fitted = own$fit, .resid = if (!is.null(observed)) observed - own$fit)
+    columns <- list(.fitted = result$fit, .resid = if (!is.null(observed)) observed - result$fit)
     if (!is.null(level)) {
-      columns[c(".lower", ".upper")] <- as.data.frame(own$interval)
+      columns[c(".lower", ".upper")] <- as.data.frame(result$interval)
     }
     Filter(Negate(is.null), stats::setNames(columns, paste0(names(columns), "_", name)))
   })

@@ -27,7 +27,7 @@ add_units <- function(prepared, table, threads) {
     kept <- with_sources(design, others)
     prepared$inputs <- prepared$inputs[, inputs_behind(design, kept), drop = FALSE]
     prepared$design <- prune_design(design, kept)
-    prepared$offer <- lapply(prepared$offer, function(own) own[names(own) != id])
+    prepared$offer <- lapply(prepared$offer, function(by_column) by_column[names(by_column) != id])
     prepared$steps <- c(prepared$steps, paste0(
       "Left out ", quote_names(id), ", as naming the batches, which will be new in new rows. ",
       "Name a column in the formula to keep it."

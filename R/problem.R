@@ -39,7 +39,7 @@ training_rows <- function(problem) {
 sampled_problem <- function(problem, most = 6000, count = 2 + (problem$folds$scheme == "forward")) {
   rows <- thin(problem_rows(problem), most)
   folds <- problem$folds
-  among <- function(own) which(rows %in% own)
+  among <- function(part) which(rows %in% part)
   folds$splits <- lapply(utils::tail(folds$splits, count), lapply, among)
   folds[c("fold", "training")] <- list(folds$fold[rows], among(folds$training))
   replace(problem, c("cases", "folds"), list(take_rows(problem$cases, rows), folds))

@@ -34,10 +34,10 @@ learn_levels <- function(labels) {
 # The position of each of `values` among the `levels`: 0 for an unseen label, and NA for none.
 match_levels <- function(values, levels) {
   labels <- as_labels(values)
-  found <- match(labels, levels, nomatch = 0)
-  open <- which(found == 0 & !is.na(labels))
-  if (length(open) > 0) found[open] <- match_loosely(values[open], labels[open], levels)
-  replace(found, is.na(labels), NA) + 0
+  codes <- match(labels, levels, nomatch = 0)
+  open <- which(codes == 0 & !is.na(labels))
+  if (length(open) > 0) codes[open] <- match_loosely(values[open], labels[open], levels)
+  replace(codes, is.na(labels), NA) + 0
 }
 
 match_loosely <- function(values, labels, levels) {

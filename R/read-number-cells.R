@@ -60,11 +60,11 @@ split_numbers <- function(text) {
   odd <- odd[matches("[0-9]", text[odd]) & nchar(text[odd], "bytes") <= 60]
   bare <- with_leading_sign(replace_all(paste0(limit_sign, "|", tolerance), "", text[odd]))
   digits <- replace_all(number_with_unit, "\\1\\3\\4", bare)
-  found <- matches(number_with_unit, bare) & looks_numeric(digits)
-  odd <- odd[found]
-  parts$digits[odd] <- digits[found]
-  parts$before[odd] <- replace_all(number_with_unit, "\\2", bare[found])
-  parts$after[odd] <- replace_all(number_with_unit, "\\5", bare[found])
+  has_unit <- matches(number_with_unit, bare) & looks_numeric(digits)
+  odd <- odd[has_unit]
+  parts$digits[odd] <- digits[has_unit]
+  parts$before[odd] <- replace_all(number_with_unit, "\\2", bare[has_unit])
+  parts$after[odd] <- replace_all(number_with_unit, "\\5", bare[has_unit])
   parts$limit[odd] <- matches(limit_sign, text[odd])
   parts
 }
@@ -82,10 +82,10 @@ number_cells <- function(x, reader = NULL) {
   cells$unit <- as_utf8(paste0(cells$before, cells$after))
   units <- unique(cells$unit)
   keys <- unit_key(units)
-  own <- match(cells$unit, units)
-  cells$key <- keys[own]
+  unit_place <- match(cells$unit, units)
+  cells$key <- keys[unit_place]
   is_word <- matches("^[A-Za-z]$", cells$before)
-  cells$common <- (matches(currency, units) | matches(common_unit, keys))[own] & !is_word
+  cells$common <- (matches(currency, units) | matches(common_unit, keys))[unit_place] & !is_word
   number <- !is.na(cells$digits)
   share <- stats::ave(cells$rows * number, match(cells$key, keys), FUN = sum) /
     sum(cells$rows[number])

@@ -28,7 +28,7 @@ read_new_number_text <- function(x, name, reader) {
   if (all(is.na(read$values)) && length(unique(x[read$unread])) > 5) abort_not_numbers(x, name)
   unit <- reader$measure$unit
   if (length(unique(unit_key(c(unit, read$unit)))) > 1) abort_other_unit(name, unit, read$unit)
-  is_near <- function(own, widths) abs(own - mean(reader$range)) <= widths * diff(reader$range)
+  is_near <- function(value, widths) abs(value - mean(reader$range)) <= widths * diff(reader$range)
   if (!is.null(reader$range)) {
     # "1.250" is doubtful if only 1250 would be like the values in training.
     doubtful <- which(!is_near(read$values, 0.6) & is_near(1000 * read$values, 0.6))

@@ -22,17 +22,17 @@ is_timespan <- function(x) {
 # A column that carries its unit, as numbers in the unit of `measure`. Where that is not known,
 # the measure may still give the seconds in which to count `durations`.
 in_measure <- function(x, measure, name) {
-  own <- measure_of(x)
+  carried <- measure_of(x)
   values <- as.double(if (is_timespan(x)) lubridate::time_length(x) else unclass(x))
   unit_of <- function(measure) measure$unit %||% paste(measure$seconds, "s")
   seconds <- measure$seconds %||% measure$durations
-  if (!is.null(own$seconds) && !is.null(seconds)) {
-    values * (own$seconds / seconds)
-  } else if (is.null(measure$unit %||% measure$seconds) || identical(own, measure["unit"])) {
+  if (!is.null(carried$seconds) && !is.null(seconds)) {
+    values * (carried$seconds / seconds)
+  } else if (is.null(measure$unit %||% measure$seconds) || identical(carried, measure["unit"])) {
     values
   } else {
-    converted <- convert_unit(values * (own$seconds %||% 1), own$unit %||% "s", measure)
-    converted %||% abort_other_unit(name, unit_of(measure), unit_of(own))
+    converted <- convert_unit(values * (carried$seconds %||% 1), carried$unit %||% "s", measure)
+    converted %||% abort_other_unit(name, unit_of(measure), unit_of(carried))
   }
 }
 

@@ -95,9 +95,9 @@ describe_new_gaps <- function(gaps) {
 # Where the matrix `x` first holds a `bad` value, or NULL. `rows` are its rows in the table.
 describe_unusable <- function(x, rows = seq_len(nrow(x)), bad = Negate(is_usable)) {
   for (j in if (!all_usable(x)) seq_len(ncol(x))) {
-    found <- which(bad(x[, j]))
-    if (length(found) > 0) {
-      value <- x[found[1], j]
+    bad_rows <- which(bad(x[, j]))
+    if (length(bad_rows) > 0) {
+      value <- x[bad_rows[1], j]
       what <- if (is.na(value)) {
         "missing"
       } else if (is.infinite(value)) {
@@ -105,9 +105,9 @@ describe_unusable <- function(x, rows = seq_len(nrow(x)), bad = Negate(is_usable
       } else {
         paste0("too large (", format_number(value), "; the limit is ", max_magnitude, ")")
       }
-      more <- length(found) - 1
+      more <- length(bad_rows) - 1
       return(paste0(
-        quote_names(colnames(x)[j]), " is ", what, " in row ", rows[found[1]],
+        quote_names(colnames(x)[j]), " is ", what, " in row ", rows[bad_rows[1]],
         if (more > 0) paste(", and unusable in", count_of(more, "more row")), "."
       ))
     }

@@ -132,13 +132,13 @@ runs_of_format_1 <- function(model) {
   features <- design$features
   kinds <- list(steady = c("value", "code", "lag", "mean", "minimum", "maximum"), flag = "level")
   column <- function(input) {
-    own <- function(sort) which(features$input == input & features$kind %in% kinds[[sort]])
+    features_of <- function(sort) which(features$input == input & features$kind %in% kinds[[sort]])
     levels <- design$inputs[[input]]$levels
-    values <- if (length(own("steady")) > 0) {
-      model$kept$x[, own("steady")[1]]
-    } else if (length(own("flag")) > 0) {
-      sizes <- features$size[own("flag")]
-      flagged <- drop(model$kept$x[, own("flag"), drop = FALSE] %*% sizes)
+    values <- if (length(features_of("steady")) > 0) {
+      model$kept$x[, features_of("steady")[1]]
+    } else if (length(features_of("flag")) > 0) {
+      sizes <- features$size[features_of("flag")]
+      flagged <- drop(model$kept$x[, features_of("flag"), drop = FALSE] %*% sizes)
       replace(flagged, flagged == 0, setdiff(seq_along(levels), sizes)[1])
     }
     if (is.null(levels) || is.null(values)) values else factor(values, seq_along(levels), levels)
@@ -158,8 +158,8 @@ with_trust_of_format_1 <- function(model) {
   features <- design$features
   x <- model$kept$x
   n <- length(model$observed)
-  ranges <- vapply(model$profiles$inputs[features$input], FUN.VALUE = numeric(4), function(own) {
-    ends <- own$quantiles[c(1, 4)]
+  ranges <- vapply(model$profiles$inputs[features$input], FUN.VALUE = numeric(4), function(profile) {
+    ends <- profile$quantiles[c(1, 4)]
     c(ends, ends + c(-0.1, 0.1) * diff(ends))
   })
   model$support <- rust("fit_support", list(

@@ -9,7 +9,7 @@ upgrade <- function(object, version, open) {
   } else if (inherits(object, "selfx_model")) {
     object <- model_from_format_2(object)
   } else if (!inherits(object, c("selfx_selection", "selfx_grammar"))) {
-    object$readers <- lapply(object$measures, function(own) list(kind = "number", measure = own))
+    object$readers <- lapply(object$measures, function(measure) list(kind = "number", measure = measure))
     object$measures <- NULL
   }
   if (inherits(object, "selfx_fusion")) object$readers <- fusion_readers(object)
@@ -62,6 +62,7 @@ member_from_format_2 <- function(member) {
   if (!is.null(member$feature_set$spectrum)) {
     member$feature_set$spectrum <- renamed(member$feature_set$spectrum, reach = "half_width")
   }
+  member$pipeline$steps <- renamed(member$pipeline$steps, bridge = "interpolate")
   member$pipeline$state <- switch(member$method$learner,
     denfis = renamed(member$pipeline$state, reach = "radius"),
     linear_trees = renamed(member$pipeline$state, planes = "leaf_models", reach = "bounds"),

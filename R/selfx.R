@@ -154,7 +154,7 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     table[[name]] <- as.double(unclass(weights))
     weights <- name
   }
-  settings <- list(
+  config <- list(
     time = column_name(table, time, "time"), group = column_name(table, group, "group"),
     weights = column_name(table, weights, "weights"), repairs = new_repairs(repairs, na, table),
     lags = check_span(lags, "lags", 0, most_lags),
@@ -162,17 +162,17 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
     threads = resolve_threads(threads), learners = check_learners(learners)
   )
-  check_na_columns(na, c(settings$time, settings$weights))
-  settings$clock <- check_clock(format, tz, settings$time)
-  table <- with_times(table, settings$clock)
-  check_ordering(settings, table)
+  check_na_columns(na, c(config$time, config$weights))
+  config$clock <- check_clock(format, tz, config$time)
+  table <- with_times(table, config$clock)
+  check_ordering(config, table)
   targets <- several_targets(formula)
   check_range_list(bounds, targets)
-  read <- read_training(targets %||% list(formula), table, settings)
+  read <- read_training(targets %||% list(formula), table, config)
   model <- if (is.null(targets)) {
-    fit_target(prepare_target(formula, table, read, settings), table, settings, bounds)
+    fit_target(prepare_target(formula, table, read, config), table, config, bounds)
   } else {
-    fit_targets(targets, table, read, settings, bounds)
+    fit_targets(targets, table, read, config, bounds)
   }
   arguments$formula <- rlang::zap_srcref(call("~", formula[[2]], formula[[3]]))
   with_origin(without_unused_columns(model), "selfx", arguments, written)
@@ -180,9 +180,9 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
 
 # An argument's `value` or, where the `caller` has none, its `code` among the columns, as in lm().
 as_column <- function(value, code, table, caller) {
-  found <- tryCatch(list(value), error = function(cause) cause)
-  if (!inherits(found, "error") && !is.function(found[[1]])) {
-    return(found[[1]])
+  evaluated <- tryCatch(list(value), error = function(cause) cause)
+  if (!inherits(evaluated, "error") && !is.function(evaluated[[1]])) {
+    return(evaluated[[1]])
   }
   if (is.name(code) && !matches("^[.][.][0-9]", as.character(code))) {
     return(as.character(code))
@@ -204,12 +204,12 @@ check_span <- function(x, name, min, max) {
   }
 }
 
-check_ordering <- function(settings, table) {
-  if (!identical(settings$folds, "auto") && (is_in_time(settings) || !is.null(settings$group))) {
+check_ordering <- function(config, table) {
+  if (!identical(config$folds, "auto") && (is_in_time(config) || !is.null(config$group))) {
     abort_selfx(
       "argument", "`folds` cannot be given with `time`, `lags`, `delay` or `group`, which decide ",
       "the folds themselves."
     )
   }
-  if (!is.null(settings$time)) check_time_column(table, settings$time, settings$group)
+  if (!is.null(config$time)) check_time_column(table, config$time, config$group)
 }

@@ -27,7 +27,7 @@ rows_to_keep <- function(problem, lines) {
 
 # The positions of at most `most` rows: the last ones of each of the `groups`, in equal shares.
 latest_of_each <- function(groups, most) {
-  from_end <- stats::ave(seq_along(groups), groups, FUN = function(own) rev(seq_along(own)))
+  from_end <- stats::ave(seq_along(groups), groups, FUN = function(rows) rev(seq_along(rows)))
   sort(utils::head(order(from_end), most))
 }
 

@@ -38,10 +38,10 @@ label_flags <- function(design, inputs) {
 # `losses` are those of the held-out rows.
 fit_profiles <- function(cases, losses, design, threads) {
   flags <- label_flags(design, cases$inputs)
-  found <- rust("profiles", list(x = cbind(cases$y, losses, cases$inputs, flags)), threads)$columns
+  profiles <- rust("profiles", list(x = cbind(cases$y, losses, cases$inputs, flags)), threads)$columns
   list(
-    target = found[[1]], loss = found[[2]], inputs = found[2 + seq_len(ncol(cases$inputs))],
-    flags = found[2 + ncol(cases$inputs) + seq_len(ncol(flags))]
+    target = profiles[[1]], loss = profiles[[2]], inputs = profiles[2 + seq_len(ncol(cases$inputs))],
+    flags = profiles[2 + ncol(cases$inputs) + seq_len(ncol(flags))]
   )
 }
 
@@ -50,9 +50,9 @@ line_profiles <- function(cases, losses, design, all, threads) {
   lines <- find_lines(cases, design)
   lapply(stats::setNames(nm = lines), function(line) {
     rows <- which(cases$groups == line)
-    own <- if (length(rows) >= 30) {
+    of_line <- if (length(rows) >= 30) {
       fit_profiles(take_rows(cases[c("y", "inputs")], rows), losses[rows], design, threads)
     }
-    if (isTRUE(own$loss$rows >= 30)) own else replace(own %||% all, "loss", all["loss"])
+    if (isTRUE(of_line$loss$rows >= 30)) of_line else replace(of_line %||% all, "loss", all["loss"])
   })
 }

@@ -12,8 +12,8 @@ mixer <- function(n = 150, seed = 1) {
 # What selfx() would learn from: its `design`, `inputs`, `y`, `audit` and `steps`.
 prepare <- function(d, formula = y ~ ., ...) {
   table <- as_table(d)
-  settings <- list(repairs = new_repairs(..., table = table), threads = 1)
-  learn_design(formula, table, quietly(read_training(list(formula), table, settings)))
+  config <- list(repairs = new_repairs(..., table = table), threads = 1)
+  learn_design(formula, table, quietly(read_training(list(formula), table, config)))
 }
 
 # The kind and the action of each finding.

@@ -46,9 +46,9 @@ impl Control {
         }
     }
 
-    /// Announces more steps of work.
-    pub fn expect(&self, steps: usize) {
-        self.total.fetch_add(steps, Relaxed);
+    /// Announces more tasks.
+    pub fn expect(&self, tasks: usize) {
+        self.total.fetch_add(tasks, Relaxed);
     }
 
     /// Counts one step as done, and checks for cancellation.
@@ -102,7 +102,7 @@ impl Control {
         }
     }
 
-    /// Steps done, and steps announced.
+    /// Tasks done, and tasks announced.
     pub fn progress(&self) -> (usize, usize) {
         let total = self.total.load(Relaxed);
         (self.done.load(Relaxed).min(total), total)

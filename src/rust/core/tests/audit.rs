@@ -47,8 +47,11 @@ fn run(rule: &str, columns: Vec<Column>) -> Vec<Finding> {
 }
 
 /// The name, the action and the rows of each finding.
-fn found(rule: &str, columns: Vec<Column>) -> Vec<(&'static str, Action, Vec<usize>)> {
-    run(rule, columns).into_iter().map(|own| (own.name, own.action, own.rows)).collect()
+fn outcomes(rule: &str, columns: Vec<Column>) -> Vec<(&'static str, Action, Vec<usize>)> {
+    run(rule, columns)
+        .into_iter()
+        .map(|finding| (finding.name, finding.action, finding.rows))
+        .collect()
 }
 
 /// An input, and a target that follows it closely.
@@ -70,24 +73,25 @@ fn well_known_codes_are_told_from_readings() {
 #[test]
 fn sentinels_are_missing_only_on_evidence() {
     let (x, rows) = (noise(1, 50.0, 5.0), vec![3, 70, 71, 200]);
-    let judged = |value: f64| found("sentinel", vec![input(&with(&x, &rows, |_| value))]);
+    let judged = |value: f64| outcomes("sentinel", vec![input(&with(&x, &rows, |_| value))]);
     assert_eq!(judged(9999.0), [("sentinel:known", Action::Missing, rows.clone())]);
     assert_eq!(judged(-1.0), [("sentinel:negative", Action::Missing, rows.clone())]);
     for level in [0.0, 150.0, -(2.0_f64.ln())] {
         assert_eq!(judged(level), [("sentinel:doubtful", Action::Flag, rows.clone())]);
     }
-    let alone = found("sentinel", vec![target(&with(&x, &rows, |_| 500.0))]);
+    let alone = outcomes("sentinel", vec![target(&with(&x, &rows, |_| 500.0))]);
     assert_eq!(alone, [("sentinel:doubtful", Action::Warn, rows.clone())]);
 
     let in_both = |value: f64| {
-        let columns = [&x, &noise(2, 5.0, 0.1)].map(|own| input(&with(own, &rows, |_| value)));
-        run("sentinel", columns.into()).iter().map(|own| own.action).collect::<Vec<_>>()
+        let columns =
+            [&x, &noise(2, 5.0, 0.1)].map(|column| input(&with(column, &rows, |_| value)));
+        run("sentinel", columns.into()).iter().map(|finding| finding.action).collect::<Vec<_>>()
     };
     assert_eq!(in_both(500.0), [Action::Missing; 2]);
     assert_eq!(in_both(0.0), [Action::Flag; 2]);
     let in_twins = |value: f64| {
         let columns = [1, 2].map(|seed| input(&with(&noise(seed, 0.0, 1.0), &rows, |_| value)));
-        run("sentinel", columns.into()).iter().map(|own| own.action).collect::<Vec<_>>()
+        run("sentinel", columns.into()).iter().map(|finding| finding.action).collect::<Vec<_>>()
     };
     assert_eq!([in_twins(-200.0), in_twins(200.0)], [[Action::Missing; 2], [Action::Flag; 2]]);
 }
@@ -100,7 +104,7 @@ fn the_levels_of_a_design_are_no_sentinels() {
         let coded = with(&noise(1, 50.0, 5.0), &[1, 2, 3], |_| -1.0);
         let findings =
             run("sentinel", vec![input(&each(|i| levels[i % levels.len()])), input(&coded)]);
-        assert_eq!(findings.iter().map(|own| own.column).collect::<Vec<_>>(), [Some(1)]);
+        assert_eq!(findings.iter().map(|finding| finding.column).collect::<Vec<_>>(), [Some(1)]);
     }
 }
 
@@ -108,14 +112,14 @@ fn the_levels_of_a_design_are_no_sentinels() {
 fn a_total_is_the_exact_sum_of_the_other_rows() {
     let (x, y) = related(1);
     let summed = |factor: f64| {
-        let total = |own: &Vec<f64>| {
-            with(own, &[ROWS - 1], |_| factor * own[..ROWS - 1].iter().sum::<f64>())
+        let total = |column: &Vec<f64>| {
+            with(column, &[ROWS - 1], |_| factor * column[..ROWS - 1].iter().sum::<f64>())
         };
-        found("total", vec![input(&total(&x)), input(&total(&y))])
+        outcomes("total", vec![input(&total(&x)), input(&total(&y))])
     };
     assert_eq!(summed(1.0), [("total", Action::Drop, vec![ROWS - 1])]);
     assert_eq!(summed(0.98), []);
-    assert_eq!(found("total", vec![input(&each(|i| i as f64 / 10.0))]), []);
+    assert_eq!(outcomes("total", vec![input(&each(|i| i as f64 / 10.0))]), []);
 }
 
 #[test]
@@ -123,10 +127,13 @@ fn rounding_is_told_from_a_small_reading() {
     let x = noise(1, 50.0, 5.0);
     for residue in [each(|i| 0.7 * x[i] / x[i]), each(|i| (x[i] + 0.1) - x[i] - 0.1 * x[i] / x[i])]
     {
-        assert_eq!(found("rounding", vec![input(&residue)]), [("rounding", Action::Drop, vec![])]);
+        assert_eq!(
+            outcomes("rounding", vec![input(&residue)]),
+            [("rounding", Action::Drop, vec![])]
+        );
     }
     for reading in [noise(1, 0.0, 1e-13), noise(1, 1e6, 1e-3)] {
-        assert_eq!(found("rounding", vec![input(&reading)]), []);
+        assert_eq!(outcomes("rounding", vec![input(&reading)]), []);
     }
 }
 
@@ -134,8 +141,8 @@ fn rounding_is_told_from_a_small_reading() {
 fn a_point_that_marks_thousands_is_doubted() {
     let flow: Vec<f64> = noise(1, 1100.0, 200.0).into_iter().map(f64::round).collect();
     let misread = each(|i| if flow[i] >= 1000.0 { flow[i] / 1000.0 } else { flow[i] });
-    assert_eq!(found("thousands", vec![input(&misread)]), [("thousands", Action::Warn, vec![])]);
-    assert_eq!(found("thousands", vec![input(&each(|i| flow[i] / 2.0))]), []);
+    assert_eq!(outcomes("thousands", vec![input(&misread)]), [("thousands", Action::Warn, vec![])]);
+    assert_eq!(outcomes("thousands", vec![input(&each(|i| flow[i] / 2.0))]), []);
 }
 
 #[test]
@@ -155,7 +162,7 @@ fn a_counter_needs_a_name_or_a_sorted_target() {
     let rising = each(|i| (i / 7) as f64);
     assert_eq!(judged(0, &numbers, &rising), 0);
     let cause = input(&each(|i| rising[i] + x[i]));
-    let sorted_file = found("counter", vec![input(&numbers), cause, target(&rising)]);
+    let sorted_file = outcomes("counter", vec![input(&numbers), cause, target(&rising)]);
     assert_eq!(sorted_file, [("identifier:sorted", Action::Warn, vec![])]);
     let sparse = each(|i| (i * i) as f64);
     assert_eq!([judged(1, &sparse, &y), judged(2, &sparse, &y)], [0, 1]);
@@ -165,7 +172,7 @@ fn a_counter_needs_a_name_or_a_sorted_target() {
 fn a_copy_differs_by_rounding_and_a_cause_by_noise() {
     let (x, y) = related(1);
     let judged = |copy: &[f64], y: &[f64]| {
-        run("copy", vec![input(copy), input(&x), target(y)]).first().map(|own| own.action)
+        run("copy", vec![input(copy), input(&x), target(y)]).first().map(|finding| finding.action)
     };
     let tenths = |value: f64| (10.0 * value).round() / 10.0;
     for copy in [each(|i| tenths(1.8 * y[i] + 32.0)), each(|i| y[i].ln()), each(|i| y[i].round())] {
@@ -187,13 +194,16 @@ fn a_filled_target_is_one_that_the_inputs_do_not_follow() {
         for (name, y) in [("held", &held), ("interpolated", &joined)] {
             let between = (0..ROWS).filter(|i| i % 8 != 0).collect();
             assert_eq!(
-                found("filled", vec![input(&x), target(y)]),
+                outcomes("filled", vec![input(&x), target(y)]),
                 [(name, Action::Missing, between)]
             );
             let follower = each(|i| y[i] + errors[i]);
-            assert_eq!(found("filled", vec![input(&walk(0)), input(&follower), target(y)]), []);
+            assert_eq!(outcomes("filled", vec![input(&walk(0)), input(&follower), target(y)]), []);
         }
-        assert_eq!(found("filled", vec![input(&x), target(&each(|i| (x[i] / 3.0).round()))]), []);
+        assert_eq!(
+            outcomes("filled", vec![input(&x), target(&each(|i| (x[i] / 3.0).round()))]),
+            []
+        );
     }
 }
 
@@ -207,8 +217,9 @@ fn whether_a_row_is_filled_depends_on_no_row_after_the_next() {
         let sampling = Sampling { filling, bridge: 2, rounding: 1e-6 };
         let filled = |rows: usize| sampling.filled_rows(&values[..rows], &Sequence::of_rows(rows));
         for rows in 2..ROWS {
-            let settled =
-                |found: Vec<usize>| found.into_iter().filter(|&i| i + 1 < rows).collect::<Vec<_>>();
+            let settled = |filled_rows: Vec<usize>| {
+                filled_rows.into_iter().filter(|&i| i + 1 < rows).collect::<Vec<_>>()
+            };
             assert_eq!(settled(filled(rows)), settled(filled(ROWS)), "{filling}");
         }
     }
@@ -219,9 +230,9 @@ fn idle_rows_are_those_where_a_stop_moves_other_columns() {
     let ((x, y), off) = (related(1), (100..140).collect::<Vec<_>>());
     let stopped = input(&with(&x, &off, |value| value / 1e4));
     let columns = vec![stopped, target(&with(&y, &off, |value| value - 20.0))];
-    assert_eq!(found("idle", columns), [("idle", Action::Keep, off.clone())]);
+    assert_eq!(outcomes("idle", columns), [("idle", Action::Keep, off.clone())]);
     let unused = vec![input(&with(&x, &off, |_| 0.0)), input(&walk(1)), target(&y)];
-    assert_eq!(found("idle", unused), []);
+    assert_eq!(outcomes("idle", unused), []);
 }
 
 #[test]
@@ -229,20 +240,20 @@ fn a_slip_is_isolated_and_pinned_down_by_its_row() {
     let ((x, y), rows) = (related(1), vec![5, 99, 170]);
     for factor in [10.0, 0.1, 1000.0] {
         let columns = vec![input(&x), target(&with(&y, &rows, |value| factor * value))];
-        assert_eq!(found("slip", columns), [("slip", Action::Missing, rows.clone())]);
+        assert_eq!(outcomes("slip", columns), [("slip", Action::Missing, rows.clone())]);
     }
     let run = with(&y, &[5, 6, 7], |value| 10.0 * value);
     assert_eq!(
-        found("slip", vec![input(&x), target(&run)]),
+        outcomes("slip", vec![input(&x), target(&run)]),
         [("slip", Action::Warn, vec![5, 6, 7])]
     );
 
     let tenfold = with(&y, &rows, |value| 10.0 * value);
     let grade = labels(&each(|i| if rows.contains(&i) { 3.0 } else { (i % 2 + 1) as f64 }));
-    assert_eq!(found("slip", vec![input(&x), grade, target(&tenfold)]), []);
+    assert_eq!(outcomes("slip", vec![input(&x), grade, target(&tenfold)]), []);
     for (y, factor) in [(noise(2, 20.0, 6.0), 10.0), (y, 5.0)] {
         assert_eq!(
-            found("slip", vec![input(&x), target(&with(&y, &rows, |own| factor * own))]),
+            outcomes("slip", vec![input(&x), target(&with(&y, &rows, |value| factor * value))]),
             []
         );
     }
@@ -253,8 +264,8 @@ fn a_slip_is_found_among_hundreds_of_unrelated_columns() {
     let ((x, y), rows) = (related(1), vec![5, 99, 170]);
     let others: Vec<_> = (10..260).map(|seed| noise(seed, 20.0, 2.0)).collect();
     let slipped = with(&y, &rows, |value| 10.0 * value);
-    let columns = others.iter().chain([&x]).map(|own| input(own)).chain([target(&slipped)]);
-    assert_eq!(found("slip", columns.collect()), [("slip", Action::Missing, rows)]);
+    let columns = others.iter().chain([&x]).map(|column| input(column)).chain([target(&slipped)]);
+    assert_eq!(outcomes("slip", columns.collect()), [("slip", Action::Missing, rows)]);
 }
 
 #[test]
@@ -262,12 +273,12 @@ fn a_far_value_stays_and_a_heavy_tail_has_none() {
     let (x, y) = related(1);
     let upset = with(&y, &[60, 61], |value| 7.0 * value);
     assert_eq!(
-        found("far", vec![input(&x), target(&upset)]),
+        outcomes("far", vec![input(&x), target(&upset)]),
         [("far", Action::Warn, vec![60, 61])]
     );
-    assert_eq!(found("far", vec![input(&with(&x, &[60, 61], |_| 90.0)), target(&upset)]), []);
+    assert_eq!(outcomes("far", vec![input(&with(&x, &[60, 61], |_| 90.0)), target(&upset)]), []);
     for seed in 0..50 {
         let lognormal: Vec<f64> = noise(seed, 0.0, 1.5).into_iter().map(f64::exp).collect();
-        assert_eq!(found("far", vec![input(&x), target(&lognormal)]), []);
+        assert_eq!(outcomes("far", vec![input(&x), target(&lognormal)]), []);
     }
 }

@@ -65,11 +65,11 @@ const CASES: &[Case] = &[
 #[test]
 fn cut_offs_choose_as_fsinr_does() {
     for (weights, expected) in CASES {
-        let found = select(weights, 3);
+        let selected = select(weights, 3);
         let which = |test: &dyn Fn(usize) -> bool| {
             (1..=weights.len()).filter(|&j| test(j - 1)).collect::<Vec<_>>()
         };
-        let chosen = |cutoff: usize| which(&|j| found.at(j, cutoff) == 1.0);
+        let chosen = |cutoff: usize| which(&|j| selected.at(j, cutoff) == 1.0);
         assert_eq!([0, 1, 2, 4, 5].map(chosen), *expected, "{weights:?}");
         let (lo, hi) = range(weights);
         assert_eq!(chosen(3), which(&|j| weights[j] > (lo - hi) * 0.8 + hi), "{weights:?}");

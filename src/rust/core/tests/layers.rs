@@ -33,9 +33,9 @@ fn sources(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// The folders that `code` in the folder `own` must not name, and does.
-fn forbidden(own: &str, code: &str) -> Vec<String> {
-    let limit = layer_of(own).unwrap_or_else(|| panic!("{own} is in no layer"));
+/// The folders that `code` in a `folder` must not name, and does.
+fn forbidden(folder: &str, code: &str) -> Vec<String> {
+    let limit = layer_of(folder).unwrap_or_else(|| panic!("{folder} is in no layer"));
     let lines = code.lines().filter(|line| !line.trim_start().starts_with("//"));
     let code = lines.collect::<String>().replace("super::super::", "crate::");
     let named = code.split("crate::").skip(1).flat_map(|rest| {
@@ -47,16 +47,18 @@ fn forbidden(own: &str, code: &str) -> Vec<String> {
             list.split(',').map(first_word).collect::<Vec<String>>()
         })
     });
-    named.filter(|name| name != own && layer_of(name).is_some_and(|layer| layer >= limit)).collect()
+    named
+        .filter(|name| name != folder && layer_of(name).is_some_and(|layer| layer >= limit))
+        .collect()
 }
 
 #[test]
 fn no_folder_uses_one_above_it() {
     for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap() {
         let top = entry.unwrap().path();
-        let own = top.file_stem().unwrap().to_str().unwrap();
-        for file in sources(&top).into_iter().filter(|_| own != "lib") {
-            assert_eq!(forbidden(own, &fs::read_to_string(&file).unwrap()), [""; 0], "{file:?}");
+        let folder = top.file_stem().unwrap().to_str().unwrap();
+        for file in sources(&top).into_iter().filter(|_| folder != "lib") {
+            assert_eq!(forbidden(folder, &fs::read_to_string(&file).unwrap()), [""; 0], "{file:?}");
         }
     }
 }

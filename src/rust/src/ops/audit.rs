@@ -26,15 +26,15 @@ pub fn audit(args: Audit, control: &Control) -> Result<Owned> {
             "numbers" => finding.numbers,
         )
     };
-    let found = audit::find(Table::new(args.columns, args.sequence), args.rules, control)?;
-    Ok(record!("findings" => found.into_iter().map(pack).collect::<Vec<_>>()))
+    let findings = audit::find(Table::new(args.columns, args.sequence), args.rules, control)?;
+    Ok(record!("findings" => findings.into_iter().map(pack).collect::<Vec<_>>()))
 }
 
 /// For each column its `range`, where a well-known code is `plausible`, and whether it has `gaps`.
 pub fn ranges(args: Readings, control: &Control) -> Result<Owned> {
     let describe = |j: usize| {
         let known = || args.columns[j].values.iter().copied().filter(|&value| is_usable(value));
-        let (lo, hi) = known().fold(range(&[]), |(lo, hi), own| (lo.min(own), hi.max(own)));
+        let (lo, hi) = known().fold(range(&[]), |(lo, hi), value| (lo.min(value), hi.max(value)));
         let (lo, hi) = if lo <= hi { (lo, hi) } else { (0.0, 0.0) };
         let plausible = codes::plausible(lo, hi, distinct(known(), CONTINUOUS) == CONTINUOUS);
         let gaps = args.columns[j].values.iter().any(|value| value.is_nan());
@@ -44,8 +44,8 @@ pub fn ranges(args: Readings, control: &Control) -> Result<Owned> {
 }
 
 pub fn well_known(args: Values, _: &Control) -> Result<Owned> {
-    let found: Vec<bool> = args.values.iter().map(|&value| codes::is_well_known(value)).collect();
-    Ok(record!("value" => found))
+    let is_code: Vec<bool> = args.values.iter().map(|&value| codes::is_well_known(value)).collect();
+    Ok(record!("value" => is_code))
 }
 
 pub fn rounding(args: Values, _: &Control) -> Result<Owned> {

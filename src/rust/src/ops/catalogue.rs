@@ -1,7 +1,7 @@
 use selfx_core::data::dataset::TargetKind;
 use selfx_core::data::record::Owned;
 use selfx_core::error::Result;
-use selfx_core::learners::about::{Entry, Setting};
+use selfx_core::learners::about::{Entry, Hyperparameter};
 use selfx_core::learners::{self, Learner};
 use selfx_core::loss::{self, Loss};
 use selfx_core::metrics::{self, Metric};
@@ -26,7 +26,7 @@ pub fn catalogue(_: Nothing, _: &Control) -> Result<Owned> {
 
 fn learner(learner: &dyn Learner) -> Owned {
     let entry = |e: &Entry| record!("id" => e.id, "label" => e.label, "output" => e.output + 1);
-    let setting = |s: &Setting| {
+    let hyperparameter = |s: &Hyperparameter| {
         record!(
             "name" => s.name,
             "default" => s.default,
@@ -49,7 +49,7 @@ fn learner(learner: &dyn Learner) -> Owned {
         "holds_rows" => about.holds_rows,
         "row_limit" => row_limit,
         "entries" => about.entries.iter().map(entry).collect::<Vec<_>>(),
-        "settings" => about.settings.iter().map(setting).collect::<Vec<_>>(),
+        "hyperparameters" => about.hyperparameters.iter().map(hyperparameter).collect::<Vec<_>>(),
     )
 }
 

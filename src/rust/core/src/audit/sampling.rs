@@ -95,7 +95,8 @@ impl Sampling<'_> {
         let (mut corners, mut after_long_line) = (Vec::new(), false);
         for (i, point) in stretch.iter().enumerate() {
             let next = stretch.get(i + 1).map(|next| (next, slopes_to(start, next)));
-            let narrowed = next.map(|(_, own)| (own.0.max(slopes.0), own.1.min(slopes.1)));
+            let narrowed =
+                next.map(|(_, to_next)| (to_next.0.max(slopes.0), to_next.1.min(slopes.1)));
             let goes_on = narrowed.filter(|(least, most)| least <= most);
             let is_long = i >= start + 2;
             let ends_line = if is_followed(stretch, i) { goes_on.is_none() } else { !is_long };

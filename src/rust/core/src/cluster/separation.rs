@@ -166,11 +166,11 @@ fn dithered(points: &Matrix, seed: Seed) -> Matrix<'static> {
     let step = |column: &[f64]| {
         let mut levels = sorted(column.to_vec());
         levels.dedup();
-        let steps = levels.windows(2).map(|pair| pair[1] - pair[0]);
-        if levels.len() < 5 { 0.0 } else { steps.fold(f64::INFINITY, f64::min) }
+        let gaps = levels.windows(2).map(|pair| pair[1] - pair[0]);
+        if levels.len() < 5 { 0.0 } else { gaps.fold(f64::INFINITY, f64::min) }
     };
-    let (steps, mut rng): (Vec<f64>, _) = (points.columns().map(step).collect(), seed.rng());
+    let (resolutions, mut rng): (Vec<f64>, _) = (points.columns().map(step).collect(), seed.rng());
     Matrix::from_fn(points.rows(), points.cols(), |i, j| {
-        points.at(i, j) + steps[j] * rng.random_range(-0.5..0.5)
+        points.at(i, j) + resolutions[j] * rng.random_range(-0.5..0.5)
     })
 }

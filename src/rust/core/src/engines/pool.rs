@@ -71,8 +71,8 @@ pub fn fit(logs: &[Matrix], target: &Target, [penalty, price]: [f64; 2]) -> Vec<
         let towards = |share: f64| {
             at.iter().zip(&goal).map(|(now, goal)| now + share * (goal - now)).collect::<Vec<_>>()
         };
-        let steps = STEP_SHARES.into_iter().map(towards).map(|point| (cost(&point), point));
-        let Some((lower, next)) = steps.into_iter().find(|(cost, _)| *cost < reached) else {
+        let tries = STEP_SHARES.into_iter().map(towards).map(|point| (cost(&point), point));
+        let Some((lower, next)) = tries.into_iter().find(|(cost, _)| *cost < reached) else {
             break;
         };
         let gain = std::mem::replace(&mut reached, lower) - lower;
@@ -113,11 +113,8 @@ fn newton_goal(
     let mut goal = at.to_vec();
     for m in (0..SWEEPS).flat_map(|_| 0..at.len()) {
         let derivative = gradient[m] + penalty * goal[m] + f64::from(m > 0) * price;
-        let step = (-derivative / (curvatures[m][m] + penalty)).max(if m > 0 {
-            -goal[m]
-        } else {
-            f64::MIN
-        });
+        let least_step = if m > 0 { -goal[m] } else { f64::MIN };
+        let step = (-derivative / (curvatures[m][m] + penalty)).max(least_step);
         goal[m] += step;
         axpy(step, &curvatures[m], &mut gradient);
     }

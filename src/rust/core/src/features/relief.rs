@@ -54,8 +54,8 @@ impl Relief<'_> {
         })?;
         let pairs = queries.iter().zip(&neighbours).flat_map(|(&query, by_class)| {
             by_class.iter().flat_map(move |nearest| {
-                let share = 1.0 / nearest.found.len() as f64;
-                nearest.found.iter().map(move |&(_, row)| (query, row, share))
+                let share = 1.0 / nearest.neighbours.len() as f64;
+                nearest.neighbours.iter().map(move |&(_, row)| (query, row, share))
             })
         });
         let gaps = |a: usize, b: usize| -> Vec<f64> {

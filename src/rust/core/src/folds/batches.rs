@@ -226,11 +226,11 @@ impl Table<'_> {
     /// Settings that were run several times on purpose: far more often than the values of the
     /// single inputs would meet by chance.
     fn exact_replicates(&self) -> Option<Candidate> {
-        let settings = Partition::by_columns(self.y.len(), self.x.columns());
+        let replicates = Partition::by_columns(self.y.len(), self.x.columns());
         let by_chance =
             || self.x.columns().map(|x| Partition::by_column(x).collisions()).product::<f64>();
-        (is_even(&settings) && settings.collisions() > 3.0 * by_chance())
-            .then_some((Evidence::Replicates, settings))
+        (is_even(&replicates) && replicates.collisions() > 3.0 * by_chance())
+            .then_some((Evidence::Replicates, replicates))
     }
 
     fn by_near_replicates(&self, control: &Control) -> Result<Option<Candidate>> {

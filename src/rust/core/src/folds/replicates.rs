@@ -104,7 +104,7 @@ fn group_of(points: &Matrix, row: usize) -> Option<Group> {
     let most = (points.rows() / 5).clamp(12, LARGEST_GROUP);
     let mut nearest = Nearest::new(most + 1);
     scan(points, &points.row(row), |distance, other| nearest.offer(distance, other));
-    let distances: Vec<f64> = nearest.found[1..].iter().map(|near| near.0.sqrt()).collect();
+    let distances: Vec<f64> = nearest.neighbours[1..].iter().map(|near| near.0.sqrt()).collect();
     let spacing = |k: usize| k as f64 * libm::log(distances[k] / distances[k - 1]);
     let spacings: Vec<f64> = (1..most).map(spacing).collect();
     // On an even grid, most spacings are zero.
@@ -163,7 +163,8 @@ fn link(points: &Matrix, grouping: &Grouping, control: &Control) -> Result<Parti
             for (i, &row) in rows.iter().enumerate() {
                 let mut nearest = Nearest::new(7);
                 scan(&in_block, &in_block.row(i), |distance, other| nearest.offer(distance, other));
-                let close = nearest.found[1..].iter().filter(|p| p.0.sqrt() <= grouping.radius);
+                let close =
+                    nearest.neighbours[1..].iter().filter(|p| p.0.sqrt() <= grouping.radius);
                 pairs.extend(close.map(|&(distance, other)| (distance, row, rows[other])));
             }
             pairs

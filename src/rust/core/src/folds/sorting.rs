@@ -34,11 +34,13 @@ impl Column<'_> {
             return (5 * labels.count() <= rows.len())
                 .then(|| labels.of_row.iter().map(|&k| k as f64).collect());
         }
-        let steps: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let typical = median(&steps);
-        let even =
-            steps.iter().filter(|&step| (step - typical).abs() <= 1e-3 * typical.abs()).count();
-        let is_counter = typical != 0.0 && 5 * even > 4 * steps.len();
+        let differences: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let typical = median(&differences);
+        let even = differences
+            .iter()
+            .filter(|&step| (step - typical).abs() <= 1e-3 * typical.abs())
+            .count();
+        let is_counter = typical != 0.0 && 5 * even > 4 * differences.len();
         (!is_counter && values.iter().all(|value| value.is_finite())).then_some(values)
     }
 }

@@ -39,7 +39,7 @@ pub struct Entry {
 
 /// An option with its default and its range. A default of NaN means "chosen from the data".
 #[derive(Debug, Clone, Copy)]
-pub struct Setting {
+pub struct Hyperparameter {
     pub name: &'static str,
     pub default: f64,
     pub min: f64,
@@ -50,7 +50,7 @@ pub struct Setting {
 pub struct About {
     pub family: Family,
     pub entries: Vec<Entry>,
-    pub settings: Vec<Setting>,
+    pub hyperparameters: Vec<Hyperparameter>,
     /// Whether normalising the inputs can change the answer. If not, it is fitted once.
     pub uses_scale: bool,
     pub takes_numbers: bool,
@@ -76,7 +76,7 @@ impl About {
         About {
             family,
             entries,
-            settings: Vec::new(),
+            hyperparameters: Vec::new(),
             uses_scale: false,
             takes_numbers: true,
             takes_classes: false,
@@ -94,8 +94,8 @@ impl About {
         self
     }
 
-    pub fn setting(mut self, name: &'static str, default: f64, min: f64, max: f64) -> About {
-        self.settings.push(Setting { name, default, min, max });
+    pub fn hyperparameter(mut self, name: &'static str, default: f64, min: f64, max: f64) -> About {
+        self.hyperparameters.push(Hyperparameter { name, default, min, max });
         self
     }
 
@@ -134,11 +134,11 @@ impl About {
 
     /// The defaults, overlaid with the `given` options.
     pub fn options(&self, given: &Record) -> Result<Options> {
-        let value = |setting: &Setting| match given.get(setting.name) {
-            Some(_) => Ok((setting.name, given.real(setting.name)?)),
-            None => Ok((setting.name, setting.default)),
+        let value = |hyperparameter: &Hyperparameter| match given.get(hyperparameter.name) {
+            Some(_) => Ok((hyperparameter.name, given.real(hyperparameter.name)?)),
+            None => Ok((hyperparameter.name, hyperparameter.default)),
         };
-        self.settings.iter().map(value).collect::<Result<_>>().map(Options)
+        self.hyperparameters.iter().map(value).collect::<Result<_>>().map(Options)
     }
 }
 

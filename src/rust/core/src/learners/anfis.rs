@@ -39,9 +39,9 @@ struct Labels {
 impl Learner for Anfis {
     fn about(&self) -> About {
         About::new(FUZZY, "anfis", "ANFIS fuzzy rules")
-            .setting("rules", 100.0, 1.0, 1_000.0)
-            .setting("rounds", 10.0, 1.0, 1_000.0)
-            .setting("step", 0.01, 0.0, 1.0)
+            .hyperparameter("rules", 100.0, 1.0, 1_000.0)
+            .hyperparameter("rounds", 10.0, 1.0, 1_000.0)
+            .hyperparameter("step", 0.01, 0.0, 1.0)
             // A rule is a row's inputs, rounded to five levels.
             .holding_rows()
             .work(20, 20_000)

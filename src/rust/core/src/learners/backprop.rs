@@ -23,8 +23,8 @@ pub struct Backprop;
 impl Learner for Backprop {
     fn about(&self) -> About {
         About::new(NETWORKS, "neuralnet", "network of one unit")
-            .setting("hidden", 1.0, 1.0, 500.0)
-            .setting("iterations", 100_000.0, 1.0, 1e6)
+            .hyperparameter("hidden", 1.0, 1.0, 500.0)
+            .hyperparameter("iterations", 100_000.0, 1.0, 1e6)
             .using_scale()
             .weighing()
             .work(5, 50_000)

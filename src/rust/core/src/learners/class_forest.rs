@@ -18,9 +18,9 @@ pub struct ClassForest;
 impl Learner for ClassForest {
     fn about(&self) -> About {
         About::new(CLASSIFIERS, "rf_classes", "random forest")
-            .setting("trees", 500.0, 1.0, 5_000.0)
-            .setting("mtry", f64::NAN, 1.0, 1e6)
-            .setting("node_size", 1.0, 1.0, 1e6)
+            .hyperparameter("trees", 500.0, 1.0, 5_000.0)
+            .hyperparameter("mtry", f64::NAN, 1.0, 1e6)
+            .hyperparameter("node_size", 1.0, 1.0, 1e6)
             .only_classes()
             .work(60, 50_000)
     }

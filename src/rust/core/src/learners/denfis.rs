@@ -24,8 +24,8 @@ pub struct Denfis;
 impl Learner for Denfis {
     fn about(&self) -> About {
         About::new(FUZZY, "denfis", "DENFIS fuzzy rules")
-            .setting("rules", 200.0, 1.0, 1_000.0)
-            .setting("threshold", 0.1, 1e-3, 1.0)
+            .hyperparameter("rules", 200.0, 1.0, 1_000.0)
+            .hyperparameter("threshold", 0.1, 1e-3, 1.0)
             // The centre of a cluster of one row is that row.
             .holding_rows()
             .work(5, 20_000)

@@ -27,7 +27,7 @@ pub struct Discriminant;
 impl Learner for Discriminant {
     fn about(&self) -> About {
         About::new(CLASSIFIERS, "discriminant", "quadratic discriminant analysis")
-            .setting("pooling", 1.0, 0.0, 1e6)
+            .hyperparameter("pooling", 1.0, 0.0, 1e6)
             .only_classes()
             .work(3, 50_000)
     }

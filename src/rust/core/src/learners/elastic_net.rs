@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::math::simd::axpy;
 
 /// The path's penalties fall from 1 to 1e-4.
-const STEPS: usize = 25;
+const POINTS: usize = 25;
 
 pub struct ElasticNet;
 
@@ -20,16 +20,16 @@ impl Learner for ElasticNet {
         About::new(SHRINKAGE, "elastic_net", "elastic net")
             .weighing()
             .any_loss()
-            .setting("alpha", 0.8, 0.0, 1.0)
-            .setting("penalty", f64::NAN, 0.0, 1e6)
+            .hyperparameter("alpha", 0.8, 0.0, 1.0)
+            .hyperparameter("penalty", f64::NAN, 0.0, 1e6)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (alpha, given) = (job.options.real("alpha"), job.options.given("penalty"));
-        let path = |moments: &Moments, steps: usize| {
+        let path = |moments: &Moments, points: usize| {
             let (mut slopes, mut residual) = (vec![0.0; moments.xy.len()], moments.xy.clone());
-            let solve = |step: usize| {
-                let penalty = given.unwrap_or(libm::pow(10.0, -(step as f64) / 6.0));
+            let solve = |point: usize| {
+                let penalty = given.unwrap_or(libm::pow(10.0, -(point as f64) / 6.0));
                 for _ in 0..200 {
                     job.control.check()?;
                     if sweep(moments, penalty, alpha, &mut slopes, &mut residual)
@@ -40,10 +40,10 @@ impl Learner for ElasticNet {
                 }
                 Ok(slopes.clone())
             };
-            (0..steps).map(solve).collect()
+            (0..points).map(solve).collect()
         };
         let path = Path {
-            steps: STEPS,
+            points: POINTS,
             fixed: given.map(|_| 1),
             may_rotate: false,
             same_unit: false,

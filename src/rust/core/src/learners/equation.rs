@@ -24,7 +24,7 @@ impl Learner for Equation {
             "equation",
             "discovered equation",
         )
-        .setting("expressions", 20_000.0, 100.0, 1e7)
+        .hyperparameter("expressions", 20_000.0, 100.0, 1e7)
         .work(300, usize::MAX)
     }
 

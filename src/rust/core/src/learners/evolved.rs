@@ -34,9 +34,9 @@ impl Learner for Evolved {
         )
         .entry("evolved_average", "average of evolved networks", 1)
         .entry("evolved_best", "best evolved network", 2)
-        .setting("population", 30.0, 2.0, 1_000.0)
-        .setting("generations", 6.0, 1.0, 1_000.0)
-        .setting("pool", 20.0, 1.0, 100.0)
+        .hyperparameter("population", 30.0, 2.0, 1_000.0)
+        .hyperparameter("generations", 6.0, 1.0, 1_000.0)
+        .hyperparameter("pool", 20.0, 1.0, 100.0)
         .work(400, 2_000)
     }
 

@@ -18,8 +18,8 @@ pub struct ExtraTrees;
 impl Learner for ExtraTrees {
     fn about(&self) -> About {
         About::new(TREES, "extra_trees", "extremely randomised trees")
-            .setting("trees", 200.0, 1.0, 5_000.0)
-            .setting("share", 0.7, 0.0, 1.0)
+            .hyperparameter("trees", 200.0, 1.0, 5_000.0)
+            .hyperparameter("share", 0.7, 0.0, 1.0)
             .also_classes()
             .work(60, 50_000)
     }

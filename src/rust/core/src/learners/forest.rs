@@ -28,9 +28,9 @@ impl Learner for Forest {
         About::new(Family::paper("runRF", "Random Forest"), "rf_regression", "random forest")
             .entry("rf_default", shortened, 1)
             .entry("rf_tuned", shortened, 1)
-            .setting("trees", 500.0, 1.0, 5_000.0)
-            .setting("mtry", f64::NAN, 1.0, 1e6)
-            .setting("node_size", 5.0, 1.0, 1e6)
+            .hyperparameter("trees", 500.0, 1.0, 5_000.0)
+            .hyperparameter("mtry", f64::NAN, 1.0, 1e6)
+            .hyperparameter("node_size", 5.0, 1.0, 1e6)
             .work(100, 50_000)
     }
 
@@ -43,8 +43,8 @@ impl Learner for Forest {
         let mut best = (f64::INFINITY, count);
         for first in (0..count).step_by(BATCH) {
             let numbers = (first..count.min(first + BATCH)).into_par_iter();
-            let batch: Vec<_> = numbers.map(|k| grow(&cart, job, k)).collect::<Result<_>>()?;
-            for (nodes, out_of_bag) in batch {
+            let grown: Vec<_> = numbers.map(|k| grow(&cart, job, k)).collect::<Result<_>>()?;
+            for (nodes, out_of_bag) in grown {
                 trees.push(nodes);
                 for (row, predicted) in out_of_bag {
                     error_sums[row] += predicted - job.y[row];

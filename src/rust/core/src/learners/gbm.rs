@@ -45,16 +45,16 @@ pub const RANDOM: Gbm =
 impl Learner for Gbm {
     fn about(&self) -> About {
         let about = About::new(Family::added("runGBM", "Gradient Boosting"), self.id, self.label)
-            .setting("depth", self.depth, 1.0, 30.0)
-            .setting("leaves", 256.0, 2.0, 4_096.0)
-            .setting("least_rows", 3.0 - 2.0 * self.random, 1.0, 1e6)
-            .setting("penalty", 2.0, 0.0, 1e6)
-            .setting("rate", self.rate, 1e-3, 1.0)
-            .setting("random", self.random, 0.0, 1.0)
-            .setting("rounds", 3000.0, 1.0, 50_000.0)
-            .setting("share", 0.6, 0.0, 1.0)
-            .setting("subsample", 0.7, 0.05, 1.0)
-            .setting("stop_early", 1.0, 0.0, 1.0);
+            .hyperparameter("depth", self.depth, 1.0, 30.0)
+            .hyperparameter("leaves", 256.0, 2.0, 4_096.0)
+            .hyperparameter("least_rows", 3.0 - 2.0 * self.random, 1.0, 1e6)
+            .hyperparameter("penalty", 2.0, 0.0, 1e6)
+            .hyperparameter("rate", self.rate, 1e-3, 1.0)
+            .hyperparameter("random", self.random, 0.0, 1.0)
+            .hyperparameter("rounds", 3000.0, 1.0, 50_000.0)
+            .hyperparameter("share", 0.6, 0.0, 1.0)
+            .hyperparameter("subsample", 0.7, 0.05, 1.0)
+            .hyperparameter("stop_early", 1.0, 0.0, 1.0);
         About { splits_labels: true, ..about.also_classes().any_loss().work(150, usize::MAX) }
     }
 

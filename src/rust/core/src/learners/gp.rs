@@ -46,11 +46,11 @@ pub const ON_COMPONENTS: Gp = Gp {
 impl Learner for Gp {
     fn about(&self) -> About {
         About::new(Family::added("runGP", "Gaussian Processes"), self.id, self.label)
-            .setting("smooth", self.smooth, 0.0, 1.0)
-            .setting("components", self.components, 0.0, 200.0)
-            .setting("starts", 2.0, 1.0, 3.0)
-            .setting("tuning_rows", 400.0, 10.0, 2_000.0)
-            .setting("tied", 0.0, 0.0, 1.0)
+            .hyperparameter("smooth", self.smooth, 0.0, 1.0)
+            .hyperparameter("components", self.components, 0.0, 200.0)
+            .hyperparameter("starts", 2.0, 1.0, 3.0)
+            .hyperparameter("tuning_rows", 400.0, 10.0, 2_000.0)
+            .hyperparameter("tied", 0.0, 0.0, 1.0)
             .also_classes()
             .holding_rows()
             .work(200, 2_500)

@@ -26,9 +26,9 @@ pub struct LinearTrees;
 impl Learner for LinearTrees {
     fn about(&self) -> About {
         About::new(TREES, "linear_trees", "trees with linear leaves")
-            .setting("trees", 60.0, 1.0, 2_000.0)
-            .setting("share", 0.7, 0.0, 1.0)
-            .setting("penalty", 2.0, 1e-3, 1e3)
+            .hyperparameter("trees", 60.0, 1.0, 2_000.0)
+            .hyperparameter("share", 0.7, 0.0, 1.0)
+            .hyperparameter("penalty", 2.0, 1e-3, 1e3)
             .weighing()
             .work(50, 50_000)
     }

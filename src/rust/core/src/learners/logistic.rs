@@ -21,7 +21,7 @@ pub struct Logistic;
 impl Learner for Logistic {
     fn about(&self) -> About {
         About::new(CLASSIFIERS, "logistic", "logistic regression")
-            .setting("penalty", 1.0, 1e-8, 1e6)
+            .hyperparameter("penalty", 1.0, 1e-8, 1e6)
             .only_classes()
             .work(5, 50_000)
     }

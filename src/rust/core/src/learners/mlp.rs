@@ -33,8 +33,8 @@ struct Weights {
 impl Learner for Mlp {
     fn about(&self) -> About {
         About::new(NETWORKS, "mlp", "perceptron of 5 units")
-            .setting("epochs", 350.0, 1.0, 1e5)
-            .setting("rate", 0.1, 1e-6, 1.0)
+            .hyperparameter("epochs", 350.0, 1.0, 1e5)
+            .hyperparameter("rate", 0.1, 1e-6, 1.0)
             .using_scale()
             .work(15, 50_000)
     }

@@ -24,9 +24,9 @@ pub struct Nets;
 impl Learner for Nets {
     fn about(&self) -> About {
         About::new(AVERAGED, "nets", "average of networks")
-            .setting("networks", 6.0, 1.0, 200.0)
-            .setting("hidden", f64::NAN, 1.0, 500.0)
-            .setting("iterations", 2500.0, 1.0, 1e6)
+            .hyperparameter("networks", 6.0, 1.0, 200.0)
+            .hyperparameter("hidden", f64::NAN, 1.0, 500.0)
+            .hyperparameter("iterations", 2500.0, 1.0, 1e6)
             .weighing()
             .any_loss()
             .work(120, 50_000)

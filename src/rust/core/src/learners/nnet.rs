@@ -28,10 +28,10 @@ pub const TUNED: Nnet =
 impl Learner for Nnet {
     fn about(&self) -> About {
         About::new(NETWORKS, self.id, self.label)
-            .setting("hidden", self.hidden.into(), 1.0, 500.0)
-            .setting("iterations", self.iterations.into(), 1.0, 1e6)
-            .setting("penalty", f64::NAN, 0.0, 1e6)
-            .setting("tolerance", 2e-3, 0.0, 1.0)
+            .hyperparameter("hidden", self.hidden.into(), 1.0, 500.0)
+            .hyperparameter("iterations", self.iterations.into(), 1.0, 1e6)
+            .hyperparameter("penalty", f64::NAN, 0.0, 1e6)
+            .hyperparameter("tolerance", 2e-3, 0.0, 1.0)
             .using_scale()
             .weighing()
             .any_loss()

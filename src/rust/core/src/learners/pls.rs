@@ -17,17 +17,17 @@ pub struct Pls;
 impl Learner for Pls {
     fn about(&self) -> About {
         About::new(SHRINKAGE, "pls", "partial least squares")
-            .setting("same_unit", 0.0, 0.0, 1.0)
+            .hyperparameter("same_unit", 0.0, 0.0, 1.0)
             .weighing()
             .any_loss()
-            .setting("components", f64::NAN, 1.0, 1e3)
+            .hyperparameter("components", f64::NAN, 1.0, 1e3)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let given = job.options.given("components").map(|count| count as usize);
-        let slopes = |moments: &Moments, steps: usize| Ok(slopes(moments, steps));
+        let slopes = |moments: &Moments, points: usize| Ok(slopes(moments, points));
         let path = Path {
-            steps: MOST_COMPONENTS.min(job.x.cols()),
+            points: MOST_COMPONENTS.min(job.x.cols()),
             fixed: given,
             may_rotate: true,
             same_unit: job.options.count("same_unit") > 0,

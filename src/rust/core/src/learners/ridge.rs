@@ -13,7 +13,7 @@ pub struct Ridge;
 impl Learner for Ridge {
     fn about(&self) -> About {
         About::new(SHRINKAGE, "ridge", "ridge regression")
-            .setting("penalty", f64::NAN, 1e-10, 1e6)
+            .hyperparameter("penalty", f64::NAN, 1e-10, 1e6)
             .weighing()
             .any_loss()
     }

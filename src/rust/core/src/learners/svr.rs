@@ -44,9 +44,9 @@ pub const TUNED: Svr = Svr {
 impl Learner for Svr {
     fn about(&self) -> About {
         About::new(Family::paper("runSVM", "Support Vector Machines"), self.id, self.label)
-            .setting("cost", self.cost, 1e-6, 1e6)
-            .setting("gamma", self.gamma, 1e-9, 1e6)
-            .setting("epsilon", 0.1, 0.0, 10.0)
+            .hyperparameter("cost", self.cost, 1e-6, 1e6)
+            .hyperparameter("gamma", self.gamma, 1e-9, 1e6)
+            .hyperparameter("epsilon", 0.1, 0.0, 10.0)
             .holding_rows()
             .work(10, 10_000)
     }

@@ -27,7 +27,7 @@ fn triangle(distance: f64) -> f64 {
 impl Learner for WangMendel {
     fn about(&self) -> About {
         About::new(FUZZY, "wm", "Wang-Mendel fuzzy rules")
-            .setting("rules", 1000.0, 1.0, 10_000.0)
+            .hyperparameter("rules", 1000.0, 1.0, 10_000.0)
             // A rule is a row, rounded to five levels.
             .holding_rows()
     }

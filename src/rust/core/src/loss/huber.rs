@@ -15,7 +15,7 @@ const CORNER: f64 = 1.345;
 /// normal noise.
 const BETA: f64 = 0.710_164_5;
 /// The searches for the scale and for the best constant take at most so many steps.
-const MOST_STEPS: usize = 30;
+const MOST_ITERATIONS: usize = 30;
 
 pub struct Huber;
 
@@ -35,7 +35,7 @@ impl Scaled {
         let residuals: Vec<f64> = pairs.map(|(observed, fitted)| observed - fitted).collect();
         let total = target.total_weight();
         let (mut scale, mut outside) = (f64::INFINITY, -1.0);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MOST_ITERATIONS {
             let (mut squares, mut beyond) = (0.0, 0.0);
             for (row, residual) in residuals.iter().enumerate() {
                 let is_inside = residual.abs() <= CORNER * scale;
@@ -63,7 +63,7 @@ impl Loss for Huber {
 
     fn start(&self, target: &Target) -> Vec<f64> {
         let mut level = median(&target.values);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MOST_ITERATIONS {
             level = target.mean_of(&self.working_target(target, &vec![level; target.rows()]));
         }
         vec![level]

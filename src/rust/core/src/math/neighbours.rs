@@ -8,22 +8,22 @@ use crate::math::matrix::Matrix;
 pub struct Nearest {
     k: usize,
     limit: f64,
-    pub found: Vec<(f64, usize)>,
+    pub neighbours: Vec<(f64, usize)>,
 }
 
 impl Nearest {
     pub fn new(k: usize) -> Nearest {
-        Nearest { k, limit: f64::INFINITY, found: Vec::with_capacity(k + 1) }
+        Nearest { k, limit: f64::INFINITY, neighbours: Vec::with_capacity(k + 1) }
     }
 
     #[inline]
     pub fn offer(&mut self, distance: f64, index: usize) {
         if distance < self.limit {
-            let place = self.found.partition_point(|&(other, _)| other <= distance);
-            self.found.insert(place, (distance, index));
-            self.found.truncate(self.k);
-            if self.found.len() == self.k {
-                self.limit = self.found.last().map_or(f64::NEG_INFINITY, |last| last.0);
+            let place = self.neighbours.partition_point(|&(other, _)| other <= distance);
+            self.neighbours.insert(place, (distance, index));
+            self.neighbours.truncate(self.k);
+            if self.neighbours.len() == self.k {
+                self.limit = self.neighbours.last().map_or(f64::NEG_INFINITY, |last| last.0);
             }
         }
     }
@@ -43,5 +43,5 @@ pub fn scan(points: &Matrix, query: &[f64], mut visit: impl FnMut(f64, usize)) {
 pub fn nearest(points: &Matrix, query: &[f64], k: usize) -> Vec<(f64, usize)> {
     let mut nearest = Nearest::new(k);
     scan(points, query, |distance, index| nearest.offer(distance, index));
-    nearest.found
+    nearest.neighbours
 }

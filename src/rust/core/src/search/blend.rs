@@ -18,13 +18,13 @@ pub struct Blend {
     pub held_out: Prediction<'static>,
 }
 
-/// Adds, `steps` times, the candidate that lowers the squared error most. One step picks the best
+/// Adds, `picks` times, the candidate that lowers the squared error most. One pick gives the best
 /// single candidate. `products` holds the products of the candidates' errors.
-fn greedy(products: &Array2<f64>, steps: usize) -> Vec<f64> {
+fn greedy(products: &Array2<f64>, picks: usize) -> Vec<f64> {
     let k = products.nrows();
     let (mut counts, mut shared, mut total) = (vec![0.0; k], vec![0.0; k], 0.0);
     let mut best = (f64::INFINITY, vec![1.0 / k as f64; k]);
-    for step in 1..=steps {
+    for pick in 1..=picks {
         let gains: Vec<f64> =
             (0..k).map(|j| -(total + 2.0 * shared[j] + products[[j, j]])).collect();
         let (chosen, gain) = argmax(&gains);
@@ -32,9 +32,9 @@ fn greedy(products: &Array2<f64>, steps: usize) -> Vec<f64> {
         counts[chosen] += 1.0;
         axpy(1.0, &products.row(chosen).to_vec(), &mut shared);
         // A longer blend has to lower the error by more than rounding.
-        let error = total / (step * step) as f64;
+        let error = total / (pick * pick) as f64;
         if error < best.0 * (1.0 - 1e-4) {
-            best = (error, counts.iter().map(|count| count / step as f64).collect());
+            best = (error, counts.iter().map(|count| count / pick as f64).collect());
         }
     }
     best.1
@@ -140,15 +140,15 @@ impl<'a> Products<'a> {
         })
     }
 
-    /// The blend of at most `steps` picks.
-    pub fn blend(&self, steps: usize) -> Blend {
+    /// The blend of at most so many `picks`.
+    pub fn blend(&self, picks: usize) -> Blend {
         let (problem, k) = (self.problem, self.candidates.len());
         let weights_from = |splits: &[usize]| {
             greedy(
                 &splits
                     .iter()
                     .fold(Array2::zeros((k, k)), |sum, &split| sum + &self.by_split[split]),
-                steps,
+                picks,
             )
         };
         let mut held_out = Prediction::missing(problem.data.rows(), self.candidates[0].cols());

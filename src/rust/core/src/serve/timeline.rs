@@ -87,22 +87,22 @@ impl Timeline {
 impl Clock {
     fn steps_between(&self, earlier: f64, later: f64) -> f64 {
         let Some(step) = self.step else { return 1.0 };
-        let steps = (later - earlier) / step;
-        let rounded = if (steps - 1.0).abs() <= JITTER { 1.0 } else { steps.round_ties_even() };
+        let elapsed = (later - earlier) / step;
+        let rounded = if (elapsed - 1.0).abs() <= JITTER { 1.0 } else { elapsed.round_ties_even() };
         let Some(phase) = self.phase else { return rounded };
         let tick = |time: f64| ((time - phase) / step).round_ties_even();
         let on_grid = tick(later) - tick(earlier);
-        if on_grid == 0.0 || (steps - 1.0).abs() < SLIGHT_JITTER { rounded } else { on_grid }
+        if on_grid == 0.0 || (elapsed - 1.0).abs() < SLIGHT_JITTER { rounded } else { on_grid }
     }
 
     fn export_steps_between<'g>(&self, earlier: Tensor<'g>, later: Tensor<'g>) -> Tensor<'g> {
         let Some(step) = self.step else { return later.filled(1.0) };
-        let steps = (later - earlier) / step;
-        let rounded = (steps - 1.0).abs().at_most(JITTER).pick(1.0, steps.round());
+        let elapsed = (later - earlier) / step;
+        let rounded = (elapsed - 1.0).abs().at_most(JITTER).pick(1.0, elapsed.round());
         let Some(phase) = self.phase else { return rounded };
         let tick = |time: Tensor<'g>| ((time - phase) / step).round();
         let on_grid = tick(later) - tick(earlier);
-        (on_grid.equals(0.0) | (steps - 1.0).abs().below(SLIGHT_JITTER)).pick(rounded, on_grid)
+        (on_grid.equals(0.0) | (elapsed - 1.0).abs().below(SLIGHT_JITTER)).pick(rounded, on_grid)
     }
 
     /// `order` is that of [`Stamps::order`].
@@ -110,18 +110,18 @@ impl Clock {
         let mut timeline = Timeline { rows: Vec::new(), depth: Vec::new(), breaks: 0 };
         let mut previous: Option<usize> = None;
         for &row in order {
-            let steps = previous
+            let elapsed = previous
                 .filter(|&earlier| stamps.series_of(earlier) == stamps.series_of(row))
                 .map(|earlier| self.steps_between(stamps.time(earlier), stamps.time(row)));
-            match steps {
-                Some(steps) if (1.0..=(1 + self.bridge) as f64).contains(&steps) => {
+            match elapsed {
+                Some(elapsed) if (1.0..=(1 + self.bridge) as f64).contains(&elapsed) => {
                     let depth = timeline.depth[timeline.depth.len() - 1];
-                    timeline.rows.extend((1..steps as usize).map(|_| None));
-                    timeline.depth.extend(depth + 1..=depth + steps as usize);
+                    timeline.rows.extend((1..elapsed as usize).map(|_| None));
+                    timeline.depth.extend(depth + 1..=depth + elapsed as usize);
                 }
                 _ => {
                     timeline.depth.push(0);
-                    timeline.breaks += usize::from(steps.is_some());
+                    timeline.breaks += usize::from(elapsed.is_some());
                 }
             }
             timeline.rows.push(Some(row));
@@ -149,10 +149,10 @@ impl Clock {
         let (times, series) = (times.rows_at(order), series.rows_at(order));
         let previous = row_numbers - 1.0;
         let is_same_series = series.equals(series.rows_at(previous));
-        let steps = self.export_steps_between(times.rows_at(previous), times);
+        let elapsed = self.export_steps_between(times.rows_at(previous), times);
         let follows =
-            is_same_series & steps.at_least(1.0) & steps.at_most((1 + self.bridge) as f64);
-        let slots_added = follows.pick(steps, 1.0);
+            is_same_series & elapsed.at_least(1.0) & elapsed.at_most((1 + self.bridge) as f64);
+        let slots_added = follows.pick(elapsed, 1.0);
         let slots = slots_added.cumulative_sum() - 1.0;
         let empty = slots_added.numbers_up_to_total().filled(-1.0);
         TimelineGraph {

@@ -1,4 +1,4 @@
-//! The search for settings. It goes by generations: [`evolve`] proposes a batch of points in a
+//! The search for settings. It goes by generations: [`evolve`] proposes a set of points in a
 //! [`space`], the caller evaluates them, and the best survive.
 
 pub mod chance;

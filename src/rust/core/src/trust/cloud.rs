@@ -32,7 +32,7 @@ const LEAST_USUAL: f64 = 0.35;
 const LIMIT: f64 = 1.75;
 const CALIBRATION_FOLDS: usize = 3;
 /// A column with at most so many values holds the settings of an experiment.
-const MOST_SETTINGS: usize = 12;
+const MOST_LEVELS: usize = 12;
 /// Inputs move together along a component whose spread is below this.
 const THIN_SPREAD: f64 = 0.5;
 /// The data count as going at least so many whitened units to either side of such a component.
@@ -95,12 +95,12 @@ pub fn fit(x: &Matrix, columns: &[usize], sample: Sample, control: &Control) -> 
 /// For a column of a few settings, half their widest gap in standard deviations: the way between
 /// them is no new combination. A flag has no such way.
 fn between_settings(column: &[f64]) -> f64 {
-    let mut settings = sorted(column.to_vec());
-    settings.dedup();
-    if !(2..=MOST_SETTINGS).contains(&settings.len()) || settings == [0.0, 1.0] {
+    let mut levels = sorted(column.to_vec());
+    levels.dedup();
+    if !(2..=MOST_LEVELS).contains(&levels.len()) || levels == [0.0, 1.0] {
         return 0.0;
     }
-    settings.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max) / (2.0 * sd(column))
+    levels.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max) / (2.0 * sd(column))
 }
 
 /// Means of `size` neighbouring points that cover them all. Each is seeded by the point that is

@@ -6,6 +6,14 @@ use crate::math::stats::mean;
 use crate::math::usable::usable;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+/// A mean that moves by fewer standard deviations than this is no drift, however certain the move.
+const LEAST_SHIFT: f64 = 0.5;
+/// A value is outside the training range if it passes an end by more than rounding could.
+const ROUNDING_MARGIN: f64 = 1e-9;
+/// It is far outside beyond a margin of `FAR_MARGIN + MARGIN_ROWS / training rows`. Some new rows
+/// pass the old extremes by chance, and by more where those came from few rows.
+const FAR_MARGIN: f64 = 0.1;
+const MARGIN_ROWS: f64 = 5.0;
 /// The chance of a false alarm, on either side and over all inputs.
 const CHANCE: f64 = 0.001;
 
@@ -40,18 +48,18 @@ pub fn of_inputs(x: &Matrix, profiles: &[Profile]) -> Drift {
         let (spread, degrees) = profile.spread_of_mean(values.len());
         let t = StudentsT::new(0.0, 1.0, degrees).expect("positive degrees");
         let limit = t.inverse_cdf(1.0 - CHANCE / profiles.len() as f64) * spread;
-        ((mean(&values) - profile.mean) / profile.sd(), (limit / profile.sd()).max(0.5))
+        ((mean(&values) - profile.mean) / profile.sd(), (limit / profile.sd()).max(LEAST_SHIFT))
     };
     let (shifts, limits) = x.columns().zip(profiles).map(shift).unzip();
     let inputs: Vec<usize> = (0..profiles.len()).collect();
-    // Some of many rows and inputs pass the old extremes by chance.
-    let margin =
-        0.1 + 5.0 / profiles.iter().map(|own| own.rows as f64).fold(f64::INFINITY, f64::min);
+    let fewest_rows =
+        profiles.iter().map(|profile| profile.rows as f64).fold(f64::INFINITY, f64::min);
+    let margin = FAR_MARGIN + MARGIN_ROWS / fewest_rows;
     Drift {
         shifts,
         limits,
-        outside: inputs.chunks(1).map(|own| share(own, 1e-9)).collect(),
-        any_outside: share(&inputs, 1e-9),
+        outside: inputs.chunks(1).map(|input| share(input, ROUNDING_MARGIN)).collect(),
+        any_outside: share(&inputs, ROUNDING_MARGIN),
         far_outside: share(&inputs, margin),
     }
 }

@@ -8,6 +8,8 @@ use crate::math::normal::{quantile, upper_tail};
 use crate::math::simd::dot;
 use crate::runtime::Control;
 
+/// The shares of the correlations to try in turn. The last gives the identity, which always works.
+const SHRUNK_SHARES: [f64; 3] = [0.8, 0.5, 0.0];
 const POINTS: usize = 97;
 
 /// The upper Cholesky factor. Correlations from different rows may not fit together, and are then
@@ -22,10 +24,10 @@ pub fn root_of(correlations: &Matrix) -> Result<Matrix<'static>> {
         )
     };
     let factor = |share: f64| Cholesky::new(shrunk(share).view().to_owned());
-    let found = [0.8, 0.5, 0.0]
+    let cholesky = SHRUNK_SHARES
         .into_iter()
-        .fold(factor(1.0), |found, share| found.or_else(|_| factor(share)))?;
-    Ok(Matrix::from_view(found.factor().t()))
+        .fold(factor(1.0), |cholesky, share| cholesky.or_else(|_| factor(share)))?;
+    Ok(Matrix::from_view(cholesky.factor().t()))
 }
 
 /// `lower` and `upper` hold, for each row and value, its own chance of lying below that limit.

@@ -66,14 +66,14 @@ pub fn describe(values: &[f64]) -> Owned {
         blocks = blocks.chunks_exact(2).map(mean).collect();
         wander.push(sd(&blocks));
     }
-    let steps: Vec<f64> = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
+    let moves: Vec<f64> = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
     let ordered = sorted(values.clone());
     record!(
         "rows" => values.len(),
         "mean" => mean(&values),
         "quantiles" => [0.0, 0.01, 0.99, 1.0].map(|p| sorted_quantile(&ordered, p)).to_vec(),
         "wander" => wander,
-        "step" => median(&steps),
+        "step" => median(&moves),
         "run" => values.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(1),
         "distinct" => ordered.chunk_by(|a, b| a == b).count(),
     )

@@ -145,8 +145,8 @@ fn is_serial(values: &[f64], spans: &[&Span]) -> bool {
     let triples =
         spans.iter().flat_map(|span| span.points[..span.sample].windows(3).take(SERIAL_ROWS));
     let step = |pair: &[Point]| values[pair[1].row] - values[pair[0].row];
-    let steps = triples.map(|three| (step(&three[..2]), step(&three[1..])));
-    let (first, second): (Vec<f64>, Vec<f64>) = steps.filter(|(a, b)| is_usable(a + b)).unzip();
+    let moves = triples.map(|three| (step(&three[..2]), step(&three[1..])));
+    let (first, second): (Vec<f64>, Vec<f64>) = moves.filter(|(a, b)| is_usable(a + b)).unzip();
     (correlation(&first, &second) + 0.5) * (first.len() as f64).sqrt() > STANDARD_ERRORS
 }
 

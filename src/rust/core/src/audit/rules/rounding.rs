@@ -35,8 +35,8 @@ fn one_value(column: &[f64]) -> Option<f64> {
         return values().next();
     }
     let is_short = |value: &f64| {
-        let steps = value / libm::exp2(libm::floor(libm::log2(value.abs())) - RESIDUE_DIGITS);
-        (steps - steps.round()).abs() < 1e-8
+        let multiple = value / libm::exp2(libm::floor(libm::log2(value.abs())) - RESIDUE_DIGITS);
+        (multiple - multiple.round()).abs() < 1e-8
     };
     let others = || values().filter(|&value| value != 0.0);
     (size < RESIDUE && 2 * others().filter(is_short).count() > others().count()).then_some(0.0)

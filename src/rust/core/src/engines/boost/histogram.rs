@@ -47,8 +47,8 @@ pub fn pack(gradients: &[f64], hessians: &[f64], masses: &mut [Mass]) -> Units {
     };
     let (per_gradient, per_hessian) = (units.gradient.recip(), units.hessian.recip());
     for ((mass, gradient), hessian) in masses.iter_mut().zip(gradients).zip(hessians) {
-        let [high, low] =
-            [gradient * per_gradient, hessian * per_hessian].map(|steps| (steps + ROUND).to_bits());
+        let [high, low] = [gradient * per_gradient, hessian * per_hessian]
+            .map(|quanta| (quanta + ROUND).to_bits());
         *mass = (high << 32 | low & 0xFFFF_FFFF) as Mass;
     }
     units

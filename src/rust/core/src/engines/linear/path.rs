@@ -11,6 +11,8 @@ use crate::math::simd::{argmax, axpy, dot};
 use crate::runtime::Control;
 use ndarray::{Array2, ArrayView1, s};
 
+/// Above this rank, ridge tries fewer penalties: each is slow, and its neighbours hardly differ.
+const COARSE_PATH_RANK: usize = 150;
 const FOLDS: usize = 5;
 
 /// `XᵀX / n` and `Xᵀy / n`, of centred columns.
@@ -54,9 +56,9 @@ pub struct Rows<'a> {
     pub weights: Option<&'a [f64]>,
 }
 
-/// `path(moments, steps)` gives the slopes at the first `steps` points of a path.
+/// `path(moments, points)` gives the slopes at the first so many `points` of a path.
 pub struct Path<F> {
-    pub steps: usize,
+    pub points: usize,
     /// The point to take, or `None` to let five folds choose.
     pub fixed: Option<usize>,
     /// Whether turning the inputs' axes changes no prediction. A wide table then needs only as many
@@ -114,7 +116,7 @@ pub fn fit<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
 /// A fold is two stretches of rows, which suits both dependent rows and sorted ones.
 fn choose<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     Rows { x, y, weights }: Rows,
-    &Path { steps, fixed, slopes: ref path, .. }: &Path<F>,
+    &Path { points, fixed, slopes: ref path, .. }: &Path<F>,
     control: &Control,
 ) -> Result<(Vec<f64>, usize)> {
     let (n, p) = (x.rows(), x.cols());
@@ -135,10 +137,10 @@ fn choose<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     };
     let parts: Vec<Array2<f64>> = (0..FOLDS).map(part).collect::<Result<_>>()?;
     let all = parts[1..].iter().fold(parts[0].clone(), |sum, part| sum + part);
-    let mut fits = vec![0.0; steps];
+    let mut fits = vec![0.0; points];
     for held_out in parts.iter().filter(|_| fixed.is_none() && n >= FOLDS) {
         let (moments, means) = Moments::new(&(&all - held_out));
-        for (fit, slopes) in fits.iter_mut().zip(path(&moments, steps)?) {
+        for (fit, slopes) in fits.iter_mut().zip(path(&moments, points)?) {
             // The error is a combination of the columns (x, y, 1).
             let error = [&slopes[..], &[-1.0, means[p] - dot(&slopes, &means)]].concat();
             *fit -= held_out.dot(&ArrayView1::from(&error)).dot(&ArrayView1::from(&error));
@@ -150,15 +152,15 @@ fn choose<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
 
 /// Ridge regression, with the penalty given or else chosen from 100 down to 1e-8.
 pub fn ridge(rows: Rows, penalty: Option<f64>, control: &Control) -> Result<LinearModel> {
-    // With many columns, each point is dear and its neighbours hardly differ.
-    let (stride, steps) = if rows.x.cols().min(rows.x.rows()) > 150 { (1.0, 8) } else { (0.5, 21) };
-    let at = |step: usize| penalty.unwrap_or(100.0 * libm::pow(10.0, -stride * step as f64));
-    let slopes = |moments: &Moments, steps: usize| {
-        (0..steps).map(|step| control.check().and_then(|()| moments.ridge(at(step)))).collect()
+    let (stride, points) =
+        if rows.x.cols().min(rows.x.rows()) > COARSE_PATH_RANK { (1.0, 8) } else { (0.5, 21) };
+    let at = |point: usize| penalty.unwrap_or(100.0 * libm::pow(10.0, -stride * point as f64));
+    let slopes = |moments: &Moments, points: usize| {
+        (0..points).map(|point| control.check().and_then(|()| moments.ridge(at(point)))).collect()
     };
     Ok(fit(
         rows,
-        &Path { steps, fixed: penalty.map(|_| 1), may_rotate: true, same_unit: false, slopes },
+        &Path { points, fixed: penalty.map(|_| 1), may_rotate: true, same_unit: false, slopes },
         control,
     )?
     .0)

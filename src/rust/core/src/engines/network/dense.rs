@@ -216,15 +216,17 @@ pub fn train(
     let start = loss.start_scores(target);
     let mut network =
         Network::new(&[&[x.cols()], &training.hidden[..], &[start.len()]].concat(), &start, rng);
-    let batch = (learning.len() / 12).clamp(16, 256);
+    let minibatch_rows = (learning.len() / 12).clamp(16, 256);
     let (mut least_error, mut best_epoch, mut best) = (f64::INFINITY, 0, network.clone());
-    let steps = training.epochs * learning.len().div_ceil(batch);
+    let updates = training.epochs * learning.len().div_ceil(minibatch_rows);
     for epoch in 0..training.epochs {
         learning.shuffle(rng);
-        for (rows, step) in learning.chunks(batch).zip(epoch * steps / training.epochs..) {
+        for (rows, update) in
+            learning.chunks(minibatch_rows).zip(epoch * updates / training.epochs..)
+        {
             control.check()?;
             // The rate rises over the first twentieth, and then falls to nothing.
-            let done = (step as f32 + 0.5) / steps as f32;
+            let done = (update as f32 + 0.5) / updates as f32;
             network.learn(
                 take(rows).view(),
                 &target.take(rows),

@@ -19,7 +19,7 @@ struct Points<'a>(&'a [usize]);
 
 impl Step for Interpolate {
     fn id(&self) -> &'static str {
-        "bridge"
+        "interpolate"
     }
 
     fn is_in(&self, recipe: Recipe) -> bool {
