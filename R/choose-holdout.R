@@ -51,8 +51,9 @@ holdout_split <- function(problem) {
 
 # The held-out `rows` alone, in five parts that choose for each other.
 holdout_problem <- function(problem, rows) {
-  cases <- take_rows(problem$cases[intersect(c("y", "weights"), names(problem$cases))], rows)
-  cases$x <- matrix(0, length(rows), 1)
+  cases <- new_cases(
+    matrix(0, length(rows), 1), problem$cases$y[rows], weights = problem$cases$weights[rows]
+  )
   folds <- new_folds(rep_len(seq_len(fold_count), length(rows)), "given")
   if (problem$folds$rows_depend) folds <- new_folds(blocked_folds(length(rows)), "given")
   new_problem(cases, problem$outcome, folds, problem$seed, problem$threads)

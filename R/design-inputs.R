@@ -41,7 +41,8 @@ describe_input <- function(term, values, columns) {
   list(term = term, kind = kind, values = numbers, undefined = undefined)
 }
 
-# Completes the `design` with the `described` inputs. `read` is the repaired reading of the table.
+# Returns the `design` with the `described` inputs, and the matrix of those `inputs`. `read` is the
+# repaired reading of the table.
 with_inputs <- function(design, described, read, y) {
   columns <- read$columns
   for (input in described) check_level_limit(input$term)
@@ -60,7 +61,7 @@ with_inputs <- function(design, described, read, y) {
     source_features(names, match(sources, names))
   )
   design$scope <- used_scope(design$scope, c(list(design$target), design$inputs))
-  list(design = design, inputs = inputs, y = y)
+  list(design = design, inputs = inputs)
 }
 
 # Whether a column that calls read can be kept as one number a row, and be made again from that.

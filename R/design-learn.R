@@ -1,19 +1,38 @@
 # Works out a design (see design.R) from the training table. What is fitted to the rows, such as
 # the filling of gaps, is learned inside the folds by core/src/model/steps.
 
-# Returns the `design`, the matrix of `inputs` and the target `y` for all rows, the columns that the
-# formula `offered`, the `offer` of those that can be set, the `audit`, and the other `steps` taken,
-# as sentences. `y` is NA in the rows that are not to be learned from. `read` is the repaired
-# reading of the table (see audit.R). `time` and `group` name the columns that order the rows, and
-# `weights` that of the weights. The `others` are no inputs either.
+# A training table as one target needs it, before the features are made.
+#
+# * `design`: how to make them (see design.R).
+# * `inputs`: a matrix with a column for each of the design's inputs, and all rows of the table.
+# * `y`: the target, which is NA in the rows that are not to be learned from.
+# * `weights`: the weight of each row, if the user gave any.
+# * `offered`: the names of the columns that the formula offered.
+# * `offer`: the `columns` and `readers` of those that a search for settings can set.
+# * `audit`: the findings that the user was shown.
+# * `steps`: sentences on what else was done to the data.
+# * `timeline`: the order of the rows in time, which add_time() adds to a series.
+# * `units`: the rows that belong together, which add_units() adds to other tables.
+new_prepared <- function(design, inputs, y, weights, offered, offer, audit, steps) {
+  new_record(
+    "selfx_prepared", design = design, inputs = inputs, y = y, weights = weights, offered = offered,
+    offer = offer, audit = audit, steps = steps
+  )
+}
+
+# Gives a new_prepared(). `read` is the repaired reading of the table (see audit.R). `time` and
+# `group` name the columns that order the rows, and `weights` that of the weights. The `others` are
+# no inputs either.
 learn_design <- function(formula, table, read, time = NULL, group = NULL, weights = NULL,
                          others = NULL) {
-  design <- read_formula(formula, table, c(time, group, weights, others))
-  design <- c(design, fills_gaps = TRUE, needs_input = TRUE, group = group, weights = weights)
-  terms <- c(list(design$target), design$inputs)
+  parsed <- read_formula(formula, table, c(time, group, weights, others))
+  terms <- c(list(parsed$target), parsed$inputs)
   check_weights_are_no_term(weights, terms)
-  check_target_is_kept(design$target, read)
-  design$readers <- read$readers[columns_of(terms)]
+  check_target_is_kept(parsed$target, read)
+  design <- new_design(
+    parsed$target, parsed$inputs, read$readers[columns_of(terms)],
+    fills_gaps = TRUE, needs_input = TRUE, scope = parsed$scope, group = group, weights = weights
+  )
   learn <- function(term, ...) learn_term(term, read$columns, design$scope, table, ...)
 
   target <- learn_target(learn(design$target, checked = FALSE), table, weights)
@@ -26,13 +45,10 @@ learn_design <- function(formula, table, read, time = NULL, group = NULL, weight
   described <- describe_inputs(lapply(Filter(is_left, design$inputs), learn))
   varies <- vapply(described, function(input) is_varying(input$values[!is.na(y)]), TRUE)
   kept <- described[varies]
-  prepared <- with_inputs(design, kept, read, y)
+  if (!is.null(weights)) design$usual_weight <- mean(target$weights[!is.na(y)])
+  completed <- with_inputs(design, kept, read, y)
 
-  prepared[c("offered", "audit")] <- list(offered, read$shown)
-  prepared$offer <- offer_of(c(kept, described[!varies]), read, table)
-  prepared$weights <- target$weights
-  if (!is.null(weights)) prepared$design$usual_weight <- mean(target$weights[!is.na(y)])
-  prepared$steps <- c(
+  steps <- c(
     target$steps,
     if (!all(varies)) {
       paste0(
@@ -42,7 +58,10 @@ learn_design <- function(formula, table, read, time = NULL, group = NULL, weight
     describe_target(target, read),
     describe_undefined(lapply(kept, `[[`, "term"), lapply(kept, `[[`, "undefined"))
   )
-  prepared
+  new_prepared(
+    completed$design, completed$inputs, y, target$weights, offered,
+    offer = offer_of(c(kept, described[!varies]), read, table), audit = read$shown, steps = steps
+  )
 }
 
 # A column of one value varies too, if that is there in some rows and missing in others.

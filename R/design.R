@@ -1,4 +1,7 @@
-# A design says how a table becomes the matrix that a model's members read. It is plain data:
+# A design says how a table becomes the matrix that a model's members read.
+
+# A design is plain data, and is saved with its model. A field that does not apply is absent. Those
+# that are no arguments here are added while the model is trained.
 #
 # * `target` and `inputs`: terms (see formula.R). A category has its `levels`, and one column of a
 #   term that gives several has its `part`. `missing` is the share of training rows without it.
@@ -12,14 +15,21 @@
 # * `group`: the column that names each row's line or batch, or NULL.
 # * `weights`: the column of the rows' weights, or NULL; and their `usual_weight`.
 # * `fills_gaps`: whether a row with a gap is predicted, and `needs_input`: unless it has only gaps.
-# * `ages` (see design-known.R), and whether the model `does_without` a known target that is late.
+# * `ages`: how old the target's known values were in training (see design-matrix.R).
+# * `does_without`: whether the model has a fallback for rows whose known target is late.
+new_design <- function(target, inputs, readers, fills_gaps, needs_input, features = NULL,
+                       scope = NULL, group = NULL, weights = NULL) {
+  new_record(
+    "selfx_design", target = target, inputs = inputs, readers = readers, fills_gaps = fills_gaps,
+    needs_input = needs_input, features = features, scope = scope, group = group, weights = weights
+  )
+}
 
 # For numeric columns that are taken as they are.
 plain_design <- function(inputs, target, readers) {
-  list(
-    target = column_term(target), inputs = lapply(inputs, column_term), fills_gaps = FALSE,
-    needs_input = FALSE, readers = readers,
-    features = plain_features(inputs)
+  new_design(
+    column_term(target), lapply(inputs, column_term), readers,
+    fills_gaps = FALSE, needs_input = FALSE, features = plain_features(inputs)
   )
 }
 

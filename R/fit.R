@@ -4,8 +4,8 @@ is_in_time <- function(config) {
   !is.null(config$time) || config$lags > 0 || is.finite(config$delay)
 }
 
-# As learn_design() gives it, with its time or its units. `read` is read_training()'s result, and
-# the `others` are no inputs.
+# Gives a new_prepared() with its timeline or its units. `read` is read_training()'s result, and the
+# `others` are columns that must not become inputs.
 prepare_target <- function(formula, table, read, config, others = NULL) {
   prepared <- learn_design(
     formula, table, read, config$time, config$group, config$weights, others

@@ -1,5 +1,10 @@
 # Small tools for lists and positions.
 
+# A list of this `class` with the fields in `...` that are not NULL.
+new_record <- function(class, ...) {
+  structure(Filter(Negate(is.null), list(...)), class = class)
+}
+
 pluck <- function(items, name, type) {
   vapply(items, `[[`, type, name, USE.NAMES = FALSE)
 }

@@ -161,7 +161,10 @@ kept_problem <- function(model, threads, rows = NULL) {
   } else {
     new_folds(blocked_folds(length(rows)), "blocked")
   }
-  cases <- take_rows(kept_cases(kept), rows %||% TRUE)
+  taken <- take_rows(kept_cases(kept), rows %||% TRUE)
+  cases <- new_cases(
+    taken$x, taken$y, weights = taken$weights, times = taken$times, groups = taken$groups
+  )
   new_problem(cases, model$outcome, folds, model$seed, threads)
 }
 

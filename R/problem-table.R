@@ -1,4 +1,4 @@
-# From a prepared table (see learn_design()) to a problem.
+# From a prepared table (see new_prepared()) to a problem.
 
 # The inputs that are numbers.
 numeric_inputs <- function(design, inputs) {
@@ -45,14 +45,11 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
   derived <- training_matrix(design, prepared$inputs, prepared$y, timeline, threads)
   rows <- derived$rows
   if (!is.null(design$time)) check_enough_history(length(rows), design, timeline)
-  cases <- list(
-    x = derived$x, y = prepared$y[rows], inputs = prepared$inputs[rows, , drop = FALSE], rows = rows
+  cases <- new_cases(
+    derived$x, prepared$y[rows], prepared$inputs[rows, , drop = FALSE], rows,
+    weights = relative_weights(prepared$weights[rows]), times = timeline$times[rows],
+    groups = group_labels(design, table)[rows], ages = derived$ages, slots = derived$slots
   )
-  cases$weights <- relative_weights(prepared$weights[rows])
-  cases$times <- timeline$times[rows]
-  cases$groups <- group_labels(design, table)[rows]
-  cases$ages <- derived$ages
-  cases$slots <- derived$slots
   outcome <- if (is.null(design$target$levels)) {
     number_outcome(target_bounds(bounds, cases$y, rows, design$target))
   } else if (is.null(bounds)) {
@@ -108,7 +105,7 @@ clean_problem <- function(table, inputs, target, folds, threads) {
     )
   }
   read <- inputs_and_target(table, inputs, target, threads, c("filled", "idle", "far"))
-  cases <- read[c("x", "y", "rows")]
+  cases <- new_cases(read$x, read$y, rows = read$rows)
   check_enough_rows(length(cases$rows), fold_count, "five folds")
   check_target_varies(cases$y, target)
   folds <- if (identical(folds, "auto")) {

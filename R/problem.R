@@ -1,14 +1,28 @@
 # A problem is all that the trials share.
-#
-# * `cases`: what there is for each row, kept aligned: the matrix `x`, the target `y`, the design's
-#   `inputs` and the `rows` of the user's table; perhaps also `weights`, `times` and `groups`, and
-#   the `ages` of the known target with the rows' `slots` in time.
-# * `outcome` (see outcome.R), `folds` (see folds.R), `seed` and `threads`.
 
+# The rows that a model learns from. Each field has one value or one row for each of them.
+#
+# * `x`, `y`: the matrix of features, and the target.
+# * `inputs`: the matrix of the design's inputs, from which the features were made.
+# * `rows`: their numbers in the user's table.
+# * `weights`, `times`, `groups`: absent unless the table has them.
+# * `ages`, `slots`: in a series, how old the target's known values are, and each row's place on the
+#   timeline.
+new_cases <- function(x, y, inputs = x, rows = seq_along(y), weights = NULL, times = NULL,
+                      groups = NULL, ages = NULL, slots = NULL) {
+  new_record(
+    "selfx_cases", x = x, y = y, inputs = inputs, rows = rows, weights = weights, times = times,
+    groups = groups, ages = ages, slots = slots
+  )
+}
+
+take_cases <- function(cases, rows) {
+  structure(take_rows(cases, rows), class = class(cases))
+}
+
+# For the `outcome` see outcome.R, and for the `folds` folds.R. They may put the `cases` in order.
 new_problem <- function(cases, outcome, folds, seed, threads) {
-  cases$inputs <- cases$inputs %||% cases$x
-  cases$rows <- cases$rows %||% seq_along(cases$y)
-  if (!is.null(folds$order)) cases <- take_rows(cases, folds$order)
+  if (!is.null(folds$order)) cases <- take_cases(cases, folds$order)
   list(cases = cases, outcome = outcome, folds = folds, seed = seed, threads = threads)
 }
 
@@ -42,5 +56,5 @@ sampled_problem <- function(problem, most = 6000, count = 2 + (problem$folds$sch
   among <- function(part) which(rows %in% part)
   folds$splits <- lapply(utils::tail(folds$splits, count), lapply, among)
   folds[c("fold", "training")] <- list(folds$fold[rows], among(folds$training))
-  replace(problem, c("cases", "folds"), list(take_rows(problem$cases, rows), folds))
+  replace(problem, c("cases", "folds"), list(take_cases(problem$cases, rows), folds))
 }

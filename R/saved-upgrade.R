@@ -17,7 +17,7 @@ upgrade <- function(object, version, open) {
 }
 
 model_from_format_2 <- function(model) {
-  design <- model$design
+  design <- structure(model$design, class = "selfx_design")
   design$readers <- lapply(design$readers, reader_from_format_2)
   model$runs$readers <- lapply(model$runs$readers, reader_from_format_2)
   if (!is.null(design$target$levels)) {

@@ -120,7 +120,11 @@ race_ratios <- function(raced, outcome, race, rows, grows, catch_up, weights = N
 # * `tried`, `per_set`: of a vote, the candidates in that order, and the best one on each set.
 new_choice <- function(policy, candidates, sets, members, parts, assessment, split = 0,
                        folds = NULL, weights = NULL, tried = NULL, per_set = NULL) {
-  mget(names(formals()))
+  new_record(
+    "selfx_choice", policy = policy, candidates = candidates, sets = sets, members = members,
+    parts = parts, assessment = assessment, split = split, folds = folds, weights = weights,
+    tried = tried, per_set = per_set
+  )
 }
 
 # The `pooled` metrics of a choice's `held_out` predictions, their `standard_error`, the

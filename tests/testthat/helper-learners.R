@@ -26,7 +26,7 @@ fit_learner <- function(id, x, y, normalisation = "none", seed = 1L, options = l
 }
 
 bare_problem <- function(x, y, fold = blocked_folds(length(y)), seed = 1L) {
-  new_problem(list(x = x, y = y), number_outcome(), new_folds(fold, "given"), seed, 1)
+  new_problem(new_cases(x, y), number_outcome(), new_folds(fold, "given"), seed, 1)
 }
 
 all_entries <- catalogue()$entries[catalogue()$entries$takes_numbers, ]

@@ -17,7 +17,7 @@ test_that("under a memory cap, work is refused or fails, and R goes on", {
       member <- internal$new_member(internal$new_method(learner, list(...)), list(columns = 1:20))
       folds <- internal$new_folds(rep(1:2, 10000), "given")
       problem <- internal$new_problem(
-        list(x = x, y = x[, 1]), internal$number_outcome(), folds, 1L, 2
+        internal$new_cases(x, x[, 1]), internal$number_outcome(), folds, 1L, 2
       )
       internal$fit_members(list(member), problem)
     }
