@@ -64,10 +64,14 @@ learn_design <- function(formula, table, read, time = NULL, group = NULL, weight
   )
 }
 
-# A column of one value varies too, if that is there in some rows and missing in others.
+# A column of one value still tells something if the value is there in so many rows, and missing in
+# as many others.
+least_rows_each_way <- 5
+
 is_varying <- function(values) {
   known <- values[!is.na(values)]
-  any(known != known[1]) || min(length(known), length(values) - length(known)) >= 5
+  gaps <- length(values) - length(known)
+  any(known != known[1]) || min(length(known), gaps) >= least_rows_each_way
 }
 
 described_names <- function(described) {

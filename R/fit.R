@@ -27,7 +27,11 @@ prepare_target <- function(formula, table, read, config, others = NULL) {
   prepared
 }
 
-# Whether `.` leaves out a group whose labels are lines, on which the target differs.
+# The lines differ enough to be an input if their means explain this share of the target's variance.
+least_line_variance <- 0.02
+
+# Whether the `group` column should be an input although `.` leaves it out. That is so if its labels
+# are production lines, and the target differs between them.
 lacks_its_lines <- function(formula, prepared, table) {
   design <- prepared$design
   names <- all.vars(formula)
@@ -38,7 +42,7 @@ lacks_its_lines <- function(formula, prepared, table) {
   cases <- list(groups = group_labels(design, table)[rows], times = prepared$timeline$times[rows])
   y <- prepared$y[rows]
   !is.null(cases$times) && !is.null(find_lines(cases, design)) &&
-    stats::var(stats::ave(y, cases$groups)) > 0.02 * stats::var(y)
+    stats::var(stats::ave(y, cases$groups)) > least_line_variance * stats::var(y)
 }
 
 # `borrow(problem, sets, main)` may give candidates that start from another target's model.

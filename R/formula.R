@@ -77,8 +77,8 @@ expand_dot <- function(side, variables, named, added, offered, table) {
     lapply(expand(length(rest)), function(parts) interaction_term(c(named, rest)[parts], table))
   } else {
     unlist(recursive = FALSE, lapply(expand(min(length(rest), 1)), function(parts) {
-      named_parts <- named[parts[parts <= length(named)]]
-      if (stand_ins(parts) == 0) list(interaction_term(named_parts, table)) else c(rest, named_parts)
+      written <- named[parts[parts <= length(named)]]
+      if (stand_ins(parts) == 0) list(interaction_term(written, table)) else c(rest, written)
     }))
   }
   terms <- as.list(terms[!duplicated(pluck(terms, "name", ""))])

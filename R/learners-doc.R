@@ -121,15 +121,17 @@ settings_section <- function() {
   row <- function(learner) {
     defaults <- pluck(learner$hyperparameters, "default", 0)
     values <- ifelse(is.na(defaults), "", paste0(" ", vapply(defaults, format_count, "")))
-    hyperparameters <- paste0("`", pluck(learner$hyperparameters, "name", ""), "`", values, recycle0 = TRUE)
+    names <- pluck(learner$hyperparameters, "name", "")
+    listed <- paste0("`", names, "`", values, recycle0 = TRUE)
     limit <- if (is.finite(learner$row_limit)) format_count(learner$row_limit)
-    paste0("| `", learner$id, "` | ", toString(hyperparameters), " | ", limit, " |")
+    paste0("| `", learner$id, "` | ", toString(listed), " | ", limit, " |")
   }
+  is_tunable <- function(learner) length(learner$hyperparameters) > 0
   c(
     "@section Settings and limits:",
     "A setting without a default comes from the data. On a table with more rows than its limit, a",
     "learner trains on a seeded sample, and the leaderboard's `note` says so.",
     "", "| Learner | Settings and their defaults | Row limit |", "|---|---|--:|",
-    vapply(Filter(function(learner) length(learner$hyperparameters) > 0, catalogue()$learners), row, "")
+    vapply(Filter(is_tunable, catalogue()$learners), row, "")
   )
 }

@@ -7,7 +7,7 @@ challenge <- function(model, judged, threads) {
   n <- length(model$kept$y)
   contest <- new_contest(model, seq(n - judged + 1, n), threads)
   fresh <- function(rows) rows[rows > n - judged]
-  # The plant has changed so much that older rows mislead.
+  # These rows are all that a challenger should learn from if the plant has changed.
   recent <- function(rows) {
     utils::tail(setdiff(rows, contest$apart), length(fresh(rows)) + rows_in_trouble(model))
   }

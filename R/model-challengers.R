@@ -25,8 +25,8 @@ refit_on <- function(model, rows, threads) {
   model
 }
 
-# A blend that was drawn toward the mean, against drift, need not be once it is maintained. This is
-# the `model` without that member, or NULL.
+# A blend may hold the training mean as a guard against drift, which a maintained model can do
+# without. Returns the `model` without that member, or NULL.
 without_mean <- function(model) {
   is_mean <- vapply(model$members, function(member) member$method$learner == "mean", TRUE)
   if (any(is_mean) && !all(is_mean) && !has_classes(model$outcome)) {

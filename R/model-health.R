@@ -54,7 +54,7 @@ model.health <- function(model, newdata, threads = NULL) {
   assess_health(model, batch, new_rows(model, batch), inspect_batch(model, batch), threads)
 }
 
-# That of the worst of several `targets`, with the reasons of all.
+# The health of a model of several `targets` is that of the worst one, with the reasons of all.
 joint_health <- function(targets) {
   rank <- match(pluck(targets, "status", ""), c("degraded", "drift", "ok", "unknown"))
   health <- targets[[which.min(rank)]]
@@ -125,12 +125,22 @@ drift_table <- function(design, lines) {
   data.frame(all[1:3], moved, outside = all$outside, row.names = NULL)
 }
 
+# A few odd rows are no drift. New labels, late laboratory values and rows far outside the training
+# range are reported once they pass this share of the batch.
+drift_share <- 0.25
+
+# Rows of a new class are reported beyond this number and share, since a few may be typing errors.
+most_stray_classes <- c(rows = 2, share = 0.05)
+
 describe_drift <- function(model, batch, lines) {
   design <- model$design
   names <- input_names(design)
-  quarter <- nrow(batch$inputs) / 4
+  most_odd_rows <- drift_share * nrow(batch$inputs)
   unseen <- unseen_labels(design, batch$inputs)
-  unseen <- unseen[unseen > quarter]
+  unseen <- unseen[unseen > most_odd_rows]
+  most_unknown <- max(
+    most_stray_classes[["rows"]], most_stray_classes[["share"]] * sum(!is.na(batch$y))
+  )
   by_line <- lapply(lines, function(line) {
     drift <- line$drift
     moved <- names[inputs_with(design, "reading")][which(abs(drift$shift) > drift$limit)]
@@ -138,7 +148,7 @@ describe_drift <- function(model, batch, lines) {
     on_line(model = model, line = line$line, c(
       if (length(moved) > 0) paste0("Moved from the training level: ", quote_names(moved), "."),
       if (length(shares) > 0) paste0("The labels' shares have moved in ", quote_names(shares), "."),
-      if (drift$far_outside > 0.25) {
+      if (drift$far_outside > drift_share) {
         paste0(round(100 * drift$any_outside), "% of the rows lie outside the training range.")
       }
     ))
@@ -147,10 +157,10 @@ describe_drift <- function(model, batch, lines) {
     if (length(unseen) > 0) {
       paste0("Labels that are new to the model: ", counts_by_name(unseen), ".")
     },
-    if (batch$unknown > max(2, 0.05 * sum(!is.na(batch$y)))) {
+    if (batch$unknown > most_unknown) {
       paste0(count_of(batch$unknown, "row"), " are of a class that is new to the model.")
     },
-    unlist(by_line), if (batch$stale > quarter) describe_stale(batch$stale, design)
+    unlist(by_line), if (batch$stale > most_odd_rows) describe_stale(batch$stale, design)
   )
 }
 

@@ -51,9 +51,9 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   check_flag(trust, "trust")
   threads <- resolve_threads(threads)
   if (has_targets(model)) {
-    maintained <- lapply(models_measured(model, newdata), function(single) {
-      withCallingHandlers(model.maintain(single, newdata, trust, threads), message = function(said) {
-        note(quote_names(single$target), ": ", trimws(conditionMessage(said)))
+    maintained <- lapply(models_measured(model, newdata), function(each) {
+      withCallingHandlers(model.maintain(each, newdata, trust, threads), message = function(said) {
+        note(quote_names(each$target), ": ", trimws(conditionMessage(said)))
         tryInvokeRestart("muffleMessage")
       })
     })
@@ -64,7 +64,7 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
   batch <- read_batch(model, newdata, threads, need_target = TRUE)
   faults <- inspect_batch(model, batch)
   new <- new_rows(model, batch)
-  sound <- trust | !reached_by(faults$faulty, model$design)[new$place]
+  sound <- trust | !spoiled_by(faults$faulty, model$design)[new$place]
   strange <- if (!trust) rows_of_new_labels(model, batch, new, threads)
   sound[strange$rows] <- FALSE
   faults$reasons <- c(faults$reasons, strange$reason)
@@ -96,7 +96,7 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
 least_judged <- 20
 
 # A faulty row also spoils the later rows that look back at it.
-reached_by <- function(faulty, design) {
+spoiled_by <- function(faulty, design) {
   history_rows <- if (uses_history(design)) design$time$lags else 0
   if (history_depth(design$features)$known > 0) {
     history_rows <- max(history_rows, design$time$delay + 4)
@@ -106,14 +106,18 @@ reached_by <- function(faulty, design) {
   latest > 0 & rows - latest <= history_rows
 }
 
-# The `rows` among the `new` ones whose label the model lacks, if that makes it miss them, and the
-# `reason`. Learning from them would spoil the label that they are taken for.
+# Fewer rows than this say too little about an error to be set aside for it.
+least_compared_rows <- 5
+
+# Finds the `new` rows with a label that the model has not seen. If the error is too high on those
+# rows only, returns the `rows` and a `reason` to set them aside. The model takes such a label for a
+# typical one, whose fit would be spoiled by learning from them.
 rows_of_new_labels <- function(model, batch, new, threads) {
   design <- model$design
   labelled <- is_labelled(design$inputs) & !input_names(design) %in% design$group
   unseen <- batch$inputs[new$place, labelled, drop = FALSE] == 0
   rows <- which(rowSums(unseen, na.rm = TRUE) > 0)
-  if (length(rows) < 5) {
+  if (length(rows) < least_compared_rows) {
     return(NULL)
   }
   predicted <- model_predictions(model, new$x, threads, new$groups)
@@ -121,7 +125,7 @@ rows_of_new_labels <- function(model, batch, new, threads) {
     is_too_high(error_check(model, take_rows(new, rows), take_cells(predicted, rows)))
   }
   others <- setdiff(seq_along(new$y), rows)
-  if (has_high_error(rows) && (length(others) < 5 || !has_high_error(others))) {
+  if (has_high_error(rows) && (length(others) < least_compared_rows || !has_high_error(others))) {
     counts <- stats::setNames(colSums(unseen, na.rm = TRUE), input_names(design)[labelled])
     list(rows = rows, reason = paste0(
       "Labels that are new to the model matter in ", counts_by_name(counts),
@@ -189,8 +193,10 @@ widen_ranges <- function(model, batch, sound, action) {
   }
   widen_all <- function(profiles, rows) {
     if (action != "none") profiles$target <- widen(profiles$target, batch$y[rows])
-    for (j in if (action %in% c("refit", "search")) inputs_with(model$design, "reading")) {
-      profiles$inputs[[j]] <- widen(profiles$inputs[[j]], batch$inputs[rows, j])
+    if (action %in% c("refit", "search")) {
+      for (j in inputs_with(model$design, "reading")) {
+        profiles$inputs[[j]] <- widen(profiles$inputs[[j]], batch$inputs[rows, j])
+      }
     }
     profiles
   }

@@ -23,7 +23,10 @@ named_models <- function(model) {
   Map(function(single, name) replace(single, "target", name), models_of(model), model$target)
 }
 
-# Of the normal scores of the held-out errors. Few shared rows draw a correlation toward 0.
+# A correlation from few rows is uncertain, so it is drawn toward 0 as if by so many unrelated rows.
+correlation_prior_rows <- 5
+
+# The correlations between the normal scores of the targets' held-out errors.
 error_correlations <- function(models) {
   scores <- do.call(cbind, lapply(models, function(model) {
     ranks <- rank((model$observed - model$cv_fitted) / model$scales, "keep")
@@ -31,7 +34,10 @@ error_correlations <- function(models) {
   }))
   shared <- crossprod(!is.na(scores))
   correlations <- suppressWarnings(stats::cor(scores, use = "pairwise.complete.obs"))
-  `diag<-`(replace(correlations, is.na(correlations), 0) * shared / (shared + 5), 1)
+  correlations[is.na(correlations)] <- 0
+  correlations <- correlations * shared / (shared + correlation_prior_rows)
+  diag(correlations) <- 1
+  correlations
 }
 
 stack_targets <- function(tables) {
@@ -47,6 +53,7 @@ by_target <- function(model, each, ...) {
 # The models of the targets that a table has, which must be at least one.
 models_measured <- function(model, newdata) {
   table <- as_table(newdata, "newdata")
-  measured <- Filter(function(single) has_columns(table, single$design$target$columns), model$models)
+  is_measured <- function(single) has_columns(table, single$design$target$columns)
+  measured <- Filter(is_measured, model$models)
   if (length(measured) > 0) measured else model$models[1]
 }

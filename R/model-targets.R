@@ -86,7 +86,7 @@ residuals.selfx_targets <- function(object, ...) {
 
 by_table_row <- function(model, values, ...) {
   do.call(
-    cbind, lapply(open_saved(model)$models, function(single) values(single, ...)[table_places(single)])
+    cbind, lapply(open_saved(model)$models, function(each) values(each, ...)[table_places(each)])
   )
 }
 

@@ -186,8 +186,8 @@ offset_for <- function(predictor, groups = NULL) {
   predictor$offset + if (length(lines) > 0) unname(c(0, predictor$line_offsets)[lines + 1]) else 0
 }
 
-# What a `predictor` of the `model` gives for `cases` whose features `x` are at hand: the `value`, and
-# if they are to be `judged`, also the `scales` and whether each is `outside`.
+# What a `predictor` of the `model` gives for `cases` whose features `x` are at hand: the `value`,
+# and if they are to be `judged`, also the `scales` and whether each is `outside`.
 predict_cases <- function(predictor, model, cases, threads, judged = FALSE) {
   uses_ages <- judged && is.null(predictor$carry)
   rust("predict_features", threads = threads, progress = "Predicting", args = list(

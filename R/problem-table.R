@@ -36,6 +36,25 @@ add_units <- function(prepared, table, threads) {
   prepared
 }
 
+# Up to so many rows, a table gets ten folds, so that each fit learns from more of them. The limit
+# is higher for classifiers, which gain most from every row and are quick.
+most_rows_in_ten_folds <- c(numbers = 500, classes = 2500)
+
+# A long table holds out only one fold. About so many rows are enough to judge by, as long as they
+# are between a twentieth and an eighth of the table.
+holdout_rows <- 10000L
+holdout_fold_counts <- c(least = 8L, most = 20L)
+
+# The number of folds for `n` rows. An `asked` number is used unless the table is long.
+suitable_fold_count <- function(n, outcome, asked) {
+  if (n > long_rows) {
+    count <- max(holdout_fold_counts[["least"]], n %/% holdout_rows)
+    return(min(holdout_fold_counts[["most"]], count))
+  }
+  most_in_ten <- most_rows_in_ten_folds[[if (has_classes(outcome)) "classes" else "numbers"]]
+  asked %||% if (n <= most_in_ten) 10L else fold_count
+}
+
 # `count` is the number of folds, by default one that suits the rows.
 table_problem <- function(prepared, table, folds, bounds, threads, count = NULL) {
   design <- prepared$design
@@ -58,21 +77,20 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
     abort_selfx("argument", "`bounds` are for numbers, and the target holds classes.")
   }
   seed <- draw_seed()
-  # Classifiers gain most from every row, and are quick.
-  most_in_ten <- if (has_classes(outcome)) 2500 else 500
-  count <- count %||% if (length(rows) <= most_in_ten) 10L else fold_count
-  # A long table holds out only one fold.
-  if (length(rows) > long_rows) count <- min(20L, max(8L, length(rows) %/% 10000L))
+  count <- suitable_fold_count(length(rows), outcome, count)
   prepared$timeline <- timeline
   folds <- table_folds(prepared, table, cases, folds, count, if (has_classes(outcome)) cases$y)
   new_problem(cases, outcome, folds, seed, threads)
 }
 
+# Events in less than this share of the rows are so rare that a fold could lack them by chance.
+rare_event_share <- 0.1
+
 # A number that has two values, or rests at one but for rare events, is dealt out like classes.
 # Otherwise one block of rows could hold all that there is to learn.
 event_strata <- function(y) {
   is_event <- y != sort(y)[ceiling(length(y) / 2)]
-  if (mean(is_event) < 0.1 || length(unique(y[is_event])) == 1) as.double(is_event)
+  if (mean(is_event) < rare_event_share || length(unique(y[is_event])) == 1) as.double(is_event)
 }
 
 # Each fold gets its share of each of the `strata`.

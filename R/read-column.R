@@ -111,8 +111,8 @@ read_labels <- function(x, reader) {
     x <- ifelse(codes %in% reader$coding, names(reader$coding)[match(codes, reader$coding)], codes)
   }
   if (!is.null(reader$levels)) {
-    codes <- match_levels(x, reader$levels)
-    x <- replace(as_labels(x), which(codes > 0), reader$levels[codes[which(codes > 0)]])
+    places <- match_levels(x, reader$levels)
+    x <- replace(as_labels(x), which(places > 0), reader$levels[places[which(places > 0)]])
   }
   if (is.null(reader$factor)) x else do.call(factor, c(list(x), reader$factor))
 }

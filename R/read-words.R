@@ -94,7 +94,10 @@ describe_new_gaps <- function(gaps) {
 
 # Where the matrix `x` first holds a `bad` value, or NULL. `rows` are its rows in the table.
 describe_unusable <- function(x, rows = seq_len(nrow(x)), bad = Negate(is_usable)) {
-  for (j in if (!all_usable(x)) seq_len(ncol(x))) {
+  if (all_usable(x)) {
+    return(NULL)
+  }
+  for (j in seq_len(ncol(x))) {
     bad_rows <- which(bad(x[, j]))
     if (length(bad_rows) > 0) {
       value <- x[bad_rows[1], j]

@@ -158,7 +158,8 @@ with_trust_of_format_1 <- function(model) {
   features <- design$features
   x <- model$kept$x
   n <- length(model$observed)
-  ranges <- vapply(model$profiles$inputs[features$input], FUN.VALUE = numeric(4), function(profile) {
+  profiles <- model$profiles$inputs[features$input]
+  ranges <- vapply(profiles, FUN.VALUE = numeric(4), function(profile) {
     ends <- profile$quantiles[c(1, 4)]
     c(ends, ends + c(-0.1, 0.1) * diff(ends))
   })

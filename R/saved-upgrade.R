@@ -9,7 +9,9 @@ upgrade <- function(object, version, open) {
   } else if (inherits(object, "selfx_model")) {
     object <- model_from_format_2(object)
   } else if (!inherits(object, c("selfx_selection", "selfx_grammar"))) {
-    object$readers <- lapply(object$measures, function(measure) list(kind = "number", measure = measure))
+    object$readers <- lapply(object$measures, function(measure) {
+      list(kind = "number", measure = measure)
+    })
     object$measures <- NULL
   }
   if (inherits(object, "selfx_fusion")) object$readers <- fusion_readers(object)

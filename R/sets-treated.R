@@ -24,7 +24,8 @@ spare_flags <- function(features) {
   which(features$input %in% features$input[features$kind == "code"] & feature_is(features, "flag"))
 }
 
-# The `main` set has those means alone. These have the flags too, or the labels' effects.
+# In the `main` set, an input with many labels is only the target's mean for each label. These sets
+# add a flag for each label, or use its effect beside the other inputs in place of the mean.
 label_sets <- function(main, design, outcome) {
   spare <- spare_flags(design$features)
   if (length(spare) > 0) {
@@ -47,16 +48,21 @@ flag_sets <- function(main, design) {
   if (length(trial_flags(design)) > 0) list(with_features(main, flag_set_name, trial_flags(design)))
 }
 
-# For a run of inputs that looks like a spectrum.
+# Fewer inputs than this are too few to smooth as a spectrum, and so many rows suffice to find one.
+least_spectrum_points <- 20
+spectrum_search_rows <- 300
+
+# If a run of inputs looks like a spectrum, gives a set for each of the usual treatments of one.
 spectrum_sets <- function(main, problem, design) {
   columns <- feature_set_of(main, 0)$columns
   readings <- which(design$features$kind[columns] == "value")
-  if (length(readings) < 20 || uses_history(design)) {
+  if (length(readings) < least_spectrum_points || uses_history(design)) {
     return(NULL)
   }
-  x <- problem$cases$x[thin(problem_rows(problem), 300), columns[readings], drop = FALSE]
+  rows <- thin(problem_rows(problem), spectrum_search_rows)
+  x <- problem$cases$x[rows, columns[readings], drop = FALSE]
   run <- columns[readings[rust("find_spectrum", list(x = x))$places]]
-  # The points on either side of the one that is smoothed.
+  # The smoothing window spans about a twentieth of the spectrum, and from 5 to 25 points.
   half_width <- max(2, min(12, round(length(run) / 40)))
   treatment <- function(scatter, derivative, half_width) {
     list(scatter = scatter, derivative = derivative, half_width = half_width)

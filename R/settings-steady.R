@@ -15,7 +15,7 @@ steady_model <- function(model, threads) {
     steady$feedback <- min(mean(moves) / step, 0.98)
   }
   # At a steady state, each prediction is the next one's known target, so an error grows by the
-  # factor 1 / (1 - feedback). Where that is large, the fallback, which has no feedback, does better.
+  # factor 1 / (1 - feedback). Where that is large, the fallback, which has no feedback, wins.
   errors <- lapply(list(model, model$fallback), function(predictor) {
     predictor$metrics[[error_name(model$outcome)]]
   })

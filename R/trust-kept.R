@@ -31,7 +31,11 @@ latest_of_each <- function(groups, most) {
   sort(utils::head(order(from_end), most))
 }
 
-# `before`, once only these `rows` of the `cases` are kept. A clock that repeats tells nothing.
+# A model remembers the last time of at most so many groups, so that it cannot grow without limit.
+most_remembered_groups <- 1e4
+
+# Updates `before` with the times of the `cases` that are dropped when only these `rows` are kept.
+# If a time occurs twice in one group, the clock restarts, and cannot tell which rows were seen.
 seen_before <- function(before, cases, rows) {
   gone <- setdiff(which(!is.na(cases$times)), rows)
   groups <- cases$groups %||% character(length(cases$y))
@@ -42,12 +46,16 @@ seen_before <- function(before, cases, rows) {
   times <- c(before$times, cases$times[gone])
   groups <- c(before$groups, groups[gone])
   latest <- tapply(times, factor(groups, unique(groups)), max)
-  lapply(list(groups = unique(groups), times = as.vector(latest)), utils::tail, 1e4)
+  before <- list(groups = unique(groups), times = as.vector(latest))
+  lapply(before, utils::tail, most_remembered_groups)
 }
 
-# Equal for rows with the same time in the same group.
-row_keys <- function(cases, groups = unique(cases$groups)) {
-  complex(real = cases$times, imaginary = match(cases$groups %||% "", groups, 0))
+# Numbers each pair of a time and a group, so that two rows have the same key if they agree in both.
+# A time or a group that the `reference` rows lack counts as 0. A row without a time has the key NA.
+row_keys <- function(cases, reference = cases) {
+  time <- match(as.double(cases$times), as.double(reference$times), nomatch = 0)
+  group <- match(cases$groups %||% "", reference$groups, nomatch = 0)
+  replace(group * (length(reference$times) + 1) + time, is.na(cases$times), NA)
 }
 
 # Adds the `new` rows. The oldest go, but the kept rows that are `apart` from the new ones stay, as
@@ -69,7 +77,8 @@ keep_rows <- function(kept, new, apart) {
   ))
 }
 
-# Whether the model has not seen each of the `rows`. Only a real `clock` never restarts.
+# Whether each of the `rows` is new to the model. Rows are recognised by their values. With a real
+# `clock`, which unlike a counter never restarts, they are also recognised by their times.
 is_new <- function(rows, kept, clock) {
   key <- function(rows) asplit(cbind(rows$x, rows$y), 1)
   new <- !rows$y %in% kept$y
@@ -78,9 +87,11 @@ is_new <- function(rows, kept, clock) {
     return(new)
   }
   if (clock && !is.null(kept$times)) {
-    groups <- unique(kept$groups)
-    new <- new & !row_keys(rows, groups) %in% row_keys(kept, groups)
+    new <- new & !row_keys(rows, kept) %in% row_keys(kept)
   }
   before <- kept$before$times[match(rows$groups %||% "", kept$before$groups)]
-  new & !(rows$times <= c(before, if (length(before) == 0) NA)) %in% TRUE
+  if (length(before) == 0) {
+    return(new)
+  }
+  new & !(rows$times <= before) %in% TRUE
 }

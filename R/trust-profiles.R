@@ -38,21 +38,27 @@ label_flags <- function(design, inputs) {
 # `losses` are those of the held-out rows.
 fit_profiles <- function(cases, losses, design, threads) {
   flags <- label_flags(design, cases$inputs)
-  profiles <- rust("profiles", list(x = cbind(cases$y, losses, cases$inputs, flags)), threads)$columns
+  columns <- cbind(cases$y, losses, cases$inputs, flags)
+  profiles <- rust("profiles", list(x = columns), threads)$columns
   list(
-    target = profiles[[1]], loss = profiles[[2]], inputs = profiles[2 + seq_len(ncol(cases$inputs))],
+    target = profiles[[1]], loss = profiles[[2]],
+    inputs = profiles[2 + seq_len(ncol(cases$inputs))],
     flags = profiles[2 + ncol(cases$inputs) + seq_len(ncol(flags))]
   )
 }
+
+# With fewer rows, the mean and the spread of a line are too uncertain to judge new rows by.
+least_profile_rows <- 30
 
 # A list of profiles, named by line. A line with few held-out rows has the error of `all`.
 line_profiles <- function(cases, losses, design, all, threads) {
   lines <- find_lines(cases, design)
   lapply(stats::setNames(nm = lines), function(line) {
     rows <- which(cases$groups == line)
-    of_line <- if (length(rows) >= 30) {
+    of_line <- if (length(rows) >= least_profile_rows) {
       fit_profiles(take_rows(cases[c("y", "inputs")], rows), losses[rows], design, threads)
     }
-    if (isTRUE(of_line$loss$rows >= 30)) of_line else replace(of_line %||% all, "loss", all["loss"])
+    has_enough_errors <- isTRUE(of_line$loss$rows >= least_profile_rows)
+    if (has_enough_errors) of_line else replace(of_line %||% all, "loss", all["loss"])
   })
 }
