@@ -9,7 +9,7 @@
 # * `scope`: what else their calls use.
 # * `features`: a row for each column of the matrix (see design-features.R).
 # * `time`: how rows follow each other (see design-timeline.R), or NULL.
-# * `sampling`: how new rows may fill in the target between its samples (see design-audit.R).
+# * `sampling`: how new rows may fill in the target between its samples (see design-learn.R).
 # * `shutdown`: in a model of format 2 that never learned its idle rows, the limits of the `inputs`
 #   that mark them, and the target's `level` there with the `scale` of its error.
 # * `group`: the column that names each row's line or batch, or NULL.

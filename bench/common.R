@@ -55,7 +55,8 @@ extra_memory <- function(work) {
 # For fitting one learner to the `x` and `y` of `cases`, without the search around it.
 bare_problem <- function(cases, seed = sample.int(1e6, 1), threads = 1) {
   folds <- selfX:::new_folds(rep_len(1:2, length(cases$y)), "given")
-  selfX:::new_problem(selfX:::new_cases(cases$x, cases$y), selfX:::number_outcome(), folds, seed, threads)
+  cases <- selfX:::new_cases(cases$x, cases$y)
+  selfX:::new_problem(cases, selfX:::number_outcome(), folds, seed, threads)
 }
 
 cpu_seconds <- function(code) {

@@ -1,6 +1,6 @@
 # Lowest first. A file may call its own layer and those below, but no files may call in a circle.
 layers <- c(
-  base = "^(arg|bridge|cata|choq|cond|ext|lists|memo|outp|owa|plots|print|prog|read|saved|time)",
+  base = "^(arg|bridge|cata|choq|cond|ext|lists|memo|owa|plots|print|read|saved|time)",
   audit = "^audit",
   procedures = "^(anomalies|clustering|equation|features|prepare|signals)",
   design = "^(design|formula)",
