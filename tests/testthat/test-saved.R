@@ -134,3 +134,18 @@ test_that("an object from a newer format says so, and a note of the user's own d
     )
   }
 })
+
+test_that("a member of format 2 gets the present names, also within its base model", {
+  old <- list(
+    method = list(learner = "denfis"), view = list(spectrum = list(places = 1:9, reach = 2)),
+    pipeline = list(steps = list(bridge = list()), state = list(reach = 0.2))
+  )
+  new <- list(
+    method = list(learner = "denfis"),
+    feature_set = list(spectrum = list(places = 1:9, half_width = 2)),
+    pipeline = list(steps = list(interpolate = list()), state = list(radius = 0.2))
+  )
+  old$method$donor <- list(members = list(old))
+  new$method$base_model <- list(members = list(new))
+  expect_identical(member_from_format_2(old), new)
+})
