@@ -51,5 +51,5 @@ operations! {
         fit_surrogate surrogate_posterior;
     export: export;
     signals: align clock fuse peaks;
-    anomaly: paper_anomalies fit_detector advance_detector add_mode describe_detector;
+    anomaly: paper_anomalies fit_detector score_stream advance_detector add_mode describe_detector;
 }
