@@ -21,7 +21,8 @@ read_catalogue <- function() {
   list(
     learners = learners, entries = do.call(rbind, lapply(unname(learners), learner_entries)),
     metrics = as_flags(as_rows(lists$metrics)), kinds = as_flags(as_rows(lists$kinds)),
-    losses = as_flags(as_rows(lists$losses)), groups = lists$groups
+    losses = as_flags(as_rows(lists$losses)), groups = lists$groups,
+    longest_bridge = lists$longest_bridge
   )
 }
 

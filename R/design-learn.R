@@ -196,9 +196,6 @@ target_kind <- function(x) {
   if (is_flag) "category" else column_kind(x, is_target = TRUE)
 }
 
-# So many missing rows do not end the run of a held value, as in core/src/audit/rules/filled.rs.
-longest_bridge <- 5
-
 # How new rows may fill in the target between its samples (see core/src/audit/sampling.rs), or NULL.
 # A target that is sparse in training, and seldom repeats there, may be held in new rows.
 learn_sampling <- function(term, read, y) {
@@ -210,7 +207,7 @@ learn_sampling <- function(term, read, y) {
   is_sparse <- every > 2 && mean(diff(y[known]) == 0) < 0.1 && is.null(term$levels)
   if (length(filling) > 0 || is_sparse) {
     list(
-      filling = c(filling, "held")[1], bridge = min(longest_bridge, every %/% 2),
+      filling = c(filling, "held")[1], bridge = min(catalogue()$longest_bridge, every %/% 2),
       rounding = rust("rounding", list(values = raw_target(term, read$columns, y)))$value
     )
   }

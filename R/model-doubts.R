@@ -1,4 +1,10 @@
-# Tells the user, in one warning, why some predictions may not be trusted.
+# The status of a prediction, and the one warning that says why some may not be trusted.
+
+statuses <- c("none", "outside", "stale", "filled", "ok")
+
+as_status <- function(numbers) {
+  `attributes<-`(numbers, list(levels = statuses, class = "factor"))
+}
 
 # `result` is that of the operation `serve`, whose `doubts` count the rows for each input, and `read`
 # is what read_new_rows() gave.

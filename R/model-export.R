@@ -33,7 +33,7 @@
 #' `training_rows_in` name it. Choose other `learners` in [selfx()] for a file without rows.
 #'
 #' Any other file holds only summaries: the fitted model, each input's range and labels, the sizes of
-#' the held-out errors, and, for the status, means of at least five rows each.
+#' the held-out errors, and, for the status, means of at least three rows each.
 #'
 #' @section Formula terms:
 #' These can be exported: arithmetic, comparisons, `&`, `|`, `!`, `%in%`, `:`, `I()`, `ifelse()`,

@@ -97,8 +97,8 @@ check_interval <- function(interval, level, outcome) {
 }
 
 check_prediction_type <- function(type, level, spec, outcome) {
-  own <- if (has_classes(outcome)) "prob" else "chance"
-  check_choice(type, "type", c("response", "status", own))
+  chance <- if (has_classes(outcome)) "prob" else "chance"
+  check_choice(type, "type", c("response", "status", chance))
   if (!is.null(level) && type != "response") {
     abort_selfx("argument", "An `interval` goes only with `type = \"response\"`.")
   }

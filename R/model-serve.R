@@ -1,11 +1,5 @@
 # Hands a model and a table to core/src/serve, which gives each row's prediction, interval and status.
 
-statuses <- c("none", "outside", "stale", "filled", "ok")
-
-as_status <- function(numbers) {
-  `attributes<-`(numbers, list(levels = statuses, class = "factor"))
-}
-
 # For every row: the `fit` as users get it and the `status`; and on request the `scales` of the
 # errors and the two ends of the `interval`. The rows that have `fallen_back` were predicted by the
 # model's fallback.

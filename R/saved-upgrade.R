@@ -43,7 +43,7 @@ model_from_format_2 <- function(model) {
   if (!is.null(model$support$cloud)) {
     model$support$cloud <- rust("fit_support", list(
       x = model$kept$x, features = design$features, rows_depend = model$kept$rows_depend,
-      rows_per_prototype = 5
+      rows_per_prototype = 3
     ))$cloud
   }
   model$members <- lapply(model$members, member_from_format_2)

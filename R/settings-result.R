@@ -54,7 +54,7 @@ describe_points <- function(pool, task) {
   fit <- predicted$fit
   outcome <- task$models[[1]]$outcome
   if (has_classes(outcome)) fit[[1]] <- as_classes(as.character(fit[[1]]), outcome)
-  codes <- ifelse(is_outside(pool$points, predicted, task), statuses[["outside"]], statuses[["ok"]])
+  codes <- match(ifelse(is_outside(pool$points, predicted, task), "outside", "ok"), statuses)
   fit <- c(fit, do.call(c, unname(Map(untransformed, task$models, fit[names(task$models)]))))
   columns <- c(table, fit, list(.chance = pool$chances[, 1], .status = as_status(codes)))
   goals <- lapply(

@@ -8,8 +8,9 @@ kept_rows <- 3000
 # Fewer errors cannot show that they are larger on one side.
 least_for_lopsided <- 200
 
-# Each prototype of a model's support is the mean of so many rows, so that it gives none of them away.
-rows_per_prototype <- 5
+# Each prototype of a model's support is the mean of so many rows, so that it gives none of them
+# away. Three is the usual least in microaggregation, and more would blur the edge of the data.
+rows_per_prototype <- 3
 
 # The predictor of a `choice`, with the `fitted` values and the `scales` of the problem's rows.
 fit_predictor <- function(choice, problem, design) {

@@ -4,7 +4,7 @@
 \alias{anomaly.detector}
 \alias{predict.selfx_detector}
 \alias{update.selfx_detector}
-\title{Watch live data for anomalies}
+\title{Monitor live data for anomalies}
 \usage{
 anomaly.detector(
   reference,
@@ -77,7 +77,7 @@ Chunks of any size give the same result as one pass, and episodes keep their num
 detector's size does not grow with the rows that it has seen, and \code{\link[=saveRDS]{saveRDS()}} keeps it whole.
 
 Sentinels, totals, dropouts and a start-up are left out of the reference, and the detector's
-\verb{$audit} lists them. Rows under watch are not repaired: see \link{selfX-tables}.
+\verb{$audit} lists them. New rows are not repaired: see \link{selfX-tables}.
 }
 \section{Accepting a change}{
 

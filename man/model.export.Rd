@@ -7,7 +7,7 @@
 model.export(model, file, level = 0.9)
 }
 \arguments{
-\item{model}{A \link{selfx_model}.}
+\item{model}{A \link{selfx_model}. Export it again after \code{\link[=model.maintain]{model.maintain()}}.}
 
 \item{file}{The path to write. An earlier file there is replaced only once the new one is whole.}
 
@@ -17,9 +17,10 @@ model.export(model, file, level = 0.9)
 The \code{file}, invisibly.
 }
 \description{
-Writes one file that any ONNX runtime can score without R. It holds the whole pipeline, from
+Writes one file that onnxruntime 1.21 or later scores without R. It holds the whole pipeline, from
 sentinels, gaps, labels, terms and lags to the interval and the status, and agrees with
-\link[=predict.selfx_model]{predict()} to nine digits. It needs opset 21, and 5 of \code{ai.onnx.ml}.
+\link[=predict.selfx_model]{predict()} to nine digits. Another runtime needs opset 21, and 5 of
+\code{ai.onnx.ml}, with loops, strings and trees in double precision.
 }
 \section{Inputs}{
 
@@ -27,14 +28,14 @@ There is one of the shape [rows] for each column that the model needs, under tha
 name.
 \itemize{
 \item A number is a double, in the unit of training, and NaN if it is missing.
-\item A label is a string, and empty if it is missing. It may be in upper or lower case, or have one
-space before or after it. Any other spelling is an unseen label.
-\item A date counts days since 1970, and a time seconds since then in UTC.
+\item A label is a string, and empty if it is missing. Its case and spacing do not matter.
+\item A date is a double that counts days since 1970, and a time one that counts seconds since then
+in UTC.
 }
 
-With lags, the rows must be consecutive steps, so the time is an input only for the calendar. A
-new label of \code{group} starts a new series. The target's own column is NaN between its samples,
-or held after each if it was held or sparse in training.
+A model with lags takes its \code{time} and its \code{group} too. Give it the rows that you would give to
+\code{predict()}: in any order, with gaps in time, with lines side by side, and with the target as the
+plant records it, whether sparse, held or interpolated.
 }
 
 \section{Outputs}{
@@ -51,6 +52,16 @@ The metadata has the \code{selfx_version}, the \code{inputs}, the \code{targets}
 \code{labels:grade} and \code{error:purity}, and the rows of \code{history} that a prediction needs.
 }
 
+\section{The data that it holds}{
+
+Some learners are made of training rows: Gaussian processes, support vector regression, nearest
+neighbours and fuzzy rules. If the model has such a member, a message and the metadata's
+\code{training_rows_in} name it. Choose other \code{learners} in \code{\link[=selfx]{selfx()}} for a file without rows.
+
+Any other file holds only summaries: the fitted model, each input's range and labels, the sizes of
+the held-out errors, and, for the status, means of at least three rows each.
+}
+
 \section{Formula terms}{
 
 These can be exported: arithmetic, comparisons, \code{&}, \code{|}, \code{!}, \code{\%in\%}, \code{:}, \code{I()}, \code{ifelse()},
@@ -58,8 +69,6 @@ These can be exported: arithmetic, comparisons, \code{&}, \code{|}, \code{!}, \c
 hyperbolic forms, rounding to whole numbers, \code{pmin()}, \code{pmax()}, \code{factor()}, \code{cut()}, \code{scale()},
 and \code{poly()}, \code{ns()} and \code{bs()} of one column. Any other term, such as your own function, is an
 error: make it a column of the table.
-
-Like the model, the file may hold training rows. Export again after \code{\link[=model.maintain]{model.maintain()}}.
 }
 
 \examples{

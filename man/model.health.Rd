@@ -37,7 +37,8 @@ Says whether a model can still be trusted on a batch of new rows. It changes not
 \itemize{
 \item \code{"degraded"}: the error is beyond what the model's held-out errors allow for a batch of this
 size (at the 0.1\% level), and at least 40\% above their RMSE. From ten rows on, an error is also
-too high if it is twice that RMSE and 20\% above the batch's own standard deviation.
+too high if it is twice that RMSE and 20\% above the batch's own standard deviation, or if it is
+40\% above that RMSE with a bias larger than the target's standard deviation in training.
 \item \code{"unknown"}: there is nothing to judge, since no running row has a value of any input.
 \item \code{"drift"}: the error is fine or unknown, but an input's mean or a label's share has moved by
 more than half a standard deviation and beyond chance (0.2\% over all inputs); or a quarter of

@@ -71,19 +71,19 @@ If a signal has one of those names it keeps it, and the new column gets a suffix
 \code{score.1}.
 }
 \description{
-Several detectors watch each signal, and \code{\link[=owa]{owa()}} turns their votes into one score for each row.
+Several detectors monitor each signal, and \code{\link[=owa]{owa()}} turns their votes into one score for each row.
 Give the rows in time order, or name their \code{time}. For live data, see \code{\link[=anomaly.detector]{anomaly.detector()}}.
 }
 \section{The calibrated method}{
 
 Each vote is a statistic divided by its limit, for the variable where that is largest. A row is
 anomalous when its score is above 1.\tabular{ll}{
-   Vote \tab Watches \cr
+   Vote \tab Statistic \cr
    \code{vote_spike} \tab The distance from what the last five rows predict, or status text. \cr
    \code{vote_level} \tab The value, its average over about 8 rows, and its distance after a step. \cr
    \code{vote_drift} \tab Its average over about 30 rows. \cr
    \code{vote_noise} \tab The recent size of the prediction errors. \cr
-   \code{vote_stuck} \tab How long a value has repeated, lost its noise or been missing, beyond habit. \cr
+   \code{vote_stuck} \tab A value that repeats, has no noise or is missing for unusually long. \cr
    \code{vote_relation} \tab The first four on what related signals leave, and Hotelling's T2 of all. \cr
 }
 
@@ -106,7 +106,7 @@ lasting change of correlation is found far better with a reference.
 \item Sentinels and absurd values in the reference are left out of it. The result's attribute \code{audit}
 lists them. Status text such as \verb{Bad Input} is alarmed, but \verb{?} and \code{N/A} are mere gaps.
 \item The corners of a historian's straight lines, and the jumps of a set point, are no faults.
-\item An angle in degrees or radians that wraps in the reference is watched as an angle.
+\item An angle in degrees or radians that wraps in the reference is monitored as an angle.
 \item A cycle that repeats four times or more, and makes up 80\% of a signal, is expected to go on.
 \item Lasting modes, such as grades, each get their own normal: up to eight that have 30 rows and
 differ clearly in two signals. Changeovers like those in the reference are not judged.

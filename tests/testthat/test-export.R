@@ -196,9 +196,9 @@ exported_bytes <- function(model) {
 
 test_that("a file says so if a learner is made of training rows, and only then", {
   says_so <- function(bytes) length(grepRaw("training_rows_in", bytes, fixed = TRUE)) > 0
-  expect_message(bytes <- exported_bytes(auto(train, learners = "gp")), "holds training rows")
+  expect_message(bytes <- exported_bytes(auto(plant_rows(100, 1), learners = "gp")), "holds training rows")
   expect_true(says_so(bytes))
-  ridge <- auto(train, learners = "ridge")
+  ridge <- auto(plant_rows(100, 1), learners = "ridge")
   expect_silent(bytes <- exported_bytes(ridge))
   expect_false(says_so(bytes))
 })
@@ -209,12 +209,12 @@ test_that("no prototype of the status is a training row", {
   d <- d[c(1:60, 1:20), ]
   d$y <- d$a + d$b + d$c + rnorm(80, sd = 0.1)
   cloud <- auto(d, learners = "ridge")$support$cloud
-  standard <- t((t(d[1:3]) - cloud$scales[, 1]) * cloud$scales[, 2])
+  standard <- t((t(d[1:3]) - cloud$scales[1, ]) * cloud$scales[2, ])
   whitened <- t(t(standard %*% cloud$loadings) / cloud$spreads[1:3])
   # The rows have unit variance there, which shows that these are the prototypes' coordinates.
   expect_equal(unname(apply(whitened, 2, sd)), rep(1, 3), tolerance = 0.15)
   prototypes <- cloud$prototypes[, 1:3]
-  expect_lte(nrow(prototypes), 60 / 5)
+  expect_lte(nrow(prototypes), 60 / 3)
   distances <- as.matrix(dist(rbind(prototypes, whitened)))
   expect_gt(min(distances[seq_len(nrow(prototypes)), -seq_len(nrow(prototypes))]), 0.01)
 })

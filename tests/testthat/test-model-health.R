@@ -149,6 +149,6 @@ test_that("a bias beyond the target's whole spread is degraded, however the erro
   m <- auto(d[1:1000, ], lags = 1)
   late <- d[1001:1300, ]
   expect_false(model.health(m, late)$status == "degraded")
-  late$y <- late$y - mean(late$y - predict(m, late), na.rm = TRUE) + 1.2 * sd(d$y[1:1000])
+  late$y <- late$y - mean(late$y - guess(m, late), na.rm = TRUE) + 1.2 * sd(d$y[1:1000])
   expect_equal(model.health(m, late)$status, "degraded")
 })

@@ -1,3 +1,4 @@
+use selfx_core::audit::sampling::LONGEST_BRIDGE;
 use selfx_core::data::dataset::TargetKind;
 use selfx_core::data::record::Owned;
 use selfx_core::error::Result;
@@ -21,6 +22,7 @@ pub fn catalogue(_: Nothing, _: &Control) -> Result<Owned> {
     "losses" => loss::ALL.iter().copied().map(loss).collect::<Vec<_>>(),
         "kinds" => KINDS.iter().map(kind).collect::<Vec<_>>(),
         "groups" => GROUPS.map(|group| group.1.to_owned()).to_vec(),
+        "longest_bridge" => LONGEST_BRIDGE as f64,
     ))
 }
 

@@ -33,7 +33,8 @@ typed! {
         held_out: &'a [f64],
         errors: &'a [f64],
         ages: &'a [f64],
-        inputs: Matrix<'a>,
+        /// The design's inputs, which the rows that a model keeps do not have.
+        inputs: Option<Matrix<'a>>,
         is_label: Vec<bool>,
         rows_depend: bool,
         seed: Seed,
@@ -81,7 +82,8 @@ pub fn fit_support(args: FitSupport, control: &Control) -> Result<Owned> {
 
 pub fn fit_noise(args: FitNoise, control: &Control) -> Result<Owned> {
     let FitNoise { x, ages, features, is_label, inputs, .. } = &args;
-    let absent = &Absent::labels(features, is_label, inputs, &all(x.rows()));
+    let absent_labels = |inputs| Absent::labels(features, is_label, inputs, &all(x.rows()));
+    let absent = &inputs.as_ref().map(absent_labels).unwrap_or_default();
     let outage =
         outage::fit(&Ensemble::load(&args.members, x.cols())?, x, &args.features, control)?;
     let weights: Vec<f64> = args.members.iter().map(|member| member.weight).collect();

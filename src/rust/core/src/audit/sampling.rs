@@ -8,6 +8,8 @@ use crate::math::usable::{is_usable, usable};
 use crate::typed;
 use std::borrow::Cow;
 
+/// So many missing rows do not end the run of a held value.
+pub const LONGEST_BRIDGE: usize = 5;
 /// Exports keep about seven digits.
 const RELATIVE_ROUNDING: f64 = 1e-6;
 /// But the digits of a large offset must not hide what varies.

@@ -20,7 +20,9 @@ const MOST_COMPONENTS: usize = 24;
 /// A component needs so many rows.
 const ROWS_PER_COMPONENT: usize = 3;
 const MOST_PROTOTYPES: usize = 200;
-/// A row that is tried as the seed of a prototype is passed over if a neighbour is in one already.
+/// A prototype's rows come from so many times as many neighbours of its seed. A seed is passed over
+/// if too few of those are still free.
+const NEIGHBOURS_PER_ROW: usize = 2;
 const MOST_SEEDS: usize = 2 * MOST_PROTOTYPES;
 /// No direction counts as narrower than this many standard deviations of a column.
 const NARROWEST: f64 = 0.02;
@@ -30,6 +32,9 @@ const USUAL_SHARE: f64 = 0.99;
 const LEAST_USUAL: f64 = 0.35;
 /// A row is outside beyond so many times the usual distance.
 const LIMIT: f64 = 1.75;
+/// Means lie further inside than the outermost rows. As far as that lengthens the usual distance,
+/// this smaller multiple applies.
+const LEAST_LIMIT: f64 = 1.2;
 const CALIBRATION_FOLDS: usize = 3;
 /// A column with at most so many values holds the settings of an experiment.
 const MOST_LEVELS: usize = 12;
@@ -72,15 +77,22 @@ pub fn fit(x: &Matrix, columns: &[usize], sample: Sample, control: &Control) -> 
     let held_out_distances = |fold: usize| {
         let (tested, others): (Vec<usize>, Vec<usize>) =
             (0..count).partition(|&i| fold_of(i) == fold);
-        let cloud = Cloud::of(&x.select_rows(&others), sample.rows_per_prototype, control)?;
-        let distance = |&i: &usize| cloud.nearest(&cloud.coordinates(&x.row(i))).1;
-        Ok(tested.iter().map(distance).collect::<Vec<_>>())
+        let (mut cloud, points) = Cloud::without_prototypes(&x.select_rows(&others), control)?;
+        let tested: Vec<Vec<f64>> = tested.iter().map(|&i| cloud.coordinates(&x.row(i))).collect();
+        Ok([sample.rows_per_prototype, 1].map(|size| {
+            cloud.prototypes = prototypes_of(&points, size);
+            tested.iter().map(|point| cloud.nearest(point).1).collect::<Vec<f64>>()
+        }))
     };
-    let mut distances = control.try_map(CALIBRATION_FOLDS, held_out_distances)?.concat();
+    let distances = control.try_map(CALIBRATION_FOLDS, held_out_distances)?;
     let between: f64 = x.columns().map(|column| between_settings(column).powi(2)).sum();
-    let usual = quantile(&mut distances, USUAL_SHARE).max(LEAST_USUAL);
-    let usual = libm::hypot(usual, between.sqrt() / LIMIT);
-    let cloud = Cloud::of(x, sample.rows_per_prototype, control)?;
+    let [usual, usual_to_rows] = [0, 1].map(|k| {
+        let mut pooled: Vec<f64> = distances.iter().flat_map(|fold| fold[k].clone()).collect();
+        libm::hypot(quantile(&mut pooled, USUAL_SHARE).max(LEAST_USUAL), between.sqrt() / LIMIT)
+    });
+    let limit = (LIMIT * usual.min(usual_to_rows)).max(LEAST_LIMIT * usual);
+    let (mut cloud, points) = Cloud::without_prototypes(x, control)?;
+    cloud.prototypes = prototypes_of(&points, sample.rows_per_prototype);
     Ok(record!(
         "columns" => positions(columns),
         "scales" => cloud.scales,
@@ -88,7 +100,7 @@ pub fn fit(x: &Matrix, columns: &[usize], sample: Sample, control: &Control) -> 
         "spreads" => cloud.spreads,
         "prototypes" => cloud.prototypes,
         "usual" => usual,
-        "limit" => LIMIT * usual,
+        "limit" => limit,
     ))
 }
 
@@ -110,11 +122,14 @@ fn prototypes_of(points: &Matrix, size: usize) -> Matrix<'static> {
     let mut to_nearest_seed = vec![f64::INFINITY; points.rows()];
     let mut to_seed = to_nearest_seed.clone();
     for _ in 0..MOST_SEEDS.min(points.rows()) {
-        let seed = points.row(argmax(&to_nearest_seed).0);
+        let seed_row = argmax(&to_nearest_seed).0;
+        let seed = points.row(seed_row);
         squared_distances(points, 0, &seed, &mut to_seed);
         to_nearest_seed.iter_mut().zip(&to_seed).for_each(|(least, new)| *least = least.min(*new));
-        let group: Vec<usize> = nearest(points, &seed, size).into_iter().map(|(_, i)| i).collect();
-        if group.iter().all(|&i| !is_taken[i]) {
+        let neighbours = nearest(points, &seed, NEIGHBOURS_PER_ROW * size).into_iter();
+        let group: Vec<usize> =
+            neighbours.map(|(_, i)| i).filter(|&i| !is_taken[i]).take(size).collect();
+        if group.contains(&seed_row) && group.len() == size.min(points.rows()) {
             group.iter().for_each(|&i| is_taken[i] = true);
             prototypes.push(points.columns().map(|column| mean(&gather(column, &group))).collect());
         }
@@ -133,8 +148,11 @@ fn distinct_rows(x: &Matrix) -> Vec<usize> {
 }
 
 impl Cloud<'_> {
-    /// Without its limits.
-    fn of(x: &Matrix, rows_per_prototype: usize, control: &Control) -> Result<Cloud<'static>> {
+    /// The cloud's axes, and the coordinates of the different rows on them.
+    fn without_prototypes(
+        x: &Matrix,
+        control: &Control,
+    ) -> Result<(Cloud<'static>, Matrix<'static>)> {
         let scaling = Scaling::fit(Normalisation::ZScore, x);
         let Components { variances, loadings } = Components::of(&scaling.apply(x), control)?;
         let count = variances.len().min(MOST_COMPONENTS).min(x.rows() / ROWS_PER_COMPONENT);
@@ -145,7 +163,7 @@ impl Cloud<'_> {
             })
             .collect();
         let variances = variances[..count].iter().chain([&left]);
-        let mut cloud = Cloud {
+        let cloud = Cloud {
             columns: all(x.cols()),
             scales: Matrix::from_columns(2, &scales),
             loadings: loadings.select(&all(x.cols()), &all(count)),
@@ -156,9 +174,7 @@ impl Cloud<'_> {
         };
         let points: Vec<Vec<f64>> =
             distinct_rows(x).into_iter().map(|i| cloud.coordinates(&x.row(i))).collect();
-        let points = Matrix::from_columns(count + 1, &points).transposed();
-        cloud.prototypes = prototypes_of(&points, rows_per_prototype);
-        Ok(cloud)
+        Ok((cloud, Matrix::from_columns(count + 1, &points).transposed()))
     }
 
     pub fn fits(&self, features: usize) -> bool {

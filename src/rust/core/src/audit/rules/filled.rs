@@ -3,7 +3,7 @@
 //! A set point, a standard or a programmed ramp looks the same by itself. The inputs tell them
 //! apart: they follow a real step or bend, but know nothing of when a sample was taken.
 
-use crate::audit::sampling::{Point, Sampling, Sequence, rounding};
+use crate::audit::sampling::{LONGEST_BRIDGE, Point, Sampling, Sequence, rounding};
 use crate::audit::table::Table;
 use crate::audit::{Action, Finding};
 use crate::engines::linear::model::{LinearModel, forward_selection};
@@ -18,8 +18,6 @@ use crate::runtime::Control;
 /// Fewer samples show no pattern. So many of them are evidence enough.
 const LEAST_SAMPLES: usize = 8;
 const MOST_SAMPLES: usize = 1_000;
-/// So many missing rows do not end a run.
-const BRIDGE: usize = 5;
 /// At least this share of the rows must be filled in.
 const FILLED_SHARE: f64 = 0.3;
 /// A coarse or a compressed signal rests too, but most of its jumps are then under this many of its
@@ -87,8 +85,8 @@ impl Span<'_> {
 
 fn judge(table: &Table, target: usize, sequence: &Sequence, is_held: bool) -> Option<Finding> {
     let (y, filling) = (table.values(target), if is_held { "held" } else { "interpolated" });
-    let sampling = Sampling { filling, bridge: BRIDGE, rounding: rounding(y) };
-    let (stretches, (lo, hi)) = (sequence.stretches(y, BRIDGE), range(y));
+    let sampling = Sampling { filling, bridge: LONGEST_BRIDGE, rounding: rounding(y) };
+    let (stretches, (lo, hi)) = (sequence.stretches(y, LONGEST_BRIDGE), range(y));
     // A run at zero, or at an end of the instrument's range, is a run of real values.
     let is_interior = |point: &Point| ![0.0, lo, hi].contains(&point.value);
     let least_spacing = if is_held { 2 } else { 3 };
