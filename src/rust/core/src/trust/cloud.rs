@@ -86,11 +86,11 @@ pub fn fit(x: &Matrix, columns: &[usize], sample: Sample, control: &Control) -> 
     };
     let distances = control.try_map(CALIBRATION_FOLDS, held_out_distances)?;
     let between: f64 = x.columns().map(|column| between_settings(column).powi(2)).sum();
-    let [usual, usual_to_rows] = [0, 1].map(|k| {
+    let [usual_to_means, usual_to_rows] = [0, 1].map(|k| {
         let mut pooled: Vec<f64> = distances.iter().flat_map(|fold| fold[k].clone()).collect();
         libm::hypot(quantile(&mut pooled, USUAL_SHARE).max(LEAST_USUAL), between.sqrt() / LIMIT)
     });
-    let limit = (LIMIT * usual.min(usual_to_rows)).max(LEAST_LIMIT * usual);
+    let limit = (LIMIT * usual_to_means.min(usual_to_rows)).max(LEAST_LIMIT * usual_to_means);
     let (mut cloud, points) = Cloud::without_prototypes(x, control)?;
     cloud.prototypes = prototypes_of(&points, sample.rows_per_prototype);
     Ok(record!(
@@ -99,7 +99,7 @@ pub fn fit(x: &Matrix, columns: &[usize], sample: Sample, control: &Control) -> 
         "loadings" => cloud.loadings,
         "spreads" => cloud.spreads,
         "prototypes" => cloud.prototypes,
-        "usual" => usual,
+        "usual" => limit / LIMIT,
         "limit" => limit,
     ))
 }
