@@ -19,8 +19,13 @@
 #' @section Rows that come late or twice:
 #' With `time`, rows are put in order, and a row that is sent twice counts once. `update()` skips
 #' rows from before the last that it saw. `predict()` judges those as a run of their own, and gives
-#' them no `episode`. After a gap of over 15 usual steps a new run starts, with no memory of the
-#' last rows.
+#' them no `episode`. After a gap of over 15 usual steps a new run starts, in which only the repeats of
+#' a stuck reading still count. If later rows go on from before such a gap, its stamp was a stray one,
+#' and the detector goes back.
+#'
+#' @section Lines and totalizers:
+#' If the labels of `mode` take turns row by row, they are lines side by side, and each is monitored
+#' against its own past. A totalizer is monitored by its increase in one step.
 #'
 #' @param reference A table of normal operation.
 #' @inheritParams unsupervised.anomalies.detection.owa
@@ -46,10 +51,10 @@ anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, ornes
   arguments <- check_detector_arguments(
     table, threshold, orness, mode, time, follow, repairs, "reference"
   )
-  arguments$clock <- check_clock(format, tz, arguments$time)
+  arguments$clock <- learn_conversion(table, arguments$time, format, tz, "instants")
   table <- with_times(table, arguments$clock)
   threads <- resolve_threads(threads)
-  signals <- read_signals(table, varsINPUT, arguments, reference_rules, threads, arg = "reference")
+  signals <- read_signals(table, varsINPUT, arguments, detector_rules, threads, arg = "reference")
   rows <- check_reference(NULL, nrow(table))
   fit_detector(table, signals, rows, TRUE, arguments, threads, primed = TRUE)$detector
 }
@@ -64,6 +69,7 @@ predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   check_given("newdata")
   object <- open_saved(object)
   table <- with_times(as_table(newdata, "newdata"), object$clock)
+  object <- without_stray_rows(object, table)
   x <- live_matrix(object, table)
   empty <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
   if (length(empty) > 0) {
@@ -92,6 +98,7 @@ update.selfx_detector <- function(object, newdata, ..., normal = FALSE, threads 
   check_given("newdata")
   object <- open_saved(object)
   table <- with_times(as_table(newdata, "newdata"), object$clock)
+  object <- without_stray_rows(object, table)
   x <- live_matrix(object, table)
   if (is.null(object$time)) warn_if_out_of_order(table)
   if (check_flag(normal, "normal")) object <- with_new_modes(object, table, x, threads)
@@ -100,18 +107,35 @@ update.selfx_detector <- function(object, newdata, ..., normal = FALSE, threads 
   if (normal && length(input$late_rows) > 0) {
     object$core <- core_after_accepting(object, input$late_stream)
   }
-  object$core <- advanced_core(object, input$stream, threads, accept = normal)
-  object$rows_seen <- object$rows_seen + length(input$rows)
-  sealed(moved_past(object, input, x))
+  updated <- advanced(object, input, x, threads, normal)
+  jump <- updated$time$jump
+  if (isTRUE(jump$from >= max(object$time$last, -Inf)) && jump$rows <= most_stray_rows && !normal) {
+    earlier <- which(input$times <= jump$from)
+    if (length(earlier) > 0) {
+      x <- x[earlier, , drop = FALSE]
+      object <- advanced(object, read_stream(object, table[earlier, , drop = FALSE], x), x, threads)
+    }
+    object$time$jump <- NULL
+    updated$time$jump$before <- unclass(object)[intersect(moving_parts, names(object))]
+  }
+  # Rows that were accepted as normal must never be undone.
+  if (normal && !is.null(jump)) updated$time$jump$before <- NULL
+  sealed(updated)
+}
+
+# The parts of a detector that change as it moves past rows.
+moving_parts <- c("core", "time", "totalizers", "rows_seen")
+
+advanced <- function(detector, input, x, threads, accept = FALSE) {
+  detector$core <- advanced_core(detector, input$stream, threads, accept)
+  detector$rows_seen <- detector$rows_seen + length(input$rows)
+  moved_past(detector, input, x)
 }
 
 # The core that has accepted a `stream` of earlier rows, and is still where it was in time.
 core_after_accepting <- function(detector, stream) {
-  core <- advanced_core(detector, stream, NULL, accept = TRUE)
-  in_time <- c("position", "cycles")
-  core[in_time] <- detector$core[in_time]
-  core$row_names[in_time] <- detector$core$row_names[in_time]
-  core
+  args <- list(core = detector$core, stream = stream, scoring = scoring_of(detector))
+  rust("accept_earlier", args, threads_for(nrow(stream$x), NULL), "Scoring rows")
 }
 
 # The detector that has learned each unknown mode with enough rows in the table, late ones included.

@@ -47,7 +47,7 @@ anomaly.episodes <- function(result, time = NULL, gap = 5) {
   trace <- if (length(first) > 0) trace_of(parts)
   upsets <- over(function(i) measure_upset(parts, trace, i), unmeasured_upset)
   rownames(upsets) <- names(unmeasured_upset)
-  data.frame(
+  episodes <- data.frame(
     start = parts$time[first], end = parts$time[last], duration = last - first + 1L,
     peak = over(function(i) max(parts$score[i]), 0),
     variables = over(function(i) toString(blamed(parts$variable[i])), ""),
@@ -56,6 +56,7 @@ anomaly.episodes <- function(result, time = NULL, gap = 5) {
     }, ""),
     t(upsets), episode = episodes$numbers
   )
+  if (is.null(parts$from_input)) episodes else `row.names<-`(episodes[order(parts$from_input[first]), ], NULL)
 }
 
 # The `gap` by which a detector numbers its episodes (see core/src/anomaly/detector.rs).

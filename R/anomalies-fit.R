@@ -12,14 +12,17 @@ most_signals <- 3000
 # * `variables` and `readers`: the signals' names, and how new rows of each are read.
 # * `threshold`, `orness` and `follow`: the user's arguments.
 # * `reference_rows` and `rows_seen`: the numbers of rows that it learned from, and has seen since.
-# * `clock`, `time` and `mode`, if those were given: see check_clock(), learn_time(), learn_modes().
+# * `clock`, `time` and `mode`, if those were given: see learn_conversion(), learn_time() and
+#   learn_modes().
+# * `totalizers`, if there are any: which `signals` they are, and their `state`.
 # * `audit` and `core`, once it is fitted: what was left out of the reference, and the limits and
 #   the state, which core/src/anomaly/detector.rs saves.
-new_detector <- function(readers, arguments, reference_rows, time, mode) {
+new_detector <- function(readers, arguments, reference_rows, time, mode, totalizers) {
   parts <- list(
     variables = names(readers), threshold = arguments$threshold, orness = arguments$orness,
     follow = check_flag(arguments$follow, "follow"), reference_rows = reference_rows, rows_seen = 0,
-    readers = without_codes(readers), clock = arguments$clock, time = time, mode = mode
+    readers = without_codes(readers), clock = arguments$clock, time = time, mode = mode,
+    totalizers = if (length(totalizers) > 0) list(signals = match(totalizers, names(readers)))
   )
   structure(Filter(Negate(is.null), parts), class = "selfx_detector")
 }
@@ -63,11 +66,14 @@ fit_detector <- function(table, signals, rows, trusted, arguments, threads, prim
   check_some_signal(repaired, rows)
   if (trusted) check_magnitudes(if (primed) repaired else repaired[rows, , drop = FALSE])
   arg <- if (primed) "reference" else "data"
-  detector <- new_detector(
-    signals$readers, arguments, length(rows),
-    time = if (!is.null(arguments$time)) learn_time(table, arguments$time, rows, arg),
-    mode = if (!is.null(arguments$mode)) learn_modes(table, arguments$mode, rows, arg)
-  )
+  time <- if (!is.null(arguments$time)) learn_time(table, arguments$time, rows, arg)
+  mode <- if (!is.null(arguments$mode)) {
+    in_order <- if (is.null(time)) rows else rows[order(row_times(table, time, arg)[rows])]
+    learn_modes(table, arguments$mode, in_order, arg)
+  }
+  is_totalizer <- signals$audit$kind == "totalizer" & signals$audit$action == "convert"
+  totalizers <- intersect(signals$audit$column[is_totalizer], names(signals$readers))
+  detector <- new_detector(signals$readers, arguments, length(rows), time, mode, totalizers)
   if (is.null(arguments$time)) warn_if_out_of_order(table)
   was_repaired <- nrow(signals$audit) > 0
   unrepaired <- if (was_repaired) live_matrix(detector, table) else repaired
@@ -75,14 +81,18 @@ fit_detector <- function(table, signals, rows, trusted, arguments, threads, prim
   warn_of_new_modes(detector, table, input)
 
   stream <- input$stream
-  if (was_repaired) stream$x <- repaired[input$rows, , drop = FALSE]
+  if (was_repaired) {
+    stream$x <- repaired[input$rows, , drop = FALSE]
+    stream <- with_rates(stream, detector)$stream
+  }
   reference <- list(
-    rows = if (is.null(input$source)) rows else which(input$rows %in% input$source[rows]),
+    rows = if (is_as_given(input)) rows else which(input$rows %in% input$source[rows]),
     trusted = trusted, robust = are_robust(signals, arguments$repairs),
     day = if (!is.null(detector$time$zone)) 86400 / detector$time$step
   )
   args <- list(
-    stream = stream, reference = reference, scoring = scoring_of(detector), primed = primed
+    stream = stream, reference = reference, scoring = scoring_of(detector), primed = primed,
+    lines = if (isTRUE(mode$side_by_side)) length(mode$levels) else 0
   )
   fit <- rust("fit_detector", args, threads, "Learning limits")
 
@@ -94,6 +104,11 @@ fit_detector <- function(table, signals, rows, trusted, arguments, threads, prim
   detector$core <- fit$core
   if (primed) detector <- moved_past(detector, input, unrepaired)
   list(detector = sealed(detector), input = input)
+}
+
+# Whether the stream of an `input` has all rows of its table, in their order.
+is_as_given <- function(input) {
+  is.null(input$source) || identical(input$rows, seq_along(input$source))
 }
 
 # `table_rows` has the table's row for each row of the stream.
@@ -151,13 +166,21 @@ warn_of_new_modes <- function(detector, table, input) {
   }
 }
 
-# The detector that remembers the time and the readings of the last row of its `input`.
+# The detector that remembers the time and the readings of each line's last row in its `input`.
 moved_past <- function(detector, input, x) {
-  last <- input$rows[length(input$rows)]
-  if (!is.null(detector$time) && length(last) > 0) {
-    detector$time[c("last", "row")] <- list(input$times[last], row_checksums(x, last))
+  detector$totalizers <- input$totalizers
+  time <- detector$time
+  if (is.null(time) || length(input$rows) == 0) {
+    return(detector)
   }
-  detector
+  time$jump <- next_jump(time, input$times[input$rows])
+  lines <- lines_of(input$stream, detector)
+  last <- if (length(lines) == 1) length(input$rows) else which(!duplicated(lines, fromLast = TRUE))
+  lines <- unique(lines, fromLast = TRUE)
+  time$last[lines] <- input$times[input$rows[last]]
+  time$last[is.na(time$last)] <- -Inf
+  time$row[lines] <- row_checksums(x, input$rows[last])
+  replace(detector, "time", list(time))
 }
 
 scoring_of <- function(detector) {

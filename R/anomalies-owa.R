@@ -100,12 +100,12 @@ unsupervised.anomalies.detection.owa <- function(data, varsINPUT = NULL, thresho
   orness <- orness %||% if (paper) 0.4 else 0.9
   repairs <- new_repairs(repairs, na, table)
   arguments <- check_detector_arguments(table, threshold, orness, mode, time, follow, repairs)
-  arguments$clock <- check_clock(format, tz, arguments$time)
+  arguments$clock <- learn_conversion(table, arguments$time, format, tz, "instants")
   table <- with_times(table, arguments$clock)
   rows <- check_reference(reference, nrow(table))
   threads <- resolve_threads(threads)
   if (!paper) {
-    signals <- read_signals(table, varsINPUT, arguments, reference_rules, threads, rows)
+    signals <- read_signals(table, varsINPUT, arguments, detector_rules, threads, rows)
     fit <- fit_detector(table, signals, rows, !is.null(reference), arguments, threads)
     result <- score_table(fit$detector, data, table, fit$input, threads)
     return(with_audit(result, fit$detector$audit))

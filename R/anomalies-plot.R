@@ -35,7 +35,7 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
   lines <- signal_lines(parts, shown, panels)
   ggplot2::ggplot(lines, ggplot2::aes(.data$time)) +
     ggplot2::geom_ribbon(
-      ggplot2::aes(ymin = .data$low, ymax = .data$high),
+      ggplot2::aes(ymin = .data$low, ymax = .data$high, group = .data$line),
       fill = plot_colours[["main"]], alpha = 0.13, na.rm = TRUE
     ) +
     ggplot2::geom_rect(
@@ -44,7 +44,7 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
       ymin = -Inf, ymax = Inf, alpha = 0.3, inherit.aes = FALSE
     ) +
     ggplot2::geom_line(
-      ggplot2::aes(y = .data$value),
+      ggplot2::aes(y = .data$value, group = .data$line),
       colour = plot_colours[["main"]], linewidth = 0.3, na.rm = TRUE
     ) +
     ggplot2::geom_rug(data = lines[lines$shifted, ], colour = "#E69F00") +
@@ -74,7 +74,8 @@ signal_lines <- function(parts, shown, panels) {
     high <- middle + half_width
     data.frame(
       time = parts$time[rows], value = within_axis(values, c(low, high))[rows], low = low[rows],
-      high = high[rows], shifted = shifted[rows] %in% TRUE, panel = panel
+      high = high[rows], shifted = shifted[rows] %in% TRUE, panel = panel,
+      line = parts$line[rows] %||% 1
     )
   }
   none <- rep(NA, length(parts$score))

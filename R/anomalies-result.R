@@ -39,9 +39,8 @@ anomaly_table <- function(data, table, signals, verdicts, detector = NULL) {
 # The result for a table, in its own order.
 score_table <- function(detector, data, table, input, threads) {
   verdicts <- score_input(detector, input, threads)
-  order <- c(input$late_rows, input$rows)
-  if (!is.null(input$source) && !identical(order, seq_along(input$source))) {
-    verdicts <- take_rows(verdicts, match(input$source, order))
+  if (!is_as_given(input)) {
+    verdicts <- take_rows(verdicts, match(input$source, c(input$late_rows, input$rows)))
   }
   anomaly_table(data, table, detector$variables, verdicts, detector)
 }
@@ -74,7 +73,8 @@ anomaly_parts <- function(result) {
 }
 
 # The `parts` of a result in time order, with each reading once. They gain each row's `time`, the
-# signals as `x`, the `rows` in the result, and the detector's `input`.
+# signals as `x`, the `rows` in the result, and the detector's `input`. Lines side by side
+# come one after the other, with each row's `line` and its place `from_input`.
 ordered_parts <- function(result, time = NULL) {
   parts <- anomaly_parts(result)
   table <- as_table(result, "result")
@@ -88,10 +88,19 @@ ordered_parts <- function(result, time = NULL) {
   parts$x <- live_matrix(detector, table)
   parts$input <- read_stream(detector, table, parts$x)
   rows <- c(parts$input$late_rows, parts$input$rows)
+  if (isTRUE(detector$mode$side_by_side)) {
+    lines <- c(parts$input$late_stream$modes, parts$input$stream$modes)
+    parts[c("line", "from_input")] <- list(sort(lines), order(lines))
+    rows <- rows[parts$from_input]
+  }
   parts$rows <- rows
   by_row <- c("score", "variable", "anomaly", "episode", "shifted", "time", "x")
   by_row <- intersect(by_row, names(parts))
   parts[by_row] <- take_rows(parts[by_row], rows)
+  if (!is.null(detector$totalizers)) {
+    rates <- rbind(parts$input$late_stream$x, parts$input$stream$x)
+    parts$x <- take_cells(rates, parts$from_input %||% seq_along(rows))
+  }
   parts$votes <- take_rows(parts$votes, rows)
   parts
 }
@@ -100,7 +109,8 @@ ordered_parts <- function(result, time = NULL) {
 # expected at the median of its unflagged rows.
 trace_of <- function(parts) {
   if (!is.null(parts$detector)) {
-    return(score_input(parts$detector, parts$input, NULL, trace = TRUE)$trace)
+    trace <- score_input(parts$detector, parts$input, NULL, trace = TRUE)$trace
+    return(if (is.null(parts$from_input)) trace else take_rows(trace, parts$from_input))
   }
   x <- parts$x
   normal <- if (all(parts$anomaly)) x else x[!parts$anomaly, , drop = FALSE]

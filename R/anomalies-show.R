@@ -25,19 +25,20 @@ describe_detector <- function(detector) {
 tidy.selfx_detector <- function(x, ...) {
   x <- open_saved(x)
   about <- describe_detector(x)
-  period <- if (is.null(x$time$zone)) {
-    paste(format_number(about$period), "rows")
-  } else {
-    describe_duration(about$period * x$time$step)
-  }
   describe_mode <- function(learned, mode) {
+    period <- if (is.null(x$time$zone)) {
+      paste(format_number(learned$period), "rows")
+    } else {
+      describe_duration(learned$period * x$time$step)
+    }
     traits <- cbind(
-      ifelse(about$turn > 0, "angle", NA), ifelse(about$period > 0, paste("cycle of", period), NA),
+      ifelse(learned$turn > 0, "angle", NA), ifelse(learned$period > 0, paste("cycle of", period), NA),
+      ifelse(seq_along(x$variables) %in% x$totalizers$signals, "increase of a totalizer", NA),
       ifelse(learned$jumps > 0, "jumps or straight lines", NA),
       ifelse(learned$half_width == 0, "constant or on/off", NA),
       ifelse(seq_along(learned$half_width) %in% learned$related, "tied to others", NA)
     )
-    normal <- learned$reference + about$direction + learned$level_change
+    normal <- learned$reference + learned$direction + learned$level_change
     half_width <- learned$half_width * x$threshold / neutral_threshold
     data.frame(
       variable = x$variables, mode = mode, reference = normal - learned$level_change,

@@ -3,6 +3,7 @@
 
 # The rules of the audit for rows that are to be normal.
 reference_rules <- c("total", "sentinel")
+detector_rules <- c(reference_rules, "totalizer in signals")
 
 # The repaired reading (see audit.R) of the signals, which are by default the numeric columns but
 # the time and the mode. The rules judge only the `rows`, or else all.
@@ -21,13 +22,28 @@ read_signals <- function(table, names, arguments, rules, threads, rows = NULL, a
     names <- names(rest)[numeric_columns(rest, kinds = kinds)]
   }
   names <- check_names(names, "varsINPUT")
-  roles <- new_roles(rows = if (length(rows) < nrow(table)) rows)
+  roles <- new_roles(
+    rows = if (length(rows) < nrow(table)) rows, time = take_columns(table, arguments$time, arg),
+    sequence = if (length(others) > 0) first_of_sequence(table, arguments, rows)
+  )
   columns <- take_columns(table, names, arg)
   read <- carry_out(audit_numbers(table, columns, arguments$repairs, rules, threads, roles))
   is_kept <- !names %in% read$dropped$columns
   read$columns <- read$columns[is_kept]
   read$readers <- read$readers[is_kept]
   read
+}
+
+# The rules judge the order of no more rows than this, which spares a long reference a sort.
+most_sequence_rows <- 5e4
+
+# How the first of the `rows` follow each other, as row_sequence() gives it.
+first_of_sequence <- function(table, arguments, rows) {
+  rows <- utils::head(rows %||% seq_len(nrow(table)), most_sequence_rows)
+  columns <- take_columns(table, c(arguments$time, arguments$mode))
+  sequence <- row_sequence(list2DF(take_rows(columns, rows)), arguments$time, arguments$mode)
+  spread <- function(values) if (!is.null(values)) replace(numeric(max(rows, 0)), rows, values)
+  list(order = rows[sequence$order], times = spread(sequence$times), series = spread(sequence$series))
 }
 
 # A sentinel in a monitored row is a fault to be flagged, so the readers must not blank it.
@@ -62,11 +78,12 @@ row_times <- function(table, time, arg) {
 }
 
 # A detector's `time`: the `column` with its `measure` and any `zone`, the clock's `origin` and
-# usual `step`, and the `last` time seen with a checksum of that `row`.
+# usual `step`, and the `last` time seen with a checksum of that `row`. Lines side by side have those
+# two each, after those of rows without a line. For its `jump`, see anomalies-jumps.R.
 learn_time <- function(table, column, rows, arg) {
   stamps <- take_column(table, column, arg)
   time <- list(column = column, last = -Inf, row = "", measure = measure_of(stamps))
-  if (!column_kind(stamps) %in% c("number", "numeric text")) time$zone <- zone_of(stamps)
+  if (!column_kind(stamps) %in% c("number", "numeric text")) time$zone <- zone_of(read_clock(stamps[thin(length(stamps), 200)], column))
   times <- sort(row_times(table, time, arg)[rows])
   steps <- diff(times)
   if (!any(steps > 0)) {
@@ -80,7 +97,12 @@ learn_time <- function(table, column, rows, arg) {
 least_mode_rows <- 30
 most_modes <- 50
 
-# A detector's `mode`: the `column`, and the `levels` that have enough rows to learn from.
+# Modes are lines side by side if a quarter of their runs, of which there are many, have at most so many
+# rows.
+longest_turn <- 2
+
+# A detector's `mode`: the `column`, the `levels` that have enough rows to learn from, and whether they
+# are `side_by_side`. `rows` are in the order of time.
 learn_modes <- function(table, column, rows, arg) {
   labels <- as_labels(take_column(table, column, arg))[rows]
   levels <- learn_levels(labels)
@@ -92,20 +114,46 @@ learn_modes <- function(table, column, rows, arg) {
       count_of(length(levels), "label"), ", and ", sum(!few), " have that many rows."
     )
   }
-  list(column = column, levels = levels[!few])
+  runs <- rle(stats::na.omit(match_levels(labels, levels))[TRUE])$lengths
+  in_turn <- length(runs) >= least_mode_rows && stats::quantile(runs, 0.25) <= longest_turn
+  c(list(column = column, levels = levels[!few]), side_by_side = if (in_turn) TRUE)
 }
 
 # What a detector gets from a table:
 # * `stream` and `rows`: the readings that are new to it in time order, and their rows in the table.
+# * `totalizers`: the detector's, after those readings.
 # With a `time`, also:
 # * `late_stream` and `late_rows`: the same for readings that are not later than its last.
 # * `times` and `source`: each row's time, and the first row that has the same reading.
-new_detector_input <- function(stream, rows, late_stream = NULL, late_rows = NULL, times = NULL,
-                               source = NULL) {
+new_detector_input <- function(detector, stream, rows, late_stream = NULL, late_rows = NULL,
+                               times = NULL, source = NULL) {
+  new <- with_rates(stream, detector, detector$totalizers$state)
   list(
-    stream = stream, rows = rows, late_stream = late_stream, late_rows = late_rows, times = times,
-    source = source
+    stream = new$stream, rows = rows, totalizers = new$totalizers, late_rows = late_rows,
+    late_stream = if (!is.null(late_stream)) with_rates(late_stream, detector)$stream,
+    times = times, source = source
   )
+}
+
+# The `stream` with the increase of each of the detector's totalizers, which go on from a `state`; and
+# the `totalizers` after it.
+with_rates <- function(stream, detector, state = NULL) {
+  signals <- detector$totalizers$signals
+  if (is.null(signals)) {
+    return(list(stream = stream))
+  }
+  totals <- list(
+    x = stream$x[, signals, drop = FALSE], clock = stream$clock,
+    modes = if (isTRUE(detector$mode$side_by_side)) stream$modes
+  )
+  advanced <- rust("totalizer_rates", list(stream = totals, state = state))
+  stream$x[, signals] <- advanced$rates
+  list(stream = stream, totalizers = list(signals = signals, state = advanced$state))
+}
+
+# For each row of a `stream`, its place among a detector's `time$last`; or 1 for all.
+lines_of <- function(stream, detector) {
+  if (isTRUE(detector$mode$side_by_side)) stream$modes + 1L else 1L
 }
 
 # `x` is the matrix of the table's signals.
@@ -117,38 +165,55 @@ read_stream <- function(detector, table, x, arg = "newdata") {
   }
   time <- detector$time
   if (is.null(time)) {
-    return(new_detector_input(stream, seq_len(nrow(x))))
+    return(new_detector_input(detector, stream, seq_len(nrow(x))))
   }
   times <- row_times(table, time, arg)
   stream$clock <- (times - time$origin) / time$step
-  source <- first_copies(times, x)
-  rows <- which(source == seq_along(source))
+  lines <- lines_of(stream, detector)
+  source <- first_copies(times, x, lines)
+  rows <- if (is.unsorted(source, strictly = TRUE)) which(source == seq_along(source)) else source
   if (is.unsorted(times)) rows <- rows[order(times[rows])]
-  is_late <- times[rows] < time$last
-  # Of the rows at the detector's last time, those up to its last reading have been seen.
-  tied <- which(times[rows] == time$last)
-  if (length(tied) > 0) {
-    last_seen <- match(time$row, row_checksums(x, rows[tied]), nomatch = 0)
-    is_late[tied] <- seq_along(tied) <= last_seen
-  }
+  is_late <- are_late(time, times, x, rows, lines)
   take <- function(rows) if (identical(rows, seq_along(times))) stream else take_rows(stream, rows)
+  new_rows <- if (any(is_late)) rows[!is_late] else rows
   new_detector_input(
-    take(rows[!is_late]), rows[!is_late],
+    detector, take(new_rows), new_rows,
     late_stream = if (any(is_late)) take(rows[is_late]), late_rows = rows[is_late], times = times,
     source = source
   )
+}
+
+# Whether a detector's `time` has moved past each of the ascending `rows`, which are of these `lines`.
+are_late <- function(time, times, x, rows, lines) {
+  if (length(rows) == 0 || times[rows[1]] > max(time$last)) {
+    return(logical(length(rows)))
+  }
+  lines <- rep_len(lines, length(times))[rows]
+  last <- c(time$last, rep(-Inf, max(lines)))[lines]
+  is_late <- times[rows] < last
+  # Of the rows at a line's last time, those up to its last reading have been seen.
+  tied <- which(times[rows] == last)
+  for (tied in split(tied, lines[tied])) {
+    last_seen <- match(time$row[lines[tied[1]]], row_checksums(x, rows[tied]), nomatch = 0)
+    is_late[tied] <- seq_along(tied) <= last_seen
+  }
+  is_late
 }
 
 row_checksums <- function(x, rows) {
   checksums(lapply(rows, function(row) as.vector(x[row, ])))
 }
 
-# Rows with one time are the same reading only if their values agree too.
-first_copies <- function(times, x) {
+# Rows with one time are the same reading only if their `lines` and their values agree too.
+first_copies <- function(times, x, lines) {
   source <- seq_along(times)
-  if (anyDuplicated(times) > 0) {
-    tied <- which(times %in% times[duplicated(times)])
-    keys <- row_checksums(cbind(times[tied], x[tied, , drop = FALSE]), seq_along(tied))
+  if (!is.unsorted(times, strictly = TRUE)) {
+    return(source)
+  }
+  moments <- if (length(lines) > 1) match(times, times) * (most_modes + 1) + lines else times
+  if (anyDuplicated(moments) > 0) {
+    tied <- which(moments %in% moments[duplicated(moments)])
+    keys <- row_checksums(cbind(moments[tied], x[tied, , drop = FALSE]), seq_along(tied))
     source[tied] <- tied[match(keys, keys)]
   }
   source
@@ -178,7 +243,6 @@ seconds_if_times <- function(stamps) {
   if (inherits(stamps, c("Date", "POSIXt"))) {
     if (!is_time_of_day(stamps)) as.double(stamps)
   } else if (is_time_text(stamps)) {
-    clock <- read_time_text(stamps[thin(length(stamps), 2e4)])
-    clock$seconds - replace(clock$offset, is.na(clock$offset), 0)
+    attempt(read_clock(stamps[thin(length(stamps), 2e4)], "")$seconds)
   }
 }

@@ -73,10 +73,11 @@ learn_column <- function(x, name, kind, mark, repairs, roles) {
       finding <- new_finding("unreadable", name, action = "keep", text = conditionMessage(cause))
       list(values = x, reader = list(kind = "category"), findings = list(finding))
     })
-  } else if (kind == "time" || (computed && is_time_text(x))) {
+  } else if (kind == "time" || (computed && is_time_text(x, year_first_dates))) {
     dates <- inherits(x, "Date")
-    spelling <- if (is_text(x)) spelling_of(tidy_text(x[!is_blank(x)][1]))
-    reader <- list(kind = "time", dates = dates, zone = if (!dates) zone_of(x), spelling = spelling)
+    spelling <- if (is_text(x)) written_as(tidy_text(x[!is_blank(x)][1]))
+    zone <- if (!dates) zone_of(read_clock(x, name))
+    reader <- list(kind = "time", dates = dates, zone = zone, spelling = spelling)
     list(values = read_stamps(x, name, reader), reader = reader)
   } else if (kind == "empty" || (kind == "number" && (computed || !is_coded(x)))) {
     list(values = column_numbers(x, name), reader = list(kind = "number", measure = measure_of(x)))

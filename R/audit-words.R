@@ -23,6 +23,9 @@ finding_kinds <- rbind(
   idle = c("idle rows", "The plant, or a part of it, stood still."),
   slip = c("slipped decimal points", "A value is off by a power of ten, given its row."),
   far = c("far values", "The values lie far beyond the column's others."),
+  totalizer = c("totalizers", "It only rises, so its increase is the signal."),
+  scale = c("another unit", "It is on another scale than the other sensors."),
+  time = c("stray times", "A time lies far from those of the rows around it."),
   excursion = c("excursions", "The values lie so far out that they would widen the limits.")
 )
 
@@ -61,6 +64,15 @@ filling_reason <- function(filling) {
       "The value ", filling, " ", count_of(values[1], "sample"), ", about one in ",
       count_of(round(values[2]), "row"), ", while the inputs move without it."
     )
+  }
+}
+
+# `values` are a totalizer's number of falls, and any capacity.
+describe_falls <- function(values) {
+  if (!is.na(values[2])) {
+    paste(" until it rolls over at", exact_number(values[2]))
+  } else if (values[1] > 0) {
+    " until it is reset"
   }
 }
 
@@ -138,6 +150,30 @@ finding_reasons <- c(
         if (values == 1) " leaves its" else " leave their", " running range."
       )
     },
+    totalizer = function(values, ...) {
+      paste0("It only rises", describe_falls(values), ", as a totalizer does, so its increase is the signal.")
+    },
+    `totalizer:ageing` = function(values, ...) {
+      paste0("It only rises", describe_falls(values), ", and the target follows its total, as with ageing.")
+    },
+    `scale:slope` = function(ratio, other) {
+      paste0(
+        "It moves ", format_number(ratio), " times as far as ", quote_names(other),
+        ", so it is in another unit or on another scale."
+      )
+    },
+    `scale:level` = function(levels, other) {
+      paste0(
+        "It reads about ", format_number(levels[1]), " where ", quote_names(other), " reads ",
+        format_number(levels[2]), ", so it may be in another unit or on another scale."
+      )
+    },
+    `time:far` = function(name, example) {
+      paste0(quote_names(name), " has the time ", example, ", which lies far beyond all others.")
+    },
+    `time:misplaced` = function(name, example) {
+      paste0(quote_names(name), " has the time ", example, ", far from those of the rows on either side.")
+    },
     slip = function(values, ...) {
       paste0(
         format_number(values[1], 6), " is off by a power of ten from the ",
@@ -184,7 +220,7 @@ describe_audit <- function(audit) {
     subject <- paste(noun, "in", places)
     done <- switch(group$action[1],
       keep = paste("Kept", count_of(length(unlist(group$rows)), "idle row")),
-      convert = paste("Converted the", subject),
+      convert = if (group$kind[1] == "totalizer") paste("Used the increase of", places) else paste("Converted the", subject),
       flag = paste("Flagged a doubtful value in", places, "for the learners"),
       missing = paste("Treated the", subject, "as missing"),
       drop = paste("Left out", if (all(lengths(group$rows) == 0)) places else subject)
@@ -248,6 +284,10 @@ remedy_for <- function(audit, k, where, columns) {
   values <- if (audit$kind[k] %in% c("sentinel", "far")) unique(columns[[name]][audit$rows[[k]]])
   if (audit$kind[k] == "thousands") {
     "If so, read the file again with read.csv2(), or remove those marks."
+  } else if (audit$kind[k] == "scale") {
+    "If so, convert the sensors to one unit."
+  } else if (audit$kind[k] == "totalizer") {
+    "To learn from that, give `time`, or use signals.align() with `summary = \"increase\"`."
   } else if (audit$kind[k] %in% c("copy", "identifier")) {
     paste0(
       "If new rows will not have it, leave it out with `. - ",

@@ -4,8 +4,9 @@
 # What the columns are for. Calls of a formula read those that are `computed`, and the `optional`
 # ones came in through its dot. The rules judge only the `rows` given here, in their `sequence`.
 # A `lenient` reading makes a finding of a column that it cannot read, in place of an error.
+# `time` is the column that the user named as that, in a list under its name.
 new_roles <- function(targets = NULL, optional = NULL, computed = NULL, sequence = NULL,
-                      rows = NULL, lenient = FALSE) {
+                      rows = NULL, lenient = FALSE, time = NULL) {
   mget(names(formals(new_roles)))
 }
 
@@ -23,8 +24,8 @@ new_repairs <- function(repairs = "auto", na = NULL, table = NULL, names = base:
 # The rules of core/src/audit/rules that the readings of signals get, and those of a whole table.
 signal_rules <- "sentinel"
 table_rules <- c(
-  "identifier", "total", "sentinel", "rounding", "thousands", "counter", "copy", "filled", "idle",
-  "slip", "far"
+  "identifier", "total", "sentinel", "rounding", "thousands", "counter", "totalizer", "copy",
+  "filled", "idle", "slip", "far"
 )
 
 # The reading of a table (see new_table_reading()), with nothing repaired yet. `columns` is a named
@@ -38,7 +39,8 @@ audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(),
   unusable <- bind_findings(Map(find_unusable, optional, roles$optional))
   unreadable <- read$audit$column[read$audit$kind == "unreadable"]
   judged <- which(!names(columns) %in% c(unusable$column, unreadable))
-  audit <- rbind(read$audit, unusable, run_rules(read, judged, rules, roles, threads))
+  strays <- if (repairs$mode == "auto" && length(roles$time) > 0) find_stray_times(roles$time)
+  audit <- rbind(read$audit, unusable, strays, run_rules(read, judged, rules, roles, threads))
   # The user's findings take the place of the same ones here.
   given <- repairs$audit[repairs$audit$column %in% c(names(columns), NA), ]
   key <- function(audit) paste(audit$kind, audit$column)
@@ -54,9 +56,6 @@ find_unusable <- function(values, name) {
     new_finding("timestamps", name, action = "drop")
   }
 }
-
-# The years from about 1980 to 2060, in a spreadsheet's days and in Unix's seconds.
-recent_times <- list(days = c(29000, 59000), seconds = c(3e8, 3e9))
 
 # Whether a column holds times, text that starts with a date, or recent times as numbers under a
 # name that says so.
@@ -75,6 +74,29 @@ holds_timestamps <- function(values, name) {
   time_word <- if (is.unsorted(values, na.rm = TRUE)) "^time$" else "time"
   inherits(values, c("Date", "POSIXt")) ||
     (is_recent && has_word(paste0("date|datetime|timestamp|", time_word), name))
+}
+
+# Stamps far from their neighbours. A row is left out only if its time is both beyond all others and out
+# of place between the rows on either side.
+find_stray_times <- function(time) {
+  name <- names(time)
+  times <- attempt(time_values(time[[1]], list(column = name)))
+  if (is.null(times)) {
+    return(NULL)
+  }
+  period <- rust("period_without_strays", list(times = times))$ends
+  far <- which(times < period[1] | times > period[2])
+  misplaced <- rust("rows_out_of_place", list(times = times))$rows
+  finding <- function(evidence, rows, action) {
+    if (length(rows) > 0) {
+      new_finding(evidence, NA, rows, action, name = name, example = format(time[[1]][rows[1]]))
+    }
+  }
+  bind_findings(list(
+    finding("time:far", intersect(far, misplaced), "drop"),
+    finding("time:far", setdiff(far, misplaced), "warn"),
+    finding("time:misplaced", setdiff(misplaced, far), "warn")
+  ))
 }
 
 # The findings of the `rules` in the columns at the positions `judged`.

@@ -57,7 +57,7 @@ data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NUL
     repairs = new_repairs("auto", na, table), threads = resolve_threads(NULL)
   )
   check_na_columns(na, arguments$time)
-  table <- with_times(table, check_clock(format, tz, arguments$time))
+  table <- with_times(table, learn_conversion(table, arguments$time, format, tz))
   read <- if (is.null(formula)) {
     audit_table_itself(table, arguments)
   } else {
@@ -74,6 +74,7 @@ data.repair <- function(data, repairs = "auto") {
   arguments <- list(repairs = new_repairs(repairs, NULL, table), threads = resolve_threads(NULL))
   read <- audit_table_itself(table, arguments)
   audit <- with_action(read$audit, "flag", "keep")
+  audit$action[audit$kind == "totalizer" & audit$action == "convert"] <- "keep"
   tell_findings(audit, "attr(result, \"audit\")", read$columns)
   # Only converted columns change their type.
   changed <- unique(stats::na.omit(audit$column[audit$action %in% c("convert", "missing")]))
@@ -97,7 +98,7 @@ audit_table_itself <- function(table, arguments) {
   names <- setdiff(named_columns(table), arguments$time)
   if (!is.null(given)) names <- intersect(names, given$column)
   sequence <- row_sequence(table, arguments$time, arguments$group)
-  roles <- new_roles(sequence = sequence, lenient = TRUE)
+  roles <- new_roles(sequence = sequence, lenient = TRUE, time = take_columns(table, arguments$time))
   columns <- take_columns(table, names)
   audit_columns(columns, arguments$repairs, table_rules, arguments$threads, roles)
 }

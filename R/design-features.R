@@ -28,9 +28,14 @@ learned_features <- function(design) {
   which(feature_is(design$features, "learned"))
 }
 
+# See design-totalizers.R.
+has_totalizers <- function(design) {
+  any(lengths(lapply(design$inputs, `[[`, "increase")) > 0)
+}
+
 # Whether any feature looks at earlier rows.
 uses_history <- function(design) {
-  any(feature_is(design$features, "looks_back"))
+  any(feature_is(design$features, "looks_back")) || has_totalizers(design)
 }
 
 # Whether the target's own past is an input.

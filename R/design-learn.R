@@ -184,7 +184,7 @@ audit_designs <- function(designs, table, time, group, repairs, threads, lenient
   roles <- new_roles(
     targets = columns_of(targets), optional = setdiff(names(columns), c(named, group)),
     computed = columns_of(c(targets, Filter(is_computed, inputs))),
-    sequence = row_sequence(table, time, group), lenient = lenient
+    sequence = row_sequence(table, time, group), lenient = lenient, time = take_columns(table, time)
   )
   bare <- columns_of(Filter(Negate(is_computed), targets))
   kind_of <- function(x, name) if (name %in% bare) target_kind(x) else named_kind(x, name)

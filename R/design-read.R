@@ -3,13 +3,14 @@
 # Up to so many rows, plain numbers are read all at once, which keeps a live row quick.
 few_rows <- 1000
 
-# What has to be worked out from a design before any row is read: whether it `looks_back`, the
-# `plain` inputs, and any columns of the target that are `optional`, or hold its `raw` values.
+# What has to be worked out from a design before any row is read: whether it `looks_back` and
+# `has_totalizers`, the `plain` inputs, and any columns of the target that are `optional`, or hold its `raw` values.
 new_reading_plan <- function(design) {
   known <- inputs_with(design, "known")
   target <- design$target
   list(
-    looks_back = uses_history(design), plain = plain_terms(design, design$inputs),
+    looks_back = uses_history(design), has_totalizers = has_totalizers(design),
+    plain = plain_terms(design, design$inputs),
     optional = if (isTRUE(design$does_without)) {
       setdiff(target$columns, columns_of(design$inputs[-known]))
     },
@@ -39,6 +40,9 @@ read_new_rows <- function(design, table, lines = NULL, plan = new_reading_plan(d
   if (plan$looks_back) {
     number <- function(column) series_numbers(column, lines)
     read$table <- c(read$table, read_stamps_of_rows(design$time, table, "newdata", number))
+  }
+  if (plan$has_totalizers) {
+    read$values <- read$table$inputs <- with_increases(read$values, design, read$table)
   }
   if (!design$fills_gaps) predictable_rows(read$values, input_names(design))
   read

@@ -35,6 +35,7 @@ add_time <- function(prepared, table, time) {
     add_input(column_term(time$column), clock, calendar_features, periods)
   }
   prepared$design <- design
+  prepared <- convert_totalizers(prepared, timeline)
   prepared$steps <- c(prepared$steps, describe_timeline(timeline, design))
   replace(prepared, "timeline", list(timeline))
 }
@@ -72,8 +73,9 @@ learn_clock <- function(stamps) {
   if (is.null(stamps) || !column_kind(stamps) %in% c("time", "category")) {
     return(list(in_seconds = FALSE, measure = measure_of(stamps)))
   }
-  zone <- if (!inherits(stamps, "Date")) zone_of(stamps)
-  list(in_seconds = TRUE, zone = zone, wall = !has_zone(stamps))
+  clock <- read_clock(stamps[thin(length(stamps), 200)], "time")
+  zone <- if (!inherits(stamps, "Date")) zone_of(clock)
+  list(in_seconds = TRUE, zone = zone, wall = !any(clock$is_instant))
 }
 
 # A time of day orders the rows of one day only.

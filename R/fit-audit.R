@@ -1,12 +1,17 @@
 # The audit of selfx(): one for all its targets, and what a model keeps of it.
 
+is_in_time <- function(config) {
+  !is.null(config$time) || isTRUE(config$lags > 0) || isTRUE(is.finite(config$delay))
+}
+
 # The reading (see audit.R) of a table for one formula for each target.
 audit_formulas <- function(formulas, table, config, lenient = FALSE) {
   reserved <- c(config$time, config$group, config$weights, target_columns(formulas, table))
   designs <- lapply(unname(formulas), read_formula, table, reserved)
-  audit_designs(
+  read <- audit_designs(
     designs, table, config$time, config$group, config$repairs, config$threads, lenient
   )
+  replace(read, "audit", list(with_usable_totalizers(read$audit, designs, is_in_time(config))))
 }
 
 target_columns <- function(formulas, table) {

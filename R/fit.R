@@ -1,9 +1,5 @@
 # From a table to the model of one target. `config` holds the checked arguments of selfx().
 
-is_in_time <- function(config) {
-  !is.null(config$time) || config$lags > 0 || is.finite(config$delay)
-}
-
 # Gives a new_prepared() with its timeline or its units. `read` is read_training()'s result, and the
 # `others` are columns that must not become inputs.
 prepare_target <- function(formula, table, read, config, others = NULL) {

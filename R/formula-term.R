@@ -92,7 +92,7 @@ term_numbers <- function(term, values) {
   } else if (is.vector(values, "numeric")) {
     as.double(values)
   } else {
-    if (is_time_text(values)) values <- parse_times(values, term$name)
+    if (is_time_text(values, year_first_dates)) values <- parse_times(values, term$name)
     if (is_text(values)) {
       read_numbers(values, term$name)$values
     } else {

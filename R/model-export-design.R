@@ -30,7 +30,8 @@ export_target <- function(model) {
     lines = if (length(model$line_offsets) > 0) {
       export_lines(group_column, columns[[group_column]], names(model$line_offsets), tape)
     },
-    raw_target = if (!is.null(plan$raw)) match(plan$raw, names)
+    raw_target = if (!is.null(plan$raw)) match(plan$raw, names),
+    increases = core_increases(design)
   )
   c(target, list(instructions = tape$instructions))
 }
@@ -89,14 +90,9 @@ wall_seconds <- function(node, zone, tape) {
   if (is.null(zone)) {
     return(emit_with(tape, "Mul", node, 86400))
   }
-  offset_at <- function(seconds) wall_clock(.POSIXct(seconds, zone), "", zone) - seconds
-  days <- 86400 * seq(0, 130 * 365)
-  changes <- vapply(days[which(diff(offset_at(days)) != 0)], FUN.VALUE = 0, function(day) {
-    times <- day + 900 * 0:96
-    times[which(diff(offset_at(times)) != 0)[1] + 1]
-  })
-  period <- emit(tape, "NotBelow", node, numbers = c(-Inf, changes))
-  emit(tape, "Add", node, emit(tape, "LookUp", period, numbers = offset_at(c(0, 0, changes))))
+  changes <- zone_changes(zone, day_seconds * c(0, zone_days[2]))
+  period <- emit(tape, "NotBelow", node, numbers = c(-Inf, changes$at))
+  emit(tape, "Add", node, emit(tape, "LookUp", period, numbers = c(changes$offsets[1], changes$offsets)))
 }
 
 export_term <- function(term, values, design, tape) {

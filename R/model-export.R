@@ -113,7 +113,7 @@ check_port_names <- function(inputs) {
 
 export_metadata <- function(models, inputs, level) {
   history <- function(model) {
-    max(history_depth(model$design$features)$rows, model$design$ages$usual)
+    max(history_depth(model$design$features)$rows, model$design$ages$usual, has_totalizers(model$design))
   }
   entries <- c(do.call(c, lapply(unname(models), target_metadata)), list(
     selfx_version = format(utils::packageVersion("selfX")), inputs = inputs,

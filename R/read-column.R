@@ -130,7 +130,7 @@ read_stamps <- function(x, name, reader) {
     return(times)
   }
   text <- if (is_text(x)) tidy_text(x) else character(length(x))
-  ifelse(spelling_of(text) == reader$spelling, text, format(times, reader$spelling))
+  ifelse(written_as(text) == reader$spelling, text, format(times, reader$spelling))
 }
 
 # Columns that carry a unit.

@@ -1,108 +1,165 @@
-# Timestamps, in any zone and as a reader may leave them.
+# The one reader of timestamps.
+#
+# It gives a `clock`: the `seconds` since 1970 of each stamp, and whether that `is_instant` or only
+# what a wall clock showed, as one flag for all or one for each. Date-times also give their `zone`.
+# Training learns the `spelling` of a column (see read-time-text.R), so that no new row is ambiguous.
+# Its `midnight_ends_day` if 00:00 comes after the other readings of its date.
 
-time_pattern <- paste0(
-  "^(\\d{4})[-/.](\\d{1,2})[-/.](\\d{1,2})(?:[T ]+(\\d{1,2})(:\\d{2})(:\\d{2}(?:\\.\\d+)?)?",
-  "(?: ?([AaPp])[Mm])?)? ?(Z|UTC|GMT)?([-+]\\d{2}:?(?:\\d{2})?)?$"
-)
-
-is_time_text <- function(x) {
-  if (!is_text(x) || !is_single_column(x)) {
-    return(FALSE)
-  }
-  text <- tidy_text(utils::head(x[!is.na(x)], 200))
-  isTRUE(mean(matches(time_pattern, text[nzchar(text)])) > 0.9)
-}
-
-# Year-first text as the `seconds` on its clock, or NA, and that clock's `offset` from UTC if the
-# text gives it. Other orders are not read: 01/02/2024 has two readings.
-read_time_text <- function(x) {
-  text <- tidy_text(x)
-  readable <- matches(time_pattern, text)
-  part <- function(groups) replace_all(time_pattern, groups, text[readable])
-  or_else <- function(value, default) ifelse(nzchar(value), value, default)
-  hour <- as.integer(part("0\\4"))
-  half <- toupper(part("\\7"))
-  hour <- ifelse(nzchar(half), hour %% 12 + 12 * (half == "P"), hour)
-  clock <- paste0(
-    part("\\1-\\2-\\3 "), hour, or_else(part("\\5"), ":00"), or_else(part("\\6"), ":00"),
-    recycle0 = TRUE
-  )
-  zone <- as.integer(substr(paste0(or_else(sub(":", "", part("\\9")), "+00"), "00"), 1, 5))
-  offset <- sign(zone) * (3600 * abs(zone) %/% 100 + 60 * abs(zone) %% 100)
-  none <- rep(NA_real_, length(x))
-  list(
-    seconds = replace(none, readable, as.POSIXct(clock, "UTC", format = "%Y-%m-%d %H:%M:%OS")),
-    offset = replace(none, readable, ifelse(nzchar(part("\\8\\9")), offset, NA))
-  )
-}
-
-# As read_time_text(), for dates and times too. It refuses text that it cannot read, but among
-# times a word such as "Total" counts as missing.
-read_clock <- function(x, name) {
+# Text is read by the `spelling` of training, or as year first. Without one, it is learned.
+read_clock <- function(x, name, spelling = NULL) {
   if (inherits(x, "Date")) {
-    return(list(seconds = 86400 * as.double(x), offset = rep(NA_real_, length(x))))
+    return(list(seconds = day_seconds * as.double(x), is_instant = FALSE))
   }
   if (inherits(x, "POSIXt")) {
-    return(list(seconds = as.double(x), offset = numeric(length(x))))
+    return(list(seconds = as.double(x), is_instant = TRUE, zone = attr(x, "tzone")[1] %||% ""))
   }
-  clock <- read_time_text(x)
-  bad <- which(is.na(clock$seconds) & !is_blank(x))
-  if (length(bad) < sum(!is.na(clock$seconds))) bad <- bad[matches("\\d", x[bad])]
-  if (length(bad) > 0) {
-    abort_selfx(
-      "time", "Row ", bad[1], " of ", quote_names(name), " is ", quote_text(x[bad[1]]), ". Times ",
-      "in text must start with the year and look like \"2024-03-01 14:30\", with any zone as an ",
-      "offset such as +02:00. Convert other forms with as.POSIXct(), its `format` and its `tz`."
-    )
+  text <- as.character(x)
+  if (is.null(c(spelling$date, spelling$format))) {
+    return(learn_text_clock(text, name, zone = spelling$zone))
   }
+  clock <- read_stamp_text(text, spelling)
+  if (isTRUE(spelling$midnight_ends_day)) clock <- with_later_midnights(clock)
+  if (length(clock$unread) > 0 && !matches("^%Y.?%d", toString(spelling$format))) {
+    year_first <- list(date = year_first_dates, zone = spelling$zone)
+    clock <- with_reread(clock, read_stamp_text(text[clock$unread], year_first))
+  }
+  check_all_read(clock, text, name, spelling)
+  c(clock, list(spelling = spelling))
+}
+
+# The clock of the one spelling that reads all the `text`, which is the `format` if that is given.
+learn_text_clock <- function(text, name, format = NULL, zone = NULL) {
+  spellings <- list(list(format = format, zone = zone))
+  if (is.null(format)) spellings <- likely_spellings(text, zone)
+  clocks <- lapply(spellings, function(spelling) {
+    c(read_stamp_text(text, spelling), list(spelling = spelling))
+  })
+  unread <- lengths(lapply(clocks, `[[`, "unread"))
+  clocks <- clocks[unread == min(unread)]
+  check_all_read(clocks[[1]], text, name, clocks[[1]]$spelling)
+  if (length(clocks) == 1) {
+    return(clocks[[1]])
+  }
+  is_alike <- vapply(clocks, function(clock) identical(clock$seconds, clocks[[1]]$seconds), TRUE)
+  orders <- vapply(clocks, function(clock) replace_all("[^dmByY]", "", clock$spelling$date), "")
+  if (all(is_alike)) {
+    # Orders that agree here, as on 1 January, are left for new rows to settle.
+    if (any(orders != orders[1])) clocks[[1]]$spelling$date <- NULL
+    return(clocks[[1]])
+  }
+  choose_year(clocks, orders) %||% abort_ambiguous_time(text, name, clocks)
+}
+
+# A year of two digits may be first or last. If only one of those readings is a record without a
+# break, that settles it. Nothing settles whether the day or the month is first.
+choose_year <- function(clocks, orders) {
+  is_unbroken <- vapply(clocks, function(clock) is_unbroken_record(clock$seconds), TRUE)
+  is_year_first <- startsWith(orders, "y")
+  chosen <- is_year_first %in% is_year_first[is_unbroken]
+  if (sum(chosen) == 1) clocks[[which(chosen)]]
+}
+
+# Whether readings go on through most midnights, or for four weeks day after day. Read the wrong way
+# round, the first would jump by a year each night, and the second would take 28 years.
+is_unbroken_record <- function(seconds) {
+  seconds <- sort(unique(seconds))
+  days <- seconds %/% day_seconds
+  over_night <- diff(seconds)[diff(days) > 0]
+  runs <- rle(diff(unique(days)))
+  isTRUE(mean(over_night <= day_seconds / 2) >= 0.8) || any(runs$values == 1 & runs$lengths >= 27)
+}
+
+# Among times, a word such as "Total" counts as missing.
+check_all_read <- function(clock, text, name, spelling) {
+  unread <- clock$unread
+  if (length(unread) == 0) {
+    return(invisible())
+  }
+  read <- sum(!is.na(clock$seconds))
+  if (length(unread) < read) unread <- unread[matches("[0-9]", text[unread])]
+  if (length(unread) == 0) {
+    return(invisible())
+  }
+  stamp <- text[unread[1]]
+  abort_selfx(
+    "time", "Row ", format_count(unread[1]), " of ", quote_names(name), " is ",
+    quote_text(clip_text(stamp, 60)), ", which ",
+    if (!is.null(spelling$format)) {
+      paste0("does not fit the `format` ", quote_text(spelling$format), " in every character.")
+    } else if (read > 0) {
+      "is no time in the format of the other rows. Mend it, or give their `format`."
+    } else {
+      "cannot be read as a time. Give its `format`, such as \"%d/%m/%Y %H:%M\"."
+    },
+    if (matches("[0-9] +[A-Z]{3,5}$", stamp)) " For a zone's abbreviation, give that zone as `tz`."
+  )
+}
+
+abort_ambiguous_time <- function(text, name, clocks) {
+  row <- c(which(clocks[[1]]$seconds != clocks[[2]]$seconds), which(!is.na(clocks[[1]]$seconds)))[1]
+  time <- c("", " %H:%M", " %H:%M:%S")[min(nchar(replace_all("[^:]", "", text[row])), 2) + 1]
+  formats <- vapply(clocks, function(clock) paste0(clock$spelling$date, time), "")
+  abort_selfx(
+    c("ambiguous", "time"), quote_names(name), " holds dates such as ", quote_text(text[row]),
+    ", whose day, month and year could be in more than one order. Give the `format`, such as ",
+    enumerate(quote_text(formats), last = "or"), "."
+  )
+}
+
+with_later_midnights <- function(clock) {
+  shown <- clock$seconds
+  if (all(clock$is_instant) && !is.null(clock$zone)) shown <- to_wall_clock(shown, clock$zone)
+  midnights <- which(shown %% day_seconds == 0)
+  later <- shown[midnights] + day_seconds
+  if (!is.null(clock$zone)) later <- from_wall_clock(later, clock$zone)$instants
+  clock$seconds[midnights] <- later
   clock
 }
 
-# Whether the stamps are instants, and not only what some clock on a wall showed.
-has_zone <- function(stamps) {
-  inherits(stamps, "POSIXt") ||
-    (is_text(stamps) && any(!is.na(read_time_text(utils::head(stamps, 200))$offset)))
-}
-
-# Times without a zone are in the session's, which a saved model must remember.
-zone_of <- function(stamps) {
-  zone <- if (is_text(stamps) && has_zone(stamps)) "UTC" else attr(stamps, "tzone")[1]
-  if (!isTRUE(nzchar(zone))) zone <- session_zone()
-  if (is.na(zone)) "UTC" else zone
-}
-
-# Sys.timezone() asks timedatectl first, which complains aloud where systemd is not running.
-session_zone <- function() {
-  linked <- sub(".*/zoneinfo/(posix/)?", "", Sys.readlink("/etc/localtime"))
-  if (!nzchar(Sys.getenv("TZ")) && linked %in% OlsonNames()) {
-    linked
-  } else {
-    suppressWarnings(Sys.timezone())
+# The `clock` of a whole table, with its midnights moved if they all come after the other readings of
+# their date.
+with_midnights_checked <- function(clock, name) {
+  early <- if (is.null(clock$numbers)) rust("rows_a_day_early", list(times = clock$seconds))$rows
+  if (length(early) == 0) {
+    return(clock)
   }
+  moved <- with_later_midnights(clock)
+  midnights <- which(moved$seconds != clock$seconds)
+  # The last midnight of each series has no later row to show where it belongs.
+  if (!all(early %in% midnights) || length(early) < length(midnights) / 2) {
+    return(clock)
+  }
+  note(
+    "In ", quote_names(name), ", 00:00 comes after the other readings of its date. It was read as ",
+    "the end of that day, in ", count_of(length(midnights), "row"), "."
+  )
+  moved$spelling$midnight_ends_day <- TRUE
+  moved
+}
+
+# The zone of a `clock`. Times without one are in the session's, which a saved model must remember.
+zone_of <- function(clock) {
+  zone <- clock$zone %||% if (any(clock$is_instant)) "UTC"
+  if (isTRUE(nzchar(zone))) zone else session_zone()
 }
 
 # The stamps as times in `zone`. Those that give no zone of their own show its clock.
-parse_times <- function(x, name, zone = "UTC") {
-  clock <- read_clock(x, name)
-  times <- clock$seconds - clock$offset
-  local <- which(is.na(clock$offset))
-  shown <- as.POSIXlt(.POSIXct(clock$seconds[local], "UTC"))
-  shown$isdst[] <- -1L
-  .POSIXct(replace(times, local, as.POSIXct(shown, zone)), zone)
+parse_times <- function(x, name, zone = "UTC", spelling = NULL) {
+  .POSIXct(clock_instants(read_clock(x, name, spelling), zone), zone)
 }
 
 # Seconds as the clock on the wall counts them in `zone` or, without one, in the stamps' own.
-wall_clock <- function(x, name, zone) {
-  clock <- read_clock(x, name)
-  zoned <- which(!is.na(clock$offset))
-  zone <- zone %||% (if (inherits(x, "POSIXt")) attr(x, "tzone")[1] %||% "" else "UTC")
-  local <- as.POSIXlt(.POSIXct(clock$seconds[zoned] - clock$offset[zoned], zone))
-  seconds <- 86400 * as.double(as.Date(local)) + 3600 * local$hour + 60 * local$min + local$sec
-  replace(clock$seconds, zoned, seconds)
+wall_clock <- function(x, name, zone, spelling = NULL) {
+  clock <- read_clock(x, name, spelling)
+  if (!any(clock$is_instant)) {
+    return(clock$seconds)
+  }
+  shown <- to_wall_clock(clock$seconds, zone %||% clock$zone %||% "UTC")
+  replace_where(shown, !clock$is_instant, clock$seconds)
 }
 
-# The format in which each time text is written.
-spelling_of <- function(text) {
+# The format in which year-first `text` is written, so that a formula's calls get new rows that way.
+written_as <- function(text) {
   parts <- c(
     "^\\d{4}(\\D)\\d+(\\D)\\d+" = "%Y\\1%m\\2%d", "[-+]\\d{2}:?(\\d{2})?$" = "%z",
     "\\d+:\\d+" = "%H:%M", ":\\d[\\d.]*" = ":%S", "%H(.*)[AaPp][Mm]" = "%I\\1%p"

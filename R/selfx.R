@@ -163,7 +163,9 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     threads = resolve_threads(threads), learners = check_learners(learners)
   )
   check_na_columns(na, c(config$time, config$weights))
-  config$clock <- check_clock(format, tz, config$time)
+  has_durations <- inherits(config$lags, "difftime") || inherits(config$delay, "difftime")
+  needs <- if (has_durations) "durations" else "order"
+  config$clock <- learn_conversion(table, config$time, format, tz, needs)
   table <- with_times(table, config$clock)
   check_ordering(config, table)
   targets <- several_targets(formula)

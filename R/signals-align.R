@@ -2,37 +2,74 @@
 #'
 #' Puts the readings of many tags, each on its own clock, on one even grid of time, and adds
 #' laboratory samples. The result is the table that [selfx()] and [anomaly.detector()] take.
+#' [selfX-times] says how times are read.
 #'
 #' @section What a row holds:
-#' Each tag's latest reading at the row's time, and never a later one. Status text such as
-#' `"Bad Input"` gives `NA` until the next reading. So does a sentinel, and a reading that a long
-#' table's column of quality or status marks as bad. Different numbers of one tag at one time count
-#' as their mean. Tags and columns of labels are carried along as text.
+#' A row uses only readings up to its time. Its `summary` is one of these:
+#' * `"last"`: the latest reading.
+#' * `"mean"`: the mean over the step that ends at the row's time, with each reading weighted by how
+#'   long it held.
+#' * `"min"`, `"max"`: the extremes of the readings that held in that step.
+#' * `"increase"`: what a totalizer added in that step, across resets and rollovers.
+#'
+#' So the row at midnight has the mean of the day before. A summary is `NA` unless good readings held
+#' for 98% of its step. Tags of labels are carried along as text, and always take `"last"`.
 #'
 #' How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
 #' regularly expires after 3.5 of its steps. A tag that reports on change holds, also after a ramp;
-#' once it has 30 readings, for three times its longest silence.
+#' once it has 30 readings, for three times its longest silence. For `"last"`, a reading also holds
+#' for one step of the grid. Status text such as `"Bad Input"` gives `NA` until the next reading. So
+#' does a sentinel, and a reading of bad quality.
 #'
-#' A laboratory value goes on the nearest row alone. Samples on one row are averaged.
+#' Steps of four hours or more follow the wall clock, and months the calendar. A few stray times far
+#' beyond all others do not stretch the grid. A laboratory value goes on the nearest row alone, and
+#' samples on one row are averaged.
 #'
-#' @section Times:
-#' They may be dates, date-times, a spreadsheet's serial numbers, Unix time, text in the usual
-#' spellings, or plain numbers. Times without a zone are in `tz`. In the hour that comes twice when
-#' the clocks go back, the order of the rows tells the two apart. Date-times keep their instant, so
-#' if a reader has marked local times as UTC, mend them with [lubridate::force_tz()] or leave `tz`
-#' out. Steps of four hours or more follow the wall clock, and monthly readings the calendar.
+#' @section Quality:
+#' A column of quality codes is found by its name or its codes. These are known:
+#'
+#' | System | Good | Bad |
+#' |---|---|---|
+#' | OPC DA, Ignition | 192 to 255 | 0 to 63, and from 256 |
+#' | OPC UA, PI | 0 | the top bit set, or negative |
+#' | IP.21 | 0, 4 | 2 |
+#' | AVEVA | 0, 133 | 1 |
+#' | Text and flags | `Good`, `OK`; `TRUE` under "good" | `Bad`, `Failed`; `TRUE` under "questionable" |
+#'
+#' Other codes, and those that do not show their system, get a warning: give `good`. In a wide table,
+#' a column such as `flow_quality` is about the tag that it is named after.
+#'
+#' @section Lines that share their tags:
+#' Readings that differ in a column of labels, and come at the same times or in turn, get a column
+#' each, such as `flow.A` and `flow.B`. Where that is in doubt, a warning names the column: add it to
+#' `tag`. Different numbers of one series at one time count as their mean.
+#'
+#' @section Exports larger than memory:
+#' `data` may be a dbplyr table or an Arrow data set. The engine filters the period and the `tags`,
+#' and hands over the rest in windows of 12 million cells, or the option `selfX.window_cells`. The
+#' values are those that the same table gives in memory. Its times must sort in the engine, as
+#' timestamps, numbers and year-first text do. Its findings have no row numbers.
 #'
 #' @param data A table, or a list of tables. Each is wide, with a column for each tag, or long, with
 #'   the columns `tag` and `value`. Rows may be in any order.
 #' @param time The name of the column of times, or the names of a date and a time of day.
-#' @param every The grid's step, as in `"5 min"`. The default is the usual step of the readings.
-#' @param tag,value The names of those columns in a long table.
+#' @param every The grid's step, as in `"5 min"` or `"1 month"`. The default is the usual step of the
+#'   readings.
+#' @param tag,value The names of those columns in a long table. `tag` may name several, such as a line
+#'   and a tag. Without `value`, it names the columns that tell apart the lines of a wide table.
 #' @param lab A table of samples, wide or long, with the same `time` columns.
-#' @param format As for [strptime()]. It is needed where the day and the month could be either way
-#'   round.
+#' @param format As for [strptime()]. It is needed where a date could be read in two ways.
 #' @param tz The plant's time zone. The default is that of the date-times, or else your own.
 #' @inheritParams modeling.owa
 #' @inheritParams data.audit
+#' @param summary One summary for all tags of numbers, or several that are named by tag, as in
+#'   `c(flow = "mean", meter = "increase")`. The other tags then take `"last"`.
+#' @param start A time on the grid, or a time of day such as `"06:00"` for shifts.
+#' @param quality,good The name of the column of quality codes, and the codes that are good.
+#' @param origin Day 0 of a spreadsheet's serial dates: `"1899-12-30"`, or `"1904-01-01"` for a
+#'   workbook that counts from 1904.
+#' @param from,to The first and the last time to read. A date stands for its first moment.
+#' @param tags The tags to read. The default is all.
 #' @return A data frame with the column `time`, and a column for each tag and laboratory value.
 #'   Its attribute `audit` has the findings, and for several tables says in which `table` each lies.
 #'   For a long table, `na` may be named by tags.
@@ -45,199 +82,162 @@
 #' )
 #' samples <- data.frame(stamp = "2024-03-01 08:01:10", purity = 98.2)
 #' signals.align(export, "stamp", tag = "tag", value = "value", lab = samples)
+#'
+#' # The means of shifts that begin at 06:00
+#' shifts <- signals.align(plant, "time", "8 hours", summary = "mean", start = "06:00")
+#' head(shifts[1:4])
 signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, lab = NULL,
-                          format = NULL, tz = NULL, threads = NULL, repairs = "auto", na = NULL) {
+                          format = NULL, tz = NULL, threads = NULL, repairs = "auto", na = NULL,
+                          summary = "last", start = NULL, quality = NULL, good = NULL,
+                          origin = NULL, from = NULL, to = NULL, tags = NULL) {
   check_given(c("data", "time"))
-  names <- check_export_names(time, tag, value, format, tz)
-  tables <- lapply(if (is.list(data) && !is.data.frame(data)) data else list(data), as_table)
-  if (length(tables) == 0) abort_argument("data", "a table or a list of tables", data)
-  if (!is.null(tag) && !any(vapply(tables, has_columns, TRUE, c(tag, value)))) {
-    find_columns(tables[[1]], c(tag, value))
+  request <- new_align_request(
+    time, every, tag, value, format, tz, threads, summary, start, quality, good, origin, tags
+  )
+  exports <- open_exports(data, lab, request, repairs, na)
+  request$zone <- export_zone(exports, tz)
+  spelling <- exports[[1]]$clock$spelling
+  request$period <- c(
+    check_moment(from, "from", request, spelling) %||% -Inf,
+    check_moment(to, "to", request, spelling) %||% Inf
+  )
+  exports <- said_once(lapply(exports, function(export) with_layout(with_digest(export, request), request)))
+  is_lab <- pluck(exports, "label", "") == "lab"
+  series <- shared_tags(exports[!is_lab])
+  check_names_are_used(request, na, exports)
+  summaries <- summary_of_tags(request$summary, series)
+
+  sample <- as.double(unlist(lapply(exports[!is_lab], times_of_readings)))
+  if (length(series) == 0 || length(sample) == 0) {
+    abort_selfx("data", "`data` holds no reading with a time", if (!is.null(c(from, to))) " between `from` and `to`", ".")
   }
-  labels <- if (length(tables) == 1) "data" else paste0("data[[", seq_along(tables), "]]")
-  tables <- c(stats::setNames(tables, labels), if (!is.null(lab)) list(lab = as_table(lab, "lab")))
-  # An audit of several tables has a column that says which one each finding is about.
-  first <- if (is.null(if (is.data.frame(repairs)) repairs[["table"]])) tables[[1]]
-  repairs <- new_repairs(repairs, na, first, names = NULL)
-  exports <- Map(tables, names(tables), f = function(table, label) {
-    own <- repairs_of_table(repairs, label, table, label == labels[1])
-    read_export(
-      table, names, format, if (label == "lab") "lab" else "data", own, resolve_threads(threads)
-    )
-  })
-  tags <- unlist(lapply(exports, function(own) lapply(own$sources, `[[`, "tags")))
-  check_na_columns(na, c(names$time, names$tag))
-  check_na(na, c(tags, unlist(lapply(tables, names))))
-  audit <- audit_of_exports(exports)
-  tell_findings(audit, "attr(result, \"audit\")")
-  samples <- unname(exports[!names(exports) %in% labels])
-  exports <- unname(exports[labels])
-  zone <- export_zone(c(exports, samples), tz)
-  read <- timed_sources(exports, zone)
-  grid <- align_sources(read, every, zone, resolve_threads(threads))
-  axis <- calendar_axis(grid$step, zone, read$sample)
-  if (!is.null(axis)) {
-    origin <- if (!is.null(axis$step)) 0
-    grid <- align_sources(
-      on_axis(read, axis), axis$step %||% every, "UTC", resolve_threads(threads), origin
-    )
-    grid$words <- axis$words
-  }
-  columns <- Map(with_labels, lapply(grid$columns, `[[`, "values"), read$labels)
-  names(columns) <- read$tags
-  placed <- if (!is.null(lab)) place_samples(on_axis(timed_sources(samples, zone), axis), grid)
-  check_export_columns(c("time", read$tags, names(placed$columns)))
-  times <- grid$start + grid$step * (seq_len(grid$rows) - 1)
-  times <- as_grid_times((axis$from %||% identity)(times), zone)
-  note(paste(collapse = " ", c(
-    describe_grid(columns, times, grid, zone), describe_untimed(read$untimed), placed$text
-  )))
-  aligned <- list2DF(c(list(time = times), columns, placed$columns))
-  with_audit(aligned, as_audit(audit, if (length(tables) == 1) tables[[1]]))
+  period <- range(sample)
+  if (exports[[1]]$repairs$mode != "none") period <- rust("period_without_strays", list(times = sample))$ends
+  grid <- new_grid(period, series, sample, request, spelling)
+  audit <- audit_of_exports(exports, request, period)
+  tell_export_findings(audit, exports, summaries)
+  placed <- if (any(is_lab)) place_samples(exports[[which(is_lab)]], request, grid)
+  check_export_columns(c("time", names(series), names(placed$columns)))
+  aligned <- align_exports(exports[!is_lab], request, series, summaries, grid)
+
+  times <- as_grid_times(grid$times[-1], request$zone)
+  note(paste(c(describe_aligned(aligned, times, grid, request$zone, exports), placed$text), collapse = " "))
+  tell_conflicts(aligned$conflicts, series, length(times))
+  with_audit(list2DF(c(list(time = times), aligned$columns, placed$columns)), as_export_audit(audit, exports))
 }
 
-check_export_names <- function(time, tag, value, format, tz) {
+# The checked arguments. signals.align() settles the `zone`, which is NULL if the times are plain
+# numbers, and adds the `period` to read.
+new_align_request <- function(time, every, tag, value, format, tz, threads, summary, start, quality,
+                              good, origin, tags) {
   time <- check_names(time, "time")
   if (length(time) > 2) abort_argument("time", "one column, or a date and a time of day", time)
-  if (is.null(tag) != is.null(value)) abort_selfx("argument", "`tag` and `value` go together.")
-  check_clock(format, tz, time)
+  if (is.null(tag) && !is.null(value)) abort_selfx("argument", "`value` needs the column `tag` too.")
+  if (!is.null(good) && (!is.atomic(good) || length(good) == 0)) abort_argument("good", "some codes", good)
+  check_format_and_zone(format, tz, time)
+  if (!is.null(origin) && (length(origin) != 1 || is.numeric(origin) || is.na(origin))) {
+    abort_argument("origin", "one date, such as \"1904-01-01\"", origin)
+  }
+  names_or_null <- function(x, name, ...) if (!is.null(x)) check_names(x, name, ...)
   list(
-    time = time, tag = if (!is.null(tag)) check_names(tag, "tag", TRUE),
-    value = if (!is.null(value)) check_names(value, "value", TRUE)
+    time = time, every = check_every(every), tag = names_or_null(tag, "tag"),
+    value = names_or_null(value, "value", TRUE), format = format, zone = tz %||% session_zone(),
+    threads = resolve_threads(threads), summary = check_summary(summary), start = start,
+    quality = names_or_null(quality, "quality", TRUE), good = good, tags = names_or_null(tags, "tags"),
+    origin = if (!is.null(origin)) wall_clock(origin, "origin", NULL)
   )
 }
 
-check_export_columns <- function(names) {
-  if (anyDuplicated(names) > 0) {
-    abort_selfx(
-      "duplicate", "The result would have two columns called ",
-      quote_names(names[duplicated(names)][1]), ". Rename that tag or column."
-    )
+# An export (see signals-export.R) for each table of `data`, and last for any `lab`.
+open_exports <- function(data, lab, request, repairs, na) {
+  if (is.data.frame(data) || is_remote(data) || !is.list(data)) data <- list(data)
+  if (length(data) == 0) abort_argument("data", "a table or a list of tables", data)
+  names(data) <- if (length(data) == 1) "data" else paste0("data[[", seq_along(data), "]]")
+  if (!is.null(lab)) data$lab <- if (is_remote(lab)) collected(lab, "lab") else lab
+  remote <- Filter(is_remote, data)
+  if (length(remote) > 0 && is.data.frame(repairs)) {
+    abort_selfx("audit", "The rows of a database have no numbers, so `repairs` cannot be an audit. Use `na`.")
   }
+  tables <- Map(data, names(data), f = function(table, label) {
+    if (is_remote(table)) start_of_remote(table, label, request) else as_table(table, label)
+  })
+  wanted <- c(request$tag, request$value)
+  if (!any(vapply(tables, has_columns, TRUE, wanted))) find_columns(tables[[1]], wanted)
+  # An audit of several tables has a column that says which one each finding is about.
+  first <- if (is.null(if (is.data.frame(repairs)) repairs[["table"]])) tables[[1]]
+  repairs <- new_repairs(repairs, na, first, names = NULL)
+  formats <- formats_of_tables(tables, request)
+  unname(Map(tables, names(tables), formats, f = function(table, label, format) {
+    of_table <- repairs_of_table(repairs, label, table, label == names(tables)[1])
+    new_export(table, label, format, request, of_table, remote[[label]])
+  }))
+}
+
+# The `format` is for all `tables`. But where it is for some, others may have their times year first, or
+# as numbers.
+formats_of_tables <- function(tables, request) {
+  needs_none <- vapply(tables, FUN.VALUE = TRUE, function(table) {
+    x <- if (has_columns(table, request$time)) take_column(table, request$time[1])
+    !is_text(x) || is_time_text(x, year_first_dates)
+  })
+  lapply(needs_none & !all(needs_none), function(is_spared) if (!is_spared) request$format)
+}
+
+with_digest <- function(export, request) {
+  if (!is.null(export$remote)) export <- with_windows(export, request)
+  if (!is.null(export$remote)) {
+    return(replace(export, "digest", list(digest_of_remote(export, request))))
+  }
+  if (!is.null(request$zone)) {
+    export$clock <- with_summer_time_checked(export$clock, request$time[1], request$zone)
+  }
+  export$window <- new_window(export$table, export$clock, export, request)
+  export$digest <- digest_of_window(export$window, export, request)
+  export
 }
 
 # NULL if the times are plain numbers.
 export_zone <- function(exports, tz) {
   clocks <- lapply(exports, `[[`, "clock")
-  plain <- lengths(lapply(clocks, `[[`, "seconds")) == 0 &
-    lengths(lapply(clocks, `[[`, "numbers")) > 0
+  plain <- lengths(lapply(clocks, `[[`, "seconds")) == 0 & lengths(lapply(clocks, `[[`, "numbers")) > 0
   if (all(plain)) {
     return(NULL)
   }
   if (any(plain)) abort_selfx("time", "Some tables have dates as their `time`, and others numbers.")
   zones <- unlist(lapply(clocks, `[[`, "zone"))
-  on_walls <- any(vapply(clocks, function(own) anyNA(own$offset %||% NA), TRUE))
+  on_walls <- !all(unlist(lapply(clocks, `[[`, "is_instant")))
   if (on_walls && "UTC" %in% zones && !c(tz, "UTC")[1] %in% c("UTC", "Etc/UTC", "GMT")) {
     warn_selfx(
       "zone", "One table has date-times in UTC, and another has times in ", tz, ". If the first ",
       "are really local, as a spreadsheet's are, mend them with lubridate::force_tz()."
     )
   }
-  tz %||% zone_of(.POSIXct(0, zones[1]))
+  tz %||% zone_of(list(zone = zones[1]))
 }
 
-as_grid_times <- function(times, zone) {
-  if (is.null(zone)) times else .POSIXct(times, zone)
+# The times of those rows of an export's digest that have a reading.
+times_of_readings <- function(export) {
+  digest <- export$digest
+  columns <- take_columns(digest$table, unique(pluck(export$layout$series, "column", "")))
+  has_reading <- if (export$is_long) TRUE else Reduce(`|`, lapply(columns, Negate(is_blank)), FALSE)
+  given <- export$repairs$audit
+  times <- without_rows(digest$times, unlist(given$rows[given$action == "drop"]))
+  times[has_reading & !is.na(times)]
 }
 
-# What shared_tags() gives, with each source's `times` and the number of `untimed` rows.
-timed_sources <- function(exports, zone) {
-  times <- lapply(exports, function(own) {
-    own$clock$numbers %||% clock_instants(own$clock, zone, own$series)
-  })
-  sources <- Map(
-    exports, times, f = function(own, times) lapply(own$sources, c, list(times = times))
-  )
-  untimed <- sum(vapply(times, function(own) if (anyNA(own)) sum(is.na(own)) else 0L, 0L))
-  sample <- unlist(lapply(times, function(own) own[thin(length(own), 2000)]))
-  c(shared_tags(do.call(c, sources)), list(untimed = untimed, sample = sample[is.finite(sample)]))
-}
-
-align_sources <- function(read, every, zone, threads, origin = NULL) {
-  if (length(read$tags) == 0 || length(read$sample) == 0) {
-    abort_selfx("data", "`data` holds no reading with a time.")
+# What the arguments name must be in some table.
+check_names_are_used <- function(request, na, exports) {
+  series <- do.call(c, lapply(exports, function(export) export$layout$series))
+  known <- c(names(series), unlist(lapply(series, `[[`, "parts")))
+  columns <- unlist(lapply(exports, function(export) names(export$table)))
+  check_na_columns(na, c(request$time, request$tag))
+  check_na(na, c(known, columns))
+  if (!any(request$quality %in% columns)) find_columns(exports[[1]]$table, request$quality)
+  if (!is.null(request$good) && all(lengths(lapply(exports, function(export) export$layout$quality)) == 0)) {
+    abort_selfx("argument", "`good` needs a column of quality codes. Name it in `quality`.")
   }
-  check_column_limit(length(read$tags), max_columns, "signals.align()")
-  step <- if (is_duration(every)) check_duration(every, "every") else every
-  if (!is.null(step)) check_number(step, "every", 1e-6)
-  bulk <- stats::quantile(read$sample, c(0.02, 0.98), names = FALSE, type = 1)
-  wanted <- list(
-    labelled = lengths(read$labels) > 0, step = step, in_seconds = !is.null(zone),
-    origin = origin %||% if (is.null(zone)) 0 else as.double(
-      trunc(.POSIXct(bulk[1], zone), "days")
-    ),
-    most_rows = min(max_rows, 5e8 / length(read$tags)), longest = 100 * diff(bulk)
-  )
-  grid <- rust("align", list(sources = read$sources, wanted = wanted), threads, "Aligning")
-  if (length(grid) == 0) abort_selfx("time", "No tag has two times to show a step. Give `every`.")
-  if (is.null(grid$columns)) abort_large_grid(grid, bulk, zone)
-  grid
-}
-
-describe_grid_step <- function(step, zone) {
-  if (is.null(zone)) format_number(step) else describe_duration(step)
-}
-
-abort_large_grid <- function(grid, bulk, zone) {
-  span <- function(ends) paste(format(as_grid_times(ends, zone), trim = TRUE), collapse = " to ")
-  abort_selfx(
-    "limit", "A grid in steps of ", describe_grid_step(grid$step, zone), " from ",
-    span(grid$start + c(0, grid$rows - 1) * grid$step), " would have ", count_of(grid$rows, "row"),
-    ", which is too many. Most readings are from ", span(bulk), ". Remove any stray time, or give ",
-    "a longer `every`."
-  )
-}
-
-# The `columns` of the samples that were `read`, and a `text` on them.
-place_samples <- function(read, grid) {
-  parts <- lapply(read$sources, function(own) {
-    tag <- own$tags[own$places %||% rep(1, length(own$values))]
-    row <- floor((own$times - grid$start) / grid$step + 0.5) + 1
-    data.frame(tag, row, value = own$values)[is.finite(own$values) & !is.na(tag), ]
-  })
-  all <- do.call(rbind, c(parts, list(data.frame(tag = 0, row = 0, value = 0)[0, ])))
-  inside <- (all$row >= 1 & all$row <= grid$rows) %in% TRUE
-  if (!any(inside) && nrow(all) > 0) {
-    warn_selfx("lab", "No sample of `lab` lies within the times of `data`.")
+  absent <- setdiff(as_utf8(as.character(request$tags)), known)
+  if (length(absent) > 0) {
+    abort_selfx("column", "`tags` names ", quote_names(absent), ", and `data` has no reading of such a tag.")
   }
-  columns <- Map(seq_along(read$tags), read$labels, f = function(tag, labels) {
-    own <- all[inside & all$tag == tag, ]
-    value <- stats::ave(own$value, own$row, FUN = if (length(labels) > 0) min else mean)
-    with_labels(replace(rep(NA_real_, grid$rows), own$row, value), labels)
-  })
-  shared <- sum(duplicated(all[inside, c("tag", "row")]))
-  list(columns = stats::setNames(columns, read$tags), text = c(
-    paste0("Put ", count_of(sum(inside), "laboratory value"), " on their nearest rows."),
-    if (shared > 0) paste0("Averaged ", format_count(shared), " of them with others on their row."),
-    if (!all(inside)) paste0("Left out ", format_count(sum(!inside)), " that lie outside the grid.")
-  ))
-}
-
-describe_grid <- function(columns, times, grid, zone) {
-  gaps <- vapply(columns, function(own) if (anyNA(own)) sum(is.na(own)) else 0L, 0L)
-  conflicts <- stats::setNames(grid$conflicts, names(columns))
-  ends <- format(range(times), trim = TRUE)
-  c(
-    paste0(
-      "Aligned ", count_of(length(columns), "tag"), " on ", count_of(length(times), "row"),
-      " in steps of ", grid$words %||% describe_grid_step(grid$step, zone), ", from ", ends[1],
-      " to ", ends[2],
-      if (!is.null(zone)) paste0(" (", zone, ")"), "."
-    ),
-    if (any(gaps > 0)) {
-      paste0("Gaps, left as NA: ", counts_by_name(sort(gaps, TRUE)), ".")
-    } else {
-      "No tag has a gap."
-    },
-    if (any(conflicts > 0)) {
-      paste0(
-        "Averaged different readings at one time in ", counts_by_name(conflicts),
-        ". If the clocks went back, give `tz`."
-      )
-    }
-  )
-}
-
-describe_untimed <- function(count) {
-  if (count > 0) paste0("Left out ", count_of(count, "row"), " without a time.")
 }

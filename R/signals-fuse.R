@@ -9,6 +9,9 @@
 #' sensor under two names counts once. Two sensors cannot show which of them is the noisier, and no
 #' number of them can show a fault that all share.
 #'
+#' A sensor that moves with the others on another scale, as Fahrenheit does with Celsius, is left out.
+#' Unless most sensors share one scale, that is an error.
+#'
 #' @param data A table whose rows are in time order.
 #' @param varsINPUT The names of 2 to 50 sensors. The default is every numeric column.
 #' @inheritParams data.audit
@@ -38,15 +41,21 @@ signals.fuse <- function(data, varsINPUT = NULL, repairs = "auto", na = NULL) {
   check_column_limit(ncol(x), 50, "signals.fuse()")
   check_enough_rows(nrow(x), 1, "fusing")
   warn_if_out_of_order(table)
+  scales <- if (repairs$mode == "auto") find_other_scales(x)
+  read <- carry_out(replace(read, "audit", list(rbind(read$audit, scales))))
   tell_findings(read$audit, "result$audit")
-  audit <- discreet_audit(as_audit(read$audit, table), colnames(x))
+  is_kept <- !colnames(x) %in% read$dropped$columns
+  x <- x[, is_kept, drop = FALSE]
+  read[c("columns", "readers")] <- lapply(read[c("columns", "readers")], `[`, is_kept)
+  audit <- discreet_audit(as_audit(read$audit, table), c(colnames(x), scales$column))
   with_fused(new_fusion(with_ranges(read, repairs, threads)$readers, audit), x)
 }
 
-# A fusion that has seen no row: its sensors' names as `variables`, their `readers`, and the
-# `audit`. with_fused() adds: * `value`, `trust`, `offset` and `noise`, which the help page
-# describes; * `state`, which core/src/signals/fuse.rs saves; * `shown`, the sample of rows that
-# plot() draws.
+# A fusion that has seen no row: its sensors' names as `variables`, their `readers`, and the `audit`.
+# with_fused() adds:
+# * `value`, `trust`, `offset` and `noise`, which the help page describes;
+# * `state`, which core/src/signals/fuse.rs saves;
+# * `shown`, the sample of rows that plot() draws.
 new_fusion <- function(readers, audit) {
   parts <- list(variables = names(readers), readers = readers, audit = audit)
   structure(parts, class = "selfx_fusion")

@@ -1,229 +1,141 @@
-# The times of an export or of a `time` with a `format`, however they are written.
-# A clock has its `seconds`, and for each the `offset` from UTC or NA if it is only what a wall
-# clock showed; or it has plain `numbers`.
+# The clock (see read-time.R) of the columns that a user names as `time`, whatever they hold. Plain
+# numbers have no `seconds`, and are its `numbers`.
 
-# For one column, or a date and a time of day.
-read_export_clock <- function(columns, format) {
+# The clock of a whole table's `columns`, which are one of times, or a date and a time of day. It has
+# the `spelling` by which read_time_columns() reads other rows. Text without a zone is in `zone`.
+learn_time_columns <- function(columns, format = NULL, zone = NULL, origin = NULL) {
   name <- names(columns)[1]
-  if (length(columns) == 1) {
-    return(column_clock(columns[[1]], name, format))
-  }
-  if (!is.null(format) && all(vapply(columns, is_text, TRUE))) {
-    joined <- paste(columns[[1]], columns[[2]])
-    if (!anyNA(by_format(utils::head(joined, 20), format))) {
-      return(column_clock(joined, name, format))
-    }
-  }
-  date <- columns[[1]]
-  days <- if (inherits(date, "POSIXt")) {
-    wall_clock(date, name, NULL)
+  columns <- joined_for(columns, format)
+  x <- as_stamps_or_numbers(columns[[1]], name, format)
+  clock <- if (is.character(x)) {
+    learn_text_clock(x, name, format, zone)
+  } else if (is.numeric(x)) {
+    read_number_clock(x, name, learn_number_spelling(x, name, format, origin))
   } else {
-    column_clock(date, name, format)$seconds
+    read_clock(x, name)
   }
-  if (is.null(days)) abort_selfx("time", "The first of two `time` columns must hold dates.")
-  list(seconds = 86400 * (days %/% 86400) + time_of_day(columns[[2]], names(columns)[2]))
+  with_time_of_day(clock, columns)
 }
 
-column_clock <- function(x, name, format) {
-  if (!is_single_column(x)) abort_several_values(name)
-  if (inherits(x, "POSIXt")) {
-    return(list(seconds = as.double(x), offset = 0, zone = attr(x, "tzone")[1] %||% ""))
+read_time_columns <- function(columns, spelling) {
+  name <- names(columns)[1]
+  columns <- joined_for(columns, spelling$format)
+  x <- as_stamps_or_numbers(columns[[1]], name, spelling$format %||% spelling$date)
+  is_split <- length(columns) == 2
+  of_date <- if (is_split) replace(spelling, "midnight_ends_day", FALSE) else spelling
+  clock <- if (is.numeric(x)) read_number_clock(x, name, of_date) else read_clock(x, name, of_date)
+  clock <- with_time_of_day(clock, columns)
+  if (is_split && isTRUE(spelling$midnight_ends_day)) with_later_midnights(clock) else clock
+}
+
+# A `format` with a time of day is for a date and a time together.
+joined_for <- function(columns, format) {
+  if (length(columns) == 1 || !isTRUE(matches("%[HIkRT]", format))) {
+    return(columns)
   }
-  if (inherits(x, "Date")) {
-    return(list(seconds = 86400 * as.double(x)))
+  if (!all(vapply(columns, is_text, TRUE))) {
+    return(columns)
+  }
+  joined <- paste(columns[[1]], columns[[2]])
+  stats::setNames(list(replace(joined, is_blank(columns[[1]]), NA)), names(columns)[1])
+}
+
+# A column as dates, date-times, text or doubles. Text of nothing but numbers is those, unless it has
+# a `format`.
+as_stamps_or_numbers <- function(x, name, format) {
+  if (!is_single_column(x)) abort_several_values(name)
+  if (inherits(x, c("Date", "POSIXt"))) {
+    return(x)
   }
   if (!is_text(x)) {
-    x <- column_numbers(x, name)
-    digits <- if (!is.null(format)) sprintf("%.0f", x[is.finite(x)])
-    if (is.null(format) || anyNA(by_format(utils::head(digits, 20), format))) {
-      return(number_clock(x, name))
-    }
-    x <- replace(rep(NA, length(x)), is.finite(x), digits)
+    return(column_numbers(x, name))
   }
-  x <- as.character(x)
-  distinct <- unique(x)
-  text <- tidy_text(distinct)
-  clock <- if (is.null(format) && all(matches(plain_number, text) | is_blank(text))) {
-    number_clock(as.double(text), name)
-  } else {
-    text_clock(text, name, format)
-  }
-  place <- match(x, distinct)
-  lapply(clock, function(own) if (length(own) == length(distinct)) own[place] else own)
+  stamps <- tidy_text(some_stamps(x))
+  are_numbers <- length(stamps) > 0 && all(matches("^[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?$", stamps))
+  if (are_numbers && is.null(format)) read_numbers(x, name)$values else as.character(x)
 }
 
-# A spreadsheet counts days from the end of 1899, and Unix seconds or milliseconds from 1970.
-# 20240131 is a date too, and 202401310830 has its time.
-number_clock <- function(values, name) {
-  usual <- stats::quantile(values[thin(length(values), 1000)], c(0.05, 0.95), na.rm = TRUE)
-  within <- function(low, high) isTRUE(usual[1] > low && usual[2] < high)
-  size <- match(TRUE, vapply(c(1, 1e4, 1e6), function(own) within(19e6 * own, 21e6 * own), TRUE))
-  as_dates <- function(numbers) {
-    by_format(sprintf("%.0f", numbers), c("%Y%m%d", "%Y%m%d%H%M", "%Y%m%d%H%M%S")[size])
+with_time_of_day <- function(clock, columns) {
+  if (length(columns) == 1) {
+    return(clock)
   }
-  fractions <- any(utils::head(values, 1000) %% 1 != 0, na.rm = TRUE)
-  if (within(29000, 59000) && (fractions || has_word("date|day|datetime|timestamp", name))) {
-    list(seconds = serial_seconds(values))
-  } else if (!is.na(size) && !fractions && !anyNA(as_dates(stats::na.omit(values)))) {
-    list(seconds = as_dates(values))
-  } else if (within(3e8, 3e9) || within(3e11, 3e12)) {
-    list(seconds = values / if (usual[1] > 3e11) 1000 else 1, offset = 0)
-  } else {
-    list(numbers = values)
-  }
-}
-
-# Days that were written with a few decimals stand for the round times within that precision.
-serial_seconds <- function(days) {
-  seconds <- round(86400 * (days - 25569), 3)
-  sample <- stats::na.omit(days[thin(length(days), 1000)])
-  decimals <- Find(function(count) all(abs(sample - round(sample, count)) < 1e-10), 1:8)
-  slack <- 43200 / 10^c(decimals, Inf)[1] + 0.001
-  snapped <- function(unit) unit * round(seconds / unit)
-  fits <- function(unit) {
-    unit > 2 * slack && all(abs(snapped(unit) - seconds) <= slack, na.rm = TRUE)
-  }
-  unit <- if (!is.null(decimals)) Find(fits, c(900, 300, 60, 1))
-  if (is.null(unit)) seconds else snapped(unit)
-}
-
-# strptime() passes over what follows its format, so a mark at the end shows that nothing does.
-by_format <- function(text, format) {
-  as.double(as.POSIXct(paste0(text, "|"), "UTC", format = paste0(sub("%S", "%OS", format), "|")))
-}
-
-text_clock <- function(text, name, format) {
-  wanted <- matches("[0-9]", text)
-  given <- if (!is.null(format)) by_format(text, format)
-  if (any(!is.na(given)) && !anyNA(given[wanted])) {
-    return(list(seconds = given, offset = if (grepl("%z", format, fixed = TRUE)) 0))
-  }
-  year_first <- matches("^[0-9]{4}", text)
-  clock <- read_time_text(ifelse(year_first, text, NA))
-  open <- which(wanted & is.na(clock$seconds))
-  if (length(open) > 0) clock$seconds[open] <- by_order(text[open], name, format)
-  bad <- which(wanted & is.na(clock$seconds))
-  if (length(bad) > 0 || !any(wanted)) {
-    abort_selfx(
-      "time", quote_names(name), " holds ", quote_text(text[c(bad, 1)[1]]), ", which cannot be ",
-      "read as a date and a time. Give its `format`, such as \"%d/%m/%Y %H:%M\"."
-    )
-  }
-  clock
-}
-
-# The order of the day and the month is the one that reads all the `text`, or that of any `format`.
-by_order <- function(text, name, format) {
-  # C's ctime() writes the year last.
-  text <- replace_all(
-    "^[A-Za-z]{3} ([A-Za-z]{3} +[0-9]+) ([0-9:.]+) ([0-9]{4})$", "\\1 \\3 \\2", text
-  )
-  short <- !matches("[0-9]{4}", sub("[ T]+[0-9]+:.*", "", text))
-  twelve_hours <- matches("[0-9 ][AaPp][Mm]$", text)
-  read <- function(date) {
-    seconds <- rep(NA_real_, length(text))
-    times <- c("HMOS", "HM", "", "IMOSOp", "IMOp")
-    for (order in outer(c(date, chartr("Y", "y", date)), times, paste0)) {
-      open <- which(is.na(seconds) & short == grepl("y", order) & twelve_hours == grepl("p", order))
-      seconds[open] <- lubridate::parse_date_time2(text[open], order, "UTC")
-    }
-    seconds
-  }
-  found <- lapply(c(day = "dOmY", month = "OmdY", year = "YOmd"), read)
-  # A month's name shows its place.
-  if (any(matches("^[0-9]+[-. /]*[A-Za-z]{3}", text))) found$month[] <- NA
-  gaps <- vapply(found, function(own) sum(is.na(own)), 0)
-  if (gaps[["day"]] == 0 && gaps[["month"]] == 0 && any(found$day != found$month)) {
-    if (is.null(format)) {
-      abort_selfx(
-        c("ambiguous", "time"), quote_names(name), " holds dates such as ",
-        quote_text(text[found$day != found$month][1]), ", whose day and month could be either way ",
-        "round. Give the `format`, such as \"%d/%m/%Y %H:%M\" or \"%m/%d/%Y %H:%M\"."
-      )
-    }
-    return(if (grepl("%m.*%[de]", format)) found$month else found$day)
-  }
-  # With two digits, a day may pass for the year. The right order keeps the dates together.
-  spans <- vapply(found, function(own) diff(range(own)), 0)
-  if (isTRUE(spans[["year"]] < spans[[which.min(gaps)]] / 2)) {
-    found$year
-  } else {
-    found[[which.min(gaps)]]
-  }
+  if (is.null(clock$seconds)) abort_selfx("time", "The first of two `time` columns must hold dates.")
+  days <- if (is.null(clock$zone)) clock$seconds else to_wall_clock(clock$seconds, clock$zone)
+  seconds <- day_seconds * (days %/% day_seconds) + time_of_day(columns[[2]], names(columns)[2])
+  list(seconds = seconds, is_instant = FALSE, spelling = clock$spelling)
 }
 
 # In seconds since midnight.
 time_of_day <- function(x, name) {
   if (inherits(x, "POSIXt")) {
-    return(wall_clock(x, name, NULL) %% 86400)
+    return(wall_clock(x, name, NULL) %% day_seconds)
   }
   if (is_text(x)) {
-    text <- sub("^24:00(:00)?$", "23:59:60", tidy_text(x))
-    return(read_clock(ifelse(is_blank(text), NA, paste("1970-01-01", text)), name)$seconds)
+    clock <- read_stamp_text(as.character(x), list(format = c(times_of_day, "%H.%M.%S")))
+    unread <- clock$unread[matches("[0-9]", x[clock$unread])]
+    if (length(unread) > 0) abort_time_of_day(name, x[unread[1]])
+    return(clock$seconds)
   }
   values <- column_numbers(x, name, list(seconds = 1))
-  if (is.null(measure_of(x)) && any(values > 1 | values < 0, na.rm = TRUE)) {
-    abort_selfx("time", quote_names(name), " must hold a time of day, such as \"14:30\".")
+  if (!is.null(measure_of(x))) {
+    return(values)
   }
-  if (is.null(measure_of(x))) round(86400 * values, 3) else values
+  beyond <- which(values > 1 | values < 0)
+  if (length(beyond) > 0) abort_time_of_day(name, values[beyond[1]])
+  round(day_seconds * values, 3)
 }
 
-# The instants of a `clock` in a `zone`. In the hour that comes twice, a reading is of the second
-# one once its `series` has gone back in time.
-clock_instants <- function(clock, zone, series) {
-  offset <- clock$offset %||% NA
-  if (!anyNA(offset) || zone == "UTC") {
-    offset[is.na(offset)] <- 0
-    return(if (any(offset != 0)) clock$seconds - offset else clock$seconds)
-  }
-  shown <- unique(clock$seconds)
-  place <- match(clock$seconds, shown)
-  instants <- function(which) {
-    as.double(lubridate::force_tz(.POSIXct(shown, "UTC"), zone, roll_dst = c("post", which)))
-  }
-  early <- instants("pre")
-  late <- instants("post")
-  times <- early[place]
-  twice <- which((early != late)[place])
-  runs <- paste(clock$seconds[twice] %/% 86400, series[twice])
-  again <- twice[stats::ave(clock$seconds[twice], runs, FUN = has_gone_back) == 1]
-  times[again] <- late[place[again]]
-  ifelse(rep_len(is.na(offset), length(times)), times, clock$seconds - offset)
+abort_time_of_day <- function(name, example) {
+  abort_selfx(
+    "time", quote_names(name), " holds ", quote_text(example), ", which is no time of day such as ",
+    "\"14:30\". Give the `format` of the date and the time together."
+  )
 }
 
-# Rows may be in order, newest first, or in none. Then only a repeated time shows the second hour.
-has_gone_back <- function(seconds) {
-  steps <- diff(seconds)
-  if (sum(steps <= 0) <= 1) {
-    cumsum(c(0, steps <= 0))
-  } else if (sum(steps >= 0) == 1) {
-    1 - cumsum(c(0, steps >= 0))
-  } else {
-    duplicated(seconds)
-  }
-}
-
-# The checked arguments `format` and `tz`, or NULL if neither is given.
-check_clock <- function(format, tz, time) {
+check_format_and_zone <- function(format, tz, time) {
   if (!is.null(format) && !rlang::is_string(format)) abort_argument("format", "one text", format)
   if (!is.null(tz) && !(rlang::is_string(tz) && tz %in% c("UTC", OlsonNames()))) {
     abort_argument("tz", "one of OlsonNames(), such as \"Europe/Berlin\"", tz)
   }
-  if (!is.null(c(format, tz))) {
-    if (is.null(time)) abort_selfx("argument", "`format` and `tz` are for the column `time`.")
-    list(column = time, format = format, zone = tz, usual_zone = zone_of(NULL))
+  if (!is.null(c(format, tz)) && is.null(time)) {
+    abort_selfx("argument", "`format` and `tz` are for the column `time`.")
   }
 }
 
-# The `table` with its column of times read as check_clock() says. Text without an offset shows the
-# clock of `tz`, or else of the zone in which the arguments were given.
-with_times <- function(table, clock) {
-  if (!is.null(clock) && has_columns(table, clock$column)) {
-    stamps <- take_column(table, clock$column)
-    read <- column_clock(stamps, clock$column, clock$format)
-    zone <- clock$zone %||% if (isTRUE(nzchar(read$zone))) read$zone else clock$usual_zone
-    if (is.null(read$numbers)) {
-      table[[find_columns(table, clock$column)]] <- .POSIXct(clock_instants(read, zone, NULL), zone)
+# How with_times() is to turn the `column` of times into date-times, here and in new rows. It is NULL if
+# the column serves as it is, as date-times, numbers and most year-first text do. `needs` may be
+# "instants", which no skipped hour may upset, or "durations", for which numbers must be times.
+learn_conversion <- function(table, column, format, tz, needs = "order") {
+  check_format_and_zone(format, tz, column)
+  columns <- if (!is.null(column)) take_columns(table, column)
+  is_asked <- !is.null(c(format, tz))
+  kind <- if (!is.null(column)) column_kind(columns[[1]]) else "none"
+  if (!is_asked && kind != "category" && !(needs == "durations" && kind == "number")) {
+    return(NULL)
+  }
+  usual_zone <- session_zone()
+  clock <- learn_time_columns(columns, format, tz %||% usual_zone)
+  if (is_text(columns[[1]])) clock <- with_midnights_checked(clock, column)
+  is_plain <- function() {
+    isTRUE(clock$spelling$date %in% year_first_dates) && all(names(clock$spelling) %in% c("date", "zone"))
+  }
+  if (is_asked || needs == "instants" || !is_plain()) {
+    clock <- with_summer_time_checked(clock, column, tz %||% usual_zone)
+  }
+  if (is_asked || !is_plain()) {
+    spelling <- clock$spelling %||% list(format = format)
+    list(column = column, spelling = spelling, zone = tz, usual_zone = usual_zone)
+  }
+}
+
+# The `table` with its column of times converted as learn_conversion() says. Text without an offset
+# shows the clock of `tz`, or else of the zone in which the arguments were given.
+with_times <- function(table, conversion) {
+  if (!is.null(conversion) && has_columns(table, conversion$column)) {
+    clock <- read_time_columns(take_columns(table, conversion$column), conversion$spelling)
+    zone <- conversion$zone %||% if (isTRUE(nzchar(clock$zone))) clock$zone else conversion$usual_zone
+    if (is.null(clock$numbers)) {
+      table[[find_columns(table, conversion$column)]] <- .POSIXct(clock_instants(clock, zone), zone)
     }
   }
   table

@@ -4,11 +4,11 @@
 set -euo pipefail
 
 packages=(r-base-core r-base-dev r-cran-{base64enc,cli,codetools,generics,ggplot2,htmltools,rlang})
-packages+=(r-cran-{foreach,lubridate})
+packages+=(r-cran-foreach)
 if [ $# -gt 0 ]; then
   packages+=(pandoc qpdf r-cran-{bit64,callr,data.table,jsonlite,knitr,lintr,rmarkdown})
   packages+=(r-cran-{cluster,future,future.batchtools,glmnet,nortest,roxygen2,testthat,tibble,withr})
-  packages+=(r-cran-{haven,units} python3-venv)
+  packages+=(r-cran-{dbplyr,haven,lubridate,rsqlite,units} python3-venv)
 fi
 if [ "${1:-}" = --bench ]; then
   packages+=(r-cran-{deoptim,e1071,mass,mlbench,nnet,pcapp,randomforest,ranger})

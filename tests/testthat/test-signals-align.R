@@ -82,17 +82,13 @@ test_that("times are read in every usual form", {
   expect_equal(read(t = early, format = "%d/%m/%Y %H:%M")$time, times - 86400 * 10)
 })
 
-test_that("a change of the clocks loses no reading, and a stray time is refused", {
+test_that("a change of the clocks loses no reading", {
   for (day in c("2024-10-26 22:00", "2024-03-30 22:00")) {
     times <- as.POSIXct(day, "Europe/Berlin") + 900 * 0:39
     d <- data.frame(t = format(times, "%Y-%m-%d %H:%M"), a = 1:40 + 0)
     expect_equal(align(d, "t", tz = "Europe/Berlin"), data.frame(time = times, a = d$a))
     expect_equal(align(d[40:1, ], "t", tz = "Europe/Berlin")$a, d$a)
   }
-  d <- export()
-  d$t[7] <- .POSIXct(0, "UTC")
-  expect_error(long(d), "1970.*stray", class = "selfx_error_limit")
-  expect_error(long(d, every = "1 hour"), "1970", class = "selfx_error_limit")
   expect_error(long(export(), every = "soon"), "`every`", class = "selfx_error_argument")
 })
 

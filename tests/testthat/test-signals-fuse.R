@@ -55,3 +55,21 @@ test_that("a copy counts once, and a sensor that dies with some noise not at all
     expect_lt(error(data.frame(dying, good = sensor(0.2))), 0.3)
   }
 })
+
+test_that("a sensor in another unit is left out, or is an error if no unit is that of most", {
+  g <- gauges(c(a = 0.1, b = 0.1, c = 0.1), 400)
+  d <- transform(g$d, c = 1.8 * c + 32)
+  expect_warning(fused <- quietly(signals.fuse(d)), "`c`", class = "selfx_warning_scale")
+  expect_equal(fused$value, signals.fuse(d[1:2])$value)
+  expect_equal(predict(fused, d[1:5, ]), predict(signals.fuse(d[1:2]), d[1:5, ]))
+  expect_error(signals.fuse(d[2:3]), "another unit", class = "selfx_error_scale")
+  steady <- data.frame(bar = rnorm(100, 5, 0.01), psi = rnorm(100, 72.5, 0.15))
+  expect_warning(signals.fuse(steady), "another unit")
+})
+
+test_that("a noisy, offset or sticking sensor is on no other scale", {
+  for (seed in 1:5) {
+    g <- gauges(c(a = 0.1, b = 0.1, c = 15), 400, seed)
+    expect_silent(signals.fuse(transform(g$d, a = a + 4, b = replace(b, 100:300, b[100]))))
+  }
+})

@@ -95,3 +95,45 @@ test_that("a gap in a slope, a dip and growing noise make no peaks", {
   )
   for (y in traces) expect_equal(nrow(signals.peaks(y)), 0)
 })
+
+test_that("dips are no peaks, and spoil no baseline", {
+  set.seed(1)
+  dips <- bell(x, 300, 8, 15) + bell(x, 560, 4, 50)
+  y <- x / 100 + bell(x, 150, 5, 15) + bell(x, 800, 3, 15) - dips + rnorm(1000, sd = 0.05)
+  peaks <- signals.peaks(y)
+  expect_equal(peaks$position, c(150, 800), tolerance = 0.002)
+  expect_equal(peaks$area, c(5, 3) * 15 * sqrt(pi / 4 / log(2)), tolerance = 0.05)
+  expect_equal(signals.peaks(-y)$position, c(300, 560), tolerance = 0.002)
+})
+
+test_that("noise that grows with the level does not break up a peak", {
+  set.seed(1)
+  level <- bell(x, 250, 500, 50) + bell(x, 700, 40, 15)
+  traces <- list(
+    rpois(1000, level), rpois(1000, level + 3) / 3.7, rpois(1000, level + 5) - 5.2,
+    (level + 2) * rnorm(1000, 1, 0.05)
+  )
+  for (y in traces) expect_equal(signals.peaks(y)$position, c(250, 700), tolerance = 0.005)
+})
+
+test_that("a trace on a finer grid has the peaks of its measured points", {
+  set.seed(1)
+  for (count in c(60, 170, 330)) {
+    at <- seq(1, 1000, length.out = count)
+    y <- bell(at, 300, 5, 80) + bell(at, 700, 2, 80) + rnorm(count, sd = 0.05)
+    finer <- list(
+      approx(at, y, x)$y, round(approx(at, y, x)$y, 4), approx(at, y, x, "constant")$y,
+      spline(at, y, xout = x)$y
+    )
+    for (y in finer) expect_equal(signals.peaks(y)$height, c(5, 2), tolerance = 0.05)
+  }
+})
+
+test_that("a trace without noise, or with coarse steps, is not taken for an interpolated one", {
+  set.seed(1)
+  smooth <- rowSums(sapply(1:20 * 48, function(at) bell(x, at, runif(1, 1, 5), 12)))
+  boxes <- rep(c(rbind(0, runif(24, 1, 3)), 0), each = 20)
+  coarse <- round(10 * smooth + rnorm(1000, sd = 0.5))
+  counts <- vapply(list(smooth, round(smooth, 2), coarse, boxes), function(y) nrow(signals.peaks(y)), 0)
+  expect_equal(counts, c(20, 20, 20, 24))
+})

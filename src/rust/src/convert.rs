@@ -4,6 +4,7 @@ use extendr_api::prelude::*;
 use selfx_core::data::record::{Owned, Record, Value};
 use selfx_core::error::{Error, Result};
 use selfx_core::math::matrix::Matrix;
+use selfx_core::signal::stamps::STAMPS_PER_BLOCK;
 use std::borrow::Cow;
 
 /// No record of ours nests this deep, and the limit keeps an edited one from overflowing the stack.
@@ -45,6 +46,9 @@ unsafe fn borrow_value(object: &Robj, depth: usize) -> Option<Value<'static>> {
             object.as_logical_slice()?.iter().map(|flag| i32::from(flag.is_true())).collect(),
         ),
         Rtype::Strings => Value::Texts(texts(object)),
+        Rtype::List if object.inherits("selfx_stamps") => {
+            Value::Texts(blocks_of_stamps(&object.as_list()?.elt(0).ok()?.try_into().ok()?))
+        }
         Rtype::List if depth < DEEPEST => {
             let mut names =
                 object.get_attrib(names_symbol()).map_or(Vec::new(), |names| texts(&names));
@@ -63,6 +67,24 @@ unsafe fn borrow_value(object: &Robj, depth: usize) -> Option<Value<'static>> {
 fn texts(object: &Robj) -> Vec<String> {
     let lossy = |text: &str| String::from_utf8_lossy(text.as_bytes()).into_owned();
     object.as_str_iter().map_or(Vec::new(), |texts| texts.map(lossy).collect())
+}
+
+/// A long column of text, as [`selfx_core::signal::stamps`] takes it. NA becomes empty.
+fn blocks_of_stamps(stamps: &Strings) -> Vec<String> {
+    let join = |block: &[Rstr]| {
+        let mut bytes = Vec::new();
+        for stamp in block {
+            if !stamp.is_na() {
+                bytes.extend_from_slice(stamp.as_ref().as_bytes());
+            }
+            bytes.push(0);
+        }
+        String::from_utf8(bytes)
+            .unwrap_or_else(|garbled| String::from_utf8_lossy(garbled.as_bytes()).into_owned())
+    };
+    // R gives an empty vector an address that a slice must not have.
+    let stamps = if stamps.is_empty() { &[] } else { stamps.as_slice() };
+    stamps.chunks(STAMPS_PER_BLOCK).map(join).collect()
 }
 
 pub fn record_to_r(record: Owned) -> Robj {

@@ -105,9 +105,9 @@ fn varied_plant() -> Matrix<'static> {
 fn modes_cycles_and_angles_are_learned() {
     let x = varied_plant();
     let description = fit(&x).0.describe();
-    assert_eq!(description.records("modes").unwrap().len(), 2);
-    assert_eq!(description.reals("period").unwrap()[2..], [0.0, 24.0, 0.0]);
-    assert_eq!(description.reals("turn").unwrap(), [0.0, 0.0, 0.0, 0.0, 360.0]);
+    assert_eq!(description.len(), 2);
+    assert_eq!(description[0].reals("period").unwrap()[2..], [0.0, 24.0, 0.0]);
+    assert_eq!(description[0].reals("turn").unwrap(), [0.0, 0.0, 0.0, 0.0, 360.0]);
     assert!(flagged(&verdicts(&x), REFERENCE..ROWS) <= 3);
 }
 

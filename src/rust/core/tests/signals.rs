@@ -8,7 +8,10 @@ use selfx_core::record;
 use selfx_core::runtime::Control;
 use selfx_core::seed::{Seed, normal};
 use selfx_core::signal::moves::differences;
-use selfx_core::signals::align::{Source, Wanted, align};
+use selfx_core::signal::strays::{period_without_strays, rows_out_of_place};
+use selfx_core::signal::totalizer::Totalizer;
+use selfx_core::signals::align::readings::Source;
+use selfx_core::signals::align::{Grid, Tag, align};
 use selfx_core::signals::fuse::{Fusion, SavedFusion};
 use selfx_core::signals::peaks::{self, shape::Shape};
 use selfx_core::signals::step;
@@ -40,14 +43,14 @@ fn a_clock_with_jitter_and_gaps_has_its_round_step_and_its_phase() {
 fn on_grid(times: Vec<f64>, values: Vec<f64>) -> (Vec<f64>, f64) {
     let source =
         record!("times" => times, "values" => values, "tags" => vec![1], "sparse" => false);
-    let wanted = record!(
-        "labelled" => vec![false], "step" => 1.0, "in_seconds" => false, "origin" => 0.0,
-        "most_rows" => 1e6, "longest" => 1e6,
-    );
-    let (sources, wanted) = ([Source::from_record(&source).unwrap()], Wanted::from_record(&wanted));
-    let grid = align(&sources, &wanted.unwrap(), &Control::default()).unwrap();
-    let column = grid.records("columns").unwrap()[0].reals("values").unwrap().to_vec();
-    (column, grid.reals("conflicts").unwrap()[0])
+    let last = source.reals("times").unwrap().iter().copied().fold(0.0, f64::max);
+    let row_times: Vec<f64> = (-1..=last as i32).map(f64::from).collect();
+    let tag = record!("summary" => "last", "is_label" => false, "codes" => Vec::<f64>::new());
+    let (sources, tags) =
+        ([Source::from_record(&source).unwrap()], [Tag::from_record(&tag).unwrap()]);
+    let grid = Grid { times: &row_times, step: 1.0, slack: 1e-5 };
+    let column = &align(&sources, &tags, &grid, true, &Control::default()).unwrap()[0];
+    (column.reals("values").unwrap().to_vec(), column.real("conflicts").unwrap())
 }
 
 #[test]
@@ -62,6 +65,38 @@ fn a_regular_tags_reading_expires_in_an_outage() {
     let (column, _) = on_grid(times.clone(), times);
     assert_eq!(column[39..43], [39.0; 4]);
     assert!(column[43..60].iter().all(|value| value.is_nan()) && column[60] == 60.0);
+}
+
+fn recorded_total(totals: &[f64]) -> f64 {
+    let mut meter = Totalizer::default();
+    totals.iter().map(|&total| meter.advance(total).recorded()).skip(1).sum()
+}
+
+#[test]
+fn a_totalizers_increases_add_up_across_rollovers_resets_and_dropouts() {
+    for capacity in [1_000.0, 65_536.0] {
+        let totals: Vec<f64> = (0..30_000).map(|k| f64::from(7 * k) % capacity).collect();
+        assert_eq!(recorded_total(&totals), 7.0 * 29_999.0);
+    }
+    assert_eq!(recorded_total(&[300.0, 310.0, 320.0, 4.0, 14.0]), 34.0);
+    assert_eq!(recorded_total(&[300.0, 310.0, 0.0, 0.0, 340.0, 350.0]), 50.0);
+    assert_eq!(recorded_total(&[300.0, 310.0, 309.0, 320.0]), 20.0);
+    assert!(recorded_total(&[300.0, 310.0, 200.0, 210.0]).is_nan());
+}
+
+#[test]
+fn a_stray_time_is_found_but_a_second_campaign_is_none() {
+    let mut times: Vec<f64> = (0..500).map(f64::from).collect();
+    times[200] = 1e6;
+    assert_eq!(
+        (period_without_strays(&times), rows_out_of_place(&times)),
+        ([0.0, 499.0], vec![200])
+    );
+    let campaigns: Vec<f64> = (0..500).chain(1_000_000..1_000_030).map(f64::from).collect();
+    assert_eq!(period_without_strays(&campaigns), [0.0, 1_000_029.0]);
+    assert!(
+        rows_out_of_place(&campaigns).is_empty() && rows_out_of_place(&noise(1, 5_000)).is_empty()
+    );
 }
 
 const SENSOR_SDS: [f64; 3] = [0.1, 0.12, 0.15];

@@ -1,7 +1,9 @@
-use selfx_core::anomaly::detector::{Detector, Extras, Reference, SavedDetector, Stream};
+use selfx_core::anomaly::detector::{Extras, Reference, Stream};
+use selfx_core::anomaly::lines::Plant;
 use selfx_core::anomaly::paper::{self, Filter};
+use selfx_core::anomaly::rates::{self, SavedRates};
 use selfx_core::anomaly::verdicts::Scoring;
-use selfx_core::data::record::{Owned, positions};
+use selfx_core::data::record::{Owned, Record, positions};
 use selfx_core::error::Result;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::runtime::Control;
@@ -16,21 +18,24 @@ typed! {
         threshold: f64,
         orness: f64,
     }
-    pub struct Fit<'a> { stream: Stream<'a>, reference: Reference, scoring: Scoring, primed: bool }
+    pub struct Fit<'a> { stream: Stream<'a>, reference: Reference, lines: usize, scoring: Scoring, primed: bool }
     pub struct Score<'a> {
-        core: SavedDetector<'a>,
+        core: &'a Record<'a>,
         stream: Stream<'a>,
         scoring: Scoring,
         trace: bool,
     }
     pub struct Advance<'a> {
-        core: SavedDetector<'a>,
+        core: &'a Record<'a>,
         stream: Stream<'a>,
         scoring: Scoring,
         accept: bool,
     }
-    pub struct AddMode<'a> { core: SavedDetector<'a>, stream: Stream<'a>, rows: Vec<usize> }
-    pub struct Describe<'a> { core: SavedDetector<'a>, signals: usize }
+    pub struct AcceptEarlier<'a> { core: &'a Record<'a>, stream: Stream<'a>, scoring: Scoring }
+    /// The `x` of the stream has the totalizers, and any `modes` are lines side by side.
+    pub struct Rates<'a> { stream: Stream<'a>, state: Option<SavedRates<'a>> }
+    pub struct AddMode<'a> { core: &'a Record<'a>, stream: Stream<'a>, rows: Vec<usize> }
+    pub struct Describe<'a> { core: &'a Record<'a>, signals: usize }
 }
 
 pub fn paper_anomalies(args: Paper, control: &Control) -> Result<Owned> {
@@ -47,7 +52,8 @@ pub fn paper_anomalies(args: Paper, control: &Control) -> Result<Owned> {
 
 /// A `primed` detector has moved past the stream.
 pub fn fit_detector(args: Fit, control: &Control) -> Result<Owned> {
-    let (mut detector, excursions) = Detector::fit(&args.stream, &args.reference, control)?;
+    let (mut detector, excursions) =
+        Plant::fit(&args.stream, &args.reference, args.lines, control)?;
     if args.primed {
         detector.advance(&args.stream, args.scoring, Extras::default(), control)?;
         detector.forget_episodes();
@@ -59,24 +65,33 @@ pub fn fit_detector(args: Fit, control: &Control) -> Result<Owned> {
 
 /// The verdicts on a stream.
 pub fn score_stream(args: Score, control: &Control) -> Result<Owned> {
-    let mut detector = Detector::load(&args.core, args.stream.x.cols())?;
+    let mut detector = Plant::load(args.core, args.stream.x.cols())?;
     let extras = Extras { trace: args.trace, ..Extras::default() };
     Ok(detector.advance(&args.stream, args.scoring, extras, control)?.into_record())
 }
 
 /// The detector after a stream.
 pub fn advance_detector(args: Advance, control: &Control) -> Result<Owned> {
-    let mut detector = Detector::load(&args.core, args.stream.x.cols())?;
+    let mut detector = Plant::load(args.core, args.stream.x.cols())?;
     let extras = Extras { accept: args.accept, ..Extras::default() };
     detector.advance(&args.stream, args.scoring, extras, control)?;
     Ok(detector.into_record())
 }
 
+pub fn accept_earlier(args: AcceptEarlier, control: &Control) -> Result<Owned> {
+    let mut detector = Plant::load(args.core, args.stream.x.cols())?;
+    detector.accept_earlier(&args.stream, args.scoring, control).map(|()| detector.into_record())
+}
+
+pub fn totalizer_rates(args: Rates, _: &Control) -> Result<Owned> {
+    rates::advance(&args.stream, args.state.as_ref())
+}
+
 pub fn add_mode(args: AddMode, control: &Control) -> Result<Owned> {
-    let mut detector = Detector::load(&args.core, args.stream.x.cols())?;
+    let mut detector = Plant::load(args.core, args.stream.x.cols())?;
     detector.add_mode(&args.stream, &args.rows, control).map(|()| detector.into_record())
 }
 
 pub fn describe_detector(args: Describe, _: &Control) -> Result<Owned> {
-    Ok(Detector::load(&args.core, args.signals)?.describe())
+    Ok(Plant::load(args.core, args.signals)?.describe())
 }

@@ -39,7 +39,8 @@ operations! {
     catalogue: catalogue;
     audit: audit ranges well_known rounding filled_rows spellings;
     folds: batches dependence;
-    serve: timeline longest_rest prepare_rows steady_features predict_features interval serve;
+    serve: timeline longest_rest learn_increase increases prepare_rows
+        steady_features predict_features interval serve;
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks
         holdout race variance_ratio choose assess;
     model: fit predict parts describe shuffle variables;
@@ -51,6 +52,8 @@ operations! {
     settings: starts generation project nearest probabilities condition_chances improvement
         fit_surrogate surrogate_posterior;
     export: export;
-    signals: align clock fuse peaks;
-    anomaly: paper_anomalies fit_detector score_stream advance_detector add_mode describe_detector;
+    signals: align digest read_stamps count_readable period_without_strays rows_out_of_place
+        rows_a_day_early clock fuse peaks;
+    anomaly: paper_anomalies fit_detector score_stream advance_detector accept_earlier totalizer_rates
+        add_mode describe_detector;
 }

@@ -5,6 +5,7 @@ use selfx_core::math::stats::median;
 use selfx_core::model::feature::Features;
 use selfx_core::runtime::Control;
 use selfx_core::serve::design::{Design, Prepared, Table};
+use selfx_core::serve::increase::{self, Increase};
 use selfx_core::serve::interval::Bounds;
 use selfx_core::serve::predictor::{Circumstances, Predictor};
 use selfx_core::serve::timeline::{Clock, Stamps};
@@ -17,6 +18,8 @@ use selfx_core::{record, typed};
 typed! {
     pub struct Stamped<'a> { rows: usize, times: Option<&'a [f64]>, series: Option<&'a [f64]>, clock: Clock }
     pub struct Resting<'a> { stamped: Stamped<'a>, y: &'a [f64] }
+    pub struct Totals<'a> { totals: &'a [f64] }
+    pub struct Increases<'a> { stamped: Stamped<'a>, inputs: Matrix<'a>, increases: Vec<Increase> }
     /// Without flags for the `wanted` rows, all are wanted.
     pub struct PrepareRows<'a> { design: Design<'a>, table: Table<'a>, wanted: Option<Vec<bool>> }
     /// `values` has a column for each feature, with the value of its input.
@@ -68,6 +71,15 @@ pub fn longest_rest(Resting { stamped, y }: Resting, _: &Control) -> Result<Owne
     let spacings: Vec<f64> = slots.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
     let spacing = if spacings.is_empty() { 1.0 } else { median(&spacings) };
     Ok(record!("value" => 2.0 * (longest as f64 + spacing)))
+}
+
+pub fn learn_increase(args: Totals, _: &Control) -> Result<Owned> {
+    Ok(increase::learn(args.totals))
+}
+
+pub fn increases(args: Increases, _: &Control) -> Result<Owned> {
+    let Increases { stamped, inputs, increases } = args;
+    Ok(record!("x" => increase::apply(&increases, &inputs, &stamped.stamps(), &stamped.clock)))
 }
 
 pub fn prepare_rows(args: PrepareRows, control: &Control) -> Result<Owned> {

@@ -1,15 +1,27 @@
-use selfx_core::data::record::Owned;
+use selfx_core::data::record::{Owned, positions};
 use selfx_core::error::Result;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::runtime::Control;
-use selfx_core::signals::align::{self, Source, Wanted};
+use selfx_core::signal::stamps::{self, Spelling};
+use selfx_core::signal::strays;
+use selfx_core::signals::align::readings::Source;
+use selfx_core::signals::align::{self, Grid, Tag, digest};
 use selfx_core::signals::fuse::{Fusion, SavedFusion};
 use selfx_core::signals::peaks::{self, shape::Shape};
 use selfx_core::signals::step;
 use selfx_core::{record, typed};
 
 typed! {
-    pub struct Align<'a> { sources: Vec<Source<'a>>, wanted: Wanted }
+    pub struct Align<'a> {
+        sources: Vec<Source<'a>>,
+        tags: Vec<Tag<'a>>,
+        grid: Grid<'a>,
+        is_last: bool,
+    }
+    pub struct Digest<'a> { sources: Vec<Source<'a>>, share: f64, first_readings: usize }
+    pub struct ReadStamps<'a> { blocks: &'a [String], spelling: Spelling<'a> }
+    pub struct CountReadable<'a> { stamps: &'a [String], spellings: Vec<Spelling<'a>> }
+    pub struct Times<'a> { times: &'a [f64] }
     pub struct Clock<'a> { steps: &'a [f64], times: &'a [f64], in_seconds: bool }
     pub struct Fuse<'a> { x: Matrix<'a>, state: Option<SavedFusion<'a>> }
     pub struct Peaks<'a> {
@@ -23,7 +35,33 @@ typed! {
 }
 
 pub fn align(args: Align, control: &Control) -> Result<Owned> {
-    align::align(&args.sources, &args.wanted, control)
+    let Align { sources, tags, grid, is_last } = args;
+    Ok(record!("columns" => align::align(&sources, &tags, &grid, is_last, control)?))
+}
+
+pub fn digest(args: Digest, control: &Control) -> Result<Owned> {
+    let rows = digest::rows(&args.sources, args.share, args.first_readings, control)?;
+    Ok(record!("rows" => positions(&rows)))
+}
+
+pub fn read_stamps(args: ReadStamps, control: &Control) -> Result<Owned> {
+    stamps::read(args.blocks, &args.spelling, control)
+}
+
+pub fn count_readable(args: CountReadable, _: &Control) -> Result<Owned> {
+    Ok(record!("counts" => stamps::count_readable(args.stamps, &args.spellings)))
+}
+
+pub fn period_without_strays(Times { times }: Times, _: &Control) -> Result<Owned> {
+    Ok(record!("ends" => strays::period_without_strays(times).to_vec()))
+}
+
+pub fn rows_a_day_early(Times { times }: Times, _: &Control) -> Result<Owned> {
+    Ok(record!("rows" => positions(&strays::rows_a_day_early(times))))
+}
+
+pub fn rows_out_of_place(Times { times }: Times, _: &Control) -> Result<Owned> {
+    Ok(record!("rows" => positions(&strays::rows_out_of_place(times))))
 }
 
 pub fn clock(args: Clock, _: &Control) -> Result<Owned> {

@@ -3,7 +3,7 @@
 
 use super::angle::Angle;
 use super::baseline::Baseline;
-use super::chart::{Chart, ChartState};
+use super::chart::{Chart, ChartState, STUCK};
 use super::cycle::Cycle;
 use super::joint::JointChart;
 use super::modes::{self, Label, Modes};
@@ -84,6 +84,7 @@ state! {
     }
 }
 
+#[derive(Clone)]
 pub struct Detector {
     /// One for each mode.
     monitors: Vec<Monitor>,
@@ -107,7 +108,8 @@ pub struct Extras {
 enum Link {
     Next,
     AfterShortGap,
-    /// It comes after a long gap, earlier in time, or in another mode.
+    AfterLongGap,
+    /// It comes earlier in time, or in another mode.
     NewRun,
 }
 
@@ -246,6 +248,7 @@ impl Detector {
         let link = match (time - position.time) / position.longest_step {
             0.0..=1.0 => Link::Next,
             1.0..=LONG_GAP => Link::AfterShortGap,
+            LONG_GAP.. => Link::AfterLongGap,
             _ => Link::NewRun,
         };
         position.time = time;
@@ -297,6 +300,8 @@ impl Detector {
                 let monitor = &mut self.monitors[mode];
                 if in_changeover || link == Link::NewRun {
                     monitor.restart();
+                } else if link == Link::AfterLongGap {
+                    monitor.restart_after_gap();
                 } else if link == Link::AfterShortGap {
                     monitor.forget_lags();
                 }
@@ -307,7 +312,8 @@ impl Detector {
                         monitor.accept(&rows);
                     }
                 }
-                if link == Link::NewRun {
+                let is_still_stuck = verdicts.votes.at(first, STUCK) > 1.0;
+                if link == Link::NewRun || (link == Link::AfterLongGap && !is_still_stuck) {
                     self.position.end_episode();
                 }
                 for row in first..first + run.len() {
@@ -318,6 +324,19 @@ impl Detector {
             control.step()?;
         }
         Ok(verdicts)
+    }
+
+    /// Learns that the rows of an earlier `stream` are normal, and stays where it was in time.
+    pub fn accept_earlier(
+        &mut self,
+        stream: &Stream,
+        scoring: Scoring,
+        control: &Control,
+    ) -> Result<()> {
+        let (position, cycles) = (self.position, self.cycles.clone());
+        self.advance(stream, scoring, Extras { accept: true, ..Extras::default() }, control)?;
+        (self.position, self.cycles) = (position, cycles);
+        Ok(())
     }
 
     /// Learns one more mode from the `rows` of a stream, and stays where it was in time.
@@ -379,15 +398,25 @@ impl Detector {
         self.position.end_episode();
     }
 
-    /// What is normal for each signal in each mode.
-    pub fn describe(&self) -> Owned {
-        record!(
-            "modes" => self.monitors.iter().map(Monitor::describe).collect::<Vec<_>>(),
-            "turn" => self.angles.iter().map(|angle| angle.turn).collect::<Vec<_>>(),
-            "direction" => self.angles.iter().map(|angle| angle.centre).collect::<Vec<_>>(),
-            "period" => self.cycles.iter().map(|cycle| cycle.period).collect::<Vec<_>>(),
-            "episodes" => f64::from(self.position.episodes),
-        )
+    pub fn episodes(&self) -> u32 {
+        self.position.episodes
+    }
+
+    /// How far a `row` is from the middle of the first mode.
+    pub fn distance_from_normal(&self, row: &[f64]) -> f64 {
+        let distances = (0..row.len()).map(|j| self.modes.z_score(row, j, 0).abs());
+        distances.filter(|distance| distance.is_finite()).sum()
+    }
+
+    /// For each mode, what is normal for each signal.
+    pub fn describe(&self) -> Vec<Owned> {
+        let describe = |monitor: &Monitor| {
+            (monitor.describe())
+                .with("turn", self.angles.iter().map(|angle| angle.turn).collect::<Vec<_>>())
+                .with("direction", self.angles.iter().map(|angle| angle.centre).collect::<Vec<_>>())
+                .with("period", self.cycles.iter().map(|cycle| cycle.period).collect::<Vec<_>>())
+        };
+        self.monitors.iter().map(describe).collect()
     }
 }
 

@@ -52,6 +52,7 @@ state! {
     }
 }
 
+#[derive(Clone)]
 pub struct Joint {
     /// A column for each whitened residual: its weights on the rows from `ORDER` ago to now.
     weights: Matrix<'static>,

@@ -131,6 +131,7 @@ pub fn find(x: &Matrix, trusted: bool) -> Vec<Label> {
 }
 
 /// Where the modes lie: a column for each, and a row for each signal.
+#[derive(Clone)]
 pub struct Modes {
     pub centres: Matrix<'static>,
     pub spreads: Matrix<'static>,
@@ -166,7 +167,7 @@ impl Modes {
         self.spreads = joined(&self.spreads, &added.spreads);
     }
 
-    fn z_score(&self, row: &[f64], j: usize, mode: usize) -> f64 {
+    pub fn z_score(&self, row: &[f64], j: usize, mode: usize) -> f64 {
         (row[j] - self.centres.at(j, mode)) / self.spreads.at(j, mode)
     }
 

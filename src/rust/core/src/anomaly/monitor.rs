@@ -32,6 +32,7 @@ const DEAD: usize = VOTES;
 const EXACT_SPREAD: f64 = 1e-5;
 const EXACT_LIMIT: f64 = 100.0 * EXACT_SPREAD;
 
+#[derive(Clone)]
 pub struct Monitor {
     /// Those of the signals, and then those of the relations.
     channels: Vec<Channel>,
@@ -158,7 +159,18 @@ impl Monitor {
         }
     }
 
-    /// After a long gap or a change of mode, nothing of the last rows counts.
+    /// After a long gap, only the repeats of a reading still count. So rows that come more slowly than
+    /// those of the reference hide no stuck sensor.
+    pub fn restart_after_gap(&mut self) {
+        for channel in &mut self.channels {
+            let ChartState { last_reading, run_length, .. } = channel.state;
+            channel.restart();
+            channel.state = ChartState { last_reading, run_length, ..channel.state };
+        }
+        self.forget_lags();
+    }
+
+    /// After a change of mode, nothing of the last rows counts.
     pub fn restart(&mut self) {
         self.channels.iter_mut().for_each(Channel::restart);
         self.forget_lags();

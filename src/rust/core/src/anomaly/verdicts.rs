@@ -41,6 +41,13 @@ pub struct Trace {
     pub kind: Matrix<'static>,
 }
 
+fn put_rows(whole: &mut Matrix, rows: &[usize], part: &Matrix) {
+    for (j, values) in part.columns().enumerate() {
+        let column = whole.col_mut(j);
+        rows.iter().zip(values).for_each(|(&row, &value)| column[row] = value);
+    }
+}
+
 impl Verdicts {
     pub fn new(rows: usize, votes: usize) -> Verdicts {
         Verdicts {
@@ -50,6 +57,22 @@ impl Verdicts {
             shifted: vec![0; rows],
             episode: vec![0; rows],
             trace: None,
+        }
+    }
+
+    /// Writes the verdicts of a `part` into these `rows`.
+    pub fn put(&mut self, rows: &[usize], part: &Verdicts) {
+        put_rows(&mut self.votes, rows, &part.votes);
+        for (k, &row) in rows.iter().enumerate() {
+            (self.score[row], self.episode[row]) = (part.score[k], part.episode[k]);
+            (self.variable[row], self.shifted[row]) = (part.variable[k], part.shifted[k]);
+        }
+        if let (Some(whole), Some(part)) = (&mut self.trace, &part.trace) {
+            put_rows(&mut whole.usual, rows, &part.usual);
+            put_rows(&mut whole.half_width, rows, &part.half_width);
+            put_rows(&mut whole.expected, rows, &part.expected);
+            put_rows(&mut whole.evidence, rows, &part.evidence);
+            put_rows(&mut whole.kind, rows, &part.kind);
         }
     }
 

@@ -19,6 +19,8 @@ pub enum Action {
     Keep,
     /// Keep the data, but tell the user of the doubt.
     Warn,
+    /// Use the column in another form.
+    Convert,
     Flag,
     Missing,
     Drop,

@@ -47,8 +47,8 @@ pub struct Table<'a> {
     pub given: Vec<usize>,
     pub rows: usize,
     pub sequence: Sequence<'a>,
-    /// The tags of a long export differ in length. Only the rule for sentinels takes those.
-    shares_rows: bool,
+    /// The tags of a long export differ in length. Only the rules for signals take those.
+    pub shares_rows: bool,
     sample: Vec<usize>,
     /// For each column, the values that have a flag.
     flagged: Vec<Vec<f64>>,
@@ -136,7 +136,7 @@ impl<'a> Table<'a> {
         for j in columns {
             let values = &mut self.columns[j].values;
             match finding.action {
-                Action::Keep => (),
+                Action::Keep | Action::Convert => (),
                 Action::Flag => self.flagged[j].push(values[finding.rows[0]]),
                 Action::Drop if finding.rows.is_empty() => values.to_mut().fill(f64::NAN),
                 _ => finding.rows.iter().for_each(|&row| values.to_mut()[row] = f64::NAN),

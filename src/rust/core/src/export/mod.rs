@@ -8,6 +8,7 @@ use crate::data::typed::Index;
 use crate::error::Result;
 use crate::graph::{Graph, Tensor};
 use crate::serve::design::TableGraph;
+use crate::serve::increase::{self, Increase};
 use crate::serve::status::Status;
 use crate::serve::{Model, RequestGraph, ServedGraph};
 use crate::typed;
@@ -25,6 +26,7 @@ typed! {
         series: Option<Index>,
         lines: Option<Index>,
         raw_target: Option<Index>,
+        increases: Vec<Increase>,
     }
 
     /// For each label its class, or one past the last if it had no rows.
@@ -36,12 +38,18 @@ impl Target<'_> {
         let values = columns::run(graph, &self.columns, &self.instructions);
         let (inputs, is_undefined) = columns::evaluate(&self.terms, &values);
         let value = |position: Option<Index>| position.map(|Index(k)| values[k]);
-        let table = TableGraph {
+        let mut table = TableGraph {
             inputs,
             times: value(self.times),
             series: self.series.map(|Index(j)| self.columns[j].series(values[j])),
             raw_target: value(self.raw_target),
         };
+        if let Some(series) =
+            self.model.design.series.as_ref().filter(|_| !self.increases.is_empty())
+        {
+            let (totals, stamps) = ((inputs, self.terms.len()), [table.times, table.series]);
+            table.inputs = increase::export(&self.increases, totals, stamps, &series.clock);
+        }
         self.model.export(&RequestGraph { table, lines: value(self.lines), is_undefined, level })
     }
 }

@@ -9,6 +9,7 @@ pub mod derive;
 pub mod design;
 mod fallback;
 mod filling;
+pub mod increase;
 pub mod interval;
 pub mod known;
 pub mod predictor;

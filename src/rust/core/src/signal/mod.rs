@@ -5,6 +5,9 @@
 pub mod moves;
 pub mod range;
 pub mod runs;
-pub(crate) mod state;
+pub mod stamps;
+pub mod state;
+pub mod strays;
 pub mod stuck;
 pub mod tail;
+pub mod totalizer;

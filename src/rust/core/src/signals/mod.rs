@@ -1,7 +1,6 @@
 //! From raw readings to rows, from redundant sensors to one value, and from a trace to its peaks.
 
 pub mod align;
-mod expiry;
 pub mod fuse;
 pub mod peaks;
 pub mod step;

@@ -15,7 +15,7 @@ const SINGLE_STEP: std::ops::Range<f64> = 0.4..1.6;
 /// errors, plus this share of itself for the rounding of the stamps.
 const JITTER_SHARE: f64 = 0.15;
 const STANDARD_ERRORS: f64 = 3.0;
-pub(super) const STAMP_ROUNDING: f64 = 1e-5;
+const STAMP_ROUNDING: f64 = 1e-5;
 /// Times keep to a phase if their mean resultant length passes the first, plus the second over the
 /// root of their number.
 const LEAST_RESULTANT: f64 = 0.2;

@@ -11,6 +11,7 @@ mod sentinel;
 mod slip;
 mod thousands;
 mod total;
+mod totalizer;
 
 use super::Finding;
 use super::table::Table;
@@ -27,6 +28,8 @@ pub const ALL: &[(&str, Rule)] = &[
     ("rounding", rounding::find),
     ("thousands", thousands::find),
     ("counter", counter::find),
+    ("totalizer", totalizer::find),
+    ("totalizer in signals", totalizer::find_in_signals),
     ("copy", copy::find),
     ("filled", filled::find),
     ("idle", idle::find),

@@ -1,13 +1,17 @@
 //! The peaks of a trace: `scan` finds them, `measure` sizes them, and `separate` fits a `shape`.
+//! Before that, the trace is reduced to its `knots`, and its `dips` are filled.
 
+mod dips;
+mod knots;
 mod measure;
 mod scan;
 mod separate;
 pub mod shape;
+mod stabilise;
 
 use crate::data::record::Owned;
 use crate::error::Result;
-use crate::math::matrix::Matrix;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::argmax;
 use crate::math::stats::{median, thinned};
 use crate::record;
@@ -181,8 +185,34 @@ fn add_peaks(
 /// `peaks` has a named vector for each measure and each standard error. `curves` has a row for each
 /// point to draw: the number of a fitted peak or 0 for the baseline, its x and its y.
 pub fn find(x: Option<&[f64]>, y: &[f64], wanted: &Wanted, control: &Control) -> Result<Owned> {
-    let trace = Trace { x, y, noise: scan::noise(y) };
-    let mut bumps = scan::bumps_of(y, trace.noise);
+    let Some(knots) = knots::find(y) else { return find_in_measured(x, y, wanted, control) };
+    let positions: Vec<f64> =
+        knots.iter().map(|&at| x.map_or(at as f64 + 1.0, |x| x[at])).collect();
+    find_in_measured(Some(&positions), &gather(y, &knots), wanted, control)
+}
+
+fn bumps_of(y: &[f64], noise: f64) -> Vec<Bump> {
+    match stabilise::transformed(y, noise) {
+        Some((even, noise)) => scan::search(&even, noise),
+        None => scan::search(y, noise),
+    }
+}
+
+fn find_in_measured(
+    x: Option<&[f64]>,
+    y: &[f64],
+    wanted: &Wanted,
+    control: &Control,
+) -> Result<Owned> {
+    let noise = scan::noise(y);
+    let without_dips = || {
+        let mirrored: Vec<f64> = y.iter().map(|value| -value).collect();
+        dips::filled(y, &scan::search(&mirrored, noise), noise)
+    };
+    let (bumps, filled) = rayon::join(|| bumps_of(y, noise), without_dips);
+    let mut bumps = filled.as_ref().map_or(bumps, |filled| bumps_of(filled, noise));
+    let y = filled.as_deref().unwrap_or(y);
+    let trace = Trace { x, y, noise };
     bumps.retain(|bump| !trace.is_gap_edge(bump));
     let mut clusters = measure::clusters(&trace, &bumps);
     if let Some(count) = wanted.count {

@@ -3,7 +3,7 @@
 //! points. Positions and widths count the points of the original trace.
 
 use crate::math::simd::dot;
-use crate::math::stats::{mean, median, quantile, range, thinned};
+use crate::math::stats::{mean, median, quantile, range};
 
 /// How far the flanks are from the middle, in the points of a level.
 const FLANK_DISTANCES: [usize; 2] = [2, 3];
@@ -12,10 +12,10 @@ const SMOOTHER: [f64; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
 /// A level with fewer points is the last.
 const LEAST_POINTS: usize = 16;
 /// Noise is estimated from so many points.
-const SAMPLE: usize = 4_000;
+pub const SAMPLE: usize = 4_000;
 /// The 40th, 50th and 80th percentiles of the size of a standard normal value.
 const SIZE_AT_40: f64 = 0.5244;
-const SIZE_AT_50: f64 = 0.6745;
+pub const SIZE_AT_50: f64 = 0.6745;
 const SIZE_AT_80: f64 = 1.28;
 /// The largest of n normal values is about the root of 2 log n. A bump exceeds that by this margin.
 const MARGIN: f64 = 0.9;
@@ -147,27 +147,8 @@ fn is_clear_of(bumps: &[Bump], at: usize, width: usize) -> bool {
     neighbours.iter().all(|bump| bump.at.abs_diff(at) > 2 * bump.width + width)
 }
 
-/// The bumps of a trace with this `noise_sd`. The noise of counts grows with their level, so those
-/// get Anscombe's transform first.
-pub fn bumps_of(y: &[f64], noise_sd: f64) -> Vec<Bump> {
-    /// Counts have a variance within these multiples of their level, which counts as at least the
-    /// third.
-    const LEAST_DISPERSION: f64 = 0.1;
-    const MOST_DISPERSION: f64 = 3.0;
-    const LEAST_LEVEL: f64 = 0.3;
-    let level = median(&thinned(y, SAMPLE)).max(LEAST_LEVEL);
-    let are_counts = (LEAST_DISPERSION * level..MOST_DISPERSION * level)
-        .contains(&noise_sd.powi(2))
-        && y.iter().all(|value| *value >= 0.0 && value.fract() == 0.0);
-    if !are_counts {
-        return search(y, noise_sd);
-    }
-    let roots: Vec<f64> = y.iter().map(|count| 2.0 * (count + 3.0 / 8.0).sqrt()).collect();
-    search(&roots, noise(&roots).max((noise_sd / level.sqrt()).min(1.0)))
-}
-
 /// Whether the `sizes` of bends are too much alike for noise, as in a train of peaks.
-fn are_alike(sizes: &mut [f64]) -> bool {
+pub fn are_alike(sizes: &mut [f64]) -> bool {
     /// The 90th percentile over the 40th: for normal noise, and the most that counts as alike.
     const NORMAL_RATIO: f64 = 3.137;
     const MOST_RATIO: f64 = 2.5;
@@ -264,7 +245,8 @@ impl Scale<'_> {
     }
 }
 
-fn search(y: &[f64], noise_sd: f64) -> Vec<Bump> {
+/// The bumps of a trace whose noise is even.
+pub fn search(y: &[f64], noise_sd: f64) -> Vec<Bump> {
     let limit = (2.0 * libm::log(y.len() as f64)).sqrt() + MARGIN;
     let (mut bumps, mut coarse, mut inflations) = (Vec::new(), Vec::new(), [1.0; 2]);
     for level in 0.. {

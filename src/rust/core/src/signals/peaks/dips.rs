@@ -1,0 +1,63 @@
+//! A dip below the baseline is no peak. Left in the trace, its shoulders would be taken for peaks, and
+//! its bottom for the baseline.
+
+use super::scan::Bump;
+use crate::math::stats::{mean, median, quantile, thinned};
+
+/// A dip is taken to end so many of its widths from its middle, and its surroundings so many.
+const EXTENT: usize = 2;
+const SURROUNDINGS: usize = 10;
+const SAMPLED_POINTS: usize = 60;
+/// The surroundings are a baseline if this share of them lie on one line, within the second's share of
+/// the dip's depth or the third's multiple of the noise. Those of a valley between peaks do not.
+const ON_BASELINE: f64 = 0.4;
+const DEPTH_SHARE: f64 = 0.05;
+const NOISE_MULTIPLE: f64 = 1.0;
+/// A dip is at least so many times the noise deep.
+const LEAST_DEPTH: f64 = 3.0;
+
+/// The level at the middle of a `dip` and the slope of the baseline around it, if there is one.
+fn baseline_around(y: &[f64], dip: &Bump, noise: f64) -> Option<(f64, f64)> {
+    let (near, far) = (EXTENT * dip.width, SURROUNDINGS * dip.width);
+    let sides = [
+        dip.at.saturating_sub(far)..dip.at.saturating_sub(near),
+        (dip.at + near).min(y.len())..(dip.at + far).min(y.len()),
+    ];
+    let [left, right] = sides.map(|side| thinned(&side.collect::<Vec<_>>(), SAMPLED_POINTS));
+    let offset = |i: usize| i as f64 - dip.at as f64;
+    let median_of = |points: &[usize], of: &dyn Fn(usize) -> f64| {
+        median(&points.iter().map(|&i| of(i)).collect::<Vec<_>>())
+    };
+    // Tukey's resistant line.
+    let run = median_of(&right, &offset) - median_of(&left, &offset);
+    let steeper = |slope: f64, _| {
+        let residual = |i: usize| y[i] - slope * offset(i);
+        slope + (median_of(&right, &residual) - median_of(&left, &residual)) / run
+    };
+    let (slope, both) = ((0..3).fold(0.0, steeper), [&left[..], &right[..]].concat());
+    let level = median_of(&both, &|i| y[i] - slope * offset(i));
+    let mut distances: Vec<f64> =
+        both.iter().map(|&i| (y[i] - level - slope * offset(i)).abs()).collect();
+    let half = dip.width / 6;
+    let depth = level - mean(&y[dip.at.saturating_sub(half)..y.len().min(dip.at + half + 1)]);
+    let is_flat =
+        quantile(&mut distances, ON_BASELINE) < (DEPTH_SHARE * depth).max(NOISE_MULTIPLE * noise);
+    (depth > LEAST_DEPTH * noise && is_flat).then_some((level, slope))
+}
+
+/// The trace with its dips filled up to the baseline, or `None` if it has none. `valleys` are the bumps
+/// of its mirror image.
+pub fn filled(y: &[f64], valleys: &[Bump], noise: f64) -> Option<Vec<f64>> {
+    let mut filled: Option<Vec<f64>> = None;
+    for valley in valleys {
+        let Some((level, slope)) = baseline_around(y, valley, noise) else { continue };
+        let baseline = |i: usize| level + slope * (i as f64 - valley.at as f64);
+        let is_below = |i: &usize| y[*i] < baseline(*i);
+        let farthest = SURROUNDINGS * valley.width;
+        let before = (0..valley.at).rev().take(farthest).take_while(is_below);
+        let after = (valley.at..y.len()).take(farthest).take_while(is_below);
+        let filled = filled.get_or_insert_with(|| y.to_vec());
+        before.chain(after).for_each(|i| filled[i] = baseline(i));
+    }
+    filled
+}
