@@ -7,6 +7,7 @@ core_design <- function(design) {
     series = if (uses_history(design)) {
       list(
         clock = core_clock(design$time), carry_forward = design$time$lags,
+        least_history = as.integer(has_totalizers(design)),
         known = if (uses_known(design)) core_known(design)
       )
     }
@@ -33,7 +34,7 @@ describe_ages <- function(ages, design) {
 # The features `x` of those `rows` of a training table that have the target `y` and enough history.
 # With a known target, also their `slots` in time and the `ages` of its values.
 training_matrix <- function(design, inputs, y, timeline, threads) {
-  if (all(is_unchanged(design$features))) {
+  if (all(is_unchanged(design$features)) && !has_totalizers(design)) {
     # This spares a long table a copy.
     rows <- timeline$order[!is.na(y[timeline$order])]
     return(list(x = inputs[rows, design$features$input, drop = FALSE], rows = rows))

@@ -116,7 +116,7 @@ describe_span <- function(rows, time) {
 
 history_needed <- function(design) {
   depth <- history_depth(design$features)
-  rows <- depth$rows
+  rows <- max(depth$rows, has_totalizers(design))
   known <- depth$known
   needs <- c(
     if (rows > 0) paste("the", count_of(rows, "row"), "before it"),

@@ -45,7 +45,7 @@ convert_totalizers <- function(prepared, timeline) {
   for (k in positions) {
     name <- design$inputs[[k]]$columns
     prepared$offer$columns[[name]] <- prepared$inputs[, k]
-    # The first row of every table has none, and a total may grow to any size.
+    # A reset leaves a gap, and a total may grow to any size.
     design$inputs[[k]]$missing <- mean(is.na(prepared$inputs[, k]))
     design$readers[[name]][c("range", "plausible")] <- NULL
     prepared$offer$readers[[name]] <- design$readers[[name]]

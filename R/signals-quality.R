@@ -1,6 +1,6 @@
 # The codes by which a historian says whether a reading is good.
 
-quality_words <- "quality|qual|qualitaet|status|state|flags?|good|valid|bad|questionable|q"
+quality_words <- "[a-z]*qualit[a-z]*|qual|status|state|flags?|good|valid|bad|questionable|q"
 
 # Each system's `good` and `bad` codes, and whether some `codes` show that it wrote them.
 quality_systems <- list(
@@ -62,7 +62,7 @@ learn_codes <- function(x, name, good) {
 # Whether a column holds codes that no measurement or state would have.
 shows_quality <- function(x) {
   codes <- as_labels(unique(x[!is_blank(x)]))
-  is_telling <- codes %in% c("192", "2147483648") | matches("(?i)^(good|bad)", codes)
+  is_telling <- codes %in% c("192", "216", "2147483648") | matches("(?i)^(good|bad)", codes)
   any(is_telling) && mean(as_labels(x) %in% c("0", codes[is_telling])) > 0.5 &&
     !all(is.na(judge_codes(codes, "")))
 }

@@ -3,9 +3,10 @@
 # Labels tell series apart if at least this share of the rows have the time of another, and the labels
 # leave at most that share of those.
 repeated_share <- 0.05
-# Or if they change in this share of the steps of a tag, and its values then move so many times as far
-# as under one label.
+# Or if they change in this share of the steps of a tag and so many times, and its values then move so
+# many times as far as under one label.
 alternating_share <- 0.25
+least_turns <- 10
 alternating_moves <- 2
 
 line_words <- "line|unit|train|machine|reactor|plant|site|station|channel|id|no|nr|number"
@@ -71,7 +72,7 @@ labels_in_turn <- function(labels, series, readings, export) {
     ratios <- vapply(values, function(x) usual_move(x, rows, follows) / usual_move(x, within, stays), 0)
     isTRUE(stats::median(ratios, na.rm = TRUE) > alternating_moves)
   }
-  in_turn <- names(Filter(are_apart, labels[which(changing > alternating_share)]))
+  in_turn <- names(Filter(are_apart, labels[which(changing > max(alternating_share, least_turns / sum(follows)))]))
   doubtful <- if (export$is_long) setdiff(names(labels)[which(changing > 0)], in_turn) else in_turn
   if (length(doubtful) > 0 && export$label != "lab") {
     warn_selfx(

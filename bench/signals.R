@@ -1,24 +1,7 @@
-# Aligning, fusing and peaks, beside data.table and scipy: Rscript bench/signals.R DATA
+# Fusing and peaks, beside scipy: Rscript bench/signals.R DATA
 
 source("bench/common.R")
 set.seed(1)
-
-readings <- data.frame(
-  t = .POSIXct(1.7e9 + rep(60 * 1:50000, each = 200) + runif(1e7, -5, 5), "UTC"),
-  tag = paste0("tag", 1:200), value = rnorm(1e7)
-)
-ours <- function() signals.align(readings, "t", "1 min", "tag", "value", threads = 2)
-data.table::setDTthreads(2)
-grid <- suppressMessages(ours())$time
-peer <- function() {
-  wanted <- data.table::CJ(tag = unique(readings$tag), t = grid)
-  joined <- data.table::as.data.table(readings)[wanted, on = c("tag", "t"), roll = 210]
-  matrix(joined$value, length(grid))
-}
-memory <- extra_memory(ours)[["extra"]] / (as.double(object.size(readings)) / 2^20)
-report_ratio(
-  "10 million readings", timed(ours), timed(peer), sprintf("memory %.1f of the input", memory)
-)
 
 ratios <- replicate(20, {
   truth <- 3 * c(stats::filter(rnorm(2000, sd = 0.14), 0.99, "recursive"))

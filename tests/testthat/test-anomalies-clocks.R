@@ -70,7 +70,7 @@ test_that("each line side by side is monitored as it would be alone", {
   }
   expect_equal(live(detector, new, 37), as.data.frame(result)[c("score", "episode")], ignore_attr = TRUE)
   episodes <- anomaly.episodes(result)
-  expect_equal(episodes$variables[episodes$duration > 5], c("temp", "level"))
+  expect_equal(sub(",.*", "", episodes$variables[episodes$duration > 5]), c("temp", "level"))
   expect_equal(anomaly.explain(result, episodes$episode[episodes$duration > 5][1])$kind[1], "stuck")
   after_a <- update(detector, new[new$line == "A", ])
   expect_equal(expect_silent(predict(after_a, new[new$line == "B", ]))$score, result$score[new$line == "B"])

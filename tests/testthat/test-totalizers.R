@@ -11,7 +11,7 @@ test_that("a series learns from a totalizer's increase, and is served, checked a
   later <- d[401:600, ]
   predicted <- guess(model, later)
   expect_lt(rmse(predicted[-1], later$y[-1]), 0.4)
-  expect_equal(as.character(predict(model, later[1:3, ], type = "status")), c("filled", "ok", "ok"))
+  expect_equal(as.character(predict(model, later[1:3, ], type = "status")), c("none", "ok", "ok"))
   expect_equal(quietly(model.health(model, later))$status, "ok")
   expect_equal(model.importance(model)$variable[1], "total")
   later$total[c(20, 50, 51)] <- c(NA, 0, 0)

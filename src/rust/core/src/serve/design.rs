@@ -29,6 +29,8 @@ typed! {
         pub clock: Clock,
         /// A missing input takes its last reading, from at most this many steps earlier.
         pub carry_forward: usize,
+        /// A row needs so many steps before it, whatever its features. A totalizer's increase takes one.
+        pub least_history: usize,
         pub known: Option<Known<'a>>,
     }
 
@@ -176,7 +178,7 @@ impl Design<'_> {
             let y = inputs.col(known.input.0).iter().zip(&is_idle).map(while_running).collect();
             known.apply(y, table.raw_target, &stamps, &timeline)
         });
-        let history_needed = history_needed(features);
+        let history_needed = history_needed(features).max(series.least_history);
         let is_ready = |&slot: &usize| {
             timeline.rows[slot].is_some_and(is_wanted)
                 && timeline.depth[slot] >= history_needed
@@ -269,7 +271,8 @@ impl Design<'_> {
             carry_forward: series.carry_forward,
             known: samples.as_ref().map(|samples| samples.values),
         };
-        let has_history = timeline.slots.depth.at_least(history_needed(&self.features.0) as f64);
+        let history_needed = history_needed(&self.features.0).max(series.least_history);
+        let has_history = timeline.slots.depth.at_least(history_needed as f64);
         let is_ready = samples.as_ref().map_or(has_history, |known| has_history & !known.is_short);
         let known = samples.map(|samples| KnownTargetsGraph {
             age: by_row(samples.age),

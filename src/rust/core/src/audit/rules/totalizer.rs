@@ -18,7 +18,7 @@ const RISES_PER_FALL: usize = 10;
 const RISES_PER_ODDITY: usize = 100;
 /// The first so many readings are judged.
 const MOST_ROWS: usize = 50_000;
-/// Rates are steady, as those of a clock or a count of rows are, if this share of them is within
+/// Rises or rates are steady, as those of a clock or a count of rows are, if this share of them is within
 /// the second of their median.
 const STEADY_SHARE: f64 = 0.8;
 const STEADY_TOLERANCE: f64 = 1e-3;
@@ -31,9 +31,11 @@ const RIDGE: f64 = 1e-3;
 const CLEAR_EFFECT: f64 = 4.0;
 
 /// The record of a column that rises like a totalizer.
+#[derive(Default)]
 struct Rising {
-    /// The rows whose increase is known, and that increase for each unit of time.
+    /// The rows whose increase is known, that increase, and its rate in time.
     rows: Vec<usize>,
+    rises: Vec<f64>,
     rates: Vec<f64>,
     falls: usize,
     /// Where it rolled over, or NaN if it never did.
@@ -53,7 +55,7 @@ impl Rising {
             sequence.times.filter(|_| is_shared).map_or(place as f64, |all| all[row_at(place)])
         };
 
-        let mut rising = Rising { rows: vec![], rates: vec![], falls: 0, capacity: f64::NAN };
+        let mut rising = Rising { capacity: f64::NAN, ..Rising::default() };
         let (mut meter, mut last_place, mut rises, mut oddities) = (Totalizer::default(), 0, 0, 0);
         let places = (0..count).filter(|&place| values[row_at(place)].is_finite());
         for place in places.take(MOST_ROWS) {
@@ -75,6 +77,7 @@ impl Rising {
             }
             if change.exact().is_finite() {
                 rising.rows.push(row_at(place));
+                rising.rises.push(change.exact());
                 rising.rates.push(change.exact() / (time(place) - time(last_place)));
             }
             last_place = place;
@@ -84,10 +87,12 @@ impl Rising {
     }
 
     fn is_steady(&self) -> bool {
-        let rates: Vec<f64> = self.rates.iter().copied().filter(|&rate| rate > 0.0).collect();
-        let usual = median(&rates);
-        let alike = rates.iter().filter(|&&rate| (rate - usual).abs() <= STEADY_TOLERANCE * usual);
-        alike.count() as f64 >= STEADY_SHARE * rates.len() as f64
+        [&self.rises, &self.rates].into_iter().any(|all| {
+            let positive: Vec<f64> = all.iter().copied().filter(|&rise| rise > 0.0).collect();
+            let usual = median(&positive);
+            let is_alike = |rise: &&f64| (*rise - usual).abs() <= STEADY_TOLERANCE * usual;
+            positive.iter().filter(is_alike).count() as f64 >= STEADY_SHARE * positive.len() as f64
+        })
     }
 
     fn adds_up(&self, flow: &[f64]) -> bool {

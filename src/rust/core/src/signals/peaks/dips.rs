@@ -4,9 +4,10 @@
 use super::scan::Bump;
 use crate::math::stats::{mean, median, quantile, thinned};
 
-/// A dip is taken to end so many of its widths from its middle, and its surroundings so many.
+/// A dip is taken to end so many of its widths from its middle, and its surroundings so many. The
+/// narrower ones are tried if the wider have too much of a peak.
 const EXTENT: usize = 2;
-const SURROUNDINGS: usize = 10;
+const SURROUNDINGS: [usize; 2] = [10, 5];
 const SAMPLED_POINTS: usize = 60;
 /// The surroundings are a baseline if this share of them lie on one line, within the second's share of
 /// the dip's depth or the third's multiple of the noise. Those of a valley between peaks do not.
@@ -17,8 +18,8 @@ const NOISE_MULTIPLE: f64 = 1.0;
 const LEAST_DEPTH: f64 = 3.0;
 
 /// The level at the middle of a `dip` and the slope of the baseline around it, if there is one.
-fn baseline_around(y: &[f64], dip: &Bump, noise: f64) -> Option<(f64, f64)> {
-    let (near, far) = (EXTENT * dip.width, SURROUNDINGS * dip.width);
+fn baseline_around(y: &[f64], dip: &Bump, widths: usize, noise: f64) -> Option<(f64, f64)> {
+    let (near, far) = (EXTENT * dip.width, widths * dip.width);
     let sides = [
         dip.at.saturating_sub(far)..dip.at.saturating_sub(near),
         (dip.at + near).min(y.len())..(dip.at + far).min(y.len()),
@@ -50,10 +51,11 @@ fn baseline_around(y: &[f64], dip: &Bump, noise: f64) -> Option<(f64, f64)> {
 pub fn filled(y: &[f64], valleys: &[Bump], noise: f64) -> Option<Vec<f64>> {
     let mut filled: Option<Vec<f64>> = None;
     for valley in valleys {
-        let Some((level, slope)) = baseline_around(y, valley, noise) else { continue };
+        let within = |widths: usize| baseline_around(y, valley, widths, noise);
+        let Some((level, slope)) = SURROUNDINGS.into_iter().find_map(within) else { continue };
         let baseline = |i: usize| level + slope * (i as f64 - valley.at as f64);
         let is_below = |i: &usize| y[*i] < baseline(*i);
-        let farthest = SURROUNDINGS * valley.width;
+        let farthest = SURROUNDINGS[0] * valley.width;
         let before = (0..valley.at).rev().take(farthest).take_while(is_below);
         let after = (valley.at..y.len()).take(farthest).take_while(is_below);
         let filled = filled.get_or_insert_with(|| y.to_vec());

@@ -14,7 +14,7 @@ const ORDERS: [usize; 3] = [1, 2, 4];
 /// This share of the places where they do not vanish must be as short as a knot.
 const KNOT_SHARE: f64 = 0.5;
 /// Most of them are so many times what rounding can give. Slight noise only just passes that.
-const SHARP: f64 = 3.0;
+const SHARP: f64 = 2.0;
 /// A held value changes at a regular pace, in this share of its steps.
 const REGULAR_SHARE: f64 = 0.8;
 /// Differences below this share of the range come from the arithmetic.
