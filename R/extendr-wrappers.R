@@ -12,6 +12,8 @@ job_finish <- function(job) .Call(wrap__job_finish, job)
 
 checksums <- function(parts) .Call(wrap__checksums, parts)
 
+text_places <- function(text) .Call(wrap__text_places, text)
+
 available_cores <- function() .Call(wrap__available_cores)
 
 # nolint end

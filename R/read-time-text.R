@@ -36,19 +36,24 @@ core_spelling <- function(spelling) {
     joints <- c(" ", "T", ", ", " - ", "_", ":", if (identical(spelling$date, "%Y%m%d")) "")
     list(spelling$date, joints, c(times_of_day, if (has_long_year) compact_times), zone_suffixes)
   } else {
-    list(formats_of(spelling$format))
+    parts_of(spelling$format)
   }
   list(parts = lapply(parts, function(formats) list(formats = as_utf8(formats))))
 }
 
-# A `format` of strptime() in chrono's words, and its date alone, as which midnight is often saved.
-formats_of <- function(format) {
+# A `format` of strptime() in chrono's words. Its date is a part of its own, as which midnight is often
+# saved.
+parts_of <- function(format) {
   changes <- c(
     "%T" = "%H:%M:%S", "%OS[0-9]?|%S(?![.])" = "%S%.f", "%[bh]" = "%B", "%a" = "%A", "%[zZ]" = "%#z"
   )
-  changed <- function(formats, k) replace_all(names(changes)[k], changes[[k]], formats)
-  date <- replace_all("[ T,_]*%[HIkRT].*$", "", format[matches("%[yYFD].*%[HIkRT]", format)])
-  Reduce(changed, seq_along(changes), c(format, date))
+  changed <- function(format, k) replace_all(names(changes)[k], changes[[k]], format)
+  format <- Reduce(changed, seq_along(changes), format)
+  date_then_time <- "^(.*%[yYFD].*?)([ T,_]*%[HIkR](?:[^%]|%[^dejmBAyY])*)$"
+  if (length(format) > 1 || !matches(date_then_time, format) || matches("%[dm]%[HIk]", format)) {
+    return(list(format))
+  }
+  list(replace_all(date_then_time, "\\1", format), replace_all(date_then_time, "\\2", format))
 }
 
 # The months in German, Dutch, French, Spanish, Italian, Portuguese and Swedish, where they differ
@@ -155,7 +160,8 @@ is_time_text <- function(x, dates = NULL) {
   if (!is_text(x) || !is_single_column(x)) {
     return(FALSE)
   }
-  text <- tidy_text(utils::head(x[!is.na(x)], 200))
+  first <- utils::head(x, 200)
+  text <- tidy_text(if (anyNA(first)) utils::head(x[!is.na(x)], 200) else first)
   text <- text[nzchar(text)]
   if (!isTRUE(mean(matches("[0-9][-/. ].*[0-9][-/. ,]|[0-9][-/. ][^0-9]{3}", text)) > 0.9)) {
     return(FALSE)

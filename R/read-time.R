@@ -11,7 +11,10 @@ read_clock <- function(x, name, spelling = NULL) {
     return(list(seconds = day_seconds * as.double(x), is_instant = FALSE))
   }
   if (inherits(x, "POSIXt")) {
-    return(list(seconds = as.double(x), is_instant = TRUE, zone = attr(x, "tzone")[1] %||% ""))
+    # Unlike as.double(), this does not copy a long column.
+    seconds <- `attributes<-`(unclass(as.POSIXct(x)), NULL)
+    if (is.integer(seconds)) seconds <- as.double(seconds)
+    return(list(seconds = seconds, is_instant = TRUE, zone = attr(x, "tzone")[1] %||% ""))
   }
   text <- as.character(x)
   if (is.null(c(spelling$date, spelling$format))) {

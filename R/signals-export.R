@@ -49,13 +49,17 @@ combinations_of <- function(columns) {
   list(labels = lapply(columns, function(x) as_labels(x[first])), places = places)
 }
 
-# The `distinct` values in the order in which they come, and the `places` of all among them. Most show
-# early, and matching a few is far quicker than unique() on millions.
+# The `distinct` values in the order in which they come, and the `places` of all among them.
 distinct_places <- function(x) {
+  if (is.character(x)) {
+    numbered <- text_places(x)
+    return(list(distinct = x[numbered$firsts], places = numbered$places))
+  }
   if (is.factor(x)) {
     codes <- distinct_places(as.integer(x))
     return(list(distinct = levels(x)[codes$distinct], places = codes$places))
   }
+  # Most values show early, and matching a few is far quicker than unique() on millions.
   distinct <- unique(utils::head(x, 2e4))
   places <- match(x, distinct)
   if (anyNA(places)) {

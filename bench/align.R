@@ -30,7 +30,7 @@ for (every in c("1 min", "10 min")) {
 file <- tempfile(fileext = ".csv")
 seconds <- as.double(readings$t)
 for (stamps in list(`whole seconds` = round(seconds), milliseconds = seconds)) {
-  data.table::fwrite(transform(readings, t = .POSIXct(stamps, "UTC")), file, dateTimeAs = "write.csv")
+  data.table::fwrite(transform(readings, t = .POSIXct(stamps, "UTC")), file)
   # R collects its garbage more slowly while it holds millions of strings, so the peer goes first.
   fread <- timed(function() data.table::fread(file))
   text <- data.table::fread(file, colClasses = c(t = "character"))

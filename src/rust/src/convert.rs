@@ -10,6 +10,12 @@ use std::borrow::Cow;
 /// No record of ours nests this deep, and the limit keeps an edited one from overflowing the stack.
 const DEEPEST: usize = 32;
 
+unsafe extern "C" {
+    /// Unlike extendr's access, which allows writing, this does not make R copy a vector that only
+    /// wraps another.
+    fn REAL_RO(object: extendr_api::SEXP) -> *const f64;
+}
+
 /// Views an R list as a record without copying its numbers. Elements of other types are left out,
 /// and so are missed by whatever needs them.
 ///
@@ -32,8 +38,11 @@ unsafe fn borrow_value(object: &Robj, depth: usize) -> Option<Value<'static>> {
     let empty = object.len() == 0;
     Some(match object.rtype() {
         Rtype::Doubles => {
-            let values =
-                if empty { Vec::new().into() } else { unsafe { unbound(object.as_real_slice()?) } };
+            let values = if empty {
+                Vec::new().into()
+            } else {
+                unsafe { unbound(std::slice::from_raw_parts(REAL_RO(object.get()), object.len())) }
+            };
             if object.is_matrix() {
                 Value::Matrix(Matrix::new(values, object.nrows(), object.ncols()))
             } else {

@@ -3,6 +3,7 @@
 
 mod checksum;
 mod convert;
+mod distinct;
 mod guard;
 mod ops;
 mod poll;
@@ -40,6 +41,12 @@ fn checksums(parts: List) -> Vec<String> {
 }
 
 #[extendr]
+fn text_places(text: Strings) -> List {
+    let (firsts, places) = distinct::places(&text);
+    list!(firsts = firsts, places = places)
+}
+
+#[extendr]
 fn available_cores() -> i32 {
     std::thread::available_parallelism().map_or(1, |cores| cores.get() as i32)
 }
@@ -50,5 +57,6 @@ extendr_module! {
     fn job_wait;
     fn job_finish;
     fn checksums;
+    fn text_places;
     fn available_cores;
 }

@@ -45,19 +45,30 @@ pub struct Assessment {
     pub widening: f32,
 }
 
-/// Assesses each row in turn, and moves the `channel` past it.
+/// The readings of a channel, and their values without a cycle or the wrapping of an angle.
+pub type Input<'a> = (&'a [f64], &'a [f64]);
+
+/// Assesses each row in turn, and moves the `channels` past it. Each row of a channel has to wait for
+/// the one before, so the processor is kept busy by taking a few channels side by side.
 #[multiversion(targets("x86_64+avx2"))]
 pub fn assess_rows(
-    channel: &mut Channel,
-    readings: &[f64],
-    values: &[f64],
+    channels: &mut [Channel],
+    inputs: &[Input],
     scoring: Scoring,
-) -> Vec<Assessment> {
-    let mut rows = vec![Assessment { widening: 1.0, ..Assessment::default() }; readings.len()];
-    for ((&reading, &value), row) in readings.iter().zip(values).zip(&mut rows) {
-        channel.assess(reading, value, scoring, row);
+) -> Vec<Vec<Assessment>> {
+    let count = inputs.first().map_or(0, |input| input.0.len());
+    let mut assessed: Vec<Vec<Assessment>> =
+        inputs.iter().map(|_| Vec::with_capacity(count)).collect();
+    for i in 0..count {
+        for ((channel, (readings, values)), rows) in
+            channels.iter_mut().zip(inputs).zip(&mut assessed)
+        {
+            let mut row = Assessment { widening: 1.0, ..Assessment::default() };
+            channel.assess(readings[i], values[i], scoring, &mut row);
+            rows.push(row);
+        }
     }
-    rows
+    assessed
 }
 
 impl Channel {

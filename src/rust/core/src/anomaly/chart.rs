@@ -169,7 +169,7 @@ pub fn clipped(value: f64, bound: f64) -> f64 {
 /// The size of a `slow` average, as far as the `fast` one agrees with it.
 #[inline(always)]
 fn confirmed(slow: f64, fast: f64) -> f64 {
-    slow.abs().smaller(SLOW_OVER_FAST * fast * slow.signum()).larger(0.0)
+    slow.abs().min(SLOW_OVER_FAST * fast * 1_f64.copysign(slow)).larger(0.0)
 }
 
 impl ChartState {
@@ -272,8 +272,7 @@ impl Chart {
             (state.lags, state.spiked) = ([z; LAGS], false);
             state.bias = z - self.prediction(&state.lags);
         }
-        state.lags.copy_within(..LAGS - 1, 1);
-        state.lags[0] = newest_lag;
+        state.lags = std::array::from_fn(|k| if k == 0 { newest_lag } else { state.lags[k - 1] });
 
         if known_lags == LAGS {
             let square = (innovation * innovation).smaller(LARGEST_SQUARE);
@@ -300,7 +299,8 @@ impl Chart {
     pub fn level_votes(&self, distance: f64, averages: Averages, widening: Widening) -> LevelVotes {
         let Averages { fast, slow } = averages;
         let by_value = distance.abs() * self.value_limit.recip();
-        let by_average = fast.abs().smaller(FAST_OVER_VALUE * distance * fast.signum())
+        // With `smaller` here, the compiler makes a branch that goes either way by chance.
+        let by_average = fast.abs().min(FAST_OVER_VALUE * distance * 1_f64.copysign(fast))
             * self.fast_limit.recip();
         LevelVotes {
             level: by_value.larger(by_average) * widening.value.recip(),

@@ -32,8 +32,9 @@ const LONG_GAP: f64 = 10.0;
 const CHANGEOVER_MARGIN: f64 = 2.0;
 /// Rows are scored in chunks of about so many cells, which bounds the memory of their statistics.
 const CHUNK_CELLS: usize = 30_000;
-/// Fewer rows are not worth a chunk or a thread.
+/// Fewer rows are not worth a chunk. A thread takes the votes of the second number at a time.
 const LEAST_CHUNK_ROWS: usize = 64;
+const BLOCK_ROWS: usize = 128;
 
 typed! {
     /// Rows in time order.
@@ -435,12 +436,14 @@ fn score_run(
     first: usize,
 ) {
     let assessed = monitor.advance(rows, scoring);
-    let score_row = |i: usize| {
-        let row = monitor.row_votes(&assessed, i, scoring.limit_factor);
-        (owa::combine(&mut row.votes.clone(), weights), row)
+    let count = rows.values.rows();
+    let score_block = |first: usize| {
+        let block = first..count.min(first + BLOCK_ROWS);
+        let votes = monitor.row_votes(&assessed, block, scoring.limit_factor);
+        votes.into_iter().map(|row| (owa::combine(&mut row.votes.clone(), weights), row))
     };
-    let indices = (0..rows.values.rows()).into_par_iter().with_min_len(LEAST_CHUNK_ROWS);
-    let scored: Vec<_> = indices.map(score_row).collect();
+    let scored: Vec<_> =
+        (0..count).into_par_iter().step_by(BLOCK_ROWS).flat_map_iter(score_block).collect();
     let from_one = |signal: Option<usize>| signal.map_or(0, |j| j as i32 + 1);
     for ((score, row), at) in scored.into_iter().zip(first..) {
         (0..VOTES).for_each(|k| verdicts.votes.col_mut(k)[at] = row.votes[k]);

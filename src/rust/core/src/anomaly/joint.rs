@@ -8,7 +8,7 @@ use crate::error::{Result, intact};
 use crate::math::cholesky::Cholesky;
 use crate::math::eigen::cross_product;
 use crate::math::matrix::Matrix;
-use crate::math::simd::{axpy, dot};
+use crate::math::simd::{add_weighted, dot};
 use crate::math::stats::{mean, quantile};
 use crate::math::usable::usable;
 use crate::runtime::Control;
@@ -143,10 +143,8 @@ impl Joint {
             .zip(self.weights.data().par_chunks((ORDER + 1) * p))
             .with_min_len(columns_per_thread(n))
             .for_each(|(sums, weights)| {
-                for (k, &weight) in weights.iter().enumerate() {
-                    let (first_row, signal) = (k / p, k % p);
-                    axpy(weight, &columns[signal][first_row..], sums);
-                }
+                let lagged = |k: usize| &columns[k % p][k / p..];
+                add_weighted(weights, &(0..weights.len()).map(lagged).collect::<Vec<_>>(), sums);
             });
         self.history = Matrix::from_fn(ORDER, p, |i, j| columns[j][n + i]);
         Matrix::new(residuals, n, p)

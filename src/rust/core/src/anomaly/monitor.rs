@@ -4,7 +4,7 @@
 use super::baseline::Baseline;
 use super::blame::Reconstruction;
 use super::calibrate::{RELATION, SIGNAL, calibrate};
-use super::channel::{Assessment, Channel, assess_rows};
+use super::channel::{Assessment, Channel, Input, assess_rows};
 use super::chart::{CHART_VOTES, Chart, ChartState, LEVEL, SPIKE, STUCK, strongest};
 use super::joint::{Joint, ORDER, SavedJoint, columns_per_thread};
 use super::limits::Limits;
@@ -21,12 +21,14 @@ use crate::runtime::Control;
 use crate::signal::state::State;
 use crate::{record, typed};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// A row's votes are those of a chart, and then one for all relations.
 pub const VOTES: usize = CHART_VOTES + 1;
 const RELATION_VOTE: usize = CHART_VOTES;
 /// In a trace, the kind of fault that follows those of the votes: a sensor without a reading.
 const DEAD: usize = VOTES;
+const CHANNELS_TOGETHER: usize = 4;
 /// A residual with a smaller spread than this is only rounding, as that of a total is. It is then
 /// just asked to stay within the second.
 const EXACT_SPREAD: f64 = 1e-5;
@@ -90,16 +92,30 @@ pub struct RowVotes {
 #[derive(Clone, Copy, Default)]
 struct Largest {
     vote: f64,
-    position: Option<usize>,
+    position: usize,
 }
 
 impl Largest {
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, vote: f64, position: usize) {
-        if vote > self.vote {
-            *self = Largest { vote, position: Some(position) };
-        }
+        // Which vote is larger is a matter of chance, so a branch here would often be mispredicted.
+        self.position ^= usize::from(vote > self.vote).wrapping_neg() & (self.position ^ position);
+        self.vote = strongest(&[self.vote, vote]);
     }
+
+    fn voter(self) -> Option<usize> {
+        (self.vote > 0.0).then_some(self.position)
+    }
+}
+
+/// What all channels say of one row.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    votes: [f64; VOTES],
+    signal: Largest,
+    relation: Largest,
+    shift: Largest,
+    by_reference: Largest,
 }
 
 /// A discrete signal has z-scores of 0.
@@ -176,31 +192,36 @@ impl Monitor {
         self.forget_lags();
     }
 
-    /// Calls `visit` with each channel, its readings and its values.
+    /// Calls `visit` with a few channels at a time, and with their inputs.
     fn each_channel<T: Send>(
         &mut self,
         rows: &Rows,
-        visit: impl Fn(&mut Channel, &[f64], &[f64]) -> T + Sync,
+        visit: impl Fn(&mut [Channel], &[Input]) -> Vec<T> + Sync,
     ) -> Vec<T> {
         let (z, weights) = (z_scores(&rows.values, &self.channels), &self.weights);
-        let visit_channel = |(c, channel): (usize, &mut Channel)| {
-            if c < z.cols() {
-                visit(channel, rows.readings.col(c), rows.values.col(c))
-            } else {
-                let residuals = relations::residuals(&z, weights.col(c - z.cols()));
-                visit(channel, &residuals, &residuals)
-            }
+        let visit_group = |(group, channels): (usize, &mut [Channel])| {
+            let numbers = (group * CHANNELS_TOGETHER..).take(channels.len());
+            let residuals_of =
+                |c: usize| Some(relations::residuals(&z, weights.col(c.checked_sub(z.cols())?)));
+            let residuals: Vec<Option<Vec<f64>>> = numbers.clone().map(residuals_of).collect();
+            let inputs: Vec<Input> = (numbers.zip(&residuals))
+                .map(|(c, residuals)| match residuals {
+                    Some(residuals) => (&residuals[..], &residuals[..]),
+                    None => (rows.readings.col(c), rows.values.col(c)),
+                })
+                .collect();
+            visit(channels, &inputs)
         };
-        let channels = self.channels.par_iter_mut().enumerate();
-        channels.with_min_len(columns_per_thread(z.rows())).map(visit_channel).collect()
+        let groups = self.channels.par_chunks_mut(CHANNELS_TOGETHER).enumerate();
+        let least_groups = columns_per_thread(z.rows()).div_ceil(CHANNELS_TOGETHER);
+        groups.with_min_len(least_groups).flat_map_iter(visit_group).collect()
     }
 
     /// Assesses rows that follow those seen so far, and moves past them.
     pub fn advance(&mut self, rows: &Rows, scoring: Scoring) -> Assessments {
         let (n, p) = (rows.values.rows(), self.signals());
-        let by_channel = self.each_channel(rows, |channel, readings, values| {
-            assess_rows(channel, readings, values, scoring)
-        });
+        let by_channel =
+            self.each_channel(rows, |channels, inputs| assess_rows(channels, inputs, scoring));
         let Some(joint) = &mut self.joint else {
             let (joint_votes, joint_residuals) = (vec![0.0; n], Matrix::missing(0, p));
             return Assessments { by_channel, joint_votes, joint_residuals };
@@ -223,7 +244,12 @@ impl Monitor {
 
     /// Learns that the `rows`, which it has just assessed, are normal.
     pub fn accept(&mut self, rows: &Rows) {
-        self.each_channel(rows, Channel::accept);
+        self.each_channel(rows, |channels, inputs| {
+            let accept = |(channel, (readings, values)): (&mut Channel, &Input)| {
+                channel.accept(readings, values)
+            };
+            channels.iter_mut().zip(inputs).map(accept).collect()
+        });
         let Some(joint) = &mut self.joint else { return };
         let z = z_scores(&rows.values, &self.channels);
         let distances = |(column, Channel { chart, baseline, .. }): (&[f64], &Channel)| {
@@ -239,21 +265,45 @@ impl Monitor {
         Reconstruction { channels, weights, assessments: &assessed.by_channel, row }
     }
 
-    pub fn row_votes(&self, assessed: &Assessments, row: usize, limit_factor: f64) -> RowVotes {
-        let (p, mut votes) = (self.signals(), [0.0; VOTES]);
-        let [mut signal, mut relation, mut shift, mut by_reference] = [Largest::default(); 4];
-        for (c, assessment) in assessed.by_channel.iter().map(|rows| &rows[row]).enumerate() {
-            if c < p {
-                for (largest, &vote) in votes.iter_mut().zip(&assessment.votes) {
-                    *largest = strongest(&[*largest, vote]);
+    /// The votes on some consecutive `rows`. They are gathered channel by channel, which is the order
+    /// in which the assessments lie in memory.
+    pub fn row_votes(
+        &self,
+        assessed: &Assessments,
+        rows: Range<usize>,
+        limit_factor: f64,
+    ) -> Vec<RowVotes> {
+        let (p, mut tallies) = (self.signals(), vec![Tally::default(); rows.len()]);
+        for (c, assessments) in assessed.by_channel.iter().enumerate() {
+            for (tally, assessment) in tallies.iter_mut().zip(&assessments[rows.clone()]) {
+                if c < p {
+                    for (largest, &vote) in tally.votes.iter_mut().zip(&assessment.votes) {
+                        *largest = strongest(&[*largest, vote]);
+                    }
+                    tally.signal.offer(strongest(&assessment.votes), c);
+                } else {
+                    tally.relation.offer(strongest(&assessment.votes[..STUCK]), c - p);
                 }
-                signal.offer(strongest(&assessment.votes), c);
-            } else {
-                relation.offer(strongest(&assessment.votes[..STUCK]), c - p);
+                tally.shift.offer(assessment.shift.into(), c);
+                tally.by_reference.offer(assessment.reference_vote.into(), c);
             }
-            shift.offer(assessment.shift.into(), c);
-            by_reference.offer(assessment.reference_vote.into(), c);
         }
+        tallies
+            .into_iter()
+            .zip(rows)
+            .map(|(tally, row)| self.conclude(tally, assessed, row, limit_factor))
+            .collect()
+    }
+
+    fn conclude(
+        &self,
+        tally: Tally,
+        assessed: &Assessments,
+        row: usize,
+        limit_factor: f64,
+    ) -> RowVotes {
+        let (p, Tally { mut votes, signal, relation, shift, by_reference }) =
+            (self.signals(), tally);
         let joint_vote = assessed.joint_votes[row];
         votes[RELATION_VOTE] = relation.vote.max(joint_vote);
 
@@ -262,16 +312,16 @@ impl Monitor {
             self.joint.as_ref().filter(|_| joint_vote > relation.vote.max(limit_factor));
         // A faulty sensor upsets its relations too, so one that is itself out of limits is blamed.
         let blamed = if signal.vote > limit_factor || signal.vote >= votes[RELATION_VOTE] {
-            signal.position
+            signal.voter()
         } else if let Some(joint) = leading_joint {
             Some(argmax(&joint.contributions(&assessed.joint_residuals.row(row))).0)
         } else if self.reconstructs && relation.vote > limit_factor {
-            relation.position.and_then(|k| reconstruction.faulty_signal(k))
+            relation.voter().and_then(|k| reconstruction.faulty_signal(k))
         } else {
-            relation.position.map(|k| self.explained[k]).or(signal.position)
+            relation.voter().map(|k| self.explained[k]).or(signal.voter())
         };
         let signal_beyond_limit = |largest: Largest| {
-            let c = largest.position.filter(|_| largest.vote > limit_factor)?;
+            let c = largest.voter().filter(|_| largest.vote > limit_factor)?;
             if c < p { Some(c) } else { reconstruction.shifted_signal(c - p) }
         };
         RowVotes {
@@ -291,8 +341,8 @@ impl Monitor {
         trace: &mut Trace,
         first: usize,
     ) {
-        for row in 0..rows.values.rows() {
-            let RowVotes { votes, blamed, .. } = self.row_votes(assessed, row, limit_factor);
+        let by_row = self.row_votes(assessed, 0..rows.values.rows(), limit_factor);
+        for (row, RowVotes { votes, blamed, .. }) in by_row.into_iter().enumerate() {
             let relation_vote = votes[RELATION_VOTE] * limit_factor;
             for (j, Channel { chart, .. }) in self.channels[..self.signals()].iter().enumerate() {
                 let assessment = &assessed.by_channel[j][row];

@@ -8,7 +8,7 @@ use super::limits::independent_values;
 use crate::error::Result;
 use crate::math::eigen::cross_product;
 use crate::math::matrix::Matrix;
-use crate::math::simd::{argmax, axpy};
+use crate::math::simd::{add_weighted, argmax, axpy};
 use crate::runtime::Control;
 
 /// Changes are taken over so many rows.
@@ -26,9 +26,9 @@ const COLLINEAR: f64 = 1e-4;
 /// `Σ weight · z`, which is missing wherever a variable with a weight is.
 pub fn residuals(z: &Matrix, weights: &[f64]) -> Vec<f64> {
     let mut sums = vec![0.0; z.rows()];
-    for (column, &weight) in z.columns().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        axpy(weight, column, &mut sums);
-    }
+    let (columns, weights): (Vec<&[f64]>, Vec<f64>) =
+        z.columns().zip(weights).filter(|(_, weight)| **weight != 0.0).unzip();
+    add_weighted(&weights, &columns, &mut sums);
     sums
 }
 

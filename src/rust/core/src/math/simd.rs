@@ -135,6 +135,21 @@ pub fn argmax(values: &[f64]) -> (usize, f64) {
     (values[start..].iter().position(|&v| v == best).map_or(0, |at| start + at), best)
 }
 
+/// [`axpy`] for each of the `columns` in turn, with the same result. It passes over the `sums` only
+/// once for several columns.
+#[multiversion(targets("x86_64+avx2"))]
+pub fn add_weighted(weights: &[f64], columns: &[&[f64]], sums: &mut [f64]) {
+    for (weights, columns) in weights.chunks(4).zip(columns.chunks(4)) {
+        let (&[u, v, w, x], &[a, b, c, d]) = (weights, columns) else {
+            weights.iter().zip(columns).for_each(|(&weight, column)| axpy(weight, column, sums));
+            continue;
+        };
+        for ((((sum, a), b), c), d) in sums.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+            *sum = *sum + u * a + v * b + w * c + x * d;
+        }
+    }
+}
+
 /// `max` and `min` in one instruction each. They give the second number if either is NaN.
 pub trait Ordered {
     fn larger(self, other: Self) -> Self;

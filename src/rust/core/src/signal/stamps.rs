@@ -66,53 +66,107 @@ struct Moment {
     is_instant: bool,
 }
 
+/// What the first part of a stamp says. A month stands for its first day, and a time of day alone for
+/// that of 1 January 1970.
+fn date_of(fields: &mut Parsed) -> Option<NaiveDate> {
+    if fields.month().is_some() && fields.day().is_none() {
+        fields.set_day(1).ok()?;
+    }
+    let has_time = fields.hour_mod_12().is_some() || fields.timestamp().is_some();
+    let has_date = !has_time || fields.day().or(fields.ordinal()).is_some();
+    let date = if has_date { fields.to_naive_date().ok()? } else { NaiveDate::default() };
+    YEARS.contains(&date.year()).then_some(date)
+}
+
 impl Moment {
-    /// A month stands for its first day, a date for its midnight, and a time of day for that of
-    /// 1 January 1970.
-    fn of(fields: &mut Parsed) -> Option<Moment> {
+    /// A date alone stands for its midnight.
+    fn of(date: NaiveDate, fields: &mut Parsed) -> Option<Moment> {
         if let Some(seconds) = fields.timestamp() {
             return Some(Moment { seconds: seconds as f64, is_instant: true });
-        }
-        if fields.month().is_some() && fields.day().is_none() {
-            fields.set_day(1).ok()?;
         }
         let has_time = fields.hour_mod_12().is_some();
         if has_time && fields.minute().is_none() {
             fields.set_minute(0).ok()?;
         }
-        let has_date = !has_time || fields.day().or(fields.ordinal()).is_some();
-        let date = if has_date { fields.to_naive_date().ok()? } else { NaiveDate::default() };
         let time = if has_time { fields.to_naive_time().ok()? } else { NaiveTime::MIN };
         let (shown, offset) = (date.and_time(time).and_utc(), fields.offset().unwrap_or(0));
         let fraction = f64::from(shown.timestamp_subsec_nanos()) / 1e9;
-        (YEARS.contains(&date.year()) && OFFSETS.contains(&offset)).then_some(Moment {
+        OFFSETS.contains(&offset).then_some(Moment {
             seconds: (shown.timestamp() - i64::from(offset)) as f64 + fraction,
             is_instant: fields.offset().is_some(),
         })
     }
 }
 
-struct Reader<'a>(Vec<Vec<Format<'a>>>);
+/// How a stamp begins: its `text` before a `part`, and what that says.
+struct Start<'t> {
+    text: &'t str,
+    part: usize,
+    date: NaiveDate,
+    fields: Parsed,
+}
 
-impl<'a> Reader<'a> {
-    fn new(spelling: &Spelling<'a>) -> Reader<'a> {
+struct Reader<'a, 't> {
+    parts: Vec<Vec<Format<'a>>>,
+    /// That of the last stamp before its time of day. Most stamps begin as the one before them does.
+    start: Option<Start<'t>>,
+}
+
+impl<'a, 't> Reader<'a, 't> {
+    fn new(spelling: &Spelling<'a>) -> Self {
         let formats = |part: &Part<'a>| part.formats.iter().map(|text| Format::new(text)).collect();
-        Reader(spelling.parts.iter().map(formats).collect())
+        Reader { parts: spelling.parts.iter().map(formats).collect(), start: None }
     }
 
-    fn read(&self, stamp: &str) -> Option<Moment> {
-        self.read_from(0, stamp.trim_ascii(), &Parsed::new())
-    }
-
-    fn read_from(&self, part: usize, text: &str, earlier: &Parsed) -> Option<Moment> {
-        self.0.get(part)?.iter().find_map(|format| {
-            let mut fields = earlier.clone();
-            match format.read(text, &mut fields)? {
-                "" => Moment::of(&mut fields),
-                rest => self.read_from(part + 1, rest, &fields),
-            }
+    fn read(&mut self, stamp: &'t str) -> Option<Moment> {
+        let stamp = stamp.trim_ascii();
+        let resumed = self.start.as_ref().and_then(|start| {
+            let rest = stamp.strip_prefix(start.text)?;
+            let splits_a_number = start.text.ends_with(is_digit) && rest.starts_with(is_digit);
+            self.read_rest(stamp, start, None).filter(|_| !splits_a_number)
+        });
+        resumed.or_else(|| {
+            let empty =
+                Start { text: "", part: 0, date: NaiveDate::default(), fields: Parsed::new() };
+            let mut start = None;
+            let moment = self.read_rest(stamp, &empty, Some(&mut start));
+            self.start = start;
+            moment
         })
     }
+
+    /// Reads what follows the `start` of a stamp. The start before its time of day is `kept`.
+    fn read_rest(
+        &self,
+        stamp: &'t str,
+        start: &Start,
+        mut kept: Option<&mut Option<Start<'t>>>,
+    ) -> Option<Moment> {
+        self.parts.get(start.part)?.iter().find_map(|format| {
+            let mut fields = start.fields.clone();
+            let rest = format.read(&stamp[start.text.len()..], &mut fields)?;
+            let date = if start.part == 0 { date_of(&mut fields)? } else { start.date };
+            if rest.is_empty() {
+                return Moment::of(date, &mut fields);
+            }
+            let next = Start {
+                text: &stamp[..stamp.len() - rest.len()],
+                part: start.part + 1,
+                date,
+                fields,
+            };
+            let moment = self.read_rest(stamp, &next, kept.as_deref_mut())?;
+            if let Some(kept) = kept.as_deref_mut().filter(|_| next.fields.hour_mod_12().is_none())
+            {
+                kept.get_or_insert(next);
+            }
+            Some(moment)
+        })
+    }
+}
+
+fn is_digit(character: char) -> bool {
+    character.is_ascii_digit()
 }
 
 fn stamps_of(block: &str) -> impl Iterator<Item = &str> {
@@ -122,7 +176,7 @@ fn stamps_of(block: &str) -> impl Iterator<Item = &str> {
 /// How many of the `stamps` each of the `spellings` reads.
 pub fn count_readable(stamps: &[String], spellings: &[Spelling]) -> Vec<f64> {
     let count = |spelling: &Spelling| {
-        let reader = Reader::new(spelling);
+        let mut reader = Reader::new(spelling);
         stamps.iter().filter(|stamp| reader.read(stamp).is_some()).count() as f64
     };
     spellings.iter().map(count).collect()
@@ -131,11 +185,11 @@ pub fn count_readable(stamps: &[String], spellings: &[Spelling]) -> Vec<f64> {
 /// The `seconds` of the stamps in the `blocks`, and the rows that are `unread` but not blank.
 /// `is_instant` is one flag if the stamps are all of a kind, and else has one for each.
 pub fn read(blocks: &[String], spelling: &Spelling, control: &Control) -> Result<Owned> {
-    let reader = Reader::new(spelling);
     let in_last_block = blocks.last().map_or(0, |block| stamps_of(block).count());
     let count = blocks.len().saturating_sub(1) * STAMPS_PER_BLOCK + in_last_block;
     let (mut seconds, mut is_instant) = (vec![0.0; count], vec![false; count]);
     let read_block = |(number, (seconds, is_instant)): (usize, (&mut [f64], &mut [bool]))| {
+        let mut reader = Reader::new(spelling);
         let (mut unread, mut last_stamp, mut moment) = (Vec::new(), "", None);
         for (i, stamp) in stamps_of(&blocks[number]).enumerate() {
             // The tags of a long table often share their stamp.

@@ -57,7 +57,7 @@ pub fn rows_a_day_early(times: &[f64]) -> Vec<usize> {
         let (time, end) = (same_time[0], start + same_time.len());
         if let Some((&before, &after)) = times[..start].last().zip(times.get(end)) {
             let (earlier, later) = (before.min(after), before.max(after));
-            if time < earlier && earlier < time + DAY && time + DAY < later && later - earlier < DAY
+            if time + DAY < later && time < earlier && earlier < time + DAY && later - earlier < DAY
             {
                 rows.extend(start..end);
             }
