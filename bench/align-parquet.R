@@ -31,10 +31,12 @@ in_process <- function(work) {
 # A reading holds until the next, which may be in the next step.
 peer <- in_process(function(folder, connection) {
   means <- DBI::dbGetQuery(connection(), "
-    WITH held AS (
-      SELECT tag, value, epoch(t) AS since, lead(epoch(t)) OVER (PARTITION BY tag ORDER BY t) AS until,
-        600 * (floor(epoch(t) / 600) + 1) AS edge
-      FROM history
+    WITH timed AS (
+      SELECT tag, value, epoch_us(t) / 1e6 AS since FROM history
+    ), held AS (
+      SELECT tag, value, since, lead(since) OVER (PARTITION BY tag ORDER BY since) AS until,
+        600 * (floor(since / 600) + 1) AS edge
+      FROM timed
     ), parts AS (
       SELECT tag, value, edge, least(until, edge) - since AS seconds FROM held WHERE until IS NOT NULL
       UNION ALL SELECT tag, value, edge + 600, until - edge FROM held WHERE until > edge

@@ -13,7 +13,7 @@ const DEEPEST: usize = 32;
 unsafe extern "C" {
     /// Unlike extendr's access, which allows writing, this does not make R copy a vector that only
     /// wraps another.
-    fn REAL_RO(object: extendr_api::SEXP) -> *const f64;
+    fn REAL_RO(object: *const std::ffi::c_void) -> *const f64;
 }
 
 /// Views an R list as a record without copying its numbers. Elements of other types are left out,
@@ -41,7 +41,7 @@ unsafe fn borrow_value(object: &Robj, depth: usize) -> Option<Value<'static>> {
             let values = if empty {
                 Vec::new().into()
             } else {
-                unsafe { unbound(std::slice::from_raw_parts(REAL_RO(object.get()), object.len())) }
+                unsafe { unbound(std::slice::from_raw_parts(REAL_RO(object.get().cast()), object.len())) }
             };
             if object.is_matrix() {
                 Value::Matrix(Matrix::new(values, object.nrows(), object.ncols()))

@@ -45,17 +45,25 @@ pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
     let mut totals: Vec<usize> = Vec::new();
     for summaries in [subtotals, closing_block] {
         // A summary stands below its rows or above them, so the rows are read in both directions.
-        for _ in 0..2 {
-            totals.extend(summaries(&columns, &rows));
-            totals.sort_unstable();
-            rows.retain(|row| totals.binary_search(row).is_err());
-            rows.reverse();
+        let upward = |rows: &[usize]| summaries(&columns, &rows.iter().rev().copied().collect::<Vec<_>>());
+        let (below, mut above) = rayon::join(|| summaries(&columns, &rows), || upward(&rows));
+        if !below.is_empty() {
+            remove(&mut rows, &mut totals, below);
+            above = upward(&rows);
         }
+        remove(&mut rows, &mut totals, above);
     }
     if totals.is_empty() {
         return Ok(Vec::new());
     }
     Ok(vec![Finding { column: None, ..Finding::new("total", 0, totals, Action::Drop) }])
+}
+
+/// Moves some `summaries` from the `rows` to the ascending `totals`.
+fn remove(rows: &mut Vec<usize>, totals: &mut Vec<usize>, summaries: Vec<usize>) {
+    totals.extend(summaries);
+    totals.sort_unstable();
+    rows.retain(|row| totals.binary_search(row).is_err());
 }
 
 /// Rows that are, in most columns, the exact sum of the three or more since the last such row.
