@@ -186,7 +186,7 @@ formats_of_tables <- function(tables, request) {
 with_digest <- function(export, request) {
   if (!is.null(export$remote)) export <- with_windows(export, request)
   if (!is.null(export$remote)) {
-    return(replace(export, "digest", list(digest_of_remote(export, request))))
+    return(with_remote_digest(export, request, function(digest) guess_alignment(export, request, digest)))
   }
   if (!is.null(request$zone)) {
     export$clock <- with_summer_time_checked(export$clock, request$time[1], request$zone)

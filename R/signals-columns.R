@@ -40,13 +40,17 @@ align_exports <- function(exports, request, tags, summaries, grid) {
   names <- lapply(groups, function(group) names(shared_tags(group)))
   check_export_columns(unlist(names))
   aligned <- Map(groups, names, f = function(group, names) {
-    step <- window_aligner(group, request, by_name(tags, names), by_name(summaries, names), grid)
-    state <- list(pieces = list(), conflicts = 0, bad = 0)
-    state <- if (is.null(group[[1]]$remote)) {
-      step(state, lapply(group, `[[`, "window"), TRUE)
+    tags <- by_name(tags, names)
+    summaries <- by_name(summaries, names)
+    step <- window_aligner(group, request, tags, summaries, grid)
+    export <- group[[1]]
+    state <- if (is.null(export$remote)) {
+      step(NULL, lapply(group, `[[`, "window"), TRUE)
+    } else if (identical(export$guess$plan, alignment_plan(export, tags, summaries, grid))) {
+      export$guess$state
     } else {
       each <- function(state, window, is_last) step(state, list(window), is_last)
-      fold_windows(group[[1]], request, each, state, "Aligning")
+      fold_windows(export, request, each, NULL, "Aligning")
     }
     pieces <- state$pieces
     c(state, list(columns = if (length(pieces) == 1) pieces[[1]] else do.call(Map, c(f = c, pieces))))
@@ -57,7 +61,41 @@ align_exports <- function(exports, request, tags, summaries, grid) {
   list(columns = columns, conflicts = all_of("conflicts")[order], bad = sum(all_of("bad")))
 }
 
-# A function that moves the `state` past one window of each of the `exports`.
+# All that decides how the windows of an `export` are aligned.
+alignment_plan <- function(export, tags, summaries, grid) {
+  layout <- export$layout
+  list(
+    lapply(layout$quality, function(column) list(sort(column$bad), column$about)),
+    layout[c("splits", "spellings")], lapply(layout$series, `[`, c("column", "reader")),
+    lapply(tags, function(tag) list(sort(tag$codes), tag$labels)), summaries, grid
+  )
+}
+
+# The `plan` and the `step` by which a remote `export` would be aligned if the `digest` of its first window
+# were that of all, or NULL.
+guess_alignment <- function(export, request, digest) {
+  guess <- function() {
+    export <- with_layout(replace(export, "digest", list(digest)), request)
+    tags <- shared_tags(list(export))
+    summaries <- summary_of_tags(request$summary, tags)
+    clock <- read_time_columns(export$ends, export$clock$spelling)
+    period <- clock$numbers %||% clock_instants(clock, request$zone)
+    period <- pmin(pmax(period, request$period[1]), request$period[2])
+    # With a stray time, the grid would have more cells than there are readings.
+    cells <- length(tags) * diff(period) / (request$every$step %||% NA)
+    if (!isTRUE(cells <= export$rows)) {
+      return(NULL)
+    }
+    grid <- new_grid(period, tags, period, request, export$clock$spelling)
+    list(
+      plan = alignment_plan(export, tags, summaries, grid),
+      step = window_aligner(list(export), request, tags, summaries, grid)
+    )
+  }
+  attempt(suppressWarnings(suppressMessages(guess())))
+}
+
+# A function that moves the `state`, which is NULL at first, past one window of each of the `exports`.
 window_aligner <- function(exports, request, tags, summaries, grid) {
   wanted <- unname(Map(tags, summaries, f = function(tag, summary) {
     list(summary = summary, is_label = length(tag$labels) > 0, codes = tag$codes)
@@ -73,7 +111,8 @@ window_aligner <- function(exports, request, tags, summaries, grid) {
     list(
       pieces = c(state$pieces, list(lapply(columns, `[[`, "values"))),
       progress = lapply(columns, function(column) list(progress = column$progress)),
-      conflicts = state$conflicts + pluck(columns, "conflicts", 0), bad = state$bad + sum(pluck(read, "bad", 0))
+      conflicts = (state$conflicts %||% 0) + pluck(columns, "conflicts", 0),
+      bad = sum(state$bad, pluck(read, "bad", 0))
     )
   }
 }

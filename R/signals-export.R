@@ -102,7 +102,7 @@ plain_numbers <- function(x, name) {
 # those that the core picks, there is one for each word of each tag.
 rows_of_digest <- function(window, export, request, count) {
   table <- window$table
-  if (count <= digest_rows) {
+  if (count <= digest_rows || nrow(table) == 0) {
     return(which(!is.na(window$times)))
   }
   readings <- take_columns(table, reading_columns(table, export, request))

@@ -1,5 +1,6 @@
 # An export that stays in a database or in Arrow's files. The engine hands it over in windows of time,
-# twice: once for its digest, and once to be aligned.
+# once for its digest. They are aligned on the way by what the first one shows, and must be read again
+# only if the whole digest shows more.
 
 is_remote <- function(data) {
   inherits(data, c("tbl_lazy", "Dataset", "ArrowTabular", "arrow_dplyr_query"))
@@ -15,6 +16,8 @@ remote_start_rows <- 1e4
 
 collected <- function(query, label) {
   rlang::check_installed("dplyr", "to read a database or an Arrow data set.")
+  # Every cell is needed, and Arrow converts them more quickly at once than on demand.
+  rlang::local_options(arrow.use_altrep = FALSE)
   as_table(as.data.frame(dplyr::collect(dplyr::ungroup(query))), label)
 }
 
@@ -127,8 +130,8 @@ abort_unsorted_times <- function(name) {
   )
 }
 
-# The `export` with the `cuts` between its windows, its number of `rows` and of `untimed` ones. One that
-# fits into a window is an export in memory from here on.
+# The `export` with the `cuts` between its windows, its number of `rows` and of `untimed` ones, and the
+# `ends` of its first column of times. One that fits into a window is an export in memory from here on.
 with_windows <- function(export, request) {
   export <- with_engine_filters(export, request)
   name <- request$time[1]
@@ -141,7 +144,8 @@ with_windows <- function(export, request) {
   scale <- time_scale(export, request)
   if (is.null(scale)) abort_unsorted_times(name)
   cuts <- window_cuts(export$remote, name, scale, most, extent = extent)
-  replace(export, c("cuts", "rows", "untimed"), list(cuts, extent$rows, extent$untimed))
+  ends <- stats::setNames(list(c(extent$first, extent$last)), name)
+  replace(export, c("cuts", "rows", "untimed", "ends"), list(cuts, extent$rows, extent$untimed, ends))
 }
 
 # Calls `step(state, window, is_last)` on each window in turn, and returns the last state.
@@ -160,32 +164,46 @@ fold_windows <- function(export, request, step, state, progress) {
   state
 }
 
-# The same digest as digest_of_window() gives for the whole table, but without its `rows`.
-digest_of_remote <- function(export, request) {
+# The `export` with the same `digest` as digest_of_window() gives for the whole table, but without its
+# `rows`. `guess_from(digest)` may give a `plan` and a `step` to align the windows by. The export then has
+# that plan and its last `state` as its `guess`.
+with_remote_digest <- function(export, request, guess_from) {
   step <- function(state, window, is_last) {
-    count <- state$count + sum(!is.na(window$times))
-    labels <- if (export$is_long) joined_tables(state$labels, list2DF(window$tags$labels))
-    window <- take_window(window, rows_of_digest(window, export, request, count))
-    table <- joined_tables(state$table, window$table)
-    times <- c(state$times, window$times)
-    # The digests so far are condensed once in a while, and at the end.
-    if (is_last || nrow(table) > 2 * max(state$condensed, digest_rows)) {
-      tags <- if (export$is_long) combinations_of(take_columns(table, request$tag))
-      window <- list(table = table, times = times, tags = tags)
-      rows <- rows_of_digest(window, export, request, count)
-      window <- take_window(window, rows[order(times[rows])])
-      return(c(window, list(count = count, labels = unique(labels), condensed = length(rows))))
+    is_first <- is.null(state$digest)
+    state$count <- state$count + sum(!is.na(window$times))
+    state$digest <- joined_digest(state$digest, window, export, request, state$count, is_first || is_last)
+    if (is_first) state$guess <- guess_from(state$digest)
+    if (!is.null(state$guess)) {
+      aligned <- attempt(state$guess$step(state$guess$state, list(window), is_last))
+      state$guess <- if (!is.null(aligned)) replace(state$guess, "state", list(aligned))
     }
-    list(table = table, times = times, count = count, labels = unique(labels), condensed = state$condensed)
+    state
   }
-  digest <- fold_windows(export, request, step, list(count = 0), "Checking the export")
+  state <- fold_windows(export, request, step, list(count = 0), "Reading the export")
+  replace(export, c("digest", "guess"), list(state$digest, state$guess))
+}
+
+# The `digest` so far with that of one more `window`, of `count` readings in all. It is condensed once in a
+# while, and if it `is_needed`.
+joined_digest <- function(digest, window, export, request, count, is_needed) {
+  window <- take_window(window, rows_of_digest(window, export, request, count))
+  joined <- list(
+    table = joined_tables(digest$table, window$table), times = c(digest$times, window$times),
+    condensed = digest$condensed
+  )
   if (export$is_long) {
-    # The tags come in the order in which the engine first gave them.
-    all <- combinations_of(joined_tables(digest$labels, list2DF(digest$tags$labels)))
-    places <- all$places[-seq_len(nrow(digest$labels))][digest$tags$places]
-    digest$tags <- list(labels = all$labels, places = places)
+    # The tags keep the order in which the engine first gave them.
+    all <- combinations_of(joined_tables(digest$tags$labels, window$tags$labels))
+    of_window <- utils::tail(all$places, length(window$tags$labels[[1]]))
+    places <- c(all$places[digest$tags$places], of_window[window$tags$places])
+    joined$tags <- list(labels = all$labels, places = places)
   }
-  digest
+  if (is_needed || length(joined$times) > 2 * max(joined$condensed, digest_rows)) {
+    rows <- rows_of_digest(joined, export, request, count)
+    joined <- take_window(joined, rows[order(joined$times[rows])])
+    joined$condensed <- length(rows)
+  }
+  joined
 }
 
 joined_tables <- function(first, second) {

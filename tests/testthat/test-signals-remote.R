@@ -82,3 +82,23 @@ test_that("Parquet files give what memory gives, also past the size of a digest"
     expect_as_in_memory(arrow::open_dataset(folder), d, minutes)
   }
 })
+
+test_that("windows are read once, and again only if a later one shows something new", {
+  skip_if_not_installed("dbplyr")
+  skip_if_not_installed("RSQLite")
+  withr::local_options(selfX.window_cells = 600)
+  passes <- function(d) {
+    count <- 0
+    namespace <- asNamespace("selfX")
+    quietly(trace("fold_windows", function() count <<- count + 1, print = FALSE, where = namespace))
+    on.exit(quietly(untrace("fold_windows", where = namespace)))
+    aligned <- function(data) without_audit(quietly(signals.align(data, "t", 30, "tag", "value", summary = "mean")))
+    expect_identical(aligned(in_database(d, RSQLite::SQLite())), aligned(d))
+    count
+  }
+  set.seed(1)
+  d <- data.frame(t = rep(1:500, each = 2), tag = c("a", "b"), value = rnorm(1000))
+  expect_equal(passes(d), 1)
+  expect_equal(passes(within(d, value[900] <- -9999)), 2)
+  expect_equal(passes(within(d, tag[900] <- "c")), 2)
+})

@@ -41,7 +41,9 @@ unsafe fn borrow_value(object: &Robj, depth: usize) -> Option<Value<'static>> {
             let values = if empty {
                 Vec::new().into()
             } else {
-                unsafe { unbound(std::slice::from_raw_parts(REAL_RO(object.get().cast()), object.len())) }
+                unsafe {
+                    unbound(std::slice::from_raw_parts(REAL_RO(object.get().cast()), object.len()))
+                }
             };
             if object.is_matrix() {
                 Value::Matrix(Matrix::new(values, object.nrows(), object.ncols()))

@@ -55,8 +55,7 @@ pub fn fit_detector(args: Fit, control: &Control) -> Result<Owned> {
     let (mut detector, excursions) =
         Plant::fit(&args.stream, &args.reference, args.lines, control)?;
     if args.primed {
-        detector.advance(&args.stream, args.scoring, Extras::default(), control)?;
-        detector.forget_episodes();
+        detector.prime(&args.stream, args.scoring, control)?;
     }
     let excursions: Vec<Owned> =
         excursions.iter().map(|rows| record!("rows" => positions(rows))).collect();

@@ -30,6 +30,8 @@ const STEP_MARGIN: f64 = 1.5;
 const LONG_GAP: f64 = 10.0;
 /// A changeover may take this multiple of the longest in the reference.
 const CHANGEOVER_MARGIN: f64 = 2.0;
+/// No chart or baseline remembers rows from longer ago than this, so a new detector passes over those.
+const PRIMING_ROWS: usize = 50_000;
 /// Rows are scored in chunks of about so many cells, which bounds the memory of their statistics.
 const CHUNK_CELLS: usize = 30_000;
 /// Fewer rows are not worth a chunk. A thread takes the votes of the second number at a time.
@@ -393,10 +395,19 @@ impl Detector {
         })
     }
 
-    /// Episodes count from 1 again.
-    pub fn forget_episodes(&mut self) {
+    /// Moves past the `stream` that it was fitted to. Episodes count from 1 after that.
+    pub fn prime(&mut self, stream: &Stream, scoring: Scoring, control: &Control) -> Result<()> {
+        let (first, end) = (stream.x.rows().saturating_sub(PRIMING_ROWS), stream.x.rows());
+        self.position.time += first as f64;
+        let latest = Stream {
+            x: stream.x.stretch(first..end),
+            clock: stream.clock.map(|clock| &clock[first..]),
+            modes: stream.modes.map(|modes| &modes[first..]),
+        };
+        self.advance(&latest, scoring, Extras::default(), control)?;
         self.position.episodes = 0;
         self.position.end_episode();
+        Ok(())
     }
 
     pub fn episodes(&self) -> u32 {

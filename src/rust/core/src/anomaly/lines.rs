@@ -171,13 +171,12 @@ impl Plant {
         }
     }
 
-    /// Episodes count from 1 again.
-    pub fn forget_episodes(&mut self) {
+    /// Moves past the `stream` that it was fitted to. Episodes count from 1 after that.
+    pub fn prime(&mut self, stream: &Stream, scoring: Scoring, control: &Control) -> Result<()> {
         match self {
-            Plant::Single(detector) => detector.forget_episodes(),
-            Plant::SideBySide(lines) => lines.iter_mut().for_each(|line| {
-                line.detector.forget_episodes();
-                line.latest_episode = 0;
+            Plant::Single(detector) => detector.prime(stream, scoring, control),
+            Plant::SideBySide(lines) => lines.iter_mut().enumerate().try_for_each(|(k, line)| {
+                line.detector.prime(&Part::of_line(stream, k).stream(stream), scoring, control)
             }),
         }
     }

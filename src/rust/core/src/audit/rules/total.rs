@@ -45,7 +45,8 @@ pub fn find(table: &Table, _: &Control) -> Result<Vec<Finding>> {
     let mut totals: Vec<usize> = Vec::new();
     for summaries in [subtotals, closing_block] {
         // A summary stands below its rows or above them, so the rows are read in both directions.
-        let upward = |rows: &[usize]| summaries(&columns, &rows.iter().rev().copied().collect::<Vec<_>>());
+        let upward =
+            |rows: &[usize]| summaries(&columns, &rows.iter().rev().copied().collect::<Vec<_>>());
         let (below, mut above) = rayon::join(|| summaries(&columns, &rows), || upward(&rows));
         if !below.is_empty() {
             remove(&mut rows, &mut totals, below);
