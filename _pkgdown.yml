@@ -21,4 +21,4 @@ reference:
   - title: Equations
     contents: [equation.discovery, equation.grammar]
   - title: Background
-    contents: [owa, selfx_tidy, selfX-tables, selfX-learners, selfX-scale, selfX-departures, plant]
+    contents: [owa, selfx_tidy, selfX-tables, selfX-times, selfX-learners, selfX-scale, selfX-departures, plant]

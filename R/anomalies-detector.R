@@ -19,9 +19,9 @@
 #' @section Rows that come late or twice:
 #' With `time`, rows are put in order, and a row that is sent twice counts once. `update()` skips
 #' rows from before the last that it saw. `predict()` judges those as a run of their own, and gives
-#' them no `episode`. After a gap of over 15 usual steps a new run starts, in which only the repeats of
-#' a stuck reading still count. If later rows go on from before such a gap, its stamp was a stray one,
-#' and the detector goes back.
+#' them no `episode`. After a gap of over 15 usual steps a new run starts, in which only the repeats
+#' of a stuck reading still count. If later rows go on from before such a gap, its stamp was a stray
+#' one, and the detector goes back.
 #'
 #' @section Lines and totalizers:
 #' If the labels of `mode` take turns row by row, they are lines side by side, and each is monitored

@@ -56,7 +56,8 @@ anomaly.episodes <- function(result, time = NULL, gap = 5) {
     }, ""),
     t(upsets), episode = episodes$numbers
   )
-  if (is.null(parts$from_input)) episodes else `row.names<-`(episodes[order(parts$from_input[first]), ], NULL)
+  # Those of lines side by side are put in the order of time.
+  `row.names<-`(episodes[order(parts$from_input[first] %||% first), ], NULL)
 }
 
 # The `gap` by which a detector numbers its episodes (see core/src/anomaly/detector.rs).

@@ -1,6 +1,6 @@
-# A jump of a detector's clock is an outage, or a stamp that lies in the future. Only later rows show
-# which. So the detector's `time` remembers its last `jump`: `from` and `to` what time, the `rows` that
-# it has seen since, and while those are few, the detector as it was `before`.
+# A jump of a detector's clock is an outage, or a stamp that lies in the future. Only later rows
+# show which. So the detector's `time` remembers its last `jump`: `from` and `to` what time, the
+# `rows` that it has seen since, and while those are few, the detector as it was `before`.
 
 # As in core/src/anomaly/detector.rs, a step of so many usual ones starts a new run.
 jump_steps <- 15

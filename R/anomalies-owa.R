@@ -71,7 +71,7 @@
 #'   starts with the year.
 #' @param follow `FALSE` keeps the reference's normal for ever.
 #' @inheritParams modeling.owa
-#' @param format,tz How to read `time`, as in [signals.align()]. They hold for new rows too.
+#' @param format,tz How to read `time`: see [selfX-times]. They hold for new rows too.
 #' @inheritParams data.audit
 #' @return A table with a row for each row of `data`: any `time` and `mode`, the signals, the votes,
 #'   the `score`, the `variable` most to blame, the `episode` of a flagged row, the signal that is

@@ -32,7 +32,8 @@ tidy.selfx_detector <- function(x, ...) {
       describe_duration(learned$period * x$time$step)
     }
     traits <- cbind(
-      ifelse(learned$turn > 0, "angle", NA), ifelse(learned$period > 0, paste("cycle of", period), NA),
+      ifelse(learned$turn > 0, "angle", NA),
+      ifelse(learned$period > 0, paste("cycle of", period), NA),
       ifelse(seq_along(x$variables) %in% x$totalizers$signals, "increase of a totalizer", NA),
       ifelse(learned$jumps > 0, "jumps or straight lines", NA),
       ifelse(learned$half_width == 0, "constant or on/off", NA),

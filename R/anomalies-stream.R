@@ -43,7 +43,9 @@ first_of_sequence <- function(table, arguments, rows) {
   columns <- take_columns(table, c(arguments$time, arguments$mode))
   sequence <- row_sequence(list2DF(take_rows(columns, rows)), arguments$time, arguments$mode)
   spread <- function(values) if (!is.null(values)) replace(numeric(max(rows, 0)), rows, values)
-  list(order = rows[sequence$order], times = spread(sequence$times), series = spread(sequence$series))
+  list(
+    order = rows[sequence$order], times = spread(sequence$times), series = spread(sequence$series)
+  )
 }
 
 # A sentinel in a monitored row is a fault to be flagged, so the readers must not blank it.
@@ -78,12 +80,14 @@ row_times <- function(table, time, arg) {
 }
 
 # A detector's `time`: the `column` with its `measure` and any `zone`, the clock's `origin` and
-# usual `step`, and the `last` time seen with a checksum of that `row`. Lines side by side have those
-# two each, after those of rows without a line. For its `jump`, see anomalies-jumps.R.
+# usual `step`, and the `last` time seen with a checksum of that `row`. Lines side by side have
+# those two each, after those of rows without a line. For its `jump`, see anomalies-jumps.R.
 learn_time <- function(table, column, rows, arg) {
   stamps <- take_column(table, column, arg)
   time <- list(column = column, last = -Inf, row = "", measure = measure_of(stamps))
-  if (!column_kind(stamps) %in% c("number", "numeric text")) time$zone <- zone_of(read_clock(stamps[thin(length(stamps), 200)], column))
+  if (!column_kind(stamps) %in% c("number", "numeric text")) {
+    time$zone <- zone_of(read_clock(stamps[thin(length(stamps), 200)], column))
+  }
   times <- sort(row_times(table, time, arg)[rows])
   steps <- diff(times)
   if (!any(steps > 0)) {
@@ -97,12 +101,12 @@ learn_time <- function(table, column, rows, arg) {
 least_mode_rows <- 30
 most_modes <- 50
 
-# Modes are lines side by side if a quarter of their runs, of which there are many, have at most so many
-# rows.
+# Modes are lines side by side if a quarter of their runs, of which there are many, have at most so
+# many rows.
 longest_turn <- 2
 
-# A detector's `mode`: the `column`, the `levels` that have enough rows to learn from, and whether they
-# are `side_by_side`. `rows` are in the order of time.
+# A detector's `mode`: the `column`, the `levels` that have enough rows to learn from, and whether
+# they are `side_by_side`. `rows` are in the order of time.
 learn_modes <- function(table, column, rows, arg) {
   labels <- as_labels(take_column(table, column, arg))[rows]
   levels <- learn_levels(labels)
@@ -135,8 +139,8 @@ new_detector_input <- function(detector, stream, rows, late_stream = NULL, late_
   )
 }
 
-# The `stream` with the increase of each of the detector's totalizers, which go on from a `state`; and
-# the `totalizers` after it.
+# The `stream` with the increase of each of the detector's totalizers, which go on from a `state`;
+# and the `totalizers` after it.
 with_rates <- function(stream, detector, state = NULL) {
   signals <- detector$totalizers$signals
   if (is.null(signals)) {
@@ -183,7 +187,8 @@ read_stream <- function(detector, table, x, arg = "newdata") {
   )
 }
 
-# Whether a detector's `time` has moved past each of the ascending `rows`, which are of these `lines`.
+# Whether a detector's `time` has moved past each of the ascending `rows`, which are of these
+# `lines`.
 are_late <- function(time, times, x, rows, lines) {
   if (length(rows) == 0 || times[rows[1]] > max(time$last)) {
     return(logical(length(rows)))

@@ -151,10 +151,16 @@ finding_reasons <- c(
       )
     },
     totalizer = function(values, ...) {
-      paste0("It only rises", describe_falls(values), ", as a totalizer does, so its increase is the signal.")
+      paste0(
+        "It only rises", describe_falls(values),
+        ", as a totalizer does, so its increase is the signal."
+      )
     },
     `totalizer:ageing` = function(values, ...) {
-      paste0("It only rises", describe_falls(values), ", and the target follows its total, as with ageing.")
+      paste0(
+        "It only rises", describe_falls(values),
+        ", and the target follows its total, as with ageing."
+      )
     },
     `scale:slope` = function(ratio, other) {
       paste0(
@@ -172,7 +178,9 @@ finding_reasons <- c(
       paste0(quote_names(name), " has the time ", example, ", which lies far beyond all others.")
     },
     `time:misplaced` = function(name, example) {
-      paste0(quote_names(name), " has the time ", example, ", far from those of the rows on either side.")
+      paste0(
+        quote_names(name), " has the time ", example, ", far from those of the rows on either side."
+      )
     },
     slip = function(values, ...) {
       paste0(
@@ -218,9 +226,13 @@ describe_audit <- function(audit) {
     noun <- kind_words(group$kind[1], "noun")
     places <- describe_places(group)
     subject <- paste(noun, "in", places)
-    done <- switch(group$action[1],
-      keep = paste("Kept", count_of(length(unlist(group$rows)), "idle row")),
-      convert = if (group$kind[1] == "totalizer") paste("Used the increase of", places) else paste("Converted the", subject),
+    done <- switch(
+      group$action[1], keep = paste("Kept", count_of(length(unlist(group$rows)), "idle row")),
+      convert = if (group$kind[1] == "totalizer") {
+        paste("Used the increase of", places)
+      } else {
+        paste("Converted the", subject)
+      },
       flag = paste("Flagged a doubtful value in", places, "for the learners"),
       missing = paste("Treated the", subject, "as missing"),
       drop = paste("Left out", if (all(lengths(group$rows) == 0)) places else subject)

@@ -76,8 +76,8 @@ holds_timestamps <- function(values, name) {
     (is_recent && has_word(paste0("date|datetime|timestamp|", time_word), name))
 }
 
-# Stamps far from their neighbours. A row is left out only if its time is both beyond all others and out
-# of place between the rows on either side.
+# Stamps far from their neighbours. A row is left out only if its time is both beyond all others and
+# out of place between the rows on either side.
 find_stray_times <- function(time) {
   name <- names(time)
   times <- attempt(time_values(time[[1]], list(column = name)))

@@ -20,7 +20,7 @@
 #' @param formula As in [selfx()]. Then only its columns are read, and the target gets its own
 #'   checks: held values, copies and identifiers are found only with a formula.
 #' @param time,group The names of the columns that order the rows, as in [selfx()].
-#' @param format,tz How to read `time`, as in [signals.align()].
+#' @param format,tz How to read `time`: see [selfX-times].
 #' @param na Values that mean no reading, as numbers or text: a vector for all columns, or a list
 #'   that is named by columns, such as `list(pH = 0)`. They hold for new rows too.
 #' @param repairs `"auto"` carries out the actions that [data.audit()] proposes. `"none"` only
@@ -98,7 +98,9 @@ audit_table_itself <- function(table, arguments) {
   names <- setdiff(named_columns(table), arguments$time)
   if (!is.null(given)) names <- intersect(names, given$column)
   sequence <- row_sequence(table, arguments$time, arguments$group)
-  roles <- new_roles(sequence = sequence, lenient = TRUE, time = take_columns(table, arguments$time))
+  roles <- new_roles(
+    sequence = sequence, lenient = TRUE, time = take_columns(table, arguments$time)
+  )
   columns <- take_columns(table, names)
   audit_columns(columns, arguments$repairs, table_rules, arguments$threads, roles)
 }

@@ -4,7 +4,8 @@
 few_rows <- 1000
 
 # What has to be worked out from a design before any row is read: whether it `looks_back` and
-# `has_totalizers`, the `plain` inputs, and any columns of the target that are `optional`, or hold its `raw` values.
+# `has_totalizers`, the `plain` inputs, and any columns of the target that are `optional`, or hold
+# its `raw` values.
 new_reading_plan <- function(design) {
   known <- inputs_with(design, "known")
   target <- design$target
@@ -72,7 +73,8 @@ read_plain_terms <- function(plain, table, arg) {
   if (all(vapply(columns, is.vector, TRUE, "numeric"))) {
     count <- .row_names_info(table, 2L)
     values <- as.double(unlist(columns, use.names = FALSE))
-    is_beyond <- values < rep(plain$lowest, each = count) | values > rep(plain$highest, each = count)
+    is_beyond <- values < rep(plain$lowest, each = count) |
+      values > rep(plain$highest, each = count)
     if (!any(is_beyond, na.rm = TRUE)) `dim<-`(values, c(count, length(columns)))
   }
 }

@@ -114,8 +114,8 @@ describe_timeline <- function(timeline, design) {
     if (untimed > 0) paste0("Left out ", count_of(untimed, "row"), " without a ", name, "."),
     if (uses_history(design) && timeline$breaks > 0) {
       paste0(
-        "Found ", count_of(timeline$breaks, "break"), " in the steps of ", describe_step(design$time),
-        " of ", name, ". No lag reaches across one."
+        "Found ", count_of(timeline$breaks, "break"), " in the steps of ",
+        describe_step(design$time), " of ", name, ". No lag reaches across one."
       )
     }
   )

@@ -6,8 +6,8 @@ as_status <- function(numbers) {
   `attributes<-`(numbers, list(levels = statuses, class = "factor"))
 }
 
-# `result` is that of the operation `serve`, whose `doubts` count the rows for each input, and `read`
-# is what read_new_rows() gave.
+# `result` is that of the operation `serve`, whose `doubts` count the rows for each input, and
+# `read` is what read_new_rows() gave.
 report_doubts <- function(result, design, read) {
   doubts <- result$doubts
   if (is.null(doubts) && is.null(read$columns)) {
@@ -53,8 +53,8 @@ describe_doubts <- function(doubts, design) {
     }
   }
   unseen <- doubts$unseen_label
-  for (text in naming("Took labels that the model has not seen for typical ones in ", unseen, ".")) {
-    note(text)
+  if (any(unseen > 0)) {
+    note(naming("Took labels that the model has not seen for typical ones in ", unseen, "."))
   }
   causes <- c(
     naming("values beyond the range of ", doubts$beyond_range), naming("new labels in ", unseen),

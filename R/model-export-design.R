@@ -5,7 +5,8 @@ export_target <- function(model) {
   plan <- new_reading_plan(design)
   names <- columns_of(design$inputs)
   columns <- lapply(names, export_column, design)
-  # The time and the group are read once more for their own purposes, whether they are inputs or not.
+  # The time and the group are read once more for their own purposes, whether they are inputs or
+  # not.
   add_column <- function(column) {
     columns[[length(columns) + 1]] <<- column
     length(columns)
@@ -92,7 +93,10 @@ wall_seconds <- function(node, zone, tape) {
   }
   changes <- zone_changes(zone, day_seconds * c(0, zone_days[2]))
   period <- emit(tape, "NotBelow", node, numbers = c(-Inf, changes$at))
-  emit(tape, "Add", node, emit(tape, "LookUp", period, numbers = c(changes$offsets[1], changes$offsets)))
+  emit(
+    tape, "Add", node,
+    emit(tape, "LookUp", period, numbers = c(changes$offsets[1], changes$offsets))
+  )
 }
 
 export_term <- function(term, values, design, tape) {

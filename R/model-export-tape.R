@@ -1,5 +1,5 @@
-# A tape collects instructions on numbers, for core/src/export/columns.rs. The columns and the results
-# of the instructions are nodes, each known by its position. A value is one of:
+# A tape collects instructions on numbers, for core/src/export/columns.rs. The columns and the
+# results of the instructions are nodes, each known by its position. A value is one of:
 #
 # * `nodes`, one for each of its columns. A `logical` one is 0, 1 or NaN.
 # * `values` of R, one of which each row has; the node `index` says which, from 0.
@@ -44,7 +44,9 @@ nodes_of <- function(tape, value) {
   if (is.null(value$index)) {
     return(if (length(contents) == 1) emit_number(tape, contents))
   }
-  apply(as.matrix(contents), 2, function(column) emit(tape, "LookUp", value$index, numbers = column))
+  apply(as.matrix(contents), 2, function(column) {
+    emit(tape, "LookUp", value$index, numbers = column)
+  })
 }
 
 # One `node` as a choice among the `points`, the stretches around them, and a missing value.

@@ -1,7 +1,7 @@
 #' Export a model as ONNX
 #'
-#' Writes one file that onnxruntime 1.21 or later scores without R. It holds the whole pipeline, from
-#' sentinels, gaps, labels, terms and lags to the interval and the status, and agrees with
+#' Writes one file that onnxruntime 1.21 or later scores without R. It holds the whole pipeline,
+#' from sentinels, gaps, labels, terms and lags to the interval and the status, and agrees with
 #' [predict()][predict.selfx_model] to nine digits. Another runtime needs opset 21, and 5 of
 #' `ai.onnx.ml`, with loops, strings and trees in double precision.
 #'
@@ -32,8 +32,8 @@
 #' neighbours and fuzzy rules. If the model has such a member, a message and the metadata's
 #' `training_rows_in` name it. Choose other `learners` in [selfx()] for a file without rows.
 #'
-#' Any other file holds only summaries: the fitted model, each input's range and labels, the sizes of
-#' the held-out errors, and, for the status, means of at least three rows each.
+#' Any other file holds only summaries: the fitted model, each input's range and labels, the sizes
+#' of the held-out errors, and, for the status, means of at least three rows each.
 #'
 #' @section Formula terms:
 #' These can be exported: arithmetic, comparisons, `&`, `|`, `!`, `%in%`, `:`, `I()`, `ifelse()`,
@@ -113,7 +113,10 @@ check_port_names <- function(inputs) {
 
 export_metadata <- function(models, inputs, level) {
   history <- function(model) {
-    max(history_depth(model$design$features)$rows, model$design$ages$usual, has_totalizers(model$design))
+    max(
+      history_depth(model$design$features)$rows, model$design$ages$usual,
+      has_totalizers(model$design)
+    )
   }
   entries <- c(do.call(c, lapply(unname(models), target_metadata)), list(
     selfx_version = format(utils::packageVersion("selfX")), inputs = inputs,

@@ -1,4 +1,5 @@
-# Hands a model and a table to core/src/serve, which gives each row's prediction, interval and status.
+# Hands a model and a table to core/src/serve, which gives each row's prediction, interval and
+# status.
 
 # For every row: the `fit` as users get it and the `status`; and on request the `scales` of the
 # errors and the two ends of the `interval`. The rows that have `fallen_back` were predicted by the
@@ -76,8 +77,8 @@ warn_if_unbounded <- function(model, fallen_back, level) {
   if (length(fallen_back) > 0) count <- min(count, length(model$fallback$errors))
   if ((count + 1) * level - 1e-9 > count) {
     warn_selfx(
-      "interval", "The model has ", count_of(count, "held-out error"), ", too few for a `level` of ",
-      level, ", so the interval has no bounds."
+      "interval", "The model has ", count_of(count, "held-out error"),
+      ", too few for a `level` of ", level, ", so the interval has no bounds."
     )
   }
 }

@@ -41,8 +41,8 @@ core_spelling <- function(spelling) {
   list(parts = lapply(parts, function(formats) list(formats = as_utf8(formats))))
 }
 
-# A `format` of strptime() in chrono's words. Its date is a part of its own, as which midnight is often
-# saved.
+# A `format` of strptime() in chrono's words. Its date is a part of its own, as which midnight is
+# often saved.
 parts_of <- function(format) {
   changes <- c(
     "%T" = "%H:%M:%S", "%OS[0-9]?|%S(?![.])" = "%S%.f", "%[bh]" = "%B", "%a" = "%A", "%[zZ]" = "%#z"
@@ -75,8 +75,8 @@ foreign_months <- list(
   c("dezember", "dez", "d\u00e9cembre", "d\u00e9c", "diciembre", "dic", "dicembre", "dezembro")
 )
 
-# The `text` with only the words that chrono knows: English months, AM and PM, and offsets. A word is
-# replaced only as a whole.
+# The `text` with only the words that chrono knows: English months, AM and PM, and offsets. A word
+# is replaced only as a whole.
 in_plain_words <- function(text, zone) {
   text <- replace_all("(?i)(?<![a-z])([ap])[.] ?m[.]?", "\\1m", tidy_text(text))
   in_session <- function(format) sub("[.]$", "", format(ISOdate(2000, 1:12, 1), format))

@@ -19,11 +19,16 @@ session_zone <- function() {
 # How far the wall clock of a `zone` is ahead of UTC at some `instants`.
 zone_offsets <- function(instants, zone) {
   local <- as.POSIXlt(.POSIXct(instants, zone))
-  day_seconds * as.double(as.Date(local)) + 3600 * local$hour + 60 * local$min + local$sec - instants
+  day_seconds *
+    as.double(as.Date(local)) +
+    3600 * local$hour +
+    60 * local$min +
+    local$sec -
+    instants
 }
 
-# The instants `at` which the clocks of a `zone` change around some `times`, and the `offsets` before
-# the first change and after each.
+# The instants `at` which the clocks of a `zone` change around some `times`, and the `offsets`
+# before the first change and after each.
 zone_changes <- function(zone, times) {
   if (zone == "UTC") {
     return(list(at = numeric(), offsets = 0))
@@ -101,8 +106,8 @@ replace_where <- function(values, chosen, others) {
   values
 }
 
-# A logger that goes on through the hour which the clocks skip keeps no summer time. Its `clock` then
-# gets the zone's standard offset for the whole year.
+# A logger that goes on through the hour which the clocks skip keeps no summer time. Its `clock`
+# then gets the zone's standard offset for the whole year.
 with_summer_time_checked <- function(clock, name, zone) {
   if (all(clock$is_instant) || !is.null(clock$numbers)) {
     return(clock)
@@ -117,8 +122,8 @@ with_summer_time_checked <- function(clock, name, zone) {
     if (keeps_none) clock$spelling$fixed_offset <- shown[skipped[1]] - read$instants[skipped[1]]
     warn_selfx(
       "zone", "In ", count_of(length(skipped), "row"), ", ", quote_names(name), " has a time such ",
-      "as ", format(.POSIXct(shown[skipped[1]], "UTC"), "%Y-%m-%d %H:%M"), " that does not exist in ",
-      zone, ", because the clocks went forward. ",
+      "as ", format(.POSIXct(shown[skipped[1]], "UTC"), "%Y-%m-%d %H:%M"),
+      " that does not exist in ", zone, ", because the clocks went forward. ",
       if (keeps_none) {
         "So its clock was taken to keep winter time all year. If it is in UTC, give `tz = \"UTC\"`."
       } else {

@@ -2,8 +2,8 @@
 #
 # It gives a `clock`: the `seconds` since 1970 of each stamp, and whether that `is_instant` or only
 # what a wall clock showed, as one flag for all or one for each. Date-times also give their `zone`.
-# Training learns the `spelling` of a column (see read-time-text.R), so that no new row is ambiguous.
-# Its `midnight_ends_day` if 00:00 comes after the other readings of its date.
+# Training learns the `spelling` of a column (see read-time-text.R), so that no new row is
+# ambiguous. Its `midnight_ends_day` if 00:00 comes after the other readings of its date.
 
 # Text is read by the `spelling` of training, or as year first. Without one, it is learned.
 read_clock <- function(x, name, spelling = NULL) {
@@ -119,8 +119,8 @@ with_later_midnights <- function(clock) {
   clock
 }
 
-# The `clock` of a whole table, with its midnights moved if they all come after the other readings of
-# their date.
+# The `clock` of a whole table, with its midnights moved if they all come after the other readings
+# of their date.
 with_midnights_checked <- function(clock, name) {
   early <- if (is.null(clock$numbers)) rust("rows_a_day_early", list(times = clock$seconds))$rows
   if (length(early) == 0) {

@@ -114,7 +114,7 @@
 #'   that piles up at zero or is skewed away from it, has the lower bound 0; one of zeros and ones
 #'   also has the upper bound 1. `c(-Inf, Inf)` sets none. Several targets take a named list.
 #' @inheritParams modeling.owa
-#' @param format,tz How to read `time`, as in [signals.align()]. They hold for new rows too.
+#' @param format,tz How to read `time`: see [selfX-times]. They hold for new rows too.
 #' @inheritParams data.audit
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it

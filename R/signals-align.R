@@ -12,8 +12,8 @@
 #' * `"min"`, `"max"`: the extremes of the readings that held in that step.
 #' * `"increase"`: what a totalizer added in that step, across resets and rollovers.
 #'
-#' So the row at midnight has the mean of the day before. A summary is `NA` unless good readings held
-#' for 98% of its step. Tags of labels are carried along as text, and always take `"last"`.
+#' So the row at midnight has the mean of the day before. A summary is `NA` unless good readings
+#' held for 98% of its step. Tags of labels are carried along as text, and always take `"last"`.
 #'
 #' How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
 #' regularly expires after 3.5 of its steps. A tag that reports on change holds, also after a ramp;
@@ -34,15 +34,16 @@
 #' | OPC UA, PI | 0 | the top bit set, or negative |
 #' | IP.21 | 0, 4 | 2 |
 #' | AVEVA | 0, 133 | 1 |
-#' | Text and flags | `Good`, `OK`; `TRUE` under "good" | `Bad`, `Failed`; `TRUE` under "questionable" |
+#' | Text | `Good`, `OK` | `Bad`, `Failed` |
+#' | Flags | `TRUE` in a column `Good` | `TRUE` in a column `Questionable` |
 #'
-#' Other codes, and those that do not show their system, get a warning: give `good`. In a wide table,
-#' a column such as `flow_quality` is about the tag that it is named after.
+#' Other codes, and those that do not show their system, get a warning: give `good`. In a wide
+#' table, a column such as `flow_quality` is about the tag that it is named after.
 #'
 #' @section Lines that share their tags:
 #' Readings that differ in a column of labels, and come at the same times or in turn, get a column
-#' each, such as `flow.A` and `flow.B`. Where that is in doubt, a warning names the column: add it to
-#' `tag`. Different numbers of one series at one time count as their mean.
+#' each, such as `flow.A` and `flow.B`. Where that is in doubt, a warning names the column: add it
+#' to `tag`. Different numbers of one series at one time count as their mean.
 #'
 #' @section Exports larger than memory:
 #' `data` may be a dbplyr table or an Arrow data set. The engine filters the period and the `tags`,
@@ -53,10 +54,11 @@
 #' @param data A table, or a list of tables. Each is wide, with a column for each tag, or long, with
 #'   the columns `tag` and `value`. Rows may be in any order.
 #' @param time The name of the column of times, or the names of a date and a time of day.
-#' @param every The grid's step, as in `"5 min"` or `"1 month"`. The default is the usual step of the
-#'   readings.
-#' @param tag,value The names of those columns in a long table. `tag` may name several, such as a line
-#'   and a tag. Without `value`, it names the columns that tell apart the lines of a wide table.
+#' @param every The grid's step, as in `"5 min"` or `"1 month"`. The default is the usual step of
+#'   the readings.
+#' @param tag,value The names of those columns in a long table. `tag` may name several, such as a
+#'   line and a tag. Without `value`, it names the columns that tell apart the lines of a wide
+#'   table.
 #' @param lab A table of samples, wide or long, with the same `time` columns.
 #' @param format As for [strptime()]. It is needed where a date could be read in two ways.
 #' @param tz The plant's time zone. The default is that of the date-times, or else your own.
@@ -101,7 +103,8 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
     check_moment(from, "from", request, spelling) %||% -Inf,
     check_moment(to, "to", request, spelling) %||% Inf
   )
-  exports <- said_once(lapply(exports, function(export) with_layout(with_digest(export, request), request)))
+  exports <- lapply(exports, with_digest, request)
+  exports <- said_once(lapply(exports, with_layout, request))
   is_lab <- pluck(exports, "label", "") == "lab"
   series <- shared_tags(exports[!is_lab])
   check_names_are_used(request, na, exports)
@@ -109,10 +112,15 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
 
   sample <- as.double(unlist(lapply(exports[!is_lab], times_of_readings)))
   if (length(series) == 0 || length(sample) == 0) {
-    abort_selfx("data", "`data` holds no reading with a time", if (!is.null(c(from, to))) " between `from` and `to`", ".")
+    abort_selfx(
+      "data", "`data` holds no reading with a time",
+      if (!is.null(c(from, to))) " between `from` and `to`", "."
+    )
   }
   period <- range(sample)
-  if (exports[[1]]$repairs$mode != "none") period <- rust("period_without_strays", list(times = sample))$ends
+  if (exports[[1]]$repairs$mode != "none") {
+    period <- rust("period_without_strays", list(times = sample))$ends
+  }
   grid <- new_grid(period, series, sample, request, spelling)
   audit <- audit_of_exports(exports, request, period)
   tell_export_findings(audit, exports, summaries)
@@ -121,9 +129,13 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
   aligned <- align_exports(exports[!is_lab], request, series, summaries, grid)
 
   times <- as_grid_times(grid$times[-1], request$zone)
-  note(paste(c(describe_aligned(aligned, times, grid, request$zone, exports), placed$text), collapse = " "))
+  note(paste(
+    c(describe_aligned(aligned, times, grid, request$zone, exports), placed$text), collapse = " "
+  ))
   tell_conflicts(aligned$conflicts, series, length(times))
-  with_audit(list2DF(c(list(time = times), aligned$columns, placed$columns)), as_export_audit(audit, exports))
+  with_audit(
+    list2DF(c(list(time = times), aligned$columns, placed$columns)), as_export_audit(audit, exports)
+  )
 }
 
 # The checked arguments. signals.align() settles the `zone`, which is NULL if the times are plain
@@ -132,8 +144,12 @@ new_align_request <- function(time, every, tag, value, format, tz, threads, summ
                               good, origin, tags) {
   time <- check_names(time, "time")
   if (length(time) > 2) abort_argument("time", "one column, or a date and a time of day", time)
-  if (is.null(tag) && !is.null(value)) abort_selfx("argument", "`value` needs the column `tag` too.")
-  if (!is.null(good) && (!is.atomic(good) || length(good) == 0)) abort_argument("good", "some codes", good)
+  if (is.null(tag) && !is.null(value)) {
+    abort_selfx("argument", "`value` needs the column `tag` too.")
+  }
+  if (!is.null(good) && (!is.atomic(good) || length(good) == 0)) {
+    abort_argument("good", "some codes", good)
+  }
   check_format_and_zone(format, tz, time)
   if (!is.null(origin) && (length(origin) != 1 || is.numeric(origin) || is.na(origin))) {
     abort_argument("origin", "one date, such as \"1904-01-01\"", origin)
@@ -143,7 +159,8 @@ new_align_request <- function(time, every, tag, value, format, tz, threads, summ
     time = time, every = check_every(every), tag = names_or_null(tag, "tag"),
     value = names_or_null(value, "value", TRUE), format = format, zone = tz %||% session_zone(),
     threads = resolve_threads(threads), summary = check_summary(summary), start = start,
-    quality = names_or_null(quality, "quality", TRUE), good = good, tags = names_or_null(tags, "tags"),
+    quality = names_or_null(quality, "quality", TRUE), good = good,
+    tags = names_or_null(tags, "tags"),
     origin = if (!is.null(origin)) wall_clock(origin, "origin", NULL)
   )
 }
@@ -156,7 +173,9 @@ open_exports <- function(data, lab, request, repairs, na) {
   if (!is.null(lab)) data$lab <- if (is_remote(lab)) collected(lab, "lab") else lab
   remote <- Filter(is_remote, data)
   if (length(remote) > 0 && is.data.frame(repairs)) {
-    abort_selfx("audit", "The rows of a database have no numbers, so `repairs` cannot be an audit. Use `na`.")
+    abort_selfx(
+      "audit", "The rows of a database have no numbers, so `repairs` cannot be an audit. Use `na`."
+    )
   }
   tables <- Map(data, names(data), f = function(table, label) {
     if (is_remote(table)) start_of_remote(table, label, request) else as_table(table, label)
@@ -173,8 +192,8 @@ open_exports <- function(data, lab, request, repairs, na) {
   }))
 }
 
-# The `format` is for all `tables`. But where it is for some, others may have their times year first, or
-# as numbers.
+# The `format` is for all `tables`. But where it is for some, others may have their times year
+# first, or as numbers.
 formats_of_tables <- function(tables, request) {
   needs_none <- vapply(tables, FUN.VALUE = TRUE, function(table) {
     x <- if (has_columns(table, request$time)) take_column(table, request$time[1])
@@ -186,7 +205,9 @@ formats_of_tables <- function(tables, request) {
 with_digest <- function(export, request) {
   if (!is.null(export$remote)) export <- with_windows(export, request)
   if (!is.null(export$remote)) {
-    return(with_remote_digest(export, request, function(digest) guess_alignment(export, request, digest)))
+    return(with_remote_digest(export, request, function(digest) {
+      guess_alignment(export, request, digest)
+    }))
   }
   if (!is.null(request$zone)) {
     export$clock <- with_summer_time_checked(export$clock, request$time[1], request$zone)
@@ -199,7 +220,8 @@ with_digest <- function(export, request) {
 # NULL if the times are plain numbers.
 export_zone <- function(exports, tz) {
   clocks <- lapply(exports, `[[`, "clock")
-  plain <- lengths(lapply(clocks, `[[`, "seconds")) == 0 & lengths(lapply(clocks, `[[`, "numbers")) > 0
+  plain <- lengths(lapply(clocks, `[[`, "seconds")) == 0 &
+    lengths(lapply(clocks, `[[`, "numbers")) > 0
   if (all(plain)) {
     return(NULL)
   }
@@ -233,11 +255,14 @@ check_names_are_used <- function(request, na, exports) {
   check_na_columns(na, c(request$time, request$tag))
   check_na(na, c(known, columns))
   if (!any(request$quality %in% columns)) find_columns(exports[[1]]$table, request$quality)
-  if (!is.null(request$good) && all(lengths(lapply(exports, function(export) export$layout$quality)) == 0)) {
+  has_codes <- vapply(exports, function(export) length(export$layout$quality) > 0, TRUE)
+  if (!is.null(request$good) && !any(has_codes)) {
     abort_selfx("argument", "`good` needs a column of quality codes. Name it in `quality`.")
   }
   absent <- setdiff(as_utf8(as.character(request$tags)), known)
   if (length(absent) > 0) {
-    abort_selfx("column", "`tags` names ", quote_names(absent), ", and `data` has no reading of such a tag.")
+    abort_selfx(
+      "column", "`tags` names ", quote_names(absent), ", and `data` has no reading of such a tag."
+    )
   }
 }

@@ -4,7 +4,7 @@ summaries <- c("last", "mean", "min", "max", "increase")
 
 check_summary <- function(summary) {
   if (is.list(summary)) summary <- unlist(summary)
-  if (!is.character(summary) || length(summary) == 0 || (length(summary) > 1 && !rlang::is_named(summary))) {
+  if (!is.character(summary) || (length(summary) != 1 && !rlang::is_named(summary))) {
     abort_argument("summary", "one summary for all tags, or several that are named by tag", summary)
   }
   for (one in summary) check_choice(one, "summary", summaries)
@@ -20,12 +20,17 @@ summary_of_tags <- function(summary, tags) {
   }
   wanted <- as_utf8(names(summary))
   for (k in order(wanted %in% names(tags))) {
-    is_named <- as_utf8(names(tags)) == wanted[k] | vapply(tags, function(tag) wanted[k] %in% tag$parts, TRUE)
+    is_named <- as_utf8(names(tags)) == wanted[k] |
+      vapply(tags, function(tag) wanted[k] %in% tag$parts, TRUE)
     if (!any(is_named)) {
-      abort_selfx("column", "`summary` names ", quote_names(wanted[k]), ", and there is no such tag.")
+      abort_selfx(
+        "column", "`summary` names ", quote_names(wanted[k]), ", and there is no such tag."
+      )
     }
     if (all(is_label[is_named]) && summary[[k]] != "last") {
-      abort_selfx("argument", quote_names(wanted[k]), " holds labels, so its `summary` must be \"last\".")
+      abort_selfx(
+        "argument", quote_names(wanted[k]), " holds labels, so its `summary` must be \"last\"."
+      )
     }
     chosen[is_named & !is_label] <- summary[[k]]
   }
@@ -53,11 +58,16 @@ align_exports <- function(exports, request, tags, summaries, grid) {
       fold_windows(export, request, each, NULL, "Aligning")
     }
     pieces <- state$pieces
-    c(state, list(columns = if (length(pieces) == 1) pieces[[1]] else do.call(Map, c(f = c, pieces))))
+    c(
+      state,
+      list(columns = if (length(pieces) == 1) pieces[[1]] else do.call(Map, c(f = c, pieces)))
+    )
   })
   all_of <- function(part) do.call(c, lapply(aligned, `[[`, part))
   order <- match(names(tags), unlist(names))
-  columns <- Map(function(tag, values) with_labels(values, tag$labels), tags, all_of("columns")[order])
+  columns <- Map(
+    function(tag, values) with_labels(values, tag$labels), tags, all_of("columns")[order]
+  )
   list(columns = columns, conflicts = all_of("conflicts")[order], bad = sum(all_of("bad")))
 }
 
@@ -71,8 +81,8 @@ alignment_plan <- function(export, tags, summaries, grid) {
   )
 }
 
-# The `plan` and the `step` by which a remote `export` would be aligned if the `digest` of its first window
-# were that of all, or NULL.
+# The `plan` and the `step` by which a remote `export` would be aligned if the `digest` of its first
+# window were that of all, or NULL.
 guess_alignment <- function(export, request, digest) {
   guess <- function() {
     export <- with_layout(replace(export, "digest", list(digest)), request)
@@ -95,7 +105,8 @@ guess_alignment <- function(export, request, digest) {
   attempt(suppressWarnings(suppressMessages(guess())))
 }
 
-# A function that moves the `state`, which is NULL at first, past one window of each of the `exports`.
+# A function that moves the `state`, which is NULL at first, past one window of each of the
+# `exports`.
 window_aligner <- function(exports, request, tags, summaries, grid) {
   wanted <- unname(Map(tags, summaries, f = function(tag, summary) {
     list(summary = summary, is_label = length(tag$labels) > 0, codes = tag$codes)
@@ -120,31 +131,48 @@ window_aligner <- function(exports, request, tags, summaries, grid) {
 describe_aligned <- function(aligned, times, grid, zone, exports) {
   gaps <- vapply(aligned$columns, function(x) if (anyNA(x)) sum(is.na(x)) else 0L, 0L)
   ends <- format(times[c(1, length(times))], trim = TRUE)
-  untimed <- sum(unlist(lapply(exports, function(export) export$untimed %||% export$window$untimed)))
+  untimed <- sum(unlist(lapply(exports, function(export) {
+    export$untimed %||% export$window$untimed
+  })))
   marking <- unlist(lapply(exports, function(export) {
     names(Filter(function(column) length(column$bad) > 0, export$layout$quality))
   }))
   c(
     paste0(
-      "Aligned ", count_of(length(gaps), "tag"), " on ", count_of(length(times), "row"), " in steps of ",
-      grid$words, ", from ", ends[1], " to ", ends[2], if (!is.null(zone)) paste0(" (", zone, ")"), "."
+      "Aligned ", count_of(length(gaps), "tag"), " on ", count_of(length(times), "row"),
+      " in steps of ", grid$words, ", from ", ends[1], " to ", ends[2],
+      if (!is.null(zone)) paste0(" (", zone, ")"), "."
     ),
     if (aligned$bad > 0) {
-      paste0("Left out ", count_of(aligned$bad, "reading"), " that ", quote_names(unique(marking)), " marks as bad.")
+      paste0(
+        "Left out ", count_of(aligned$bad, "reading"), " that ", quote_names(unique(marking)),
+        " marks as bad."
+      )
     },
-    if (any(gaps > 0)) paste0("Gaps, left as NA: ", counts_by_name(sort(gaps, TRUE)), ".") else "No tag has a gap.",
+    if (any(gaps > 0)) {
+      paste0("Gaps, left as NA: ", counts_by_name(sort(gaps, TRUE)), ".")
+    } else {
+      "No tag has a gap."
+    },
     if (untimed > 0) paste0("Left out ", count_of(untimed, "row"), " without a time.")
   )
 }
 
-# A few conflicts are corrections, or the hour that comes twice. Many show series that were not told apart.
+# A few conflicts are corrections, or the hour that comes twice. Many show series that were not told
+# apart.
 tell_conflicts <- function(conflicts, tags, rows) {
   if (any(conflicts > 0)) {
     text <- paste0(
-      "Averaged different readings at one time in ", counts_by_name(stats::setNames(conflicts, names(tags))),
-      ". If the clocks went back, give `tz`. If they are from several lines, name that column in `tag`."
+      "Averaged different readings at one time in ",
+      counts_by_name(stats::setNames(conflicts, names(tags))),
+      ". If the clocks went back, give `tz`. ",
+      "If they are from several lines, name that column in `tag`."
     )
     times <- lengths(lapply(tags, `[[`, "times"))
-    if (any(conflicts > pmax(repeated_share * pmax(times, rows), 2))) warn_selfx("series", text) else note(text)
+    if (any(conflicts > pmax(repeated_share * pmax(times, rows), 2))) {
+      warn_selfx("series", text)
+    } else {
+      note(text)
+    }
   }
 }

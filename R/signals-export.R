@@ -1,13 +1,15 @@
-# One table of a historian's export: when its rows were taken, and the digest that it is learned from.
+# One table of a historian's export: when its rows were taken, and the digest that it is learned
+# from.
 
 # A digest samples about so many rows (see core/src/signals/align/digest.rs).
 digest_rows <- 1e5
 # A tag's step is judged from so many of its first readings.
 first_readings <- 2001
 
-# An export has its `label` in messages, whether it `is_long`, the `format` and `clock` of its times and the
-# `repairs` for it. Its rows are in a `table`, or stay `remote` in a database or in files, of which the
-# `table` is then only the start. with_digest() adds its `digest`, and with_layout() its `layout`.
+# An export has its `label` in messages, whether it `is_long`, the `format` and `clock` of its times
+# and the `repairs` for it. Its rows are in a `table`, or stay `remote` in a database or in files,
+# of which the `table` is then only the start. with_digest() adds its `digest`, and with_layout()
+# its `layout`.
 new_export <- function(table, label, format, request, repairs, remote = NULL) {
   check_distinct_names(table, arg = label)
   columns <- take_columns(table, request$time, label)
@@ -26,7 +28,9 @@ new_window <- function(table, clock, export, request) {
   tags <- if (export$is_long) combinations_of(take_columns(table, request$tag))
   times <- clock$numbers %||% clock_instants(clock, request$zone, tags$places)
   untimed <- if (anyNA(times)) sum(is.na(times)) else 0
-  if (any(is.finite(request$period))) times[times < request$period[1] | times > request$period[2]] <- NA
+  if (any(is.finite(request$period))) {
+    times[times < request$period[1] | times > request$period[2]] <- NA
+  }
   if (!is.null(request$tags) && export$is_long) {
     is_wanted <- Reduce(`|`, lapply(tags$labels, `%in%`, request$tags))
     times[!is_wanted[tags$places]] <- NA
@@ -74,7 +78,9 @@ reading_columns <- function(table, export, request) {
   if (export$is_long) {
     return(request$value)
   }
-  names <- setdiff(names(table), c(column_names_in(table, request$time), request$tag, request$quality))
+  names <- setdiff(
+    names(table), c(column_names_in(table, request$time), request$tag, request$quality)
+  )
   if (is.null(request$tags) || export$label == "lab") names else intersect(names, request$tags)
 }
 
@@ -111,7 +117,9 @@ rows_of_digest <- function(window, export, request, count) {
   places <- window$tags$places
   sources <- lapply(unname(numbers), function(values) {
     tags <- seq_len(max(lengths(window$tags$labels), 1))
-    list(times = window$times, values = values, tags = tags, places = places, sparse = !export$is_long)
+    list(
+      times = window$times, values = values, tags = tags, places = places, sparse = !export$is_long
+    )
   })
   needs_steps <- is.null(request$every) || length(others) > 0 || !export$is_long
   args <- list(
@@ -122,14 +130,20 @@ rows_of_digest <- function(window, export, request, count) {
   words <- Map(readings[is_text_column], numbers[is_text_column], f = function(x, numbers) {
     first_of_each(x, places, which(is.na(numbers) & !is.na(window$times)))
   })
-  labels <- lapply(Filter(has_few_values, others), first_of_each, places, which(!is.na(window$times)))
+  labels <- lapply(
+    Filter(has_few_values, others), first_of_each, places, which(!is.na(window$times))
+  )
   sort(unique(c(rust("digest", args, request$threads, "Checking")$rows, unlist(c(words, labels)))))
 }
 
 # Among some `rows`, the first with each value of `x` at each of the `places`.
 first_of_each <- function(x, places, rows) {
   values <- distinct_places(x[rows])
-  key <- if (is.null(places)) values$places else places[rows] * length(values$distinct) + values$places
+  key <- if (is.null(places)) {
+    values$places
+  } else {
+    places[rows] * length(values$distinct) + values$places
+  }
   rows[!duplicated(as.double(key), nmax = if (max(key, 0) < length(key)) max(key, 2) else NA)]
 }
 
@@ -138,7 +152,9 @@ most_labels <- 1000
 
 has_few_values <- function(x) {
   sample <- x[thin(length(x), 10 * most_labels)]
-  is_whole <- is_text(x) || is.logical(x) || (is.numeric(x) && all(sample == round(sample), na.rm = TRUE))
+  is_whole <- is_text(x) ||
+    is.logical(x) ||
+    (is.numeric(x) && all(sample == round(sample), na.rm = TRUE))
   is_whole && length(unique(sample)) <= most_labels
 }
 

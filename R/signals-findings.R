@@ -18,7 +18,11 @@ audit_of_exports <- function(exports, request, period) {
     if (export$repairs$mode == "given") {
       return(audit)
     }
-    audit$rows <- if (is.null(export$remote)) rows_in_table(audit, export) else lapply(audit$rows, `[`, 0)
+    audit$rows <- if (is.null(export$remote)) {
+      rows_in_table(audit, export)
+    } else {
+      lapply(audit$rows, `[`, 0)
+    }
     is_checked <- export$repairs$mode == "auto" && export$label != "lab"
     rbind(audit, if (is_checked) time_findings(export, request, period))
   })
@@ -63,10 +67,13 @@ time_findings <- function(export, request, period) {
   misplaced <- if (!is.null(times)) rust("rows_out_of_place", list(times = times))$rows
   misplaced <- misplaced[times[misplaced] >= period[1] & times[misplaced] <= period[2]]
   bind_findings(list(
-    # A tag that reports on change starts its export with its last change, however long ago that was.
+    # A tag that reports on change starts its export with its last change, however long ago that
+    # was.
     outside(digest$times < period[1], "keep"), outside(digest$times > period[2], "drop"),
     if (length(misplaced) > 0) {
-      new_finding("time:misplaced", NA, misplaced, "warn", name = name, example = shown(times[misplaced[1]]))
+      new_finding(
+        "time:misplaced", NA, misplaced, "warn", name = name, example = shown(times[misplaced[1]])
+      )
     }
   ))
 }
@@ -76,8 +83,8 @@ tell_export_findings <- function(audit, exports, summaries) {
   tell_findings(audit[!is_far, ], "attr(result, \"audit\")")
   if (any(is_far)) {
     warn_selfx(
-      "time", audit$reason[is_far][1], " The grid leaves out such stray times. To have it reach them, ",
-      "pass `repairs = \"none\"`."
+      "time", audit$reason[is_far][1],
+      " The grid leaves out such stray times. To have it reach them, ", "pass `repairs = \"none\"`."
     )
   }
   totalizers <- unlist(lapply(exports, function(export) {

@@ -9,8 +9,8 @@
 #' sensor under two names counts once. Two sensors cannot show which of them is the noisier, and no
 #' number of them can show a fault that all share.
 #'
-#' A sensor that moves with the others on another scale, as Fahrenheit does with Celsius, is left out.
-#' Unless most sensors share one scale, that is an error.
+#' A sensor that moves with the others on another scale, as Fahrenheit does with Celsius, is left
+#' out. Unless most sensors share one scale, that is an error.
 #'
 #' @param data A table whose rows are in time order.
 #' @param varsINPUT The names of 2 to 50 sensors. The default is every numeric column.
@@ -51,8 +51,8 @@ signals.fuse <- function(data, varsINPUT = NULL, repairs = "auto", na = NULL) {
   with_fused(new_fusion(with_ranges(read, repairs, threads)$readers, audit), x)
 }
 
-# A fusion that has seen no row: its sensors' names as `variables`, their `readers`, and the `audit`.
-# with_fused() adds:
+# A fusion that has seen no row: its sensors' names as `variables`, their `readers`, and the
+# `audit`. with_fused() adds:
 # * `value`, `trust`, `offset` and `noise`, which the help page describes;
 # * `state`, which core/src/signals/fuse.rs saves;
 # * `shown`, the sample of rows that plot() draws.

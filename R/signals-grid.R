@@ -1,5 +1,5 @@
-# The times of the rows of signals.align(). Long steps follow the calendar, in which a day may have 23
-# hours and a month 28 days.
+# The times of the rows of signals.align(). Long steps follow the calendar, in which a day may have
+# 23 hours and a month 28 days.
 
 month_seconds <- 86400 * 365.25 / 12
 least_calendar_step <- 4 * 3600
@@ -21,23 +21,30 @@ check_every <- function(every) {
   pattern <- "(?i)^([0-9]*) *(month|quarter|year)s?$"
   if (rlang::is_string(every) && matches(pattern, tidy_text(every))) {
     count <- as.double(replace_all(pattern, "\\1", tidy_text(every)))
-    unit <- c(month = 1, quarter = 3, year = 12)[[tolower(replace_all(pattern, "\\2", tidy_text(every)))]]
+    unit <- c(month = 1, quarter = 3, year = 12)[[tolower(replace_all(
+      pattern, "\\2", tidy_text(every)
+    ))]]
     months <- check_number(unit * if (is.na(count)) 1 else count, "every", 1)
     return(list(step = months * month_seconds, months = months))
   }
   if (!is.null(every)) {
-    list(step = check_number(if (is_duration(every)) check_duration(every, "every") else every, "every", 1e-6))
+    list(
+      step = check_number(
+        if (is_duration(every)) check_duration(every, "every") else every, "every", 1e-6
+      )
+    )
   }
 }
 
-# The argument called `name` as one of the times, or NULL. It is read as those of the table are, or as
-# year first. A time of day is on the `day`, if that is given.
+# The argument called `name` as one of the times, or NULL. It is read as those of the table are, or
+# as year first. A time of day is on the `day`, if that is given.
 check_moment <- function(x, name, request, spelling, day = NULL) {
   if (is.null(x)) {
     return(NULL)
   }
   is_number <- is.null(request$zone)
-  if (length(x) != 1 || is.na(x) || is.numeric(x) != is_number && (is_number || is.null(spelling$unit))) {
+  is_suitable <- if (is_number) is.numeric(x) else !is.numeric(x) || !is.null(spelling$unit)
+  if (length(x) != 1 || is.na(x) || !is_suitable) {
     abort_argument(name, if (is_number) "one number, as `time` holds" else "one date or time", x)
   }
   if (!is.null(day) && (inherits(x, "difftime") || matches("^[0-9]{1,2}:[0-9]{2}", x))) {
@@ -59,8 +66,8 @@ typical_times <- function(tags) {
   tags[[order[which(cumsum(counts[order]) >= sum(counts) / 2)[1]]]]$times
 }
 
-# The grid that covers a `period`: the `times` one step before its first row and of each row, its usual
-# `step`, and that in `words`. `sample` has some of the readings' times.
+# The grid that covers a `period`: the `times` one step before its first row and of each row, its
+# usual `step`, and that in `words`. `sample` has some of the readings' times.
 new_grid <- function(period, tags, sample, request, spelling) {
   zone <- request$zone
   readings <- if (is.null(request$every)) typical_times(tags)
@@ -74,7 +81,9 @@ new_grid <- function(period, tags, sample, request, spelling) {
   times <- if (!is.null(months)) {
     monthly_times(period, months, start, readings, zone)
   } else if (follows_wall_clock(step, readings, zone)) {
-    shown <- lapply(list(period, start, readings), function(x) if (!is.null(x)) to_wall_clock(x, zone))
+    shown <- lapply(list(period, start, readings), function(x) {
+      if (!is.null(x)) to_wall_clock(x, zone)
+    })
     anchor <- shown[[2]] %||% phase_of(shown[[3]], step) %||% day
     from_wall_clock(even_times(shown[[1]], step, anchor), zone)$instants
   } else {
@@ -108,7 +117,8 @@ follows_wall_clock <- function(step, readings, zone) {
     !isTRUE(share_on_grid(readings, step) > share_on_grid(to_wall_clock(readings, zone), step))
 }
 
-# The `step` in months, if the `times` keep to one day of the month as those of every 30 days do not.
+# The `step` in months, if the `times` keep to one day of the month as those of every 30 days do
+# not.
 whole_months <- function(step, times, zone) {
   months <- round(step / month_seconds)
   if (months > 0 && abs(step / month_seconds - months) < 0.09) {
@@ -122,8 +132,8 @@ day_of_month <- function(dates) {
   ifelse(as.POSIXlt(dates + day_seconds)$mday == 1, 31, as.POSIXlt(dates)$mday)
 }
 
-# The grid keeps the day and the time of its `start`, or else of the usual one of the `readings`, or else
-# starts with the year.
+# The grid keeps the day and the time of its `start`, or else of the usual one of the `readings`, or
+# else starts with the year.
 monthly_times <- function(period, months, start, readings, zone) {
   shown <- function(times) .POSIXct(to_wall_clock(times, zone), "UTC")
   anchors <- if (is.null(c(start, readings))) .POSIXct(0, "UTC") else shown(start %||% readings)
@@ -132,7 +142,8 @@ monthly_times <- function(period, months, start, readings, zone) {
   month_number <- function(dates) 12 * (as.POSIXlt(dates)$year - 70) + as.POSIXlt(dates)$mon
   numbers <- even_times(month_number(shown(period)), months, month_number(anchors[usual]))
   first_of <- function(numbers) as.double(ISOdate(1970 + numbers %/% 12, numbers %% 12 + 1, 1, 0))
-  midnights <- pmin(first_of(numbers) + day_seconds * days[usual], first_of(numbers + 1)) - day_seconds
+  midnights <- pmin(first_of(numbers) + day_seconds * days[usual], first_of(numbers + 1)) -
+    day_seconds
   seconds <- midnights + as.double(anchors[usual]) %% day_seconds
   from_wall_clock(seconds, zone)$instants
 }
@@ -149,8 +160,8 @@ check_grid_size <- function(period, step, tags, sample, zone) {
     span <- function(ends) paste(format(as_grid_times(ends, zone), trim = TRUE), collapse = " to ")
     abort_selfx(
       "limit", "A grid in steps of ", describe_grid_step(step, zone), " from ", span(period),
-      " would have ", count_of(rows, "row"), ", which is too many. Most readings are from ", span(bulk),
-      ". Leave out any stray times with `from` and `to`, or give a longer `every`."
+      " would have ", count_of(rows, "row"), ", which is too many. Most readings are from ",
+      span(bulk), ". Leave out any stray times with `from` and `to`, or give a longer `every`."
     )
   }
   check_memory(2 * rows * tags)

@@ -12,7 +12,9 @@ place_samples <- function(export, request, grid) {
     samples[is.finite(samples$value) & !is.na(tag), ]
   })
   samples <- do.call(rbind, c(parts, list(data.frame(tag = 0, row = 0, value = 0)[0, ])))
-  for (k in seq_along(tags)) samples <- samples[!(samples$tag == k & samples$value %in% tags[[k]]$codes), ]
+  for (k in seq_along(tags)) {
+    samples <- samples[!(samples$tag == k & samples$value %in% tags[[k]]$codes), ]
+  }
   inside <- samples$row %in% seq_len(count)
   if (!any(inside) && nrow(samples) > 0) {
     warn_selfx("lab", "No sample of `lab` lies within the times of `data`.")

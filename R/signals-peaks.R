@@ -8,8 +8,9 @@
 #' baseline that joins their flanks. Up to 12 are also fitted with the `shape`, and the fit's values
 #' are used where it leaves only noise.
 #'
-#' A dip below the baseline is no peak: for dips, pass `-y`. Noise may grow with the level, as that of
-#' counts does. Of a trace that was held or interpolated to a finer grid, only the measured points count.
+#' A dip below the baseline is no peak: for dips, pass `-y`. Noise may grow with the level, as that
+#' of counts does. Of a trace that was held or interpolated to a finer grid, only the measured
+#' points count.
 #'
 #' `separate = TRUE` always fits, up to 30 neighbouring peaks together with a polynomial baseline.
 #' It adds a peak wherever that explains clearly more, so it resolves shoulders and peaks that show

@@ -12,7 +12,8 @@ quality_systems <- list(
   # OPC UA sets the top bit for bad and the next for uncertain. PI's bad codes are negative too.
   opc_ua = list(
     shown_by = function(codes) 0 %in% codes && all(codes <= 0 | codes >= 2^16) && any(codes != 0),
-    good = function(codes) codes >= 0 & codes < 2^30, bad = function(codes) codes < 0 | codes >= 2^31
+    good = function(codes) codes >= 0 & codes < 2^30,
+    bad = function(codes) codes < 0 | codes >= 2^31
   ),
   aveva = list(
     shown_by = function(codes) 133 %in% codes && all(codes %in% c(0, 1, 16, 133)),
@@ -40,7 +41,13 @@ judge_codes <- function(codes, name) {
   }
   if (anyNA(numbers)) {
     is_flag <- !anyNA(flags) && has_word("quality", name)
-    return(if (is_flag) flags else ifelse(matches(bad_text, labels), FALSE, matches(good_text, labels) | NA))
+    return(
+      if (is_flag) {
+        flags
+      } else {
+        ifelse(matches(bad_text, labels), FALSE, matches(good_text, labels) | NA)
+      }
+    )
   }
   system <- Find(function(system) system$shown_by(numbers), quality_systems)
   if (is.null(system)) {
@@ -52,9 +59,15 @@ judge_codes <- function(codes, name) {
 # What a column of codes says: its `name`, and its `bad` and `unknown` codes. `good` are the user's.
 learn_codes <- function(x, name, good) {
   codes <- unique(x[!is_blank(x)])
-  is_good <- if (is.null(good)) judge_codes(codes, name) else match_levels(codes, as_labels(good)) > 0
+  is_good <- if (is.null(good)) {
+    judge_codes(codes, name)
+  } else {
+    match_levels(codes, as_labels(good)) > 0
+  }
   # Small numbers mean the opposite in other systems, so most readings must come out good.
-  is_small <- is.numeric(x) && all(codes %in% 0:4) && !has_word("good|valid|ok|bad|questionable", name)
+  is_small <- is.numeric(x) &&
+    all(codes %in% 0:4) &&
+    !has_word("good|valid|ok|bad|questionable", name)
   if (is.null(good) && is_small && mean(x %in% codes[is_good %in% FALSE]) > 0.5) is_good[] <- NA
   list(name = name, bad = codes[is_good %in% FALSE], unknown = codes[is.na(is_good)])
 }
@@ -73,7 +86,9 @@ learn_quality <- function(table, export, request) {
   readings <- reading_columns(table, export, request)
   given <- if (!is.null(request$quality) && has_columns(table, request$quality)) request$quality
   others <- if (export$is_long) other_columns(table, export, request) else names(table)
-  others <- Filter(function(name) is_single_column(table[[name]]) && has_few_values(table[[name]]), others)
+  others <- Filter(
+    function(name) is_single_column(table[[name]]) && has_few_values(table[[name]]), others
+  )
   about <- if (!is.null(given)) {
     stats::setNames(list(readings), given)
   } else if (export$is_long) {
@@ -89,8 +104,8 @@ learn_quality <- function(table, export, request) {
   columns
 }
 
-# In a wide table, "quality" may as well be that of the product. So a column is about the one tag whose
-# name it starts with, or about all if only a historian has such codes.
+# In a wide table, "quality" may as well be that of the product. So a column is about the one tag
+# whose name it starts with, or about all if only a historian has such codes.
 wide_quality <- function(table, names, readings, good) {
   readings <- setdiff(readings, names)
   about <- lapply(stats::setNames(nm = names), function(name) {
@@ -118,7 +133,8 @@ warn_of_unknown_codes <- function(columns) {
     codes <- sort(as_labels(columns[[1]]$unknown))
     warn_selfx(
       "quality", "The codes in ", quote_names(names(columns)), ", such as ",
-      enumerate(quote_text(clip_text(codes, 30)), 4), ", do not show whether a reading is good, so ",
+      enumerate(quote_text(clip_text(codes, 30)), 4),
+      ", do not show whether a reading is good, so ",
       "those readings were kept. List the good codes in `good`."
     )
   }
@@ -127,5 +143,7 @@ warn_of_unknown_codes <- function(columns) {
 # The rows of a `table` in which the column of `readings` is marked as bad.
 rows_of_bad_quality <- function(table, readings, quality) {
   marking <- Filter(function(column) readings %in% column$about && length(column$bad) > 0, quality)
-  unique(unlist(lapply(marking, function(column) which(take_column(table, column$name) %in% column$bad))))
+  unique(unlist(lapply(marking, function(column) {
+    which(take_column(table, column$name) %in% column$bad)
+  })))
 }

@@ -1,6 +1,6 @@
-# An export that stays in a database or in Arrow's files. The engine hands it over in windows of time,
-# once for its digest. They are aligned on the way by what the first one shows, and must be read again
-# only if the whole digest shows more.
+# An export that stays in a database or in Arrow's files. The engine hands it over in windows of
+# time, once for its digest. They are aligned on the way by what the first one shows, and must be
+# read again only if the whole digest shows more.
 
 is_remote <- function(data) {
   inherits(data, c("tbl_lazy", "Dataset", "ArrowTabular", "arrow_dplyr_query"))
@@ -14,15 +14,20 @@ window_cells <- function() {
 # The spelling of a remote table's times is learned from so many of its first rows.
 remote_start_rows <- 1e4
 
-collected <- function(query, label) {
+# `labels` are columns with few different texts.
+collected <- function(query, label, labels = NULL) {
   rlang::check_installed("dplyr", "to read a database or an Arrow data set.")
-  # Every cell is needed, and Arrow converts them more quickly at once than on demand.
-  rlang::local_options(arrow.use_altrep = FALSE)
-  as_table(as.data.frame(dplyr::collect(dplyr::ungroup(query))), label)
+  query <- dplyr::ungroup(query)
+  if (length(labels) > 0 && !inherits(query, "tbl_lazy")) {
+    # Arrow hands over a factor several times as fast as its text.
+    query <- dplyr::compute(query)
+    for (name in labels) query[[name]] <- arrow::call_function("dictionary_encode", query[[name]])
+  }
+  as_table(as.data.frame(dplyr::collect(query)), label)
 }
 
-# The first rows of a remote table. Dates in text that do not start with the year need all rows to show
-# their order, and can be read only at once.
+# The first rows of a remote table. Dates in text that do not start with the year need all rows to
+# show their order, and can be read only at once.
 start_of_remote <- function(data, label, request) {
   start <- collected(utils::head(data, remote_start_rows), label)
   x <- take_column(start, request$time[1], label)
@@ -58,8 +63,8 @@ with_engine_filters <- function(export, request) {
   replace(export, "remote", list(query))
 }
 
-# How the first column of times maps to seconds `from` its values and back `to` a value that the engine
-# can compare it with. It is NULL if the column does not sort in the order of time.
+# How the first column of times maps to seconds `from` its values and back `to` a value that the
+# engine can compare it with. It is NULL if the column does not sort in the order of time.
 time_scale <- function(export, request) {
   x <- take_column(export$table, request$time[1])
   spelling <- export$clock$spelling
@@ -72,13 +77,19 @@ time_scale <- function(export, request) {
   } else if (is.numeric(x) && is.null(date)) {
     origin <- spelling$origin %||% 0
     unit <- spelling$unit %||% 1
-    list(from = function(x) origin + unit * as.double(x), to = function(seconds) (seconds - origin) / unit)
+    list(from = function(x) origin + unit * as.double(x), to = function(seconds) {
+      (seconds - origin) / unit
+    })
   } else if (isTRUE(matches("^%Y.?%m.?%d", date)) && !is.factor(x)) {
     day <- replace_all("(%d).*", "\\1", date)
     list(
       from = function(x) day_seconds * as.double(as.Date(format(x, scientific = FALSE), day)),
       to = function(seconds) {
-        if (is.numeric(x)) as.double(format(.POSIXct(seconds - seconds %% day_seconds, "UTC"), date)) else format(as_date(seconds), day)
+        if (is.numeric(x)) {
+          as.double(format(.POSIXct(seconds - seconds %% day_seconds, "UTC"), date))
+        } else {
+          format(as_date(seconds), day)
+        }
       }
     )
   }
@@ -92,7 +103,8 @@ between_times <- function(query, name, scale, ends) {
   query
 }
 
-# The number of `rows` of a query, and of `untimed` ones; and its `first` and `last` time as they are.
+# The number of `rows` of a query, and of `untimed` ones; and its `first` and `last` time as they
+# are.
 extent_of <- function(query, name) {
   column <- rlang::sym(name)
   extent <- collected(label = "data", dplyr::summarise(
@@ -126,12 +138,13 @@ window_cuts <- function(query, name, scale, most, ends = c(-Inf, Inf), extent = 
 abort_unsorted_times <- function(name) {
   abort_selfx(
     "time", "`data` is too large to be read at once, and the text in ", quote_names(name), " does ",
-    "not sort in the order of time. Let the engine convert it to a timestamp first, as with mutate()."
+    "not sort in the order of time. Let the engine make it a timestamp first, with mutate()."
   )
 }
 
-# The `export` with the `cuts` between its windows, its number of `rows` and of `untimed` ones, and the
-# `ends` of its first column of times. One that fits into a window is an export in memory from here on.
+# The `export` with the `cuts` between its windows, its number of `rows` and of `untimed` ones, and
+# the `ends` of its first column of times. One that fits into a window is an export in memory from
+# here on.
 with_windows <- function(export, request) {
   export <- with_engine_filters(export, request)
   name <- request$time[1]
@@ -145,7 +158,9 @@ with_windows <- function(export, request) {
   if (is.null(scale)) abort_unsorted_times(name)
   cuts <- window_cuts(export$remote, name, scale, most, extent = extent)
   ends <- stats::setNames(list(c(extent$first, extent$last)), name)
-  replace(export, c("cuts", "rows", "untimed", "ends"), list(cuts, extent$rows, extent$untimed, ends))
+  replace(
+    export, c("cuts", "rows", "untimed", "ends"), list(cuts, extent$rows, extent$untimed, ends)
+  )
 }
 
 # Calls `step(state, window, is_last)` on each window in turn, and returns the last state.
@@ -153,9 +168,11 @@ fold_windows <- function(export, request, step, state, progress) {
   ends <- c(-Inf, export$cuts, Inf)
   count <- length(ends) - 1
   scale <- time_scale(export, request)
+  labels <- intersect(request$tag, names(Filter(is.character, export$table)))
   show <- new_progress(progress, environment())
   for (k in seq_len(count)) {
-    table <- collected(between_times(export$remote, request$time[1], scale, ends[k + 0:1]), export$label)
+    query <- between_times(export$remote, request$time[1], scale, ends[k + 0:1])
+    table <- collected(query, export$label, labels)
     clock <- read_time_columns(take_columns(table, request$time), export$clock$spelling)
     state <- step(state, new_window(table, clock, export, request), k == count)
     table <- clock <- NULL
@@ -164,14 +181,16 @@ fold_windows <- function(export, request, step, state, progress) {
   state
 }
 
-# The `export` with the same `digest` as digest_of_window() gives for the whole table, but without its
-# `rows`. `guess_from(digest)` may give a `plan` and a `step` to align the windows by. The export then has
-# that plan and its last `state` as its `guess`.
+# The `export` with the same `digest` as digest_of_window() gives for the whole table, but without
+# its `rows`. `guess_from(digest)` may give a `plan` and a `step` to align the windows by. The
+# export then has that plan and its last `state` as its `guess`.
 with_remote_digest <- function(export, request, guess_from) {
   step <- function(state, window, is_last) {
     is_first <- is.null(state$digest)
     state$count <- state$count + sum(!is.na(window$times))
-    state$digest <- joined_digest(state$digest, window, export, request, state$count, is_first || is_last)
+    state$digest <- joined_digest(
+      state$digest, window, export, request, state$count, is_first || is_last
+    )
     if (is_first) state$guess <- guess_from(state$digest)
     if (!is.null(state$guess)) {
       aligned <- attempt(state$guess$step(state$guess$state, list(window), is_last))
@@ -183,8 +202,8 @@ with_remote_digest <- function(export, request, guess_from) {
   replace(export, c("digest", "guess"), list(state$digest, state$guess))
 }
 
-# The `digest` so far with that of one more `window`, of `count` readings in all. It is condensed once in a
-# while, and if it `is_needed`.
+# The `digest` so far with that of one more `window`, of `count` readings in all. It is condensed
+# once in a while, and if it `is_needed`.
 joined_digest <- function(digest, window, export, request, count, is_needed) {
   window <- take_window(window, rows_of_digest(window, export, request, count))
   joined <- list(

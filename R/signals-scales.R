@@ -1,7 +1,7 @@
 # Redundant sensors that are not in one unit. Their fused value would be in none.
 
-# Two sensors are on different scales if one moves at least so many times as far as the other, and that
-# factor leaves at most this share of their difference and of their spread.
+# Two sensors are on different scales if one moves at least so many times as far as the other, and
+# that factor leaves at most this share of their difference and of their spread.
 least_scale_ratio <- 1.15
 scaled_residual_share <- 0.4
 # They may be, if their levels differ by so many times their spread and by this share of the higher.
@@ -52,7 +52,9 @@ find_other_scales <- function(x) {
     )
   }
   if (nrow(scaled) > 0) {
-    warn_selfx("scale", "To fuse ", quote_names(scaled$column), " too, convert it to the unit of the others.")
+    warn_selfx(
+      "scale", "To fuse ", quote_names(scaled$column), " too, convert it to the unit of the others."
+    )
   }
   findings
 }

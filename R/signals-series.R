@@ -1,10 +1,10 @@
 # Which readings of an export are one series. Lines that share a tag's name must never be averaged.
 
-# Labels tell series apart if at least this share of the rows have the time of another, and the labels
-# leave at most that share of those.
+# Labels tell series apart if at least this share of the rows have the time of another, and the
+# labels leave at most that share of those.
 repeated_share <- 0.05
-# Or if they change in this share of the steps of a tag and so many times, and its values then move so
-# many times as far as under one label.
+# Or if they change in this share of the steps of a tag and so many times, and its values then move
+# so many times as far as under one label.
 alternating_share <- 0.25
 least_turns <- 10
 alternating_moves <- 2
@@ -27,18 +27,24 @@ learn_splits <- function(digest, export, request, quality) {
   labels <- lapply(Filter(function(part) length(part$distinct) > 1, labels), `[[`, "places")
   tags <- digest$tags$places %||% integer(nrow(table))
   splits <- labels_at_one_time(labels, tags, digest$times)
-  if (length(splits) > 0 && !export$is_long && export$label != "lab") check_not_long_export(table, splits, request)
+  if (length(splits) > 0 && !export$is_long && export$label != "lab") {
+    check_not_long_export(table, splits, request)
+  }
   if (length(labels) > length(splits)) {
     series <- combinations_of(c(list(tags), labels[splits]))$places
     readings <- take_columns(table, reading_columns(table, export, request))
-    splits <- c(splits, labels_in_turn(labels[!names(labels) %in% splits], series, readings, export))
+    splits <- c(
+      splits, labels_in_turn(labels[!names(labels) %in% splits], series, readings, export)
+    )
   }
   splits
 }
 
 # The fewest of the `labels` that tell apart the readings which a tag has at one time.
 labels_at_one_time <- function(labels, tags, times) {
-  repeats <- function(names) sum(duplicated(combinations_of(c(list(tags, times), labels[names]))$places))
+  repeats <- function(names) {
+    sum(duplicated(combinations_of(c(list(tags, times), labels[names]))$places))
+  }
   at_first <- left <- if (length(labels) > 0) repeats(character()) else 0
   chosen <- character()
   if (at_first < max(repeated_share * length(times), 2)) {
@@ -58,8 +64,9 @@ labels_at_one_time <- function(labels, tags, times) {
   character()
 }
 
-# Those `labels` of a long table under which each of the `series` has values of its own, in turn with
-# the others. A warning names the labels that may be lines, although they are not taken for those.
+# Those `labels` of a long table under which each of the `series` has values of its own, in turn
+# with the others. A warning names the labels that may be lines, although they are not taken for
+# those.
 labels_in_turn <- function(labels, series, readings, export) {
   rows <- order(series)
   follows <- diff(series[rows]) == 0
@@ -69,14 +76,18 @@ labels_in_turn <- function(labels, series, readings, export) {
   are_apart <- function(label) {
     within <- order(series, label)
     stays <- diff(series[within]) == 0 & diff(label[within]) == 0
-    ratios <- vapply(values, function(x) usual_move(x, rows, follows) / usual_move(x, within, stays), 0)
+    ratios <- vapply(
+      values, function(x) usual_move(x, rows, follows) / usual_move(x, within, stays), 0
+    )
     isTRUE(stats::median(ratios, na.rm = TRUE) > alternating_moves)
   }
-  in_turn <- names(Filter(are_apart, labels[which(changing > max(alternating_share, least_turns / sum(follows)))]))
+  is_alternating <- changing > max(alternating_share, least_turns / sum(follows))
+  in_turn <- names(Filter(are_apart, labels[which(is_alternating)]))
   doubtful <- if (export$is_long) setdiff(names(labels)[which(changing > 0)], in_turn) else in_turn
   if (length(doubtful) > 0 && export$label != "lab") {
     warn_selfx(
-      "series", "Readings that differ in ", quote_names(doubtful), " were taken for one series. If ",
+      "series", "Readings that differ in ", quote_names(doubtful),
+      " were taken for one series. If ",
       "such a column tells lines or units apart, add it to `tag`",
       if (export$is_long) ". If it holds codes of quality, name it in `quality`", "."
     )
@@ -95,8 +106,8 @@ check_not_long_export <- function(table, splits, request) {
   }
 }
 
-# For the `tags` of a digest, the common spelling of each that is a rare one of another's, by its name.
-# The two must have no time in common.
+# For the `tags` of a digest, the common spelling of each that is a rare one of another's, by its
+# name. The two must have no time in common.
 learn_tag_spellings <- function(digest, export, request) {
   if (!export$is_long || length(request$tag) > 1) {
     return(NULL)
@@ -117,8 +128,8 @@ learn_tag_spellings <- function(digest, export, request) {
   stats::setNames(common, rare)[is_alike]
 }
 
-# The series of one `column` of readings in a `window`: their `names`, the `parts` that those are joined
-# from, and each row's place among them. The places are NULL for a single series.
+# The series of one `column` of readings in a `window`: their `names`, the `parts` that those are
+# joined from, and each row's place among them. The places are NULL for a single series.
 series_in <- function(window, column, export, request, layout) {
   combinations <- window$tags
   if (length(layout$splits) > 0) {
@@ -130,6 +141,9 @@ series_in <- function(window, column, export, request, layout) {
   parts[[1]] <- ifelse(is.na(respelled), parts[[1]], layout$spellings[respelled])
   parts <- do.call(cbind, parts)
   names <- apply(parts, 1, function(labels) paste(labels[!is.na(labels)], collapse = "."))
-  names[rowSums(!is.na(parts[, seq_along(request$tag[export$is_long]), drop = FALSE])) == 0 & export$is_long] <- NA
+  # A reading of a long table needs a tag.
+  if (export$is_long) {
+    names[rowSums(!is.na(parts[, seq_along(request$tag), drop = FALSE])) == 0] <- NA
+  }
   list(names = names, parts = parts, places = combinations$places)
 }

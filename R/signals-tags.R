@@ -1,12 +1,12 @@
-# How to read each series of an export, which the audit (see audit.R) learns from its digest; and the
-# readings of a window as the `sources` that core/src/signals/align/readings.rs takes.
+# How to read each series of an export, which the audit (see audit.R) learns from its digest; and
+# the readings of a window as the `sources` that core/src/signals/align/readings.rs takes.
 
 export_rules <- c(signal_rules, "totalizer in signals")
 
 # The `export` with its `layout`:
 # * `quality`, `splits` and `spellings`: see signals-quality.R and signals-series.R.
-# * `series`: for each by its name, the `column` that it is in, the `parts` of its name, its `reader`,
-#   any `labels`, the `codes` that mean no reading, and its first `times` and its last.
+# * `series`: for each by its name, the `column` that it is in, the `parts` of its name, its
+#   `reader`, any `labels`, the `codes` that mean no reading, and its first `times` and its last.
 # * `audit`: the findings, with the rows of the digest.
 with_layout <- function(export, request) {
   digest <- export$digest
@@ -17,7 +17,10 @@ with_layout <- function(export, request) {
     spellings = learn_tag_spellings(digest, export, request)
   )
   if (length(setdiff(layout$splits, request$tag)) > 0) {
-    note("Kept apart the readings that differ in ", quote_names(setdiff(layout$splits, request$tag)), ".")
+    note(
+      "Kept apart the readings that differ in ", quote_names(setdiff(layout$splits, request$tag)),
+      "."
+    )
   }
   columns <- setdiff(reading_columns(digest$table, export, request), layout$splits)
   series <- do.call(c, lapply(columns, find_series, digest, export, request, layout))
@@ -54,16 +57,17 @@ find_series <- function(column, digest, export, request, layout) {
   in_digest <- series_in(digest, column, export, request, layout)
   names <- in_digest$names[in_digest$places %||% rep(1, length(x))]
   # Tags keep the order of the table, and a tag's lines are sorted.
-  order <- order(match(in_digest$parts[, 1], in_digest$parts[, 1]), in_digest$names, method = "radix")
-  order <- order[!duplicated(in_digest$parts[order, , drop = FALSE]) & in_digest$names[order] %in% names]
-  order <- order[!is.na(in_digest$names[order])]
+  parts <- in_digest$parts
+  order <- order(match(parts[, 1], parts[, 1]), in_digest$names, method = "radix")
+  is_present <- in_digest$names %in% stats::na.omit(names) & !duplicated(parts)
+  order <- order[is_present[order]]
   check_export_columns(in_digest$names[order])
   rows <- split(seq_along(x), factor(names, in_digest$names[order]))
   Map(rows, order, f = function(rows, k) {
     timed <- if (export$is_long) rows else rows[!is_blank(x[rows])]
     times <- sort(unique(digest$times[timed]))
     list(
-      column = column, parts = in_digest$parts[k, ], rows = rows, readings = x[rows],
+      column = column, parts = parts[k, ], rows = rows, readings = x[rows],
       times = utils::head(times, first_readings), last = utils::tail(times, 1)
     )
   })
@@ -89,12 +93,15 @@ learn_series <- function(series, export, request) {
   audit$action[audit$kind == "totalizer"] <- "keep"
   is_code <- audit$kind == "sentinel" & audit$action == "missing" & repairs$mode == "auto"
   code_rows <- split(audit$rows[is_code], factor(audit$column[is_code], names(series)))
-  learned <- Map(series, read$columns, read$readers, na, code_rows, f = function(one, values, reader, na, rows) {
-    c(one[c("column", "parts", "times", "last")], list(
-      reader = reader, codes = c(declared_numbers(na), unique(values[unlist(rows)]))[!is.character(values)],
-      labels = if (is.character(values)) distinct_labels(as_labels(values))
-    ))
-  })
+  learn <- function(one, values, reader, na, rows) {
+    facts <- if (is.character(values)) {
+      list(labels = distinct_labels(as_labels(values)))
+    } else {
+      list(codes = c(declared_numbers(na), unique(values[unlist(rows)])))
+    }
+    c(one[c("column", "parts", "times", "last")], list(reader = reader), facts)
+  }
+  learned <- Map(learn, series, read$columns, read$readers, na, code_rows)
   audit$series <- audit$column
   if (!is_plain_wide) audit <- in_columns_of_table(audit, series, repairs)
   list(series = learned, audit = audit)
@@ -108,26 +115,34 @@ with_plain_numbers <- function(readings) {
   }
   has_commas <- !is.null(shared_mark(readings))
   lapply(readings, function(text) {
-    is_plain <- matches(plain_number, text) & !(has_commas & grepl(".", text, fixed = TRUE, useBytes = TRUE))
+    is_plain <- matches(plain_number, text) &
+      !(has_commas & grepl(".", text, fixed = TRUE, useBytes = TRUE))
     if (all(is_plain | is.na(text))) as.double(text) else text
   })
 }
 
-# The `audit` of some `series`, which share their columns, with the rows and the columns of the digest.
+# The `audit` of some `series`, which share their columns, with the rows and the columns of the
+# digest.
 in_columns_of_table <- function(audit, series, repairs) {
   audit <- audit[audit$kind != "numbers", ]
   found_in <- by_name(series, audit$column)
   audit$rows <- unname(Map(function(one, rows) one$rows[rows], found_in, audit$rows))
-  audit$reason <- paste0("For the tag ", quote_text(audit$column), ": ", audit$reason, recycle0 = TRUE)
+  audit$reason <- paste0(
+    "For the tag ", quote_text(audit$column), ": ", audit$reason, recycle0 = TRUE
+  )
   audit$column <- pluck(found_in, "column", "")
   if (is.null(repairs$audit)) {
     return(audit)
   }
-  rbind(audit[!audit$kind %in% repairs$audit$kind, ], cbind(repairs$audit, series = repairs$audit$column))
+  rbind(
+    audit[!audit$kind %in% repairs$audit$kind, ],
+    cbind(repairs$audit, series = repairs$audit$column)
+  )
 }
 
 # The `sources` of a `window`, and for each column of quality the number of readings that are `bad`.
-# `tags` are the series of all exports. A bad reading is infinite, which ends the hold of the one before.
+# `tags` are the series of all exports. A bad reading is infinite, which ends the hold of the one
+# before.
 read_window <- function(window, export, request, tags) {
   layout <- export$layout
   table <- window$table
@@ -141,11 +156,15 @@ read_window <- function(window, export, request, tags) {
     numbers <- numbers[!is.na(numbers)]
     values <- as_readings(take_column(table, column), column)
     if (is.character(values) || any(lengths(lapply(tags[numbers], `[[`, "labels")) > 0)) {
-      values <- read_text_readings(values, places, by_name(layout$series, names(tags)[numbers]), tags[numbers])
+      values <- read_text_readings(
+        values, places, by_name(layout$series, names(tags)[numbers]), tags[numbers]
+      )
     }
     marked <- rows_of_bad_quality(table, column, layout$quality)
     bad <<- bad + sum(!is.na(window$times[marked]))
-    blanked <- c(marked, unlist(given$rows[given$column %in% c(column, NA) & given$action == "missing"]))
+    blanked <- c(
+      marked, unlist(given$rows[given$column %in% c(column, NA) & given$action == "missing"])
+    )
     if (length(blanked) > 0) values[blanked] <- Inf
     times <- without_rows(window$times, unlist(given$rows[given$action == "drop"]))
     list(times = times, values = values, tags = numbers, places = places, sparse = !export$is_long)
@@ -153,7 +172,8 @@ read_window <- function(window, export, request, tags) {
   list(sources = sources, bad = bad)
 }
 
-# Some `text` as numbers, or as the numbers of the labels of its `tags`, by the readers of its `series`.
+# Some `text` as numbers, or as the numbers of the labels of its `tags`, by the readers of its
+# `series`.
 read_text_readings <- function(text, places, series, tags) {
   distinct <- distinct_places(text)
   is_plain <- matches(plain_number, distinct$distinct)
@@ -177,10 +197,12 @@ read_text_readings <- function(text, places, series, tags) {
   values
 }
 
-# The series of all `exports`. Those with one name are one tag, with the labels and the codes of all.
+# The series of all `exports`. Those with one name are one tag, with the labels and the codes of
+# all.
 shared_tags <- function(exports) {
   series <- do.call(c, lapply(unname(exports), function(export) {
-    dropped <- with(export$layout$audit, column[action %in% c("drop", "missing") & lengths(rows) == 0])
+    audit <- export$layout$audit
+    dropped <- audit$column[audit$action %in% c("drop", "missing") & lengths(audit$rows) == 0]
     Filter(function(one) !one$column %in% dropped, export$layout$series)
   }))
   lapply(split(series, factor(names(series), unique(names(series)))), function(alike) {
@@ -188,7 +210,8 @@ shared_tags <- function(exports) {
     list(
       parts = all_of("parts"), codes = as.double(all_of("codes")),
       labels = sort(as.character(unique(all_of("labels"))), method = "radix"),
-      times = utils::head(sort(unique(all_of("times"))), first_readings), last = max(all_of("last"), -Inf)
+      times = utils::head(sort(unique(all_of("times"))), first_readings),
+      last = max(all_of("last"), -Inf)
     )
   })
 }

@@ -46,10 +46,18 @@
 #' | `idle` | A signal stops at zero, and the target or most signals move with it | `keep` |
 #' | `rounding` | A column that varies only by the rounding of arithmetic | `drop` |
 #' | `thousands` | 980 beside 1.234, where the point looks like a thousands mark | A warning |
+#' | `totalizer` | A column that only rises, but for resets and rollovers | `convert`, or a warning |
+#' | `time` | A stamp far beyond all others, and out of place between its neighbours | `drop` |
+#' | | A stamp that is only one of the two | A warning |
 #'
 #' A `far` value in the target gets a warning, and so does a negative floor that an input explains.
 #' Repeated rows always stay. A title above the header, and a long export with a column of tags,
 #' are errors.
+#'
+#' A model with `time` or lags converts a totalizer to its increase since the step before, so each
+#' prediction needs that step too. Its effects and its settings are then those of the increase. The
+#' total stays if the target clearly follows it, as with fouling. A count of rows or hours is no
+#' totalizer to a model.
 #'
 #' @section Findings that need a formula:
 #' * `held`, `backfilled`, `interpolated`: the target of a series is filled in between many
@@ -71,8 +79,10 @@
 #' @section Who acts on the findings:
 #' * [selfx()] carries out all of them, but gives no flags to a model of only linear `learners`.
 #' * [signals.align()], [signals.fuse()] and [signals.peaks()] leave out sentinels.
-#' * A detector leaves sentinels, totals and `excursion`s out of its reference. Under its watch,
-#'   text is converted and the values of `na` are missing, and nothing else is repaired.
+#'   [signals.fuse()] also leaves out a sensor on another `scale`.
+#' * A detector leaves sentinels, totals and `excursion`s out of its reference, and monitors a
+#'   totalizer's increase. In new rows, text is converted and the values of `na` are missing, and
+#'   nothing else is repaired.
 #' * The paper's functions convert text, and warn of the rest. Only [outliers.missing.treatment()]
 #'   replaces sentinels and slips.
 #'
@@ -91,9 +101,6 @@
 #' new data is converted to that. lubridate's periods and durations count in seconds. Values that
 #' haven declares missing are missing, and an input whose values all have labels is a category.
 #'
-#' @section Times:
-#' A model remembers the time zone of its training. An instant is the same in any zone, and text
-#' without an offset shows the clock of that zone. Without a `format`, text must start with the
-#' year. A time of day without a date cannot be `time` for several days.
+#' @seealso [selfX-times]
 #' @name selfX-tables
 NULL

@@ -1,8 +1,9 @@
 # The clock (see read-time.R) of the columns that a user names as `time`, whatever they hold. Plain
 # numbers have no `seconds`, and are its `numbers`.
 
-# The clock of a whole table's `columns`, which are one of times, or a date and a time of day. It has
-# the `spelling` by which read_time_columns() reads other rows. Text without a zone is in `zone`.
+# The clock of a whole table's `columns`, which are one of times, or a date and a time of day. It
+# has the `spelling` by which read_time_columns() reads other rows. Text without a zone is in
+# `zone`.
 learn_time_columns <- function(columns, format = NULL, zone = NULL, origin = NULL) {
   name <- names(columns)[1]
   columns <- joined_for(columns, format)
@@ -40,8 +41,8 @@ joined_for <- function(columns, format) {
   stats::setNames(list(replace(joined, is_blank(columns[[1]]), NA)), names(columns)[1])
 }
 
-# A column as dates, date-times, text or doubles. Text of nothing but numbers is those, unless it has
-# a `format`.
+# A column as dates, date-times, text or doubles. Text of nothing but numbers is those, unless it
+# has a `format`.
 as_stamps_or_numbers <- function(x, name, format) {
   if (!is_single_column(x)) abort_several_values(name)
   if (inherits(x, c("Date", "POSIXt"))) {
@@ -51,7 +52,8 @@ as_stamps_or_numbers <- function(x, name, format) {
     return(column_numbers(x, name))
   }
   stamps <- tidy_text(some_stamps(x))
-  are_numbers <- length(stamps) > 0 && all(matches("^[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?$", stamps))
+  are_numbers <- length(stamps) > 0 &&
+    all(matches("^[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?$", stamps))
   if (are_numbers && is.null(format)) read_numbers(x, name)$values else as.character(x)
 }
 
@@ -59,7 +61,9 @@ with_time_of_day <- function(clock, columns) {
   if (length(columns) == 1) {
     return(clock)
   }
-  if (is.null(clock$seconds)) abort_selfx("time", "The first of two `time` columns must hold dates.")
+  if (is.null(clock$seconds)) {
+    abort_selfx("time", "The first of two `time` columns must hold dates.")
+  }
   days <- if (is.null(clock$zone)) clock$seconds else to_wall_clock(clock$seconds, clock$zone)
   seconds <- day_seconds * (days %/% day_seconds) + time_of_day(columns[[2]], names(columns)[2])
   list(seconds = seconds, is_instant = FALSE, spelling = clock$spelling)
@@ -102,9 +106,10 @@ check_format_and_zone <- function(format, tz, time) {
   }
 }
 
-# How with_times() is to turn the `column` of times into date-times, here and in new rows. It is NULL if
-# the column serves as it is, as date-times, numbers and most year-first text do. `needs` may be
-# "instants", which no skipped hour may upset, or "durations", for which numbers must be times.
+# How with_times() is to turn the `column` of times into date-times, here and in new rows. It is
+# NULL if the column serves as it is, as date-times, numbers and most year-first text do. `needs`
+# may be "instants", which no skipped hour may upset, or "durations", for which numbers must be
+# times.
 learn_conversion <- function(table, column, format, tz, needs = "order") {
   check_format_and_zone(format, tz, column)
   columns <- if (!is.null(column)) take_columns(table, column)
@@ -117,7 +122,8 @@ learn_conversion <- function(table, column, format, tz, needs = "order") {
   clock <- learn_time_columns(columns, format, tz %||% usual_zone)
   if (is_text(columns[[1]])) clock <- with_midnights_checked(clock, column)
   is_plain <- function() {
-    isTRUE(clock$spelling$date %in% year_first_dates) && all(names(clock$spelling) %in% c("date", "zone"))
+    isTRUE(clock$spelling$date %in% year_first_dates) &&
+      all(names(clock$spelling) %in% c("date", "zone"))
   }
   if (is_asked || needs == "instants" || !is_plain()) {
     clock <- with_summer_time_checked(clock, column, tz %||% usual_zone)
@@ -133,7 +139,8 @@ learn_conversion <- function(table, column, format, tz, needs = "order") {
 with_times <- function(table, conversion) {
   if (!is.null(conversion) && has_columns(table, conversion$column)) {
     clock <- read_time_columns(take_columns(table, conversion$column), conversion$spelling)
-    zone <- conversion$zone %||% if (isTRUE(nzchar(clock$zone))) clock$zone else conversion$usual_zone
+    zone <- conversion$zone %||%
+      if (isTRUE(nzchar(clock$zone))) clock$zone else conversion$usual_zone
     if (is.null(clock$numbers)) {
       table[[find_columns(table, conversion$column)]] <- .POSIXct(clock_instants(clock, zone), zone)
     }

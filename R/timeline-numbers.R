@@ -17,7 +17,8 @@ unix_units <- c(
 counting_words <- "elapsed|uptime|runtime|duration|ticks?|count(er)?|index|row|cycles?|sample|step"
 unit_words <- paste(c(names(unix_units), "min(ute)?s?|h|hrs?|hours?"), collapse = "|")
 
-# Numbers are dates only where nothing else is plausible. `origin` says that they are a spreadsheet's.
+# Numbers are dates only where nothing else is plausible. `origin` says that they are a
+# spreadsheet's.
 learn_number_spelling <- function(values, name, format = NULL, origin = NULL) {
   sample <- values[thin(length(values), 1000)]
   sample <- sample[is.finite(sample)]
@@ -35,7 +36,9 @@ learn_number_spelling <- function(values, name, format = NULL, origin = NULL) {
   if (is_within(recent_times$days) && !has_word(unit_words, name)) {
     return(spreadsheet_spelling(sample, name))
   }
-  unit <- unix_units[vapply(unix_units, function(unit) is_within(recent_times$seconds / unit), TRUE)]
+  unit <- unix_units[vapply(
+    unix_units, function(unit) is_within(recent_times$seconds / unit), TRUE
+  )]
   is_unix <- length(unit) == 1 && (has_word(names(unit), name) || !has_word(unit_words, name))
   digits_spelling(sample, name, is_unix) %||%
     if (is_unix) list(origin = 0, unit = unname(unit), is_instant = TRUE) else list(plain = TRUE)
@@ -45,7 +48,8 @@ learn_number_spelling <- function(values, name, format = NULL, origin = NULL) {
 digits_spelling <- function(sample, name, is_unix) {
   digits <- sprintf("%.0f", sample)
   are_dates <- function(format) {
-    all(sample == round(sample)) && length(read_stamp_text(digits, list(format = format))$unread) == 0
+    all(sample == round(sample)) &&
+      length(read_stamp_text(digits, list(format = format))$unread) == 0
   }
   ends <- c("", "%H", "%H%M", "%H%M%S")
   long_year <- paste0("%Y%m%d", ends)[match(nchar(digits[1]), c(8, 10, 12, 14))]
@@ -71,7 +75,8 @@ spreadsheet_spelling <- function(sample, name) {
   }
   if (any(sample != round(sample))) {
     warn_selfx(
-      "time", quote_names(name), " holds numbers such as ", format_number(sample[1], 10), ", which were ",
+      "time", quote_names(name), " holds numbers such as ", format_number(sample[1], 10),
+      ", which were ",
       "taken as plain numbers. If they are a spreadsheet's dates, give `origin = \"1899-12-30\"`."
     )
   }
@@ -83,7 +88,9 @@ serial_spelling <- function(sample, origin) {
   decimals <- Find(function(count) all(abs(sample - round(sample, count)) < 1e-10), 1:8)
   slack <- day_seconds / 2 / 10^c(decimals, Inf)[1] + 0.001
   seconds <- day_seconds * sample
-  fits <- function(unit) unit > 2 * slack && all(abs(unit * round(seconds / unit) - seconds) <= slack)
+  fits <- function(unit) {
+    unit > 2 * slack && all(abs(unit * round(seconds / unit) - seconds) <= slack)
+  }
   round_to <- Find(fits, c(900, 300, 60, 1))
   list(origin = origin, unit = day_seconds, is_instant = FALSE, round_to = round_to, slack = slack)
 }

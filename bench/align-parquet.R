@@ -38,7 +38,8 @@ peer <- in_process(function(folder, connection) {
         600 * (floor(since / 600) + 1) AS edge
       FROM timed
     ), parts AS (
-      SELECT tag, value, edge, least(until, edge) - since AS seconds FROM held WHERE until IS NOT NULL
+      SELECT tag, value, edge, least(until, edge) - since AS seconds FROM held
+      WHERE until IS NOT NULL
       UNION ALL SELECT tag, value, edge + 600, until - edge FROM held WHERE until > edge
     )
     SELECT tag, edge, sum(value * seconds) / sum(seconds) AS mean FROM parts GROUP BY ALL")
@@ -49,19 +50,25 @@ cat(sprintf("DuckDB's SQL: %.0f s, %.1f GB\n", peer$seconds, peer$gb))
 runs <- list(
   Arrow = function(folder, connection) {
     data <- arrow::open_dataset(folder)
-    selfX::signals.align(data, "t", "10 min", "tag", "value", summary = "mean", threads = 2)[c("time", "tag7")]
+    selfX::signals.align(data, "t", "10 min", "tag", "value", summary = "mean", threads = 2)[c(
+      "time", "tag7"
+    )]
   },
   DuckDB = function(folder, connection) {
     data <- dplyr::tbl(connection(), "history")
-    selfX::signals.align(data, "t", "10 min", "tag", "value", summary = "mean", threads = 2)[c("time", "tag7")]
+    selfX::signals.align(data, "t", "10 min", "tag", "value", summary = "mean", threads = 2)[c(
+      "time", "tag7"
+    )]
   }
 )
 for (name in names(runs)) {
   ours <- in_process(runs[[name]])
-  apart <- abs(ours$means$tag7 - peer$means$mean[match(as.double(ours$means$time), peer$means$edge)])
+  apart <- abs(
+    ours$means$tag7 - peer$means$mean[match(as.double(ours$means$time), peer$means$edge)]
+  )
   cat(sprintf(
-    "signals.align() through %s: %.0f s, %.2f of DuckDB's time, %.1f GB; the means differ by %.0e\n", name,
-    ours$seconds, ours$seconds / peer$seconds, ours$gb, max(apart, na.rm = TRUE)
+    "Through %s: %.0f s, %.2f of DuckDB's time, %.1f GB; the means differ by %.0e\n",
+    name, ours$seconds, ours$seconds / peer$seconds, ours$gb, max(apart, na.rm = TRUE)
   ))
 }
 unlink(folder, recursive = TRUE)

@@ -1,6 +1,6 @@
-# signals.align() on 10 million readings of 200 tags, beside data.table, and the detector on a long table:
-# Rscript bench/align.R [LIBRARY]
-# With a LIBRARY that holds selfX 3.0.0, the detector is timed beside that.
+# signals.align() on 10 million readings of 200 tags, beside data.table, and the detector on a long
+# table: Rscript bench/align.R [LIBRARY] With a LIBRARY that holds selfX 3.0.0, the detector is
+# timed beside that.
 
 source("bench/common.R")
 set.seed(1)
@@ -21,10 +21,17 @@ rolling_join <- function() {
 }
 memory <- extra_memory(aligned(readings))[["extra"]] / (as.double(object.size(readings)) / 2^20)
 last <- timed(aligned(readings), 5)
-report_ratio("Beside a rolling join", last, timed(rolling_join), sprintf("memory %.1f of the input", memory))
+report_ratio(
+  "Beside a rolling join", last, timed(rolling_join), sprintf("memory %.1f of the input", memory)
+)
 for (every in c("1 min", "10 min")) {
-  times <- lapply(c("mean", "last"), function(summary) timed(aligned(readings, every, summary = summary), 5))
-  cat(sprintf("Means in steps of %s take %.2f times as long as \"last\"\n", every, times[[1]]$seconds / times[[2]]$seconds))
+  times <- lapply(c("mean", "last"), function(summary) {
+    timed(aligned(readings, every, summary = summary), 5)
+  })
+  cat(sprintf(
+    "Means in steps of %s take %.2f times as long as \"last\"\n", every,
+    times[[1]]$seconds / times[[2]]$seconds
+  ))
 }
 
 file <- tempfile(fileext = ".csv")
@@ -36,7 +43,8 @@ for (stamps in list(`whole seconds` = round(seconds), milliseconds = seconds)) {
   text <- data.table::fread(file, colClasses = c(t = "character"))
   cat(sprintf(
     "With %s different stamps as text: %.2f times as long as fread() (%.2f s)\n",
-    format(data.table::uniqueN(text$t), big.mark = ","), timed(aligned(text))$seconds / fread$seconds, fread$seconds
+    format(data.table::uniqueN(text$t), big.mark = ","),
+    timed(aligned(text))$seconds / fread$seconds, fread$seconds
   ))
   rm(text)
   gc()
@@ -61,5 +69,7 @@ detector_seconds <- function(library = NULL) {
   })
 }
 for (library in commandArgs(trailingOnly = TRUE)) {
-  print(round(rbind(now = now <- detector_seconds(), `times as fast` = detector_seconds(library) / now), 2))
+  print(round(
+    rbind(now = now <- detector_seconds(), `times as fast` = detector_seconds(library) / now), 2
+  ))
 }

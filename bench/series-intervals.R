@@ -1,5 +1,5 @@
-# 90% intervals on the later rows of plant records, with and without the target's own past, and after
-# the analyser has stopped: Rscript bench/series-intervals.R DATA
+# 90% intervals on the later rows of plant records, with and without the target's own past, and
+# after the analyser has stopped: Rscript bench/series-intervals.R DATA
 
 source("bench/common.R")
 

@@ -23,9 +23,9 @@ generated_line <- function(n, line, plan) {
   y <- 40 + 2 * c(0, head(u, -1)) + u + log(v) + (grade == "Low") + 2 * ar1(n, 0.98) +
     rnorm(n, sd = 0.05)
   steps <- seq_len(n) + runif(n, -plan$jitter, plan$jitter)
-  t <- switch(plan$clock,
-    stamps = .POSIXct(1711500000 + 3600 * steps, "Europe/Berlin"), dates = .Date(19000 + seq_len(n)),
-    numbers = 2.5 * steps, none = seq_len(n)
+  t <- switch(
+    plan$clock, stamps = .POSIXct(1711500000 + 3600 * steps, "Europe/Berlin"),
+    dates = .Date(19000 + seq_len(n)), numbers = 2.5 * steps, none = seq_len(n)
   )
   y <- lab_record(y, plan$filling, plan$every)
   data.frame(t, line, u, v, grade, y = if (plan$classes) ifelse(y > 40, "on", "off") else y)

@@ -23,7 +23,9 @@ test_that("stamps in the future cost only their own rows", {
     new <- d[501:560, ]
     new$t[strays] <- new$t[strays] + 86400 * 3650 * seq_along(strays)
     for (size in c(1, 7)) {
-      expect_identical(live(detector, new, size)$score[-strays], predict(detector, new[-strays, ])$score)
+      expect_identical(
+        live(detector, new, size)$score[-strays], predict(detector, new[-strays, ])$score
+      )
     }
   }
   new <- d[501:560, ]
@@ -68,12 +70,16 @@ test_that("each line side by side is monitored as it would be alone", {
     alone <- anomaly.detector(lines[[line]][1:500, ], time = "t")
     expect_equal(result$score[new$line == line], predict(alone, lines[[line]][501:800, ])$score)
   }
-  expect_equal(live(detector, new, 37), as.data.frame(result)[c("score", "episode")], ignore_attr = TRUE)
+  expect_equal(
+    live(detector, new, 37), as.data.frame(result)[c("score", "episode")], ignore_attr = TRUE
+  )
   episodes <- anomaly.episodes(result)
   expect_equal(sub(",.*", "", episodes$variables[episodes$duration > 5]), c("temp", "level"))
   expect_equal(anomaly.explain(result, episodes$episode[episodes$duration > 5][1])$kind[1], "stuck")
   after_a <- update(detector, new[new$line == "A", ])
-  expect_equal(expect_silent(predict(after_a, new[new$line == "B", ]))$score, result$score[new$line == "B"])
+  expect_equal(
+    expect_silent(predict(after_a, new[new$line == "B", ]))$score, result$score[new$line == "B"]
+  )
   expect_draws(result)
 
   third <- cbind(transform(stamped(800, 3), feed = feed - 20)[501:800, ], line = "C")

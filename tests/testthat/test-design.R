@@ -24,7 +24,10 @@ test_that("terms give model.matrix's numbers, also for one new row", {
   expected <- unname(model.matrix(formula, d)[, -1])
   rm(cube)
   k <- 5
-  expect_equal(design_matrix(design, read_new_rows(design, d[7, ]), 1)$x[, learned_features(design)], expected[7, ])
+  expect_equal(
+    design_matrix(design, read_new_rows(design, d[7, ]), 1)$x[, learned_features(design)],
+    expected[7, ]
+  )
 })
 
 test_that("a transformed target is predicted on its own scale", {

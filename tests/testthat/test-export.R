@@ -196,7 +196,9 @@ exported_bytes <- function(model) {
 
 test_that("a file says so if a learner is made of training rows, and only then", {
   says_so <- function(bytes) length(grepRaw("training_rows_in", bytes, fixed = TRUE)) > 0
-  expect_message(bytes <- exported_bytes(auto(plant_rows(100, 1), learners = "gp")), "holds training rows")
+  expect_message(
+    bytes <- exported_bytes(auto(plant_rows(100, 1), learners = "gp")), "holds training rows"
+  )
   expect_true(says_so(bytes))
   ridge <- auto(plant_rows(100, 1), learners = "ridge")
   expect_silent(bytes <- exported_bytes(ridge))

@@ -10,7 +10,8 @@ expect_times <- function(stamp, expected = times, ...) {
 test_that("every character of a stamp counts", {
   formats <- c(
     "%d/%m/%Y %I:%M %p", "%m/%d/%Y, %I:%M:%S%p", "%d%b%Y:%H:%M:%S", "%A, %d %B %Y %H:%M:%S GMT",
-    "%d.%m.%Y %H:%M:%S,000", "%Y%m%dT%H%M%SZ", "%d/%m/%Y %H:%M:%S UTC", " %Y-%m-%d  %H:%M:%S.0000000 "
+    "%d.%m.%Y %H:%M:%S,000", "%Y%m%dT%H%M%SZ", "%d/%m/%Y %H:%M:%S UTC",
+    " %Y-%m-%d  %H:%M:%S.0000000 "
   )
   for (format in formats) expect_times(written(format))
   dotted <- sub("PM", "p.m.", sub("AM", "a. m.", written("%d/%m/%Y %I:%M\u202f%p")))
@@ -35,7 +36,8 @@ test_that("what cannot be read, or can be read two ways, is an error that shows 
   unclear <- list(
     paste(written("%F %T"), "IST"), paste(written("%F %H:%M"), "approx"), written("%F %H:%M-23:00"),
     c("13/01/2024", "01/14/2024"), c("2024-02-28", "2024-02-30"), c("01/02/2024", "01/03/2024"),
-    c("15.06.20", "15.06.21", "15.06.22"), sprintf("28.%02d.22", 1:12), c("2024-01-13", "14.01.2024")
+    c("15.06.20", "15.06.21", "15.06.22"), sprintf("28.%02d.22", 1:12),
+    c("2024-01-13", "14.01.2024")
   )
   for (stamp in unclear) {
     error <- expect_error(aligned(stamp), "`stamp`.*`format`", class = "selfx_error_time")
@@ -45,7 +47,9 @@ test_that("what cannot be read, or can be read two ways, is an error that shows 
 
 test_that("a year of two digits is placed only by a record without a break", {
   days <- as.Date("2022-01-01") + 0:99
-  for (format in c("%d.%m.%y", "%y-%m-%d")) expect_equal(as.Date(aligned(format(days, format))$time), days)
+  for (format in c("%d.%m.%y", "%y-%m-%d")) {
+    expect_equal(as.Date(aligned(format(days, format))$time), days)
+  }
   months <- seq(as.Date("2022-01-28"), by = "month", length.out = 30)
   expect_error(aligned(format(months, "%d.%m.%y")), class = "selfx_error_ambiguous")
   expect_equal(as.Date(aligned(format(months, "%d.%m.%y"), format = "%d.%m.%y")$time), months)
@@ -75,7 +79,9 @@ test_that("numbers are dates only where nothing else is plausible", {
   halves <- seq(36000, 36010, 0.5)
   expect_identical(named("seconds", halves), halves)
   expect_identical(named("uptime_ms", 1e9 + 1:5), 1e9 + 1:5)
-  expect_warning(expect_identical(named("t", halves), halves), "`origin", class = "selfx_warning_time")
+  expect_warning(
+    expect_identical(named("t", halves), halves), "`origin", class = "selfx_warning_time"
+  )
   expect_error(aligned(as.double(written("%y%m%d%H%M"))), class = "selfx_error_ambiguous")
 })
 
@@ -128,7 +134,10 @@ test_that("a stamp far from its neighbours is a finding", {
   d <- series(300)
   d$t[100] <- d$t[100] + 3650 * 86400
   model <- auto(d, time = "t", lags = 3)
-  expect_equal(as.list(model$audit[c("kind", "rows", "action")]), list(kind = "time", rows = list(100L), action = "drop"), ignore_attr = TRUE)
+  expect_equal(
+    as.list(model$audit[c("kind", "rows", "action")]),
+    list(kind = "time", rows = list(100L), action = "drop"), ignore_attr = TRUE
+  )
   expect_warning(rows <- quietly(signals.align(d, "t")), "far beyond", class = "selfx_warning_time")
   expect_equal(list(nrow(rows), attr(rows, "audit")$rows), list(300, list(100L)))
   expect_error(signals.align(d, "t", repairs = "none"), "stray", class = "selfx_error_limit")

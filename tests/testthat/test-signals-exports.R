@@ -8,10 +8,10 @@ marked <- function(good, bad) c(good[1], good[1], rep_len(bad, 2), good[1], good
 test_that("each system's codes of quality are known", {
   systems <- list(
     Status = marked(c(0, 4), 2), Quality = marked(c(0, 133), 1), Quality = marked(192, c(0, 500)),
-    OPCQuality = marked(c("192", "216"), "24"), StatusCode = marked(0, 2^31), Status = marked(0, -253),
-    StatusCode = marked("0x00000000", "0x80310000"), Good = marked("True", "False"),
-    Questionable = marked(FALSE, TRUE), IsGood = marked(1, 0), Code = marked("Good", "Bad_NoComm"),
-    Kwaliteit = marked(192, 0)
+    OPCQuality = marked(c("192", "216"), "24"), StatusCode = marked(0, 2^31),
+    Status = marked(0, -253), StatusCode = marked("0x00000000", "0x80310000"),
+    Good = marked("True", "False"), Questionable = marked(FALSE, TRUE), IsGood = marked(1, 0),
+    Code = marked("Good", "Bad_NoComm"), Kwaliteit = marked(192, 0)
   )
   for (k in seq_along(systems)) {
     flow <- expect_silent(with_codes(names(systems)[k], systems[[k]]))
@@ -24,7 +24,9 @@ test_that("codes that do not show their system are named in a warning, until `go
     expect_warning(flow <- with_codes("Quality", codes), "`Quality`.*`good`")
     expect_equal(flow, readings)
     expect_warning(with_codes("Merkmal", codes), "`Merkmal`.*`quality`")
-    expect_equal(with_codes("Merkmal", codes, quality = "Merkmal", good = codes[1]), replace(readings, 3:4, NA))
+    expect_equal(
+      with_codes("Merkmal", codes, quality = "Merkmal", good = codes[1]), replace(readings, 3:4, NA)
+    )
   }
   expect_error(with_codes("Unit", "kg", good = 0), "`quality`", class = "selfx_error_argument")
   expect_error(with_codes("Unit", "kg", quality = "Q"), "`Q`", class = "selfx_error_column")
@@ -35,7 +37,9 @@ test_that("in a wide table, codes are about their own tag, and a product's quali
   rows <- quietly(signals.align(d, "t"))
   expect_equal(list(rows$flow, rows$temp), list(replace(readings, 3:4, NA), 21:26))
   d <- transform(d[-3], quality = marked("good", "bad"))
-  expect_warning(rows <- quietly(signals.align(d, "t")), "`quality`", class = "selfx_warning_quality")
+  expect_warning(
+    rows <- quietly(signals.align(d, "t")), "`quality`", class = "selfx_warning_quality"
+  )
   expect_equal(rows$flow, readings)
   expect_equal(which(is.na(quietly(signals.align(d, "t", quality = "quality"))$temp)), 3:4)
 })
@@ -45,7 +49,9 @@ lines <- function(offset = 0) {
   d <- expand.grid(line = c("A", "B"), t = 1:40, tag = c("flow", "temp"), stringsAsFactors = FALSE)
   transform(d, t = t - offset * (line == "B"), value = rnorm(160) + 100 * (line == "B"), unit = tag)
 }
-long <- function(d, tag = "tag", ...) without_audit(quietly(signals.align(d, "t", 1, tag, "value", ...)))
+long <- function(d, tag = "tag", ...) {
+  without_audit(quietly(signals.align(d, "t", 1, tag, "value", ...)))
+}
 
 test_that("lines that share a tag's name are kept apart", {
   d <- lines()
@@ -62,7 +68,9 @@ test_that("lines that share a tag's name are kept apart", {
 })
 
 test_that("a label that changes over time splits no series, and is not passed over", {
-  d <- transform(subset(lines(), line == "A", -line), shift = c("early", "late")[1 + (t %/% 8) %% 2])
+  d <- transform(
+    subset(lines(), line == "A", -line), shift = c("early", "late")[1 + (t %/% 8) %% 2]
+  )
   expect_warning(rows <- long(d), "`shift`", class = "selfx_warning_series")
   expect_named(rows, c("time", "flow", "temp"))
   wide <- data.frame(t = 1:40, a = rnorm(40), b = rnorm(40), crew = sample(c("x", "y"), 40, TRUE))
@@ -72,13 +80,17 @@ test_that("a label that changes over time splits no series, and is not passed ov
 test_that("a rare spelling of a tag is that tag, unless both have a reading at one time", {
   d <- subset(lines(), line == "A", -c(line, unit))
   expect_equal(long(within(d, tag[1] <- "FLOW")), long(d))
-  expect_named(long(rbind(d, data.frame(t = 5, tag = "FLOW", value = 9))), c("time", "flow", "temp", "FLOW"))
+  expect_named(
+    long(rbind(d, data.frame(t = 5, tag = "FLOW", value = 9))), c("time", "flow", "temp", "FLOW")
+  )
 })
 
 test_that("a long export is judged by its digest as a short one is by all its rows", {
   set.seed(1)
   count <- 60000
-  d <- data.frame(t = 1:count, tag = rep(c("a", "b"), each = count), value = round(rnorm(2 * count, 50), 3))
+  d <- data.frame(
+    t = 1:count, tag = rep(c("a", "b"), each = count), value = round(rnorm(2 * count, 50), 3)
+  )
   coded <- c(33333L, 44444L)
   d$value[coded] <- -9999
   for (value in list(d$value, replace(chartr(".", ",", d$value), 70000, "Bad Input"))) {

@@ -134,6 +134,8 @@ test_that("a trace without noise, or with coarse steps, is not taken for an inte
   smooth <- rowSums(sapply(1:20 * 48, function(at) bell(x, at, runif(1, 1, 5), 12)))
   boxes <- rep(c(rbind(0, runif(24, 1, 3)), 0), each = 20)
   coarse <- round(10 * smooth + rnorm(1000, sd = 0.5))
-  counts <- vapply(list(smooth, round(smooth, 2), coarse, boxes), function(y) nrow(signals.peaks(y)), 0)
+  counts <- vapply(
+    list(smooth, round(smooth, 2), coarse, boxes), function(y) nrow(signals.peaks(y)), 0
+  )
   expect_equal(counts, c(20, 20, 20, 24))
 })

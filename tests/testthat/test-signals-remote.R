@@ -26,7 +26,10 @@ expect_as_in_memory <- function(remote, d, cells = 600, tag = "tag", value = "va
   withr::local_options(selfX.window_cells = cells)
   wanted <- list(
     list(), list(every = "1 hour", summary = c(flow = "mean", meter = "increase")),
-    list(every = "7 min", summary = "max", from = "2024-03-30 14:00", to = "2024-03-30 20:00", tags = "flow")
+    list(
+      every = "7 min", summary = "max", from = "2024-03-30 14:00", to = "2024-03-30 20:00",
+      tags = "flow"
+    )
   )
   for (arguments in wanted) {
     aligned <- function(data) {
@@ -60,7 +63,10 @@ test_that("dates that do not sort in the engine are refused, with the remedy", {
   skip_if_not_installed("RSQLite")
   withr::local_options(selfX.window_cells = 600)
   remote <- in_database(transform(history(), t = format(t, "%d/%m/%Y %T")), RSQLite::SQLite())
-  expect_error(signals.align(remote, "t", tag = "tag", value = "value"), "`t`.*mutate", class = "selfx_error_time")
+  expect_error(
+    signals.align(remote, "t", tag = "tag", value = "value"), "`t`.*mutate",
+    class = "selfx_error_time"
+  )
 })
 
 test_that("DuckDB gives what memory gives, and a column's name stays a name", {
@@ -92,7 +98,9 @@ test_that("windows are read once, and again only if a later one shows something 
     namespace <- asNamespace("selfX")
     quietly(trace("fold_windows", function() count <<- count + 1, print = FALSE, where = namespace))
     on.exit(quietly(untrace("fold_windows", where = namespace)))
-    aligned <- function(data) without_audit(quietly(signals.align(data, "t", 30, "tag", "value", summary = "mean")))
+    aligned <- function(data) {
+      without_audit(quietly(signals.align(data, "t", 30, "tag", "value", summary = "mean")))
+    }
     expect_identical(aligned(in_database(d, RSQLite::SQLite())), aligned(d))
     count
   }

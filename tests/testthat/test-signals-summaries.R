@@ -43,11 +43,15 @@ test_that("a totalizer's increase is its flow, across rollovers and resets", {
   set.seed(1)
   flow <- runif(1441, 5, 9)
   amounts <- c(NA, colSums(matrix(flow[-1], 60)))
-  increase <- function(meter) summarised(data.frame(t = day + 60 * 0:1440, meter), "1 hour", "increase")$meter
+  increase <- function(meter) {
+    summarised(data.frame(t = day + 60 * 0:1440, meter), "1 hour", "increase")$meter
+  }
   expect_equal(increase(cumsum(flow) %% 1000), amounts)
   expect_equal(increase(ave(flow, (0:1440 + 17) %/% 480, FUN = cumsum)), amounts)
   d <- data.frame(t = day + 60 * 0:1440, meter = cumsum(flow))
-  expect_warning(rows <- quietly(signals.align(d, "t", "1 hour", summary = "mean")), "`meter`.*increase")
+  expect_warning(
+    rows <- quietly(signals.align(d, "t", "1 hour", summary = "mean")), "`meter`.*increase"
+  )
   expect_equal(attr(rows, "audit")$kind, "totalizer")
 })
 
@@ -60,7 +64,10 @@ test_that("shifts, days and months follow the calendar and their start", {
   expect_equal(unique(shifts$grade), "A")
   expect_identical(summarised(d, "8 hours", "increase", start = "2020-06-01 14:00"), shifts)
   months <- summarised(d, "1 month", "increase")
-  expect_equal(list(format(months$time[2:3]), months$meter[2:3]), list(c("2024-12-01", "2025-01-01"), c(720, 744)))
+  expect_equal(
+    list(format(months$time[2:3]), months$meter[2:3]),
+    list(c("2024-12-01", "2025-01-01"), c(720, 744))
+  )
   ends <- seq(as.Date("2022-02-01"), by = "month", length.out = 20) - 1
   expect_equal(as.Date(format(summarised(data.frame(t = ends, x = 1), NULL, "last")$time)), ends)
 })
@@ -76,7 +83,9 @@ test_that("a period and some tags give what those rows give alone", {
   d <- data.frame(t = day + 60 * 0:99, tag = rep(c("a", "b", "c"), each = 100), value = sin(1:300))
   long <- function(d, ...) summarised(d, "5 min", "mean", tag = "tag", value = "value", ...)
   wanted <- d[d$t >= day + 600 & d$t <= day + 3600 & d$tag != "b", ]
-  expect_identical(long(d, from = "2024-01-01 00:10", to = day + 3600, tags = c("a", "c")), long(wanted))
+  expect_identical(
+    long(d, from = "2024-01-01 00:10", to = day + 3600, tags = c("a", "c")), long(wanted)
+  )
   expect_error(long(d, from = "2025-01-01"), "`from`", class = "selfx_error_data")
   expect_error(long(d, tags = c("a", "z")), "`z`", class = "selfx_error_column")
 })

@@ -1,13 +1,17 @@
 metered <- function(n = 600, seed = 1) {
   set.seed(seed)
   flow <- 50 + 5 * ar1(n, 0.7)
-  d <- data.frame(t = .POSIXct(60 * seq_len(n), "UTC"), total = (5000 + cumsum(flow)) %% 1e4, temp = rnorm(n))
+  d <- data.frame(
+    t = .POSIXct(60 * seq_len(n), "UTC"), total = (5000 + cumsum(flow)) %% 1e4, temp = rnorm(n)
+  )
   list(flow = flow, d = transform(d, y = flow + temp + rnorm(n, sd = 0.3)))
 }
 
-test_that("a series learns from a totalizer's increase, and is served, checked and exported with it", {
+test_that("a series learns from a totalizer's increase, and is served and exported with it", {
   d <- metered()$d
-  expect_message(model <- selfx(y ~ ., d[1:400, ], time = "t", effort = "quick"), "increase of `total`")
+  expect_message(
+    model <- selfx(y ~ ., d[1:400, ], time = "t", effort = "quick"), "increase of `total`"
+  )
   later <- d[401:600, ]
   predicted <- guess(model, later)
   expect_lt(rmse(predicted[-1], later$y[-1]), 0.4)
@@ -35,7 +39,10 @@ test_that("sorted columns, clocks, counts and sweeps are no totalizers", {
   )
   expect_false("totalizer" %in% data.audit(d, y ~ .)$kind)
   timed <- cbind(d[-(1:2)], t = cumsum(runif(300)))
-  expect_false("totalizer" %in% data.audit(transform(timed, hours = t / 3600, age = NULL), y ~ ., time = "t")$kind)
+  expect_false(
+    "totalizer" %in%
+      data.audit(transform(timed, hours = t / 3600, age = NULL), y ~ ., time = "t")$kind
+  )
 })
 
 test_that("a detector monitors the increase, across rollovers and in chunks of any size", {
@@ -48,7 +55,9 @@ test_that("a detector monitors the increase, across rollovers and in chunks of a
     expect_lt(mean(whole$anomaly[1:600]), 0.01)
     expect_equal(unique(whole$variable[601:640]), "total")
     expect_true(all(whole$anomaly[601:640]))
-    expect_identical(predict(update(detector, d[701:1000, ]), d[1001:1500, ])$score, whole$score[301:800])
+    expect_identical(
+      predict(update(detector, d[701:1000, ]), d[1001:1500, ])$score, whole$score[301:800]
+    )
   }
   expect_lt(anomaly.explain(whole, whole$episode[620])$actual[1], 10)
   expect_equal(tidy(detector)$normal[1], 50, tolerance = 0.05)

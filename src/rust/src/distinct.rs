@@ -1,5 +1,5 @@
-//! Numbers the different strings of a long column. R keeps each string once, so its address tells it
-//! from the others, and its text need not be read.
+//! Numbers the different strings of a long column. R keeps each string once, so its address tells
+//! it from the others, and its text need not be read.
 
 use extendr_api::prelude::*;
 use std::collections::HashMap;

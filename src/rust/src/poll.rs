@@ -70,7 +70,8 @@ impl Job {
         self.control.progress()
     }
 
-    /// Stops the work if it is still running, and ends its threads. Only the first call has a result.
+    /// Stops the work if it is still running, and ends its threads. Only the first call has a
+    /// result.
     pub fn finish(&mut self) -> Outcome {
         self.control.cancel();
         while !self.wait(POLL) {}

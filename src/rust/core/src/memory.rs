@@ -1,8 +1,8 @@
 //! Running out of memory without ending the process, which is R's.
 //!
 //! Large matrices come from [`buffer`], which can fail cleanly. When any other request fails, Rust
-//! would abort. [`Guarded`] instead counts a shortage, which cancels the running job, and gives up a
-//! reserve so that the job can wind down and R can go on.
+//! would abort. [`Guarded`] instead counts a shortage, which cancels the running job, and gives up
+//! a reserve so that the job can wind down and R can go on.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -55,8 +55,8 @@ pub fn supervise() {
     }
 }
 
-/// Under a limit on address space, workers can take the last of it before a request of theirs fails.
-/// R survives that, unless its stack has to grow just then.
+/// Under a limit on address space, workers can take the last of it before a request of theirs
+/// fails. R survives that, unless its stack has to grow just then.
 #[inline(never)]
 fn grow_stack() {
     std::hint::black_box(&mut [0_u8; 2 << 20]);

@@ -109,8 +109,8 @@ impl Control {
     }
 }
 
-/// Starts `work` on a pool of its own, and returns the pool's threads, which end when the work does.
-/// rayon's global pool would hang a forked child.
+/// Starts `work` on a pool of its own, and returns the pool's threads, which end when the work
+/// does. rayon's global pool would hang a forked child.
 pub fn start_on_threads(
     count: usize,
     work: impl FnOnce() + Send + 'static,

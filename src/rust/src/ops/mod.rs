@@ -1,4 +1,5 @@
-//! What R can ask for. Each operation has a struct of arguments, calls the core and packs the answer.
+//! What R can ask for. Each operation has a struct of arguments, calls the core and packs the
+//! answer.
 
 mod anomaly;
 mod audit;

@@ -48,8 +48,8 @@ pub struct Assessment {
 /// The readings of a channel, and their values without a cycle or the wrapping of an angle.
 pub type Input<'a> = (&'a [f64], &'a [f64]);
 
-/// Assesses each row in turn, and moves the `channels` past it. Each row of a channel has to wait for
-/// the one before, so the processor is kept busy by taking a few channels side by side.
+/// Assesses each row in turn, and moves the `channels` past it. Each row of a channel has to wait
+/// for the one before, so the processor is kept busy by taking a few channels side by side.
 #[multiversion(targets("x86_64+avx2"))]
 pub fn assess_rows(
     channels: &mut [Channel],

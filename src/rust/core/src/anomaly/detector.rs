@@ -30,7 +30,8 @@ const STEP_MARGIN: f64 = 1.5;
 const LONG_GAP: f64 = 10.0;
 /// A changeover may take this multiple of the longest in the reference.
 const CHANGEOVER_MARGIN: f64 = 2.0;
-/// No chart or baseline remembers rows from longer ago than this, so a new detector passes over those.
+/// No chart or baseline remembers rows from longer ago than this, so a new detector passes over
+/// those.
 const PRIMING_ROWS: usize = 50_000;
 /// Rows are scored in chunks of about so many cells, which bounds the memory of their statistics.
 const CHUNK_CELLS: usize = 30_000;

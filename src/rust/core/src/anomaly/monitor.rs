@@ -175,8 +175,8 @@ impl Monitor {
         }
     }
 
-    /// After a long gap, only the repeats of a reading still count. So rows that come more slowly than
-    /// those of the reference hide no stuck sensor.
+    /// After a long gap, only the repeats of a reading still count. So rows that come more slowly
+    /// than those of the reference hide no stuck sensor.
     pub fn restart_after_gap(&mut self) {
         for channel in &mut self.channels {
             let ChartState { last_reading, run_length, .. } = channel.state;
@@ -265,8 +265,8 @@ impl Monitor {
         Reconstruction { channels, weights, assessments: &assessed.by_channel, row }
     }
 
-    /// The votes on some consecutive `rows`. They are gathered channel by channel, which is the order
-    /// in which the assessments lie in memory.
+    /// The votes on some consecutive `rows`. They are gathered channel by channel, which is the
+    /// order in which the assessments lie in memory.
     pub fn row_votes(
         &self,
         assessed: &Assessments,

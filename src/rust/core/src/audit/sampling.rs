@@ -47,7 +47,8 @@ impl Sequence<'_> {
         Sequence { order: all(rows), times: None, series: None }
     }
 
-    /// The stretches of `values` within one series, in which at most `bridge` rows in a run lack one.
+    /// The stretches of `values` within one series, in which at most `bridge` rows in a run lack
+    /// one.
     pub fn stretches(&self, values: &[f64], bridge: usize) -> Vec<Vec<Point>> {
         let point = |(place, &row): (usize, &usize)| {
             let time = self.times.map_or(place as f64, |times| times[row]);

@@ -1,6 +1,6 @@
 //! From the user's columns to the values of a formula's terms. R translates each term into
-//! instructions on numbers, in which a label is its number, 0 if it is unseen, and a missing value is
-//! NaN.
+//! instructions on numbers, in which a label is its number, 0 if it is unseen, and a missing value
+//! is NaN.
 
 use super::labels;
 use crate::audit::codes::{BLUR, HUGE, LISTED, NINES, REAL_NINES};
@@ -15,7 +15,8 @@ typed! {
         /// For text: its labels, and the texts that mean no reading.
         pub labels: Option<&'a [String]>,
         pub missing: Option<&'a [String]>,
-        /// For numbers: those that mean no reading, and the interval of [`crate::audit::codes::plausible`].
+        /// For numbers: those that mean no reading, and the interval of
+        /// [`crate::audit::codes::plausible`].
         pub codes: Option<&'a [f64]>,
         pub plausible: Option<&'a [f64]>,
     }

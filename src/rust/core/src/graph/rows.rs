@@ -63,7 +63,8 @@ impl<'g> Tensor<'g> {
         self.with("CumSum", self.graph.constant(Type::Whole, &[], &[0.0]))
     }
 
-    /// For a column without NaN: the numbers of its rows, by ascending value. Ties keep their order.
+    /// For a column without NaN: the numbers of its rows, by ascending value. Ties keep their
+    /// order.
     pub fn order(self) -> Self {
         let inputs = [self.flat(), self.rows().with_axis(0)];
         let [_, order] =

@@ -81,8 +81,8 @@ pub fn quantile(values: &mut [f64], probability: f64) -> f64 {
 }
 
 pub fn sorted(mut values: Vec<f64>) -> Vec<f64> {
-    // Integers compare more quickly, and these are in the order of `f64::total_cmp`. Making them twice
-    // gives the values back.
+    // Integers compare more quickly, and these are in the order of `f64::total_cmp`. Making them
+    // twice gives the values back.
     let reorder = |bits: &mut i64| *bits ^= (((*bits >> 63) as u64) >> 1) as i64;
     let keys: &mut [i64] = bytemuck::cast_slice_mut(&mut values);
     keys.iter_mut().for_each(reorder);

@@ -1,5 +1,5 @@
-//! The kinds of column that a design can make from an input. [`KINDS`] is the one table of them, and
-//! R reads it too.
+//! The kinds of column that a design can make from an input. [`KINDS`] is the one table of them,
+//! and R reads it too.
 
 use crate::data::record::Record;
 use crate::error::{Error, Result, intact};

@@ -1,5 +1,6 @@
 //! The p-value of Spearman's rho without ties, as in Best and Roberts, "Algorithm AS 89: The Upper
-//! Tail Probabilities of Spearman's Rho": by enumeration up to nine rows, then by an Edgeworth series.
+//! Tail Probabilities of Spearman's Rho": by enumeration up to nine rows, then by an Edgeworth
+//! series.
 
 use crate::math::normal::upper_tail;
 use std::sync::LazyLock;

@@ -172,7 +172,8 @@ impl<'g> HistoryGraph<'g> {
         ages.at_most(self.slots.depth.min(self.carry_forward as f64)).pick(readings, f64::NAN)
     }
 
-    /// It adds in the order that [`crate::math::stats`] does, since a tree may split on the last bit.
+    /// It adds in the order that [`crate::math::stats`] does, since a tree may split on the last
+    /// bit.
     fn window(&self, statistic: &str, values: Tensor<'g>, size: usize) -> Tensor<'g> {
         let values = values.or(f64::NAN);
         let window: Vec<Tensor> =

@@ -29,7 +29,8 @@ typed! {
         pub clock: Clock,
         /// A missing input takes its last reading, from at most this many steps earlier.
         pub carry_forward: usize,
-        /// A row needs so many steps before it, whatever its features. A totalizer's increase takes one.
+        /// A row needs so many steps before it, whatever its features. A totalizer's increase takes
+        /// one.
         pub least_history: usize,
         pub known: Option<Known<'a>>,
     }

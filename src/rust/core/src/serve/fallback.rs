@@ -1,5 +1,6 @@
-//! Rows whose known target is stale are predicted by a second model that does without it. That model
-//! adds a share of its own error at the last measurement, which fades with the measurement's age.
+//! Rows whose known target is stale are predicted by a second model that does without it. That
+//! model adds a share of its own error at the last measurement, which fades with the measurement's
+//! age.
 
 use super::design::{KnownTargets, KnownTargetsGraph, Prepared};
 use super::predictor::{Estimates, EstimatesGraph};

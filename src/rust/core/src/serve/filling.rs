@@ -1,5 +1,5 @@
-//! [`Sampling::samples`] in an exported file. Training and serving share that rule, so it lives with
-//! the audit.
+//! [`Sampling::samples`] in an exported file. Training and serving share that rule, so it lives
+//! with the audit.
 
 use super::timeline::TimelineGraph;
 use crate::audit::sampling::Sampling;
@@ -76,9 +76,11 @@ impl<'g> Line<'g> {
     }
 }
 
-/// Each row has its own point, the last one before it, which has the `age`, and that of the next row.
+/// Each row has its own point, the last one before it, which has the `age`, and that of the next
+/// row.
 fn corners<'g>(rounding: f64, points: [Tensor<'g>; 3], age: Tensor<'g>) -> Tensor<'g> {
-    // After the line, the state says whether the point is a corner, and whether it ends a long line.
+    // After the line, the state says whether the point is a corner, and whether it ends a long
+    // line.
     const IS_CORNER: usize = Line::WIDTH;
     const ENDS_LONG_LINE: usize = Line::WIDTH + 1;
     let rows = Tensor::join(&[points[0], points[1], points[2], age]);

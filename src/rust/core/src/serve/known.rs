@@ -19,7 +19,8 @@ typed! {
         pub count: usize,
         /// How a historian may have filled in the rows between two samples.
         pub sampling: Option<Sampling<'a>>,
-        /// A value that stands still for more slots than this is that of an analyser that has stopped.
+        /// A value that stands still for more slots than this is that of an analyser that has
+        /// stopped.
         pub longest_rest: Option<f64>,
         /// Absent while the model is trained.
         pub ages: Option<TrainingAges<'a>>,

@@ -1,9 +1,9 @@
 //! From a table's rows to each one's prediction, interval and status.
 //!
-//! Serving judges nothing: it applies the facts that training stored, and a row's results depend only
-//! on that row and the earlier ones of its series. Each stage has `apply()`, which computes, beside
-//! `export()`, which writes the same computation as ONNX. A change to one needs the same change to
-//! the other.
+//! Serving judges nothing: it applies the facts that training stored, and a row's results depend
+//! only on that row and the earlier ones of its series. Each stage has `apply()`, which computes,
+//! beside `export()`, which writes the same computation as ONNX. A change to one needs the same
+//! change to the other.
 
 pub mod derive;
 pub mod design;
@@ -132,8 +132,8 @@ impl Model<'_> {
         predictor.apply(x, &lines, request.needs_scales().then_some(circumstances), control)
     }
 
-    /// The `estimates` of the prepared rows and of the idle ones, in their bounds and in the table's
-    /// order.
+    /// The `estimates` of the prepared rows and of the idle ones, in their bounds and in the
+    /// table's order.
     fn on_all_rows(
         &self,
         estimates: &Estimates,

@@ -60,8 +60,8 @@ pub struct EstimatesGraph<'g> {
 }
 
 impl Predictor<'_> {
-    /// `lines` has each row's position among the `line_offsets`, from 1, or 0. It may be empty. With
-    /// `circumstances`, the scales are wanted too.
+    /// `lines` has each row's position among the `line_offsets`, from 1, or 0. It may be empty.
+    /// With `circumstances`, the scales are wanted too.
     pub fn apply(
         &self,
         x: &Matrix,

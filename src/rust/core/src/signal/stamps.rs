@@ -66,8 +66,8 @@ struct Moment {
     is_instant: bool,
 }
 
-/// What the first part of a stamp says. A month stands for its first day, and a time of day alone for
-/// that of 1 January 1970.
+/// What the first part of a stamp says. A month stands for its first day, and a time of day alone
+/// for that of 1 January 1970.
 fn date_of(fields: &mut Parsed) -> Option<NaiveDate> {
     if fields.month().is_some() && fields.day().is_none() {
         fields.set_day(1).ok()?;
@@ -108,7 +108,8 @@ struct Start<'t> {
 
 struct Reader<'a, 't> {
     parts: Vec<Vec<Format<'a>>>,
-    /// That of the last stamp before its time of day. Most stamps begin as the one before them does.
+    /// That of the last stamp before its time of day. Most stamps begin as the one before them
+    /// does.
     start: Option<Start<'t>>,
 }
 

@@ -1,8 +1,9 @@
 //! Which combinations of inputs occurred in training.
 //!
 //! A row is judged by its distance to the nearest of some prototypes, in whitened principal
-//! components. The limit comes from rows that were held out of all that. Each prototype is the mean of
-//! several neighbouring rows, and no row is in two of them, so no row can be read back from a cloud.
+//! components. The limit comes from rows that were held out of all that. Each prototype is the mean
+//! of several neighbouring rows, and no row is in two of them, so no row can be read back from a
+//! cloud.
 
 use crate::data::record::{Owned, positions};
 use crate::data::scale::{Normalisation, Scaling};
@@ -235,8 +236,8 @@ impl Cloud<'_> {
             [argmax(&gradient.iter().map(|derivative| derivative.abs()).collect::<Vec<_>>()).0]
     }
 
-    /// For each row of the features `x`: 1 on the edge of the region that the data vouch for, and more
-    /// beyond it. Where inputs move together, that edge is no further out than the data went.
+    /// For each row of the features `x`: 1 on the edge of the region that the data vouch for, and
+    /// more beyond it. Where inputs move together, that edge is no further out than the data went.
     pub fn relative_distances(&self, x: &Matrix) -> Vec<f64> {
         let thin = (0..self.loadings.cols()).filter(|&k| self.spreads[k] < THIN_SPREAD);
         let extents: Vec<(usize, (f64, f64))> =

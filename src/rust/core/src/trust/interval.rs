@@ -34,8 +34,9 @@ pub fn memory_of(values: &[f64]) -> f64 {
 
 /// The factor by which the `scores` of a series must grow to hold on later rows.
 ///
-/// Beyond a quantile of `n` independent scores, a new one lies more often than they do, by about one
-/// in `n + 1`. Successive errors of a series are alike, so there `n` is much less than their number.
+/// Beyond a quantile of `n` independent scores, a new one lies more often than they do, by about
+/// one in `n + 1`. Successive errors of a series are alike, so there `n` is much less than their
+/// number.
 pub fn widening(scores: &[f64]) -> f64 {
     let mut sizes: Vec<f64> = thinned(scores, MOST_SCORES).into_iter().map(f64::abs).collect();
     let usual_end = quantile(&mut sizes.clone(), USUAL_LEVEL);

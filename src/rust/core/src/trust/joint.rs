@@ -49,7 +49,8 @@ pub fn chances(
             for (k, limits) in limits.iter().enumerate() {
                 let mean = dot(&draws, root.col(k));
                 let [low, high] = limits.map(|limit| upper_tail((mean - limit) / root.at(k, k)));
-                // Powers of 5 step through all residues of 97, so each value gets its own even order.
+                // Powers of 5 step through all residues of 97, so each value gets its own even
+                // order.
                 let place = (0..7 * k).fold(point, |place, _| place * 5 % POINTS);
                 draws.extend(
                     (k + 1 < count).then(|| {

@@ -236,7 +236,8 @@ impl Noise<'_> {
         Ok(control.try_map(rows.values.len().div_ceil(CHUNK_ROWS), chunk_scales)?.concat())
     }
 
-    /// The scale of each new row. Beyond its range, an input's effect is as uncertain as it is large.
+    /// The scale of each new row. Beyond its range, an input's effect is as uncertain as it is
+    /// large.
     pub fn scales(
         &self,
         rows: &Predicted,

@@ -1,5 +1,5 @@
-//! A column that adds up a flow. Its total only says how long the plant has run, and its increase is
-//! the signal.
+//! A column that adds up a flow. Its total only says how long the plant has run, and its increase
+//! is the signal.
 
 use crate::audit::table::Table;
 use crate::audit::{Action, Finding};
@@ -18,8 +18,8 @@ const RISES_PER_FALL: usize = 10;
 const RISES_PER_ODDITY: usize = 100;
 /// The first so many readings are judged.
 const MOST_ROWS: usize = 50_000;
-/// Rises or rates are steady, as those of a clock or a count of rows are, if this share of them is within
-/// the second of their median.
+/// Rises or rates are steady, as those of a clock or a count of rows are, if this share of them is
+/// within the second of their median.
 const STEADY_SHARE: f64 = 0.8;
 const STEADY_TOLERANCE: f64 = 1e-3;
 /// A column is the flow that it adds up if it correlates so well with the increases.

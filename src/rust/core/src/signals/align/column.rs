@@ -13,7 +13,8 @@ use crate::{record, typed};
 /// A step has a summary if good readings held for this share of it. So one failed scan does not
 /// cost a day its mean, but an outage does.
 const LEAST_COVER: f64 = 0.98;
-/// The last reading holds for twice the tag's last step, of which so many of the grid's steps count.
+/// The last reading holds for twice the tag's last step, of which so many of the grid's steps
+/// count.
 const MOST_COUNTED_STEPS: f64 = 10.0;
 
 #[derive(Clone, Copy, PartialEq)]

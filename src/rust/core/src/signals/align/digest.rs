@@ -1,8 +1,8 @@
-//! The few rows of a long export from which R learns how to read all of it: a sample, and each tag's
-//! extreme values and its first and last times.
+//! The few rows of a long export from which R learns how to read all of it: a sample, and each
+//! tag's extreme values and its first and last times.
 //!
-//! Which rows those are does not depend on their order, and the digest of several windows' digests is
-//! that of the whole. So an export is read the same way in windows as in one piece.
+//! Which rows those are does not depend on their order, and the digest of several windows' digests
+//! is that of the whole. So an export is read the same way in windows as in one piece.
 
 use super::readings::Source;
 use crate::error::Result;
@@ -65,15 +65,16 @@ impl Lowest {
     }
 }
 
-/// Whether a time is in a sample of this `share` of all times. A smaller share's sample is part of it.
+/// Whether a time is in a sample of this `share` of all times. A smaller share's sample is part of
+/// it.
 fn is_sampled(time: f64, share: f64) -> bool {
     let scrambled = time.to_bits().wrapping_mul(SCRAMBLER);
     let scrambled = (scrambled ^ (scrambled >> 32)).wrapping_mul(SCRAMBLER);
     ((scrambled >> 32) as f64) < share * f64::from(u32::MAX)
 }
 
-/// The `rows` with each tag's lowest values and earliest times, of which so many are `distinct`. With
-/// a `sign` of -1, those with the highest and the latest.
+/// The `rows` with each tag's lowest values and earliest times, of which so many are `distinct`.
+/// With a `sign` of -1, those with the highest and the latest.
 fn lowest_rows(
     source: &Source,
     rows: impl Iterator<Item = usize>,
@@ -96,8 +97,8 @@ fn lowest_rows(
     by_tag.into_iter().flatten().flat_map(rows_of).collect()
 }
 
-/// The ascending rows of the digest of one table's `sources`. It has so many `first_readings` of each
-/// tag, which show its step.
+/// The ascending rows of the digest of one table's `sources`. It has so many `first_readings` of
+/// each tag, which show its step.
 pub fn rows(
     sources: &[Source],
     share: f64,

@@ -25,7 +25,8 @@ fn recent_steps(times: &[f64]) -> impl Iterator<Item = f64> {
     times[times.len().saturating_sub(RECENT_STEPS + 1)..].windows(2).map(|pair| pair[1] - pair[0])
 }
 
-/// A quick test that the last of the `times` holds at an `age`. No limit is below three usual steps.
+/// A quick test that the last of the `times` holds at an `age`. No limit is below three usual
+/// steps.
 pub fn surely_holds(times: &[f64], age: f64) -> bool {
     let long_steps = recent_steps(times).filter(|step| LONGEST_SILENCES * step >= age);
     2 * long_steps.count() > RECENT_STEPS

@@ -1,7 +1,7 @@
 //! Readings of tags, each on its own clock, as the rows of one grid.
 //!
-//! The readings may come in windows of time. Each tag then takes its progress from one window to the
-//! next, and its column is the same to the last bit as from a single window.
+//! The readings may come in windows of time. Each tag then takes its progress from one window to
+//! the next, and its column is the same to the last bit as from a single window.
 
 mod column;
 pub mod digest;

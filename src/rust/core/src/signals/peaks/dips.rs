@@ -1,5 +1,5 @@
-//! A dip below the baseline is no peak. Left in the trace, its shoulders would be taken for peaks, and
-//! its bottom for the baseline.
+//! A dip below the baseline is no peak. Left in the trace, its shoulders would be taken for peaks,
+//! and its bottom for the baseline.
 
 use super::scan::Bump;
 use crate::math::stats::{mean, median, quantile, thinned};
@@ -9,8 +9,8 @@ use crate::math::stats::{mean, median, quantile, thinned};
 const EXTENT: usize = 2;
 const SURROUNDINGS: [usize; 2] = [10, 5];
 const SAMPLED_POINTS: usize = 60;
-/// The surroundings are a baseline if this share of them lie on one line, within the second's share of
-/// the dip's depth or the third's multiple of the noise. Those of a valley between peaks do not.
+/// The surroundings are a baseline if this share of them lie on one line, within the second's share
+/// of the dip's depth or the third's multiple of the noise. Those of a valley between peaks do not.
 const ON_BASELINE: f64 = 0.4;
 const DEPTH_SHARE: f64 = 0.05;
 const NOISE_MULTIPLE: f64 = 1.0;
@@ -46,8 +46,8 @@ fn baseline_around(y: &[f64], dip: &Bump, widths: usize, noise: f64) -> Option<(
     (depth > LEAST_DEPTH * noise && is_flat).then_some((level, slope))
 }
 
-/// The trace with its dips filled up to the baseline, or `None` if it has none. `valleys` are the bumps
-/// of its mirror image.
+/// The trace with its dips filled up to the baseline, or `None` if it has none. `valleys` are the
+/// bumps of its mirror image.
 pub fn filled(y: &[f64], valleys: &[Bump], noise: f64) -> Option<Vec<f64>> {
     let mut filled: Option<Vec<f64>> = None;
     for valley in valleys {

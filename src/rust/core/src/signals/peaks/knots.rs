@@ -1,5 +1,5 @@
-//! A trace may have been interpolated to a finer grid. It then seems free of noise, and each wiggle of
-//! its true noise like a peak. Peaks are sought among the points that were measured, its knots.
+//! A trace may have been interpolated to a finer grid. It then seems free of noise, and each wiggle
+//! of its true noise like a peak. Peaks are sought among the points that were measured, its knots.
 
 use super::scan::{are_alike, noise};
 use crate::math::simd::argmax;
@@ -8,8 +8,8 @@ use crate::signal::moves::differences;
 
 /// Fewer corners are the shape of the trace itself.
 const LEAST_KNOTS: usize = 20;
-/// The orders of the differences that vanish between the knots of a held value, a straight line and a
-/// cubic spline. Those at a knot take as many points.
+/// The orders of the differences that vanish between the knots of a held value, a straight line and
+/// a cubic spline. Those at a knot take as many points.
 const ORDERS: [usize; 3] = [1, 2, 4];
 /// This share of the places where they do not vanish must be as short as a knot.
 const KNOT_SHARE: f64 = 0.5;

@@ -5,7 +5,8 @@ use super::scan::{SAMPLE, SIZE_AT_50, noise};
 use crate::math::simd::dot;
 use crate::math::stats::{mean, median, quantile, thinned};
 
-/// A sixth difference leaves next to nothing of a smooth peak. The sum of its squared weights follows.
+/// A sixth difference leaves next to nothing of a smooth peak. The sum of its squared weights
+/// follows.
 const SIXTH_DIFFERENCE: [f64; 7] = [1.0, -6.0, 15.0, -20.0, 15.0, -6.0, 1.0];
 const VARIANCE_GAIN: f64 = 924.0;
 /// Anscombe's transform adds this to a count.
@@ -13,7 +14,8 @@ const ANSCOMBE: f64 = 3.0 / 8.0;
 /// A point is high so many times the noise above the baseline, and above this share of the highest.
 const HIGH_NOISES: f64 = 8.0;
 const HIGH_SHARE: f64 = 0.02;
-/// It takes so many high points, whose noise is so many times the baseline's, to show that it grows.
+/// It takes so many high points, whose noise is so many times the baseline's, to show that it
+/// grows.
 const LEAST_HIGH_POINTS: usize = 20;
 const CLEAR_GROWTH: f64 = 1.6;
 /// Of white noise, a third difference shows at most so many times as much as a sixth.
@@ -51,7 +53,8 @@ pub fn transformed(y: &[f64], noise_sd: f64) -> Option<(Vec<f64>, f64)> {
     {
         return None;
     }
-    // The noise grows like the root of the height, as that of counts in any unit, or like the height.
+    // The noise grows like the root of the height, as that of counts in any unit, or like the
+    // height.
     let [(root_rate, root_misfit), (rate, misfit)] = [0.5, 1.0].map(|power| growth(&points, power));
     let stable = |height: f64| {
         if root_misfit <= misfit {
@@ -68,8 +71,8 @@ pub fn transformed(y: &[f64], noise_sd: f64) -> Option<(Vec<f64>, f64)> {
     Some((stabilised, noise_sd))
 }
 
-/// The noise for each height to a `power`, and how much that differs between the lower and the upper
-/// half of the `points`.
+/// The noise for each height to a `power`, and how much that differs between the lower and the
+/// upper half of the `points`.
 fn growth(points: &[Point], power: f64) -> (f64, f64) {
     let middle = median(&points.iter().map(|point| point.0).collect::<Vec<_>>());
     let rate = |wanted: &dyn Fn(f64) -> bool| {
