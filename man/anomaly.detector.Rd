@@ -53,7 +53,7 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 
-\item{format, tz}{How to read \code{time}, as in \code{\link[=signals.align]{signals.align()}}. They hold for new rows too.}
+\item{format, tz}{How to read \code{time}: see \link{selfX-times}. They hold for new rows too.}
 
 \item{object}{A \code{selfx_detector}.}
 
@@ -91,8 +91,15 @@ last level that was accepted. With \code{mode}, 30 rows of a new label teach the
 
 With \code{time}, rows are put in order, and a row that is sent twice counts once. \code{update()} skips
 rows from before the last that it saw. \code{predict()} judges those as a run of their own, and gives
-them no \code{episode}. After a gap of over 15 usual steps a new run starts, with no memory of the
-last rows.
+them no \code{episode}. After a gap of over 15 usual steps a new run starts, in which only the repeats
+of a stuck reading still count. If later rows go on from before such a gap, its stamp was a stray
+one, and the detector goes back.
+}
+
+\section{Lines and totalizers}{
+
+If the labels of \code{mode} take turns row by row, they are lines side by side, and each is monitored
+against its own past. A totalizer is monitored by its increase in one step.
 }
 
 \examples{

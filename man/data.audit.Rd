@@ -34,7 +34,7 @@ checks: held values, copies and identifiers are found only with a formula.}
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 
-\item{format, tz}{How to read \code{time}, as in \code{\link[=signals.align]{signals.align()}}.}
+\item{format, tz}{How to read \code{time}: see \link{selfX-times}.}
 
 \item{x}{An audit.}
 

@@ -17,8 +17,8 @@ model.export(model, file, level = 0.9)
 The \code{file}, invisibly.
 }
 \description{
-Writes one file that onnxruntime 1.21 or later scores without R. It holds the whole pipeline, from
-sentinels, gaps, labels, terms and lags to the interval and the status, and agrees with
+Writes one file that onnxruntime 1.21 or later scores without R. It holds the whole pipeline,
+from sentinels, gaps, labels, terms and lags to the interval and the status, and agrees with
 \link[=predict.selfx_model]{predict()} to nine digits. Another runtime needs opset 21, and 5 of
 \code{ai.onnx.ml}, with loops, strings and trees in double precision.
 }
@@ -58,8 +58,8 @@ Some learners are made of training rows: Gaussian processes, support vector regr
 neighbours and fuzzy rules. If the model has such a member, a message and the metadata's
 \code{training_rows_in} name it. Choose other \code{learners} in \code{\link[=selfx]{selfx()}} for a file without rows.
 
-Any other file holds only summaries: the fitted model, each input's range and labels, the sizes of
-the held-out errors, and, for the status, means of at least three rows each.
+Any other file holds only summaries: the fitted model, each input's range and labels, the sizes
+of the held-out errors, and, for the status, means of at least three rows each.
 }
 
 \section{Formula terms}{

@@ -57,12 +57,20 @@ common spellings, such as \code{Co} and \code{CO}, stay apart.
    \code{idle} \tab A signal stops at zero, and the target or most signals move with it \tab \code{keep} \cr
    \code{rounding} \tab A column that varies only by the rounding of arithmetic \tab \code{drop} \cr
    \code{thousands} \tab 980 beside 1.234, where the point looks like a thousands mark \tab A warning \cr
+   \code{totalizer} \tab A column that only rises, but for resets and rollovers \tab \code{convert}, or a warning \cr
+   \code{time} \tab A stamp far beyond all others, and out of place between its neighbours \tab \code{drop} \cr
+    \tab A stamp that is only one of the two \tab A warning \cr
 }
 
 
 A \code{far} value in the target gets a warning, and so does a negative floor that an input explains.
 Repeated rows always stay. A title above the header, and a long export with a column of tags,
 are errors.
+
+A model with \code{time} or lags converts a totalizer to its increase since the step before, so each
+prediction needs that step too. Its effects and its settings are then those of the increase. The
+total stays if the target clearly follows it, as with fouling. A count of rows or hours is no
+totalizer to a model.
 }
 
 \section{Findings that need a formula}{
@@ -91,8 +99,10 @@ it. Timestamps, lists and labels that hardly repeat are left out even with
 \itemize{
 \item \code{\link[=selfx]{selfx()}} carries out all of them, but gives no flags to a model of only linear \code{learners}.
 \item \code{\link[=signals.align]{signals.align()}}, \code{\link[=signals.fuse]{signals.fuse()}} and \code{\link[=signals.peaks]{signals.peaks()}} leave out sentinels.
-\item A detector leaves sentinels, totals and \code{excursion}s out of its reference. Under its watch,
-text is converted and the values of \code{na} are missing, and nothing else is repaired.
+\code{\link[=signals.fuse]{signals.fuse()}} also leaves out a sensor on another \code{scale}.
+\item A detector leaves sentinels, totals and \code{excursion}s out of its reference, and monitors a
+totalizer's increase. In new rows, text is converted and the values of \code{na} are missing, and
+nothing else is repaired.
 \item The paper's functions convert text, and warn of the rest. Only \code{\link[=outliers.missing.treatment]{outliers.missing.treatment()}}
 replaces sentinels and slips.
 }
@@ -117,10 +127,6 @@ new data is converted to that. lubridate's periods and durations count in second
 haven declares missing are missing, and an input whose values all have labels is a category.
 }
 
-\section{Times}{
-
-A model remembers the time zone of its training. An instant is the same in any zone, and text
-without an offset shows the clock of that zone. Without a \code{format}, text must start with the
-year. A time of day without a date cannot be \code{time} for several days.
+\seealso{
+\link{selfX-times}
 }
-

@@ -76,7 +76,7 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 
-\item{format, tz}{How to read \code{time}, as in \code{\link[=signals.align]{signals.align()}}. They hold for new rows too.}
+\item{format, tz}{How to read \code{time}: see \link{selfX-times}. They hold for new rows too.}
 }
 \value{
 A \link{selfx_model}.

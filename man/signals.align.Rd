@@ -15,7 +15,15 @@ signals.align(
   tz = NULL,
   threads = NULL,
   repairs = "auto",
-  na = NULL
+  na = NULL,
+  summary = "last",
+  start = NULL,
+  quality = NULL,
+  good = NULL,
+  origin = NULL,
+  from = NULL,
+  to = NULL,
+  tags = NULL
 )
 }
 \arguments{
@@ -24,14 +32,16 @@ the columns \code{tag} and \code{value}. Rows may be in any order.}
 
 \item{time}{The name of the column of times, or the names of a date and a time of day.}
 
-\item{every}{The grid's step, as in \code{"5 min"}. The default is the usual step of the readings.}
+\item{every}{The grid's step, as in \code{"5 min"} or \code{"1 month"}. The default is the usual step of
+the readings.}
 
-\item{tag, value}{The names of those columns in a long table.}
+\item{tag, value}{The names of those columns in a long table. \code{tag} may name several, such as a
+line and a tag. Without \code{value}, it names the columns that tell apart the lines of a wide
+table.}
 
 \item{lab}{A table of samples, wide or long, with the same \code{time} columns.}
 
-\item{format}{As for \code{\link[=strptime]{strptime()}}. It is needed where the day and the month could be either way
-round.}
+\item{format}{As for \code{\link[=strptime]{strptime()}}. It is needed where a date could be read in two ways.}
 
 \item{tz}{The plant's time zone. The default is that of the date-times, or else your own.}
 
@@ -43,6 +53,20 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
+
+\item{summary}{One summary for all tags of numbers, or several that are named by tag, as in
+\code{c(flow = "mean", meter = "increase")}. The other tags then take \code{"last"}.}
+
+\item{start}{A time on the grid, or a time of day such as \code{"06:00"} for shifts.}
+
+\item{quality, good}{The name of the column of quality codes, and the codes that are good.}
+
+\item{origin}{Day 0 of a spreadsheet's serial dates: \code{"1899-12-30"}, or \code{"1904-01-01"} for a
+workbook that counts from 1904.}
+
+\item{from, to}{The first and the last time to read. A date stands for its first moment.}
+
+\item{tags}{The tags to read. The default is all.}
 }
 \value{
 A data frame with the column \code{time}, and a column for each tag and laboratory value.
@@ -52,28 +76,63 @@ For a long table, \code{na} may be named by tags.
 \description{
 Puts the readings of many tags, each on its own clock, on one even grid of time, and adds
 laboratory samples. The result is the table that \code{\link[=selfx]{selfx()}} and \code{\link[=anomaly.detector]{anomaly.detector()}} take.
+\link{selfX-times} says how times are read.
 }
 \section{What a row holds}{
 
-Each tag's latest reading at the row's time, and never a later one. Status text such as
-\code{"Bad Input"} gives \code{NA} until the next reading. So does a sentinel, and a reading that a long
-table's column of quality or status marks as bad. Different numbers of one tag at one time count
-as their mean. Tags and columns of labels are carried along as text.
+A row uses only readings up to its time. Its \code{summary} is one of these:
+\itemize{
+\item \code{"last"}: the latest reading.
+\item \code{"mean"}: the mean over the step that ends at the row's time, with each reading weighted by how
+long it held.
+\item \code{"min"}, \code{"max"}: the extremes of the readings that held in that step.
+\item \code{"increase"}: what a totalizer added in that step, across resets and rollovers.
+}
+
+So the row at midnight has the mean of the day before. A summary is \code{NA} unless good readings
+held for 98\% of its step. Tags of labels are carried along as text, and always take \code{"last"}.
 
 How long a reading holds is judged from the tag's earlier readings. That of a tag which reports
 regularly expires after 3.5 of its steps. A tag that reports on change holds, also after a ramp;
-once it has 30 readings, for three times its longest silence.
+once it has 30 readings, for three times its longest silence. For \code{"last"}, a reading also holds
+for one step of the grid. Status text such as \code{"Bad Input"} gives \code{NA} until the next reading. So
+does a sentinel, and a reading of bad quality.
 
-A laboratory value goes on the nearest row alone. Samples on one row are averaged.
+Steps of four hours or more follow the wall clock, and months the calendar. A few stray times far
+beyond all others do not stretch the grid. A laboratory value goes on the nearest row alone, and
+samples on one row are averaged.
 }
 
-\section{Times}{
+\section{Quality}{
 
-They may be dates, date-times, a spreadsheet's serial numbers, Unix time, text in the usual
-spellings, or plain numbers. Times without a zone are in \code{tz}. In the hour that comes twice when
-the clocks go back, the order of the rows tells the two apart. Date-times keep their instant, so
-if a reader has marked local times as UTC, mend them with \code{\link[lubridate:force_tz]{lubridate::force_tz()}} or leave \code{tz}
-out. Steps of four hours or more follow the wall clock, and monthly readings the calendar.
+A column of quality codes is found by its name or its codes. These are known:\tabular{lll}{
+   System \tab Good \tab Bad \cr
+   OPC DA, Ignition \tab 192 to 255 \tab 0 to 63, and from 256 \cr
+   OPC UA, PI \tab 0 \tab the top bit set, or negative \cr
+   IP.21 \tab 0, 4 \tab 2 \cr
+   AVEVA \tab 0, 133 \tab 1 \cr
+   Text \tab \code{Good}, \code{OK} \tab \code{Bad}, \code{Failed} \cr
+   Flags \tab \code{TRUE} in a column \code{Good} \tab \code{TRUE} in a column \code{Questionable} \cr
+}
+
+
+Other codes, and those that do not show their system, get a warning: give \code{good}. In a wide
+table, a column such as \code{flow_quality} is about the tag that it is named after.
+}
+
+\section{Lines that share their tags}{
+
+Readings that differ in a column of labels, and come at the same times or in turn, get a column
+each, such as \code{flow.A} and \code{flow.B}. Where that is in doubt, a warning names the column: add it
+to \code{tag}. Different numbers of one series at one time count as their mean.
+}
+
+\section{Exports larger than memory}{
+
+\code{data} may be a dbplyr table or an Arrow data set. The engine filters the period and the \code{tags},
+and hands over the rest in windows of 12 million cells, or the option \code{selfX.window_cells}. The
+values are those that the same table gives in memory. Its times must sort in the engine, as
+timestamps, numbers and year-first text do. Its findings have no row numbers.
 }
 
 \examples{
@@ -84,4 +143,8 @@ export <- data.frame(
 )
 samples <- data.frame(stamp = "2024-03-01 08:01:10", purity = 98.2)
 signals.align(export, "stamp", tag = "tag", value = "value", lab = samples)
+
+# The means of shifts that begin at 06:00
+shifts <- signals.align(plant, "time", "8 hours", summary = "mean", start = "06:00")
+head(shifts[1:4])
 }

@@ -48,6 +48,9 @@ hundred rows. The value is the mean of the corrected readings, weighted by their
 reading that strays counts for little, and one that is stuck, frozen or missing for nothing. A
 sensor under two names counts once. Two sensors cannot show which of them is the noisier, and no
 number of them can show a fault that all share.
+
+A sensor that moves with the others on another scale, as Fahrenheit does with Celsius, is left
+out. Unless most sensors share one scale, that is an error.
 }
 \examples{
 set.seed(1)

@@ -45,6 +45,10 @@ in so many points. A flat or clipped top is one peak, at its centre. Peaks are m
 baseline that joins their flanks. Up to 12 are also fitted with the \code{shape}, and the fit's values
 are used where it leaves only noise.
 
+A dip below the baseline is no peak: for dips, pass \code{-y}. Noise may grow with the level, as that
+of counts does. Of a trace that was held or interpolated to a finer grid, only the measured
+points count.
+
 \code{separate = TRUE} always fits, up to 30 neighbouring peaks together with a polynomial baseline.
 It adds a peak wherever that explains clearly more, so it resolves shoulders and peaks that show
 as one maximum. A wrong \code{shape} then gives extra peaks, so look at the plot.
