@@ -14,14 +14,12 @@ next_jump <- function(time, times) {
   jump <- time$jump
   all <- c(max(time$last), times)
   lengths <- diff(all)
-  jumps <- which(lengths > jump_steps * time$step & is.finite(lengths))
-  recent <- jumps[jumps > length(times) - most_stray_rows]
-  if (length(recent) > 0) jumps <- recent
-  at <- jumps[which.max(lengths[jumps])]
-  is_new <- length(at) == 1 && (is.null(jump) || jump$rows + at > most_stray_rows ||
-    lengths[at] > longer_jump * (jump$to - jump$from))
-  if (is_new) {
-    return(list(from = all[at], to = all[at + 1], rows = length(times) - at + 1))
+  # Until the end, `rows` counts from the first of these times, and so may be negative.
+  for (at in which(lengths > jump_steps * time$step & is.finite(lengths))) {
+    is_settled <- is.null(jump) || jump$rows + at > most_stray_rows
+    if (is_settled || lengths[at] > longer_jump * (jump$to - jump$from)) {
+      jump <- list(from = all[at], to = all[at + 1], rows = 1 - at)
+    }
   }
   if (!is.null(jump)) {
     jump$rows <- jump$rows + length(times)

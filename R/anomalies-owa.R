@@ -67,8 +67,8 @@
 #'   each, or a vector named by signal.
 #' @param mode The name of a column of up to 50 grades or operating states, each of which gets its
 #'   own normal. Without it, lasting modes are found in the reference.
-#' @param time The name of the column that orders the rows: dates, times, numbers, or text that
-#'   starts with the year.
+#' @param time The name of the column that orders the rows: dates, times, numbers, or text: see
+#'   [selfX-times].
 #' @param follow `FALSE` keeps the reference's normal for ever.
 #' @inheritParams modeling.owa
 #' @param format,tz How to read `time`: see [selfX-times]. They hold for new rows too.

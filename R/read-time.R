@@ -22,12 +22,20 @@ read_clock <- function(x, name, spelling = NULL) {
   }
   clock <- read_stamp_text(text, spelling)
   if (isTRUE(spelling$midnight_ends_day)) clock <- with_later_midnights(clock)
-  if (length(clock$unread) > 0 && !matches("^%Y.?%d", toString(spelling$format))) {
-    year_first <- list(date = year_first_dates, zone = spelling$zone)
-    clock <- with_reread(clock, read_stamp_text(text[clock$unread], year_first))
+  if (!matches("^%Y.?%d", toString(spelling$format))) {
+    clock <- with_year_first(clock, text, spelling)
   }
-  check_all_read(clock, text, name, spelling)
+  check_all_read(clock, text, name, spelling, is_new = TRUE)
   c(clock, list(spelling = spelling))
+}
+
+# The `clock`, with those of its unread stamps that start with the year. They have only one reading.
+with_year_first <- function(clock, text, spelling) {
+  if (length(clock$unread) == 0) {
+    return(clock)
+  }
+  year_first <- list(date = year_first_dates, zone = spelling$zone)
+  with_reread(clock, read_stamp_text(text[clock$unread], year_first))
 }
 
 # The clock of the one spelling that reads all the `text`, which is the `format` if that is given.
@@ -35,7 +43,9 @@ learn_text_clock <- function(text, name, format = NULL, zone = NULL) {
   spellings <- list(list(format = format, zone = zone))
   if (is.null(format)) spellings <- likely_spellings(text, zone)
   clocks <- lapply(spellings, function(spelling) {
-    c(read_stamp_text(text, spelling), list(spelling = spelling))
+    clock <- read_stamp_text(text, spelling)
+    if (isTRUE(spelling$date %in% year_first_dates)) clock <- with_year_first(clock, text, spelling)
+    c(clock, list(spelling = spelling))
   })
   unread <- lengths(lapply(clocks, `[[`, "unread"))
   clocks <- clocks[unread == min(unread)]
@@ -73,7 +83,7 @@ is_unbroken_record <- function(seconds) {
 }
 
 # Among times, a word such as "Total" counts as missing.
-check_all_read <- function(clock, text, name, spelling) {
+check_all_read <- function(clock, text, name, spelling, is_new = FALSE) {
   unread <- clock$unread
   if (length(unread) == 0) {
     return(invisible())
@@ -89,6 +99,8 @@ check_all_read <- function(clock, text, name, spelling) {
     quote_text(clip_text(stamp, 60)), ", which ",
     if (!is.null(spelling$format)) {
       paste0("does not fit the `format` ", quote_text(spelling$format), " in every character.")
+    } else if (is_new) {
+      paste0("is no time in the `format` that was learned. Write its date as ", spelling$date, ".")
     } else if (read > 0) {
       "is no time in the format of the other rows. Mend it, or give their `format`."
     } else {

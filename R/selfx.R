@@ -89,8 +89,8 @@
 #'   unusual names in backticks. A transformed target is predicted on that scale, as by [lm()].
 #' @param data A data frame, tibble, data.table, or matrix with column names. It may come first, as
 #'   in `data |> selfx(y ~ .)`.
-#' @param time The name of the column that orders the rows: dates, times, numbers, or text that
-#'   starts with the year or has a `format`.
+#' @param time The name of the column that orders the rows: dates, times, numbers, or text: see
+#'   [selfX-times].
 #' @param lags The longest lag of an input to consider, up to 1,000 rows. With a `time` of dates
 #'   or times, it may be a duration such as `"2 hours"`.
 #' @param delay The number of rows, or the duration, after which a measured target is known. Row t

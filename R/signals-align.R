@@ -104,19 +104,20 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
     check_moment(to, "to", request, spelling) %||% Inf
   )
   exports <- lapply(exports, with_digest, request)
-  exports <- said_once(lapply(exports, with_layout, request))
   is_lab <- pluck(exports, "label", "") == "lab"
+  has_rows <- vapply(exports, function(export) length(export$digest$times) > 0, TRUE)
+  if (!any(has_rows & !is_lab)) abort_no_readings(request)
+  exports <- said_once(lapply(exports[has_rows], with_layout, request))
+  if (any(is_lab & !has_rows)) {
+    warn_selfx("lab", "No sample of `lab` lies within the times of `data`.")
+  }
+  is_lab <- is_lab[has_rows]
   series <- shared_tags(exports[!is_lab])
   check_names_are_used(request, na, exports)
   summaries <- summary_of_tags(request$summary, series)
 
   sample <- as.double(unlist(lapply(exports[!is_lab], times_of_readings)))
-  if (length(series) == 0 || length(sample) == 0) {
-    abort_selfx(
-      "data", "`data` holds no reading with a time",
-      if (!is.null(c(from, to))) " between `from` and `to`", "."
-    )
-  }
+  if (length(series) == 0 || length(sample) == 0) abort_no_readings(request)
   period <- range(sample)
   if (exports[[1]]$repairs$mode != "none") {
     period <- rust("period_without_strays", list(times = sample))$ends
@@ -135,6 +136,14 @@ signals.align <- function(data, time, every = NULL, tag = NULL, value = NULL, la
   tell_conflicts(aligned$conflicts, series, length(times))
   with_audit(
     list2DF(c(list(time = times), aligned$columns, placed$columns)), as_export_audit(audit, exports)
+  )
+}
+
+abort_no_readings <- function(request) {
+  abort_selfx(
+    "data", "`data` holds no reading with a time",
+    if (any(is.finite(request$period))) " between `from` and `to`",
+    if (!is.null(request$tags)) " for these `tags`", "."
   )
 }
 

@@ -16,9 +16,9 @@ summary_of_tags <- function(summary, tags) {
   is_label <- lengths(lapply(tags, `[[`, "labels")) > 0
   chosen <- stats::setNames(rep("last", length(tags)), names(tags))
   if (is.null(names(summary))) {
-    return(replace(chosen, !is_label, summary))
+    chosen[!is_label] <- summary
   }
-  wanted <- as_utf8(names(summary))
+  wanted <- as_utf8(as.character(names(summary)))
   for (k in order(wanted %in% names(tags))) {
     is_named <- as_utf8(names(tags)) == wanted[k] |
       vapply(tags, function(tag) wanted[k] %in% tag$parts, TRUE)
@@ -34,7 +34,14 @@ summary_of_tags <- function(summary, tags) {
     }
     chosen[is_named & !is_label] <- summary[[k]]
   }
-  chosen
+  is_no_total <- chosen == "increase" & pluck(tags, "movement", "") == "up and down"
+  if (any(is_no_total)) {
+    warn_selfx(
+      "summary", "Only a totalizer has an \"increase\". ", quote_names(names(tags)[is_no_total]),
+      " goes up and down, and so got its last reading."
+    )
+  }
+  replace(chosen, is_no_total, "last")
 }
 
 # For all `tags`, their `columns` on the `grid` and their numbers of `conflicts`; and the number of

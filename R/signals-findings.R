@@ -88,7 +88,10 @@ tell_export_findings <- function(audit, exports, summaries) {
     )
   }
   totalizers <- unlist(lapply(exports, function(export) {
-    export$layout$audit$series[export$layout$audit$kind == "totalizer"]
+    audit <- export$layout$audit
+    # A clock or a count rises steadily, and nobody wants its increase.
+    is_steady <- vapply(export$layout$series, function(one) identical(one$movement, "steady"), TRUE)
+    setdiff(audit$series[audit$kind == "totalizer"], names(which(is_steady)))
   }))
   totals <- summaries[intersect(totalizers, names(summaries)[summaries != "increase"])]
   if (length(totals) > 0) {

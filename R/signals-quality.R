@@ -1,6 +1,6 @@
 # The codes by which a historian says whether a reading is good.
 
-quality_words <- "[a-z]*qualit[a-z]*|qual|status|state|flags?|good|valid|bad|questionable|q"
+quality_words <- "[a-z]*qualit[a-z]*|qual|[a-z]?status|state|flags?|good|valid|bad|questionable|q"
 
 # Each system's `good` and `bad` codes, and whether some `codes` show that it wrote them.
 quality_systems <- list(
@@ -64,11 +64,19 @@ learn_codes <- function(x, name, good) {
   } else {
     match_levels(codes, as_labels(good)) > 0
   }
+  if (!is.null(good) && !any(is_good) && length(codes) > 0) {
+    abort_selfx(
+      "argument", "No code in ", quote_names(name), " is among `good`. It holds ",
+      some_texts(as_labels(codes)), "."
+    )
+  }
   # Small numbers mean the opposite in other systems, so most readings must come out good.
   is_small <- is.numeric(x) &&
     all(codes %in% 0:4) &&
     !has_word("good|valid|ok|bad|questionable", name)
-  if (is.null(good) && is_small && mean(x %in% codes[is_good %in% FALSE]) > 0.5) is_good[] <- NA
+  if (is.null(good) && is_small && isTRUE(mean(x %in% codes[is_good %in% FALSE]) > 0.5)) {
+    is_good[] <- NA
+  }
   list(name = name, bad = codes[is_good %in% FALSE], unknown = codes[is.na(is_good)])
 }
 
@@ -105,19 +113,19 @@ learn_quality <- function(table, export, request) {
 }
 
 # In a wide table, "quality" may as well be that of the product. So a column is about the one tag
-# whose name it starts with, or about all if only a historian has such codes.
+# whose name it has, or about all if only a historian has such codes.
 wide_quality <- function(table, names, readings, good) {
   readings <- setdiff(readings, names)
   about <- lapply(stats::setNames(nm = names), function(name) {
     x <- table[[name]]
     codes <- unique(x[!is_blank(x)])
-    owners <- readings[startsWith(name, readings)]
+    owners <- readings[startsWith(name, readings) | endsWith(name, readings)]
     is_readable <- shows_quality(x) || !is.null(good) || any(judge_codes(codes, name) %in% FALSE)
     if (length(owners) > 0 && (is_readable || has_word("quality|qual", name))) {
       owners[which.max(nchar(owners, "bytes"))]
-    } else if (!is.null(good) || (shows_quality(x) && (is.numeric(x) || length(readings) == 1))) {
+    } else if (length(names) == 1 && is_about_all(x, readings, good)) {
       readings
-    } else if (is_readable || (length(codes) %in% 2:8 && is.numeric(x) && 0 %in% codes)) {
+    } else if (is_readable || (has_word("[a-z]*qual[a-z]*", name) && length(codes) %in% 2:8)) {
       warn_selfx(
         "quality", quote_names(name), " was taken for a tag. If it says which readings are good, ",
         "name it in `quality`, and its good codes in `good`."
@@ -126,6 +134,10 @@ wide_quality <- function(table, names, readings, good) {
     }
   })
   Filter(length, about)
+}
+
+is_about_all <- function(x, readings, good) {
+  !is.null(good) || (shows_quality(x) && (is.numeric(x) || length(readings) == 1))
 }
 
 warn_of_unknown_codes <- function(columns) {

@@ -64,7 +64,7 @@ labels_at_one_time <- function(labels, tags, times) {
   character()
 }
 
-# Those `labels` of a long table under which each of the `series` has values of its own, in turn
+# Those `labels` under which each of the `series` has values of its own, in turn
 # with the others. A warning names the labels that may be lines, although they are not taken for
 # those.
 labels_in_turn <- function(labels, series, readings, export) {
@@ -82,8 +82,10 @@ labels_in_turn <- function(labels, series, readings, export) {
     isTRUE(stats::median(ratios, na.rm = TRUE) > alternating_moves)
   }
   is_alternating <- changing > max(alternating_share, least_turns / sum(follows))
-  in_turn <- names(Filter(are_apart, labels[which(is_alternating)]))
-  doubtful <- if (export$is_long) setdiff(names(labels)[which(changing > 0)], in_turn) else in_turn
+  in_turn <- as.character(names(Filter(are_apart, labels[which(is_alternating)])))
+  # In a wide table, a grade that changes from row to row looks the same, and is no line.
+  splits <- in_turn[export$is_long | has_word(line_words, in_turn)]
+  doubtful <- setdiff(if (export$is_long) names(labels)[which(changing > 0)] else in_turn, splits)
   if (length(doubtful) > 0 && export$label != "lab") {
     warn_selfx(
       "series", "Readings that differ in ", quote_names(doubtful),
@@ -92,7 +94,7 @@ labels_in_turn <- function(labels, series, readings, export) {
       if (export$is_long) ". If it holds codes of quality, name it in `quality`", "."
     )
   }
-  if (export$is_long) in_turn
+  splits
 }
 
 # With a single column of readings, the labels are the names of tags, and the table is a long one.

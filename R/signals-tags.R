@@ -6,7 +6,8 @@ export_rules <- c(signal_rules, "totalizer in signals")
 # The `export` with its `layout`:
 # * `quality`, `splits` and `spellings`: see signals-quality.R and signals-series.R.
 # * `series`: for each by its name, the `column` that it is in, the `parts` of its name, its
-#   `reader`, any `labels`, the `codes` that mean no reading, and its first `times` and its last.
+#   `reader`, any `labels`, the `codes` that mean no reading, its `movement`, and its first `times`
+#   and its last.
 # * `audit`: the findings, with the rows of the digest.
 with_layout <- function(export, request) {
   digest <- export$digest
@@ -53,6 +54,7 @@ check_export_columns <- function(names) {
 # The series of one `column` of a digest, with their `rows` there and their `readings`.
 find_series <- function(column, digest, export, request, layout) {
   x <- as_readings(take_column(digest$table, column), column)
+  is_reading <- export$is_long | !is_blank(x)
   x <- without_rows(x, rows_of_bad_quality(digest$table, column, layout$quality))
   in_digest <- series_in(digest, column, export, request, layout)
   names <- in_digest$names[in_digest$places %||% rep(1, length(x))]
@@ -64,8 +66,7 @@ find_series <- function(column, digest, export, request, layout) {
   check_export_columns(in_digest$names[order])
   rows <- split(seq_along(x), factor(names, in_digest$names[order]))
   Map(rows, order, f = function(rows, k) {
-    timed <- if (export$is_long) rows else rows[!is_blank(x[rows])]
-    times <- sort(unique(digest$times[timed]))
+    times <- sort(unique(digest$times[rows[is_reading[rows]]]))
     list(
       column = column, parts = parts[k, ], rows = rows, readings = x[rows],
       times = utils::head(times, first_readings), last = utils::tail(times, 1)
@@ -97,7 +98,8 @@ learn_series <- function(series, export, request) {
     facts <- if (is.character(values)) {
       list(labels = distinct_labels(as_labels(values)))
     } else {
-      list(codes = c(declared_numbers(na), unique(values[unlist(rows)])))
+      codes <- c(declared_numbers(na), unique(values[unlist(rows)]))
+      list(codes = codes, movement = movement_of(values[is_usable(values) & !values %in% codes]))
     }
     c(one[c("column", "parts", "times", "last")], list(reader = reader), facts)
   }
@@ -105,6 +107,26 @@ learn_series <- function(series, export, request) {
   audit$series <- audit$column
   if (!is_plain_wide) audit <- in_columns_of_table(audit, series, repairs)
   list(series = learned, audit = audit)
+}
+
+# A tag moves up and down if this share of its moves are falls, and those are this share as large as
+# its rises.
+falling_share <- 0.3
+
+# "up and down", "steady" for rises that are all alike, or "other".
+movement_of <- function(values) {
+  moves <- diff(values)
+  rises <- moves[moves > 0]
+  falls <- -moves[moves < 0]
+  if (
+    length(falls) > max(falling_share * length(moves), 3) && sum(falls) > falling_share * sum(rises)
+  ) {
+    "up and down"
+  } else if (length(unique(signif(rises, 6))) == 1) {
+    "steady"
+  } else {
+    "other"
+  }
 }
 
 # A tag whose text is all plain numbers needs no finding about that. But beside a tag with decimal
@@ -208,7 +230,8 @@ shared_tags <- function(exports) {
   lapply(split(series, factor(names(series), unique(names(series)))), function(alike) {
     all_of <- function(part) unlist(lapply(alike, `[[`, part), use.names = FALSE)
     list(
-      parts = all_of("parts"), codes = as.double(all_of("codes")),
+      parts = all_of("parts"), movement = c(all_of("movement"), "other")[1],
+      codes = as.double(all_of("codes")),
       labels = sort(as.character(unique(all_of("labels"))), method = "radix"),
       times = utils::head(sort(unique(all_of("times"))), first_readings),
       last = max(all_of("last"), -Inf)

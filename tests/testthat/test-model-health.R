@@ -41,7 +41,7 @@ test_that("maintenance takes the cheapest step that helps", {
   linear <- fit(toy(300), runOPC = only_lm)
   curved <- maintain(linear, transform(toy(200, seed = 2), y = y + 2 * sin(3 * a)))
   expect_equal(last_action(curved), "search")
-  expect_lt(rmse(fresh$y + 2 * sin(3 * fresh$a), predict(curved, fresh)), 0.5)
+  expect_lt(rmse(fresh$y + 2 * sin(3 * fresh$a), guess(curved, fresh)), 0.5)
   expect_output(print(summary(curved)), "new\\s+search")
   expect_draws(maintain(curved, healthy))
 })

@@ -102,7 +102,7 @@ test_that("unusable times and arguments are refused with their cause", {
     auto(d[c(1:50, 50:99), ], time = "t", lags = 2), "Rows 50 and 51", class = "selfx_error_time"
   )
   expect_error(
-    auto(transform(d, t = format(t, "%d/%m/%Y %H:%M")), time = "t"), "start with the year"
+    auto(transform(d, t = format(t + 86400, "%d/%m/%Y %H:%M")), time = "t"), "`format`"
   )
   expect_error(auto(transform(d, t = cumsum(rexp(100)^2)), time = "t", lags = 8), "uneven step")
   expect_error(auto(d, delay = 0), "`delay`", class = "selfx_error_argument")

@@ -102,3 +102,14 @@ test_that("a long export is judged by its digest as a short one is by all its ro
   }
   expect_equal(which(is.na(rows$b)), 10000)
 })
+
+test_that("codes that are named after their tag spoil no other, and odd ones are refused", {
+  set.seed(1)
+  d <- data.frame(t = 1:40, flow = rnorm(40), temp = rnorm(40), Quality.flow = c(192, 0, 192, 192))
+  rows <- expect_silent(quietly(signals.align(cbind(d, pump_status = 0:1), "t")))
+  expect_equal(list(rows$flow, rows$temp), list(replace(d$flow, d[[4]] == 0, NA), d$temp))
+  expect_error(with_codes("Quality", 192, good = "Good"), "192", class = "selfx_error_argument")
+  expect_error(signals.align(d[0, ], "t"), class = "selfx_error_data")
+  expect_warning(rows <- quietly(signals.align(d[1:2], "t", summary = "increase")), "`flow`")
+  expect_equal(rows$flow, d$flow)
+})

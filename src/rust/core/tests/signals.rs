@@ -78,6 +78,7 @@ fn a_totalizers_increases_add_up_across_rollovers_resets_and_dropouts() {
         let totals: Vec<f64> = (0..30_000).map(|k| f64::from(7 * k) % capacity).collect();
         assert_eq!(recorded_total(&totals), 7.0 * 29_999.0);
     }
+    assert_eq!(recorded_total(&[8_400.0, 8_800.0, 9_200.0, 0.0, 400.0]), 1_200.0);
     assert_eq!(recorded_total(&[300.0, 310.0, 320.0, 4.0, 14.0]), 34.0);
     assert_eq!(recorded_total(&[300.0, 310.0, 0.0, 0.0, 340.0, 350.0]), 50.0);
     assert_eq!(recorded_total(&[300.0, 310.0, 309.0, 320.0]), 20.0);

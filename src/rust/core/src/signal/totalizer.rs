@@ -3,8 +3,11 @@
 use super::state::state;
 use crate::math::usable::is_usable;
 
-/// A rise across a reset or a rollover is at most so many times the largest recent one.
+/// A rise after a reset is at most so many times the largest recent one. One across a rollover is
+/// held to less, or a reset just below a round number would pass for that.
 pub const PLAUSIBLE_RISES: f64 = 3.0;
+const ROLLOVER_RISES: f64 = 1.5;
+const REGISTER_BITS: [f64; 5] = [15.0, 16.0, 24.0, 31.0, 32.0];
 /// The largest recent rise fades by this factor with each reading.
 const FADING: f64 = 0.995;
 /// A fall to below this share of the total is a reset, whatever the recent rises were. One that
@@ -51,9 +54,10 @@ impl Change {
     }
 }
 
-/// The capacity of the smallest decimal or binary register that holds the `total`.
+/// The capacities of the smallest decimal and binary registers that hold the `total`.
 fn capacity_above(total: f64) -> [f64; 2] {
-    [libm::exp10(libm::log10(total).floor() + 1.0), libm::exp2(libm::log2(total).floor() + 1.0)]
+    let binary = REGISTER_BITS.map(libm::exp2).into_iter().find(|&capacity| capacity > total);
+    [libm::exp10(libm::log10(total).floor() + 1.0), binary.unwrap_or(f64::INFINITY)]
 }
 
 impl Totalizer {
@@ -81,7 +85,7 @@ impl Totalizer {
             return Change::Rise(rise);
         }
         let is_rollover = |capacity: &f64| {
-            capacity + rise <= plausible
+            capacity + rise <= ROLLOVER_RISES * self.largest_rise
                 || (plausible == 0.0 && self.total > JITTER_SHARE * capacity)
         };
         match capacity_above(self.total).into_iter().find(is_rollover) {

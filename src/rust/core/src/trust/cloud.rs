@@ -33,9 +33,10 @@ const USUAL_SHARE: f64 = 0.99;
 const LEAST_USUAL: f64 = 0.35;
 /// A row is outside beyond so many times the usual distance.
 const LIMIT: f64 = 1.75;
-/// Means lie further inside than the outermost rows. As far as that lengthens the usual distance,
-/// this smaller multiple applies.
+/// The limit is never less than this multiple of the usual distance to a prototype. Where it can,
+/// it leaves the second's margin around the training rows.
 const LEAST_LIMIT: f64 = 1.2;
+const OWN_ROW_MARGIN: f64 = 1.02;
 const CALIBRATION_FOLDS: usize = 3;
 /// A column with at most so many values holds the settings of an experiment.
 const MOST_LEVELS: usize = 12;
@@ -91,9 +92,15 @@ pub fn fit(x: &Matrix, columns: &[usize], sample: Sample, control: &Control) -> 
         let mut pooled: Vec<f64> = distances.iter().flat_map(|fold| fold[k].clone()).collect();
         libm::hypot(quantile(&mut pooled, USUAL_SHARE).max(LEAST_USUAL), between.sqrt() / LIMIT)
     });
-    let limit = (LIMIT * usual_to_means.min(usual_to_rows)).max(LEAST_LIMIT * usual_to_means);
     let (mut cloud, points) = Cloud::without_prototypes(x, control)?;
     cloud.prototypes = prototypes_of(&points, sample.rows_per_prototype);
+    let to_own_row = |i: usize| cloud.nearest(&points.row(i)).1;
+    let furthest_row = (0..points.rows()).map(to_own_row).fold(0.0, f64::max);
+    // Means lie further inside than the outermost rows. That lengthens the usual distance, but
+    // widens the limit only as far as those rows need.
+    let limit = (OWN_ROW_MARGIN * furthest_row)
+        .clamp(LIMIT * usual_to_means.min(usual_to_rows), LIMIT * usual_to_means)
+        .max(LEAST_LIMIT * usual_to_means);
     Ok(record!(
         "columns" => positions(columns),
         "scales" => cloud.scales,

@@ -35,7 +35,7 @@ pub struct Bump {
     /// In standard errors.
     pub strength: f64,
     /// The white noise that would bend as much as the trace's does at its scale.
-    noise: f64,
+    pub noise: f64,
 }
 
 /// The standard deviation of white noise, from third differences. Rounding counts as noise.
