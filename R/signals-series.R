@@ -17,14 +17,7 @@ learn_splits <- function(digest, export, request, quality) {
   if (!export$is_long && !is.null(request$tag) && is.null(request$value)) {
     return(if (has_columns(table, request$tag)) request$tag else character())
   }
-  names <- other_columns(table, export, request) %||% setdiff(names(table), request$time)
-  is_label <- function(name) {
-    x <- table[[name]]
-    is_single_column(x) && has_few_values(x) && (export$is_long || has_word(line_words, name) ||
-      (is_text(x) && reading_kind(x) == "category"))
-  }
-  labels <- lapply(table[Filter(is_label, setdiff(names, names(quality)))], distinct_places)
-  labels <- lapply(Filter(function(part) length(part$distinct) > 1, labels), `[[`, "places")
+  labels <- varying_labels(table, export, request, names(quality))
   tags <- digest$tags$places %||% integer(nrow(table))
   splits <- labels_at_one_time(labels, tags, digest$times)
   if (length(splits) > 0 && !export$is_long && export$label != "lab") {
@@ -38,6 +31,18 @@ learn_splits <- function(digest, export, request, quality) {
     )
   }
   splits
+}
+
+# For each column of a `table` that could tell series apart, the number of each row's label.
+varying_labels <- function(table, export, request, except) {
+  names <- other_columns(table, export, request) %||% setdiff(names(table), request$time)
+  is_label <- function(name) {
+    x <- table[[name]]
+    may_be <- export$is_long || has_word(line_words, name) || reading_kind(x) == "category"
+    is_single_column(x) && may_be && has_few_values(x)
+  }
+  labels <- lapply(table[Filter(is_label, setdiff(names, except))], distinct_places)
+  lapply(Filter(function(part) length(part$distinct) > 1, labels), `[[`, "places")
 }
 
 # The fewest of the `labels` that tell apart the readings which a tag has at one time.

@@ -47,7 +47,7 @@
 #' | `rounding` | A column that varies only by the rounding of arithmetic | `drop` |
 #' | `thousands` | 980 beside 1.234, where the point looks like a thousands mark | A warning |
 #' | `totalizer` | A column that only rises, but for resets and rollovers | `convert`, or a warning |
-#' | `time` | A stamp far beyond all others, and out of place between its neighbours | `drop` |
+#' | `time` | A stamp beyond all others, and far from the rows beside it | `drop` |
 #' | | A stamp that is only one of the two | A warning |
 #'
 #' A `far` value in the target gets a warning, and so does a negative floor that an input explains.

@@ -112,26 +112,27 @@ check_format_and_zone <- function(format, tz, time) {
 # times.
 learn_conversion <- function(table, column, format, tz, needs = "order") {
   check_format_and_zone(format, tz, column)
-  columns <- if (!is.null(column)) take_columns(table, column)
   is_asked <- !is.null(c(format, tz))
-  kind <- if (!is.null(column)) column_kind(columns[[1]]) else "none"
-  if (!is_asked && kind != "category" && !(needs == "durations" && kind == "number")) {
+  kind <- if (!is.null(column)) column_kind(take_columns(table, column)[[1]])
+  if (!is_asked && !isTRUE(kind %in% c("category", if (needs == "durations") "number"))) {
     return(NULL)
   }
+  columns <- take_columns(table, column)
   usual_zone <- session_zone()
   clock <- learn_time_columns(columns, format, tz %||% usual_zone)
   if (is_text(columns[[1]])) clock <- with_midnights_checked(clock, column)
-  is_plain <- function() {
-    isTRUE(clock$spelling$date %in% year_first_dates) &&
-      all(names(clock$spelling) %in% c("date", "zone"))
-  }
-  if (is_asked || needs == "instants" || !is_plain()) {
+  if (is_asked || needs == "instants" || !is_year_first(clock$spelling)) {
     clock <- with_summer_time_checked(clock, column, tz %||% usual_zone)
   }
-  if (is_asked || !is_plain()) {
+  if (is_asked || !is_year_first(clock$spelling)) {
     spelling <- clock$spelling %||% list(format = format)
     list(column = column, spelling = spelling, zone = tz, usual_zone = usual_zone)
   }
+}
+
+# Whether a `spelling` has the year first, and nothing else that new rows would need to know.
+is_year_first <- function(spelling) {
+  isTRUE(spelling$date %in% year_first_dates) && all(names(spelling) %in% c("date", "zone"))
 }
 
 # The `table` with its column of times converted as learn_conversion() says. Text without an offset

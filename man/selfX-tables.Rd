@@ -58,7 +58,7 @@ common spellings, such as \code{Co} and \code{CO}, stay apart.
    \code{rounding} \tab A column that varies only by the rounding of arithmetic \tab \code{drop} \cr
    \code{thousands} \tab 980 beside 1.234, where the point looks like a thousands mark \tab A warning \cr
    \code{totalizer} \tab A column that only rises, but for resets and rollovers \tab \code{convert}, or a warning \cr
-   \code{time} \tab A stamp far beyond all others, and out of place between its neighbours \tab \code{drop} \cr
+   \code{time} \tab A stamp beyond all others, and far from the rows beside it \tab \code{drop} \cr
     \tab A stamp that is only one of the two \tab A warning \cr
 }
 

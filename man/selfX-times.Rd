@@ -30,6 +30,7 @@ A \code{format} is as for \code{\link[=strptime]{strptime()}}, and is obeyed or 
 \verb{\%z} any offset. A model or a detector keeps the format that it learned, so one new row is never
 ambiguous. New rows may also have date-times, or text with the year first.
 
+A blank, or a word without digits such as \code{Total}, is no time, and its row is left out.
 If 00:00 always comes after the other readings of its date, it is read as the end of that day.
 }
 

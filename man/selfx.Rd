@@ -31,8 +31,8 @@ unusual names in backticks. A transformed target is predicted on that scale, as 
 \item{data}{A data frame, tibble, data.table, or matrix with column names. It may come first, as
 in \code{data |> selfx(y ~ .)}.}
 
-\item{time}{The name of the column that orders the rows: dates, times, numbers, or text that
-starts with the year or has a \code{format}.}
+\item{time}{The name of the column that orders the rows: dates, times, numbers, or text: see
+\link{selfX-times}.}
 
 \item{group}{The name of a column, such as a batch, whose labels each stay in one fold. The error
 is then that on new batches. With \code{time}, labels that run side by side are lines, and \code{.}

@@ -50,8 +50,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 \item{mode}{The name of a column of up to 50 grades or operating states, each of which gets its
 own normal. Without it, lasting modes are found in the reference.}
 
-\item{time}{The name of the column that orders the rows: dates, times, numbers, or text that
-starts with the year.}
+\item{time}{The name of the column that orders the rows: dates, times, numbers, or text: see
+\link{selfX-times}.}
 
 \item{follow}{\code{FALSE} keeps the reference's normal for ever.}
 

@@ -1,10 +1,12 @@
 expect_no_twins <- function(model, label) {
   board <- model$leaderboard
-  expect_equal(anyDuplicated(board[c("input_set", "learner", "normalization")]), 0, label = label)
+  testthat::expect_equal(
+    anyDuplicated(board[c("input_set", "learner", "normalization")]), 0, label = label
+  )
   printed <- capture.output(print(summary(model)))
   rows <- printed[-seq_len(match("The best candidates:", printed) + 1)]
   without_numbers <- sub("( +-?[0-9.,e-]+)+ *$", "", rows)
-  expect_equal(anyDuplicated(without_numbers), 0, label = paste(label, "in print"))
+  testthat::expect_equal(anyDuplicated(without_numbers), 0, label = paste(label, "in print"))
 }
 
 curved_rows <- function(n) {

@@ -47,7 +47,9 @@ test_that("in a wide table, codes are about their own tag, and a product's quali
 lines <- function(offset = 0) {
   set.seed(1)
   d <- expand.grid(line = c("A", "B"), t = 1:40, tag = c("flow", "temp"), stringsAsFactors = FALSE)
-  transform(d, t = t - offset * (line == "B"), value = rnorm(160) + 100 * (line == "B"), unit = tag)
+  transform(
+    d, t = t - offset * (line == "B"), value = rnorm(160) + 100 * (line == "B"), unit = d$tag
+  )
 }
 long <- function(d, tag = "tag", ...) {
   without_audit(quietly(signals.align(d, "t", 1, tag, "value", ...)))

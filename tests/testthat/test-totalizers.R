@@ -4,7 +4,7 @@ metered <- function(n = 600, seed = 1) {
   d <- data.frame(
     t = .POSIXct(60 * seq_len(n), "UTC"), total = (5000 + cumsum(flow)) %% 1e4, temp = rnorm(n)
   )
-  list(flow = flow, d = transform(d, y = flow + temp + rnorm(n, sd = 0.3)))
+  list(flow = flow, d = transform(d, y = flow + d$temp + rnorm(n, sd = 0.3)))
 }
 
 test_that("a series learns from a totalizer's increase, and is served and exported with it", {

@@ -77,7 +77,10 @@ impl Job {
         while !self.wait(POLL) {}
         if !self.threads.is_empty() && self.control.is_short_of_memory() {
             // A thread that still waits for memory may yet read its arguments, so they are leaked.
-            if !self.ends_within(GRACE) {
+            if self.ends_within(GRACE) {
+                // The next job may have room for its threads only once these have given up theirs.
+                self.threads.drain(..).for_each(|thread| drop(thread.join()));
+            } else {
                 std::mem::forget(self.args.take());
             }
             (self.threads, self.running, self.outcome, self.args) = (Vec::new(), None, None, None);

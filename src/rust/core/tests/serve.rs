@@ -47,7 +47,6 @@ fn derived(stamps: &Stamps, values: &[f64], feature: Feature) -> Vec<Option<f64>
         inputs: &timeline.lay_out(&Matrix::new(values, values.len(), 1)),
         depth: &timeline.depth,
         carry_forward: 1,
-        least_history: 0,
         samples: Some(&known.apply(values.to_vec(), None, stamps, &timeline)),
     };
     let of_row = |row: usize| {
