@@ -46,7 +46,7 @@
 #' | `idle` | A signal stops at zero, and the target or most signals move with it | `keep` |
 #' | `rounding` | A column that varies only by the rounding of arithmetic | `drop` |
 #' | `thousands` | 980 beside 1.234, where the point looks like a thousands mark | A warning |
-#' | `totalizer` | A column that only rises, but for resets and rollovers | `convert`, or a warning |
+#' | `totalizer` | A column that only rises, or starts anew | `convert`, or a warning |
 #' | `time` | A stamp beyond all others, and far from the rows beside it | `drop` |
 #' | | A stamp that is only one of the two | A warning |
 #'

@@ -35,7 +35,8 @@ test_that("sorted columns, clocks, counts and sweeps are no totalizers", {
   set.seed(1)
   d <- data.frame(
     sorted = sort(rnorm(300)), skewed = sort(rlnorm(300)), age = 1:300 %% 100, run = 1:300 %/% 10,
-    dose = 2^(1:300 %% 6), walk = cumsum(rnorm(300, 0.5)), y = rnorm(300)
+    dose = 2^(1:300 %% 6), band = round(10^(2 + 1:300 %% 20 / 10)),
+    walk = cumsum(rnorm(300, 0.5)), y = rnorm(300)
   )
   expect_false("totalizer" %in% data.audit(d, y ~ .)$kind)
   timed <- cbind(d[-(1:2)], t = cumsum(runif(300)))

@@ -6,7 +6,7 @@ use crate::audit::{Action, Finding};
 use crate::engines::linear::model::LinearModel;
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
-use crate::math::stats::{correlation, mean, median, sd, thinned};
+use crate::math::stats::{correlation, distinct, mean, median, sd, thinned};
 use crate::math::usable::usable;
 use crate::runtime::Control;
 use crate::signal::totalizer::{Change, Totalizer};
@@ -16,6 +16,8 @@ const LEAST_RISES: usize = 20;
 const RISES_PER_FALL: usize = 10;
 /// It may jitter, or be replaced, once in so many rises.
 const RISES_PER_ODDITY: usize = 100;
+/// It has a new value with most rises, or else at least so many different ones.
+const MANY_VALUES: usize = 200;
 /// The first so many readings are judged.
 const MOST_ROWS: usize = 50_000;
 /// Rises or rates are steady, as those of a clock or a count of rows are, if this share of them is
@@ -147,6 +149,13 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
     let targets = table.which(|column| column.is_target);
     table.in_each_column(control, |j| {
         let rising = Rising::of(table, j).filter(|rising| !rising.is_steady())?;
+        // A sweep comes back to the same few settings.
+        let needed = (rising.rises.iter().filter(|&&rise| rise > 0.0).count() / 2).min(MANY_VALUES);
+        if distinct(table.values(j).iter().copied().filter(|total| total.is_finite()), needed)
+            < needed
+        {
+            return None;
+        }
         let has_flow = || table.peers(j).into_iter().any(|k| rising.adds_up(table.values(k)));
         if !(table.sequence.times.is_some() || rising.capacity > 0.0 || has_flow()) {
             None
