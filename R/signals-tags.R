@@ -229,11 +229,12 @@ shared_tags <- function(exports) {
   }))
   lapply(split(series, factor(names(series), unique(names(series)))), function(alike) {
     all_of <- function(part) unlist(lapply(alike, `[[`, part), use.names = FALSE)
+    times <- if (length(alike) > 1) sort(unique(all_of("times"))) else alike[[1]]$times
     list(
       parts = all_of("parts"), movement = c(all_of("movement"), "other")[1],
       codes = as.double(all_of("codes")),
       labels = sort(as.character(unique(all_of("labels"))), method = "radix"),
-      times = utils::head(sort(unique(all_of("times"))), first_readings),
+      times = utils::head(times, first_readings),
       last = max(all_of("last"), -Inf)
     )
   })

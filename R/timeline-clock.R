@@ -98,7 +98,7 @@ abort_time_of_day <- function(name, example) {
 
 check_format_and_zone <- function(format, tz, time) {
   if (!is.null(format) && !rlang::is_string(format)) abort_argument("format", "one text", format)
-  if (!is.null(tz) && !(rlang::is_string(tz) && tz %in% c("UTC", OlsonNames()))) {
+  if (!is.null(tz) && !(rlang::is_string(tz) && (tz == "UTC" || tz %in% OlsonNames()))) {
     abort_argument("tz", "one of OlsonNames(), such as \"Europe/Berlin\"", tz)
   }
   if (!is.null(c(format, tz)) && is.null(time)) {

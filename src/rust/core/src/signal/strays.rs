@@ -53,6 +53,10 @@ pub fn rows_out_of_place(times: &[f64]) -> Vec<usize> {
 /// stamp a day's last reading 00:00 of that same day.
 pub fn rows_a_day_early(times: &[f64]) -> Vec<usize> {
     let (mut rows, mut start) = (Vec::new(), 0);
+    // Such a row is over a day from a neighbour, and most tables have no step that long.
+    if !times.windows(2).any(|pair| (pair[1] - pair[0]).abs() > DAY) {
+        return rows;
+    }
     for same_time in times.chunk_by(|a, b| a == b) {
         let (time, end) = (same_time[0], start + same_time.len());
         if let Some((&before, &after)) = times[..start].last().zip(times.get(end)) {

@@ -38,8 +38,16 @@ impl Lowest {
         Lowest { distinct, limit, candidates: Vec::new(), room: 2 * distinct }
     }
 
-    #[inline]
+    /// Nearly all rows fail this first test, which is kept apart so that it costs no call.
+    #[inline(always)]
     fn offer(&mut self, candidate: Candidate) {
+        if candidate.key <= self.limit.0 {
+            self.consider(candidate);
+        }
+    }
+
+    #[cold]
+    fn consider(&mut self, candidate: Candidate) {
         if (candidate.key, candidate.tie) <= self.limit && candidate.key.is_finite() {
             self.candidates.push(candidate);
             if self.candidates.len() >= self.room {
