@@ -44,7 +44,8 @@
 #' detector
 anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, orness = 0.9,
                              threads = NULL, mode = NULL, time = NULL, follow = TRUE,
-                             repairs = "auto", na = NULL, format = NULL, tz = NULL) {
+                             repairs = "auto", na = NULL, format = NULL, tz = NULL,
+                             batch = NULL, phase = NULL) {
   check_given("reference")
   table <- as_table(reference, "reference")
   repairs <- new_repairs(repairs, na, table)
@@ -54,6 +55,12 @@ anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, ornes
   arguments$clock <- learn_conversion(table, arguments$time, format, tz, "instants")
   table <- with_times(table, arguments$clock)
   threads <- resolve_threads(threads)
+  arguments$batch <- column_name(table, batch, "batch", "reference")
+  arguments$phase <- column_name(table, phase, "phase", "reference")
+  if (!is.null(batch)) {
+    return(fit_batch_detector(table, varsINPUT, arguments, threads))
+  }
+  if (!is.null(phase)) abort_selfx("argument", "`phase` names the step of a batch, so it needs `batch`.")
   signals <- read_signals(table, varsINPUT, arguments, detector_rules, threads, arg = "reference")
   rows <- check_reference(NULL, nrow(table))
   fit_detector(table, signals, rows, TRUE, arguments, threads, primed = TRUE)$detector
@@ -71,13 +78,7 @@ predict.selfx_detector <- function(object, newdata, ..., threads = NULL) {
   table <- with_times(as_table(newdata, "newdata"), object$clock)
   object <- without_stray_rows(object, table)
   x <- live_matrix(object, table)
-  empty <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
-  if (length(empty) > 0) {
-    warn_selfx(
-      "missing", "No signal has a value in ", count_of(length(empty), "row"), ", such as row ",
-      empty[1], ", so a fault there would not be detected."
-    )
-  }
+  warn_of_empty_rows(x)
   if (is.null(object$time)) warn_if_out_of_order(table)
   input <- read_stream(object, table, x)
   warn_of_new_modes(object, table, input)

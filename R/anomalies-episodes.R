@@ -56,6 +56,7 @@ anomaly.episodes <- function(result, time = NULL, gap = 5) {
     }, ""),
     t(upsets), episode = episodes$numbers
   )
+  if (!is.null(parts$read)) episodes$batch <- take_column(result, parts$detector$batch$column)[parts$rows[first]]
   # Those of lines side by side are put in the order of time.
   `row.names<-`(episodes[order(parts$from_input[first] %||% first), ], NULL)
 }
@@ -72,6 +73,7 @@ find_episodes <- function(parts, gap = episode_gap) {
   if (gap == episode_gap && !is.null(numbers)) {
     is_first <- is_first | diff(c(0, replace(numbers, is.na(numbers), 0))) != 0
   }
+  if (!is.null(parts$read)) is_first <- is_first | diff(c(0, parts$line[flagged])) != 0
   list(
     rows = split(flagged, cumsum(is_first)),
     numbers = numbers[is_first] %||% seq_len(sum(is_first))
@@ -95,6 +97,9 @@ quick_recovery_rows <- 5
 # Those measures for the episode with these `flagged` rows, in its most blamed signal.
 measure_upset <- function(parts, trace, flagged) {
   j <- match(blamed(parts$variable[flagged])[1], parts$signals)
+  if (is.na(j)) {
+    return(unmeasured_upset)
+  }
   rows <- min(flagged):max(flagged)
   distance_from <- function(levels, rows) {
     distances <- abs(parts$x[rows, j] - levels[rows, j])
@@ -109,7 +114,8 @@ measure_upset <- function(parts, trace, flagged) {
   after <- max(rows) + 1
   recovery <- NA
   last_distance <- NULL
-  if (after <= nrow(parts$x) && !has_stayed_shifted(parts, j, rows)) {
+  goes_on <- after <= nrow(parts$x) && identical(parts$line[after], parts$line[after - 1])
+  if (goes_on && !has_stayed_shifted(parts, j, rows)) {
     recovery <- row_of_return(rows, distances / trace$half_width[rows, j], deepest) - deepest
     last_distance <- distance_from(trace$usual, after)
   }

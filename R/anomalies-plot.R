@@ -23,8 +23,12 @@ plot.selfx_anomalies <- function(x, ...) {
 
 #' @rdname plot.selfx_anomalies
 #' @export
-autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = NULL, ...) {
+autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = NULL, ...,
+                                     batch = NULL) {
   parts <- ordered_parts(object, time)
+  if (!is.null(parts$read)) {
+    return(plot_one_batch(parts, batch, variables))
+  }
   if (is_text(parts$time)) parts$time <- parse_times(parts$time, "time")
   count <- function(names) tabulate(match(names, parts$signals), length(parts$signals))
   worst <- parts$signals[order(-count(parts$variable[parts$anomaly]), -count(parts$shifted))]
@@ -124,12 +128,20 @@ summary.selfx_anomalies <- function(object, ...) {
   structure(class = "summary.selfx_anomalies", list(
     rows = length(parts$score), flagged = sum(parts$anomaly),
     episodes = anomaly.episodes(object, ...), shifted = sort(table(parts$shifted), TRUE),
-    shifted_now = stats::na.omit(utils::tail(parts$shifted, 1))
+    shifted_now = stats::na.omit(utils::tail(parts$shifted, 1)),
+    batches = if (!is.null(parts$read)) anomaly.batches(object)
   ))
 }
 
 #' @export
 print.summary.selfx_anomalies <- function(x, ...) {
+  if (!is.null(x$batches)) {
+    flagged <- x$batches[x$batches$anomaly, names(x$batches) != "anomaly"]
+    say("Flagged ", format_count(nrow(flagged)), " of ", count_of(nrow(x$batches), "batch", "batches"), ".")
+    flagged$first <- format(flagged$first)
+    if (nrow(flagged) > 0) print_table(Filter(function(column) !all(is.na(column)), flagged[order(-flagged$score), ]), 20)
+    return(invisible(x))
+  }
   say(
     "Flagged ", format_count(x$flagged), " of ", count_of(x$rows, "row"), ", in ",
     count_of(nrow(x$episodes), "episode"), "."

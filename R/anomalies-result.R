@@ -3,24 +3,26 @@
 # For each method, its votes and the score above which a row is anomalous.
 anomaly_methods <- list(
   calibrated = list(votes = c("spike", "level", "drift", "noise", "stuck", "relation"), limit = 1),
+  batch = list(votes = c("spike", "level", "drift", "noise", "stuck", "duration"), limit = 1),
   paper = list(votes = c("outlier", "change"), limit = 0.5)
 )
 
-# The paper's method has no `detector`, and gives no episodes.
+# The paper's method has no `detector`. Neither it nor a detector of batches numbers episodes.
 anomaly_table <- function(data, table, signals, verdicts, detector = NULL) {
-  method <- anomaly_methods[[if (is.null(detector)) "paper" else "calibrated"]]
+  kind <- if (is.null(detector)) "paper" else if (is.null(detector$batch)) "calibrated" else "batch"
+  method <- anomaly_methods[[kind]]
   # The core counts signals from 1, and gives 0 for none.
-  signal <- function(numbers) c(NA, signals)[numbers + 1L]
+  signal <- function(numbers) c(NA, signals, "(duration)")[numbers + 1L]
   added <- lapply(seq_along(method$votes), function(k) verdicts$votes[, k])
   names(added) <- paste0("vote_", method$votes)
   added$score <- verdicts$score
   added$variable <- signal(verdicts$variable)
-  if (!is.null(detector)) {
+  if (kind == "calibrated") {
     added$episode <- replace(verdicts$episode, verdicts$episode == 0L, NA)
     added$shifted <- signal(verdicts$shifted)
   }
   added$anomaly <- verdicts$score > method$limit
-  kept <- unique(c(detector$time$column, detector$mode$column, signals))
+  kept <- unique(c(detector$batch$column, detector$time$column, detector$batch$phase_column, detector$mode$column, signals))
   names <- make.unique(c(kept, names(added)))
   if (names[length(names)] != "anomaly") {
     note("A signal is called `anomaly`, so the verdict is in `", names[length(names)], "`.")
@@ -55,8 +57,10 @@ anomaly_parts <- function(result) {
   if (!is.data.frame(result) || any(lengths(at) == 0) || at$score < 4) {
     abort_argument("result", "a whole result of anomaly detection", result)
   }
-  is_paper <- startsWith(names(result)[at$score - 1], "vote_change")
-  method <- anomaly_methods[[if (is_paper) "paper" else "calibrated"]]
+  ends_votes <- function(method) {
+    startsWith(names(result)[at$score - 1], paste0("vote_", utils::tail(method$votes, 1)))
+  }
+  method <- Find(ends_votes, anomaly_methods, nomatch = anomaly_methods$calibrated)
   votes <- method$votes
   first_vote <- at$score - length(votes)
   has_episodes <- at$anomaly == at$score + 4
@@ -74,7 +78,8 @@ anomaly_parts <- function(result) {
 
 # The `parts` of a result in time order, with each reading once. They gain each row's `time`, the
 # signals as `x`, the `rows` in the result, and the detector's `input`. Lines side by side
-# come one after the other, with each row's `line` and its place `from_input`.
+# come one after the other, with each row's `line` and its place `from_input`. So do batches, which
+# have each row's `age`, and what was `read` in place of the `input`.
 ordered_parts <- function(result, time = NULL) {
   parts <- anomaly_parts(result)
   table <- as_table(result, "result")
@@ -86,14 +91,8 @@ ordered_parts <- function(result, time = NULL) {
   }
   parts$time <- time %||% if (is.null(column)) seq_len(nrow(table)) else take_column(table, column)
   parts$x <- live_matrix(detector, table)
-  parts$input <- read_stream(detector, table, parts$x)
-  rows <- c(parts$input$late_rows, parts$input$rows)
-  if (isTRUE(detector$mode$side_by_side)) {
-    lines <- c(parts$input$late_stream$modes, parts$input$stream$modes)
-    parts[c("line", "from_input")] <- list(sort(lines), order(lines))
-    rows <- rows[parts$from_input]
-  }
-  parts$rows <- rows
+  parts <- if (is.null(detector$batch)) in_order_of_time(parts, detector, table) else in_order_of_batches(parts, table)
+  rows <- parts$rows
   by_row <- c("score", "variable", "anomaly", "episode", "shifted", "time", "x")
   by_row <- intersect(by_row, names(parts))
   parts[by_row] <- take_rows(parts[by_row], rows)
@@ -105,9 +104,33 @@ ordered_parts <- function(result, time = NULL) {
   parts
 }
 
+in_order_of_time <- function(parts, detector, table) {
+  parts$input <- read_stream(detector, table, parts$x)
+  parts$rows <- c(parts$input$late_rows, parts$input$rows)
+  if (isTRUE(detector$mode$side_by_side)) {
+    lines <- c(parts$input$late_stream$modes, parts$input$stream$modes)
+    parts[c("line", "from_input")] <- list(sort(lines), order(lines))
+    parts$rows <- parts$rows[parts$from_input]
+  }
+  parts
+}
+
+in_order_of_batches <- function(parts, table) {
+  parts$read <- read_with_open_batches(parts$detector, table, "result")
+  arranged <- parts$read$arranged
+  places <- arranged$place[parts$read$new]
+  parts$rows <- order(replace(places, duplicated(places), NA), na.last = NA)
+  parts$line <- arranged$batch[places[parts$rows]]
+  parts$age <- arranged$core$ages[places[parts$rows]]
+  parts
+}
+
 # For ordered `parts`, the matrices of core/src/anomaly/verdicts.rs. Without a detector, a signal is
 # expected at the median of its unflagged rows.
 trace_of <- function(parts) {
+  if (!is.null(parts$read)) {
+    return(take_rows(score_batches(parts$detector, parts$read, NULL, trace = TRUE)$trace, parts$rows))
+  }
   if (!is.null(parts$detector)) {
     trace <- score_input(parts$detector, parts$input, NULL, trace = TRUE)$trace
     return(if (is.null(parts$from_input)) trace else take_rows(trace, parts$from_input))

@@ -8,11 +8,11 @@ detector_rules <- c(reference_rules, "totalizer in signals")
 # The repaired reading (see audit.R) of the signals, which are by default the numeric columns but
 # the time and the mode. The rules judge only the `rows`, or else all.
 read_signals <- function(table, names, arguments, rules, threads, rows = NULL, arg = "data") {
-  others <- c(arguments$time, arguments$mode)
+  others <- c(arguments$time, arguments$mode, arguments$batch, arguments$phase)
   if (any(others %in% names)) {
     abort_selfx(
-      "column", quote_names(intersect(others, names)), " is the `time` or the `mode`, so it ",
-      "cannot also be a signal."
+      "column", quote_names(intersect(others, names)), " is the `time`, `mode`, `batch` or ",
+      "`phase`, so it cannot also be a signal."
     )
   }
   check_na_columns(arguments$repairs$na, others)
@@ -40,8 +40,9 @@ most_sequence_rows <- 5e4
 # How the first of the `rows` follow each other, as row_sequence() gives it.
 first_of_sequence <- function(table, arguments, rows) {
   rows <- utils::head(rows %||% seq_len(nrow(table)), most_sequence_rows)
-  columns <- take_columns(table, c(arguments$time, arguments$mode))
-  sequence <- row_sequence(list2DF(take_rows(columns, rows)), arguments$time, arguments$mode)
+  group <- arguments$batch %||% arguments$mode
+  columns <- take_columns(table, c(arguments$time, group))
+  sequence <- row_sequence(list2DF(take_rows(columns, rows)), arguments$time, group)
   spread <- function(values) if (!is.null(values)) replace(numeric(max(rows, 0)), rows, values)
   list(
     order = rows[sequence$order], times = spread(sequence$times), series = spread(sequence$series)
@@ -249,5 +250,15 @@ seconds_if_times <- function(stamps) {
     if (!is_time_of_day(stamps)) as.double(stamps)
   } else if (is_time_text(stamps)) {
     attempt(read_clock(stamps[thin(length(stamps), 2e4)], "")$seconds)
+  }
+}
+
+warn_of_empty_rows <- function(x) {
+  empty <- if (anyNA(x)) which(rowSums(!is.na(x)) == 0)
+  if (length(empty) > 0) {
+    warn_selfx(
+      "missing", "No signal has a value in ", count_of(length(empty), "row"), ", such as row ",
+      empty[1], ", so a fault there would not be detected."
+    )
   }
 }

@@ -26,6 +26,8 @@ finding_kinds <- rbind(
   totalizer = c("totalizers", "It only rises, so its increase is the signal."),
   scale = c("another unit", "It is on another scale than the other sensors."),
   time = c("stray times", "A time lies far from those of the rows around it."),
+  units = c("names of units", "It names units whose clocks start anew, so whole units are held out."),
+  batch = c("odd batches", "The batch is unlike the others, and would widen the limits."),
   excursion = c("excursions", "The values lie so far out that they would widen the limits.")
 )
 
@@ -182,6 +184,16 @@ finding_reasons <- c(
         quote_names(name), " has the time ", example, ", far from those of the rows on either side."
       )
     },
+    units = function(count, clock) {
+      paste0(
+        "It names ", count_of(count, "unit"), ", whose ", quote_names(clock), " starts anew and ",
+        "ends at different times, so whole units are held out. To learn from each unit's past ",
+        "too, pass it as `batch`."
+      )
+    },
+    batch = function(label, what) {
+      paste0("The batch ", quote_text(label), " is unlike the others in ", what, ".")
+    },
     slip = function(values, ...) {
       paste0(
         format_number(values[1], 6), " is off by a power of ten from the ",
@@ -219,7 +231,7 @@ describe_places <- function(findings) {
 
 # A few sentences on what an audit's actions did, one for each kind and action.
 describe_audit <- function(audit) {
-  audit <- audit[!audit$action %in% c("keep", "warn") | audit$kind == "idle", ]
+  audit <- audit[!audit$action %in% c("keep", "warn") | audit$kind %in% c("idle", "units"), ]
   keys <- paste(audit$kind, audit$action)
   groups <- split(audit, factor(keys, unique(keys)))
   vapply(groups, USE.NAMES = FALSE, FUN.VALUE = "", function(group) {
@@ -227,7 +239,8 @@ describe_audit <- function(audit) {
     places <- describe_places(group)
     subject <- paste(noun, "in", places)
     done <- switch(
-      group$action[1], keep = paste("Kept", count_of(length(unlist(group$rows)), "idle row")),
+      group$action[1],
+      keep = paste("Kept", if (group$kind[1] == "idle") count_of(length(unlist(group$rows)), "idle row") else places),
       convert = if (group$kind[1] == "totalizer") {
         paste("Used the increase of", places)
       } else {
@@ -238,6 +251,7 @@ describe_audit <- function(audit) {
       drop = paste("Left out", if (all(lengths(group$rows) == 0)) places else subject)
     )
     reason <- group$reason[1]
+    if (group$kind[1] == "batch") reason <- paste(utils::head(group$reason, 5), collapse = " ")
     if (length(unique(group$column)) > 1) {
       reason <- paste0(
         "For example, in ", quote_names(group$column[1]), ", ",

@@ -178,3 +178,9 @@ inputs_and_target <- function(table, inputs, target, threads, rules = NULL) {
   cases <- list(x = clean$x[, -last, drop = FALSE], y = as.vector(clean$x[, last]))
   c(cases, clean["rows"], read[c("readers", "audit")])
 }
+
+# The rules for a table with these `arguments`. The phases of a batch are no shutdowns, and what it
+# has added up so far is part of its state.
+rules_for <- function(arguments) {
+  setdiff(table_rules, if (!is.null(arguments$batch)) c("idle", "totalizer"))
+}

@@ -46,11 +46,12 @@ blend_of <- function(candidates, sets, problem, search) {
   candidates <- with_standing(candidates, problem$outcome)
   scored <- which(lengths(candidates$predictions) > 0)
   eligible <- which(candidates$standing == "eligible")
+  # Blending one linear learner with the mean would shrink its coefficients.
+  is_alone <- length(search$learners) == 1 && are_linear(search$learners)
   args <- list(
     problem = core_problem(problem), candidates = candidates$predictions[scored],
     eligible = match(eligible[-1], scored), orness = orness,
-    # Blending one linear learner with the mean would shrink its coefficients.
-    alone = length(search$learners) == 1 && are_linear(search$learners)
+    blending = if (is_alone) "none" else search$blending %||% "greedy"
   )
   blend <- rust("choose", args, problem$threads, "Blending")
   candidates$weight <- replace(numeric(nrow(candidates)), scored, blend$weights)

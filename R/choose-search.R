@@ -5,6 +5,9 @@ quick_search <- list(effort = "quick", orness = 0.4)
 
 # The `choice`, with what planned_sets() gives.
 search_model <- function(problem, design, search) {
+  if (is_end_quality(design)) {
+    return(search_batches(problem, design, search))
+  }
   long <- problem_rows(problem) > long_rows
   planned <- planned_sets(if (long) sampled_problem(problem) else problem, design, search)
   choose <- if (long) choose_on_holdout else choose_by_blend

@@ -50,8 +50,8 @@ format_count <- function(n) {
 }
 
 # "1 row", "1,030 rows".
-count_of <- function(n, noun) {
-  paste0(format_count(n), " ", noun, ifelse(n == 1, "", "s"))
+count_of <- function(n, noun, plural = paste0(noun, "s")) {
+  paste0(format_count(n), " ", ifelse(n == 1, noun, plural))
 }
 
 # NULL where `code` fails.

@@ -47,7 +47,7 @@
 #' audit$action[audit$kind == "sentinel"] <- "keep"
 #' nobs(selfx(Volume ~ ., raw, repairs = audit, learners = "lm"))
 data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NULL, format = NULL,
-                       tz = NULL) {
+                       tz = NULL, batch = NULL) {
   check_given("data")
   table <- as_table(data)
   time <- as_column(time, substitute(time), table, parent.frame())
@@ -56,6 +56,7 @@ data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NUL
     time = column_name(table, time, "time"), group = column_name(table, group, "group"),
     repairs = new_repairs("auto", na, table), threads = resolve_threads(NULL)
   )
+  arguments <- with_batch_column(arguments, table, as_column(batch, substitute(batch), table, parent.frame()))
   check_na_columns(na, arguments$time)
   table <- with_times(table, learn_conversion(table, arguments$time, format, tz))
   read <- if (is.null(formula)) {
@@ -102,5 +103,9 @@ audit_table_itself <- function(table, arguments) {
     sequence = sequence, lenient = TRUE, time = take_columns(table, arguments$time)
   )
   columns <- take_columns(table, names)
-  audit_columns(columns, arguments$repairs, table_rules, arguments$threads, roles)
+  read <- audit_columns(columns, arguments$repairs, rules_for(arguments), arguments$threads, roles)
+  if (arguments$repairs$mode == "auto" && is.null(arguments$batch)) {
+    read$audit <- rbind(read$audit, find_units_by_clock(table, arguments$time, arguments$group, NULL, "keep"))
+  }
+  read
 }

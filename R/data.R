@@ -20,3 +20,24 @@
 #' @usage plant
 #' @name plant
 NULL
+
+#' A simulated batch reactor
+#'
+#' Sixty batches of a polymerisation, of about four hours each, with a row every two minutes. The
+#' cooling weakens during the feed of batch 54, and the vessel leaks from the cooking of batch 58
+#' on. The others are good.
+#'
+#' @format A data frame with these columns:
+#' * `batch`, and the `minute` since its start.
+#' * `step`: the recipe's phase: `"heat"`, `"feed"`, `"cook"` or `"cool"`.
+#' * `impurity`: of the batch's monomer, in percent.
+#' * `temperature` and `jacket`, in degrees Celsius; `pressure`, in bar; `feed`, in kg a minute; and
+#'   the stirrer's `torque`, in percent.
+#' * `viscosity`: the end quality, in mPa s. It is on the batch's last row.
+#' @source Simulated by `data-raw/reactor.R` in the package's source.
+#' @seealso `vignette("batches")`
+#' @docType data
+#' @keywords datasets
+#' @usage reactor
+#' @name reactor
+NULL

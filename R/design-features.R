@@ -142,9 +142,23 @@ steady_features <- function(values, features) {
 # The matrix `x` with the `wanted` features of one `input` as they are when it holds at `values`.
 with_steady_input <- function(x, features, input, values, wanted = TRUE) {
   columns <- which(features$input == input & wanted)
+  if (any(feature_is(features, "path")[columns])) {
+    return(with_shifted_path(x, features, columns, values))
+  }
   if (length(columns) > 0) {
     values <- matrix(as.double(values), nrow(x), length(columns))
     x[, columns] <- steady_features(values, features[columns, ])
   }
+  x
+}
+
+# A tag of a batch never holds still. So its whole path is shifted, until its mean or its present
+# value is at `values`. `columns` are its features.
+with_shifted_path <- function(x, features, columns, values) {
+  shift <- values - x[, columns[feature_is(features, "steady")[columns]][1]]
+  shift[is.na(shift)] <- 0
+  duration <- x[, features$kind == "age"] + 1
+  moves <- outer(rep(1, nrow(x)), feature_is(features, "steady")[columns]) + outer(duration, features$kind[columns] == "total")
+  x[, columns] <- x[, columns] + shift * moves
   x
 }

@@ -13,6 +13,7 @@
 # * `steps`: sentences on what else was done to the data.
 # * `timeline`: the order of the rows in time, which add_time() adds to a series.
 # * `units`: the rows that belong together, which add_units() adds to other tables.
+# * `is_running`: for each row, whether its unit has not failed yet, if any has not.
 new_prepared <- function(design, inputs, y, weights, offered, offer, audit, steps) {
   new_record(
     "selfx_prepared", design = design, inputs = inputs, y = y, weights = weights, offered = offered,
@@ -175,7 +176,8 @@ describe_target <- function(target, read) {
 
 # The reading (see audit.R) of a table for the `designs` that read_formula() gave. `time` and
 # `group` name the columns that order the rows.
-audit_designs <- function(designs, table, time, group, repairs, threads, lenient = FALSE) {
+audit_designs <- function(designs, table, time, group, repairs, threads, lenient = FALSE,
+                          rules = table_rules) {
   targets <- lapply(designs, `[[`, "target")
   inputs <- unlist(lapply(designs, `[[`, "inputs"), recursive = FALSE)
   named <- unlist(lapply(c(targets, inputs), function(term) setdiff(term$columns, term$dotted)))
@@ -188,7 +190,7 @@ audit_designs <- function(designs, table, time, group, repairs, threads, lenient
   )
   bare <- columns_of(Filter(Negate(is_computed), targets))
   kind_of <- function(x, name) if (name %in% bare) target_kind(x) else named_kind(x, name)
-  audit_columns(columns, repairs, table_rules, threads, roles, kind_of)
+  audit_columns(columns, repairs, rules, threads, roles, kind_of)
 }
 
 target_kind <- function(x) {
@@ -196,11 +198,13 @@ target_kind <- function(x) {
   if (is_flag) "category" else column_kind(x, is_target = TRUE)
 }
 
+filling_kinds <- c("held", "backfilled", "interpolated")
+
 # How new rows may fill in the target between its samples (see core/src/audit/sampling.rs), or NULL.
 # A target that is sparse in training, and seldom repeats there, may be held in new rows.
 learn_sampling <- function(term, read, y) {
   audit <- read$audit
-  is_filling <- audit$kind %in% c("held", "backfilled", "interpolated")
+  is_filling <- audit$kind %in% filling_kinds
   filling <- audit$kind[is_filling & audit$column %in% term$columns & audit$action != "keep"]
   known <- which(!is.na(y))
   every <- stats::median(diff(known))

@@ -8,7 +8,8 @@ core_design <- function(design) {
       list(
         clock = core_clock(design$time), carry_forward = design$time$lags,
         least_history = as.integer(has_totalizers(design)),
-        known = if (uses_known(design)) core_known(design)
+        known = if (uses_known(design)) core_known(design),
+        tags = if (!is.null(design$batch)) core_tags(design)
       )
     }
   )
@@ -62,6 +63,6 @@ design_matrix <- function(design, new_rows, threads) {
 # The core knows which rows have the same time, but not what their column is called.
 naming_times <- function(design, code) {
   withCallingHandlers(code, selfx_error_repeated_time = function(cause) {
-    abort_repeated_time(design$time$column, conditionMessage(cause))
+    abort_repeated_time(design$time, conditionMessage(cause))
   })
 }

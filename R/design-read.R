@@ -4,14 +4,15 @@
 few_rows <- 1000
 
 # What has to be worked out from a design before any row is read: whether it `looks_back` and
-# `has_totalizers`, the `plain` inputs, and any columns of the target that are `optional`, or hold
-# its `raw` values.
+# `has_totalizers`, the `terms` to read and which are `plain`, and any columns of the target that
+# are `optional`, or hold its `raw` values.
 new_reading_plan <- function(design) {
   known <- inputs_with(design, "known")
   target <- design$target
+  terms <- Filter(Negate(is_age), design$inputs)
   list(
     looks_back = uses_history(design), has_totalizers = has_totalizers(design),
-    plain = plain_terms(design, design$inputs),
+    terms = terms, plain = plain_terms(design, terms),
     optional = if (isTRUE(design$does_without)) {
       setdiff(target$columns, columns_of(design$inputs[-known]))
     },
@@ -34,7 +35,9 @@ read_new_rows <- function(design, table, lines = NULL, plan = new_reading_plan(d
   for (name in plan$optional) {
     if (!has_columns(table, name)) table[[name]] <- rep(NA_real_, nrow(table))
   }
-  read <- read_terms(design, design$inputs, table, plain = plan$plain)
+  read <- read_terms(design, plan$terms, table, plain = plan$plain)
+  # The core works out a batch's age, whose input comes last.
+  if (length(plan$terms) < length(design$inputs)) read$values <- cbind(read$values, numeric(nrow(table)))
   read$table <- list(inputs = read$values, raw_target = if (!is.null(plan$raw)) {
     read$columns[[plan$raw]]
   })
@@ -44,6 +47,9 @@ read_new_rows <- function(design, table, lines = NULL, plan = new_reading_plan(d
   }
   if (plan$has_totalizers) {
     read$values <- read$table$inputs <- with_increases(read$values, design, read$table)
+  }
+  if (!is.null(design$batch)) {
+    read$values <- read$table$inputs <- with_constants(read$values, design, read$table)
   }
   if (!design$fills_gaps) predictable_rows(read$values, input_names(design))
   read

@@ -139,3 +139,10 @@ weights_column <- function(weights, table, formula) {
   }
   c(name, "(weights)")[1]
 }
+
+# The weights of new rows, on the scale of the design's own, if it has any and the table gives them.
+incoming_weights <- function(design, table, y) {
+  if (!is.null(y) && !is.null(design$weights) && has_columns(table, design$weights)) {
+    read_weights(table, design$weights, !is.na(y), "newdata") / design$usual_weight
+  }
+}

@@ -20,15 +20,14 @@ add_time <- function(prepared, table, time) {
     add_input(term, known, known_features, known_count(prepared$y, time$lags))
   }
   timeline <- table_timeline(design, table)
-  if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column), " holds no time.")
+  if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column %||% time$group), " holds no time.")
   design$time$step <- timeline$step
   design$time$phase <- timeline$phase
   if (is.finite(time$delay) && is.null(design$target$levels)) {
-    stamped <- c(timeline[c("times", "series")], list(rows = nrow(table)))
-    stamped$clock <- core_clock(design$time)
+    stamped <- core_stamps(timeline, nrow(table), design)
     design$time$longest_rest <- rust("longest_rest", list(stamped = stamped, y = prepared$y))$value
   }
-  periods <- if (time$in_seconds) calendar_periods(timeline)
+  periods <- if (time$in_seconds && is.null(time$batches)) calendar_periods(timeline)
   if (length(periods) > 0 && is.null(design$readers[[time$column]])) {
     design$readers[[time$column]] <- list(kind = "clock", zone = time$zone)
     clock <- wall_clock(stamps, time$column, time$zone)
@@ -106,12 +105,15 @@ calendar_periods <- function(timeline) {
 
 describe_timeline <- function(timeline, design) {
   name <- quote_names(design$time$column)
+  needed <- c(if (!is.null(design$time$batches)) design$group, design$time$column)
   untimed <- length(timeline$position) - length(timeline$order)
   c(
     if (is.null(design$time$group) && is.unsorted(timeline$order)) {
       paste0("Sorted the rows by ", name, ".")
     },
-    if (untimed > 0) paste0("Left out ", count_of(untimed, "row"), " without a ", name, "."),
+    if (untimed > 0) {
+      paste0("Left out ", count_of(untimed, "row"), " without a ", paste(vapply(needed, quote_names, ""), collapse = " or a "), ".")
+    },
     if (uses_history(design) && timeline$breaks > 0) {
       paste0(
         "Found ", count_of(timeline$breaks, "break"), " in the steps of ",

@@ -4,7 +4,7 @@
 # A design's `time` has the names of the `column` and the `group`, the usual `step` between times,
 # any `phase` that they keep to, `lags` and `delay` in steps, and the most missing steps that a lag
 # can `bridge`. Its `clock` has any format and zone that the user gave. Without a column, the
-# table's order is that of time.
+# table's order is that of time. If each label of the group is one batch, it has `batches` too.
 
 most_lags <- 1000
 
@@ -15,10 +15,10 @@ most_clock_rows <- 5000
 # gives equal labels of the group equal numbers.
 read_stamps_of_rows <- function(time, table, arg, number = label_codes) {
   codes <- if (!is.null(time$group)) number(take_column(table, time$group, arg))
-  list(
-    times = if (!is.null(time$column)) time_values(take_column(table, time$column, arg), time),
-    series = if (!is.null(codes)) as.double(match(codes, unique(codes)))
-  )
+  times <- if (!is.null(time$column)) time_values(take_column(table, time$column, arg), time)
+  # A row that names no batch is in none, and so has no time.
+  if (!is.null(time$batches)) times <- replace(times %||% as.double(seq_along(codes)), is.na(codes), NA)
+  list(times = times, series = if (!is.null(codes)) as.double(match(codes, unique(codes))))
 }
 
 # Numbers for the labels of the group in new rows, from those labels alone. A label is one of the
@@ -33,20 +33,29 @@ series_numbers <- function(column, lines) {
 
 core_clock <- function(time) {
   has_step <- !is.null(time$column) && isTRUE(time$step > 0)
-  list(step = if (has_step) time$step, phase = time$phase, bridge = time$bridge %||% 0)
+  list(
+    step = if (has_step) time$step, phase = time$phase, bridge = time$bridge %||% 0,
+    batches = time$batches
+  )
+}
+
+# The `times` and the `series` of so many `rows`, with the design's clock.
+core_stamps <- function(stamps, rows, design) {
+  list(rows = rows, times = stamps$times, series = stamps$series, clock = core_clock(design$time))
 }
 
 # A timeline has the `order` of the rows that have a time, series by series; for all rows their
 # `times`, the `position` of that time among the different ones, and their `series`; the `step` and
 # the `phase` of the clock, which are learned if the design has none; and the number of `breaks`.
+# Rows of batches also have their `ages` in steps, and the `firsts` of their batches' rows.
 table_timeline <- function(design, table, arg = "data") {
   time <- design$time
   count <- nrow(table)
   stamps <- c(read_stamps_of_rows(time, table, arg), rows = count)
   lay_out <- function() rust("timeline", c(stamps, list(clock = core_clock(time))))
   layout <- lay_out()
-  if (uses_history(design) && !is.null(layout$repeated)) {
-    abort_repeated_time(time$column, enumerate(layout$repeated))
+  if ((uses_history(design) || !is.null(time$batches)) && !is.null(layout$repeated)) {
+    abort_repeated_time(time, enumerate(layout$repeated))
   }
   times <- stamps$times %||% seq_len(count)
   if (is.null(time$step)) {
@@ -56,7 +65,7 @@ table_timeline <- function(design, table, arg = "data") {
   list(
     order = layout$order, times = stamps$times, position = match(times, sort(unique(times))),
     series = stamps$series %||% rep(1, count), step = time$step, phase = time$phase,
-    breaks = layout$breaks
+    breaks = layout$breaks, ages = layout$ages, firsts = layout$firsts
   )
 }
 
@@ -75,7 +84,9 @@ learn_step <- function(steps, times, time) {
   rust("clock", list(steps = sample(steps), times = sample(times), in_seconds = time$in_seconds))
 }
 
-abort_repeated_time <- function(name, rows) {
+abort_repeated_time <- function(time, rows) {
+  name <- time$column
+  if (!is.null(time$batches)) abort_time_in_batch(rows, name, time$group)
   abort_selfx(
     "time", "Rows ", rows, " have the same ", quote_names(name), ", so a lag has no ",
     "meaning there. Keep one row for each time, or name the column that tells them apart in ",
@@ -115,6 +126,12 @@ describe_span <- function(rows, time) {
 }
 
 history_needed <- function(design) {
+  if (!is.null(design$batch)) {
+    return(paste0(
+      "A row is predicted from the earlier rows of its batch, so pass each batch from its start, ",
+      "with its ", quote_names(c(design$group, design$time$column)), "."
+    ))
+  }
   depth <- history_depth(design$features)
   rows <- max(depth$rows, has_totalizers(design))
   known <- depth$known

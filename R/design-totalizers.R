@@ -12,10 +12,7 @@ core_increases <- function(design) {
 # rows.
 with_increases <- function(inputs, design, stamps) {
   increases <- core_increases(design)
-  stamped <- list(
-    rows = nrow(inputs), times = stamps$times, series = stamps$series,
-    clock = core_clock(design$time)
-  )
+  stamped <- core_stamps(stamps, nrow(inputs), design)
   args <- list(stamped = stamped, inputs = inputs, increases = increases)
   inputs[, pluck(increases, "input", 0L)] <- rust("increases", args)$x
   inputs

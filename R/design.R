@@ -13,6 +13,8 @@
 # * `shutdown`: in a model of format 2 that never learned its idle rows, the limits of the `inputs`
 #   that mark them, and the target's `level` there with the `scale` of its error.
 # * `group`: the column that names each row's line or batch, or NULL.
+# * `batch`: what a model of batches knows of them (see design-batch.R), or NULL.
+# * `units`: the column of any batches or units that are held out whole. They are no lines.
 # * `weights`: the column of the rows' weights, or NULL; and their `usual_weight`.
 # * `fills_gaps`: whether a row with a gap is predicted, and `needs_input`: unless it has only gaps.
 # * `ages`: how old the target's known values were in training (see design-matrix.R).
@@ -76,7 +78,5 @@ design_columns <- function(design) {
 # The inputs that the plant supplies, unlike the clock and the target's own past.
 measured_inputs <- function(design) {
   features <- design$features
-  measured <- feature_is(features, "learned") & !feature_is(features, "known") &
-    !feature_is(features, "calendar")
-  unique(features$input[measured])
+  unique(features$input[feature_is(features, "measured")])
 }

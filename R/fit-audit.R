@@ -1,7 +1,7 @@
 # The audit of selfx(): one for all its targets, and what a model keeps of it.
 
 is_in_time <- function(config) {
-  !is.null(config$time) || isTRUE(config$lags > 0) || isTRUE(is.finite(config$delay))
+  !is.null(c(config$time, config$batch)) || isTRUE(config$lags > 0) || isTRUE(is.finite(config$delay))
 }
 
 # The reading (see audit.R) of a table for one formula for each target.
@@ -9,9 +9,42 @@ audit_formulas <- function(formulas, table, config, lenient = FALSE) {
   reserved <- c(config$time, config$group, config$weights, target_columns(formulas, table))
   designs <- lapply(unname(formulas), read_formula, table, reserved)
   read <- audit_designs(
-    designs, table, config$time, config$group, config$repairs, config$threads, lenient
+    designs, table, config$time, config$group, config$repairs, config$threads, lenient,
+    rules_for(config)
   )
-  replace(read, "audit", list(with_usable_totalizers(read$audit, designs, is_in_time(config))))
+  read$audit <- with_usable_totalizers(read$audit, designs, is_in_time(config))
+  if (is.null(config$batch)) with_units_found(read, designs, table, config) else with_end_qualities(read, designs, table, config)
+}
+
+# The reading with any finding of units. Their ids are no input, unless the formula names them.
+with_units_found <- function(read, designs, table, config) {
+  if (config$repairs$mode == "auto") {
+    terms <- unlist(lapply(designs, `[[`, "inputs"), recursive = FALSE)
+    targets <- columns_of(lapply(designs, `[[`, "target"))
+    named <- unlist(lapply(terms, function(term) setdiff(term$columns, term$dotted)))
+    found <- find_units_by_clock(table, config$time, config$group, c(targets, config$weights), "drop")
+    if (!is.null(found)) {
+      if (found$column %in% c(named, config$group)) found$action <- "keep"
+      read$audit <- rbind(read$audit, found)
+    }
+  }
+  read
+}
+
+# The reading with its `end_qualities`: for each target that has one value for each batch, the rows
+# of those batches. Such a target is no held laboratory value.
+with_end_qualities <- function(read, designs, table, config) {
+  codes <- label_codes(take_column(table, config$batch))
+  batches <- unname(split(seq_along(codes), codes))
+  for (name in columns_of(lapply(designs, `[[`, "target"))) {
+    values <- read$columns[[name]]
+    is_filling <- read$audit$column %in% name & read$audit$kind %in% filling_kinds
+    if (is_single_column(values) && !any(values_by_batch(values, batches)$differs)) {
+      read$audit <- read$audit[!is_filling, ]
+      read$end_qualities[[name]] <- batches
+    }
+  }
+  read
 }
 
 target_columns <- function(formulas, table) {
@@ -32,6 +65,9 @@ read_training <- function(formulas, table, config) {
   }
   tell_findings(read$audit, "model$audit", read$columns)
   read <- with_ranges(carry_out(read), config$repairs, config$threads)
+  for (name in names(read$end_qualities)) {
+    read$columns[[name]] <- spread_over_batches(read$columns[[name]], read$end_qualities[[name]])
+  }
   c(read, list(repairs = config$repairs$mode, shown = as_audit(read$audit, table)))
 }
 
@@ -64,4 +100,16 @@ errors_by_state <- function(model, idle) {
       )
     }))
   }
+}
+
+# The `config` with the column of the `batch`, which is then its group too.
+with_batch_column <- function(config, table, batch) {
+  if (!is.null(batch) && !is.null(config$group)) {
+    abort_selfx("argument", "Give `batch` or `group`, not both. Whole batches are held out anyway.")
+  }
+  config$batch <- column_name(table, batch, "batch")
+  if (identical(config$batch %||% NA, config$time)) {
+    abort_selfx("argument", "`batch` and `time` must be two different columns.")
+  }
+  replace(config, "group", list(config$batch %||% config$group))
 }

@@ -34,7 +34,7 @@ fit_targets <- function(formulas, table, read, config, bounds) {
   prepared <- said_once(lapply(formulas, prepare_target, table, read, config, columns))
   for (target in prepared) check_among_targets(target$design, columns)
   # One target on a short table would get ten folds. With several, that takes too long.
-  config$count <- fold_count
+  if (is.null(config$batch)) config$count <- fold_count
   models <- said_once(lapply(stats::setNames(nm = names), function(name) {
     ends <- if (is.list(bounds)) bounds[[name]] else bounds
     borrow <- borrower(prepared, name, table, config)
@@ -71,7 +71,7 @@ borrower <- function(prepared, name, table, config) {
   spare <- vapply(prepared, function(other) sum(!is.na(other$y) & !measured), 0)
   spare <- spare[spare >= max(sum(measured), fewest_base_rows)]
   base_targets <- utils::head(names(sort(spare, decreasing = TRUE)), most_base_models)
-  if (length(base_targets) == 0 || are_linear(config$learners)) {
+  if (length(base_targets) == 0 || are_linear(config$learners) || !is.null(config$batch)) {
     return(NULL)
   }
   function(problem, sets, main) {
@@ -93,7 +93,7 @@ borrower <- function(prepared, name, table, config) {
 # The fitted members of a base model, on the columns of a `feature_set`.
 fit_base_model <- function(prepared, table, config, feature_set) {
   folds <- if (is.null(prepared$design$time)) "blocked" else "auto"
-  prepared$units <- prepared$design$group <- NULL
+  prepared$units <- prepared$design$group <- prepared$design$units <- NULL
   problem <- table_problem(prepared, table, folds, c(-Inf, Inf), config$threads, fold_count)
   sets <- with_roles(list(new_set("all", list(feature_set))))
   choose <- if (problem_rows(problem) > long_rows) choose_on_holdout else choose_by_blend

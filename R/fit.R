@@ -6,15 +6,24 @@ prepare_target <- function(formula, table, read, config, others = NULL) {
   prepared <- learn_design(
     formula, table, read, config$time, config$group, config$weights, others
   )
+  if (identical(config$folds, "auto")) {
+    found <- units_column(prepared$audit)
+    prepared$design$units <- config$batch %||% if (is.null(config$group) || identical(found, config$group)) found
+  }
   if (is_in_time(config)) {
     time <- c(list(column = config$time), config[c("group", "lags", "delay")])
     time$clock <- config$clock
+    if (!is.null(config$batch)) time$batches <- list(longest_pause = Inf)
     prepared <- add_time(prepared, table, time)
+    if (!is.null(config$batch)) {
+      check_some_input(prepared)
+      return(add_batches(prepared, table, config$running))
+    }
     if (lacks_its_lines(formula, prepared, table)) {
       formula[[3]] <- call("+", formula[[3]], as.name(config$group))
       return(prepare_target(formula, table, read, config, others))
     }
-  } else if (identical(config$folds, "auto") && is.null(config$group)) {
+  } else if (identical(config$folds, "auto") && is.null(c(config$group, prepared$design$units))) {
     prepared <- add_units(prepared, table, config$threads)
   }
   check_some_input(prepared)
@@ -52,6 +61,9 @@ fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
   problem <- table_problem(
     prepared, table, config$folds, check_range(bounds, "bounds"), config$threads, config$count
   )
+  if (!is.null(prepared$is_running)) {
+    problem <- with_completed_lives(problem, design, prepared$is_running[problem$cases$rows])
+  }
   check_learners_suit(config$learners, problem$outcome)
   search <- c(config[c("effort", "orness", "learners")], borrow = borrow)
   searched <- search_model(problem, design, search)
@@ -62,8 +74,23 @@ fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
     dead_times = searched$dead_times, effort = config$effort, learners = config$learners,
     fallback = choose_fallback(searched$choice$members, problem, design, search)
   )
+  if (!is.null(design$batch)) model <- with_batch_parts(model, prepared, problem, search)
   warn_if_only_mean(model)
   with_model_audit(model, prepared$audit)
+}
+
+# The `model` of batches, with any stages, its errors by progress, and the profiles of its inputs,
+# which are monitored batch by batch.
+with_batch_parts <- function(model, prepared, problem, search) {
+  design <- model$design
+  kept <- match(input_names(design), input_names(prepared$design))
+  if (length(kept) < ncol(prepared$inputs)) prepared$inputs <- prepared$inputs[, kept, drop = FALSE]
+  if (is_end_quality(design)) model <- with_stages(model, prepared, problem, search[c("effort", "orness", "learners")])
+  levels <- batch_levels(design, prepared$inputs, prepared$timeline$ages, rows_of_batches(prepared$timeline))
+  profiles <- fit_profiles(list(y = numeric(nrow(levels)), inputs = levels), 0, design, problem$threads)
+  model$profiles[c("inputs", "flags")] <- profiles[c("inputs", "flags")]
+  model$metrics_by_progress <- errors_by_progress(model)
+  model
 }
 
 check_some_input <- function(prepared) {

@@ -1,7 +1,5 @@
 # Copies, replicates and batches, which a fold must keep together. core/src/folds finds them.
 
-# Fewer labels than this are taken for grades or modes, as in core/src/folds/batches.rs.
-fewest_batches <- 8
 most_batch_columns <- 100
 # A smaller share of copies is kept together too, but is not worth a message.
 notable_copy_share <- 0.03

@@ -2,7 +2,7 @@
 # learned from them.
 
 # The last `judged` kept rows are new to the model. Returns the `model` to use, the `action`, its
-# `reason`, the winner's `scores`, and whether its errors stay too high and `unexplained`.
+# `reason`, the winner's `scores`, how many rows are to be `learned_from` if the plant has changed, and whether its errors stay too high and `unexplained`.
 challenge <- function(model, judged, threads) {
   n <- length(model$kept$y)
   contest <- new_contest(model, seq(n - judged + 1, n), threads)
@@ -25,7 +25,7 @@ challenge <- function(model, judged, threads) {
   if (is_too_high(contest$best$check)) {
     contest <- enter(contest, "refit", function(rows) refit(since_change(rows)))
   }
-  if (is_too_high(contest$best$check) && length(recent(contest$known)) >= 40) {
+  if (is_too_high(contest$best$check) && length(recent(contest$known)) >= 40 && is.null(model$design$batch)) {
     contest <- enter(contest, "search", function(rows) {
       search_again(model, since_change(rows), threads)
     })
@@ -46,7 +46,7 @@ challenge <- function(model, judged, threads) {
     } else {
       with_fallback_on(winner, since_change(1:n), threads)
     },
-    action = best$action, scores = scores_on(best$model, tested, threads),
+    learned_from = length(since_change(1:n)), action = best$action, scores = scores_on(best$model, tested, threads),
     reason = describe_contest(contest), unexplained = is_unexplained(contest, fresh(contest$known))
   )
 }
@@ -55,6 +55,11 @@ challenge <- function(model, judged, threads) {
 # the `judged` ones. They must not spoil the latest of the rows that are `apart` from these.
 new_contest <- function(model, judged, threads) {
   test <- utils::tail(judged, length(judged) %/% 2)
+  # No batch may be both learned from and tested on.
+  if (!is.null(model$design$batch)) {
+    names <- unique(model$kept$groups[judged])
+    test <- judged[model$kept$groups[judged] %in% utils::tail(names, length(names) %/% 2)]
+  }
   cases <- take_rows(kept_cases(model$kept), judged)
   apart <- setdiff(rows_apart(model, cases), judged)
   lines <- unique(line_numbers(model, cases$groups, 1))
@@ -148,7 +153,12 @@ describe_contest <- function(contest) {
   name <- error_words(contest$model$outcome)
   before <- format_number(contest$champion$check$rmse)
   best <- contest$best
-  on <- paste0("On the last ", count_of(length(contest$test), "row"), ", ")
+  tested <- if (is.null(contest$model$design$batch)) {
+    count_of(length(contest$test), "row")
+  } else {
+    count_of(length(unique(contest$model$kept$groups[contest$test])), "batch", "batches")
+  }
+  on <- paste0("On the last ", tested, ", ")
   if (best$action == "none") {
     return(paste0(on, "no challenger clearly beat the model's ", name, " of ", before, "."))
   }

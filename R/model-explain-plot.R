@@ -7,14 +7,30 @@ plot_importance <- function(model, ...) {
 importance_bars <- function(all, model) {
   shown <- utils::head(all, 30)
   shown$label <- top_down(short_labels(shown$variable))
-  ggplot2::ggplot(shown, ggplot2::aes(.data$importance, .data$label)) +
-    ggplot2::geom_col(fill = plot_colours[["main"]]) +
+  bars <- if (is.null(shown$part)) ggplot2::geom_col(fill = plot_colours[["main"]]) else bars_by_quarter(shown)
+  ggplot2::ggplot(shown, ggplot2::aes(.data$importance, .data$label)) + bars +
     ggplot2::labs(
       title = paste("What the model of", short_labels(model$target, 40), "relies on"),
       x = paste("Rise of the", error_words(model$outcome), "when the input is shuffled"), y = NULL,
       caption = shown_of(shown$variable, all$variable)
     ) +
     plot_theme(labels = nrow(shown))
+}
+
+# Each bar is divided as the input's importance is among the quarters of a batch.
+bars_by_quarter <- function(shown) {
+  shares <- pmax(as.matrix(shown[quarter_names]), 0)
+  shares <- cbind(replace(shares, is.na(shares) | is.na(shown$part), 0), is.na(shown$part))
+  parts <- c(sub("_", " ", quarter_names), "whole batch")
+  pieces <- data.frame(
+    label = shown$label, importance = c(shown$importance * proportions(shares, 1)),
+    part = factor(rep(parts, each = nrow(shown)), parts)
+  )
+  colours <- c(grDevices::hcl.colors(5, "Blues 3", rev = TRUE)[-1], plot_colours[["muted"]])
+  list(
+    ggplot2::geom_col(ggplot2::aes(fill = .data$part), pieces, position = ggplot2::position_stack(reverse = TRUE)),
+    ggplot2::scale_fill_manual("Part of the batch", values = colours)
+  )
 }
 
 # Of each variable, the 12 labels whose effects are largest.

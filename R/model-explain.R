@@ -40,37 +40,68 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
   variables <- model_variables(model)
   twins <- pluck(variables, "first", 0L)
   groups <- split(variables, twins)
-  shuffled <- function(members, cases, others) {
-    # A few rows are repeated, each time with values from other rows.
-    repeats <- ceiling(fewest_shuffled / length(cases$y))
-    repeated <- take_rows(cases, rep(seq_along(cases$y), repeats))
-    others <- others[scatter(length(repeated$y), nrow(others)), , drop = FALSE]
-    args <- list(
-      members = members, data = as_dataset(repeated, model$outcome), loss = model$outcome$loss,
-      patches = lapply(unname(groups), shuffled_features, repeated$x, others, model$design)
-    )
-    rust("shuffle", args, threads, "Shuffling inputs")$losses
+  trials <- importance_trials(model, newdata, threads)
+  note_twins("shuffled", groups)
+  rises <- function(shuffle = shuffled_features, is_judged = NULL) {
+    rises_of_error(trials, groups, model, shuffle, is_judged, threads)[match(twins, names(groups))]
   }
+  table <- data.frame(variable = names(variables), importance = rises())
+  if (!is.null(model$design$batch)) {
+    by_quarter <- lapply(seq_along(quarter_names), function(quarter) {
+      if (is_end_quality(model$design)) {
+        rises(function(...) shuffled_quarter(..., quarter))
+      } else {
+        rises(is_judged = function(cases) quarters_of_batches(cases$groups) == quarter)
+      }
+    })
+    terms <- model$design$inputs[pluck(variables, "input", 0L)]
+    is_timed <- !is_end_quality(model$design) | lengths(lapply(terms, `[[`, "path")) > 0
+    table <- with_parts(table, do.call(cbind, by_quarter), is_timed)
+  }
+  data.frame(table[order(-table$importance), ], row.names = NULL)
+}
+
+# Each trial has fitted `members`, `cases` that those have not seen, and `others` to take values from.
+importance_trials <- function(model, newdata, threads) {
   if (is.null(newdata)) {
     kept <- kept_problem(model, threads)
-    losses <- Reduce(`+`, lapply(kept$folds$splits, function(split) {
-      members <- fit_members(model$members, kept, split$train)
-      others <- kept$cases$x[split$train, , drop = FALSE]
-      share <- length(split$test) / problem_rows(kept)
-      share * shuffled(members, take_rows(kept_cases(kept$cases), split$test), others)
+    return(lapply(kept$folds$splits, function(split) {
+      list(
+        members = fit_members(model$members, kept, split$train),
+        cases = take_rows(kept_cases(kept$cases), split$test),
+        others = kept$cases$x[split$train, , drop = FALSE]
+      )
     }))
-  } else {
-    batch <- read_batch(model, newdata, threads, need_target = TRUE)$labelled
-    check_enough_rows(length(batch$y), 2, "the importance, each with the target")
-    if (!has_classes(model$outcome)) batch$y <- batch$y - offset_for(model, batch$groups)
-    cases <- take_rows(kept_cases(batch), thin(length(batch$y), kept_rows))
-    losses <- shuffled(model$members, cases, cases$x)
   }
-  note_twins("shuffled", groups)
-  errors <- in_error_units(losses, model$outcome)
-  importance <- (errors[-1] - errors[1])[match(twins, names(groups))]
-  table <- data.frame(variable = names(variables), importance)
-  data.frame(table[order(-table$importance), ], row.names = NULL)
+  labelled <- read_incoming(model, newdata, threads, need_target = TRUE)$labelled
+  check_enough_rows(length(labelled$y), 2, "the importance, each with the target")
+  if (!has_classes(model$outcome)) labelled$y <- labelled$y - offset_for(model, labelled$groups)
+  cases <- take_rows(kept_cases(labelled), thin(length(labelled$y), kept_rows))
+  list(list(members = model$members, cases = cases, others = cases$x))
+}
+
+# For each of the `groups` of variables, how much the error rises when `shuffle` changes their
+# features. `is_judged(cases)` may pick the cases that count.
+rises_of_error <- function(trials, groups, model, shuffle, is_judged, threads) {
+  if (!is.null(is_judged)) {
+    trials <- lapply(trials, function(trial) {
+      replace(trial, "cases", list(take_rows(trial$cases, is_judged(trial$cases))))
+    })
+  }
+  counts <- vapply(trials, function(trial) length(trial$cases$y), 0)
+  losses <- Map(trials[counts > 0], proportions(counts)[counts > 0], f = function(trial, share) {
+    # A few rows are repeated, each time with values from other rows.
+    repeats <- ceiling(fewest_shuffled / length(trial$cases$y))
+    repeated <- take_rows(trial$cases, rep(seq_along(trial$cases$y), repeats))
+    others <- trial$others[scatter(length(repeated$y), nrow(trial$others)), , drop = FALSE]
+    args <- list(
+      members = trial$members, data = as_dataset(repeated, model$outcome), loss = model$outcome$loss,
+      patches = lapply(unname(groups), shuffle, repeated$x, others, model$design)
+    )
+    share * rust("shuffle", args, threads, "Shuffling inputs")$losses
+  })
+  errors <- in_error_units(Reduce(`+`, losses, rep(0, length(groups) + 1)), model$outcome)
+  errors[-1] - errors[1]
 }
 
 fewest_shuffled <- 200

@@ -32,7 +32,7 @@ export_target <- function(model) {
       export_lines(group_column, columns[[group_column]], names(model$line_offsets), tape)
     },
     raw_target = if (!is.null(plan$raw)) match(plan$raw, names),
-    increases = core_increases(design)
+    increases = core_increases(design), constants = constant_inputs(design)
   )
   c(target, list(instructions = tape$instructions))
 }
@@ -51,7 +51,7 @@ export_lines <- function(value, column, offsets, tape) {
 # The labels of a column in training, or NULL.
 labels_of <- function(name, design) {
   if (design$readers[[name]]$kind == "category") {
-    bare <- Find(function(term) !is_computed(term) && term$columns == name, design$inputs)
+    bare <- Find(function(term) !is_computed(term) && identical(unname(term$columns), name), design$inputs)
     as.character(design$readers[[name]]$levels %||% bare$levels)
   }
 }
@@ -100,6 +100,9 @@ wall_seconds <- function(node, zone, tape) {
 }
 
 export_term <- function(term, values, design, tape) {
+  if (is_age(term)) {
+    return(list(value = emit_number(tape, 0), reads = integer()))
+  }
   columns <- values[term$columns]
   value <- if (is_computed(term)) translate_term(term, columns, design, tape) else columns[[1]]
   node <- if (is.null(value$index)) {

@@ -93,7 +93,7 @@ learners_holding_rows <- function(models) {
     c(method$learner, unlist(borrowed))
   }
   members <- unlist(lapply(unname(models), function(model) {
-    c(model$members, model$fallback$members)
+    do.call(c, lapply(c(list(model), other_predictors(model)), `[[`, "members"))
   }), recursive = FALSE)
   engines <- unique(unlist(lapply(members, function(member) in_method(member$method))))
   holding <- Filter(function(learner) learner$holds_rows, catalogue()$learners[engines])

@@ -43,15 +43,15 @@
 #' model <- selfx(purity ~ feed + temperature, plant[1:1400, ], "time", lags = 6, effort = "quick")
 #' model.health(model, plant[2200:2400, ])
 #' model.health(model, plant[2800:3000, ])
-model.health <- function(model, newdata, threads = NULL) {
+model.health <- function(model, newdata, threads = NULL, running = NULL) {
   check_given(c("model", "newdata"))
   model <- open_model(model)
   threads <- resolve_threads(threads)
   if (has_targets(model)) {
-    return(joint_health(said_once(lapply(model$models, model.health, newdata, threads))))
+    return(joint_health(said_once(lapply(model$models, model.health, newdata, threads, running))))
   }
-  batch <- read_batch(model, newdata, threads)
-  assess_health(model, batch, new_rows(model, batch), inspect_batch(model, batch), threads)
+  incoming <- read_incoming(model, newdata, threads, running = running)
+  assess_health(model, incoming, new_rows(model, incoming), inspect_incoming(model, incoming), threads)
 }
 
 # The health of a model of several `targets` is that of the worst one, with the reasons of all.
@@ -68,26 +68,27 @@ joint_health <- function(targets) {
 }
 
 # The labelled rows of the batch that the model has not seen.
-new_rows <- function(model, batch) {
-  rows <- batch$labelled
-  take_rows(rows, is_new(rows, model$kept, isTRUE(model$design$time$in_seconds)))
+new_rows <- function(model, incoming) {
+  rows <- incoming$labelled
+  are_new <- is_new(rows, model$kept, isTRUE(model$design$time$in_seconds))
+  take_rows(rows, if (is.null(model$design$batch)) are_new else new_in_batches(are_new, rows$place))
 }
 
 stray_share <- 0.005
 
-assess_health <- function(model, batch, new, inspection, threads) {
-  judged <- if (length(new$y) > 0) new else batch$labelled
+assess_health <- function(model, incoming, new, inspection, threads) {
+  judged <- if (length(new$y) > 0) new else incoming$labelled
   predicted <- model_predictions(model, judged$x, threads, judged$groups)
   rows <- split(seq_along(judged$y), line_numbers(model, judged$groups, length(judged$y)))
   checks <- Map(as.integer(names(rows)), unname(rows), f = function(line, places) {
     error <- error_check(model, take_rows(judged, places), take_cells(predicted, places), line)
-    list(error = error, reason = on_line(describe_error(error, model$outcome), model, line))
+    list(error = error, reason = on_line(describe_error(error, model$outcome, model$design), model, line))
   })
   errors <- lapply(checks, `[[`, "error")
   worst <- which.max(pluck(errors, "rmse", 0) / pluck(errors, "limit", 0))
   error <- if (length(worst) > 0) errors[[worst]]
-  drift <- c(describe_drift(model, batch, inspection$lines), inspection$reasons)
-  blank <- is.null(error) && all(is.na(batch$inputs[, measured_inputs(model$design)]))
+  drift <- c(describe_drift(model, incoming, inspection$lines), inspection$reasons)
+  blank <- is.null(error) && all(is.na(incoming$inputs[, measured_inputs(model$design)]))
   # A stray row is named, but it is no drift of the plant.
   is_stray <- sum(inspection$faulty) <= stray_share * length(inspection$faulty) ||
     (sum(inspection$faulty) == 1 && length(inspection$faulty) >= 20)
@@ -98,18 +99,22 @@ assess_health <- function(model, batch, new, inspection, threads) {
     status = names(which(status))[1],
     reasons = c(
       if (is.null(error)) "No row has both the target and a prediction, so the error is unknown.",
-      if (length(judged$y) < length(batch$labelled$y) / 2) {
+      if (length(judged$y) < length(incoming$labelled$y) / 2) {
         paste0(
-          "Left out ", count_of(length(batch$labelled$y) - length(judged$y), "row"),
+          "Left out ", count_of(length(incoming$labelled$y) - length(judged$y), "row"),
           " whose values or times the model has already learned from."
         )
       },
-      pluck(checks, "reason", ""), if (blank) "No running row has a value of any input.", drift
+      pluck(checks, "reason", ""), if (blank) describe_blank(model$design), drift
     ),
     inputs = drift_table(model$design, inspection$lines),
-    outside = sum(outside) / nrow(batch$inputs), error = error, faults = inspection$reasons,
+    outside = sum(outside) / nrow(incoming$inputs), error = error, faults = inspection$reasons,
     errors = if (!has_classes(model$outcome)) judged$y - predicted[, 1], target = model$target
   ))
+}
+
+describe_blank <- function(design) {
+  if (is_end_quality(design)) "No batch has ended yet." else "No running row has a value of any input."
 }
 
 # For each numeric input, its drift on the one of the `lines` where that is greatest.
@@ -132,14 +137,14 @@ drift_share <- 0.25
 # Rows of a new class are reported beyond this number and share, since a few may be typing errors.
 most_stray_classes <- c(rows = 2, share = 0.05)
 
-describe_drift <- function(model, batch, lines) {
+describe_drift <- function(model, incoming, lines) {
   design <- model$design
   names <- input_names(design)
-  most_odd_rows <- drift_share * nrow(batch$inputs)
-  unseen <- unseen_labels(design, batch$inputs)
+  most_odd_rows <- drift_share * nrow(incoming$inputs)
+  unseen <- unseen_labels(design, incoming$inputs)
   unseen <- unseen[unseen > most_odd_rows]
   most_unknown <- max(
-    most_stray_classes[["rows"]], most_stray_classes[["share"]] * sum(!is.na(batch$y))
+    most_stray_classes[["rows"]], most_stray_classes[["share"]] * sum(!is.na(incoming$y))
   )
   by_line <- lapply(lines, function(line) {
     drift <- line$drift
@@ -157,10 +162,10 @@ describe_drift <- function(model, batch, lines) {
     if (length(unseen) > 0) {
       paste0("Labels that are new to the model: ", counts_by_name(unseen), ".")
     },
-    if (batch$unknown > most_unknown) {
-      paste0(count_of(batch$unknown, "row"), " are of a class that is new to the model.")
+    if (incoming$unknown > most_unknown) {
+      paste0(count_of(incoming$unknown, "row"), " are of a class that is new to the model.")
     },
-    unlist(by_line), if (batch$stale > most_odd_rows) describe_stale(batch$stale, design)
+    unlist(by_line), if (incoming$stale > most_odd_rows) describe_stale(incoming$stale, design)
   )
 }
 
@@ -179,9 +184,9 @@ is_too_high <- function(error) {
   isTRUE(error$rmse > error$limit)
 }
 
-describe_error <- function(error, outcome) {
+describe_error <- function(error, outcome, design) {
   paste0(
-    "The ", error_words(outcome), " on ", count_of(error$rows, "row"), " is ",
+    "The ", error_words(outcome), " on ", count_of_cases(error$rows, design), " is ",
     format_number(error$rmse), ", where ",
     format_number(error$expected), " is expected and up to ", format_number(error$limit),
     " is normal.",

@@ -45,14 +45,14 @@
 #' for (end in seq(2400, 3000, 200)) model <- model.maintain(model, plant[(end - 205):end, ])
 #' model$history[c("batch", "status", "rmse", "action")]
 #' plot(model)
-model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
+model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, running = NULL) {
   check_given(c("model", "newdata"))
   model <- open_model(model)
   check_flag(trust, "trust")
   threads <- resolve_threads(threads)
   if (has_targets(model)) {
     maintained <- lapply(models_measured(model, newdata), function(each) {
-      withCallingHandlers(model.maintain(each, newdata, trust, threads), message = function(said) {
+      withCallingHandlers(model.maintain(each, newdata, trust, threads, running), message = function(said) {
         note(quote_names(each$target), ": ", trimws(conditionMessage(said)))
         tryInvokeRestart("muffleMessage")
       })
@@ -61,15 +61,15 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
     kept <- intersect(c("audit", "origin"), names(model))
     return(sealed(replace(new_selfx_targets(models, model$correlations), kept, model[kept])))
   }
-  batch <- read_batch(model, newdata, threads, need_target = TRUE)
-  faults <- inspect_batch(model, batch)
-  new <- new_rows(model, batch)
+  incoming <- read_incoming(model, newdata, threads, need_target = TRUE, running = running)
+  faults <- inspect_incoming(model, incoming)
+  new <- new_rows(model, incoming)
   sound <- trust | !spoiled_by(faults$faulty, model$design)[new$place]
-  strange <- if (!trust) rows_of_new_labels(model, batch, new, threads)
+  strange <- if (!trust) rows_of_new_labels(model, incoming, new, threads)
   sound[strange$rows] <- FALSE
   faults$reasons <- c(faults$reasons, strange$reason)
   rejected <- mean(sound) < 0.5 && length(sound) > 0
-  health <- assess_health(model, batch, new, faults, threads)
+  health <- assess_health(model, incoming, new, faults, threads)
 
   step <- if (rejected) {
     rejection(model, faults$reasons)
@@ -79,7 +79,11 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
     learn_from(model, take_rows(new, sound), health$status, trust, threads)
   }
   if (step$action != "rejected") {
-    step$model <- widen_ranges(step$model, batch, trust | !faults$faulty, step$action)
+    if (!is.null(model$stages)) {
+      step$is_degraded <- health$status == "degraded"
+      step$model <- with_stages_maintained(step$model, model, incoming, take_rows(new, sound), step, threads)
+    }
+    step$model <- widen_ranges(step$model, incoming, trust | !faults$faulty, step$action)
     added <- as_table(newdata)[new$rows[sound], , drop = FALSE]
     step$model$runs <- with_runs(model$runs, added, new$y[sound])
     if (!all(sound)) {
@@ -95,8 +99,28 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL) {
 # The fewest rows that a decision is made on.
 least_judged <- 20
 
+# Of units that have a target in each row, the fewest.
+least_judged_units <- 8
+
+# The latest kept `rows` that a decision is made on: the `added` ones, topped up with others that the
+# members have not seen. They have a `count` of rows or batches, and need the `least`.
+evidence_to_judge <- function(model, added) {
+  kept <- model$kept
+  if (is.null(model$design$batch)) {
+    rows <- min(max(added, least_judged), kept$unseen)
+    return(list(rows = rows, count = rows, least = least_judged, noun = "rows"))
+  }
+  least <- if (is_end_quality(model$design)) least_judged else least_judged_units
+  counts <- cumsum(!duplicated(rev(utils::tail(kept$groups, kept$unseen))))
+  rows <- min(max(added, sum(counts <= least)), kept$unseen)
+  list(rows = rows, count = max(counts[seq_len(rows)], 0), least = least, noun = "batches")
+}
+
 # A faulty row also spoils the later rows that look back at it.
 spoiled_by <- function(faulty, design) {
+  if (!is.null(design$batch)) {
+    return(faulty)
+  }
   history_rows <- if (uses_history(design)) design$time$lags else 0
   if (history_depth(design$features)$known > 0) {
     history_rows <- max(history_rows, design$time$delay + 4)
@@ -112,10 +136,10 @@ least_compared_rows <- 5
 # Finds the `new` rows with a label that the model has not seen. If the error is too high on those
 # rows only, returns the `rows` and a `reason` to set them aside. The model takes such a label for a
 # typical one, whose fit would be spoiled by learning from them.
-rows_of_new_labels <- function(model, batch, new, threads) {
+rows_of_new_labels <- function(model, incoming, new, threads) {
   design <- model$design
   labelled <- is_labelled(design$inputs) & !input_names(design) %in% design$group
-  unseen <- batch$inputs[new$place, labelled, drop = FALSE] == 0
+  unseen <- incoming$inputs[new$place, labelled, drop = FALSE] == 0
   rows <- which(rowSums(unseen, na.rm = TRUE) > 0)
   if (length(rows) < least_compared_rows) {
     return(NULL)
@@ -144,13 +168,14 @@ learn_from <- function(model, new, status, trust, threads) {
   grown <- with_new_lines(model, new)
   grown$outcome$bounds <- bounds_after(model$outcome$bounds, new$y)
   scores <- scores_on(grown, new, threads)[drawn_by_weight(seq_along(new$y), new$weights)]
+  if (!is.null(model$design$batch)) new <- as_kept_batches(model, new)
   grown$kept <- keep_rows(model$kept, new, rows_apart(grown, new))
-  judged <- min(max(length(new$y), least_judged), grown$kept$unseen)
-  if (judged < least_judged) {
+  evidence <- evidence_to_judge(grown, length(new$y))
+  judged <- evidence$rows
+  if (evidence$count < evidence$least) {
     step <- list(model = grown, action = "none", reason = paste(
-      "Waiting for", least_judged, "new rows to judge a step on; there",
-      if (judged == 1) "is" else "are",
-      paste0(judged, ".")
+      "Waiting for", evidence$least, "new", evidence$noun, "to judge a step on; there",
+      if (evidence$count == 1) "is" else "are", paste0(evidence$count, ".")
     ))
   } else {
     step <- challenge(grown, judged, threads)
@@ -182,7 +207,7 @@ with_new_lines <- function(model, new) {
 }
 
 # A model that has learned from new rows knows their range too.
-widen_ranges <- function(model, batch, sound, action) {
+widen_ranges <- function(model, incoming, sound, action) {
   widen <- function(profile, values) {
     if (any(!is.na(values))) {
       ends <- stats::quantile(values, c(0, 0.01, 0.99, 1), na.rm = TRUE, names = FALSE)
@@ -192,17 +217,17 @@ widen_ranges <- function(model, batch, sound, action) {
     profile
   }
   widen_all <- function(profiles, rows) {
-    if (action != "none") profiles$target <- widen(profiles$target, batch$y[rows])
+    if (action != "none") profiles$target <- widen(profiles$target, incoming$y[rows])
     if (action %in% c("refit", "search")) {
       for (j in inputs_with(model$design, "reading")) {
-        profiles$inputs[[j]] <- widen(profiles$inputs[[j]], batch$inputs[rows, j])
+        profiles$inputs[[j]] <- widen(profiles$inputs[[j]], incoming$inputs[rows, j])
       }
     }
     profiles
   }
   model$profiles <- widen_all(model$profiles, sound)
-  for (line in intersect(names(model$lines), batch$groups)) {
-    model$lines[[line]] <- widen_all(model$lines[[line]], sound & batch$groups == line)
+  for (line in intersect(names(model$lines), incoming$groups)) {
+    model$lines[[line]] <- widen_all(model$lines[[line]], sound & incoming$groups == line)
   }
   model
 }

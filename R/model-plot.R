@@ -32,6 +32,7 @@ autoplot.selfx_model <- function(object, type = NULL, ...) {
     history = plot_history
   )
   of_numbers <- list(predictions = plot_predictions, time = plot_time, residuals = plot_residuals)
+  if (!is.null(object$design$batch)) plots$progress <- plot_progress
   plots <- c(plots, if (has_classes(object$outcome)) class_plots() else of_numbers)
   type <- type %||% if (nrow(object$history) > 0) "history" else "leaderboard"
   plots[[check_choice(type, "type", names(plots))]](object, ...)

@@ -21,6 +21,7 @@ summary.selfx_model <- function(object, ...) {
     details = member_details(object),
     findings = model_findings(object),
     metrics = object$metrics,
+    by_progress = object$metrics_by_progress,
     baseline = baseline_row(object$leaderboard),
     best = best_rows(object),
     shown = headline_metrics(object$outcome),
@@ -49,6 +50,10 @@ print.summary.selfx_model <- function(x, ...) {
   for (finding in x$findings) {
     cat("\n")
     say(finding)
+  }
+  if (!is.null(x$by_progress)) {
+    cat("\nThe error as a batch goes on:\n")
+    print_table(replace(x$by_progress, "progress", paste0(round(100 * x$by_progress$progress), "%") |> list()), 20)
   }
   if (!is.null(x$confusion)) print_confusion(x$confusion)
   if (length(x$details) > 0) writeLines(c("", x$details))
@@ -96,7 +101,8 @@ describe_extras <- function(design) {
         "the target's own values from", describe_span(design$time$delay, design$time), "earlier"
       )
     },
-    if (any(feature_is(design$features, "calendar"))) "the calendar"
+    if (any(feature_is(design$features, "calendar"))) "the calendar",
+    if (!is.null(design$batch)) "the earlier rows of the batch"
   )
   if (length(extras) > 0) enumerate(extras)
 }
@@ -144,10 +150,13 @@ model_headline <- function(model) {
     Bounds = describe_bounds(model$outcome$bounds),
     Normalization = if (model$policy == "vote") model$normalization,
     `Dead times` = describe_dead_times(model$dead_times, model$design$time),
-    `Error on new rows` = toString(paste(in_words(shown), format_number(model$metrics[shown]))),
+    stats::setNames(
+      toString(paste(in_words(shown), format_number(model$metrics[shown]))),
+      if (is_end_quality(model$design)) "Error at a batch's end" else "Error on new rows"
+    ),
     describe_state_errors(model$metrics_by_state),
     `Measured on` = paste0(
-      count_of(sum(!is.na(model$folds)), "row"), " in ",
+      count_of_cases(sum(!is.na(model$folds)), model$design), " in ",
       describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE), model$fold_finding)
     ),
     Maintenance = describe_history(model)
@@ -184,7 +193,7 @@ describe_accuracy <- function(model) {
     } else {
       errors <- abs(model$observed - model$cv_fitted)
       paste0(
-        "On rows that it had not seen, the model was off by ",
+        "On ", if (is.null(model$design$batch)) "rows" else "batches", " that it had not seen, the model was off by ",
         format_number(model$metrics[["MAE"]]), " on average, and by less than ",
         format_number(stats::quantile(errors, 0.9, na.rm = TRUE)), " nine times in ten. Its ", name,
         " is ", round(100 * (1 - error / baseline)),

@@ -2,13 +2,17 @@
 # status.
 
 # For every row: the `fit` as users get it and the `status`; and on request the `scales` of the
-# errors and the two ends of the `interval`. The rows that have `fallen_back` were predicted by the
-# model's fallback.
-new_served <- function(fit, status, scales = NULL, interval = NULL, fallen_back = integer()) {
+# errors and the two ends of the `interval`. Its `predictors` say who predicted it: 0 for the
+# model itself, and otherwise one of its other_predictors().
+new_served <- function(fit, status, scales = NULL, interval = NULL, predictors = integer(length(status))) {
   list(
     fit = fit, status = as_status(status), scales = scales, interval = interval,
-    fallen_back = fallen_back
+    predictors = predictors
   )
+}
+
+other_predictors <- function(model) {
+  c(if (!is.null(model$fallback)) list(model$fallback), model$stages)
 }
 
 # A model as core/src/serve takes it.
@@ -16,7 +20,7 @@ core_model <- function(model) {
   list(
     design = core_design(model$design), support = model$support, predictor = core_predictor(model),
     fallback = if (!is.null(model$fallback)) core_predictor(model$fallback),
-    bounds = as.double(model$outcome$bounds)
+    stages = core_stages(model), bounds = as.double(model$outcome$bounds)
   )
 }
 
@@ -43,9 +47,9 @@ serve <- function(model, newdata, threads, level = NULL, scaled = FALSE, quiet =
   threads <- threads_for(nrow(read$values), threads)
   result <- naming_times(design, rust("serve", args, threads, "Predicting"))
   if (!quiet) report_doubts(result, design, read)
-  if (!is.null(level)) warn_if_unbounded(model, result$fallen_back, level)
+  if (!is.null(level)) warn_if_unbounded(model, result$predictors, level)
   fit <- from_prediction(result$fit, model$outcome)
-  new_served(fit, result$status, result$scales, result$interval, result$fallen_back)
+  new_served(fit, result$status, result$scales, result$interval, result$predictors)
 }
 
 # `fit` has a prediction for each training row.
@@ -72,9 +76,9 @@ offset_lines <- function(model, table) {
 }
 
 # A new error is one more among those that were held out, so `n` of them vouch for n in n + 1 rows.
-warn_if_unbounded <- function(model, fallen_back, level) {
+warn_if_unbounded <- function(model, predictors, level) {
   count <- length(model$errors)
-  if (length(fallen_back) > 0) count <- min(count, length(model$fallback$errors))
+  for (other in other_predictors(model)[unique(predictors)]) count <- min(count, length(other$errors))
   if ((count + 1) * level - 1e-9 > count) {
     warn_selfx(
       "interval", "The model has ", count_of(count, "held-out error"),

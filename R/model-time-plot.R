@@ -63,6 +63,9 @@ time_layers <- function(rows, shift) {
 }
 
 plot_time <- function(model, newdata = NULL, level = 0.9, ...) {
+  if (!is.null(model$design$batch)) {
+    return(plot_batches(model, newdata, level, ...))
+  }
   check_no_dots(...)
   rows <- rows_in_time(model, newdata, check_number(level, "level", 0, 1))
   time_frame(rows, model, "Measured (points) and predicted", level) + time_layers(rows, 0) +
@@ -73,6 +76,9 @@ plot_time <- function(model, newdata = NULL, level = 0.9, ...) {
 }
 
 plot_residuals <- function(model, newdata = NULL, level = 0.9, ...) {
+  if (!is.null(model$design$batch)) {
+    return(plot_batches(model, newdata, level, ..., residuals = TRUE))
+  }
   check_no_dots(...)
   rows <- rows_in_time(model, newdata, check_number(level, "level", 0, 1))
   time_frame(rows, model, "Residuals of", level) + time_layers(rows, 1) +

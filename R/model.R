@@ -76,7 +76,9 @@ NULL
 # Fits the members of a policy's `choice` and of any `fallback`, and keeps only what they use of the
 # `design`. `...` adds or replaces elements.
 new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL) {
-  used <- with_sources(design, member_columns(c(choice$members, fallback$members)))
+  # The stages of an end quality may need any feature, and every model of batches tells their age.
+  needed <- if (is_end_quality(design)) learned_features(design) else which(design$features$kind == "age")
+  used <- with_sources(design, c(member_columns(c(choice$members, fallback$members)), needed))
   problem$cases <- with_columns(problem$cases, used, inputs_behind(design, used))
   design <- prune_design(design, used)
   cases <- problem$cases
@@ -143,7 +145,7 @@ training_record <- function(choice, problem, design) {
     predictions,
     list(
       scales = trained$scales, times = cases$times, groups = cases$groups,
-      weights = cases$weights, filled = !stats::complete.cases(cases$x)
+      elapsed = cases$elapsed, weights = cases$weights, filled = !stats::complete.cases(cases$x)
     )
   )
   c(
@@ -276,4 +278,13 @@ models_measured <- function(model, newdata) {
   is_measured <- function(single) has_columns(table, single$design$target$columns)
   measured <- Filter(is_measured, model$models)
   if (length(measured) > 0) measured else model$models[1]
+}
+
+check_not_of_batches <- function(model) {
+  if (!is.null(models_of(model)[[1]]$design$batch)) {
+    abort_selfx(
+      "batch", "The model's inputs are paths through a batch, which one setting cannot describe. ",
+      "Fit a model on a table with one row for each batch, and its set points as columns."
+    )
+  }
 }

@@ -85,3 +85,21 @@ within_axis <- function(values, shown = NULL) {
   room <- if (ends[1] < ends[2]) 4 * diff(ends) else Inf
   pmin(pmax(values, ends[1] - room), ends[2] + room)
 }
+
+# The user's choice among the names of `all` batches.
+batches_to_plot <- function(batches, all, arg = "batches") {
+  positions <- match_levels(as_labels(batches), all)
+  if (length(batches) == 0 || !all((positions > 0) %in% TRUE)) {
+    abort_argument(arg, paste("among the names of the batches, such as", quote_text(all[1])), batches)
+  }
+  unique(all[positions])
+}
+
+# The title of an axis of a batch's age, for a clock in the `column` with this `step`.
+age_axis <- function(column, step) {
+  if (is.null(column)) {
+    "Rows since the start"
+  } else {
+    paste0(short_labels(column, 40), " since the start", if (step != "1") paste0(", in steps of ", step))
+  }
+}

@@ -63,14 +63,15 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
   timeline <- prepared$timeline %||% table_order(table)
   derived <- training_matrix(design, prepared$inputs, prepared$y, timeline, threads)
   rows <- derived$rows
-  if (!is.null(design$time)) check_enough_history(length(rows), design, timeline)
+  if (!is.null(design$time) && is.null(design$batch)) check_enough_history(length(rows), design, timeline)
   cases <- new_cases(
     derived$x, prepared$y[rows], prepared$inputs[rows, , drop = FALSE], rows,
-    weights = relative_weights(prepared$weights[rows]), times = timeline$times[rows],
-    groups = group_labels(design, table)[rows], ages = derived$ages, slots = derived$slots
+    weights = relative_weights(prepared$weights[rows]), times = times_of(rows, timeline, design),
+    groups = group_labels(design, table)[rows], ages = derived$ages, slots = derived$slots,
+    elapsed = timeline$ages[rows]
   )
   outcome <- if (is.null(design$target$levels)) {
-    number_outcome(target_bounds(bounds, cases$y, rows, design$target))
+    number_outcome(target_bounds(bounds %||% countdown_bounds(design, cases), cases$y, rows, design$target))
   } else if (is.null(bounds)) {
     class_outcome(design$target)
   } else {
@@ -81,6 +82,13 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
   prepared$timeline <- timeline
   folds <- table_folds(prepared, table, cases, folds, count, if (has_classes(outcome)) cases$y)
   new_problem(cases, outcome, folds, seed, threads)
+}
+
+# A remaining life that was never negative cannot be, and neither can it pass its cap.
+countdown_bounds <- function(design, cases) {
+  if (isTRUE(design$batch$counts_down) && all(cases$y >= 0)) {
+    structure(c(0, cap_of(cases$y, split(seq_along(cases$y), cases$groups))), guessed = TRUE)
+  }
 }
 
 # Events in less than this share of the rows are so rare that a fold could lack them by chance.
@@ -98,7 +106,12 @@ table_folds <- function(prepared, table, cases, folds, count, strata) {
   design <- prepared$design
   rows <- cases$rows
   labels <- if (!is.null(design$group)) take_column(table, design$group)
-  if (!is.null(design$time)) {
+  if (is_end_quality(design)) {
+    end_folds(cases, design, count, strata)
+  } else if (!is.null(design$units)) {
+    labels <- label_codes(take_column(table, design$units))[rows]
+    unit_folds(labels, design$units, count, strata)
+  } else if (!is.null(design$time)) {
     if (!is.null(labels)) labels <- fold_labels(labels, nrow(table), rows, "group")
     forward_folds(prepared$timeline$position[rows], labels, design$time$delay)
   } else if (is.null(prepared$units)) {

@@ -8,11 +8,12 @@
 # * `weights`, `times`, `groups`: absent unless the table has them.
 # * `ages`, `slots`: in a series, how old the target's known values are, and each row's place on the
 #   timeline.
+# * `elapsed`: in batches, the steps since the start.
 new_cases <- function(x, y, inputs = x, rows = seq_along(y), weights = NULL, times = NULL,
-                      groups = NULL, ages = NULL, slots = NULL) {
+                      groups = NULL, ages = NULL, slots = NULL, elapsed = NULL) {
   new_record(
     "selfx_cases", x = x, y = y, inputs = inputs, rows = rows, weights = weights, times = times,
-    groups = groups, ages = ages, slots = slots
+    groups = groups, ages = ages, slots = slots, elapsed = elapsed
   )
 }
 

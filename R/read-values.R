@@ -74,9 +74,11 @@ has_word <- function(words, names) {
 
 # Labels in one spelling: UTF-8, trimmed, and NA if blank.
 as_labels <- function(x) {
-  x <- as.character(without_value_labels(x))
+  x <- without_value_labels(x)
+  # Writing a number as text is slow, so each different one is written once.
+  if (!is.vector(x, "numeric")) x <- as.character(x)
   distinct <- unique(x)
-  labels <- tidy_text(distinct)
+  labels <- tidy_text(as.character(distinct))
   replace(labels, is_blank(labels), NA)[match(x, distinct)]
 }
 

@@ -67,7 +67,7 @@ describe_plain_error <- function(model) {
 
 describe_period <- function(model) {
   times <- c(model$times, model$kept$times)
-  rows <- count_of(length(model$observed), "row")
+  rows <- count_of_cases(length(model$observed), model$design)
   if (all(is.na(times))) {
     return(paste0(
       "The model learned from ", rows, ", and is valid while the plant runs as it did in them."
@@ -81,7 +81,8 @@ describe_period <- function(model) {
 }
 
 describe_dropped <- function(model) {
-  rows <- model$table_rows - length(model$observed)
+  # The rows of a batch count through its features.
+  rows <- if (is.null(model$design$batch)) model$table_rows - length(model$observed) else 0
   unused <- setdiff(model$offered, model$columns)
   dropped <- c(
     if (length(unused) > 0) paste0("The model does not use ", quote_names(unused, most = 20), "."),

@@ -72,6 +72,7 @@ report_body <- function(model, threads) {
     tags$h2("The error to expect"),
     lapply(about$findings, tags$p),
     error_figures(model),
+    if (!is.null(model$design$batch)) report_figure(plot_progress(model), "The error as a batch goes on", 3.5),
     tags$h2("What drives the model"),
     if (length(about$details) > 0) tags$pre(paste(about$details, collapse = "\n")),
     report_figure(
@@ -110,7 +111,7 @@ error_figures <- function(model) {
   }
   list(
     report_figure(plot_predictions(model), "Predicted against observed values", 5),
-    if (!is.null(model$times)) {
+    if (!is.null(model$times) || !is.null(model$design$batch)) {
       list(
         report_figure(plot_time(model), "Measured and predicted values over time", 4),
         report_figure(plot_residuals(model), "Residuals over time", 3)

@@ -136,7 +136,7 @@
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
                   effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
                   weights = NULL, bounds = NULL, learners = NULL, repairs = "auto", na = NULL,
-                  format = NULL, tz = NULL) {
+                  format = NULL, tz = NULL, batch = NULL, running = NULL) {
   check_given(c("formula", "data"))
   # As in data |> selfx(y ~ .)
   piped <- inherits(data, "formula") && !inherits(formula, "formula")
@@ -147,6 +147,7 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   caller <- parent.frame()
   time <- as_column(time, substitute(time), table, caller)
   group <- as_column(group, substitute(group), table, caller)
+  batch <- as_column(batch, substitute(batch), table, caller)
   weights <- as_column(weights, substitute(weights), table, caller)
   arguments <- mget(setdiff(names(formals(selfx)), c("formula", "threads")))
   if (is.numeric(weights) && length(weights) == nrow(table)) {
@@ -162,12 +163,15 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
     threads = resolve_threads(threads), learners = check_learners(learners)
   )
+  config <- with_batch_column(config, table, batch)
+  config$running <- check_running(running, batch)
   check_na_columns(na, c(config$time, config$weights))
   has_durations <- inherits(config$lags, "difftime") || inherits(config$delay, "difftime")
   needs <- if (has_durations) "durations" else "order"
   config$clock <- learn_conversion(table, config$time, format, tz, needs)
   table <- with_times(table, config$clock)
   check_ordering(config, table)
+  check_batch_is_no_input(formula, table, config$batch)
   targets <- several_targets(formula)
   check_range_list(bounds, targets)
   read <- read_training(targets %||% list(formula), table, config)
@@ -209,9 +213,21 @@ check_span <- function(x, name, min, max) {
 check_ordering <- function(config, table) {
   if (!identical(config$folds, "auto") && (is_in_time(config) || !is.null(config$group))) {
     abort_selfx(
-      "argument", "`folds` cannot be given with `time`, `lags`, `delay` or `group`, which decide ",
-      "the folds themselves."
+      "argument", "`folds` cannot be given with `time`, `lags`, `delay`, `group` or `batch`, which ",
+      "decide the folds themselves."
     )
   }
   if (!is.null(config$time)) check_time_column(table, config$time, config$group)
+}
+
+check_batch_is_no_input <- function(formula, table, batch) {
+  for (target in if (!is.null(batch)) several_targets(formula) %||% list(formula)) {
+    parsed <- read_formula(target, table, batch)
+    if (batch %in% columns_of(c(list(parsed$target), parsed$inputs))) {
+      abort_selfx(
+        "column", quote_names(batch), " names the batches, so the formula cannot use it. New ",
+        "batches will have other names."
+      )
+    }
+  }
 }

@@ -34,6 +34,7 @@ model.suggest <- function(model, maximize = NULL, minimize = NULL, wanted = NULL
                           fixed = NULL, limits = NULL, n = 5, threads = NULL) {
   check_given("model")
   model <- open_model(model)
+  check_not_of_batches(model)
   n <- check_number(n, "n", 1, 100, whole = TRUE)
   asked <- mget(c("maximize", "minimize", "wanted", "subject", "fixed", "limits"))
   task <- new_task(model, asked, resolve_threads(threads))

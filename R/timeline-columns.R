@@ -73,3 +73,22 @@ named_as_id <- function(names) {
   may_be <- ends_in("no|nr|num|number|index|sample|batch|lot|run|obs") | names %in% c("X", "V1")
   pmax(2L * is_id, may_be)
 }
+
+abort_time_in_batch <- function(rows, time, batch) {
+  abort_selfx(
+    c("batch", "time"), "Rows ", rows, " have the same ", quote_names(batch), " and the same ",
+    quote_names(time), ". If they belong to two batches of one name, pass those apart or rename one."
+  )
+}
+
+# A clock starts anew with each batch if this share of them start at one time, which is within the
+# second share of a usual batch's duration from 0.
+shared_start_share <- 0.8
+near_zero_share <- 0.25
+
+# That time for batches with these `starts` and `ends`, or NULL.
+shared_origin <- function(starts, ends, step) {
+  usual <- stats::median(starts)
+  is_shared <- mean(abs(starts - usual) < step / 2) >= shared_start_share
+  if (is_shared && abs(usual) <= near_zero_share * stats::median(ends - starts)) usual
+}

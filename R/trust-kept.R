@@ -12,7 +12,10 @@ rows_to_keep <- function(problem, lines) {
   in_time <- problem$folds$scheme %in% c("blocked", "forward")
   n <- problem_rows(problem)
   rows <- if (!in_time) {
-    thin(n, kept_rows)
+    # A batch's last row tells model.maintain() how far it has been seen.
+    lasts <- if (!is.null(problem$cases$elapsed)) which(!duplicated(cases$groups, fromLast = TRUE))
+    lasts <- lasts[thin(length(lasts), kept_rows)]
+    sort(union(thin(n, kept_rows - length(lasts)), lasts))
   } else if (length(lines) > 0) {
     latest <- latest_of_each(cases$groups, kept_rows)
     latest[order(cases$times[latest] %||% stats::ave(latest, cases$groups[latest], FUN = order))]
@@ -58,14 +61,19 @@ row_keys <- function(cases, reference = cases) {
   replace(group * (length(reference$times) + 1) + time, is.na(cases$times), NA)
 }
 
+# The `old` cases, followed by the same parts of the `new` ones.
+joined_cases <- function(old, new) {
+  lapply(stats::setNames(nm = names(old)), function(part) {
+    added <- new[[part]] %||% rep(if (part == "weights") 1 else NA, length(new$y))
+    if (part == "x") rbind(old$x, added) else c(old[[part]], added)
+  })
+}
+
 # Adds the `new` rows. The oldest go, but the kept rows that are `apart` from the new ones stay, as
 # long as they leave a third of the room.
 keep_rows <- function(kept, new, apart) {
   old <- kept_cases(kept)
-  all <- lapply(stats::setNames(nm = names(old)), function(part) {
-    added <- new[[part]] %||% rep(if (part == "weights") 1 else NA, length(new$y))
-    if (part == "x") rbind(old$x, added) else c(old[[part]], added)
-  })
+  all <- joined_cases(old, new)
   others <- setdiff(seq_along(all$y), apart)
   room <- max(kept_rows - length(others), 2 * kept_rows %/% 3)
   apart <- apart[latest_of_each(old$groups[apart] %||% character(length(apart)), room)]

@@ -10,7 +10,7 @@ is_group_an_input <- function(design) {
 # The labels of the lines among the `cases`, or NULL.
 find_lines <- function(cases, design) {
   labels <- unique(cases$groups)
-  if (length(labels) < 2 || length(labels) > most_lines) {
+  if (!is.null(design$units) || length(labels) < 2 || length(labels) > most_lines) {
     return(NULL)
   }
   side_by_side <- is.null(cases$times) || is_overlapping(cases$times, cases$groups)

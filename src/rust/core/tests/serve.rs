@@ -11,7 +11,7 @@ use selfx_core::serve::timeline::{Clock, Stamps, Timeline};
 
 const NA: f64 = f64::NAN;
 /// It ticks once a unit of time, and bridges two missing rows.
-const CLOCK: Clock = Clock { step: Some(1.0), phase: None, bridge: 2 };
+const CLOCK: Clock = Clock { step: Some(1.0), phase: None, bridge: 2, batches: None };
 
 fn stamps(times: &[f64]) -> Stamps<'_> {
     Stamps { rows: times.len(), times: Some(times), series: None }
@@ -48,6 +48,7 @@ fn derived(stamps: &Stamps, values: &[f64], feature: Feature) -> Vec<Option<f64>
         depth: &timeline.depth,
         carry_forward: 1,
         samples: Some(&known.apply(values.to_vec(), None, stamps, &timeline)),
+        batches: None,
     };
     let of_row = |row: usize| {
         let slot = timeline.rows.iter().position(|&held| held == Some(row))?;
@@ -84,9 +85,9 @@ fn jitter_makes_no_gap() {
 #[test]
 fn a_time_is_repeated_only_within_one_series() {
     let one = stamps(&[0.0, 1.0, 1.0]);
-    assert_eq!(one.repeated(&one.order()), Some([1, 2]));
+    assert_eq!(CLOCK.repeated(&one, &one.order()), Some([1, 2]));
     let two = Stamps { series: Some(&[1.0, 1.0, 2.0]), ..one };
-    assert_eq!(two.repeated(&two.order()), None);
+    assert_eq!(CLOCK.repeated(&two, &two.order()), None);
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use selfx_core::anomaly::batch::{self, Odd, Rows};
 use selfx_core::anomaly::detector::{Extras, Reference, Stream};
 use selfx_core::anomaly::lines::Plant;
 use selfx_core::anomaly::paper::{self, Filter};
@@ -36,6 +37,8 @@ typed! {
     pub struct Rates<'a> { stream: Stream<'a>, state: Option<SavedRates<'a>> }
     pub struct AddMode<'a> { core: &'a Record<'a>, stream: Stream<'a>, rows: Vec<usize> }
     pub struct Describe<'a> { core: &'a Record<'a>, signals: usize }
+    pub struct Batches<'a> { rows: Rows<'a> }
+    pub struct ScoreBatches<'a> { core: batch::Detector<'a>, rows: Rows<'a>, limit_factor: f64, trace: bool }
 }
 
 pub fn paper_anomalies(args: Paper, control: &Control) -> Result<Owned> {
@@ -93,4 +96,20 @@ pub fn add_mode(args: AddMode, control: &Control) -> Result<Owned> {
 
 pub fn describe_detector(args: Describe, _: &Control) -> Result<Owned> {
     Ok(Plant::load(args.core, args.signals)?.describe())
+}
+
+/// The numbers of each odd batch, of its vote and of its tag. The tag is 0 if there is none.
+pub fn odd_batches(Batches { rows }: Batches, control: &Control) -> Result<Owned> {
+    let describe = |Odd { batch, vote, tag }: Odd| record!("batch" => batch + 1, "vote" => vote + 1, "tag" => tag.map_or(0, |tag| tag + 1));
+    Ok(
+        record!("odd" => batch::odd_batches(&rows, control)?.into_iter().map(describe).collect::<Vec<_>>()),
+    )
+}
+
+pub fn fit_batch_detector(Batches { rows }: Batches, control: &Control) -> Result<Owned> {
+    batch::fit(&rows, control)
+}
+
+pub fn score_batches(args: ScoreBatches, control: &Control) -> Result<Owned> {
+    args.core.score(&args.rows, args.limit_factor, args.trace, control)
 }

@@ -19,7 +19,7 @@ pub fn catalogue(_: Nothing, _: &Control) -> Result<Owned> {
     Ok(record!(
         "learners" => learners::ALL.iter().copied().map(learner).collect::<Vec<_>>(),
         "metrics" => metrics::ALL.iter().map(metric).collect::<Vec<_>>(),
-    "losses" => loss::ALL.iter().copied().map(loss).collect::<Vec<_>>(),
+        "losses" => loss::ALL.iter().copied().map(loss).collect::<Vec<_>>(),
         "kinds" => KINDS.iter().map(kind).collect::<Vec<_>>(),
         "groups" => GROUPS.map(|group| group.1.to_owned()).to_vec(),
         "longest_bridge" => LONGEST_BRIDGE as f64,
@@ -79,6 +79,8 @@ fn kind(kind: &Kind) -> Owned {
         "steady" => kind.steady,
         "reading" => kind.is_reading(),
         "looks_back" => kind.looks_back(),
+        "measured" => kind.is_measured(),
+        "path" => matches!(kind.rule, Rule::Path(_)),
         "window" => matches!(kind.rule, Rule::Window(_)),
         "known" => matches!(kind.rule, Rule::Known),
         "calendar" => matches!(kind.rule, Rule::Cycle { .. }),

@@ -40,7 +40,7 @@ operations! {
     catalogue: catalogue;
     audit: audit ranges well_known rounding filled_rows spellings;
     folds: batches dependence;
-    serve: timeline longest_rest learn_increase increases prepare_rows
+    serve: timeline longest_rest learn_increase increases constants prepare_rows
         steady_features predict_features interval serve;
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks
         holdout race variance_ratio choose assess;
@@ -56,5 +56,5 @@ operations! {
     signals: align digest read_stamps count_readable period_without_strays rows_out_of_place
         rows_a_day_early clock fuse peaks;
     anomaly: paper_anomalies fit_detector score_stream advance_detector accept_earlier totalizer_rates
-        add_mode describe_detector;
+        add_mode describe_detector odd_batches fit_batch_detector score_batches;
 }

@@ -69,7 +69,7 @@ typed! {
         candidates: Vec<Prediction<'a>>,
         eligible: Vec<usize>,
         orness: f64,
-        alone: Option<bool>,
+        blending: choice::Blending,
     }
     pub struct Assess<'a> { problem: Problem<'a>, held_out: Prediction<'a>, orness: f64 }
 }
@@ -231,7 +231,7 @@ pub fn choose(args: Choose, control: &Control) -> Result<Owned> {
         &args.problem,
         &args.candidates,
         &args.eligible,
-        (args.orness, args.alone != Some(true)),
+        (args.orness, args.blending),
         control,
     )?;
     let votes = choice::votes(&args.problem, &args.candidates, &args.eligible, args.orness);

@@ -4,6 +4,7 @@ use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::median;
 use selfx_core::model::feature::Features;
 use selfx_core::runtime::Control;
+use selfx_core::serve::batch::constants;
 use selfx_core::serve::design::{Design, Prepared, Table};
 use selfx_core::serve::increase::{self, Increase};
 use selfx_core::serve::interval::Bounds;
@@ -20,6 +21,7 @@ typed! {
     pub struct Resting<'a> { stamped: Stamped<'a>, y: &'a [f64] }
     pub struct Totals<'a> { totals: &'a [f64] }
     pub struct Increases<'a> { stamped: Stamped<'a>, inputs: Matrix<'a>, increases: Vec<Increase> }
+    pub struct Constants<'a> { stamped: Stamped<'a>, values: Matrix<'a> }
     /// Without flags for the `wanted` rows, all are wanted.
     pub struct PrepareRows<'a> { design: Design<'a>, table: Table<'a>, wanted: Option<Vec<bool>> }
     /// `values` has a column for each feature, with the value of its input.
@@ -48,17 +50,26 @@ fn rows_where(flags: &[bool]) -> Vec<i32> {
 }
 
 /// The `order` of the rows, the `steps` of time within their series, the number of `breaks`, and
-/// any two rows whose time is `repeated`.
+/// any two rows whose time is `repeated`. Rows of batches also get their `ages`, and the `firsts` of
+/// their batches.
 pub fn timeline(args: Stamped, _: &Control) -> Result<Owned> {
     let stamps = args.stamps();
     let order = stamps.order();
     let step = |[earlier, later]: [usize; 2]| stamps.time(later) - stamps.time(earlier);
+    let laid_out = args.clock.apply(&stamps, &order);
     let timeline = record!(
         "order" => positions(&order),
         "steps" => stamps.neighbours(&order).map(step).collect::<Vec<_>>(),
-        "breaks" => args.clock.apply(&stamps, &order).breaks,
+        "breaks" => laid_out.breaks,
     );
-    Ok(timeline.with_some("repeated", stamps.repeated(&order).map(|rows| positions(&rows))))
+    let timeline = if args.clock.batches.is_some() {
+        let firsts = laid_out.entries(args.rows, |_| 0);
+        timeline.with("ages", laid_out.ages_by_row(args.rows)).with("firsts", positions(&firsts))
+    } else {
+        timeline
+    };
+    Ok(timeline
+        .with_some("repeated", args.clock.repeated(&stamps, &order).map(|rows| positions(&rows))))
 }
 
 /// The longest rest of the target `y` that training makes plausible: twice the longest that it
@@ -80,6 +91,10 @@ pub fn learn_increase(args: Totals, _: &Control) -> Result<Owned> {
 pub fn increases(args: Increases, _: &Control) -> Result<Owned> {
     let Increases { stamped, inputs, increases } = args;
     Ok(record!("x" => increase::apply(&increases, &inputs, &stamped.stamps(), &stamped.clock)))
+}
+
+pub fn constants(Constants { stamped, values }: Constants, _: &Control) -> Result<Owned> {
+    Ok(record!("x" => constants::apply(&values, &stamped.stamps(), &stamped.clock)))
 }
 
 pub fn prepare_rows(args: PrepareRows, control: &Control) -> Result<Owned> {
@@ -141,7 +156,7 @@ pub fn serve(Serve { model, request }: Serve, control: &Control) -> Result<Owned
         "fit" => served.fit,
         "scales" => served.scales,
         "status" => statuses,
-        "fallen_back" => rows_where(&served.has_fallen_back),
+        "predictors" => served.predictors.iter().map(|&number| number as i32).collect::<Vec<_>>(),
     );
     Ok(result.with_some("interval", served.interval).with_some("doubts", doubts))
 }

@@ -6,10 +6,13 @@
 //! each signal and for each relation between signals, and a `joint` check of all signals. A channel
 //! is a control `chart` with its state, and a `baseline` that follows the plant.
 //!
+//! Batches have a detector of their own, in `batch`.
+//!
 //! A vote is a statistic divided by its limit, so a vote above 1 is an alarm.
 
 mod angle;
 mod baseline;
+pub mod batch;
 mod blame;
 mod calibrate;
 mod channel;

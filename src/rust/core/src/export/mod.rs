@@ -7,6 +7,7 @@ mod labels;
 use crate::data::typed::Index;
 use crate::error::Result;
 use crate::graph::{Graph, Tensor};
+use crate::serve::batch::constants;
 use crate::serve::design::TableGraph;
 use crate::serve::increase::{self, Increase};
 use crate::serve::status::Status;
@@ -27,6 +28,8 @@ typed! {
         lines: Option<Index>,
         raw_target: Option<Index>,
         increases: Vec<Increase>,
+        /// The terms that are constant in a batch.
+        constants: Vec<usize>,
     }
 
     /// For each label its class, or one past the last if it had no rows.
@@ -49,6 +52,21 @@ impl Target<'_> {
         {
             let (totals, stamps) = ((inputs, self.terms.len()), [table.times, table.series]);
             table.inputs = increase::export(&self.increases, totals, stamps, &series.clock);
+        }
+        let clock = self.model.design.series.as_ref().map(|series| &series.clock);
+        if let Some((clock, names)) =
+            clock.filter(|clock| clock.batches.is_some()).zip(value(self.series))
+        {
+            // A row that names no batch has no time either.
+            table.times =
+                Some(names.is_nan().pick(f64::NAN, table.times.unwrap_or(inputs.row_numbers())));
+            if !self.constants.is_empty() {
+                let (given, stamps) =
+                    (table.inputs.columns(&self.constants), [table.times, table.series]);
+                table.inputs = table
+                    .inputs
+                    .with_columns(&self.constants, constants::export(given, stamps, clock));
+            }
         }
         self.model.export(&RequestGraph { table, lines: value(self.lines), is_undefined, level })
     }

@@ -79,3 +79,27 @@ impl<'g> Tensor<'g> {
         numbers.like(Type::Whole, 1).number().with_axis(1)
     }
 }
+
+/// Column by column.
+impl<'g> Tensor<'g> {
+    /// In each column, the cells of the rows that the same column of `numbers` names. A number that
+    /// is negative or NaN gives NaN.
+    pub fn cells_at(self, numbers: Self) -> Self {
+        let positions = numbers.at_least(0.0).pick(numbers + 1.0, 0.0).cast(Type::Whole);
+        self.after_blank_row().along("GatherElements", positions, 0).like(Type::Double, self.width)
+    }
+
+    /// For flags: the number of the latest row up to each that has its flag set, or NaN.
+    pub fn latest_set(self) -> Self {
+        let marks = self.pick(self.row_numbers() + 1.0, 0.0);
+        let latest = marks.scan(self.width, |latest, row| latest.max(row.or(0.0)));
+        latest.exceeds(0.0).pick(latest - 1.0, f64::NAN)
+    }
+
+    /// For flags: the number of the first row from each on that has its flag set, or NaN.
+    pub fn next_set(self) -> Self {
+        let mirrored = |numbers: Self| -numbers + self.rows().number() - 1.0;
+        let backward = mirrored(self.row_numbers());
+        mirrored(self.number().rows_at(backward).equals(1.0).latest_set().rows_at(backward))
+    }
+}

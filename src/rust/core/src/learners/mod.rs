@@ -2,6 +2,7 @@
 
 pub mod about;
 pub mod anfis;
+pub mod ard;
 pub mod backprop;
 pub mod class_forest;
 pub mod denfis;
@@ -54,6 +55,8 @@ pub const ALL: &[&dyn Learner] = &[
     &ridge::Ridge,
     &pls::Pls,
     &elastic_net::ElasticNet,
+    &ard::SCREENED,
+    &ard::BY_INPUT,
     &logistic::Logistic,
     &discriminant::Discriminant,
     &neighbours::Neighbours,
@@ -117,6 +120,8 @@ pub struct Job<'a> {
     pub weights: Option<&'a [f64]>,
     /// The columns that hold the numbers of labels.
     pub labelled: &'a [usize],
+    /// The number of each column's group. It is empty if each column stands alone.
+    pub groups: &'a [usize],
     pub options: Options,
     pub seed: Seed,
     /// Whether neighbouring rows depend on each other, so that a hold-out must be whole stretches.

@@ -14,15 +14,49 @@ pub enum Group {
     Means,
     Spreads,
     Calendar,
+    Smoothing,
+    Slopes,
+    Wear,
 }
 
-pub const GROUPS: [(Group, &str); 5] = [
+pub const GROUPS: [(Group, &str); 8] = [
     (Group::Lags, "lags of the inputs"),
     (Group::Known, "the latest known target"),
     (Group::Means, "moving means"),
     (Group::Spreads, "moving variances, minima and maxima"),
     (Group::Calendar, "the calendar"),
+    (Group::Smoothing, "smoothed inputs"),
+    (Group::Slopes, "their slopes"),
+    (Group::Wear, "totals and rises since the start"),
 ];
+
+/// What a feature tells of a tag's path from the start of its batch to the present row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Statistic {
+    Mean,
+    /// The mean of one part: the sizes 2 and 3 are the halves, 4 to 7 the quarters, and so on.
+    Part,
+    First,
+    Last,
+    Lowest,
+    Highest,
+    /// The standard deviation.
+    Deviation,
+    /// The rise of the straight line through it.
+    Trend,
+    Total,
+    /// With exponential weights whose span is `size`: the mean; the slope, over that span; and the
+    /// mean less that of the first `size` slots.
+    Smooth,
+    Slope,
+    Rise,
+}
+
+impl Statistic {
+    pub fn is_discounted(self) -> bool {
+        matches!(self, Statistic::Smooth | Statistic::Slope | Statistic::Rise)
+    }
+}
 
 /// How a feature is computed. Each has a `size`.
 #[derive(Clone, Copy)]
@@ -43,7 +77,15 @@ pub enum Rule {
     Known,
     /// The sine of a clock with the period `size`, shifted by a share of it. Where it is `rounded`,
     /// equal sines are the same number, so that no tree splits on their last bit.
-    Cycle { shift: f64, rounded: bool },
+    Cycle {
+        shift: f64,
+        rounded: bool,
+    },
+    /// The steps of the clock since the start of the batch. Its input is only a placeholder.
+    Age,
+    Path(Statistic),
+    /// How many of the batch's slots had the label number `size`.
+    Dwell,
 }
 
 /// A rounded sine is a whole number of these parts of 1.
@@ -79,24 +121,43 @@ pub const KINDS: &[Kind] = &[
     kind("maximum", Rule::Window(|values| range(values).1), Some(Group::Spreads), true),
     kind("sine", Rule::Cycle { shift: 0.0, rounded: true }, Some(Group::Calendar), false),
     kind("cosine", Rule::Cycle { shift: 0.25, rounded: true }, Some(Group::Calendar), false),
+    kind("age", Rule::Age, None, false),
+    kind("batch mean", Rule::Path(Statistic::Mean), None, true),
+    kind("part", Rule::Path(Statistic::Part), None, true),
+    kind("first", Rule::Path(Statistic::First), None, true),
+    kind("last", Rule::Path(Statistic::Last), None, true),
+    kind("lowest", Rule::Path(Statistic::Lowest), None, true),
+    kind("highest", Rule::Path(Statistic::Highest), None, true),
+    kind("deviation", Rule::Path(Statistic::Deviation), None, false),
+    kind("trend", Rule::Path(Statistic::Trend), None, false),
+    kind("smooth", Rule::Path(Statistic::Smooth), Some(Group::Smoothing), true),
+    kind("slope", Rule::Path(Statistic::Slope), Some(Group::Slopes), false),
+    kind("rise", Rule::Path(Statistic::Rise), Some(Group::Wear), false),
+    kind("total", Rule::Path(Statistic::Total), Some(Group::Wear), false),
+    kind("dwell", Rule::Dwell, Some(Group::Wear), false),
     // Of saved models in format 1.
     kind("sin", Rule::Cycle { shift: 0.0, rounded: false }, Some(Group::Calendar), false),
     kind("cos", Rule::Cycle { shift: 0.25, rounded: false }, Some(Group::Calendar), false),
 ];
 
 impl Kind {
-    /// Whether it is a reading of a numeric input, now or earlier.
+    /// Whether it is a reading of a numeric input, now or earlier. Of a whole batch, its mean
+    /// counts as that.
     pub fn is_reading(&self) -> bool {
-        self.learned && matches!(self.rule, Rule::Value)
+        self.learned && matches!(self.rule, Rule::Value | Rule::Path(Statistic::Mean))
     }
 
     /// Whether the plant supplies its input, unlike the clock and the target's own past.
     pub fn is_measured(&self) -> bool {
-        self.learned && !matches!(self.rule, Rule::Known | Rule::Cycle { .. })
+        self.learned && !matches!(self.rule, Rule::Known | Rule::Cycle { .. } | Rule::Age)
     }
 
     pub fn looks_back(&self) -> bool {
-        self.group.is_some_and(|group| group != Group::Calendar)
+        self.needs_batch() || self.group.is_some_and(|group| group != Group::Calendar)
+    }
+
+    pub fn needs_batch(&self) -> bool {
+        matches!(self.rule, Rule::Age | Rule::Path(_) | Rule::Dwell)
     }
 }
 

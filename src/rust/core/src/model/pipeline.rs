@@ -117,6 +117,7 @@ pub fn fit(
         loss: recipe.method.loss_for(*kind)?,
         weights: weights.as_deref(),
         labelled,
+        groups: recipe.feature_set.groups.as_deref().unwrap_or_default(),
         options,
         seed,
         rows_depend,

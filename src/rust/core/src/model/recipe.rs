@@ -42,6 +42,10 @@ typed! {
         pub logged: Option<bool>,
         /// Whether a label stands for its effect beside the other inputs, and not for its mean.
         pub effects: Option<bool>,
+        /// New values are held within so many widths of their range in training.
+        pub margin: Option<f64>,
+        /// For each column, the number of its group, such as the tag that it was made from.
+        pub groups: Option<Vec<usize>>,
     }
 
     #[derive(Clone, PartialEq)]
@@ -96,13 +100,25 @@ impl Method<'_> {
 
 impl FeatureSet {
     pub fn new(columns: Vec<usize>, cleaning: Option<Cleaning>) -> FeatureSet {
-        FeatureSet { columns, cleaning, changes: None, spectrum: None, logged: None, effects: None }
+        FeatureSet {
+            columns,
+            cleaning,
+            changes: None,
+            spectrum: None,
+            logged: None,
+            effects: None,
+            margin: None,
+            groups: None,
+        }
     }
 
     /// Fails unless it fits a table of `cols` columns.
     pub fn check(&self, cols: usize) -> Result<()> {
         let within = |places: &[usize], bound: usize| places.iter().all(|&place| place < bound);
         intact(!self.columns.is_empty() && within(&self.columns, cols), "columns")?;
+        let is_grouping =
+            |groups: &Vec<usize>| groups.len() == self.columns.len() && within(groups, cols);
+        intact(self.groups.iter().all(is_grouping), "groups")?;
         let fits = |spectrum: &Spectrum| {
             within(&spectrum.places, self.columns.len())
                 && spectrum.places.len() > 2 * spectrum.half_width.max(1)

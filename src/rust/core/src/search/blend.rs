@@ -40,6 +40,21 @@ fn greedy(products: &Array2<f64>, picks: usize) -> Vec<f64> {
     best.1
 }
 
+/// Weights that fall with this power of the squared error. Smaller ones than the second are dropped.
+const PRECISION_POWER: i32 = 3;
+const LEAST_WEIGHT: f64 = 0.03;
+
+/// Weighs each candidate by its own error alone. A few dozen rows show too little of how the errors
+/// go together, and [`greedy`] would follow their luck.
+fn by_precision(products: &Array2<f64>) -> Vec<f64> {
+    let errors = products.diag().mapv(|error| error.max(f64::MIN_POSITIVE));
+    let least = errors.fold(f64::INFINITY, |least, &error| least.min(error));
+    let weights = errors.mapv(|error| (least / error).powi(PRECISION_POWER));
+    let floor = (LEAST_WEIGHT * weights.sum()).min(1.0);
+    let weights = weights.mapv(|weight| if weight < floor { 0.0 } else { weight });
+    (&weights / weights.sum()).to_vec()
+}
+
 /// What to take off each row's errors. The `2√n` rows on which the best candidates err most are
 /// capped at the error of the next row, or a handful of them would decide the blend of a small
 /// table. A candidate that is further off there than the others still pays that difference.
@@ -142,14 +157,18 @@ impl<'a> Products<'a> {
 
     /// The blend of at most so many `picks`.
     pub fn blend(&self, picks: usize) -> Blend {
+        self.weighed_by(|products| greedy(products, picks))
+    }
+
+    pub fn blend_by_precision(&self) -> Blend {
+        self.weighed_by(by_precision)
+    }
+
+    fn weighed_by(&self, weigh: impl Fn(&Array2<f64>) -> Vec<f64>) -> Blend {
         let (problem, k) = (self.problem, self.candidates.len());
         let weights_from = |splits: &[usize]| {
-            greedy(
-                &splits
-                    .iter()
-                    .fold(Array2::zeros((k, k)), |sum, &split| sum + &self.by_split[split]),
-                picks,
-            )
+            let add = |sum: Array2<f64>, &split: &usize| sum + &self.by_split[split];
+            weigh(&splits.iter().fold(Array2::zeros((k, k)), add))
         };
         let mut held_out = Prediction::missing(problem.data.rows(), self.candidates[0].cols());
         for split in problem.scored() {

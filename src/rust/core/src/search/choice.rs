@@ -6,19 +6,37 @@ use super::blend::{Blend, Products, STEPS};
 use super::pooling;
 use super::problem::Problem;
 use crate::data::dataset::{Prediction, TargetKind};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::fields;
 use crate::math::matrix::gather;
 use crate::math::stats::{all, mean, t_statistic};
 use crate::metrics::scores::score;
 use crate::runtime::Control;
 
+/// How candidates for numbers may be put together.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blending {
+    None,
+    Greedy,
+    ByPrecision,
+}
+
+fields! {
+    Blending, |record, name| match record.text(name)? {
+        "none" => Ok(Blending::None),
+        "greedy" => Ok(Blending::Greedy),
+        "by precision" => Ok(Blending::ByPrecision),
+        _ => Err(Error::Damaged(name.into())),
+    };
+}
+
 /// `candidates` holds out-of-fold predictions, the baseline's first. Only the `eligible` ones may
-/// win, and alone unless they `may_blend`.
+/// win alone.
 pub fn choose(
     problem: &Problem,
     candidates: &[Prediction],
     eligible: &[usize],
-    (orness, may_blend): (f64, bool),
+    (orness, blending): (f64, Blending),
     control: &Control,
 ) -> Result<Blend> {
     let (folds, target) = (problem.tests(problem.scored()), &problem.data.target);
@@ -43,10 +61,15 @@ pub fn choose(
         });
     }
     let products = Products::new(problem, candidates, control)?;
+    if blending == Blending::ByPrecision {
+        let blend = products.blend_by_precision();
+        let is_of_use = beats_baseline(&blend) && !eligible.is_empty();
+        return Ok(if is_of_use { blend } else { voted(problem, candidates, &[0], orness) });
+    }
     let (blend, single) = (products.blend(STEPS), products.blend(1));
     let single_gains = gains(&blend.held_out, &single.held_out);
     let by_fold: Vec<f64> = folds.iter().map(|rows| mean(&gather(&single_gains, rows))).collect();
-    let blended = may_blend
+    let blended = blending == Blending::Greedy
         && blend.weights.iter().filter(|&&weight| weight > 0.0).count() > 1
         && t_statistic(&by_fold) < 1.0;
     let best = if blended { blend } else { single };

@@ -1,6 +1,8 @@
 //! The columns that learners get, made from the inputs in their slots (see [`super::timeline`]). A
 //! slot's features depend on that slot and earlier ones only.
 
+use super::batch::GraphPaths;
+use super::batch::paths::{self, Tags};
 use super::known::Samples;
 use super::timeline::Stretches;
 use crate::error::Result;
@@ -52,6 +54,8 @@ pub struct History<'a> {
     /// A missing value takes the last reading, from at most this many slots earlier.
     pub carry_forward: usize,
     pub samples: Option<&'a Samples<'a>>,
+    /// Only batches have these. The ages are by slot.
+    pub batches: Option<(&'a [f64], &'a Tags<'a>)>,
 }
 
 impl History<'_> {
@@ -64,16 +68,29 @@ impl History<'_> {
     ) -> Result<Matrix<'static>> {
         let mut cells = buffer(slots.len() * features.len());
         cells.resize(slots.len() * features.len(), 0.0);
-        let columns = cells.par_chunks_mut(slots.len().max(1)).zip(features);
-        columns.try_for_each(|(column, feature)| {
+        let (mut on_paths, others): (Vec<_>, Vec<_>) = (cells.chunks_mut(slots.len().max(1)))
+            .zip(features)
+            .partition(|(_, feature)| matches!(feature.kind.rule, Rule::Path(_)));
+        others.into_par_iter().try_for_each(|(column, feature)| {
             self.fill(column, feature, slots);
             control.check()
         })?;
+        if let Some((_, tags)) = self.batches {
+            on_paths.sort_by_key(|(_, feature)| feature.input);
+            on_paths.par_chunk_by_mut(|a, b| a.1.input == b.1.input).try_for_each(|columns| {
+                let readings = self.inputs.col(columns[0].1.input);
+                paths::fill(columns, (readings, self.depth), slots, tags);
+                control.check()
+            })?;
+        }
         Ok(Matrix::new(cells, slots.len(), features.len()))
     }
 
     fn fill(&self, column: &mut [f64], feature: &Feature, slots: &[usize]) {
         let (values, size) = (self.inputs.col(feature.input), feature.size as usize);
+        if let Rule::Dwell = feature.kind.rule {
+            return paths::fill_dwell(column, (values, self.depth), slots, feature.size);
+        }
         let mut window = Vec::new();
         for (cell, &slot) in column.iter_mut().zip(slots) {
             *cell = match feature.kind.rule {
@@ -90,6 +107,8 @@ impl History<'_> {
                         libm::sin(TAU * (values[slot] % feature.size / feature.size + shift));
                     if rounded { (sine * SINE_PARTS).round() / SINE_PARTS } else { sine }
                 }
+                Rule::Age => self.batches.map_or(f64::NAN, |(ages, _)| ages[slot]),
+                Rule::Path(_) | Rule::Dwell => unreachable!("these are made batch by batch"),
             };
         }
     }
@@ -107,6 +126,9 @@ pub struct HistoryGraph<'g> {
     pub carry_forward: usize,
     /// The latest known values of the target, a column each.
     pub known: Option<Tensor<'g>>,
+    /// Only batches have these.
+    pub ages: Option<Tensor<'g>>,
+    pub paths: Option<GraphPaths<'g>>,
 }
 
 impl<'g> HistoryGraph<'g> {
@@ -154,6 +176,13 @@ impl<'g> HistoryGraph<'g> {
                     values.graph.node("Mod", &[values, period], vec![Attribute::int("fmod", 1)]);
                 let sine = ((remainder / period + shift) * TAU).apply("Sin");
                 if rounded { (sine * SINE_PARTS).round() / SINE_PARTS } else { sine }
+            }
+            Rule::Age => self.ages.expect("a checked design"),
+            Rule::Path(_) => self.paths.as_ref().expect("a checked design").export(features),
+            Rule::Dwell => {
+                let is_there = values.equals(size).number();
+                let counts = is_there.cumulative_sum();
+                counts - self.slots.at_age(counts - is_there, self.slots.depth)
             }
         }
     }

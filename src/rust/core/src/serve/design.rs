@@ -1,14 +1,16 @@
 //! From the inputs of a table's rows to the features of those rows that can be predicted.
 
+use super::batch::GraphPaths;
+use super::batch::paths::Tags;
 use super::derive::{History, HistoryGraph, history_needed};
 use super::known::{Known, Samples};
-use super::timeline::{Clock, Stamps, Stretches};
+use super::timeline::{BatchesGraph, Clock, Stamps, Stretches};
 use crate::error::{Error, Result, intact};
 use crate::graph::Tensor;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::all;
 use crate::math::usable::is_usable;
-use crate::model::feature::Features;
+use crate::model::feature::{Feature, Features, Rule};
 use crate::runtime::Control;
 use crate::typed;
 
@@ -33,6 +35,8 @@ typed! {
         /// one.
         pub least_history: usize,
         pub known: Option<Known<'a>>,
+        /// It is there if the series are batches.
+        pub tags: Option<Tags<'a>>,
     }
 
     /// A row is idle if all of these inputs that have a value lie within their limits.
@@ -101,6 +105,7 @@ pub struct PreparedGraph<'g> {
     pub is_ready: Tensor<'g>,
     pub known: Option<KnownTargetsGraph<'g>>,
     pub is_idle: Tensor<'g>,
+    pub batches: Option<BatchesGraph<'g>>,
 }
 
 pub struct KnownTargetsGraph<'g> {
@@ -138,7 +143,20 @@ impl Design<'_> {
     }
 
     fn features_that_look_back(&self) -> Vec<usize> {
-        self.features.which(|feature| feature.kind.looks_back())
+        self.features
+            .which(|feature| feature.kind.looks_back() && !matches!(feature.kind.rule, Rule::Age))
+    }
+
+    /// Fails unless its features have all that they need, in a table of so many `inputs`.
+    pub fn check(&self, inputs: usize) -> Result<()> {
+        let features = &self.features.0;
+        let of_batches = self.series.as_ref().filter(|series| series.clock.batches.is_some());
+        let tags = of_batches.and_then(|series| series.tags.as_ref());
+        let has_tags =
+            tags.is_some_and(|tags| [tags.patience.len(), tags.resolution.len()] == [inputs; 2]);
+        let is_whole =
+            |feature: &Feature| feature.input < inputs && (has_tags || !feature.kind.needs_batch());
+        intact(features.iter().all(is_whole), "features")
     }
 
     pub fn known(&self) -> Option<&Known<'_>> {
@@ -153,7 +171,7 @@ impl Design<'_> {
         control: &Control,
     ) -> Result<Prepared> {
         let (inputs, features) = (&table.inputs, &self.features.0);
-        intact(features.iter().all(|feature| feature.input < inputs.cols()), "features")?;
+        self.check(inputs.cols())?;
         let is_idle =
             |row: usize| self.shutdown.as_ref().is_some_and(|shutdown| shutdown.apply(inputs, row));
         let is_idle: Vec<bool> = (0..inputs.rows()).map(is_idle).collect();
@@ -163,14 +181,14 @@ impl Design<'_> {
         let Some(series) = &self.series else {
             let rows: Vec<usize> = (0..inputs.rows()).filter(|&row| is_wanted(row)).collect();
             let depth = &vec![0; inputs.rows()];
-            let history = History { inputs, depth, carry_forward: 0, samples: None };
+            let history = History { inputs, depth, carry_forward: 0, samples: None, batches: None };
             let x = history.apply(features, &rows, control)?;
             let (x, rows) = self.without_blind_rows(x, rows, inputs);
             return Ok(Prepared { slots: rows.clone(), rows, x, known: None, is_idle });
         };
         let stamps = Stamps { rows: inputs.rows(), times: table.times, series: table.series };
         let order = stamps.order();
-        if let Some(rows) = stamps.repeated(&order) {
+        if let Some(rows) = series.clock.repeated(&stamps, &order) {
             return Err(Error::RepeatedTime(rows));
         }
         let timeline = series.clock.apply(&stamps, &order);
@@ -191,6 +209,7 @@ impl Design<'_> {
             depth: &timeline.depth,
             carry_forward: series.carry_forward,
             samples: samples.as_ref(),
+            batches: series.tags.as_ref().map(|tags| (&timeline.ages[..], tags)),
         };
         let x = history.apply(features, &slots, control)?;
         let (x, slots) = self.without_blind_rows(x, slots, history.inputs);
@@ -236,9 +255,16 @@ impl Design<'_> {
             Some(series) => self.export_series(series, table, is_idle),
             None => {
                 let slots = Stretches::of_single_rows(inputs);
-                let history = HistoryGraph { inputs, slots, carry_forward: 0, known: None };
+                let history = HistoryGraph {
+                    inputs,
+                    slots,
+                    carry_forward: 0,
+                    known: None,
+                    ages: None,
+                    paths: None,
+                };
                 let x = history.export(&self.features.0);
-                PreparedGraph { x, is_ready: !inputs.never(), known: None, is_idle }
+                PreparedGraph { x, is_ready: !inputs.never(), known: None, is_idle, batches: None }
             }
         };
         let measured = self.measured_inputs();
@@ -266,8 +292,13 @@ impl Design<'_> {
             let y = is_idle.pick(f64::NAN, table.inputs.column(known.input.0));
             known.export(y, table.raw_target, &timeline)
         });
+        let (inputs, batches) = (table.inputs.rows_at(timeline.row_of_slot), timeline.batches);
+        let paths_of =
+            |tags: &Tags| GraphPaths::new(&self.features.0, inputs, timeline.slots, tags);
         let history = HistoryGraph {
-            inputs: table.inputs.rows_at(timeline.row_of_slot),
+            inputs,
+            ages: batches.map(|batches| batches.ages.rows_at(timeline.row_of_slot)),
+            paths: series.tags.as_ref().and_then(paths_of),
             slots: timeline.slots,
             carry_forward: series.carry_forward,
             known: samples.as_ref().map(|samples| samples.values),
@@ -282,6 +313,12 @@ impl Design<'_> {
             is_stale: flag_by_row(samples.is_stale),
         });
         let x = by_row(history.export(&self.features.0));
-        PreparedGraph { x, is_ready: flag_by_row(is_ready) & timeline.has_time, known, is_idle }
+        PreparedGraph {
+            x,
+            is_ready: flag_by_row(is_ready) & timeline.has_time,
+            known,
+            is_idle,
+            batches,
+        }
     }
 }

@@ -5,6 +5,7 @@
 //! beside `export()`, which writes the same computation as ONNX. A change to one needs the same
 //! change to the other.
 
+pub mod batch;
 pub mod derive;
 pub mod design;
 mod fallback;
@@ -24,6 +25,7 @@ use crate::runtime::Control;
 use crate::trust::outage::Absent;
 use crate::trust::support::{Place, Support};
 use crate::typed;
+use batch::stages::Stages;
 use design::{Design, Prepared, Table, TableGraph};
 use interval::Bounds;
 use predictor::{Circumstances, CircumstancesGraph, Estimates, Predictor};
@@ -35,6 +37,8 @@ typed! {
         pub support: Support<'a>,
         pub predictor: Predictor<'a>,
         pub fallback: Option<Predictor<'a>>,
+        /// Only a model of a batch's end quality has these, and it has no fallback.
+        pub stages: Option<Stages<'a>>,
         pub bounds: Bounds,
     }
 
@@ -64,7 +68,8 @@ pub struct Served {
     pub scales: Vec<f64>,
     pub interval: Option<Matrix<'static>>,
     pub statuses: Vec<Status>,
-    pub has_fallen_back: Vec<bool>,
+    /// Who predicted the row: 0 for the model's own predictor, and from 1 its fallback or a stage.
+    pub predictors: Vec<usize>,
     pub doubts: Doubts,
     pub prepared: Prepared,
 }
@@ -80,15 +85,19 @@ impl Model<'_> {
     pub fn apply(&self, request: &Request, control: &Control) -> Result<Served> {
         let inputs = &request.table.inputs;
         intact(self.design.is_label.len() == inputs.cols(), "inputs")?;
+        if let Some(stages) = &self.stages {
+            return stages.apply(self, request, control);
+        }
         let prepared = self.design.apply(&request.table, |_| true, control)?;
         let places = self.support.places(&prepared.x, control)?;
-        let (statuses, doubts) =
-            status::apply(&self.design, (inputs, &request.undefined), &prepared, &places);
+        let (given, has_lost) =
+            ((inputs, &request.undefined), status::lost_inputs(&self.design, &prepared.x));
+        let judged = status::apply(&self.design, given, &prepared, &places, has_lost);
 
         let ages = prepared.known.as_ref().map_or(&[][..], |known| known.ages.col(0));
         let rows = Rows { x: prepared.x.borrowed(), rows: &prepared.rows, places: &places, ages };
         let mut estimates = self.estimate(&self.predictor, &rows, request, control)?;
-        let mut has_fallen_back = vec![false; inputs.rows()];
+        let mut predictors = vec![0; inputs.rows()];
         if let Some((fallback, known)) = self.fallback.as_ref().zip(prepared.known.as_ref()) {
             let needed = fallback::rows_needed(&prepared, known);
             if !needed.is_empty() {
@@ -103,19 +112,29 @@ impl Model<'_> {
                 fallback::apply(&mut estimates, (&spare, &needed), carry, (&prepared, known));
             }
             for (&row, &is_stale) in prepared.rows.iter().zip(&known.is_stale) {
-                has_fallen_back[row] = is_stale && !prepared.is_idle[row];
+                predictors[row] = usize::from(is_stale && !prepared.is_idle[row]);
             }
         }
+        Ok(self.served(&estimates, predictors, judged, prepared, request))
+    }
 
-        let Estimates { values: fit, scales } = self.on_all_rows(&estimates, &prepared, request);
+    /// The results for all rows, from the `estimates` of the prepared ones.
+    fn served(
+        &self,
+        estimates: &Estimates,
+        predictors: Vec<usize>,
+        (statuses, doubts): (Vec<Status>, Doubts),
+        prepared: Prepared,
+        request: &Request,
+    ) -> Served {
+        let Estimates { values: fit, scales } = self.on_all_rows(estimates, &prepared, request);
         let interval = request.level.map(|level| {
-            let [usual, late] = self.interval_scores(level);
+            let scores = self.interval_scores(level);
             Matrix::from_fn(fit.rows(), 2, |row, side| {
-                let scores = if has_fallen_back[row] { late } else { usual };
-                self.bounds.end(fit.at(row, 0), scales[row], scores[side])
+                self.bounds.end(fit.at(row, 0), scales[row], scores.at(predictors[row], side))
             })
         });
-        Ok(Served { fit, scales, interval, statuses, has_fallen_back, doubts, prepared })
+        Served { fit, scales, interval, statuses, predictors, doubts, prepared }
     }
 
     fn estimate(
@@ -158,20 +177,31 @@ impl Model<'_> {
         Estimates { values: values.map(|value| self.bounds.apply(value)), scales }
     }
 
-    /// The scores at the two ends of an interval, for the model and for its fallback.
-    fn interval_scores(&self, level: f64) -> [[f64; 2]; 2] {
-        [Some(&self.predictor), self.fallback.as_ref()].map(|predictor| {
-            let scores = predictor.and_then(|predictor| predictor.scores.as_ref());
-            scores.map_or([f64::NAN; 2], |scores| scores.ends(level))
-        })
+    /// The scores at the two ends of an interval, with a row for each of the [`Served::predictors`].
+    fn interval_scores(&self, level: f64) -> Matrix<'static> {
+        let stages = self.stages.iter().flat_map(|stages| &stages.list);
+        let others = self.fallback.iter().chain(stages.map(|stage| &stage.predictor));
+        let ends = [&self.predictor].into_iter().chain(others).map(|predictor| {
+            predictor.scores.as_ref().map_or([f64::NAN; 2], |scores| scores.ends(level))
+        });
+        let ends: Vec<[f64; 2]> = ends.collect();
+        Matrix::from_fn(ends.len(), 2, |predictor, side| ends[predictor][side])
     }
 
     pub fn export<'g>(&self, request: &RequestGraph<'g>) -> Result<ServedGraph<'g>> {
         let inputs = request.table.inputs;
+        self.design.check(inputs.width)?;
+        if let Some(stages) = &self.stages {
+            return stages.export(self, request);
+        }
         let prepared = self.design.export(&request.table);
         let place = self.support.export_place(prepared.x);
-        let statuses =
-            status::export(&self.design, (inputs, request.is_undefined), &prepared, &place);
+        let statuses = status::export(
+            &self.design,
+            (inputs, request.is_undefined),
+            &prepared,
+            place.is_outside,
+        );
 
         let is_lost = !prepared.x.is_usable() | self.export_absent_labels(inputs);
         let age = prepared.known.as_ref().map(|known| known.age);
@@ -192,12 +222,23 @@ impl Model<'_> {
             fit = prepared.is_idle.pick(shutdown.level, fit);
             scales = prepared.is_idle.pick(shutdown.scale, scales);
         }
+        Ok(self.export_served((fit, scales), has_fallen_back.number(), statuses, request.level))
+    }
+
+    fn export_served<'g>(
+        &self,
+        (fit, scales): (Tensor<'g>, Tensor<'g>),
+        predictors: Tensor<'g>,
+        statuses: Tensor<'g>,
+        level: f64,
+    ) -> ServedGraph<'g> {
         let fit = self.bounds.export(fit);
         let interval = self.predictor.scores.as_ref().map(|_| {
-            let [usual, late] = self.interval_scores(request.level);
-            self.bounds.export_end(fit, scales, has_fallen_back.pick(&late[..], &usual[..]))
+            let scores = self.interval_scores(level);
+            let ends = [0, 1].map(|side| predictors.look_up(scores.col(side)));
+            self.bounds.export_end(fit, scales, Tensor::join(&ends))
         });
-        Ok(ServedGraph { fit, interval, statuses })
+        ServedGraph { fit, interval, statuses }
     }
 
     /// [`Absent::labels`], as a flag for each feature.

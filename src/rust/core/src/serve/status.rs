@@ -5,7 +5,7 @@ use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
 use crate::math::stats::all;
 use crate::math::usable::is_usable;
-use crate::trust::support::{Place, PlaceGraph};
+use crate::trust::support::Place;
 use crate::typed;
 
 /// Worst first.
@@ -49,12 +49,25 @@ fn features_of(measured: &[usize], design: &Design) -> Vec<usize> {
     design.features.which(|feature| measured.binary_search(&feature.input).is_ok())
 }
 
-/// The status of every row of the `inputs`. `places` are those of the prepared rows.
+/// A test of whether the row `i` of `x` lacks a feature of an input.
+pub fn lost_inputs<'x>(design: &Design, x: &'x Matrix) -> impl Fn(usize, usize) -> bool + 'x {
+    let mut gappy: Vec<Vec<&[f64]>> = vec![Vec::new(); design.is_label.len()];
+    for (feature, column) in design.features.0.iter().zip(x.columns()) {
+        if column.iter().any(|value| value.is_nan()) {
+            gappy[feature.input].push(column);
+        }
+    }
+    move |i, input| gappy[input].iter().any(|column| column[i].is_nan())
+}
+
+/// The status of every row of the `inputs`. `places` are those of the prepared rows, and `has_lost`
+/// is their [`lost_inputs`].
 pub fn apply(
     design: &Design,
     (inputs, undefined): (&Matrix, &Undefined),
     prepared: &Prepared,
     places: &[Place],
+    has_lost: impl Fn(usize, usize) -> bool,
 ) -> (Vec<Status>, Doubts) {
     let running: Vec<(usize, usize)> = prepared
         .rows
@@ -82,16 +95,9 @@ pub fn apply(
     for &(row, _) in undefined_cells.iter().filter(|&&(row, _)| !prepared.is_idle[row]) {
         lower(row, Status::Outside);
     }
-    let measured = design.measured_inputs();
-    let mut gappy = features_of(&measured, design);
-    gappy.retain(|&feature| prepared.x.col(feature).iter().any(|value| value.is_nan()));
-    for &j in &measured {
-        let columns: Vec<&[f64]> = (gappy.iter())
-            .filter(|&&feature| design.features.0[feature].input == j)
-            .map(|&feature| prepared.x.col(feature))
-            .collect();
+    for j in design.measured_inputs() {
         for &(i, row) in &running {
-            if !is_usable(inputs.at(row, j)) || columns.iter().any(|column| column[i].is_nan()) {
+            if !is_usable(inputs.at(row, j)) || has_lost(i, j) {
                 lower(row, Status::Filled);
                 // An undefined term is told of as such, and not as a gap too.
                 doubts.gaps[j] += i32::from(undefined_cells.binary_search(&(row, j)).is_err());
@@ -127,14 +133,14 @@ pub fn export<'g>(
     design: &Design,
     (inputs, is_undefined): (Tensor<'g>, Tensor<'g>),
     prepared: &PreparedGraph<'g>,
-    place: &PlaceGraph<'g>,
+    is_outside: Tensor<'g>,
 ) -> Tensor<'g> {
     let measured = design.measured_inputs();
     let has_gap = (!inputs.columns(&measured).is_usable()).any()
         | prepared.x.columns(&features_of(&measured, design)).is_nan().any();
     let mut labels = all(inputs.width);
     labels.retain(|&j| design.is_label[j]);
-    let is_outside = place.is_outside | is_undefined | inputs.columns(&labels).equals(0.0).any();
+    let is_outside = is_outside | is_undefined | inputs.columns(&labels).equals(0.0).any();
     let is_stale = prepared.known.as_ref().map_or(inputs.never(), |known| known.is_stale);
     let mildest_first = [
         (has_gap, Status::Filled),

@@ -2,10 +2,12 @@
 //!
 //! The rows are sorted by series and then by time, and laid out in slots, one for each step of the
 //! clock. A step that the table lacks is an empty slot. A longer gap, or another series, starts a
-//! new stretch, and nothing looks back beyond the start of its stretch.
+//! new stretch, and nothing looks back beyond the start of its stretch. A batch is one
+//! stretch, whatever its gaps.
 
 use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
+use crate::math::stats::all;
 use crate::typed;
 
 /// A time within so many steps of one step after the last is the next step.
@@ -22,6 +24,17 @@ typed! {
         pub phase: Option<f64>,
         /// The most steps that may be missing within a stretch.
         pub bridge: usize,
+        /// It is there if each series is a batch. A longer gap then gets as many empty slots as the
+        /// longest that is bridged.
+        pub batches: Option<Batches>,
+    }
+
+    pub struct Batches {
+        /// The time at which every batch starts, if the clock starts anew with each. Otherwise a
+        /// batch starts with its first row.
+        pub origin: Option<f64>,
+        /// After a gap of more steps, the name stands for a new batch.
+        pub longest_pause: f64,
     }
 }
 
@@ -39,7 +52,7 @@ impl Stamps<'_> {
         self.times.map_or(row as f64, |times| times[row])
     }
 
-    fn series_of(&self, row: usize) -> f64 {
+    pub fn series_of(&self, row: usize) -> f64 {
         self.series.map_or(0.0, |series| series[row])
     }
 
@@ -59,11 +72,6 @@ impl Stamps<'_> {
         let pairs = order.windows(2).map(|pair| [pair[0], pair[1]]);
         pairs.filter(|&[earlier, later]| self.series_of(earlier) == self.series_of(later))
     }
-
-    /// The first two rows of one series that have the same time.
-    pub fn repeated(&self, order: &[usize]) -> Option<[usize; 2]> {
-        self.neighbours(order).find(|&[earlier, later]| self.time(earlier) == self.time(later))
-    }
 }
 
 pub struct Timeline {
@@ -73,6 +81,8 @@ pub struct Timeline {
     pub depth: Vec<usize>,
     /// How often a series starts a new stretch.
     pub breaks: usize,
+    /// For each slot of a batch that has a row, the steps since its start. Other series have none.
+    pub ages: Vec<f64>,
 }
 
 impl Timeline {
@@ -81,6 +91,27 @@ impl Timeline {
         let value =
             |slot: usize, j: usize| self.rows[slot].map_or(f64::NAN, |row| table.at(row, j));
         Matrix::from_fn(self.rows.len(), table.cols(), value)
+    }
+
+    /// For each of a table's `count` rows. It is NaN for one that is in no batch.
+    pub fn ages_by_row(&self, count: usize) -> Vec<f64> {
+        let mut ages = vec![f64::NAN; count];
+        for (row, &age) in self.rows.iter().zip(&self.ages) {
+            row.iter().for_each(|&row| ages[row] = age);
+        }
+        ages
+    }
+
+    /// For each of a table's `count` rows, the first of its batch that is in the same `stage`.
+    pub fn entries(&self, count: usize, stage: impl Fn(f64) -> usize) -> Vec<usize> {
+        let (mut entries, mut entry) = (all(count), None);
+        for (slot, &age) in self.ages.iter().enumerate() {
+            entry = entry.filter(|_| self.depth[slot] > 0);
+            let Some(row) = self.rows[slot] else { continue };
+            entry = entry.filter(|&(entered, _)| entered == stage(age));
+            entries[row] = entry.get_or_insert((stage(age), row)).1;
+        }
+        entries
     }
 }
 
@@ -105,26 +136,57 @@ impl Clock {
         (on_grid.equals(0.0) | (elapsed - 1.0).abs().below(SLIGHT_JITTER)).pick(rounded, on_grid)
     }
 
+    /// The first two rows of one series that have the same time. A batch may have those next to
+    /// each other in the table, since their order is then clear.
+    pub fn repeated(&self, stamps: &Stamps, order: &[usize]) -> Option<[usize; 2]> {
+        stamps.neighbours(order).find(|&[earlier, later]| {
+            stamps.time(earlier) == stamps.time(later)
+                && !(self.batches.is_some() && later == earlier + 1)
+        })
+    }
+
+    /// The least and the most steps from one row of a stretch to the next.
+    fn steps_within_stretch(&self) -> [f64; 2] {
+        let of_batch = |batches: &Batches| [0.0, batches.longest_pause];
+        self.batches.as_ref().map_or([1.0, (1 + self.bridge) as f64], of_batch)
+    }
+
+    /// The time at which every batch starts, and the step.
+    fn origin(&self) -> Option<(f64, f64)> {
+        self.batches.as_ref()?.origin.zip(self.step)
+    }
+
     /// `order` is that of [`Stamps::order`].
     pub fn apply(&self, stamps: &Stamps, order: &[usize]) -> Timeline {
-        let mut timeline = Timeline { rows: Vec::new(), depth: Vec::new(), breaks: 0 };
-        let mut previous: Option<usize> = None;
+        let mut timeline =
+            Timeline { rows: Vec::new(), depth: Vec::new(), breaks: 0, ages: Vec::new() };
+        let [least, most] = self.steps_within_stretch();
+        let (mut previous, mut start): (Option<usize>, f64) = (None, 0.0);
         for &row in order {
+            let time = stamps.time(row);
             let elapsed = previous
                 .filter(|&earlier| stamps.series_of(earlier) == stamps.series_of(row))
-                .map(|earlier| self.steps_between(stamps.time(earlier), stamps.time(row)));
-            match elapsed {
-                Some(elapsed) if (1.0..=(1 + self.bridge) as f64).contains(&elapsed) => {
-                    let depth = timeline.depth[timeline.depth.len() - 1];
-                    timeline.rows.extend((1..elapsed as usize).map(|_| None));
-                    timeline.depth.extend(depth + 1..=depth + elapsed as usize);
+                .map(|earlier| self.steps_between(stamps.time(earlier), time));
+            let (first_depth, empty) = match elapsed {
+                Some(elapsed) if (least..=most).contains(&elapsed) => {
+                    (timeline.depth[timeline.depth.len() - 1] + 1, elapsed - 1.0)
                 }
                 _ => {
-                    timeline.depth.push(0);
                     timeline.breaks += usize::from(elapsed.is_some());
+                    let (origin, step) = self.origin().unwrap_or((time, 1.0));
+                    start = origin;
+                    (0, ((time - origin) / step).round_ties_even())
                 }
-            }
+            };
+            let depth = first_depth + (empty as usize).min(self.bridge);
+            timeline.depth.extend(first_depth..=depth);
+            timeline.rows.resize(timeline.depth.len() - 1, None);
             timeline.rows.push(Some(row));
+            if self.batches.is_some() {
+                let age = self.step.map_or(depth as f64, |step| (time - start) / step);
+                timeline.ages.resize(timeline.depth.len() - 1, f64::NAN);
+                timeline.ages.push(age.round_ties_even().max(0.0));
+            }
             previous = Some(row);
         }
         timeline
@@ -150,16 +212,29 @@ impl Clock {
         let previous = row_numbers - 1.0;
         let is_same_series = series.equals(series.rows_at(previous));
         let elapsed = self.export_steps_between(times.rows_at(previous), times);
-        let follows =
-            is_same_series & elapsed.at_least(1.0) & elapsed.at_most((1 + self.bridge) as f64);
-        let slots_added = follows.pick(elapsed, 1.0);
-        let slots = slots_added.cumulative_sum() - 1.0;
-        let empty = slots_added.numbers_up_to_total().filled(-1.0);
+        let [least, most] = self.steps_within_stretch();
+        let follows = is_same_series & elapsed.at_least(least) & elapsed.at_most(most);
+        let late = self
+            .origin()
+            .map_or(times.filled(0.0), |(origin, step)| ((times - origin) / step).round());
+        let gaps = follows.pick(elapsed - 1.0, late).max(0.0).min(self.bridge as f64);
+        let slots = (gaps + 1.0).cumulative_sum() - 1.0;
+        let empty = (gaps + 1.0).numbers_up_to_total().filled(-1.0);
+        let starts = empty.with_rows(slots - gaps, (!follows).number());
+        let batches = self.batches.as_ref().map(|_| {
+            let sorted = Stretches::starting_at(!follows);
+            let first = sorted.at_age(times, sorted.depth);
+            let start = self.origin().map_or(first, |(origin, _)| times.filled(origin));
+            let ages =
+                self.step.map_or(sorted.depth, |step| ((times - start) / step).round().max(0.0));
+            BatchesGraph { ages: row_numbers.with_rows(order, ages), order, sorted }
+        });
         TimelineGraph {
             order,
+            batches,
             times: if is_timed { times } else { row_numbers },
             sorted: Stretches::starting_at(!is_same_series),
-            slots: Stretches::starting_at(empty.with_rows(slots, (!follows).number()).equals(1.0)),
+            slots: Stretches::starting_at(starts.equals(1.0)),
             row_of_slot: empty.with_rows(slots, order),
             slot_of_row: row_numbers.with_rows(order, slots),
             has_time,
@@ -178,6 +253,25 @@ pub struct TimelineGraph<'g> {
     pub row_of_slot: Tensor<'g>,
     pub slot_of_row: Tensor<'g>,
     pub has_time: Tensor<'g>,
+    pub batches: Option<BatchesGraph<'g>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct BatchesGraph<'g> {
+    /// For each row of the table.
+    pub ages: Tensor<'g>,
+    order: Tensor<'g>,
+    /// The batches among the rows in their order.
+    sorted: Stretches<'g>,
+}
+
+impl<'g> BatchesGraph<'g> {
+    /// [`Timeline::entries`], for the `stages` of the table's rows.
+    pub fn entries(&self, stages: Tensor<'g>) -> Tensor<'g> {
+        let (sorted, stages) = (self.sorted, stages.rows_at(self.order));
+        let enters = sorted.depth.equals(0.0) | !stages.equals(sorted.earlier(stages, 1));
+        sorted.number.with_rows(self.order, sorted.at_age(self.order, sorted.age_of(enters, 1, 0)))
+    }
 }
 
 /// Rows of an exported file that can look back at the earlier ones of their stretch.

@@ -56,8 +56,8 @@ fn blanked(feature: &Feature) -> Option<f64> {
         Rule::Level => Some(f64::from(feature.default)),
         Rule::Missing => Some(1.0),
         Rule::Equals => Some(0.0),
-        Rule::Value | Rule::Code | Rule::Window(_) => Some(f64::NAN),
-        Rule::Known | Rule::Cycle { .. } => None,
+        Rule::Value | Rule::Code | Rule::Window(_) | Rule::Path(_) => Some(f64::NAN),
+        Rule::Known | Rule::Cycle { .. } | Rule::Age | Rule::Dwell => None,
     }
 }
 
@@ -99,8 +99,11 @@ pub fn fit(
         if matches!(features.0[j].kind.rule, Rule::Known) {
             return 1.0;
         }
-        let is_reading_beside =
-            |&k: &usize| block[k] == block[j] && features.0[k].kind.is_reading();
+        // The statistics of a path share its effect, as the lags of a reading do.
+        let is_reading_beside = |&k: &usize| {
+            let kind = features.0[k].kind;
+            block[k] == block[j] && (kind.is_reading() || matches!(kind.rule, Rule::Path(_)))
+        };
         let readings = (0..x.cols()).filter(is_reading_beside).count().max(1);
         let spread = sd(&usable(sample.col(j))) * readings as f64;
         if spread > 0.0 { products.at(block[j], block[j]).sqrt() / spread } else { 0.0 }

@@ -5,7 +5,7 @@ use crate::math::fences::Fences;
 use crate::math::matrix::Matrix;
 use crate::math::stats::{quantile, sorted};
 use crate::math::usable::usable;
-use crate::model::feature::{Features, Rule};
+use crate::model::feature::{Features, Rule, Statistic};
 use crate::runtime::Control;
 
 /// The rows of a table of ranges, which has a column for each feature. They are infinite where it
@@ -31,6 +31,9 @@ const WIDEST_MARGIN: f64 = 2.0;
 const SHARE_WITHIN: f64 = 0.98;
 /// The margin of a constant, relative to its size.
 const ROUNDING: f64 = 1e-6;
+/// The margin of an age is at least so many steps, plus this share of the greatest age.
+const AGE_STEPS: f64 = 3.0;
+const AGE_SHARE: f64 = 0.05;
 
 /// `earlier` ranges still hold.
 pub fn fit(
@@ -43,6 +46,8 @@ pub fn fit(
         let mut range = match features.0[j].kind.rule {
             Rule::Value => range_of(x.col(j)),
             Rule::Known => range_of_known(x.col(j)),
+            Rule::Path(Statistic::Mean | Statistic::Part | Statistic::Smooth) => range_of(x.col(j)),
+            Rule::Age => range_of_age(x.col(j)),
             _ => NO_RANGE,
         };
         if let Some(earlier) = earlier {
@@ -103,6 +108,13 @@ fn range_of_known(column: &[f64]) -> [f64; 4] {
     let [lowest, highest, lower_limit, upper_limit] = range_of(column);
     let width = highest - lowest;
     [lowest - width, highest + width, lower_limit - width, upper_limit + width]
+}
+
+/// Batches may all have had one length, and a few steps more or less do not make a new one odd.
+fn range_of_age(column: &[f64]) -> [f64; 4] {
+    let [lowest, highest, lower_limit, upper_limit] = range_of(column);
+    let slack = AGE_STEPS + AGE_SHARE * highest;
+    [lowest, highest, lower_limit.min(lowest - slack), upper_limit.max(highest + slack)]
 }
 
 /// The least margin of every range, in widths. Among many inputs, an ordinary row is often a little

@@ -3,6 +3,7 @@
 
 pub mod borrow;
 pub mod changes;
+mod clamp;
 pub mod clean;
 mod interpolate;
 mod labels;
@@ -25,6 +26,7 @@ pub const ALL: &[&dyn Step] = &[
     &logarithm::Logarithm,
     &interpolate::Interpolate,
     &clean::Clean,
+    &clamp::Clamp,
     &spectrum::Filter,
     &changes::ToChanges,
     &scale::Normalise,

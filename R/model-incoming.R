@@ -4,18 +4,22 @@
 # has the `x`, `y`, `times`, `groups`, `ages`, `rows` and `place` in that order of the rows that the
 # model's members can predict and that have the target. `stale` counts the rows whose known target
 # is late, and `unknown` those of a class that the model lacks.
-read_batch <- function(model, newdata, threads, need_target = FALSE) {
+read_incoming <- function(model, newdata, threads, need_target = FALSE, running = NULL) {
   design <- model$design
   table <- with_times(as_table(newdata, "newdata"), design$time$clock)
   target <- design_target(design, table)
   y <- target$y
   if (is.null(y) && need_target) find_columns(table, design$target$columns, "newdata")
   read <- read_new_rows(design, table, names(model$lines))
-  derived <- design_matrix(design, read, threads)
   for (text in describe_new_repairs(design, design$inputs, read)$text) note(text)
-  timeline <- batch_timeline(design, table)
+  check_running(running, design$batch)
+  if (!is.null(design$batch)) {
+    return(c(read_incoming_batches(model, table, read, y, running, threads), unknown = target$unknown %||% 0))
+  }
+  derived <- design_matrix(design, read, threads)
+  timeline <- incoming_timeline(design, table)
   if (!is.null(y)) y <- only_samples(design, replace(y, derived$idle, NA), target$raw, timeline)
-  weights <- batch_weights(design, table, y)
+  weights <- incoming_weights(design, table, y)
   if (!is.null(weights)) y[which(weights == 0)] <- NA
   if (length(derived$idle) > 0) {
     note("Left out ", count_of(length(derived$idle), "row"), " of a shutdown.")
@@ -38,15 +42,8 @@ read_batch <- function(model, newdata, threads, need_target = FALSE) {
   )
 }
 
-# On the scale of the model's own weights, if it has any and the table gives them.
-batch_weights <- function(design, table, y) {
-  if (!is.null(y) && !is.null(design$weights) && has_columns(table, design$weights)) {
-    read_weights(table, design$weights, !is.na(y), "newdata") / design$usual_weight
-  }
-}
-
 # A model without lags predicts rows that have no time or group, but uses those that they have.
-batch_timeline <- function(design, table) {
+incoming_timeline <- function(design, table) {
   has_times <- !is.null(design$time$column) && has_columns(table, design$time$column)
   if (!has_times && !uses_history(design)) {
     return(table_order(table))
@@ -83,11 +80,11 @@ on_line <- function(sentences, model, line) {
 
 # For each line in the batch its `drift` and the `reasons` to distrust it, and for each row whether
 # it is `faulty`.
-inspect_batch <- function(model, batch) {
-  n <- nrow(batch$inputs)
-  rows <- split(seq_len(n), line_numbers(model, batch$groups, n))
+inspect_incoming <- function(model, incoming) {
+  n <- nrow(incoming$inputs)
+  rows <- split(seq_len(n), line_numbers(model, incoming$groups, n))
   lines <- Map(as.integer(names(rows)), unname(rows), f = function(line, places) {
-    inspect_line(model, line, take_rows(batch[c("inputs", "y")], places))
+    inspect_line(model, line, take_rows(incoming[c("inputs", "y")], places))
   })
   faulty <- unlist(lapply(lines, `[[`, "faulty"))
   list(
@@ -96,26 +93,26 @@ inspect_batch <- function(model, batch) {
   )
 }
 
-inspect_line <- function(model, line, batch) {
+inspect_line <- function(model, line, incoming) {
   design <- model$design
   profiles <- profiles_of(model, line)
   monitored <- inputs_with(design, "reading")
   needed <- sort(measured_inputs(design))
-  gaps <- is.na(batch$inputs[, needed, drop = FALSE])
+  gaps <- is.na(incoming$inputs[, needed, drop = FALSE])
   kept <- model$kept$y[line_numbers(model, model$kept$groups, length(model$kept$y)) == line]
   args <- list(
-    inputs = batch$inputs[, monitored, drop = FALSE], profiles = profiles$inputs[monitored],
-    target = if (!is.null(batch$y) && !has_classes(model$outcome)) {
+    inputs = incoming$inputs[, monitored, drop = FALSE], profiles = profiles$inputs[monitored],
+    target = if (!is.null(incoming$y) && !has_classes(model$outcome)) {
       before <- utils::tail(kept, 2 * profiles$target$run + 5)
-      list(values = batch$y, before = before, profile = profiles$target)
+      list(values = incoming$y, before = before, profile = profiles$target)
     },
-    flags = label_flags(design, batch$inputs), flag_profiles = profiles$flags, gaps = colSums(gaps),
+    flags = label_flags(design, incoming$inputs), flag_profiles = profiles$flags, gaps = colSums(gaps),
     usual_gaps = vapply(design$inputs[needed], function(term) term$missing %||% 0, 0)
   )
   health <- rust("health", args)
   down <- which(health$down == 1)
   names <- c(input_names(design)[monitored], model$target)
-  signals <- cbind(args$inputs, batch$y)
+  signals <- cbind(args$inputs, incoming$y)
   faults <- lapply(seq_along(health$signals), function(j) {
     describe_faults(health$signals[[j]], names[j], signals[, j])
   })

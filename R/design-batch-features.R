@@ -1,0 +1,157 @@
+# The inputs and features of a design of batches (see design-batch.R).
+
+# An end quality gets each tag's mean over the whole batch, its halves, quarters and eighths, and
+# these statistics. core/src/model/feature.rs says what they are.
+part_sizes <- 2:15
+end_kinds <- c("first", "last", "lowest", "highest", "deviation", "trend", "total")
+
+# A target of each row gets these, with spans that are the given shares of a usual batch.
+row_kinds <- c(
+  smooth = 1 / 64, smooth = 1 / 20, smooth = 1 / 6, slope = 1 / 16, slope = 1 / 6, slope = 1 / 2,
+  rise = 1 / 6, total = 0
+)
+least_span <- 3
+
+# A category gets the time spent at each of so many labels.
+most_dwell_labels <- 12
+
+# The input behind the feature of a batch's age. It reads no column.
+age_term <- list(name = "time since the start", columns = character())
+
+is_age <- function(term) {
+  length(term$columns) == 0
+}
+
+# Marks the inputs that no batch has two values of.
+with_constants_marked <- function(design, inputs, batches) {
+  rows <- unlist(batches)
+  batch <- rep(seq_along(batches), lengths(batches))
+  for (k in measured_inputs(design)) {
+    known <- which(!is.na(inputs[rows, k]))
+    changes <- diff(inputs[rows[known], k]) != 0
+    if (!any(changes & diff(batch[known]) == 0)) design$inputs[[k]]$is_constant <- TRUE
+  }
+  design
+}
+
+constant_inputs <- function(design) {
+  which(vapply(design$inputs, function(term) isTRUE(term$is_constant), TRUE))
+}
+
+# The `inputs`, in which a batch's constants hold from the row that gives them. `stamps` has the
+# `times` and the `series` of the rows.
+with_constants <- function(inputs, design, stamps) {
+  constants <- constant_inputs(design)
+  if (anyNA(inputs[, constants])) {
+    args <- list(stamped = core_stamps(stamps, nrow(inputs), design), values = inputs[, constants, drop = FALSE])
+    inputs[, constants] <- rust("constants", args)$x
+  }
+  inputs
+}
+
+# The `prepared` table with the features of its `batches`.
+with_batch_features <- function(prepared, batches) {
+  design <- prepared$design
+  inputs <- prepared$inputs
+  rows <- unlist(batches)
+  moving <- setdiff(measured_inputs(design), constant_inputs(design))
+  categories <- moving[is_labelled(design$inputs[moving])]
+  tags <- setdiff(moving, categories)
+  for (k in tags) design$inputs[[k]]$path <- learn_path(inputs[rows, k])
+  features <- design$features
+  for (k in constant_inputs(design)) {
+    gaps <- is.na(inputs[last_of_each(batches), k])
+    design$inputs[[k]]$missing <- mean(is.na(inputs[rows, k]))
+    if (!any(gaps)) features <- features[!(features$input == k & features$kind == "missing"), ]
+  }
+  if (is_end_quality(design)) {
+    features <- features[!(features$input %in% tags & feature_is(features, "learned")), ]
+    parts <- data.frame(kind = c("batch mean", rep("part", length(part_sizes)), end_kinds))
+    parts$size <- c(0, part_sizes, 0 * seq_along(end_kinds))
+  } else {
+    spans <- pmax(round(row_kinds * design$batch$usual_age), least_span) * (row_kinds > 0)
+    parts <- unique(data.frame(kind = names(row_kinds), size = unname(spans)))
+    normal <- means_by_age(inputs[rows, tags, drop = FALSE], prepared$timeline$ages[rows])
+    design$inputs[tags] <- Map(function(term, curve) c(term, list(normal = curve)), design$inputs[tags], normal)
+  }
+  design$inputs <- c(design$inputs, list(age_term))
+  design$features <- rbind(
+    features, path_features(design, tags, parts), dwell_features(design, categories),
+    new_features(age_term$name, length(design$inputs), "age")
+  )
+  prepared$inputs <- cbind(inputs, prepared$timeline$ages, deparse.level = 0)
+  replace(prepared, "design", list(design))
+}
+
+# Statistics are rounded to about this share of their tag's range.
+path_resolution <- 2^-30
+# A tag may go unread for this many times its longest usual gap, and always for so many steps.
+patience_factor <- 1.5
+least_patience <- 3
+
+learn_path <- function(values) {
+  known <- which(!is.na(values))
+  gaps <- diff(known) - 1
+  usual_gap <- if (any(gaps > 0)) stats::quantile(gaps, 0.95, names = FALSE) else 0
+  width <- diff(range(values[known]))
+  list(
+    patience = max(patience_factor * usual_gap, least_patience),
+    resolution = path_resolution * 2^ceiling(log2(width))
+  )
+}
+
+# As core/src/serve/batch/paths.rs takes them.
+core_tags <- function(design) {
+  each <- function(part) vapply(design$inputs, function(term) term$path[[part]] %||% 1, 0)
+  list(patience = each("patience"), resolution = each("resolution"))
+}
+
+path_features <- function(design, tags, parts) {
+  count <- 2^floor(log2(pmax(parts$size, 1)))
+  words <- ifelse(parts$size > 0, paste(parts$kind, parts$size), parts$kind)
+  words[parts$kind == "part"] <- paste("part", parts$size - count + 1, "of", count)[parts$kind == "part"]
+  inputs <- rep(tags, each = nrow(parts))
+  new_features(paste(input_names(design)[inputs], words, recycle0 = TRUE), inputs, parts$kind, parts$size)
+}
+
+dwell_features <- function(design, categories) {
+  do.call(rbind, lapply(categories, function(k) {
+    levels <- utils::head(design$inputs[[k]]$levels, most_dwell_labels)
+    new_features(paste("time at", design$inputs[[k]]$name, "=", levels), k, "dwell", seq_along(levels))
+  }))
+}
+
+age_bins <- 32
+
+# For each column of `x`, its `means` in bins of equally many rows, and the `ages` of those.
+means_by_age <- function(x, ages) {
+  bins <- findInterval(ages, unique(stats::quantile(ages, 0:(age_bins - 1) / age_bins)))
+  means <- group_means(cbind(ages, x), bins)
+  lapply(seq_len(ncol(x)) + 1, function(j) {
+    known <- !is.nan(means[, j])
+    list(ages = means[known, 1], means = means[known, j])
+  })
+}
+
+# For each of the `groups` in rising order, the means of the columns of `x` without their gaps.
+group_means <- function(x, groups) {
+  unname(rowsum(x, groups, na.rm = TRUE) / rowsum(1 * !is.na(x), groups))
+}
+
+# A row for each of the `batches`, by which their inputs are monitored: its last, with each tag's
+# mean. A unit may be of any age so far, so there the mean is freed of what is normal at its ages.
+batch_levels <- function(design, inputs, ages, batches) {
+  levels <- inputs[last_of_each(batches), , drop = FALSE]
+  rows <- unlist(batches)
+  tags <- which(lengths(lapply(design$inputs, `[[`, "path")) > 0)
+  values <- inputs[rows, tags, drop = FALSE]
+  for (j in seq_along(tags)) {
+    normal <- design$inputs[[tags[j]]]$normal
+    if (length(normal$ages) > 1) {
+      expected <- stats::approx(normal$ages, normal$means, ages[rows], rule = 2)$y
+      values[, j] <- values[, j] - expected + mean(normal$means)
+    }
+  }
+  levels[, tags] <- group_means(values, rep(seq_along(batches), lengths(batches)))
+  replace(levels, is.nan(levels), NA)
+}

@@ -1,0 +1,32 @@
+# In which part of a batch each input matters.
+
+quarter_names <- c("first_quarter", "second_quarter", "third_quarter", "last_quarter")
+
+# As shuffled_features() for an end quality, if the tags in `group` take their path in one `quarter`
+# of the batch from the `others`. The means and totals that span that quarter move with it.
+shuffled_quarter <- function(group, x, others, design, quarter) {
+  features <- design$features
+  columns <- which(features$input %in% pluck(group, "input", 0L) & feature_is(features, "path"))
+  own <- features[columns, ]
+  values <- x[, columns, drop = FALSE]
+  size <- quarter + 3
+  is_within <- (own$kind == "part" & own$size %in% c(size, 2 * size + 0:1)) |
+    own$kind == c("first", "", "", "last")[quarter]
+  values[, is_within] <- others[, columns[is_within]]
+  of_quarter <- columns[own$kind == "part" & own$size == size]
+  change <- (others - x)[, of_quarter[match(own$input, features$input[of_quarter])], drop = FALSE]
+  share <- (own$kind == "part" & own$size == size %/% 2) / 2 + (own$kind == "batch mean") / 4
+  duration <- x[, features$kind == "age"] + 1
+  shares <- outer(rep(1, nrow(x)), share) + outer(duration / 4, own$kind == "total")
+  list(columns = columns, values = values + replace(shares * change, shares == 0, 0))
+}
+
+# The importance `table` with a column for each quarter, and the `part` in which it is greatest. A
+# value of the whole batch has none.
+with_parts <- function(table, by_quarter, is_timed) {
+  by_quarter[!is_timed, ] <- NA
+  matters <- is_timed & table$importance > 0 & apply(by_quarter > 0, 1, any, na.rm = TRUE)
+  greatest <- max.col(replace(by_quarter, is.na(by_quarter), -Inf), "first")
+  table$part <- ifelse(matters, sub("_", " ", quarter_names[greatest]), NA)
+  cbind(table, `colnames<-`(by_quarter, quarter_names))
+}

@@ -1,0 +1,234 @@
+//! Limits for whole batches. A batch's largest residual is the most of many, so it is taken to follow
+//! Gumbel's distribution, whose mean and spread the batches of the reference show.
+
+use super::neighbours::{CHANNELS, JUMPS, OVERALL, RAW, RECENT};
+use super::{Batch, DURATION, Odd};
+use crate::data::record::Owned;
+use crate::math::normal;
+use crate::math::simd::argmax;
+use crate::math::stats::{mean, median, order, quantile, range, sd};
+use crate::{record, typed};
+use statrs::consts::EULER_MASCHERONI;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use std::f64::consts::PI;
+
+/// A residual of a `channel` that lasts for so many `rows`, and the `vote` that it casts.
+pub struct Test {
+    channel: usize,
+    rows: usize,
+    pub vote: usize,
+    /// The main tests share one chance of a false alarm. The others are for gross faults.
+    is_main: bool,
+}
+
+const LASTING: usize = 4;
+pub const TESTS: [Test; 5] = [
+    Test { channel: RAW, rows: 1, vote: 0, is_main: false },
+    Test { channel: RAW, rows: LASTING, vote: 1, is_main: true },
+    Test { channel: RECENT, rows: LASTING, vote: 1, is_main: true },
+    Test { channel: OVERALL, rows: LASTING, vote: 2, is_main: true },
+    Test { channel: JUMPS, rows: LASTING, vote: 3, is_main: false },
+];
+
+/// The chances that a good batch fails the main tests, each other test, and that a good reference
+/// has a batch which one test calls odd.
+const MAIN_CHANCE: f64 = 0.01;
+const OTHER_CHANCE: f64 = 0.001;
+const ODD_CHANCE: f64 = 0.02;
+/// At most one in so many batches of a reference are odd by one test.
+const ODD_ONE_IN: usize = 8;
+/// A smaller peak counts as this, and the logarithms of the peaks vary by at least the second.
+const LEAST_PEAK: f64 = 1.0;
+const LEAST_SPREAD: f64 = 0.04;
+/// A tag whose peaks, at this quantile, are above those of the usual tag gets a wider limit.
+const ROUGH_QUANTILE: f64 = 0.8;
+/// A batch may always take longer than any good one by this share, and by so many steps.
+const OVERTIME_SHARE: f64 = 0.05;
+const OVERTIME_STEPS: f64 = 2.0;
+/// A tag may rest so many times as long as in any good batch, and so many rows more.
+const REST_FACTOR: f64 = 2.0;
+const REST_ROWS: f64 = 10.0;
+/// The vote on a row whose phase no good batch had.
+const UNKNOWN_PHASE: f64 = 2.0;
+
+/// By row, test and tag: the least size, in standard deviations, of the tag's latest residuals.
+pub fn sizes(residuals: &[f64], aligned: &[usize], scales: &[f64], tags: usize) -> Vec<f64> {
+    let width = CHANNELS * tags;
+    let (mut latest, mut sizes) = (vec![[0.0; LASTING]; width], Vec::new());
+    for (row, &position) in residuals.chunks(width).zip(aligned) {
+        let scaled = row
+            .iter()
+            .zip(&scales[position * width..])
+            .map(|(residual, scale)| residual.abs() / scale);
+        for (latest, size) in latest.iter_mut().zip(scaled).filter(|(_, size)| !size.is_nan()) {
+            latest.rotate_right(1);
+            latest[0] = size;
+        }
+        for test in &TESTS {
+            let least =
+                |k: usize| if row[k].is_nan() { 0.0 } else { range(&latest[k][..test.rows]).0 };
+            sizes.extend((test.channel * tags..).take(tags).map(least));
+        }
+    }
+    sizes
+}
+
+/// The extremes of one batch.
+pub struct Peaks {
+    /// By test and tag, the logarithm of the largest of the [`sizes`].
+    sizes: Vec<f64>,
+    rests: Vec<f64>,
+    age: f64,
+    delay: f64,
+}
+
+impl Peaks {
+    pub(super) fn of(batch: &Batch, sizes: &[f64], delays: &[f64]) -> Peaks {
+        let mut largest = vec![LEAST_PEAK; sizes.len() / batch.len()];
+        for row in sizes.chunks(largest.len()) {
+            largest.iter_mut().zip(row).for_each(|(largest, size)| *largest = largest.max(*size));
+        }
+        Peaks {
+            sizes: largest.into_iter().map(libm::log).collect(),
+            rests: batch.rests().columns().map(|rests| range(rests).1).collect(),
+            age: batch.ages[batch.len() - 1],
+            delay: range(delays).1,
+        }
+    }
+}
+
+/// How many standard deviations above the mean of so many `batches` a new one's peak lies with this
+/// `chance`. It is widened for the doubt in those two as a normal limit would be.
+fn deviations_for(chance: f64, batches: usize) -> f64 {
+    let gumbel = (-libm::log(-libm::log1p(-chance)) - EULER_MASCHERONI) * 6.0_f64.sqrt() / PI;
+    let student = StudentsT::new(0.0, 1.0, batches as f64 - 1.0).expect("several batches");
+    let doubt = student.inverse_cdf(1.0 - chance) / normal::quantile(1.0 - chance);
+    gumbel * doubt * (1.0 + 1.0 / batches as f64).sqrt()
+}
+
+fn upper_limit(peaks: &[f64], chance: f64, least_spread: f64) -> f64 {
+    mean(peaks) + deviations_for(chance, peaks.len()) * sd(peaks).max(least_spread)
+}
+
+/// For one test, by how much each tag's peaks are above the usual tag's; and for each batch its
+/// worst tag, and that tag's peak less that allowance.
+fn worst_tags(peaks: &[Peaks], test: usize) -> (Vec<f64>, Vec<(usize, f64)>) {
+    let tags = peaks[0].rests.len();
+    let of_tag =
+        |tag: usize| peaks.iter().map(|batch| batch.sizes[test * tags + tag]).collect::<Vec<_>>();
+    let high: Vec<f64> = (0..tags).map(|tag| quantile(&mut of_tag(tag), ROUGH_QUANTILE)).collect();
+    let usual = median(&high);
+    let allowances: Vec<f64> = high.iter().map(|high| (high - usual).max(0.0)).collect();
+    let worst = |batch: &Peaks| {
+        let sizes = batch.sizes[test * tags..].iter().zip(&allowances);
+        argmax(&sizes.map(|(size, allowance)| size - allowance).collect::<Vec<_>>())
+    };
+    let worst = peaks.iter().map(worst).collect();
+    (allowances, worst)
+}
+
+typed! {
+    pub struct Limits {
+        /// Of the [`sizes`], by test and tag.
+        pub sizes: Vec<f64>,
+        /// For each tag, in rows.
+        pub rests: Vec<f64>,
+        /// In steps of the clock.
+        age: f64,
+        delay: f64,
+    }
+}
+
+impl Limits {
+    pub fn fit(peaks: &[Peaks]) -> Limits {
+        let by_test: Vec<(Vec<f64>, Vec<f64>)> = (0..TESTS.len())
+            .map(|test| worst_tags(peaks, test))
+            .map(|(allowances, worst)| {
+                (allowances, worst.into_iter().map(|(_, peak)| peak).collect())
+            })
+            .collect();
+        let scales: Vec<[f64; 2]> =
+            by_test.iter().map(|(_, worst)| [mean(worst), sd(worst).max(LEAST_SPREAD)]).collect();
+        let of_main_tests = |batch: usize| {
+            let main = (0..TESTS.len()).filter(|&test| TESTS[test].is_main);
+            main.map(|test| (by_test[test].1[batch] - scales[test][0]) / scales[test][1])
+                .fold(f64::MIN, f64::max)
+        };
+        let main = upper_limit(
+            &(0..peaks.len()).map(of_main_tests).collect::<Vec<_>>(),
+            MAIN_CHANCE,
+            1.0 / 2.0,
+        );
+        let other = deviations_for(OTHER_CHANCE, peaks.len()).max(main);
+        let limits_of = |test: usize| {
+            let limit =
+                scales[test][0] + if TESTS[test].is_main { main } else { other } * scales[test][1];
+            by_test[test].0.iter().map(move |allowance| libm::exp(limit + allowance))
+        };
+        let each = |part: &dyn Fn(&Peaks) -> f64| peaks.iter().map(part).collect::<Vec<f64>>();
+        let (ages, delays) = (each(&|batch| batch.age), each(&|batch| batch.delay));
+        let overtime = (OVERTIME_SHARE * range(&ages).1).max(OVERTIME_STEPS);
+        let in_time =
+            |steps: &[f64]| (range(steps).1 + overtime).max(upper_limit(steps, MAIN_CHANCE, 0.0));
+        let rest_of =
+            |tag: usize| REST_FACTOR * range(&each(&|batch| batch.rests[tag])).1 + REST_ROWS;
+        Limits {
+            sizes: (0..TESTS.len()).flat_map(limits_of).collect(),
+            rests: (0..peaks[0].rests.len()).map(rest_of).collect(),
+            age: in_time(&ages),
+            delay: in_time(&delays),
+        }
+    }
+
+    pub fn fits(&self, tags: usize) -> bool {
+        self.sizes.len() == TESTS.len() * tags && self.rests.len() == tags
+    }
+
+    pub fn into_record(self) -> Owned {
+        record!("sizes" => self.sizes, "rests" => self.rests, "age" => self.age, "delay" => self.delay)
+    }
+
+    /// The vote on the duration. Growing old counts only once the batch is overdue, or every batch
+    /// would end just below an alarm.
+    pub fn lateness(&self, age: f64, delay: f64, is_unknown_phase: bool) -> f64 {
+        let overdue = if age > self.age { age / self.age } else { 0.0 };
+        overdue.max(delay / self.delay).max(if is_unknown_phase { UNKNOWN_PHASE } else { 0.0 })
+    }
+}
+
+/// The highest of the `values`, if they all lie far above the rest. Trying the most first keeps them
+/// from hiding each other, as in Rosner, "Percentage Points for a Generalized ESD Many-Outlier
+/// Procedure".
+fn far_above(values: &[f64], least_spread: f64) -> Vec<usize> {
+    let (ascending, count) = (order(values), values.len());
+    let sorted: Vec<f64> = ascending.iter().map(|&k| values[k]).collect();
+    let stands_apart = |&rest: &usize| {
+        sorted[rest] > upper_limit(&sorted[..rest], ODD_CHANCE / count as f64, least_spread)
+    };
+    let rest = (count - count / ODD_ONE_IN..count).find(stands_apart);
+    ascending[rest.unwrap_or(count)..].to_vec()
+}
+
+pub fn odd_batches(peaks: &[Peaks]) -> Vec<Odd> {
+    let ages: Vec<f64> = peaks.iter().map(|batch| batch.age).collect();
+    let shortness: Vec<f64> = ages.iter().map(|age| -age).collect();
+    let least_spread = (OVERTIME_SHARE * median(&ages)).max(OVERTIME_STEPS)
+        / deviations_for(MAIN_CHANCE, ages.len());
+    let untimely = [ages, shortness].map(|steps| far_above(&steps, least_spread)).concat();
+    let mut odd: Vec<Odd> =
+        untimely.into_iter().map(|batch| Odd { batch, vote: DURATION, tag: None }).collect();
+    let (main, others): (Vec<usize>, Vec<usize>) =
+        (0..TESTS.len()).partition(|&test| TESTS[test].is_main);
+    for test in main.into_iter().chain(others) {
+        let (tags, worst): (Vec<usize>, Vec<f64>) = worst_tags(peaks, test).1.into_iter().unzip();
+        let found = far_above(&worst, LEAST_SPREAD).into_iter();
+        odd.extend(found.map(|batch| Odd {
+            batch,
+            vote: TESTS[test].vote,
+            tag: Some(tags[batch]),
+        }));
+    }
+    odd.sort_by_key(|odd| odd.batch);
+    odd.dedup_by_key(|odd| odd.batch);
+    odd
+}

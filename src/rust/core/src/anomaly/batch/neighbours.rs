@@ -1,0 +1,207 @@
+//! Good batches differ, with their raw material or the state of the plant, and a fault may be
+//! smaller than that. So a batch is compared with those of the reference that have run most like it.
+
+use super::path::{NormalPath, smoothed};
+use crate::math::matrix::Matrix;
+use crate::math::stats::{median, order};
+
+pub const LEAST_BATCHES: usize = 8;
+/// A batch has so many neighbours, but at most one in so many of the reference.
+const NEIGHBOURS: usize = 5;
+const ONE_IN: usize = 3;
+
+/// A tag's deviations are watched as they are, as a moving mean, as their mean since the start, and
+/// by the moving mean of their jumps.
+pub const CHANNELS: usize = 4;
+pub const RAW: usize = 0;
+pub const RECENT: usize = 1;
+pub const OVERALL: usize = 2;
+pub const JUMPS: usize = 3;
+/// The weight of a new value in those two moving means.
+const RECENT_WEIGHT: f64 = 0.2;
+const JUMP_WEIGHT: f64 = 0.05;
+/// The filters of a batch whose start is missing are compared once they have had so many values.
+const SETTLING: f64 = 10.0;
+
+/// The variances of the residuals are smoothed as [`smoothed`] does with these.
+const HALF_WINDOW: usize = 4;
+const OF_MEDIAN: f64 = 0.3;
+/// The share of the noise of rounding that is left in each channel.
+const NOISE_LEFT: [f64; CHANNELS] = [1.0, 0.3, 0.3, 0.3];
+/// A residual's standard deviation is at least this share of that between all batches.
+const LEAST_SCALE: f64 = 0.01;
+/// The median square of a standard normal value.
+const MEDIAN_SQUARE: f64 = 0.455;
+/// So many factors are multiplied before one logarithm is taken.
+const FACTORS: usize = 32;
+
+/// The channels of one batch.
+struct Filters {
+    /// Channel by channel, a value for each tag.
+    values: Vec<f64>,
+    counts: Vec<f64>,
+}
+
+impl Filters {
+    fn new(tags: usize) -> Filters {
+        Filters { values: vec![0.0; CHANNELS * tags], counts: vec![0.0; tags] }
+    }
+
+    /// A tag without a deviation stays as it was.
+    fn advance(&mut self, deviations: &[f64]) {
+        let tags = self.counts.len();
+        for (tag, &deviation) in deviations.iter().enumerate().filter(|(_, value)| !value.is_nan())
+        {
+            let jump = if self.counts[tag] > 0.0 {
+                (deviation - self.values[RAW * tags + tag]).abs()
+            } else {
+                0.0
+            };
+            self.counts[tag] += 1.0;
+            let mut weights = [(1.0, deviation); CHANNELS];
+            weights[RECENT].0 = RECENT_WEIGHT;
+            weights[OVERALL].0 = 1.0 / self.counts[tag];
+            weights[JUMPS] = (JUMP_WEIGHT, jump);
+            for (channel, (weight, new)) in weights.into_iter().enumerate() {
+                let value = &mut self.values[channel * tags + tag];
+                *value += weight * (new - *value);
+            }
+        }
+    }
+}
+
+pub struct Neighbours {
+    /// For each batch of the reference, its channels position by position.
+    channels: Vec<Vec<f64>>,
+    tags: usize,
+}
+
+pub struct Residuals {
+    /// By row, channel and tag. They are NaN where the tag has no deviation.
+    pub cells: Vec<f64>,
+    /// By row and tag, the mean deviation of the neighbours.
+    pub expected: Vec<f64>,
+}
+
+impl Neighbours {
+    /// `deviations` has a column for each batch, with the `tags` of one position after another.
+    pub fn new(deviations: &Matrix, tags: usize) -> Neighbours {
+        let filtered = |deviations: &[f64]| {
+            let (mut filters, mut channels) =
+                (Filters::new(tags), Vec::with_capacity(CHANNELS * deviations.len()));
+            for at_position in deviations.chunks(tags) {
+                filters.advance(at_position);
+                channels.extend(&filters.values);
+            }
+            channels
+        };
+        Neighbours { channels: deviations.columns().map(filtered).collect(), tags }
+    }
+
+    /// A batch's `deviations`, filtered and less those of its neighbours. A batch of the reference
+    /// gives its `own` number, so that it is not its own neighbour.
+    pub fn residuals(
+        &self,
+        deviations: &[f64],
+        aligned: &[usize],
+        ages: &[f64],
+        own: Option<usize>,
+    ) -> Residuals {
+        let (tags, width) = (self.tags, CHANNELS * self.tags);
+        let count = NEIGHBOURS.min(self.channels.len() / ONE_IN);
+        let mut distances = vec![0.0; self.channels.len()];
+        own.iter().for_each(|&own| distances[own] = f64::INFINITY);
+        let (mut filters, mut nearby) = (Filters::new(tags), vec![0.0; width]);
+        let mut residuals = Residuals { cells: Vec::new(), expected: Vec::new() };
+        for ((row, &position), age) in deviations.chunks(tags).zip(aligned).zip(ages) {
+            filters.advance(row);
+            let recent = &filters.values[RECENT * tags..][..tags];
+            for (distance, channels) in distances.iter_mut().zip(&self.channels) {
+                *distance +=
+                    log_distance(recent, &channels[position * width + RECENT * tags..][..tags]);
+            }
+            nearby.fill(0.0);
+            for &batch in &order(&distances)[..count] {
+                let theirs = &self.channels[batch][position * width..];
+                nearby
+                    .iter_mut()
+                    .zip(theirs)
+                    .for_each(|(mean, value)| *mean += value / count as f64);
+            }
+            residuals.expected.extend(&nearby[RAW * tags..][..tags]);
+            residuals.cells.extend((0..width).map(|k| {
+                let (channel, tag) = (k / tags, k % tags);
+                let (seen, all) = (filters.counts[tag], age + 1.0);
+                let trust = match channel {
+                    _ if row[tag].is_nan() => f64::NAN,
+                    RAW => 1.0,
+                    _ if seen < SETTLING.min(all / 2.0) => f64::NAN,
+                    RECENT => 1.0,
+                    // These remember so long that the rows which are missing matter.
+                    _ => (seen / all).min(1.0).sqrt(),
+                };
+                trust * (filters.values[k] - nearby[k])
+            }));
+        }
+        residuals
+    }
+}
+
+/// The sum of log(1 + difference²), in which one faulty tag does not decide.
+fn log_distance(a: &[f64], b: &[f64]) -> f64 {
+    let product =
+        |(a, b): (&[f64], &[f64])| a.iter().zip(b).map(|(a, b)| 1.0 + (a - b) * (a - b)).product();
+    a.chunks(FACTORS).zip(b.chunks(FACTORS)).map(product).map(libm::log).sum()
+}
+
+/// By position, channel and tag, the least variance of a residual.
+pub fn least_variances(path: &NormalPath) -> Vec<f64> {
+    let at_position = |sds: &[f64]| {
+        let least = |left: f64| {
+            let of_tag = move |(step, sd): (&f64, &f64)| {
+                (left * step / sd).powi(2) / 12.0 + LEAST_SCALE * LEAST_SCALE
+            };
+            path.resolutions.iter().zip(sds).map(of_tag)
+        };
+        NOISE_LEFT.into_iter().flat_map(least).collect::<Vec<f64>>()
+    };
+    path.sds.columns().flat_map(at_position).collect()
+}
+
+/// The standard deviations of the residuals, from the `squares` of those of some batches. All have
+/// `width` cells for each position.
+pub fn scales<'s>(
+    squares: impl Iterator<Item = &'s [f64]>,
+    floors: &[f64],
+    width: usize,
+    robust: bool,
+) -> Vec<f64> {
+    let variances: Vec<f64> = if robust {
+        let squares: Vec<&[f64]> = squares.collect();
+        let usual = |cell: usize| {
+            let known: Vec<f64> =
+                squares.iter().map(|of_batch| of_batch[cell]).filter(|v| !v.is_nan()).collect();
+            if known.is_empty() { f64::NAN } else { median(&known) / MEDIAN_SQUARE }
+        };
+        (0..floors.len()).map(usual).collect()
+    } else {
+        let mut sums = vec![[0.0; 2]; floors.len()];
+        for of_batch in squares {
+            for (sum, &square) in
+                sums.iter_mut().zip(of_batch).filter(|(_, square)| !square.is_nan())
+            {
+                *sum = [sum[0] + square, sum[1] + 1.0];
+            }
+        }
+        sums.into_iter().map(|[sum, count]| sum / count).collect()
+    };
+    let mut scales = vec![0.0; floors.len()];
+    for j in 0..width {
+        let cells = (j..floors.len()).step_by(width);
+        let along_path: Vec<f64> = cells.clone().map(|cell| variances[cell]).collect();
+        for (cell, variance) in cells.zip(smoothed(&along_path, HALF_WINDOW, OF_MEDIAN)) {
+            scales[cell] = variance.max(floors[cell]).sqrt();
+        }
+    }
+    scales
+}
