@@ -135,7 +135,8 @@ means_by_age <- function(x, ages) {
 
 # For each of the `groups` in rising order, the means of the columns of `x` without their gaps.
 group_means <- function(x, groups) {
-  unname(rowsum(x, groups, na.rm = TRUE) / rowsum(1 * !is.na(x), groups))
+  counts <- if (anyNA(x)) rowsum(1 * !is.na(x), groups) else c(rowsum(rep(1, length(groups)), groups))
+  unname(rowsum(x, groups, na.rm = TRUE) / counts)
 }
 
 # A row for each of the `batches`, by which their inputs are monitored: its last, with each tag's

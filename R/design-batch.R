@@ -185,13 +185,18 @@ for_row_target <- function(prepared, batches, is_running) {
   if (any(is_running)) {
     prepared$y <- with_least_lives(prepared$y, ages, rate, batches, is_running, design)
     prepared$is_running <- is_running
+    prepared$steps <- c(prepared$steps, paste0(
+      "Completed the lives of ", count_of(sum(is_running[last_of_each(batches)]), "running unit"),
+      " with estimates. The error and the intervals allow for that, but rest on the ",
+      length(ended), " that have failed."
+    ))
   }
-  most <- if (is.null(rate)) most_batch_cells / (length(row_kinds) + 1) / ncol(prepared$inputs) else most_countdown_rows
+  most <- if (is.null(rate) && !any(is_running)) most_batch_cells / (length(row_kinds) + 1) / ncol(prepared$inputs) else most_countdown_rows
   stride <- ceiling(sum(!is.na(prepared$y)) / most)
   prepared$y <- every_so_many(prepared$y, batches, stride)
   design$batch[c("counts_down", "stride")] <- list(!is.null(rate), stride)
   # A unit may stand still for any time, and is no new one for that.
-  if (!is.null(rate)) design$time$batches$longest_pause <- Inf
+  if (!is.null(rate)) design$time$batches$longest_pause <- max_magnitude
   prepared$steps <- c(prepared$steps, if (stride > 1) {
     paste0("Learned from one row in ", stride, " of each batch. The others supply their history.")
   })

@@ -66,3 +66,9 @@ naming_times <- function(design, code) {
     abort_repeated_time(design$time, conditionMessage(cause))
   })
 }
+
+# As training_matrix() for the given `rows`.
+features_at <- function(design, inputs, timeline, rows, threads) {
+  wanted <- replace(rep(NA_real_, nrow(inputs)), stats::na.omit(c(rows)), 0)
+  training_matrix(design, inputs, wanted, timeline, threads)
+}

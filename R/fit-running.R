@@ -5,11 +5,12 @@
 # added to all of its rows. That model then learns from the completed lives too, and so on, as in
 # Buckley and James, "Linear Regression with Censored Data".
 
-completion_rounds <- 4
+completion_rounds <- 5
 # An error is drawn from those of so many failed rows whose prediction is nearest.
 nearest_errors <- 50
 
-# The `problem`, in which the cases that are `running` have their completed target.
+# The `problem`, in which the cases that are `running` have their completed target. It also has
+# `plausible` targets, in which each completed life is off by a likely error.
 with_completed_lives <- function(problem, design, running) {
   cases <- problem$cases
   units <- split(seq_along(cases$y), cases$groups)
@@ -30,22 +31,38 @@ with_completed_lives <- function(problem, design, running) {
     trial <- problem
     trial$cases$y <- completed(predicted[latest])
   }
-  if (getOption("drawn", FALSE)) {
-  errors <- vapply(predicted[latest], FUN.VALUE = 0, function(life) {
-    near <- which(!running)[utils::head(order(abs(predicted[!running] - life)), nearest_errors)]
-    near <- near[sample.int(length(near), 1)]
-    cases$y[near] - predicted[near]
-  })
-  trial$cases$y <- completed(predicted[latest] + errors)
-  }
-  trial
+  drawn <- completed(predicted[latest] + drawn_errors(predicted[latest], predicted[!running], cases$y[!running]))
+  replace(trial, "plausible", list(drawn))
 }
 
+# Nothing that grows with the age is an input here. The first units to fail are the short-lived ones,
+# and would teach that no unit gets older.
 held_out_lives <- function(problem, design) {
-  columns <- setdiff(learned_features(design), if (getOption("noage", FALSE)) which(design$features$kind %in% c("age", "total")))
-  cleaning <- list(fenced = integer(), coded = which(design$features$kind == "code"))
+  kinds <- design$features$kind
+  columns <- setdiff(learned_features(design), which(kinds %in% c("age", "total", "dwell")))
+  cleaning <- list(fenced = integer(), coded = which(kinds == "code"))
   sets <- list(new_set("all", list(list(columns = columns, cleaning = cleaning)), "main"))
   items <- function(...) list(portfolio_item("extra_trees", 1, list(trees = 20), widest = Inf))
   tried <- run_trials(item_candidates(1, sets, items, FALSE, most_piloted), sets, problem, "pooled")
   tried$predictions[[1]][, 1]
+}
+
+# For each of the `lives`, an error to either side, as large as one that was made in `predicting` a
+# like life that was then `observed`.
+drawn_errors <- function(lives, predicting, observed) {
+  vapply(lives, FUN.VALUE = 0, function(life) {
+    near <- utils::head(order(abs(predicting - life)), nearest_errors)
+    near <- near[sample.int(length(near), 1)]
+    sample(c(-1, 1), 1) * (observed[near] - predicting[near])
+  })
+}
+
+# A completed life is itself a prediction, and so is too easy to hit. The `choice` keeps what it has
+# learned from those lives, and is judged on the `plausible` ones of the `problem`.
+judged_on_plausible_lives <- function(choice, problem, orness) {
+  choice$members <- fit_members(choice$members, problem)
+  problem$cases$y <- problem$plausible
+  choice$assessment <- assess(choice$assessment$held_out, problem, orness)
+  choice$candidates[1, names(choice$assessment$pooled)] <- as.list(choice$assessment$pooled)
+  list(choice = choice, problem = problem)
 }

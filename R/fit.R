@@ -13,7 +13,7 @@ prepare_target <- function(formula, table, read, config, others = NULL) {
   if (is_in_time(config)) {
     time <- c(list(column = config$time), config[c("group", "lags", "delay")])
     time$clock <- config$clock
-    if (!is.null(config$batch)) time$batches <- list(longest_pause = Inf)
+    if (!is.null(config$batch)) time$batches <- list(longest_pause = max_magnitude)
     prepared <- add_time(prepared, table, time)
     if (!is.null(config$batch)) {
       check_some_input(prepared)
@@ -67,6 +67,11 @@ fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
   check_learners_suit(config$learners, problem$outcome)
   search <- c(config[c("effort", "orness", "learners")], borrow = borrow)
   searched <- search_model(problem, design, search)
+  if (!is.null(problem$plausible)) {
+    judged <- judged_on_plausible_lives(searched$choice, problem, config$orness)
+    searched$choice <- judged$choice
+    problem <- judged$problem
+  }
   model <- new_selfx_model(
     searched$choice, searched$sets, problem, design, offered = prepared$offered,
     runs = new_runs(prepared$offer, problem$cases),

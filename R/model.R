@@ -210,12 +210,25 @@ model_values <- function(model, x, threads) {
   from_prediction(model_predictions(model, x, threads), model$outcome)
 }
 
+# Whether a model's held-out errors are within a standard error of those of the other rows' mean.
+is_near_mean <- function(model) {
+  y <- model$observed
+  gains <- (y - (sum(y) - y) / (length(y) - 1))^2 - (y - model$cv_fitted)^2
+  mean(gains) < stats::sd(gains) / sqrt(length(y))
+}
+
 warn_if_only_mean <- function(model) {
   if (model$learner == "mean") {
     warn_selfx(
       "baseline", "No learner predicts ", quote_names(model$target),
       " better than ", baseline_words(model$outcome), ", so the model gives just that. The ",
       "inputs may say nothing about it, or the rows may be too few."
+    )
+  } else if (is_end_quality(model$design) && !has_classes(model$outcome) && is_near_mean(model)) {
+    warn_selfx(
+      "baseline", "The model predicts ", quote_names(model$target), " hardly better than ",
+      baseline_words(model$outcome), ", and that may be luck. The inputs may say little about ",
+      "it, or the batches may be too few."
     )
   }
 }

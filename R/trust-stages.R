@@ -5,7 +5,7 @@
 # A stage begins at each of so many equal parts of a usual batch.
 stage_count <- 8
 # A stage learns from at most so many batches, and keeps the second number for model.maintain().
-most_stage_batches <- 300
+most_stage_batches <- 250
 kept_stage_batches <- 100
 
 # The `model` with its `stages` and its `ending`. `prepared` and `problem` are what it learned from.
@@ -22,8 +22,7 @@ with_stages <- function(model, prepared, problem, search) {
     }
   })
   model$stages <- Filter(length, stages)
-  model$ending <- fit_ending(design, prepared, batches[taken], problem)
-  with_narrowing_intervals(model)
+  with_ending(with_narrowing_intervals(model), prepared, batches[taken], problem)
 }
 
 # For each of the `ages`: which of the `batches` reached it, and their features `x` there.
@@ -35,12 +34,6 @@ stage_snapshots <- function(design, inputs, timeline, batches, ages, threads) {
     places <- match(entries[k, ], derived$rows)
     list(x = derived$x[stats::na.omit(places), , drop = FALSE], batches = which(!is.na(places)))
   })
-}
-
-# As training_matrix() for the given `rows`.
-features_at <- function(design, inputs, timeline, rows, threads) {
-  wanted <- replace(rep(NA_real_, nrow(inputs)), stats::na.omit(c(rows)), 0)
-  training_matrix(design, inputs, wanted, timeline, threads)
 }
 
 # The stage for the features `x` of those `cases` of the `problem`, in the same folds.
@@ -81,37 +74,6 @@ with_narrowing_intervals <- function(model) {
   widen <- function(predictor, factor) replace(predictor, "errors", list(factor * predictor$errors))
   model$stages <- Map(widen, model$stages, utils::head(factors, -1))
   widen(model, factors[length(factors)])
-}
-
-# A new batch may end sooner than nearly all before it, by this share of their spread.
-early_end_share <- 0.25
-# The time left is learned from so many rows of each batch.
-ending_rows <- 6
-
-# Which rows could be the last of their batch, as `Ending` in stages.rs has it.
-fit_ending <- function(design, prepared, batches, problem) {
-  ages <- prepared$timeline$ages
-  ends <- ages[last_of_each(batches)]
-  usual <- stats::quantile(ends, c(0.05, 0.95), names = FALSE)
-  ending <- list(earliest = usual[1] - early_end_share * diff(usual), latest = max(ends), most_left = 0)
-  late <- Filter(length, lapply(batches, function(rows) rev(rows[ages[rows] >= ending$earliest])))
-  late <- lapply(late, function(rows) rows[thin(length(rows), ending_rows)])
-  if (all(lengths(late) == 1)) {
-    return(ending)
-  }
-  derived <- features_at(design, prepared$inputs, prepared$timeline, unlist(late), problem$threads)
-  batch <- rep(seq_along(late), lengths(late))[match(derived$rows, unlist(late))]
-  left <- ages[vapply(late, `[`, 0L, 1)][batch] - ages[derived$rows]
-  timing <- new_problem(
-    new_cases(derived$x, left), number_outcome(), new_folds(grouped_folds(batch), "given"),
-    problem$seed, problem$threads
-  )
-  sets <- batch_sets(timing, design, list(is_stage = TRUE))[1]
-  tried <- run_trials(baseline_candidate("ard"), sets, timing, "pooled")
-  at_ends <- tried$predictions[[1]][left == 0]
-  ending$members <- fit_members(chosen_members(tried, 1, sets), timing)
-  ending$most_left <- max(stats::quantile(at_ends, 0.95), stats::median(at_ends) + 3 * stats::mad(at_ends))
-  ending
 }
 
 # As core/src/serve/batch/stages.rs takes them.

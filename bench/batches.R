@@ -39,7 +39,7 @@ if ("cover" %in% parts) {
   shares <- c(0.25, 0.5, 0.75, 0.9, 1)
   for (name in names(batch_processes)) {
     for (count in c(20, 60)) {
-      results <- vapply(1:8, FUN.VALUE = matrix(0, 4, length(shares)), function(seed) {
+      results <- vapply(1:12, FUN.VALUE = matrix(0, 4, length(shares)), function(seed) {
         set.seed(seed)
         model <- hushed(selfx(y ~ ., batch_processes[[name]](count), batch = "batch", effort = "quick"))
         fresh <- batch_processes[[name]](150)

@@ -41,7 +41,7 @@ fn greedy(products: &Array2<f64>, picks: usize) -> Vec<f64> {
 }
 
 /// Weights that fall with this power of the squared error. Smaller ones than the second are dropped.
-const PRECISION_POWER: i32 = 3;
+const PRECISION_POWER: i32 = 4;
 const LEAST_WEIGHT: f64 = 0.03;
 
 /// Weighs each candidate by its own error alone. A few dozen rows show too little of how the errors

@@ -18,14 +18,17 @@ use crate::runtime::Control;
 pub enum Blending {
     None,
     Greedy,
-    ByPrecision,
+    /// Such a blend has its share of the baseline, so any gain over that is enough. It may also be
+    /// `always` used.
+    ByPrecision { always: bool },
 }
 
 fields! {
     Blending, |record, name| match record.text(name)? {
         "none" => Ok(Blending::None),
         "greedy" => Ok(Blending::Greedy),
-        "by precision" => Ok(Blending::ByPrecision),
+        "by precision" => Ok(Blending::ByPrecision { always: false }),
+        "always by precision" => Ok(Blending::ByPrecision { always: true }),
         _ => Err(Error::Damaged(name.into())),
     };
 }
@@ -49,9 +52,8 @@ pub fn choose(
             .map(|(i, gain)| gain * target.weight(i))
             .collect()
     };
-    let beats_baseline = |best: &Blend| {
-        t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat())) > 1.0
-    };
+    let lead = |best: &Blend| t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat()));
+    let beats_baseline = |best: &Blend| lead(best) > 1.0;
     if let TargetKind::Classes(_) = target.kind {
         let pooled = pooling::pool(problem, candidates, control)?;
         return Ok(if beats_baseline(&pooled) {
@@ -61,9 +63,9 @@ pub fn choose(
         });
     }
     let products = Products::new(problem, candidates, control)?;
-    if blending == Blending::ByPrecision {
+    if let Blending::ByPrecision { always } = blending {
         let blend = products.blend_by_precision();
-        let is_of_use = beats_baseline(&blend) && !eligible.is_empty();
+        let is_of_use = always || lead(&blend) > 0.0;
         return Ok(if is_of_use { blend } else { voted(problem, candidates, &[0], orness) });
     }
     let (blend, single) = (products.blend(STEPS), products.blend(1));

@@ -3,7 +3,9 @@
 
 use super::path::{NormalPath, smoothed};
 use crate::math::matrix::Matrix;
-use crate::math::stats::{median, order};
+use crate::math::simd::blocks_of;
+use crate::math::stats::median;
+use std::cmp::Ordering;
 
 pub const LEAST_BATCHES: usize = 8;
 /// A batch has so many neighbours, but at most one in so many of the reference.
@@ -32,8 +34,9 @@ const NOISE_LEFT: [f64; CHANNELS] = [1.0, 0.3, 0.3, 0.3];
 const LEAST_SCALE: f64 = 0.01;
 /// The median square of a standard normal value.
 const MEDIAN_SQUARE: f64 = 0.455;
-/// So many factors are multiplied before one logarithm is taken.
+/// So many factors of a distance are multiplied at once, in so many products side by side.
 const FACTORS: usize = 32;
+const LANES: usize = 4;
 
 /// The channels of one batch.
 struct Filters {
@@ -73,6 +76,8 @@ impl Filters {
 pub struct Neighbours {
     /// For each batch of the reference, its channels position by position.
     channels: Vec<Vec<f64>>,
+    /// The [`RECENT`] channel by position, batch and tag, which is the order in which it is read.
+    recent: Vec<f64>,
     tags: usize,
 }
 
@@ -95,7 +100,13 @@ impl Neighbours {
             }
             channels
         };
-        Neighbours { channels: deviations.columns().map(filtered).collect(), tags }
+        let channels: Vec<Vec<f64>> = deviations.columns().map(filtered).collect();
+        let mut recent = Vec::with_capacity(deviations.data().len());
+        for position in 0..deviations.rows() / tags {
+            let first = (position * CHANNELS + RECENT) * tags;
+            channels.iter().for_each(|of_batch| recent.extend(&of_batch[first..first + tags]));
+        }
+        Neighbours { channels, recent, tags }
     }
 
     /// A batch's `deviations`, filtered and less those of its neighbours. A batch of the reference
@@ -109,19 +120,19 @@ impl Neighbours {
     ) -> Residuals {
         let (tags, width) = (self.tags, CHANNELS * self.tags);
         let count = NEIGHBOURS.min(self.channels.len() / ONE_IN);
-        let mut distances = vec![0.0; self.channels.len()];
-        own.iter().for_each(|&own| distances[own] = f64::INFINITY);
+        let mut distances = vec![Distance { power: 0, fraction: 1.0 }; self.channels.len()];
+        let mut others: Vec<usize> = (0..distances.len()).filter(|&batch| Some(batch) != own).collect();
         let (mut filters, mut nearby) = (Filters::new(tags), vec![0.0; width]);
         let mut residuals = Residuals { cells: Vec::new(), expected: Vec::new() };
         for ((row, &position), age) in deviations.chunks(tags).zip(aligned).zip(ages) {
             filters.advance(row);
             let recent = &filters.values[RECENT * tags..][..tags];
-            for (distance, channels) in distances.iter_mut().zip(&self.channels) {
-                *distance +=
-                    log_distance(recent, &channels[position * width + RECENT * tags..][..tags]);
-            }
+            let theirs = self.recent[position * distances.len() * tags..].chunks(tags);
+            distances.iter_mut().zip(theirs).for_each(|(distance, theirs)| distance.grow(recent, theirs));
+            // The order changes little from row to row, which makes this sort quick.
+            others.sort_by(|&a, &b| distances[a].partial_cmp(&distances[b]).unwrap_or(Ordering::Equal));
             nearby.fill(0.0);
-            for &batch in &order(&distances)[..count] {
+            for &batch in &others[..count] {
                 let theirs = &self.channels[batch][position * width..];
                 nearby
                     .iter_mut()
@@ -147,11 +158,28 @@ impl Neighbours {
     }
 }
 
-/// The sum of log(1 + difference²), in which one faulty tag does not decide.
-fn log_distance(a: &[f64], b: &[f64]) -> f64 {
-    let product =
-        |(a, b): (&[f64], &[f64])| a.iter().zip(b).map(|(a, b)| 1.0 + (a - b) * (a - b)).product();
-    a.chunks(FACTORS).zip(b.chunks(FACTORS)).map(product).map(libm::log).sum()
+/// The product of 1 + difference² over all tags and rows so far, in which one faulty tag does not
+/// decide. It is a `fraction` times a `power` of two, which cannot overflow and needs no logarithm.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Distance {
+    power: i64,
+    fraction: f64,
+}
+
+impl Distance {
+    fn grow(&mut self, ours: &[f64], theirs: &[f64]) {
+        for (ours, theirs) in ours.chunks(FACTORS).zip(theirs.chunks(FACTORS)) {
+            let factor = |(a, b): (&f64, &f64)| 1.0 + (a - b) * (a - b);
+            let ((ours, our_rest), (theirs, their_rest)) = (blocks_of::<LANES>(ours), blocks_of::<LANES>(theirs));
+            let mut products = [1.0; LANES];
+            for (ours, theirs) in ours.iter().zip(theirs) {
+                (0..LANES).for_each(|k| products[k] *= factor((&ours[k], &theirs[k])));
+            }
+            let rest = our_rest.iter().zip(their_rest).map(factor);
+            let (fraction, power) = libm::frexp(self.fraction * rest.chain(products).product::<f64>());
+            *self = Distance { power: self.power + i64::from(power), fraction };
+        }
+    }
 }
 
 /// By position, channel and tag, the least variance of a residual.

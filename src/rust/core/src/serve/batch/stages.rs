@@ -39,6 +39,8 @@ typed! {
         pub latest: f64,
         pub members: Option<Vec<Member<'a>>>,
         pub most_left: f64,
+        /// Such a row's batch may yet go on. Each step that seems to be left adds this variance.
+        pub variance_per_step: f64,
     }
 
     pub struct Stages<'a> {
@@ -49,24 +51,27 @@ typed! {
 }
 
 impl Ending<'_> {
-    fn apply(&self, x: &Matrix, ages: &[f64], control: &Control) -> Result<Vec<bool>> {
+    /// For each row that could be the last, the variance to add to its error.
+    fn apply(&self, x: &Matrix, ages: &[f64], control: &Control) -> Result<Vec<Option<f64>>> {
         let left = match &self.members {
             Some(members) => Ensemble::load(members, x.cols())?.predict(x, control)?.into_data(),
-            None => vec![self.most_left; ages.len()],
+            None => vec![0.0; ages.len()],
         };
-        let could_end = |(&age, left): (&f64, f64)| {
-            age >= self.latest || (age >= self.earliest && left <= self.most_left)
+        let judge = |(&age, left): (&f64, f64)| {
+            let could_end = age >= self.latest || (age >= self.earliest && left <= self.most_left);
+            could_end.then_some(self.variance_per_step * left.min(self.latest - age).max(0.0))
         };
-        Ok(ages.iter().zip(left).map(could_end).collect())
+        Ok(ages.iter().zip(left).map(judge).collect())
     }
 
-    fn export<'g>(&self, x: Tensor<'g>, ages: Tensor<'g>) -> Result<Tensor<'g>> {
+    /// Whether each row could be the last, and the variance to add if so.
+    fn export<'g>(&self, x: Tensor<'g>, ages: Tensor<'g>) -> Result<[Tensor<'g>; 2]> {
         let left = match &self.members {
             Some(members) => Ensemble::load(members, x.width)?.export(x)?.0,
-            None => ages.filled(self.most_left),
+            None => ages.filled(0.0),
         };
-        Ok(ages.at_least(self.latest)
-            | (ages.at_least(self.earliest) & left.at_most(self.most_left)))
+        let could_end = ages.at_least(self.latest) | (ages.at_least(self.earliest) & left.at_most(self.most_left));
+        Ok([could_end, left.min(-ages + self.latest).max(0.0) * self.variance_per_step])
     }
 }
 
@@ -153,13 +158,13 @@ impl Stages<'_> {
             (timeline.ages_by_row(count), timeline.entries(count, |age| self.reached(age)));
         let is_wanted = |row: usize| entries[row] == row || ages[row] >= self.ending.earliest;
         let Prepared { rows, x, .. } = design.apply(table, is_wanted, control)?;
-        let could_end = self.ending.apply(&x, &gather(&ages, &rows), control)?;
+        let doubts = self.ending.apply(&x, &gather(&ages, &rows), control)?;
 
         let (mut forecasts, mut at_stage, mut at_end) =
             (Vec::new(), vec![None; count], vec![None; count]);
         for (number, (predictor, support)) in self.with_last(model).enumerate() {
             let is_due = |&i: &usize| match number {
-                0 => could_end[i],
+                0 => doubts[i].is_some(),
                 _ => entries[rows[i]] == rows[i] && self.reached(ages[rows[i]]) == number,
             };
             let due: Vec<usize> = (0..rows.len()).filter(is_due).collect();
@@ -172,6 +177,7 @@ impl Stages<'_> {
             let circumstances = Circumstances { support, places, absent, ages: &[] };
             let made = predictor.apply(&x, &[], wants_scales.then_some(circumstances), control)?;
             for (i, &row) in rows.iter().enumerate() {
+                let added = doubts[due[i]].filter(|_| number == 0).unwrap_or(0.0);
                 let features = design.features.0.iter().zip(x.columns());
                 let lost = features.filter(|(_, column)| !is_usable(column[i]));
                 *(if number == 0 { &mut at_end[row] } else { &mut at_stage[row] }) =
@@ -179,7 +185,7 @@ impl Stages<'_> {
                 forecasts.push(Forecast {
                     predictor: number,
                     values: made.values.row(i),
-                    scale: made.scales.get(i).copied().unwrap_or(f64::NAN),
+                    scale: made.scales.get(i).map_or(f64::NAN, |&scale| libm::hypot(scale, added.sqrt())),
                     place: places[i],
                     lost: lost.map(|(feature, _)| feature.input).collect(),
                 });
@@ -203,7 +209,8 @@ impl Stages<'_> {
         let batches: BatchesGraph = own.batches.ok_or(Error::Damaged("stages".into()))?;
         let ages: Vec<f64> = self.list.iter().map(|stage| stage.age).collect();
         let reached = batches.ages.at_least(ages).number().sum();
-        let could_end = self.ending.export(own.x, batches.ages)? & own.is_ready;
+        let [could_end, added] = self.ending.export(own.x, batches.ages)?;
+        let could_end = could_end & own.is_ready;
         let sources = could_end.pick(inputs.row_numbers(), batches.entries(reached));
         let numbers = could_end.pick(0.0, reached);
         let x = own.x.rows_at(sources);
@@ -224,6 +231,7 @@ impl Stages<'_> {
         let statuses =
             status::export(design, (inputs, request.is_undefined), &prepared, is_outside);
         let fit = is_ready.pick(fit, f64::NAN);
+        let scales = (scales.square() + could_end.pick(added, 0.0)).sqrt();
         Ok(model.export_served((fit, scales), numbers, statuses, request.level))
     }
 }
