@@ -22,8 +22,10 @@ fit_batch_detector <- function(table, names, arguments, threads) {
   rows <- read_batch_rows(detector, table, x, "reference")
   rows$name[signals$dropped$rows] <- NA
   odd <- if (arguments$repairs$mode == "auto") odd_batch_findings(detector, rows, threads)
-  rows$name[unlist(odd$rows)] <- NA
-  audit <- rbind(signals$audit, odd)
+  rows$name[unlist(odd$rows[odd$action == "drop"])] <- NA
+  # A value that was only in doubt has been kept, and the normal path shows where it belongs.
+  is_doubt <- signals$audit$kind == "sentinel" & signals$audit$action == "keep"
+  audit <- rbind(signals$audit[!is_doubt, ], odd)
   detector <- learn_batches(detector, rows, threads)
   tell_findings(audit, "detector$audit")
   detector$audit <- discreet_audit(as_audit(audit, table), detector$variables)
@@ -77,10 +79,14 @@ check_phases <- function(phases, usual_rows, detector) {
   phases
 }
 
+# A batch may have so many times twice, as in core/src/serve/timeline.rs.
+stray_ties <- 2
+
 # Two batches of one name, each with its own clock, would be shuffled into one.
 check_one_start_each <- function(rows, arranged, detector) {
   order <- arranged$order
   tied <- which(diff(rows$time[order]) == 0 & diff(arranged$batch) == 0 & abs(diff(order)) > 1)
+  tied <- tied[tabulate(arranged$batch[tied])[arranged$batch[tied]] > stray_ties]
   if (length(tied) > 0) {
     abort_time_in_batch(enumerate(order[tied[1] + 0:1]), detector$time$column, detector$batch$column)
   }

@@ -39,12 +39,12 @@ plot_one_batch <- function(parts, batch, variables) {
 # `lines` has the `age`, the `low` and `high` end of the band, and the `panel`.
 band_plot <- function(lines, detector) {
   time <- detector$time
-  step <- if (!is.null(time$zone)) describe_duration(time$step) else if (!is.null(time)) format_number(time$step)
-  ggplot2::ggplot(lines, ggplot2::aes(.data$age)) +
+  axis <- age_axis(time$column, time$step, !is.null(time$zone), max(lines$age))
+  ggplot2::ggplot(lines, ggplot2::aes(.data$age * axis$factor)) +
     ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$low, ymax = .data$high), fill = plot_colours[["main"]], alpha = 0.2, na.rm = TRUE) +
     ggplot2::facet_wrap("panel", ncol = if (nlevels(lines$panel) > 6) 2 else 1, scales = "free_y") +
     ggplot2::scale_y_continuous(n.breaks = 3) +
-    ggplot2::labs(x = age_axis(time$column, step), y = NULL) +
+    ggplot2::labs(x = axis$title, y = NULL) +
     plot_theme() +
     ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, margin = ggplot2::margin(1, 1, 1)))
 }
@@ -77,9 +77,12 @@ autoplot.selfx_batch_detector <- function(object, variables = NULL, ...) {
     panel = factor(path$variable, shown, short_labels(shown, 50))
   )
   band_plot(lines, object) +
-    ggplot2::geom_vline(xintercept = object$core$path$starts[-1] - 1, colour = plot_colours[["muted"]], linewidth = 0.3) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = -Inf, ymax = Inf), lines[path$position %in% object$core$path$starts[-1], ],
+      colour = plot_colours[["muted"]], linewidth = 0.3
+    ) +
     ggplot2::geom_line(ggplot2::aes(y = .data$normal), colour = plot_colours[["main"]], na.rm = TRUE) +
-    ggplot2::labs(title = "The normal path of a batch", subtitle = "Band: the good batches.", caption = shown_of(shown, object$variables))
+    ggplot2::labs(title = "The normal path of a batch", subtitle = "Band: the good batches. Lines: where a phase begins.", caption = shown_of(shown, object$variables))
 }
 
 #' @export

@@ -54,10 +54,11 @@ runs_of_name <- function(own, rows, detector, seen) {
   order <- order(times)
   pause <- pause_before_namesake * (detector$batch$longest + 1) * detector$time$step
   runs <- cumsum(c(TRUE, diff(times[order]) > pause))[order(order)]
-  # A clock that goes back to the start, after rows that the detector has seen or to a time that the
-  # batch already has, begins a batch anew.
-  is_back <- times <= cummin(c(Inf, times))[seq_along(times)] + detector$time$step / 2
-  is_back <- is_back & c(FALSE, diff(times) < 0) & (duplicated(times) | c(FALSE, diff(own > seen) > 0))
+  # A clock that goes back to the start begins a batch anew, if that is in a new call or it runs
+  # through the same times again. Otherwise the rows are only out of order.
+  is_back <- times <= cummin(c(Inf, times))[seq_along(times)] + detector$time$step / 2 & c(FALSE, diff(times) < 0)
+  is_again <- duplicated(times) & c(duplicated(times)[-1], FALSE)
+  is_back <- is_back & (is_again | c(FALSE, diff(own > seen) > 0))
   keys <- paste(runs, cumsum(is_back))
   match(keys, unique(keys))
 }

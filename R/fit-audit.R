@@ -35,6 +35,7 @@ with_units_found <- function(read, designs, table, config) {
 # of those batches. Such a target is no held laboratory value.
 with_end_qualities <- function(read, designs, table, config) {
   codes <- label_codes(take_column(table, config$batch))
+  read$audit <- without_recipe_levels(read$audit, codes)
   batches <- unname(split(seq_along(codes), codes))
   for (name in columns_of(lapply(designs, `[[`, "target"))) {
     values <- read$columns[[name]]

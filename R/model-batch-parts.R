@@ -21,11 +21,15 @@ shuffled_quarter <- function(group, x, others, design, quarter) {
   list(columns = columns, values = values + replace(shares * change, shares == 0, 0))
 }
 
+# Where an input matters is only noise, unless it has this share of the greatest importance.
+least_share_for_part <- 0.02
+
 # The importance `table` with a column for each quarter, and the `part` in which it is greatest. A
 # value of the whole batch has none.
 with_parts <- function(table, by_quarter, is_timed) {
   by_quarter[!is_timed, ] <- NA
-  matters <- is_timed & table$importance > 0 & apply(by_quarter > 0, 1, any, na.rm = TRUE)
+  matters <- is_timed & table$importance > least_share_for_part * max(table$importance) &
+    apply(by_quarter > 0, 1, any, na.rm = TRUE)
   greatest <- max.col(replace(by_quarter, is.na(by_quarter), -Inf), "first")
   table$part <- ifelse(matters, sub("_", " ", quarter_names[greatest]), NA)
   cbind(table, `colnames<-`(by_quarter, quarter_names))

@@ -78,6 +78,8 @@ batch_panels <- function(rows, batches, design) {
   rows <- rows[order(rows$age), ]
   rows <- rows[thin(nrow(rows), 20000), ]
   rows$panel <- factor(rows$batch, shown, short_labels(shown))
+  axis <- age_axis(design$time$column, design$time$step, design$time$in_seconds, max(rows$age))
+  rows$age <- rows$age * axis$factor
   ggplot2::ggplot(rows, ggplot2::aes(.data$age)) +
     ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$lwr, ymax = .data$upr), fill = plot_colours[["main"]], alpha = 0.25) +
     ggplot2::geom_point(ggplot2::aes(y = .data$measured, colour = .data$role), size = 0.3, na.rm = TRUE) +
@@ -85,7 +87,7 @@ batch_panels <- function(rows, batches, design) {
     ggplot2::facet_wrap("panel") +
     ggplot2::scale_x_continuous(n.breaks = 4) +
     ggplot2::labs(
-      x = age_axis(design$time$column, if (!is.null(design$time$column)) describe_step(design$time)),
+      x = axis$title,
       caption = if (length(shown) < length(all)) {
         paste0(length(shown), " of ", count_of(length(all), "batch", "batches"), "; `batches` picks others")
       }

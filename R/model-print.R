@@ -113,12 +113,12 @@ describe_history <- function(model) {
     last <- history[nrow(history), ]
     recent <- utils::tail(history[history$rows > 0, ], 10)
     paste0(
-      "It has been given ", last$batch, if (last$batch == 1) " batch" else " batches",
+      "It has been maintained ", count_of(last$batch, "time"),
       if (nrow(recent) > 0) {
         error <- pool_errors(recent$rmse, recent$rows, model$outcome)
         paste0(
           ", and its ", error_words(model$outcome), " was ", format_number(error), " on the last ",
-          count_of(sum(recent$rows), "row")
+          count_of_cases(sum(recent$rows), model$design)
         )
       },
       ". The last status was ", quote_text(last$status), ", and the action ",

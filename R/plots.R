@@ -95,11 +95,13 @@ batches_to_plot <- function(batches, all, arg = "batches") {
   unique(all[positions])
 }
 
-# The title of an axis of a batch's age, for a clock in the `column` with this `step`.
-age_axis <- function(column, step) {
+# The `title` of an axis of a batch's age, and the `factor` from steps to its unit. The clock in the
+# `column` has this `step`, and batches last up to `longest` steps.
+age_axis <- function(column, step, in_seconds, longest) {
   if (is.null(column)) {
-    "Rows since the start"
-  } else {
-    paste0(short_labels(column, 40), " since the start", if (step != "1") paste0(", in steps of ", step))
+    return(list(title = "Rows since the start", factor = 1))
   }
+  units <- c(Seconds = 1, Minutes = 60, Hours = 3600, Days = 86400)
+  unit <- if (in_seconds) units[max(1, findInterval(step * longest, 3 * units))] else 1
+  list(title = paste(names(unit) %||% short_labels(column, 40), "since the start"), factor = step / unname(unit))
 }

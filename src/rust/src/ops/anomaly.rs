@@ -1,4 +1,5 @@
-use selfx_core::anomaly::batch::{self, Odd, Rows};
+use selfx_core::anomaly::batch::odd::{self, Odd};
+use selfx_core::anomaly::batch::{self, Rows};
 use selfx_core::anomaly::detector::{Extras, Reference, Stream};
 use selfx_core::anomaly::lines::Plant;
 use selfx_core::anomaly::paper::{self, Filter};
@@ -102,7 +103,7 @@ pub fn describe_detector(args: Describe, _: &Control) -> Result<Owned> {
 pub fn odd_batches(Batches { rows }: Batches, control: &Control) -> Result<Owned> {
     let describe = |Odd { batch, vote, tag }: Odd| record!("batch" => batch + 1, "vote" => vote + 1, "tag" => tag.map_or(0, |tag| tag + 1));
     Ok(
-        record!("odd" => batch::odd_batches(&rows, control)?.into_iter().map(describe).collect::<Vec<_>>()),
+        record!("odd" => odd::find(&rows, control)?.into_iter().map(describe).collect::<Vec<_>>()),
     )
 }
 

@@ -14,6 +14,8 @@ use crate::typed;
 const JITTER: f64 = 0.5;
 /// Within so many steps, it is the next one wherever it falls on the clock's grid.
 const SLIGHT_JITTER: f64 = 0.25;
+/// A batch may have so many times twice, in rows that are not neighbours.
+const STRAY_TIES: usize = 2;
 
 typed! {
     pub struct Clock {
@@ -136,13 +138,16 @@ impl Clock {
         (on_grid.equals(0.0) | (elapsed - 1.0).abs().below(SLIGHT_JITTER)).pick(rounded, on_grid)
     }
 
-    /// The first two rows of one series that have the same time. A batch may have those next to
-    /// each other in the table, since their order is then clear.
+    /// Two rows of one series that have the same time. In a batch, that is no harm where they are
+    /// next to each other in the table, or are a stray few. More are two batches of one name.
     pub fn repeated(&self, stamps: &Stamps, order: &[usize]) -> Option<[usize; 2]> {
-        stamps.neighbours(order).find(|&[earlier, later]| {
-            stamps.time(earlier) == stamps.time(later)
-                && !(self.batches.is_some() && later == earlier + 1)
-        })
+        let mut ties = stamps.neighbours(order).filter(|&[earlier, later]| stamps.time(earlier) == stamps.time(later));
+        if self.batches.is_none() {
+            return ties.next();
+        }
+        let apart: Vec<[usize; 2]> = ties.filter(|&[earlier, later]| later != earlier + 1).collect();
+        let mut by_batch = apart.chunk_by(|a, b| stamps.series_of(a[0]) == stamps.series_of(b[0]));
+        by_batch.find(|ties| ties.len() > STRAY_TIES).map(|ties| ties[0])
     }
 
     /// The least and the most steps from one row of a stretch to the next.

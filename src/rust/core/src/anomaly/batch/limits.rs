@@ -1,11 +1,11 @@
 //! Limits for whole batches. A batch's largest residual is the most of many, so it is taken to follow
 //! Gumbel's distribution, whose mean and spread the batches of the reference show.
 
-use super::neighbours::{CHANNELS, JUMPS, OVERALL, RAW, RECENT};
-use super::{Batch, DURATION, Odd};
+use super::neighbours::{CHANGE, CHANNELS, JUMPS, OVERALL, RAW, RECENT};
+use super::Batch;
 use crate::data::record::Owned;
+use crate::math::matrix::gather;
 use crate::math::normal;
-use crate::math::simd::argmax;
 use crate::math::stats::{mean, median, order, quantile, range, sd};
 use crate::{record, typed};
 use statrs::consts::EULER_MASCHERONI;
@@ -22,24 +22,25 @@ pub struct Test {
 }
 
 const LASTING: usize = 4;
-pub const TESTS: [Test; 5] = [
+pub const TESTS: [Test; 6] = [
     Test { channel: RAW, rows: 1, vote: 0, is_main: false },
     Test { channel: RAW, rows: LASTING, vote: 1, is_main: true },
     Test { channel: RECENT, rows: LASTING, vote: 1, is_main: true },
     Test { channel: OVERALL, rows: LASTING, vote: 2, is_main: true },
+    Test { channel: CHANGE, rows: LASTING, vote: 2, is_main: true },
     Test { channel: JUMPS, rows: LASTING, vote: 3, is_main: false },
 ];
 
-/// The chances that a good batch fails the main tests, each other test, and that a good reference
-/// has a batch which one test calls odd.
+/// The chances that a good batch fails the main tests, and each other test.
 const MAIN_CHANCE: f64 = 0.01;
 const OTHER_CHANCE: f64 = 0.001;
-const ODD_CHANCE: f64 = 0.02;
-/// At most one in so many batches of a reference are odd by one test.
+/// At most one in so many batches of a reference are odd in one way.
 const ODD_ONE_IN: usize = 8;
 /// A smaller peak counts as this, and the logarithms of the peaks vary by at least the second.
 const LEAST_PEAK: f64 = 1.0;
 const LEAST_SPREAD: f64 = 0.04;
+/// The same for the highest of the main tests, in their standard deviations.
+const LEAST_MAIN_SPREAD: f64 = 0.5;
 /// A tag whose peaks, at this quantile, are above those of the usual tag gets a wider limit.
 const ROUGH_QUANTILE: f64 = 0.8;
 /// A batch may always take longer than any good one by this share, and by so many steps.
@@ -110,9 +111,9 @@ fn upper_limit(peaks: &[f64], chance: f64, least_spread: f64) -> f64 {
     mean(peaks) + deviations_for(chance, peaks.len()) * sd(peaks).max(least_spread)
 }
 
-/// For one test, by how much each tag's peaks are above the usual tag's; and for each batch its
-/// worst tag, and that tag's peak less that allowance.
-fn worst_tags(peaks: &[Peaks], test: usize) -> (Vec<f64>, Vec<(usize, f64)>) {
+/// For one test, by how much each tag's peaks are above the usual tag's; and each batch's highest
+/// peak, less that allowance.
+fn worst_peaks(peaks: &[Peaks], test: usize) -> (Vec<f64>, Vec<f64>) {
     let tags = peaks[0].rests.len();
     let of_tag =
         |tag: usize| peaks.iter().map(|batch| batch.sizes[test * tags + tag]).collect::<Vec<_>>();
@@ -121,7 +122,7 @@ fn worst_tags(peaks: &[Peaks], test: usize) -> (Vec<f64>, Vec<(usize, f64)>) {
     let allowances: Vec<f64> = high.iter().map(|high| (high - usual).max(0.0)).collect();
     let worst = |batch: &Peaks| {
         let sizes = batch.sizes[test * tags..].iter().zip(&allowances);
-        argmax(&sizes.map(|(size, allowance)| size - allowance).collect::<Vec<_>>())
+        sizes.map(|(size, allowance)| size - allowance).fold(f64::MIN, f64::max)
     };
     let worst = peaks.iter().map(worst).collect();
     (allowances, worst)
@@ -141,12 +142,7 @@ typed! {
 
 impl Limits {
     pub fn fit(peaks: &[Peaks]) -> Limits {
-        let by_test: Vec<(Vec<f64>, Vec<f64>)> = (0..TESTS.len())
-            .map(|test| worst_tags(peaks, test))
-            .map(|(allowances, worst)| {
-                (allowances, worst.into_iter().map(|(_, peak)| peak).collect())
-            })
-            .collect();
+        let by_test: Vec<_> = (0..TESTS.len()).map(|test| worst_peaks(peaks, test)).collect();
         let scales: Vec<[f64; 2]> =
             by_test.iter().map(|(_, worst)| [mean(worst), sd(worst).max(LEAST_SPREAD)]).collect();
         let of_main_tests = |batch: usize| {
@@ -157,7 +153,7 @@ impl Limits {
         let main = upper_limit(
             &(0..peaks.len()).map(of_main_tests).collect::<Vec<_>>(),
             MAIN_CHANCE,
-            1.0 / 2.0,
+            LEAST_MAIN_SPREAD,
         );
         let other = deviations_for(OTHER_CHANCE, peaks.len()).max(main);
         let limits_of = |test: usize| {
@@ -196,39 +192,33 @@ impl Limits {
     }
 }
 
-/// The highest of the `values`, if they all lie far above the rest. Trying the most first keeps them
+/// The highest of the `steps`, if they all lie far above the rest. Trying the most first keeps them
 /// from hiding each other, as in Rosner, "Percentage Points for a Generalized ESD Many-Outlier
 /// Procedure".
-fn far_above(values: &[f64], least_spread: f64) -> Vec<usize> {
-    let (ascending, count) = (order(values), values.len());
-    let sorted: Vec<f64> = ascending.iter().map(|&k| values[k]).collect();
+fn far_above(steps: &[f64], overtime: f64) -> Vec<usize> {
+    let (ascending, count) = (order(steps), steps.len());
+    let sorted = gather(steps, &ascending);
     let stands_apart = |&rest: &usize| {
-        sorted[rest] > upper_limit(&sorted[..rest], ODD_CHANCE / count as f64, least_spread)
+        sorted[rest] > upper_limit(&sorted[..rest], OTHER_CHANCE, 0.0).max(sorted[rest - 1] + overtime)
     };
     let rest = (count - count / ODD_ONE_IN..count).find(stands_apart);
     ascending[rest.unwrap_or(count)..].to_vec()
 }
 
-pub fn odd_batches(peaks: &[Peaks]) -> Vec<Odd> {
-    let ages: Vec<f64> = peaks.iter().map(|batch| batch.age).collect();
+/// The batches that ended far later or sooner than the others, from the `ages` at their ends.
+pub fn untimely(ages: &[f64]) -> Vec<usize> {
+    let overtime = (OVERTIME_SHARE * median(ages)).max(OVERTIME_STEPS);
     let shortness: Vec<f64> = ages.iter().map(|age| -age).collect();
-    let least_spread = (OVERTIME_SHARE * median(&ages)).max(OVERTIME_STEPS)
-        / deviations_for(MAIN_CHANCE, ages.len());
-    let untimely = [ages, shortness].map(|steps| far_above(&steps, least_spread)).concat();
-    let mut odd: Vec<Odd> =
-        untimely.into_iter().map(|batch| Odd { batch, vote: DURATION, tag: None }).collect();
-    let (main, others): (Vec<usize>, Vec<usize>) =
-        (0..TESTS.len()).partition(|&test| TESTS[test].is_main);
-    for test in main.into_iter().chain(others) {
-        let (tags, worst): (Vec<usize>, Vec<f64>) = worst_tags(peaks, test).1.into_iter().unzip();
-        let found = far_above(&worst, LEAST_SPREAD).into_iter();
-        odd.extend(found.map(|batch| Odd {
-            batch,
-            vote: TESTS[test].vote,
-            tag: Some(tags[batch]),
-        }));
+    [far_above(ages, overtime), far_above(&shortness, overtime)].concat()
+}
+
+/// The few batches whose peaks stand out most, by any test.
+pub fn suspects(peaks: &[Peaks]) -> Vec<usize> {
+    let mut standing = vec![f64::MIN; peaks.len()];
+    for test in 0..TESTS.len() {
+        let worst = worst_peaks(peaks, test).1;
+        let (centre, spread) = (median(&worst), sd(&worst).max(LEAST_SPREAD));
+        standing.iter_mut().zip(worst).for_each(|(most, peak)| *most = most.max((peak - centre) / spread));
     }
-    odd.sort_by_key(|odd| odd.batch);
-    odd.dedup_by_key(|odd| odd.batch);
-    odd
+    order(&standing).split_off(peaks.len() - peaks.len() / ODD_ONE_IN)
 }

@@ -7,6 +7,7 @@
 
 mod limits;
 mod neighbours;
+pub mod odd;
 mod path;
 mod warp;
 
@@ -104,30 +105,18 @@ impl Rows<'_> {
     }
 }
 
-/// A batch of the reference that is unlike the others: its number, and the vote and the tag that
-/// show it best. Its duration has no tag.
-pub struct Odd {
-    pub batch: usize,
-    pub vote: usize,
-    pub tag: Option<usize>,
-}
-
-/// The batches that would spoil a reference.
-pub fn odd_batches(rows: &Rows, control: &Control) -> Result<Vec<Odd>> {
-    Ok(limits::odd_batches(&learn(&rows.batches()?, true, control)?.peaks))
-}
-
 /// The record of a [`Detector`], and the numbers of the batches that it has kept.
 pub fn fit(rows: &Rows, control: &Control) -> Result<Owned> {
-    let Learned { path, deviations, scales, peaks, kept } =
-        learn(&rows.batches()?, false, control)?;
+    let learned = learn(&rows.batches()?, false, control)?;
+    let kept = positions(&learned.kept);
+    let Detector { path, deviations, scales, limits } = learned.into_detector();
     let core = record!(
         "path" => path.into_record(),
         "deviations" => deviations,
         "scales" => scales,
-        "limits" => Limits::fit(&peaks).into_record(),
+        "limits" => limits.into_record(),
     );
-    Ok(record!("core" => core, "kept" => positions(&kept)))
+    Ok(record!("core" => core, "kept" => kept))
 }
 
 struct Learned {
@@ -137,6 +126,13 @@ struct Learned {
     /// Of every batch, as the others judge it.
     peaks: Vec<Peaks>,
     kept: Vec<usize>,
+}
+
+impl Learned {
+    fn into_detector(self) -> Detector<'static> {
+        let Learned { path, deviations, scales, peaks, .. } = self;
+        Detector { path, deviations, scales, limits: Limits::fit(&peaks) }
+    }
 }
 
 /// With `robust`, the scales are medians, which a few bad batches cannot widen.
@@ -154,7 +150,7 @@ fn learn(batches: &[Batch], robust: bool, control: &Control) -> Result<Learned> 
         .map(kept.len(), |i| path.by_position(&on_path(kept[i]), &aligned[kept[i]], tags))?;
     let deviations = Matrix::from_columns(path.len() * tags, &columns);
 
-    let neighbours = Neighbours::new(&deviations, tags);
+    let neighbours = Neighbours::new(&deviations, &path);
     let residuals = |k: usize| {
         let own = kept.binary_search(&k).ok();
         neighbours.residuals(&on_path(k), &aligned[k], batches[k].ages, own).cells
@@ -212,7 +208,7 @@ impl Detector<'_> {
     ) -> Result<Owned> {
         let (batches, tags) = (rows.batches()?, rows.x.cols());
         self.check(tags)?;
-        let neighbours = Neighbours::new(&self.deviations, tags);
+        let neighbours = Neighbours::new(&self.deviations, &self.path);
         control.expect(batches.len());
         let judge = |k: usize| self.judge(&batches[k], &neighbours, limit_factor, trace);
         let verdicts = control.map(batches.len(), judge)?;

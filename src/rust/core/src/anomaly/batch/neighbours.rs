@@ -12,16 +12,19 @@ pub const LEAST_BATCHES: usize = 8;
 const NEIGHBOURS: usize = 5;
 const ONE_IN: usize = 3;
 
-/// A tag's deviations are watched as they are, as a moving mean, as their mean since the start, and
-/// by the moving mean of their jumps.
-pub const CHANNELS: usize = 4;
+/// A tag's deviations are watched as they are, as a moving mean, as their mean since the start, by the
+/// moving mean of their jumps, and by their change within the phase, which is a quick moving mean
+/// less a slow one.
+pub const CHANNELS: usize = 5;
 pub const RAW: usize = 0;
 pub const RECENT: usize = 1;
 pub const OVERALL: usize = 2;
 pub const JUMPS: usize = 3;
-/// The weight of a new value in those two moving means.
+pub const CHANGE: usize = 4;
+/// The weight of a new value in those moving means.
 const RECENT_WEIGHT: f64 = 0.2;
 const JUMP_WEIGHT: f64 = 0.05;
+const SLOW_WEIGHT: f64 = 0.03;
 /// The filters of a batch whose start is missing are compared once they have had so many values.
 const SETTLING: f64 = 10.0;
 
@@ -29,7 +32,7 @@ const SETTLING: f64 = 10.0;
 const HALF_WINDOW: usize = 4;
 const OF_MEDIAN: f64 = 0.3;
 /// The share of the noise of rounding that is left in each channel.
-const NOISE_LEFT: [f64; CHANNELS] = [1.0, 0.3, 0.3, 0.3];
+const NOISE_LEFT: [f64; CHANNELS] = [1.0, 0.3, 0.3, 0.3, 0.3];
 /// A residual's standard deviation is at least this share of that between all batches.
 const LEAST_SCALE: f64 = 0.01;
 /// The median square of a standard normal value.
@@ -43,16 +46,22 @@ struct Filters {
     /// Channel by channel, a value for each tag.
     values: Vec<f64>,
     counts: Vec<f64>,
+    phase: usize,
+    /// For each tag, its number of values in that phase, and their quick and slow means.
+    in_phase: Vec<[f64; 3]>,
 }
 
 impl Filters {
     fn new(tags: usize) -> Filters {
-        Filters { values: vec![0.0; CHANNELS * tags], counts: vec![0.0; tags] }
+        Filters { values: vec![0.0; CHANNELS * tags], counts: vec![0.0; tags], phase: 0, in_phase: vec![[0.0; 3]; tags] }
     }
 
     /// A tag without a deviation stays as it was.
-    fn advance(&mut self, deviations: &[f64]) {
+    fn advance(&mut self, deviations: &[f64], phase: usize) {
         let tags = self.counts.len();
+        if std::mem::replace(&mut self.phase, phase) != phase {
+            self.in_phase.fill([0.0; 3]);
+        }
         for (tag, &deviation) in deviations.iter().enumerate().filter(|(_, value)| !value.is_nan())
         {
             let jump = if self.counts[tag] > 0.0 {
@@ -65,6 +74,11 @@ impl Filters {
             weights[RECENT].0 = RECENT_WEIGHT;
             weights[OVERALL].0 = 1.0 / self.counts[tag];
             weights[JUMPS] = (JUMP_WEIGHT, jump);
+            let [count, quick, slow] = &mut self.in_phase[tag];
+            *count += 1.0;
+            *quick += RECENT_WEIGHT.max(1.0 / *count) * (deviation - *quick);
+            *slow += SLOW_WEIGHT.max(1.0 / *count) * (deviation - *slow);
+            weights[CHANGE].1 = *quick - *slow;
             for (channel, (weight, new)) in weights.into_iter().enumerate() {
                 let value = &mut self.values[channel * tags + tag];
                 *value += weight * (new - *value);
@@ -78,6 +92,8 @@ pub struct Neighbours {
     channels: Vec<Vec<f64>>,
     /// The [`RECENT`] channel by position, batch and tag, which is the order in which it is read.
     recent: Vec<f64>,
+    /// The phase of each position.
+    phases: Vec<usize>,
     tags: usize,
 }
 
@@ -90,12 +106,13 @@ pub struct Residuals {
 
 impl Neighbours {
     /// `deviations` has a column for each batch, with the `tags` of one position after another.
-    pub fn new(deviations: &Matrix, tags: usize) -> Neighbours {
+    pub fn new(deviations: &Matrix, path: &NormalPath) -> Neighbours {
+        let (tags, phases) = (path.resolutions.len(), path.phases());
         let filtered = |deviations: &[f64]| {
             let (mut filters, mut channels) =
                 (Filters::new(tags), Vec::with_capacity(CHANNELS * deviations.len()));
-            for at_position in deviations.chunks(tags) {
-                filters.advance(at_position);
+            for (at_position, &phase) in deviations.chunks(tags).zip(&phases) {
+                filters.advance(at_position, phase);
                 channels.extend(&filters.values);
             }
             channels
@@ -106,7 +123,7 @@ impl Neighbours {
             let first = (position * CHANNELS + RECENT) * tags;
             channels.iter().for_each(|of_batch| recent.extend(&of_batch[first..first + tags]));
         }
-        Neighbours { channels, recent, tags }
+        Neighbours { channels, recent, phases, tags }
     }
 
     /// A batch's `deviations`, filtered and less those of its neighbours. A batch of the reference
@@ -125,7 +142,7 @@ impl Neighbours {
         let (mut filters, mut nearby) = (Filters::new(tags), vec![0.0; width]);
         let mut residuals = Residuals { cells: Vec::new(), expected: Vec::new() };
         for ((row, &position), age) in deviations.chunks(tags).zip(aligned).zip(ages) {
-            filters.advance(row);
+            filters.advance(row, self.phases[position]);
             let recent = &filters.values[RECENT * tags..][..tags];
             let theirs = self.recent[position * distances.len() * tags..].chunks(tags);
             distances.iter_mut().zip(theirs).for_each(|(distance, theirs)| distance.grow(recent, theirs));
@@ -147,7 +164,7 @@ impl Neighbours {
                     _ if row[tag].is_nan() => f64::NAN,
                     RAW => 1.0,
                     _ if seen < SETTLING.min(all / 2.0) => f64::NAN,
-                    RECENT => 1.0,
+                    RECENT | CHANGE => 1.0,
                     // These remember so long that the rows which are missing matter.
                     _ => (seen / all).min(1.0).sqrt(),
                 };

@@ -109,6 +109,11 @@ impl NormalPath<'_> {
         Some(*self.starts.get(phase)?..self.starts.get(phase + 1).copied().unwrap_or(self.len()))
     }
 
+    /// The number of each position's phase.
+    pub fn phases(&self) -> Vec<usize> {
+        (0..self.len()).map(|position| self.starts.partition_point(|&start| start <= position)).collect()
+    }
+
     pub fn check(&self, tags: usize) -> Result<()> {
         let are_sized = [self.means.rows(), self.sds.rows(), self.resolutions.len()] == [tags; 3]
             && [self.sds.cols(), self.ages.len()] == [self.len(); 2];
