@@ -88,22 +88,26 @@ path_resolution <- 2^-30
 # A tag may go unread for this many times its longest usual gap, and always for so many steps.
 patience_factor <- 1.5
 least_patience <- 3
+# A reading is held within this many widths of its range in training.
+reading_margin <- 0.5
 
 learn_path <- function(values) {
   known <- which(!is.na(values))
   gaps <- diff(known) - 1
   usual_gap <- if (any(gaps > 0)) stats::quantile(gaps, 0.95, names = FALSE) else 0
-  width <- diff(range(values[known]))
+  ends <- range(values[known])
+  width <- diff(ends)
   list(
     patience = max(patience_factor * usual_gap, least_patience),
-    resolution = path_resolution * 2^ceiling(log2(width))
+    resolution = path_resolution * 2^ceiling(log2(width)),
+    lower = ends[1] - reading_margin * width, upper = ends[2] + reading_margin * width
   )
 }
 
 # As core/src/serve/batch/paths.rs takes them.
 core_tags <- function(design) {
   each <- function(part) vapply(design$inputs, function(term) term$path[[part]] %||% 1, 0)
-  list(patience = each("patience"), resolution = each("resolution"))
+  lapply(stats::setNames(nm = c("patience", "resolution", "lower", "upper")), each)
 }
 
 path_features <- function(design, tags, parts) {

@@ -1,14 +1,3 @@
-# All that a user can ask of each row.
-results_of <- function(model, rows) {
-  ask <- function(...) suppressWarnings(suppressMessages(predict(model, rows, ...)))
-  numbers <- if (has_classes(model$outcome)) {
-    ask(type = "prob")
-  } else {
-    cbind(ask(interval = "prediction"), ask(type = "chance", spec = c(3.7, 41)))
-  }
-  cbind(numbers, as.integer(ask(type = "status")))
-}
-
 test_that("the generated models have every kind of laboratory record, and rows of every status", {
   cases <- generated_cases()
   designs <- lapply(cases, function(case) case$model$design)

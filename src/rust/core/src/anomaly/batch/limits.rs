@@ -1,8 +1,8 @@
 //! Limits for whole batches. A batch's largest residual is the most of many, so it is taken to follow
 //! Gumbel's distribution, whose mean and spread the batches of the reference show.
 
-use super::neighbours::{CHANGE, CHANNELS, JUMPS, OVERALL, RAW, RECENT};
-use super::Batch;
+use super::neighbours::{ALONE, CHANGE, CHANNELS, JUMPS, OVERALL, RAW, RECENT};
+use super::{Batch, DRIFT, LEVEL, NOISE, SPIKE};
 use crate::data::record::Owned;
 use crate::math::matrix::gather;
 use crate::math::normal;
@@ -22,13 +22,14 @@ pub struct Test {
 }
 
 const LASTING: usize = 4;
-pub const TESTS: [Test; 6] = [
-    Test { channel: RAW, rows: 1, vote: 0, is_main: false },
-    Test { channel: RAW, rows: LASTING, vote: 1, is_main: true },
-    Test { channel: RECENT, rows: LASTING, vote: 1, is_main: true },
-    Test { channel: OVERALL, rows: LASTING, vote: 2, is_main: true },
-    Test { channel: CHANGE, rows: LASTING, vote: 2, is_main: true },
-    Test { channel: JUMPS, rows: LASTING, vote: 3, is_main: false },
+pub const TESTS: [Test; 7] = [
+    Test { channel: RAW, rows: 1, vote: SPIKE, is_main: false },
+    Test { channel: RAW, rows: LASTING, vote: LEVEL, is_main: true },
+    Test { channel: RECENT, rows: LASTING, vote: LEVEL, is_main: true },
+    Test { channel: ALONE, rows: LASTING, vote: LEVEL, is_main: true },
+    Test { channel: OVERALL, rows: LASTING, vote: DRIFT, is_main: true },
+    Test { channel: CHANGE, rows: LASTING, vote: DRIFT, is_main: true },
+    Test { channel: JUMPS, rows: LASTING, vote: NOISE, is_main: false },
 ];
 
 /// The chances that a good batch fails the main tests, and each other test.

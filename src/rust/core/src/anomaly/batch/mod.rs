@@ -26,8 +26,12 @@ use path::NormalPath;
 /// The reference keeps at most so many cells of its batches, but at least and at most so many.
 const KEPT_CELLS: usize = 2_000_000;
 const KEPT_BATCHES: (usize, usize) = (20, 100);
-/// Those of the [`TESTS`], and then these two.
+/// The kinds of vote. The first four are cast by the [`TESTS`].
 const VOTES: usize = 6;
+const SPIKE: usize = 0;
+const LEVEL: usize = 1;
+const DRIFT: usize = 2;
+const NOISE: usize = 3;
 const STUCK: usize = 4;
 const DURATION: usize = 5;
 /// The band of the good batches reaches so many standard deviations from their mean.

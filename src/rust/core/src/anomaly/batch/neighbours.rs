@@ -15,12 +15,14 @@ const ONE_IN: usize = 3;
 /// A tag's deviations are watched as they are, as a moving mean, as their mean since the start, by the
 /// moving mean of their jumps, and by their change within the phase, which is a quick moving mean
 /// less a slow one.
-pub const CHANNELS: usize = 5;
+/// The moving mean is also watched alone, without neighbours, which could take after a fault.
+pub const CHANNELS: usize = 6;
 pub const RAW: usize = 0;
 pub const RECENT: usize = 1;
 pub const OVERALL: usize = 2;
 pub const JUMPS: usize = 3;
 pub const CHANGE: usize = 4;
+pub const ALONE: usize = 5;
 /// The weight of a new value in those moving means.
 const RECENT_WEIGHT: f64 = 0.2;
 const JUMP_WEIGHT: f64 = 0.05;
@@ -32,7 +34,7 @@ const SETTLING: f64 = 10.0;
 const HALF_WINDOW: usize = 4;
 const OF_MEDIAN: f64 = 0.3;
 /// The share of the noise of rounding that is left in each channel.
-const NOISE_LEFT: [f64; CHANNELS] = [1.0, 0.3, 0.3, 0.3, 0.3];
+const NOISE_LEFT: [f64; CHANNELS] = [1.0, 0.3, 0.3, 0.3, 0.3, 0.3];
 /// A residual's standard deviation is at least this share of that between all batches.
 const LEAST_SCALE: f64 = 0.01;
 /// The median square of a standard normal value.
@@ -72,6 +74,7 @@ impl Filters {
             self.counts[tag] += 1.0;
             let mut weights = [(1.0, deviation); CHANNELS];
             weights[RECENT].0 = RECENT_WEIGHT;
+            weights[ALONE].0 = RECENT_WEIGHT;
             weights[OVERALL].0 = 1.0 / self.counts[tag];
             weights[JUMPS] = (JUMP_WEIGHT, jump);
             let [count, quick, slow] = &mut self.in_phase[tag];
@@ -150,7 +153,7 @@ impl Neighbours {
             others.sort_by(|&a, &b| distances[a].partial_cmp(&distances[b]).unwrap_or(Ordering::Equal));
             nearby.fill(0.0);
             for &batch in &others[..count] {
-                let theirs = &self.channels[batch][position * width..];
+                let theirs = &self.channels[batch][position * width..][..ALONE * tags];
                 nearby
                     .iter_mut()
                     .zip(theirs)
@@ -164,7 +167,7 @@ impl Neighbours {
                     _ if row[tag].is_nan() => f64::NAN,
                     RAW => 1.0,
                     _ if seen < SETTLING.min(all / 2.0) => f64::NAN,
-                    RECENT | CHANGE => 1.0,
+                    RECENT | CHANGE | ALONE => 1.0,
                     // These remember so long that the rows which are missing matter.
                     _ => (seen / all).min(1.0).sqrt(),
                 };

@@ -2,7 +2,7 @@
 //! cannot vouch for each other, and are judged by a detector that has learned from the rest.
 
 use super::neighbours::{LEAST_BATCHES, Neighbours};
-use super::{Batch, DURATION, Rows, learn, limits};
+use super::{BAND, Batch, DRIFT, DURATION, Detector, LEVEL, Rows, Verdicts, learn, limits};
 use crate::error::Result;
 use crate::math::simd::argmax;
 use crate::math::stats::{all, thinned};
@@ -10,7 +10,7 @@ use crate::runtime::Control;
 
 /// The rest have narrower limits than all good batches would, so a suspect is odd only if it passes
 /// them by this factor.
-const CLEARLY_BEYOND: f64 = 1.6;
+const CLEARLY_BEYOND: f64 = 1.3;
 /// So many batches are enough to judge the suspects by.
 const MOST_JUDGES: usize = 150;
 
@@ -35,16 +35,26 @@ pub fn find(rows: &Rows, control: &Control) -> Result<Vec<Odd>> {
         rest.retain(|batch| !suspects.contains(batch));
         let detector = learn(&some(&thinned(&rest, MOST_JUDGES)), false, control)?.into_detector();
         let neighbours = Neighbours::new(&detector.deviations, &detector.path);
-        let judge = |k: usize| {
-            let (batch, tags) = (suspects[k], rows.x.cols());
-            let verdicts = detector.judge(&batches[batch], &neighbours, CLEARLY_BEYOND, false);
-            let (cell, highest) = argmax(verdicts.votes.data());
-            let (row, vote) = (cell % verdicts.votes.rows(), cell / verdicts.votes.rows());
-            let tag = Some(verdicts.blamed[row]).filter(|&tag| tag < tags);
-            (highest > 1.0).then_some(Odd { batch, vote, tag })
-        };
+        let judge = |k: usize| judged(suspects[k], &batches[suspects[k]], &detector, &neighbours);
         odd.extend(control.map(suspects.len(), judge)?.into_iter().flatten());
     }
     odd.sort_by_key(|odd| odd.batch);
     Ok(odd)
+}
+
+/// The finding on a suspect, which has this `number`. A good batch at the edge of the others has no
+/// neighbours either, so a signal's level counts only where it also leaves their band.
+fn judged(number: usize, batch: &Batch, detector: &Detector, neighbours: &Neighbours) -> Option<Odd> {
+    let Verdicts { votes, blamed, .. } = detector.judge(batch, neighbours, CLEARLY_BEYOND, false);
+    let (path, tags) = (&detector.path, batch.x.cols());
+    let deviations = path.deviations(batch, &path.align(batch));
+    let finding_at = |row: usize| {
+        let (vote, score) = argmax(&votes.row(row));
+        let tag = Some(blamed[row]).filter(|&tag| tag < tags);
+        let is_within = tag.is_some_and(|tag| deviations[row * tags + tag].abs() < BAND);
+        let counts = score > 1.0 && !(is_within && [LEVEL, DRIFT].contains(&vote));
+        counts.then_some((score, Odd { batch: number, vote, tag }))
+    };
+    let findings = (0..batch.len()).filter_map(finding_at);
+    findings.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, odd)| odd)
 }

@@ -5,7 +5,7 @@ use super::{Batch, warp};
 use crate::data::record::{Owned, positions};
 use crate::error::{Result, intact};
 use crate::math::matrix::Matrix;
-use crate::math::stats::{mean, median, quantile, sorted, thinned};
+use crate::math::stats::{mean, median, quantile, sd, sorted, thinned};
 use crate::math::usable::{is_usable, usable};
 use crate::runtime::Control;
 use crate::{record, typed};
@@ -31,8 +31,11 @@ const SQUASH: f64 = 4.0;
 const FAILED_READING: f64 = 1e3;
 /// The warped path is aligned and averaged so many times.
 const WARP_ROUNDS: usize = 2;
-/// Warping can hide a fault, so it is used only if it narrows some tag's band to this share.
+/// Warping can hide a fault, so it is used only if it narrows some tag's band to this share. Any one
+/// tag that only rises can be made to fit so. That the batches do differ in pace has to show in their
+/// lengths, or in a second tag that narrows to the second share.
 const WORTH_WARPING: f64 = 0.6;
+const CONFIRMING: f64 = 0.8;
 
 typed! {
     pub struct NormalPath<'a> {
@@ -179,8 +182,11 @@ impl NormalPath<'_> {
             aligned = control.map(batches.len(), |k| warp::in_hindsight(&warped, &batches[k]))?;
             warped.average(batches, &aligned);
         }
-        let narrows = |tag: usize| warped.usual_sd(tag) < WORTH_WARPING * by_clock.usual_sd(tag);
-        Ok(if (0..resolutions.len()).any(narrows) { warped } else { by_clock })
+        let narrowed = (0..resolutions.len()).map(|tag| warped.usual_sd(tag) / by_clock.usual_sd(tag));
+        let narrowed = sorted(narrowed.collect());
+        let differ_in_length = durations.iter().any(|steps| steps.len() > 1 && sd(steps) > 1.0);
+        let is_confirmed = differ_in_length || narrowed.get(1).is_some_and(|&second| second < CONFIRMING);
+        Ok(if narrowed[0] < WORTH_WARPING && is_confirmed { warped } else { by_clock })
     }
 
     fn usual_sd(&self, tag: usize) -> f64 {

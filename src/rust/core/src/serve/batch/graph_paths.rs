@@ -51,7 +51,9 @@ impl<'g> GraphPaths<'g> {
         used.sort_unstable();
         used.dedup();
         used.first()?;
-        let readings = inputs.columns(&used);
+        let given = inputs.columns(&used);
+        let held = given.or(0.0).max(gather(tags.lower, &used)).min(gather(tags.upper, &used));
+        let readings = given.is_usable().pick(held, f64::NAN);
         let zeros = slots.number.filled(0.0) + vec![0.0; used.len()];
         let (start, is_read) = (slots.number - slots.depth, readings.is_usable());
         let (before, after) = (is_read.latest_set(), is_read.next_set());

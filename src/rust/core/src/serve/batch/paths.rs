@@ -6,10 +6,19 @@ use crate::model::feature::{Feature, Rule, Statistic};
 use crate::typed;
 
 typed! {
-    /// For each input, what a [`Moment`] needs to know of it.
+    /// For each input, what a [`Moment`] needs to know of it, and the limits that its readings are
+    /// held within. One wild reading would otherwise move most of the tag's statistics.
     pub struct Tags<'a> {
         pub patience: &'a [f64],
         pub resolution: &'a [f64],
+        pub lower: &'a [f64],
+        pub upper: &'a [f64],
+    }
+}
+
+impl Tags<'_> {
+    pub fn fit(&self, inputs: usize) -> bool {
+        [self.patience, self.resolution, self.lower, self.upper].iter().all(|part| part.len() == inputs)
     }
 }
 
@@ -106,7 +115,9 @@ pub fn fill(
     let mut done = 0;
     for batch in slots.chunk_by(|&a, &b| a - depth[a] == b - depth[b]) {
         let last = batch[batch.len() - 1];
-        let path = PlainPath::new(&readings[last - depth[last]..=last], &decays);
+        let held = |&value: &f64| if is_usable(value) { value.max(tags.lower[input]).min(tags.upper[input]) } else { value };
+        let readings: Vec<f64> = readings[last - depth[last]..=last].iter().map(held).collect();
+        let path = PlainPath::new(&readings, &decays);
         for (column, feature) in columns.iter_mut() {
             let Some((statistic, size)) = statistic_of(feature) else { continue };
             let value_at = |now: usize| {
