@@ -17,8 +17,8 @@ reference:
   - title: Preparing data
     contents: [data.audit, initial.cleandata, outliers.missing.treatment, normalization.owa, test.normality, test.correlation, pca.fa.owa, relief.owa, selfx_selection, clustering.owa]
   - title: Anomalies
-    contents: [unsupervised.anomalies.detection.owa, anomaly.detector, summary.selfx_detector, anomaly.episodes, plot.selfx_anomalies]
+    contents: [unsupervised.anomalies.detection.owa, anomaly.detector, summary.selfx_detector, anomaly.episodes, anomaly.batches, plot.selfx_anomalies]
   - title: Equations
     contents: [equation.discovery, equation.grammar]
   - title: Background
-    contents: [owa, selfx_tidy, selfX-tables, selfX-times, selfX-learners, selfX-scale, selfX-departures, plant]
+    contents: [owa, selfx_tidy, selfX-tables, selfX-times, selfX-batches, selfX-learners, selfX-scale, selfX-departures, plant, reactor]

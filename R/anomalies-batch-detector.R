@@ -1,6 +1,7 @@
 # A detector of batches. Beside the parts of any detector (see new_detector()) it has its `batch`
-# (see anomalies-batch-rows.R), the rows of the `reference` batches that it has kept, and those of the
-# `open` ones, which may go on. The core keeps no state, and scores an open batch from its start.
+# (see anomalies-batch-rows.R), the rows of the `reference` batches that it has kept, and those of
+# the `open` ones, which may go on. The core keeps no state, and scores an open batch from its
+# start.
 
 least_reference_batches <- 8
 # So many batches stay open, the latest first.
@@ -8,7 +9,9 @@ most_open_batches <- 200
 
 fit_batch_detector <- function(table, names, arguments, threads) {
   if (!is.null(arguments$mode)) {
-    abort_selfx("argument", "`mode` cannot be given with `batch`. Make one detector for each recipe.")
+    abort_selfx(
+      "argument", "`mode` cannot be given with `batch`. Make one detector for each recipe."
+    )
   }
   signals <- read_signals(table, names, arguments, reference_rules, threads, arg = "reference")
   x <- values_matrix(signals$columns, nrow(table))
@@ -40,10 +43,15 @@ learn_batch_time <- function(table, arguments) {
   records <- lapply(split(row_times(table, time, "reference"), names[!is.na(names)]), sort)
   steps <- unlist(lapply(records, diff))
   if (!any(steps > 0)) {
-    abort_selfx("time", quote_names(arguments$time), " never changes within a batch, so it cannot put its rows in order.")
+    abort_selfx(
+      "time", quote_names(arguments$time),
+      " never changes within a batch, so it cannot put its rows in order."
+    )
   }
   time$step <- stats::median(steps[steps > 0])
-  time$origin <- if (is.null(time$zone)) shared_origin(vapply(records, min, 0), vapply(records, max, 0), time$step)
+  time$origin <- if (is.null(time$zone)) {
+    shared_origin(vapply(records, min, 0), vapply(records, max, 0), time$step)
+  }
   time[!names(time) %in% c("last", "row")]
 }
 
@@ -62,7 +70,9 @@ with_phases <- function(detector, rows) {
   check_one_start_each(rows, arranged, detector)
   if (!is.null(detector$batch$phase_column)) {
     visits <- visits_of(rows$phase[arranged$order], arranged$batch)
-    detector$batch$phases <- check_phases(learn_phases(visits, arranged$batch), length(arranged$order) / count, detector)
+    detector$batch$phases <- check_phases(
+      learn_phases(visits, arranged$batch), length(arranged$order) / count, detector
+    )
     arranged$core$phases <- phase_numbers(visits, detector$batch$phases)
   }
   list(detector = detector, arranged = arranged)
@@ -71,8 +81,10 @@ with_phases <- function(detector, rows) {
 check_phases <- function(phases, usual_rows, detector) {
   if (length(phases$label) == 0 || length(phases$label) > usual_rows / 2) {
     abort_selfx(
-      c("phase", "column"), "`phase` must name the step of the recipe, which lasts for several rows. ",
-      quote_names(detector$batch$phase_column), " has ", count_of(length(phases$label), "step"), " in batches of about ",
+      c("phase", "column"),
+      "`phase` must name the step of the recipe, which lasts for several rows. ",
+      quote_names(detector$batch$phase_column), " has ", count_of(length(phases$label), "step"),
+      " in batches of about ",
       count_of(round(usual_rows), "row"), "."
     )
   }
@@ -88,7 +100,9 @@ check_one_start_each <- function(rows, arranged, detector) {
   tied <- which(diff(rows$time[order]) == 0 & diff(arranged$batch) == 0 & abs(diff(order)) > 1)
   tied <- tied[tabulate(arranged$batch[tied])[arranged$batch[tied]] > stray_ties]
   if (length(tied) > 0) {
-    abort_time_in_batch(enumerate(order[tied[1] + 0:1]), detector$time$column, detector$batch$column)
+    abort_time_in_batch(
+      enumerate(order[tied[1] + 0:1]), detector$time$column, detector$batch$column
+    )
   }
 }
 
@@ -100,8 +114,14 @@ odd_batch_findings <- function(detector, rows, threads) {
   bind_findings(lapply(seq_along(odd), function(k) {
     own <- which(arranged$batch[arranged$place] == odd[[k]]$batch)
     vote <- anomaly_methods$batch$votes[odd[[k]]$vote]
-    what <- if (odd[[k]]$tag == 0) "its duration" else paste0(quote_names(detector$variables[odd[[k]]$tag]), " (", vote, ")")
-    new_finding("batch", NA, own, if (k <= spare) "drop" else "warn", label = rows$name[own[1]], what = what)
+    what <- if (odd[[k]]$tag == 0) {
+      "its duration"
+    } else {
+      paste0(quote_names(detector$variables[odd[[k]]$tag]), " (", vote, ")")
+    }
+    new_finding(
+      "batch", NA, own, if (k <= spare) "drop" else "warn", label = rows$name[own[1]], what = what
+    )
   }))
 }
 
@@ -131,7 +151,10 @@ predict.selfx_batch_detector <- function(object, newdata, ..., threads = NULL) {
   verdicts <- score_batches(object, read, threads)
   outside <- which(is.na(verdicts$score))
   if (length(outside) > 0) {
-    note("Did not judge ", count_of(length(outside), "row"), " without a ", quote_names(object$batch$column), ".")
+    note(
+      "Did not judge ", count_of(length(outside), "row"), " without a ",
+      quote_names(object$batch$column), "."
+    )
     verdicts$votes[outside, ] <- verdicts$score[outside] <- verdicts$variable[outside] <- 0L
   }
   anomaly_table(newdata, table, object$variables, verdicts, object)

@@ -1,7 +1,7 @@
 # Plots and printouts of a detector of batches, and of its verdicts.
 
-# One `batch` of ordered `parts` against the band of the good ones. By default it is the one with the
-# highest score.
+# One `batch` of ordered `parts` against the band of the good ones. By default it is the one with
+# the highest score.
 plot_one_batch <- function(parts, batch, variables) {
   if (length(parts$score) == 0) abort_selfx("data", "There is nothing to plot.")
   names <- parts$read$rows$name[parts$read$new][parts$rows]
@@ -17,18 +17,40 @@ plot_one_batch <- function(parts, batch, variables) {
   signal <- function(j) {
     values <- replace(parts$x[rows, j], !is_usable(parts$x[rows, j]), NA)
     band <- trace$usual[, j] + outer(trace$half_width[, j], c(-1, 1))
-    list(within_axis(values, band), band[, 1], band[, 2], trace$expected[, j], trace$evidence[, j] > 1)
+    list(
+      within_axis(values, band), band[, 1], band[, 2], trace$expected[, j], trace$evidence[, j] > 1
+    )
   }
-  curves <- c(lapply(match(shown, parts$signals), signal), list(list(pmin(parts$score[rows], 5), 0, 1, NA, parts$anomaly[rows])))
+  curves <- c(
+    lapply(match(shown, parts$signals), signal),
+    list(list(pmin(parts$score[rows], 5), 0, 1, NA, parts$anomaly[rows]))
+  )
   lines <- do.call(rbind, Map(curves, panels, f = function(curve, panel) {
-    data.frame(stats::setNames(curve, c("value", "low", "high", "expected", "alarm")), age = parts$age[rows], panel = factor(panel, panels))
+    data.frame(
+      stats::setNames(curve, c("value", "low", "high", "expected", "alarm")), age = parts$age[rows],
+      panel = factor(panel, panels)
+    )
   }))
   first <- rows[parts$anomaly[rows]][1]
-  verdict <- if (is.na(first)) "is normal" else paste("is an anomaly in", short_labels(most_blamed(parts$variable[rows], parts$score[rows]), 40))
+  verdict <- if (is.na(first)) {
+    "is normal"
+  } else {
+    paste(
+      "is an anomaly in", short_labels(most_blamed(parts$variable[rows], parts$score[rows]), 40)
+    )
+  }
   band_plot(lines, parts$detector) +
-    ggplot2::geom_line(ggplot2::aes(y = .data$expected), colour = plot_colours[["muted"]], linetype = "dashed", na.rm = TRUE) +
-    ggplot2::geom_line(ggplot2::aes(y = .data$value), colour = "grey15", linewidth = 0.4, na.rm = TRUE) +
-    ggplot2::geom_point(ggplot2::aes(y = .data$value), lines[lines$alarm, ], colour = plot_colours[["accent"]], size = 0.9, na.rm = TRUE) +
+    ggplot2::geom_line(
+      ggplot2::aes(y = .data$expected), colour = plot_colours[["muted"]], linetype = "dashed",
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_line(
+      ggplot2::aes(y = .data$value), colour = "grey15", linewidth = 0.4, na.rm = TRUE
+    ) +
+    ggplot2::geom_point(
+      ggplot2::aes(y = .data$value), lines[lines$alarm, ], colour = plot_colours[["accent"]],
+      size = 0.9, na.rm = TRUE
+    ) +
     ggplot2::labs(
       title = paste("Batch", short_labels(name, 30), verdict),
       subtitle = "Band: the good batches. Dashed: those most like this one. Red: alarms.",
@@ -41,7 +63,10 @@ band_plot <- function(lines, detector) {
   time <- detector$time
   axis <- age_axis(time$column, time$step, !is.null(time$zone), max(lines$age))
   ggplot2::ggplot(lines, ggplot2::aes(.data$age * axis$factor)) +
-    ggplot2::geom_ribbon(ggplot2::aes(ymin = .data$low, ymax = .data$high), fill = plot_colours[["main"]], alpha = 0.2, na.rm = TRUE) +
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = .data$low, ymax = .data$high), fill = plot_colours[["main"]], alpha = 0.2,
+      na.rm = TRUE
+    ) +
     ggplot2::facet_wrap("panel", ncol = if (nlevels(lines$panel) > 6) 2 else 1, scales = "free_y") +
     ggplot2::scale_y_continuous(n.breaks = 3) +
     ggplot2::labs(x = axis$title, y = NULL) +
@@ -78,11 +103,18 @@ autoplot.selfx_batch_detector <- function(object, variables = NULL, ...) {
   )
   band_plot(lines, object) +
     ggplot2::geom_linerange(
-      ggplot2::aes(ymin = -Inf, ymax = Inf), lines[path$position %in% object$core$path$starts[-1], ],
+      ggplot2::aes(ymin = -Inf, ymax = Inf),
+      lines[path$position %in% object$core$path$starts[-1], ],
       colour = plot_colours[["muted"]], linewidth = 0.3
     ) +
-    ggplot2::geom_line(ggplot2::aes(y = .data$normal), colour = plot_colours[["main"]], na.rm = TRUE) +
-    ggplot2::labs(title = "The normal path of a batch", subtitle = "Band: the good batches. Lines: where a phase begins.", caption = shown_of(shown, object$variables))
+    ggplot2::geom_line(
+      ggplot2::aes(y = .data$normal), colour = plot_colours[["main"]], na.rm = TRUE
+    ) +
+    ggplot2::labs(
+      title = "The normal path of a batch",
+      subtitle = "Band: the good batches. Lines: where a phase begins.",
+      caption = shown_of(shown, object$variables)
+    )
 }
 
 #' @export
@@ -98,7 +130,9 @@ print.selfx_batch_detector <- function(x, ...) {
       if (!is.null(about$phase_column)) quote_names(about$phase_column),
       if (x$core$path$is_warped == 1) "the shape of the signals" else "the time that has passed"
     )),
-    `Learned from` = paste(count_of(about$count, "batch", "batches"), "of", paste(lengths, collapse = " to "), "steps"),
+    `Learned from` = paste(
+      count_of(about$count, "batch", "batches"), "of", paste(lengths, collapse = " to "), "steps"
+    ),
     `Seen since` = count_of(x$rows_seen, "row")
   ))
   invisible(x)
@@ -107,9 +141,12 @@ print.selfx_batch_detector <- function(x, ...) {
 #' @export
 summary.selfx_batch_detector <- function(object, ...) {
   path <- tidy(object)
-  by_signal <- function(values, f) as.vector(tapply(values, factor(path$variable, unique(path$variable)), f, na.rm = TRUE))
+  by_signal <- function(values, f) {
+    as.vector(tapply(values, factor(path$variable, unique(path$variable)), f, na.rm = TRUE))
+  }
   signals <- suppressWarnings(data.frame(
-    variable = unique(path$variable), lowest = by_signal(path$normal, min), highest = by_signal(path$normal, max),
+    variable = unique(path$variable), lowest = by_signal(path$normal, min),
+    highest = by_signal(path$normal, max),
     half_width = by_signal(path$upper - path$normal, stats::median)
   ))
   structure(list(detector = object, signals = signals), class = "summary.selfx_batch_detector")

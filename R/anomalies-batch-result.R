@@ -1,6 +1,7 @@
 #' A verdict on each batch
 #'
-#' Sums up what a detector of batches said of their rows. A batch is an anomaly if any of its rows is.
+#' Sums up what a detector of batches said of their rows. A batch is an anomaly if any of its rows
+#' is.
 #'
 #' @param result A result of `predict()` on an [anomaly.detector()] that has a `batch`. The results
 #'   of several calls may be joined with [rbind()] first.
@@ -16,8 +17,8 @@
 #' @export
 #' @examples
 #' tags <- c("temperature", "jacket", "pressure", "feed", "torque")
-#' detector <- anomaly.detector(reactor[reactor$batch <= 50, ], tags, batch = "batch", phase = "step")
-#' anomaly.batches(predict(detector, reactor[reactor$batch > 50, ]))
+#' detector <- anomaly.detector(reactor[reactor$batch <= 50, ], tags, batch = "batch", phase =
+#' "step") anomaly.batches(predict(detector, reactor[reactor$batch > 50, ]))
 anomaly.batches <- function(result) {
   check_given("result")
   if (is.null(anomaly_parts(result)$detector$batch)) {
@@ -34,7 +35,11 @@ anomaly.batches <- function(result) {
     batch = column_at(about$column, vapply(batches, `[`, 0L, 1)), anomaly = !is.na(first),
     score = vapply(batches, function(i) max(parts$score[i]), 0),
     first = if (is.null(parts$detector$time)) parts$age[first] + 1 else parts$time[first],
-    phase = if (is.null(about$phase_column)) rep(NA, length(first)) else column_at(about$phase_column, first),
+    phase = if (is.null(about$phase_column)) {
+      rep(NA, length(first))
+    } else {
+      column_at(about$phase_column, first)
+    },
     variable = vapply(batches, function(i) most_blamed(parts$variable[i], parts$score[i]), "")
   )
 }

@@ -9,7 +9,9 @@
 read_batch_rows <- function(detector, table, x, arg) {
   labels <- function(column) as_labels(take_column(table, column, arg))
   name <- labels(detector$batch$column)
-  rows <- list(x = unname(x), name = name, phase = rep("", nrow(table)), time = rep(NA_real_, nrow(table)))
+  rows <- list(
+    x = unname(x), name = name, phase = rep("", nrow(table)), time = rep(NA_real_, nrow(table))
+  )
   if (!is.null(detector$batch$phase_column)) rows$phase <- labels(detector$batch$phase_column)
   if (!is.null(detector$time)) {
     stamps <- take_columns(table, detector$time$column, arg)
@@ -56,7 +58,8 @@ runs_of_name <- function(own, rows, detector, seen) {
   runs <- cumsum(c(TRUE, diff(times[order]) > pause))[order(order)]
   # A clock that goes back to the start begins a batch anew, if that is in a new call or it runs
   # through the same times again. Otherwise the rows are only out of order.
-  is_back <- times <= cummin(c(Inf, times))[seq_along(times)] + detector$time$step / 2 & c(FALSE, diff(times) < 0)
+  is_back <- times <= cummin(c(Inf, times))[seq_along(times)] + detector$time$step / 2 &
+    c(FALSE, diff(times) < 0)
   is_again <- duplicated(times) & c(duplicated(times)[-1], FALSE)
   is_back <- is_back & (is_again | c(FALSE, diff(own > seen) > 0))
   keys <- paste(runs, cumsum(is_back))
@@ -76,9 +79,9 @@ runs_by_order <- function(own, names, shortest) {
   runs
 }
 
-# The `rows` as the `core` takes them. The `order` has their numbers, batch by batch and in time, and
-# `batch` the number of each one's batch. A reading that comes twice counts once, so each row has the
-# `place` of its reading there, or NA.
+# The `rows` as the `core` takes them. The `order` has their numbers, batch by batch and in time,
+# and `batch` the number of each one's batch. A reading that comes twice counts once, so each row
+# has the `place` of its reading there, or NA.
 arranged_rows <- function(rows, detector, seen = 0) {
   numbers <- number_batches(rows, detector, seen)
   source <- if (is.null(detector$time)) seq_along(numbers) else copies_in_batches(rows, numbers)
@@ -89,7 +92,9 @@ arranged_rows <- function(rows, detector, seen = 0) {
   ages <- seq_along(batch) - starts[batch]
   if (!is.null(detector$time)) {
     times <- rows$time[order]
-    ages <- pmax(round((times - (detector$time$origin %||% times[starts][batch])) / detector$time$step), 0)
+    ages <- pmax(
+      round((times - (detector$time$origin %||% times[starts][batch])) / detector$time$step), 0
+    )
   }
   core <- list(
     x = rows$x[order, , drop = FALSE], starts = starts, ages = as.double(ages),
@@ -123,12 +128,15 @@ visits_of <- function(labels, batch) {
 # A visit to a phase has a path of its own if it is the first, or is in so many batches.
 least_visits <- 3
 
-# The `label` and the `visit` of each phase that a detector is to know, in the order in which they come.
+# The `label` and the `visit` of each phase that a detector is to know, in the order in which they
+# come.
 learn_phases <- function(visits, batch) {
   levels <- learn_levels(visits$label)
   code <- match_levels(visits$label, levels)
   keys <- code + (length(levels) + 1) * visits$visit
-  batches <- tabulate(match(keys, keys)[!duplicated(cbind(keys * (max(batch) + 1) + batch))], length(keys))
+  batches <- tabulate(
+    match(keys, keys)[!duplicated(cbind(keys * (max(batch) + 1) + batch))], length(keys)
+  )
   first <- which(!is.na(keys) & batches >= ifelse(visits$visit == 1, 1, least_visits))
   list(label = levels[code[first]], visit = visits$visit[first])
 }
@@ -153,7 +161,9 @@ read_with_open_batches <- function(detector, table, arg = "newdata") {
   rows <- read_batch_rows(detector, table, live_matrix(detector, table), arg)
   if (!is.null(detector$open)) rows <- joined_rows(detector$open, rows)
   seen <- length(rows$name) - nrow(table)
-  list(rows = rows, new = seen + seq_len(nrow(table)), arranged = arranged_rows(rows, detector, seen))
+  list(
+    rows = rows, new = seen + seq_len(nrow(table)), arranged = arranged_rows(rows, detector, seen)
+  )
 }
 
 # The verdicts on the new rows of what was `read`. One that is in no batch has none.
@@ -163,7 +173,10 @@ score_batches <- function(detector, read, threads, trace = FALSE) {
   needed <- which(arranged$batch %in% arranged$batch[places])
   rows <- take_rows(arranged$core[c("x", "ages", "phases")], needed)
   rows$starts <- which(!duplicated(arranged$batch[needed]))
-  args <- list(core = detector$core, rows = rows, limit_factor = scoring_of(detector)$limit_factor, trace = trace)
+  args <- list(
+    core = detector$core, rows = rows, limit_factor = scoring_of(detector)$limit_factor,
+    trace = trace
+  )
   verdicts <- rust("score_batches", args, threads_for(length(needed), threads), "Scoring batches")
   rapply(verdicts, take_cells, how = "list", rows = match(places, needed))
 }

@@ -27,9 +27,15 @@
 #' If the labels of `mode` take turns row by row, they are lines side by side, and each is monitored
 #' against its own past. A totalizer is monitored by its increase in one step.
 #'
+#' @section Batches:
+#' With `batch`, the detector learns the normal path of each signal through a batch, and sets its
+#' limits for whole batches. See [selfX-batches], and [anomaly.batches()] for the verdicts.
+#'
 #' @param reference A table of normal operation.
 #' @inheritParams unsupervised.anomalies.detection.owa
 #' @param orness See [owa()].
+#' @param batch,phase The names of the columns that hold each row's batch, and its step of the
+#'   recipe.
 #' @return `anomaly.detector()` and `update()` give a `selfx_detector`. `predict()` gives a table
 #'   like that of [unsupervised.anomalies.detection.owa()].
 #' @seealso [summary.selfx_detector()], [anomaly.episodes()], [anomaly.explain()]
@@ -60,7 +66,9 @@ anomaly.detector <- function(reference, varsINPUT = NULL, threshold = 1.5, ornes
   if (!is.null(batch)) {
     return(fit_batch_detector(table, varsINPUT, arguments, threads))
   }
-  if (!is.null(phase)) abort_selfx("argument", "`phase` names the step of a batch, so it needs `batch`.")
+  if (!is.null(phase)) {
+    abort_selfx("argument", "`phase` names the step of a batch, so it needs `batch`.")
+  }
   signals <- read_signals(table, varsINPUT, arguments, detector_rules, threads, arg = "reference")
   rows <- check_reference(NULL, nrow(table))
   fit_detector(table, signals, rows, TRUE, arguments, threads, primed = TRUE)$detector

@@ -24,7 +24,7 @@
 #'     analysis of engineered and infrastructure systems", it multiplies the performance at the
 #'     deepest point, that after the episode, and the speed of recovery. Performance is the signal's
 #'     limit over its deviation, and speed is five rows over `recovery`; neither passes 1;
-#'   * the number of the `episode`.
+#'   * the number of the `episode`, and any `batch`.
 #'
 #'   `anomaly.explain()` gives a row for each `variable`, most to blame first: its `share` of the
 #'   blame; the `kind` of fault (`"spike"`, `"level"`, `"drift"`, `"noise"`, `"stuck"`, `"dead"` or
@@ -56,7 +56,9 @@ anomaly.episodes <- function(result, time = NULL, gap = 5) {
     }, ""),
     t(upsets), episode = episodes$numbers
   )
-  if (!is.null(parts$read)) episodes$batch <- take_column(result, parts$detector$batch$column)[parts$rows[first]]
+  if (!is.null(parts$read)) {
+    episodes$batch <- take_column(result, parts$detector$batch$column)[parts$rows[first]]
+  }
   # Those of lines side by side are put in the order of time.
   `row.names<-`(episodes[order(parts$from_input[first] %||% first), ], NULL)
 }

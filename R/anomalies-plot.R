@@ -5,10 +5,14 @@
 #' and a line along the foot shows where it was `shifted`. `tidy()` is [anomaly.episodes()], and
 #' `summary()` counts the alarms and lists the worst episodes.
 #'
+#' Of batches, `plot()` draws one against the band of the good ones, and `summary()` lists those
+#' that were flagged.
+#'
 #' @param x,object A result of [unsupervised.anomalies.detection.owa()], or of `predict()` on an
 #'   [anomaly.detector()].
 #' @inheritParams anomaly.episodes
 #' @param variables The signals to draw. The default is the eight most blamed.
+#' @param batch The name of the batch to draw. The default is the one with the highest score.
 #' @param ... Passed to `autoplot()` or [anomaly.episodes()].
 #' @return `plot()` and `autoplot()` give a ggplot, `tidy()` a data frame, and `summary()` a list.
 #' @export
@@ -137,9 +141,16 @@ summary.selfx_anomalies <- function(object, ...) {
 print.summary.selfx_anomalies <- function(x, ...) {
   if (!is.null(x$batches)) {
     flagged <- x$batches[x$batches$anomaly, names(x$batches) != "anomaly"]
-    say("Flagged ", format_count(nrow(flagged)), " of ", count_of(nrow(x$batches), "batch", "batches"), ".")
+    say(
+      "Flagged ", format_count(nrow(flagged)), " of ",
+      count_of(nrow(x$batches), "batch", "batches"), "."
+    )
     flagged$first <- format(flagged$first)
-    if (nrow(flagged) > 0) print_table(Filter(function(column) !all(is.na(column)), flagged[order(-flagged$score), ]), 20)
+    if (nrow(flagged) > 0) {
+      print_table(
+        Filter(function(column) !all(is.na(column)), flagged[order(-flagged$score), ]), 20
+      )
+    }
     return(invisible(x))
   }
   say(

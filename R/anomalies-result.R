@@ -22,7 +22,12 @@ anomaly_table <- function(data, table, signals, verdicts, detector = NULL) {
     added$shifted <- signal(verdicts$shifted)
   }
   added$anomaly <- verdicts$score > method$limit
-  kept <- unique(c(detector$batch$column, detector$time$column, detector$batch$phase_column, detector$mode$column, signals))
+  kept <- unique(
+    c(
+      detector$batch$column, detector$time$column, detector$batch$phase_column,
+      detector$mode$column, signals
+    )
+  )
   names <- make.unique(c(kept, names(added)))
   if (names[length(names)] != "anomaly") {
     note("A signal is called `anomaly`, so the verdict is in `", names[length(names)], "`.")
@@ -91,7 +96,11 @@ ordered_parts <- function(result, time = NULL) {
   }
   parts$time <- time %||% if (is.null(column)) seq_len(nrow(table)) else take_column(table, column)
   parts$x <- live_matrix(detector, table)
-  parts <- if (is.null(detector$batch)) in_order_of_time(parts, detector, table) else in_order_of_batches(parts, table)
+  parts <- if (is.null(detector$batch)) {
+    in_order_of_time(parts, detector, table)
+  } else {
+    in_order_of_batches(parts, table)
+  }
   rows <- parts$rows
   by_row <- c("score", "variable", "anomaly", "episode", "shifted", "time", "x")
   by_row <- intersect(by_row, names(parts))
@@ -129,7 +138,9 @@ in_order_of_batches <- function(parts, table) {
 # expected at the median of its unflagged rows.
 trace_of <- function(parts) {
   if (!is.null(parts$read)) {
-    return(take_rows(score_batches(parts$detector, parts$read, NULL, trace = TRUE)$trace, parts$rows))
+    return(
+      take_rows(score_batches(parts$detector, parts$read, NULL, trace = TRUE)$trace, parts$rows)
+    )
   }
   if (!is.null(parts$detector)) {
     trace <- score_input(parts$detector, parts$input, NULL, trace = TRUE)$trace

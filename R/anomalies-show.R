@@ -3,6 +3,9 @@
 #' `tidy()` gives a row for each signal in each mode, `summary()` prints that with the detector, and
 #' `plot()` shows how far each signal's normal has moved from the reference's.
 #'
+#' For a detector of batches, `tidy()` has each `variable` at each `position` of a usual batch, with
+#' its `phase`, its `normal` value and the band from `lower` to `upper`. `plot()` draws that.
+#'
 #' @param x,object An [anomaly.detector()].
 #' @param ... Not used.
 #' @return `tidy()` gives the `variable` and the `mode`; its mean in the `reference`; its `normal`

@@ -1,5 +1,6 @@
 # Finds the units in a table whose user has named no `batch`: many ids, each with a clock that
-# starts anew and ends at a time of its own. Their rows are not independent, and are no lines either.
+# starts anew and ends at a time of its own. Their rows are not independent, and are no lines
+# either.
 
 # Fewer ids than this are taken for lines, grades or modes, as in core/src/folds/batches.rs.
 fewest_batches <- 8
@@ -9,20 +10,29 @@ clock_words <- "time|cycles?|age|hours?|minutes?|days?|steps?|samples?|elapsed|t
 # The finding, or NULL. `time` and `group` are the user's columns, and `others` are none of the two.
 find_units_by_clock <- function(table, time, group, others, action) {
   free <- setdiff(named_columns(table), c(time, group, others))
-  clocks <- time %||% Filter(function(name) is_restarting_clock(take_column(table, name), name), free)
+  clocks <- time %||% Filter(
+    function(name) is_restarting_clock(take_column(table, name), name), free
+  )
   for (clock in clocks) {
     times <- attempt(time_values(take_column(table, clock), list(column = clock)))
-    ids <- group %||% Filter(function(name) names_the_starts(take_column(table, name), times), setdiff(free, clock))
+    ids <- group %||% Filter(
+      function(name) names_the_starts(take_column(table, name), times), setdiff(free, clock)
+    )
     for (id in if (!is.null(times)) ids) {
       ends <- ends_of_units(take_column(table, id), times, is_named = !is.null(group))
       if (!is.null(ends)) {
-        return(bind_findings(list(new_finding("units", id, action = action, count = length(ends), clock = clock))))
+        return(
+          bind_findings(
+            list(new_finding("units", id, action = action, count = length(ends), clock = clock))
+          )
+        )
       }
     }
   }
 }
 
-# Whether `x` starts many times, and either counts in whole steps from 0 or 1 or is named as a clock.
+# Whether `x` starts many times, and either counts in whole steps from 0 or 1 or is named as a
+# clock.
 is_restarting_clock <- function(x, name) {
   if (!is.vector(x, "numeric") || all(is.na(x))) {
     return(FALSE)
@@ -33,9 +43,12 @@ is_restarting_clock <- function(x, name) {
     (has_word(clock_words, name) || (start %in% 0:1 && all(x == round(x), na.rm = TRUE)))
 }
 
-# Whether `x` has labels or whole numbers, and a different one in each row at the first of the `times`.
+# Whether `x` has labels or whole numbers, and a different one in each row at the first of the
+# `times`.
 names_the_starts <- function(x, times) {
-  first <- if (is_single_column(x) && any(!is.na(times))) x[which(times == min(times, na.rm = TRUE))]
+  first <- if (is_single_column(x) && any(!is.na(times))) {
+    x[which(times == min(times, na.rm = TRUE))]
+  }
   is_label <- is_text(x) || (is.vector(first, "numeric") && isTRUE(all(first == round(first))))
   is_label && length(first) >= fewest_batches && !anyDuplicated(first) && mean(x %in% first) > 0.5
 }

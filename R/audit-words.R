@@ -26,7 +26,9 @@ finding_kinds <- rbind(
   totalizer = c("totalizers", "It only rises, so its increase is the signal."),
   scale = c("another unit", "It is on another scale than the other sensors."),
   time = c("stray times", "A time lies far from those of the rows around it."),
-  units = c("names of units", "It names units whose clocks start anew, so whole units are held out."),
+  units = c(
+    "names of units", "It names units whose clocks start anew, so whole units are held out."
+  ),
   batch = c("odd batches", "The batch is unlike the others, and would widen the limits."),
   excursion = c("excursions", "The values lie so far out that they would widen the limits.")
 )
@@ -240,7 +242,10 @@ describe_audit <- function(audit) {
     subject <- paste(noun, "in", places)
     done <- switch(
       group$action[1],
-      keep = paste("Kept", if (group$kind[1] == "idle") count_of(length(unlist(group$rows)), "idle row") else places),
+      keep = paste(
+        "Kept",
+        if (group$kind[1] == "idle") count_of(length(unlist(group$rows)), "idle row") else places
+      ),
       convert = if (group$kind[1] == "totalizer") {
         paste("Used the increase of", places)
       } else {

@@ -186,11 +186,12 @@ rules_for <- function(arguments) {
 }
 
 # The `audit` of a table of batches, whose rows have these `codes`. A value that most batches rest
-# at, such as a closed valve's zero, is part of the recipe and not in doubt. A path has no flag for a
-# value that still is.
+# at, such as a closed valve's zero, is part of the recipe and not in doubt. A path has no flag for
+# a value that still is.
 without_recipe_levels <- function(audit, codes) {
   is_doubtful <- audit$kind == "sentinel" & audit$action == "flag"
-  shares <- vapply(audit$rows, function(rows) length(unique(codes[rows])), 0) / length(unique(codes))
+  shares <- vapply(audit$rows, function(rows) length(unique(codes[rows])), 0) /
+    length(unique(codes))
   audit$action[is_doubtful] <- "warn"
   audit[!(is_doubtful & shares > 0.5), ]
 }

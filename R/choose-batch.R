@@ -25,17 +25,23 @@ search_batches <- function(problem, design, search) {
   if (!is.null(search$learners)) items <- list(all = only_learners(items$all, search$learners))
   items <- by_name(items, names(sets))
   sets <- unname(sets)
-  on_sets <- lapply(seq_along(sets), function(k) item_candidates(k, sets, function(...) items[[k]], FALSE, NULL))
+  on_sets <- lapply(seq_along(sets), function(k) {
+    item_candidates(k, sets, function(...) items[[k]], FALSE, NULL)
+  })
   candidates <- do.call(rbind, c(list(baseline_candidate()), on_sets))
   candidates <- candidates[!duplicated(trial_keys(candidates)), ]
   tried <- run_trials(candidates, sets, problem, "pooled", if (is_wide) "blend" else "none")
-  search$blending <- if (isTRUE(search$is_stage)) "always by precision" else if (!is_wide) "by precision"
+  search$blending <- if (isTRUE(search$is_stage)) {
+    "always by precision"
+  } else {
+    if (!is_wide) "by precision"
+  }
   list(choice = blend_of(tried, sets, problem, search), sets = sets)
 }
 
-# A named list of the sets: all features under each margin; an outline of each tag, in which a curved
-# or a joint effect is easier to find; and, for classes or very many tags, the few features that
-# RELIEF picks.
+# A named list of the sets: all features under each margin; an outline of each tag, in which a
+# curved or a joint effect is easier to find; and, for classes or very many tags, the few features
+# that RELIEF picks.
 batch_sets <- function(problem, design, search) {
   features <- design$features
   all <- learned_features(design)
@@ -45,7 +51,8 @@ batch_sets <- function(problem, design, search) {
     new_set(name, list(c(feature_set, if (!is.null(groups)) list(groups = groups))), role)
   }
   groups <- match(features$input, unique(features$input))[all]
-  outline <- all[!feature_is(features, "path")[all] | features$kind[all] %in% c("batch mean", "last")]
+  outline <- all[!feature_is(features, "path")[all] |
+    features$kind[all] %in% c("batch mean", "last")]
   sets <- list(
     all = set_of("all", all, "tight", "main", groups),
     loose = set_of("all, held loosely", all, "loose", groups = groups),
@@ -69,14 +76,22 @@ batch_items <- function(outcome, search) {
   item <- function(learner, ...) portfolio_item(learner, 1, list(...), widest = Inf)
   trees <- item("extra_trees", trees = if (is_stage) 30 else 100, share = 1)
   curved <- if (!is_stage) {
-    list(portfolio_item("gp", 1, list(starts = 1, tuning_rows = 300), widest = widest_for$dear_columns))
+    list(
+      portfolio_item("gp", 1, list(starts = 1, tuning_rows = 300), widest = widest_for$dear_columns)
+    )
   }
   if (has_classes(outcome)) {
     logistic <- list(item("logistic"))
-    return(list(all = c(logistic, list(trees)), outline = c(logistic, curved), selected = c(logistic, curved)))
+    return(
+      list(
+        all = c(logistic, list(trees)), outline = c(logistic, curved),
+        selected = c(logistic, curved)
+      )
+    )
   }
   list(
     all = list(item("screened_ridge"), item("ard"), trees),
-    loose = list(item("ard", updates = if (is_stage) 12 else 30)), outline = curved, selected = curved
+    loose = list(item("ard", updates = if (is_stage) 12 else 30)), outline = curved,
+    selected = curved
   )
 }

@@ -19,7 +19,7 @@
 #' @inheritParams initial.cleandata
 #' @param formula As in [selfx()]. Then only its columns are read, and the target gets its own
 #'   checks: held values, copies and identifiers are found only with a formula.
-#' @param time,group The names of the columns that order the rows, as in [selfx()].
+#' @param time,group,batch The names of the columns that order the rows, as in [selfx()].
 #' @param format,tz How to read `time`: see [selfX-times].
 #' @param na Values that mean no reading, as numbers or text: a vector for all columns, or a list
 #'   that is named by columns, such as `list(pH = 0)`. They hold for new rows too.
@@ -56,7 +56,9 @@ data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NUL
     time = column_name(table, time, "time"), group = column_name(table, group, "group"),
     repairs = new_repairs("auto", na, table), threads = resolve_threads(NULL)
   )
-  arguments <- with_batch_column(arguments, table, as_column(batch, substitute(batch), table, parent.frame()))
+  arguments <- with_batch_column(
+    arguments, table, as_column(batch, substitute(batch), table, parent.frame())
+  )
   check_na_columns(na, arguments$time)
   table <- with_times(table, learn_conversion(table, arguments$time, format, tz))
   read <- if (is.null(formula)) {
@@ -105,7 +107,9 @@ audit_table_itself <- function(table, arguments) {
   columns <- take_columns(table, names)
   read <- audit_columns(columns, arguments$repairs, rules_for(arguments), arguments$threads, roles)
   if (arguments$repairs$mode == "auto" && is.null(arguments$batch)) {
-    read$audit <- rbind(read$audit, find_units_by_clock(table, arguments$time, arguments$group, NULL, "keep"))
+    read$audit <- rbind(
+      read$audit, find_units_by_clock(table, arguments$time, arguments$group, NULL, "keep")
+    )
   }
   read
 }

@@ -43,7 +43,10 @@ constant_inputs <- function(design) {
 with_constants <- function(inputs, design, stamps) {
   constants <- constant_inputs(design)
   if (anyNA(inputs[, constants])) {
-    args <- list(stamped = core_stamps(stamps, nrow(inputs), design), values = inputs[, constants, drop = FALSE])
+    args <- list(
+      stamped = core_stamps(stamps, nrow(inputs), design),
+      values = inputs[, constants, drop = FALSE]
+    )
     inputs[, constants] <- rust("constants", args)$x
   }
   inputs
@@ -72,7 +75,9 @@ with_batch_features <- function(prepared, batches) {
     spans <- pmax(round(row_kinds * design$batch$usual_age), least_span) * (row_kinds > 0)
     parts <- unique(data.frame(kind = names(row_kinds), size = unname(spans)))
     normal <- means_by_age(inputs[rows, tags, drop = FALSE], prepared$timeline$ages[rows])
-    design$inputs[tags] <- Map(function(term, curve) c(term, list(normal = curve)), design$inputs[tags], normal)
+    design$inputs[tags] <- Map(
+      function(term, curve) c(term, list(normal = curve)), design$inputs[tags], normal
+    )
   }
   design$inputs <- c(design$inputs, list(age_term))
   design$features <- rbind(
@@ -113,15 +118,21 @@ core_tags <- function(design) {
 path_features <- function(design, tags, parts) {
   count <- 2^floor(log2(pmax(parts$size, 1)))
   words <- ifelse(parts$size > 0, paste(parts$kind, parts$size), parts$kind)
-  words[parts$kind == "part"] <- paste("part", parts$size - count + 1, "of", count)[parts$kind == "part"]
+  words[parts$kind == "part"] <- paste(
+    "part", parts$size - count + 1, "of", count
+  )[parts$kind == "part"]
   inputs <- rep(tags, each = nrow(parts))
-  new_features(paste(input_names(design)[inputs], words, recycle0 = TRUE), inputs, parts$kind, parts$size)
+  new_features(
+    paste(input_names(design)[inputs], words, recycle0 = TRUE), inputs, parts$kind, parts$size
+  )
 }
 
 dwell_features <- function(design, categories) {
   do.call(rbind, lapply(categories, function(k) {
     levels <- utils::head(design$inputs[[k]]$levels, most_dwell_labels)
-    new_features(paste("time at", design$inputs[[k]]$name, "=", levels), k, "dwell", seq_along(levels))
+    new_features(
+      paste("time at", design$inputs[[k]]$name, "=", levels), k, "dwell", seq_along(levels)
+    )
   }))
 }
 
@@ -139,7 +150,11 @@ means_by_age <- function(x, ages) {
 
 # For each of the `groups` in rising order, the means of the columns of `x` without their gaps.
 group_means <- function(x, groups) {
-  counts <- if (anyNA(x)) rowsum(1 * !is.na(x), groups) else c(rowsum(rep(1, length(groups)), groups))
+  counts <- if (anyNA(x)) {
+    rowsum(1 * !is.na(x), groups)
+  } else {
+    c(rowsum(rep(1, length(groups)), groups))
+  }
   unname(rowsum(x, groups, na.rm = TRUE) / counts)
 }
 

@@ -80,7 +80,8 @@ check_enough_batches <- function(count, least, design) {
   if (count < least) {
     abort_selfx(
       c("batch", "rows"), "A model of ", quote_names(design$target$name), " needs at least ", least,
-      " batches that have ended and have the target. ", quote_names(design$group), " has ", count, "."
+      " batches that have ended and have the target. ", quote_names(design$group), " has ", count,
+      "."
     )
   }
 }
@@ -165,7 +166,8 @@ for_end_quality <- function(prepared, batches, is_running) {
   check_target_varies(values[!is.na(values)], design$target$name)
   prepared$design$batch$usual_age <- stats::median(prepared$timeline$ages[ends[!is.na(values)]])
   prepared$steps <- c(prepared$steps, paste0(
-    "Took ", quote_names(design$target$name), " for the end quality of ", count_of(count, "batch", "batches"),
+    "Took ", quote_names(design$target$name), " for the end quality of ",
+    count_of(count, "batch", "batches"),
     if (any(is_running)) paste(", and left out the", sum(is_running[ends]), "still running"), "."
   ))
   prepared
@@ -191,7 +193,11 @@ for_row_target <- function(prepared, batches, is_running) {
       length(ended), " that have failed."
     ))
   }
-  most <- if (is.null(rate) && !any(is_running)) most_batch_cells / (length(row_kinds) + 1) / ncol(prepared$inputs) else most_countdown_rows
+  most <- if (is.null(rate) && !any(is_running)) {
+    most_batch_cells / (length(row_kinds) + 1) / ncol(prepared$inputs)
+  } else {
+    most_countdown_rows
+  }
   stride <- ceiling(sum(!is.na(prepared$y)) / most)
   prepared$y <- every_so_many(prepared$y, batches, stride)
   design$batch[c("counts_down", "stride")] <- list(!is.null(rate), stride)
@@ -236,7 +242,9 @@ with_least_lives <- function(y, ages, rate, batches, is_running, design) {
   }
   blank <- Filter(function(rows) is_running[rows[1]] && all(is.na(y[rows])), batches)
   cap <- cap_of(y, batches)
-  for (rows in if (!is.null(rate)) blank) y[rows] <- pmin(rate * (max(ages[rows]) - ages[rows]), cap)
+  for (rows in if (!is.null(rate)) blank) {
+    y[rows] <- pmin(rate * (max(ages[rows]) - ages[rows]), cap)
+  }
   y
 }
 
@@ -247,7 +255,8 @@ cap_of <- function(y, batches) {
   if (any(at_top > 1)) top else Inf
 }
 
-# The times of some `rows`, as a model keeps them. A batch's own counter says nothing of when it ran.
+# The times of some `rows`, as a model keeps them. A batch's own counter says nothing of when it
+# ran.
 times_of <- function(rows, timeline, design) {
   if (is.null(design$batch) || design$time$in_seconds) timeline$times[rows]
 }

@@ -158,7 +158,8 @@ with_shifted_path <- function(x, features, columns, values) {
   shift <- values - x[, columns[feature_is(features, "steady")[columns]][1]]
   shift[is.na(shift)] <- 0
   duration <- x[, features$kind == "age"] + 1
-  moves <- outer(rep(1, nrow(x)), feature_is(features, "steady")[columns]) + outer(duration, features$kind[columns] == "total")
+  moves <- outer(rep(1, nrow(x)), feature_is(features, "steady")[columns]) +
+    outer(duration, features$kind[columns] == "total")
   x[, columns] <- x[, columns] + shift * moves
   x
 }

@@ -37,7 +37,9 @@ read_new_rows <- function(design, table, lines = NULL, plan = new_reading_plan(d
   }
   read <- read_terms(design, plan$terms, table, plain = plan$plain)
   # The core works out a batch's age, whose input comes last.
-  if (length(plan$terms) < length(design$inputs)) read$values <- cbind(read$values, numeric(nrow(table)))
+  if (length(plan$terms) < length(design$inputs)) {
+    read$values <- cbind(read$values, numeric(nrow(table)))
+  }
   read$table <- list(inputs = read$values, raw_target = if (!is.null(plan$raw)) {
     read$columns[[plan$raw]]
   })

@@ -20,7 +20,9 @@ add_time <- function(prepared, table, time) {
     add_input(term, known, known_features, known_count(prepared$y, time$lags))
   }
   timeline <- table_timeline(design, table)
-  if (length(timeline$order) == 0) abort_selfx("time", quote_names(time$column %||% time$group), " holds no time.")
+  if (length(timeline$order) == 0) {
+    abort_selfx("time", quote_names(time$column %||% time$group), " holds no time.")
+  }
   design$time$step <- timeline$step
   design$time$phase <- timeline$phase
   if (is.finite(time$delay) && is.null(design$target$levels)) {
@@ -112,7 +114,10 @@ describe_timeline <- function(timeline, design) {
       paste0("Sorted the rows by ", name, ".")
     },
     if (untimed > 0) {
-      paste0("Left out ", count_of(untimed, "row"), " without a ", paste(vapply(needed, quote_names, ""), collapse = " or a "), ".")
+      paste0(
+        "Left out ", count_of(untimed, "row"), " without a ",
+        paste(vapply(needed, quote_names, ""), collapse = " or a "), "."
+      )
     },
     if (uses_history(design) && timeline$breaks > 0) {
       paste0(

@@ -17,7 +17,9 @@ read_stamps_of_rows <- function(time, table, arg, number = label_codes) {
   codes <- if (!is.null(time$group)) number(take_column(table, time$group, arg))
   times <- if (!is.null(time$column)) time_values(take_column(table, time$column, arg), time)
   # A row that names no batch is in none, and so has no time.
-  if (!is.null(time$batches)) times <- replace(times %||% as.double(seq_along(codes)), is.na(codes), NA)
+  if (!is.null(time$batches)) {
+    times <- replace(times %||% as.double(seq_along(codes)), is.na(codes), NA)
+  }
   list(times = times, series = if (!is.null(codes)) as.double(match(codes, unique(codes))))
 }
 

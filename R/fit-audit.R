@@ -1,7 +1,8 @@
 # The audit of selfx(): one for all its targets, and what a model keeps of it.
 
 is_in_time <- function(config) {
-  !is.null(c(config$time, config$batch)) || isTRUE(config$lags > 0) || isTRUE(is.finite(config$delay))
+  !is.null(c(config$time, config$batch)) || isTRUE(config$lags > 0) ||
+    isTRUE(is.finite(config$delay))
 }
 
 # The reading (see audit.R) of a table for one formula for each target.
@@ -13,7 +14,11 @@ audit_formulas <- function(formulas, table, config, lenient = FALSE) {
     rules_for(config)
   )
   read$audit <- with_usable_totalizers(read$audit, designs, is_in_time(config))
-  if (is.null(config$batch)) with_units_found(read, designs, table, config) else with_end_qualities(read, designs, table, config)
+  if (is.null(config$batch)) {
+    with_units_found(read, designs, table, config)
+  } else {
+    with_end_qualities(read, designs, table, config)
+  }
 }
 
 # The reading with any finding of units. Their ids are no input, unless the formula names them.
@@ -22,7 +27,9 @@ with_units_found <- function(read, designs, table, config) {
     terms <- unlist(lapply(designs, `[[`, "inputs"), recursive = FALSE)
     targets <- columns_of(lapply(designs, `[[`, "target"))
     named <- unlist(lapply(terms, function(term) setdiff(term$columns, term$dotted)))
-    found <- find_units_by_clock(table, config$time, config$group, c(targets, config$weights), "drop")
+    found <- find_units_by_clock(
+      table, config$time, config$group, c(targets, config$weights), "drop"
+    )
     if (!is.null(found)) {
       if (found$column %in% c(named, config$group)) found$action <- "keep"
       read$audit <- rbind(read$audit, found)

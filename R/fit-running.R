@@ -31,12 +31,14 @@ with_completed_lives <- function(problem, design, running) {
     trial <- problem
     trial$cases$y <- completed(predicted[latest])
   }
-  drawn <- completed(predicted[latest] + drawn_errors(predicted[latest], predicted[!running], cases$y[!running]))
+  drawn <- completed(
+    predicted[latest] + drawn_errors(predicted[latest], predicted[!running], cases$y[!running])
+  )
   replace(trial, "plausible", list(drawn))
 }
 
-# Nothing that grows with the age is an input here. The first units to fail are the short-lived ones,
-# and would teach that no unit gets older.
+# Nothing that grows with the age is an input here. The first units to fail are the short-lived
+# ones, and would teach that no unit gets older.
 held_out_lives <- function(problem, design) {
   kinds <- design$features$kind
   columns <- setdiff(learned_features(design), which(kinds %in% c("age", "total", "dwell")))

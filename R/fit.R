@@ -8,7 +8,8 @@ prepare_target <- function(formula, table, read, config, others = NULL) {
   )
   if (identical(config$folds, "auto")) {
     found <- units_column(prepared$audit)
-    prepared$design$units <- config$batch %||% if (is.null(config$group) || identical(found, config$group)) found
+    prepared$design$units <- config$batch %||%
+      if (is.null(config$group) || identical(found, config$group)) found
   }
   if (is_in_time(config)) {
     time <- c(list(column = config$time), config[c("group", "lags", "delay")])
@@ -90,9 +91,15 @@ with_batch_parts <- function(model, prepared, problem, search) {
   design <- model$design
   kept <- match(input_names(design), input_names(prepared$design))
   if (length(kept) < ncol(prepared$inputs)) prepared$inputs <- prepared$inputs[, kept, drop = FALSE]
-  if (is_end_quality(design)) model <- with_stages(model, prepared, problem, search[c("effort", "orness", "learners")])
-  levels <- batch_levels(design, prepared$inputs, prepared$timeline$ages, rows_of_batches(prepared$timeline))
-  profiles <- fit_profiles(list(y = numeric(nrow(levels)), inputs = levels), 0, design, problem$threads)
+  if (is_end_quality(design)) {
+    model <- with_stages(model, prepared, problem, search[c("effort", "orness", "learners")])
+  }
+  levels <- batch_levels(
+    design, prepared$inputs, prepared$timeline$ages, rows_of_batches(prepared$timeline)
+  )
+  profiles <- fit_profiles(
+    list(y = numeric(nrow(levels)), inputs = levels), 0, design, problem$threads
+  )
   model$profiles[c("inputs", "flags")] <- profiles[c("inputs", "flags")]
   model$metrics_by_progress <- errors_by_progress(model)
   model

@@ -40,6 +40,11 @@
 #' * `ridge`, `elastic_net`, and `pls` for partial least squares. With `same_unit`, as for a
 #'   spectrum, `pls` only centres its inputs.
 #'
+#' `runARD`: linear models for far more inputs than rows, whose penalties maximise the marginal
+#' likelihood in so many `updates`. [selfx()] uses them for the end quality of a batch.
+#' * `ard`: a penalty for each input, or for all features of one tag.
+#' * `screened_ridge`: one penalty, after each input is weighed by its correlation with the target.
+#'
 #' `runGP`: Gaussian processes with one length scale an input, tuned on `tuning_rows` from several
 #' `starts`. With `tied`, all inputs share one.
 #' * `gp`: a Matern 5/2 kernel.

@@ -2,7 +2,8 @@
 # learned from them.
 
 # The last `judged` kept rows are new to the model. Returns the `model` to use, the `action`, its
-# `reason`, the winner's `scores`, how many rows are to be `learned_from` if the plant has changed, and whether its errors stay too high and `unexplained`.
+# `reason`, the winner's `scores`, how many rows are to be `learned_from` if the plant has changed,
+# and whether its errors stay too high and `unexplained`.
 challenge <- function(model, judged, threads) {
   n <- length(model$kept$y)
   contest <- new_contest(model, seq(n - judged + 1, n), threads)
@@ -25,7 +26,9 @@ challenge <- function(model, judged, threads) {
   if (is_too_high(contest$best$check)) {
     contest <- enter(contest, "refit", function(rows) refit(since_change(rows)))
   }
-  if (is_too_high(contest$best$check) && length(recent(contest$known)) >= 40 && is.null(model$design$batch)) {
+  if (is_too_high(contest$best$check) && length(recent(contest$known)) >= 40 && is.null(
+    model$design$batch
+  )) {
     contest <- enter(contest, "search", function(rows) {
       search_again(model, since_change(rows), threads)
     })
@@ -46,7 +49,8 @@ challenge <- function(model, judged, threads) {
     } else {
       with_fallback_on(winner, since_change(1:n), threads)
     },
-    learned_from = length(since_change(1:n)), action = best$action, scores = scores_on(best$model, tested, threads),
+    learned_from = length(since_change(1:n)), action = best$action,
+    scores = scores_on(best$model, tested, threads),
     reason = describe_contest(contest), unexplained = is_unexplained(contest, fresh(contest$known))
   )
 }

@@ -25,7 +25,9 @@ chances_below <- function(served, model, spec) {
   below <- chances_of_scores(scores, model)
   for (number in setdiff(served$predictors, c(0, NA))) {
     rows <- which(served$predictors == number)
-    below[rows, ] <- chances_of_scores(scores[rows, , drop = FALSE], other_predictors(model)[[number]])
+    below[rows, ] <- chances_of_scores(
+      scores[rows, , drop = FALSE], other_predictors(model)[[number]]
+    )
   }
   # What would lie beyond a bound lies on it. The rest is spread between the bounds.
   on_lower <- pile_chances(served$fit, model, 1) %||% below[, 3]

@@ -55,7 +55,8 @@ describe_hit_rate <- function(model) {
 describe_class_accuracy <- function(model, baseline) {
   metrics <- model$metrics
   paste0(
-    "On ", if (is.null(model$design$batch)) "rows" else "batches", " that it had not seen, the model's accuracy was ", describe_hit_rate(model),
+    "On ", if (is.null(model$design$batch)) "rows" else "batches",
+    " that it had not seen, the model's accuracy was ", describe_hit_rate(model),
     ". Its balanced accuracy, in which each class counts alike, was ",
     format_percent(metrics[["balanced_accuracy"]]), ", and its AUC was ",
     format_number(metrics[["AUC"]]), ". Its log loss was ", format_number(metrics[["log_loss"]]),

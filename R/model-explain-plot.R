@@ -7,7 +7,11 @@ plot_importance <- function(model, ...) {
 importance_bars <- function(all, model) {
   shown <- utils::head(all, 30)
   shown$label <- top_down(short_labels(shown$variable))
-  bars <- if (is.null(shown$part)) ggplot2::geom_col(fill = plot_colours[["main"]]) else bars_by_quarter(shown)
+  bars <- if (is.null(shown$part)) {
+    ggplot2::geom_col(fill = plot_colours[["main"]])
+  } else {
+    bars_by_quarter(shown)
+  }
   ggplot2::ggplot(shown, ggplot2::aes(.data$importance, .data$label)) + bars +
     ggplot2::labs(
       title = paste("What the model of", short_labels(model$target, 40), "relies on"),
@@ -28,7 +32,9 @@ bars_by_quarter <- function(shown) {
   )
   colours <- c(grDevices::hcl.colors(5, "Blues 3", rev = TRUE)[-1], plot_colours[["muted"]])
   list(
-    ggplot2::geom_col(ggplot2::aes(fill = .data$part), pieces, position = ggplot2::position_stack(reverse = TRUE)),
+    ggplot2::geom_col(
+      ggplot2::aes(fill = .data$part), pieces, position = ggplot2::position_stack(reverse = TRUE)
+    ),
     ggplot2::scale_fill_manual("Part of the batch", values = colours)
   )
 }

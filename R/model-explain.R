@@ -23,6 +23,10 @@
 #'   `variable`, and its `importance` as the rise of the error. `model.effects()` has the
 #'   `variable`, its numeric `value` or one of its 200 commonest `level`s, and the mean
 #'   `prediction`, which for classes is the probability of each `class`.
+#'
+#'   For a model of batches, the importance also has the rise in each quarter of a batch, from
+#'   `first_quarter` to `last_quarter`, and the `part` in which it is greatest. An effect there
+#'   shifts a tag's whole path.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -61,7 +65,8 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
   data.frame(table[order(-table$importance), ], row.names = NULL)
 }
 
-# Each trial has fitted `members`, `cases` that those have not seen, and `others` to take values from.
+# Each trial has fitted `members`, `cases` that those have not seen, and `others` to take values
+# from.
 importance_trials <- function(model, newdata, threads) {
   if (is.null(newdata)) {
     kept <- kept_problem(model, threads)
@@ -95,7 +100,8 @@ rises_of_error <- function(trials, groups, model, shuffle, is_judged, threads) {
     repeated <- take_rows(trial$cases, rep(seq_along(trial$cases$y), repeats))
     others <- trial$others[scatter(length(repeated$y), nrow(trial$others)), , drop = FALSE]
     args <- list(
-      members = trial$members, data = as_dataset(repeated, model$outcome), loss = model$outcome$loss,
+      members = trial$members, data = as_dataset(repeated, model$outcome),
+      loss = model$outcome$loss,
       patches = lapply(unname(groups), shuffle, repeated$x, others, model$design)
     )
     share * rust("shuffle", args, threads, "Shuffling inputs")$losses

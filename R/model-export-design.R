@@ -51,7 +51,9 @@ export_lines <- function(value, column, offsets, tape) {
 # The labels of a column in training, or NULL.
 labels_of <- function(name, design) {
   if (design$readers[[name]]$kind == "category") {
-    bare <- Find(function(term) !is_computed(term) && identical(unname(term$columns), name), design$inputs)
+    bare <- Find(
+      function(term) !is_computed(term) && identical(unname(term$columns), name), design$inputs
+    )
     as.character(design$readers[[name]]$levels %||% bare$levels)
   }
 }

@@ -15,7 +15,8 @@
 #'
 #' A model with lags takes its `time` and its `group` too. Give it the rows that you would give to
 #' `predict()`: in any order, with gaps in time, with lines side by side, and with the target as the
-#' plant records it, whether sparse, held or interpolated.
+#' plant records it, whether sparse, held or interpolated. A model of batches takes its `batch` as a
+#' string, and each batch from its start.
 #'
 #' @section Outputs:
 #' * `selfx_fit`, `selfx_lwr` and `selfx_upr`: the prediction and its interval, or NaN. Several

@@ -27,6 +27,8 @@
 #' @param model A [selfx_model].
 #' @param newdata New rows with the model's inputs and, if it is known, the target.
 #' @inheritParams modeling.owa
+#' @param running For a model with a `batch`, the names of those that have not ended. Their target
+#'   is not used. See [selfX-batches].
 #' @return A list with `print` and `plot` methods:
 #'   * `status`, and the `reasons` for it as sentences.
 #'   * `inputs`: for each numeric input its `shift` and that shift's `limit` in standard deviations,
@@ -51,7 +53,9 @@ model.health <- function(model, newdata, threads = NULL, running = NULL) {
     return(joint_health(said_once(lapply(model$models, model.health, newdata, threads, running))))
   }
   incoming <- read_incoming(model, newdata, threads, running = running)
-  assess_health(model, incoming, new_rows(model, incoming), inspect_incoming(model, incoming), threads)
+  assess_health(
+    model, incoming, new_rows(model, incoming), inspect_incoming(model, incoming), threads
+  )
 }
 
 # The health of a model of several `targets` is that of the worst one, with the reasons of all.
@@ -82,7 +86,10 @@ assess_health <- function(model, incoming, new, inspection, threads) {
   rows <- split(seq_along(judged$y), line_numbers(model, judged$groups, length(judged$y)))
   checks <- Map(as.integer(names(rows)), unname(rows), f = function(line, places) {
     error <- error_check(model, take_rows(judged, places), take_cells(predicted, places), line)
-    list(error = error, reason = on_line(describe_error(error, model$outcome, model$design), model, line))
+    list(
+      error = error,
+      reason = on_line(describe_error(error, model$outcome, model$design), model, line)
+    )
   })
   errors <- lapply(checks, `[[`, "error")
   worst <- which.max(pluck(errors, "rmse", 0) / pluck(errors, "limit", 0))
@@ -114,7 +121,11 @@ assess_health <- function(model, incoming, new, inspection, threads) {
 }
 
 describe_blank <- function(design) {
-  if (is_end_quality(design)) "No batch has ended yet." else "No running row has a value of any input."
+  if (is_end_quality(design)) {
+    "No batch has ended yet."
+  } else {
+    "No running row has a value of any input."
+  }
 }
 
 # For each numeric input, its drift on the one of the `lines` where that is greatest.

@@ -12,13 +12,17 @@ batch_targets <- function(model, y, timeline, is_running) {
   found <- values_by_batch(y, batches)
   if (any(found$differs)) {
     abort_selfx(
-      "batch", quote_names(model$target), " is an end quality, but has several values in the batch ",
+      "batch", quote_names(model$target),
+      " is an end quality, but has several values in the batch ",
       "that begins in row ", batches[[which(found$differs)[1]]][1], ". Keep one value for each ",
       "batch, and give two batches two names."
     )
   }
   ends <- last_of_each(batches)
-  replace(rep(NA_real_, length(y)), ends, replace(found$first, timeline$ages[ends] < model$ending$earliest, NA))
+  replace(
+    rep(NA_real_, length(y)), ends,
+    replace(found$first, timeline$ages[ends] < model$ending$earliest, NA)
+  )
 }
 
 # As read_incoming(), but with a row of `inputs` for each batch. Of an end quality, only the batches
@@ -43,8 +47,10 @@ read_incoming_batches <- function(model, table, read, y, running, threads) {
   taken <- order(place)
   rows <- derived$rows[taken]
   labelled <- list(
-    x = unname(derived$x[taken, , drop = FALSE]), y = y[rows], times = times_of(rows, timeline, design),
-    groups = labels[rows], ages = derived$ages[taken, 1], place = place[taken], weights = weights[rows],
+    x = unname(derived$x[taken, , drop = FALSE]), y = y[rows],
+    times = times_of(rows, timeline, design),
+    groups = labels[rows], ages = derived$ages[taken, 1], place = place[taken],
+    weights = weights[rows],
     rows = rows
   )
   list(
@@ -75,7 +81,8 @@ as_kept_batches <- function(model, cases) {
   replace(cases, "groups", list(names[cumsum(firsts)]))
 }
 
-# The `model` whose stages have followed the `step` that was taken on the `new` batches. `before` is the model as it was.
+# The `model` whose stages have followed the `step` that was taken on the `new` batches. `before` is
+# the model as it was.
 with_stages_maintained <- function(model, before, incoming, new, step, threads) {
   model$stages <- Map(model$stages, incoming$stages, f = function(stage, snapshot) {
     reached <- which(new$place %in% snapshot$batches)
@@ -87,9 +94,17 @@ with_stages_maintained <- function(model, before, incoming, new, step, threads) 
     if (step$action == "bias") stage$offset <- stage$offset + model$offset - before$offset
     is_refit <- step$action == "refit"
     # The errors of a predictor that is about to be replaced say little about its successor.
-    if (!(is_refit && step$is_degraded)) stage$errors <- utils::tail(c(stage$errors, stage_scores(stage, model, cases, threads)), kept_rows)
+    if (!(is_refit && step$is_degraded)) {
+      stage$errors <- utils::tail(
+        c(stage$errors, stage_scores(stage, model, cases, threads)), kept_rows
+      )
+    }
     stage$kept <- latest_batches(joined_cases(stage$kept, cases))
-    if (is_refit) refit_stage(stage, model, if (step$is_degraded) step$learned_from, threads) else stage
+    if (is_refit) {
+      refit_stage(stage, model, if (step$is_degraded) step$learned_from, threads)
+    } else {
+      stage
+    }
   })
   model
 }

@@ -14,7 +14,12 @@ read_incoming <- function(model, newdata, threads, need_target = FALSE, running 
   for (text in describe_new_repairs(design, design$inputs, read)$text) note(text)
   check_running(running, design$batch)
   if (!is.null(design$batch)) {
-    return(c(read_incoming_batches(model, table, read, y, running, threads), unknown = target$unknown %||% 0))
+    return(
+      c(
+        read_incoming_batches(model, table, read, y, running, threads),
+        unknown = target$unknown %||% 0
+      )
+    )
   }
   derived <- design_matrix(design, read, threads)
   timeline <- incoming_timeline(design, table)
@@ -106,7 +111,8 @@ inspect_line <- function(model, line, incoming) {
       before <- utils::tail(kept, 2 * profiles$target$run + 5)
       list(values = incoming$y, before = before, profile = profiles$target)
     },
-    flags = label_flags(design, incoming$inputs), flag_profiles = profiles$flags, gaps = colSums(gaps),
+    flags = label_flags(design, incoming$inputs), flag_profiles = profiles$flags,
+    gaps = colSums(gaps),
     usual_gaps = vapply(design$inputs[needed], function(term) term$missing %||% 0, 0)
   )
   health <- rust("health", args)

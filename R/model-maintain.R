@@ -52,7 +52,9 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
   threads <- resolve_threads(threads)
   if (has_targets(model)) {
     maintained <- lapply(models_measured(model, newdata), function(each) {
-      withCallingHandlers(model.maintain(each, newdata, trust, threads, running), message = function(said) {
+      withCallingHandlers(model.maintain(
+        each, newdata, trust, threads, running
+      ), message = function(said) {
         note(quote_names(each$target), ": ", trimws(conditionMessage(said)))
         tryInvokeRestart("muffleMessage")
       })
@@ -81,7 +83,9 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
   if (step$action != "rejected") {
     if (!is.null(model$stages)) {
       step$is_degraded <- health$status == "degraded"
-      step$model <- with_stages_maintained(step$model, model, incoming, take_rows(new, sound), step, threads)
+      step$model <- with_stages_maintained(
+        step$model, model, incoming, take_rows(new, sound), step, threads
+      )
     }
     step$model <- widen_ranges(step$model, incoming, trust | !faults$faulty, step$action)
     added <- as_table(newdata)[new$rows[sound], , drop = FALSE]
@@ -102,8 +106,8 @@ least_judged <- 20
 # Of units that have a target in each row, the fewest.
 least_judged_units <- 8
 
-# The latest kept `rows` that a decision is made on: the `added` ones, topped up with others that the
-# members have not seen. They have a `count` of rows or batches, and need the `least`.
+# The latest kept `rows` that a decision is made on: the `added` ones, topped up with others that
+# the members have not seen. They have a `count` of rows or batches, and need the `least`.
 evidence_to_judge <- function(model, added) {
   kept <- model$kept
   if (is.null(model$design$batch)) {

@@ -9,9 +9,11 @@
 #'   others. `"time"` shows the measured and the held-out predicted values with their interval, and
 #'   `"residuals"` their difference, against time or else the row's number. Classes have, in place
 #'   of those two and `"predictions"`, the held-out `"confusion"` table, `"calibration"`, `"roc"`,
-#'   and `"abstain"` for the accuracy against the share abstained.
+#'   and `"abstain"` for the accuracy against the share abstained. A model of batches also has
+#'   `"progress"`, its error as a batch goes on.
 #' @param ... Passed on to those two functions, as in `variables = "wt"`. `"time"` and `"residuals"`
-#'   take `newdata` and `level`, as [predict.selfx_model()] does.
+#'   take `newdata` and `level`, as [predict.selfx_model()] does, and the names of the
+#'   `batches` to draw, of which the default is 12.
 #' @return A ggplot. `plot()` draws it and returns it invisibly.
 #' @export
 #' @examples

@@ -53,7 +53,12 @@ print.summary.selfx_model <- function(x, ...) {
   }
   if (!is.null(x$by_progress)) {
     cat("\nThe error as a batch goes on:\n")
-    print_table(replace(x$by_progress, "progress", paste0(round(100 * x$by_progress$progress), "%") |> list()), 20)
+    print_table(
+      replace(
+        x$by_progress, "progress", paste0(round(100 * x$by_progress$progress), "%") |> list()
+      ),
+      20
+    )
   }
   if (!is.null(x$confusion)) print_confusion(x$confusion)
   if (length(x$details) > 0) writeLines(c("", x$details))
@@ -193,7 +198,8 @@ describe_accuracy <- function(model) {
     } else {
       errors <- abs(model$observed - model$cv_fitted)
       paste0(
-        "On ", if (is.null(model$design$batch)) "rows" else "batches", " that it had not seen, the model was off by ",
+        "On ", if (is.null(model$design$batch)) "rows" else "batches",
+        " that it had not seen, the model was off by ",
         format_number(model$metrics[["MAE"]]), " on average, and by less than ",
         format_number(stats::quantile(errors, 0.9, na.rm = TRUE)), " nine times in ten. Its ", name,
         " is ", round(100 * (1 - error / baseline)),

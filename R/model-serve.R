@@ -4,7 +4,9 @@
 # For every row: the `fit` as users get it and the `status`; and on request the `scales` of the
 # errors and the two ends of the `interval`. Its `predictors` say who predicted it: 0 for the
 # model itself, and otherwise one of its other_predictors().
-new_served <- function(fit, status, scales = NULL, interval = NULL, predictors = integer(length(status))) {
+new_served <- function(fit, status, scales = NULL, interval = NULL, predictors = integer(
+  length(status)
+)) {
   list(
     fit = fit, status = as_status(status), scales = scales, interval = interval,
     predictors = predictors
@@ -78,7 +80,9 @@ offset_lines <- function(model, table) {
 # A new error is one more among those that were held out, so `n` of them vouch for n in n + 1 rows.
 warn_if_unbounded <- function(model, predictors, level) {
   count <- length(model$errors)
-  for (other in other_predictors(model)[unique(predictors)]) count <- min(count, length(other$errors))
+  for (other in other_predictors(model)[unique(predictors)]) {
+    count <- min(count, length(other$errors))
+  }
   if ((count + 1) * level - 1e-9 > count) {
     warn_selfx(
       "interval", "The model has ", count_of(count, "held-out error"),

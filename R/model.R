@@ -46,6 +46,7 @@
 #'   text, and nothing of a column that the model does not use.
 #' * `metrics_by_state`: if the table had idle rows, the held-out RMSE and MAE of the running and of
 #'   the idle ones, and the RMSE of each state's mean. `metrics` pools both.
+#' * `metrics_by_progress`: with a `batch`, the held-out error by the share of it that has run.
 #' * `steps`: what [selfx()] did to the data, as sentences.
 #' * `folds`, `fold_scheme`: each row's fold, and how the folds were made: `"random"`, `"grouped"`,
 #'   `"blocked"`, `"forward"`, `"given"` or `"resamples"`. A row that is never held out, such as
@@ -77,7 +78,11 @@ NULL
 # `design`. `...` adds or replaces elements.
 new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL) {
   # The stages of an end quality may need any feature, and every model of batches tells their age.
-  needed <- if (is_end_quality(design)) learned_features(design) else which(design$features$kind == "age")
+  needed <- if (is_end_quality(design)) {
+    learned_features(design)
+  } else {
+    which(design$features$kind == "age")
+  }
   used <- with_sources(design, c(member_columns(c(choice$members, fallback$members)), needed))
   problem$cases <- with_columns(problem$cases, used, inputs_behind(design, used))
   design <- prune_design(design, used)

@@ -90,7 +90,9 @@ within_axis <- function(values, shown = NULL) {
 batches_to_plot <- function(batches, all, arg = "batches") {
   positions <- match_levels(as_labels(batches), all)
   if (length(batches) == 0 || !all((positions > 0) %in% TRUE)) {
-    abort_argument(arg, paste("among the names of the batches, such as", quote_text(all[1])), batches)
+    abort_argument(
+      arg, paste("among the names of the batches, such as", quote_text(all[1])), batches
+    )
   }
   unique(all[positions])
 }
@@ -103,5 +105,8 @@ age_axis <- function(column, step, in_seconds, longest) {
   }
   units <- c(Seconds = 1, Minutes = 60, Hours = 3600, Days = 86400)
   unit <- if (in_seconds) units[max(1, findInterval(step * longest, 3 * units))] else 1
-  list(title = paste(names(unit) %||% short_labels(column, 40), "since the start"), factor = step / unname(unit))
+  list(
+    title = paste(names(unit) %||% short_labels(column, 40), "since the start"),
+    factor = step / unname(unit)
+  )
 }

@@ -63,7 +63,9 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
   timeline <- prepared$timeline %||% table_order(table)
   derived <- training_matrix(design, prepared$inputs, prepared$y, timeline, threads)
   rows <- derived$rows
-  if (!is.null(design$time) && is.null(design$batch)) check_enough_history(length(rows), design, timeline)
+  if (!is.null(design$time) && is.null(design$batch)) {
+    check_enough_history(length(rows), design, timeline)
+  }
   cases <- new_cases(
     derived$x, prepared$y[rows], prepared$inputs[rows, , drop = FALSE], rows,
     weights = relative_weights(prepared$weights[rows]), times = times_of(rows, timeline, design),
@@ -71,7 +73,9 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
     elapsed = timeline$ages[rows]
   )
   outcome <- if (is.null(design$target$levels)) {
-    number_outcome(target_bounds(bounds %||% countdown_bounds(design, cases), cases$y, rows, design$target))
+    number_outcome(
+      target_bounds(bounds %||% countdown_bounds(design, cases), cases$y, rows, design$target)
+    )
   } else if (is.null(bounds)) {
     class_outcome(design$target)
   } else {

@@ -72,7 +72,9 @@ report_body <- function(model, threads) {
     tags$h2("The error to expect"),
     lapply(about$findings, tags$p),
     error_figures(model),
-    if (!is.null(model$design$batch)) report_figure(plot_progress(model), "The error as a batch goes on", 3.5),
+    if (!is.null(model$design$batch)) {
+      report_figure(plot_progress(model), "The error as a batch goes on", 3.5)
+    },
     tags$h2("What drives the model"),
     if (length(about$details) > 0) tags$pre(paste(about$details, collapse = "\n")),
     report_figure(

@@ -85,6 +85,11 @@
 #' short of history get `NA`. When the target's known values come later than they did in training,
 #' or stop, a second model that does without them takes over.
 #'
+#' @section Batches:
+#' With `batch`, the rows are runs of a recipe or the lives of units. A target with one value for
+#' each batch is its end quality, and any other belongs to its row, as a remaining life does. Each
+#' row is predicted from its batch so far. See [selfX-batches].
+#'
 #' @param formula The target and the inputs, as in `y ~ .`, `y ~ . - id` or `log(y) ~ a + b`. Put
 #'   unusual names in backticks. A transformed target is predicted on that scale, as by [lm()].
 #' @param data A data frame, tibble, data.table, or matrix with column names. It may come first, as
@@ -101,12 +106,12 @@
 #'   includes them if the target differs between them.
 #' @param effort `"quick"`, `"normal"` or `"best"`. It sets how many learners run and for how many
 #'   steps, never a time, so a seed repeats the result however busy the machine is.
-#' @param folds As in [modeling.owa()]. With `time`, `lags`, `delay` or `group`, it must be
+#' @param folds As in [modeling.owa()]. With `time`, `lags`, `delay`, `group` or `batch`, it must be
 #'   `"auto"`.
 #' @param weights The name of a column of weights, or one for each row. They count in fitting,
 #'   choosing, the reported error and the intervals. Only their ratios matter, and weight 0 leaves a
-#'   row out. `.` leaves out a column that equals them. Here and in `time` and `group`, a name needs
-#'   no quotes.
+#'   row out. `.` leaves out a column that equals them. Here and in `time`, `group` and `batch`, a
+#'   name needs no quotes.
 #' @param learners Names from [selfX-learners], to limit the search. With only linear ones, nothing
 #'   is transformed beyond the formula, and [coef()] gives the model.
 #' @param bounds The lowest and highest values that the target can take, as in `c(0, 100)`.
@@ -116,6 +121,9 @@
 #' @inheritParams modeling.owa
 #' @param format,tz How to read `time`: see [selfX-times]. They hold for new rows too.
 #' @inheritParams data.audit
+#' @param batch The name of the column that names each row's batch or unit, in place of `group`.
+#' @param running The names of the batches that have not ended, or of the units that have not
+#'   failed.
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
 #'   healthy.
@@ -133,6 +141,9 @@
 #'   purity ~ feed + temperature, plant[1:900, ],
 #'   time = "time", lags = "80 min", delay = "1 hour", effort = "quick"
 #' )
+#'
+#' # The end quality of a batch
+#' selfx(viscosity ~ ., reactor, time = "minute", batch = "batch")
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
                   effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
                   weights = NULL, bounds = NULL, learners = NULL, repairs = "auto", na = NULL,
@@ -213,7 +224,8 @@ check_span <- function(x, name, min, max) {
 check_ordering <- function(config, table) {
   if (!identical(config$folds, "auto") && (is_in_time(config) || !is.null(config$group))) {
     abort_selfx(
-      "argument", "`folds` cannot be given with `time`, `lags`, `delay`, `group` or `batch`, which ",
+      "argument",
+      "`folds` cannot be given with `time`, `lags`, `delay`, `group` or `batch`, which ",
       "decide the folds themselves."
     )
   }

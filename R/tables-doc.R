@@ -49,6 +49,8 @@
 #' | `totalizer` | A column that only rises, or starts anew | `convert`, or a warning |
 #' | `time` | A stamp beyond all others, and far from the rows beside it | `drop` |
 #' | | A stamp that is only one of the two | A warning |
+#' | `units` | Eight ids or more, whose clocks start together and end apart | `drop`, and see below
+#' |
 #'
 #' A `far` value in the target gets a warning, and so does a negative floor that an input explains.
 #' Repeated rows always stay. A title above the header, and a long export with a column of tags,
@@ -58,6 +60,10 @@
 #' prediction needs that step too. Its effects and its settings are then those of the increase. The
 #' total stays if the target clearly follows it, as with fouling. A count of rows or hours is no
 #' totalizer to a model.
+#'
+#' Where `units` are found, whole ones are held out. Their id stays an input only if the formula
+#' names it. A table with a `batch` has no `idle` rows and no totalizers, since those belong to its
+#' recipe.
 #'
 #' @section Findings that need a formula:
 #' * `held`, `backfilled`, `interpolated`: the target of a series is filled in between many
@@ -80,9 +86,9 @@
 #' * [selfx()] carries out all of them, but gives no flags to a model of only linear `learners`.
 #' * [signals.align()], [signals.fuse()] and [signals.peaks()] leave out sentinels.
 #'   [signals.fuse()] also leaves out a sensor on another `scale`.
-#' * A detector leaves sentinels, totals and `excursion`s out of its reference, and monitors a
-#'   totalizer's increase. In new rows, text is converted and the values of `na` are missing, and
-#'   nothing else is repaired.
+#' * A detector leaves sentinels, totals, `excursion`s and any odd `batch` out of its reference, and
+#'   monitors a totalizer's increase. In new rows, text is converted and the values of `na` are
+#'   missing, and nothing else is repaired.
 #' * The paper's functions convert text, and warn of the rest. Only [outliers.missing.treatment()]
 #'   replaces sentinels and slips.
 #'

@@ -77,7 +77,8 @@ named_as_id <- function(names) {
 abort_time_in_batch <- function(rows, time, batch) {
   abort_selfx(
     c("batch", "time"), "Rows ", rows, " have the same ", quote_names(batch), " and the same ",
-    quote_names(time), ". If they belong to two batches of one name, pass those apart or rename one."
+    quote_names(time),
+    ". If they belong to two batches of one name, pass those apart or rename one."
   )
 }
 

@@ -1,5 +1,5 @@
-# Which rows could be the last of their batch (see `Ending` in core/src/serve/batch/stages.rs). No row
-# says that it is, and a later row must not change an earlier one's prediction.
+# Which rows could be the last of their batch (see `Ending` in core/src/serve/batch/stages.rs). No
+# row says that it is, and a later row must not change an earlier one's prediction.
 
 # A new batch may end sooner than nearly all before it, by this share of their spread.
 early_end_share <- 0.15
@@ -22,7 +22,9 @@ with_ending <- function(model, prepared, batches, problem) {
     return(model)
   }
   sampled <- lapply(late, function(rows) rows[thin(length(rows), ending_rows)])
-  derived <- features_at(model$design, prepared$inputs, prepared$timeline, unlist(sampled), problem$threads)
+  derived <- features_at(
+    model$design, prepared$inputs, prepared$timeline, unlist(sampled), problem$threads
+  )
   batch <- rep(seq_along(sampled), lengths(sampled))[match(derived$rows, unlist(sampled))]
   last <- match(vapply(late, `[`, 0L, 1)[batch], derived$rows)
   left <- ages[derived$rows[last]] - ages[derived$rows]
@@ -41,7 +43,8 @@ with_ending <- function(model, prepared, batches, problem) {
     seems_left <- pmax(pmin(timing$held_out, max(ends) - ages[derived$rows]), 0)
     # A sampled row stands for several of its batch.
     total <- function(values) sum((values * (lengths(late) / lengths(sampled))[batch])[passing])
-    model$ending$variance_per_step <- total((predicted[last] - predicted)^2) / max(total(seems_left), 1)
+    model$ending$variance_per_step <- total((predicted[last] - predicted)^2) /
+      max(total(seems_left), 1)
   }
   model
 }
@@ -53,5 +56,8 @@ fit_time_left <- function(x, left, batch, design, problem) {
   timing <- new_problem(new_cases(x, left), number_outcome(), folds, problem$seed, problem$threads)
   sets <- batch_sets(timing, design, list(is_stage = TRUE))["all"]
   tried <- run_trials(baseline_candidate("ard"), sets, timing, "pooled")
-  list(members = fit_members(chosen_members(tried, 1, sets), timing), held_out = tried$predictions[[1]][, 1])
+  list(
+    members = fit_members(chosen_members(tried, 1, sets), timing),
+    held_out = tried$predictions[[1]][, 1]
+  )
 }

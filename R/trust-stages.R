@@ -1,6 +1,6 @@
 # The stages of a model of an end quality (see core/src/serve/batch/stages.rs). A stage is a
-# predictor (see trust.R) with its `age`, its `support`, its held-out `metrics`, and the batches that
-# it has `kept` as they were at that age.
+# predictor (see trust.R) with its `age`, its `support`, its held-out `metrics`, and the batches
+# that it has `kept` as they were at that age.
 
 # A stage begins at each of so many equal parts of a usual batch.
 stage_count <- 8
@@ -15,7 +15,9 @@ with_stages <- function(model, prepared, problem, search) {
   batches <- batches[match(problem$cases$rows, last_of_each(batches))]
   taken <- thin(length(batches), most_stage_batches)
   ages <- unique(floor((seq_len(stage_count) - 1) / stage_count * design$batch$usual_age))
-  snapshots <- stage_snapshots(design, prepared$inputs, prepared$timeline, batches[taken], ages, problem$threads)
+  snapshots <- stage_snapshots(
+    design, prepared$inputs, prepared$timeline, batches[taken], ages, problem$threads
+  )
   stages <- Map(ages, snapshots, f = function(age, snapshot) {
     if (age == 0 || length(snapshot$batches) >= fewest_ended_batches) {
       c(fit_stage(snapshot$x, taken[snapshot$batches], problem, design, search), age = age)
@@ -27,7 +29,9 @@ with_stages <- function(model, prepared, problem, search) {
 
 # For each of the `ages`: which of the `batches` reached it, and their features `x` there.
 stage_snapshots <- function(design, inputs, timeline, batches, ages, threads) {
-  entries <- vapply(batches, function(rows) rows[findInterval(ages - 0.5, timeline$ages[rows]) + 1], ages)
+  entries <- vapply(
+    batches, function(rows) rows[findInterval(ages - 0.5, timeline$ages[rows]) + 1], ages
+  )
   entries <- matrix(entries, length(ages))
   derived <- features_at(design, inputs, timeline, entries, threads)
   lapply(seq_along(ages), function(k) {
@@ -42,7 +46,9 @@ fit_stage <- function(x, cases, problem, design, search) {
   folds <- new_folds(match(fold, unique(fold)), "given", rows_depend = problem$folds$rows_depend)
   if (max(folds$fold) < 3) folds <- new_folds(blocked_folds(length(cases)), "blocked")
   all <- problem$cases
-  problem$cases <- new_cases(x, all$y[cases], all$inputs[cases, , drop = FALSE], weights = all$weights[cases])
+  problem$cases <- new_cases(
+    x, all$y[cases], all$inputs[cases, , drop = FALSE], weights = all$weights[cases]
+  )
   problem$folds <- folds
   choice <- search_batches(problem, design, c(search, is_stage = TRUE))$choice
   trained <- fit_predictor(choice, problem, design)
@@ -79,7 +85,9 @@ with_narrowing_intervals <- function(model) {
 # As core/src/serve/batch/stages.rs takes them.
 core_stages <- function(model) {
   if (!is.null(model$stages)) {
-    stage <- function(stage) list(age = stage$age, predictor = core_predictor(stage), support = stage$support)
+    stage <- function(stage) {
+      list(age = stage$age, predictor = core_predictor(stage), support = stage$support)
+    }
     list(list = lapply(model$stages, stage), ending = model$ending)
   }
 }
@@ -94,14 +102,24 @@ errors_by_progress <- function(model) {
     return(data.frame(progress = ages / max(ages), metrics[, shown, drop = FALSE]))
   }
   scored <- which(!is.na(model$folds))
-  held_out <- if (has_classes(model$outcome)) model$cv_fitted[, model$outcome$levels] else cbind(model$cv_fitted)
+  held_out <- if (has_classes(model$outcome)) {
+    model$cv_fitted[, model$outcome$levels]
+  } else {
+    cbind(model$cv_fitted)
+  }
   quarter <- quarters_of_batches(model$groups, model$elapsed)[scored]
   metrics <- lapply(split(scored, quarter), function(rows) {
-    cases <- new_cases(matrix(0, length(rows), 1), model$observed[rows], weights = model$weights[rows])
-    problem <- new_problem(cases, model$outcome, new_folds(rep_len(1:2, length(rows)), "given"), 1L, 1)
+    cases <- new_cases(
+      matrix(0, length(rows), 1), model$observed[rows], weights = model$weights[rows]
+    )
+    problem <- new_problem(
+      cases, model$outcome, new_folds(rep_len(1:2, length(rows)), "given"), 1L, 1
+    )
     assess(held_out[rows, , drop = FALSE], problem, 0.5)$pooled[shown]
   })
-  data.frame(progress = (sort(unique(quarter)) - 0.5) / 4, do.call(rbind, metrics), row.names = NULL)
+  data.frame(
+    progress = (sort(unique(quarter)) - 0.5) / 4, do.call(rbind, metrics), row.names = NULL
+  )
 }
 
 # For rows of batches, the quarter of its batch that each lies in. Without `ages`, the rows of a

@@ -24,12 +24,16 @@ batch_processes <- list(
   # Nothing in the signals tells that a batch is about to end.
   steady = batches_of(function() {
     n <- sample(60:140, 1)
-    d <- data.frame(a = rnorm(1) + wander(n, 0.9), b = rnorm(1) + wander(n, 0.9), c = wander(n, 0.9))
+    d <- data.frame(
+      a = rnorm(1) + wander(n, 0.9), b = rnorm(1) + wander(n, 0.9), c = wander(n, 0.9)
+    )
     cbind(d, y = mean(d$a) + mean(tail(d$b, n %/% 3)) + rnorm(1, sd = 0.3))
   }),
   # A curved effect, in batches of one length with gaps.
   curved = batches_of(function() {
-    d <- data.frame(a = runif(1, -2, 2) + wander(100, 0.9), b = cumsum(rnorm(100, 1, 0.3)), c = wander(100, 0.9))
+    d <- data.frame(
+      a = runif(1, -2, 2) + wander(100, 0.9), b = cumsum(rnorm(100, 1, 0.3)), c = wander(100, 0.9)
+    )
     y <- mean(d$a)^2 / 2 + d$b[100] / 3 + rnorm(1, sd = 0.3)
     d[matrix(runif(300) < 0.1, 100)] <- NA
     cbind(d, y)
@@ -41,7 +45,9 @@ wide_batches <- function(count, rows, tags) {
   batch <- rep(seq_len(count), each = rows)
   time <- rep(seq_len(rows), count)
   levels <- matrix(rnorm(count * tags), count)
-  d <- lapply(seq_len(tags), function(j) 5 * sin(j * time / rows) + levels[batch, j] + wander(count * rows, 0.9))
+  d <- lapply(seq_len(tags), function(j) {
+    5 * sin(j * time / rows) + levels[batch, j] + wander(count * rows, 0.9)
+  })
   y <- levels[, 1] + levels[, 2] * levels[, 3] + rnorm(count, sd = 0.3)
   data.frame(batch, time, stats::setNames(d, paste0("tag", seq_len(tags))), y = y[batch])
 }

@@ -30,7 +30,9 @@ if ("quality" %in% parts) {
   for (share in c(0.25, 0.5, 0.75, 1)) {
     squares <- function(fit) colSums((fit - d[qualities])[d$time == 200 * share, ]^2)
     ratios <- sqrt(squares(predicted) / squares(guessed))
-    cat(sprintf("sbr at %3.0f%%: %.3f (%s)\n", 100 * share, mean(ratios), toString(round(ratios, 2))))
+    cat(
+      sprintf("sbr at %3.0f%%: %.3f (%s)\n", 100 * share, mean(ratios), toString(round(ratios, 2)))
+    )
   }
   cat(sprintf("%.1f CPU seconds for each quality\n", seconds / 25))
 }
@@ -41,18 +43,28 @@ if ("cover" %in% parts) {
     for (count in c(20, 60)) {
       results <- vapply(1:12, FUN.VALUE = matrix(0, 4, length(shares)), function(seed) {
         set.seed(seed)
-        model <- hushed(selfx(y ~ ., batch_processes[[name]](count), batch = "batch", effort = "quick"))
+        model <- hushed(
+          selfx(y ~ ., batch_processes[[name]](count), batch = "batch", effort = "quick")
+        )
         fresh <- batch_processes[[name]](150)
         served <- hushed(augment(model, newdata = fresh, interval = "prediction"))
         vapply(shares, FUN.VALUE = numeric(4), function(share) {
           with(served[is_at(fresh$batch, share), ], c(
-            mean(y >= .lower & y <= .upper), mean(.upper - .lower) / sd(y), rmse(y, .fitted) / sd(y),
+            mean(y >= .lower & y <= .upper), mean(.upper - .lower) / sd(y),
+            rmse(y, .fitted) / sd(y),
             mean(.status == "outside")
           ))
         })
       })
       cat(name, "with", count, "batches\n")
-      print(round(`dimnames<-`(rowMeans(results, dims = 2), list(c("cover", "width", "error", "outside"), shares)), 2))
+      print(
+        round(
+          `dimnames<-`(
+            rowMeans(results, dims = 2), list(c("cover", "width", "error", "outside"), shares)
+          ),
+          2
+        )
+      )
     }
   }
 }
@@ -66,10 +78,17 @@ if ("watch" %in% parts) {
       signals <- setdiff(names(d), c("batch", "time", phases[[name]]))
       counts <- rowSums(sapply(1:5, function(k) {
         is_reference <- about$role == "normal" & about$watch_fold != k
-        detector <- hushed(anomaly.detector(d[d$batch %in% about$batch[is_reference], ], signals, batch = "batch", phase = phase))
+        detector <- hushed(
+          anomaly.detector(
+            d[d$batch %in% about$batch[is_reference], ], signals, batch = "batch", phase = phase
+          )
+        )
         verdicts <- anomaly.batches(predict(detector, d[!d$batch %in% about$batch[is_reference], ]))
         roles <- about$role[match(verdicts$batch[verdicts$anomaly], about$batch)]
-        c(sum(roles == "faulty") / 5, sum(roles == "normal"), nrow(detector$audit), detector$core$path$is_warped)
+        c(
+          sum(roles == "faulty") / 5, sum(roles == "normal"), nrow(detector$audit),
+          detector$core$path$is_warped
+        )
       }))
       cat(sprintf(
         "%s%s: found %.1f of %d, flagged %d of %d normal; %d findings, %d of 5 warped\n", name,
@@ -89,7 +108,8 @@ if ("life" %in% parts) {
     seconds <- cpu_seconds(model <- hushed(selfx(life ~ ., d, time = "cycle", batch = "unit", ...)))
     served <- hushed(augment(model, newdata = test, interval = "prediction"))
     with(served[is_last, ], cat(sprintf(
-      "%s: RMSE %.1f (reported %.1f), bias %.1f, cover %.2f, outside %.2f, %.0f CPU seconds\n", label,
+      "%s: RMSE %.1f (reported %.1f), bias %.1f, cover %.2f, outside %.2f, %.0f CPU seconds\n",
+      label,
       rmse(life, .fitted), model$metrics[["RMSE"]], mean(.fitted - life),
       mean(life >= .lower & life <= .upper), mean(.status == "outside"), seconds
     )))
@@ -123,9 +143,13 @@ if ("scale" %in% parts) {
   calls <- list(
     predict = function() predict(model, d, interval = "prediction"),
     `predict one batch` = function() predict(model, d[1:300, ], interval = "prediction"),
-    detector = function() detector <<- anomaly.detector(d[names(d) != "y"], time = "time", batch = "batch"),
+    detector = function() {
+      detector <<- anomaly.detector(d[names(d) != "y"], time = "time", batch = "batch")
+    },
     `its predict` = function() predict(detector, d),
     `its predict, one batch` = function() predict(detector, d[1:300, ])
   )
-  for (name in names(calls)) cat(sprintf("%s: %.2f s\n", name, timed(function() hushed(calls[[name]]()), 1)$seconds))
+  for (name in names(calls)) {
+    cat(sprintf("%s: %.2f s\n", name, timed(function() hushed(calls[[name]]()), 1)$seconds))
+  }
 }

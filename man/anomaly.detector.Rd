@@ -18,7 +18,9 @@ anomaly.detector(
   repairs = "auto",
   na = NULL,
   format = NULL,
-  tz = NULL
+  tz = NULL,
+  batch = NULL,
+  phase = NULL
 )
 
 \method{predict}{selfx_detector}(object, newdata, ..., threads = NULL)
@@ -54,6 +56,9 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 
 \item{format, tz}{How to read \code{time}: see \link{selfX-times}. They hold for new rows too.}
+
+\item{batch, phase}{The names of the columns that hold each row's batch, and its step of the
+recipe.}
 
 \item{object}{A \code{selfx_detector}.}
 
@@ -100,6 +105,12 @@ one, and the detector goes back.
 
 If the labels of \code{mode} take turns row by row, they are lines side by side, and each is monitored
 against its own past. A totalizer is monitored by its increase in one step.
+}
+
+\section{Batches}{
+
+With \code{batch}, the detector learns the normal path of each signal through a batch, and sets its
+limits for whole batches. See \link{selfX-batches}, and \code{\link[=anomaly.batches]{anomaly.batches()}} for the verdicts.
 }
 
 \examples{

@@ -34,7 +34,7 @@ the signal stayed \code{shifted};
 analysis of engineered and infrastructure systems", it multiplies the performance at the
 deepest point, that after the episode, and the speed of recovery. Performance is the signal's
 limit over its deviation, and speed is five rows over \code{recovery}; neither passes 1;
-\item the number of the \code{episode}.
+\item the number of the \code{episode}, and any \code{batch}.
 }
 
 \code{anomaly.explain()} gives a row for each \code{variable}, most to blame first: its \code{share} of the

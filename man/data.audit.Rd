@@ -14,7 +14,8 @@ data.audit(
   group = NULL,
   na = NULL,
   format = NULL,
-  tz = NULL
+  tz = NULL,
+  batch = NULL
 )
 
 \method{tidy}{selfx_audit}(x, ...)
@@ -29,7 +30,7 @@ data.repair(data, repairs = "auto")
 \item{formula}{As in \code{\link[=selfx]{selfx()}}. Then only its columns are read, and the target gets its own
 checks: held values, copies and identifiers are found only with a formula.}
 
-\item{time, group}{The names of the columns that order the rows, as in \code{\link[=selfx]{selfx()}}.}
+\item{time, group, batch}{The names of the columns that order the rows, as in \code{\link[=selfx]{selfx()}}.}
 
 \item{na}{Values that mean no reading, as numbers or text: a vector for all columns, or a list
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}

@@ -35,7 +35,8 @@ in UTC.
 
 A model with lags takes its \code{time} and its \code{group} too. Give it the rows that you would give to
 \code{predict()}: in any order, with gaps in time, with lines side by side, and with the target as the
-plant records it, whether sparse, held or interpolated.
+plant records it, whether sparse, held or interpolated. A model of batches takes its \code{batch} as a
+string, and each batch from its start.
 }
 
 \section{Outputs}{

@@ -4,7 +4,7 @@
 \alias{model.health}
 \title{Check a model against new rows}
 \usage{
-model.health(model, newdata, threads = NULL)
+model.health(model, newdata, threads = NULL, running = NULL)
 }
 \arguments{
 \item{model}{A \link{selfx_model}.}
@@ -13,6 +13,9 @@ model.health(model, newdata, threads = NULL)
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
+
+\item{running}{For a model with a \code{batch}, the names of those that have not ended. Their target
+is not used. See \link{selfX-batches}.}
 }
 \value{
 A list with \code{print} and \code{plot} methods:

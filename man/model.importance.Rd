@@ -24,6 +24,10 @@ A data frame. \code{model.importance()} has a row for each input, most important
 \code{variable}, and its \code{importance} as the rise of the error. \code{model.effects()} has the
 \code{variable}, its numeric \code{value} or one of its 200 commonest \code{level}s, and the mean
 \code{prediction}, which for classes is the probability of each \code{class}.
+
+For a model of batches, the importance also has the rise in each quarter of a batch, from
+\code{first_quarter} to \code{last_quarter}, and the \code{part} in which it is greatest. An effect there
+shifts a tag's whole path.
 }
 \description{
 \code{model.importance()} shuffles one input at a time and measures how much the error grows.

@@ -4,7 +4,7 @@
 \alias{model.maintain}
 \title{Keep a model healthy}
 \usage{
-model.maintain(model, newdata, trust = FALSE, threads = NULL)
+model.maintain(model, newdata, trust = FALSE, threads = NULL, running = NULL)
 }
 \arguments{
 \item{model}{A \link{selfx_model}.}
@@ -16,6 +16,9 @@ need.}
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
+
+\item{running}{For a model with a \code{batch}, the names of those that have not ended. Their target
+is not used. See \link{selfX-batches}.}
 }
 \value{
 A \link{selfx_model}. Its \code{history} has a row for each call: the \code{batch} number, its last

@@ -9,7 +9,7 @@
 \usage{
 \method{plot}{selfx_anomalies}(x, ...)
 
-\method{autoplot}{selfx_anomalies}(object, time = NULL, gap = 5, variables = NULL, ...)
+\method{autoplot}{selfx_anomalies}(object, time = NULL, gap = 5, variables = NULL, ..., batch = NULL)
 
 \method{tidy}{selfx_anomalies}(x, ...)
 
@@ -28,6 +28,8 @@ without one rows are counted.}
 result's own numbers are for the default.}
 
 \item{variables}{The signals to draw. The default is the eight most blamed.}
+
+\item{batch}{The name of the batch to draw. The default is the one with the highest score.}
 }
 \value{
 \code{plot()} and \code{autoplot()} give a ggplot, \code{tidy()} a data frame, and \code{summary()} a list.
@@ -37,6 +39,10 @@ result's own numbers are for the default.}
 has the band in which it was expected. Episodes are red where it is blamed and grey elsewhere,
 and a line along the foot shows where it was \code{shifted}. \code{tidy()} is \code{\link[=anomaly.episodes]{anomaly.episodes()}}, and
 \code{summary()} counts the alarms and lists the worst episodes.
+}
+\details{
+Of batches, \code{plot()} draws one against the band of the good ones, and \code{summary()} lists those
+that were flagged.
 }
 \examples{
 sensors <- c("feed", "steam", "temperature", "pressure", "vibration")

@@ -13,7 +13,8 @@
 \item{x, object}{A \link{selfx_model}.}
 
 \item{...}{Passed on to those two functions, as in \code{variables = "wt"}. \code{"time"} and \code{"residuals"}
-take \code{newdata} and \code{level}, as \code{\link[=predict.selfx_model]{predict.selfx_model()}} does.}
+take \code{newdata} and \code{level}, as \code{\link[=predict.selfx_model]{predict.selfx_model()}} does, and the names of the
+\code{batches} to draw, of which the default is 12.}
 
 \item{type}{\code{"leaderboard"} shows each learner's cross-validated error under its best
 normalisation, with one standard error either way. \code{"predictions"} shows each row's out-of-fold
@@ -23,7 +24,8 @@ prediction against its observed value. \code{"importance"} and \code{"effects"} 
 others. \code{"time"} shows the measured and the held-out predicted values with their interval, and
 \code{"residuals"} their difference, against time or else the row's number. Classes have, in place
 of those two and \code{"predictions"}, the held-out \code{"confusion"} table, \code{"calibration"}, \code{"roc"},
-and \code{"abstain"} for the accuracy against the share abstained.}
+and \code{"abstain"} for the accuracy against the share abstained. A model of batches also has
+\code{"progress"}, its error as a batch goes on.}
 }
 \value{
 A ggplot. \code{plot()} draws it and returns it invisibly.

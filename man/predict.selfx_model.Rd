@@ -50,7 +50,7 @@ are within \code{spec}.
 \description{
 Each row gets a prediction and a status and, on request, an interval or the chance that it is
 within specification. A row's results never depend on the rows that come with it, except for the
-earlier ones that lags need.
+earlier ones that lags need, or those of its batch.
 }
 \section{The status}{
 

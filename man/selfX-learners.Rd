@@ -59,6 +59,13 @@ names them. All scale their own inputs.
 spectrum, \code{pls} only centres its inputs.
 }
 
+\code{runARD}: linear models for far more inputs than rows, whose penalties maximise the marginal
+likelihood in so many \code{updates}. \code{\link[=selfx]{selfx()}} uses them for the end quality of a batch.
+\itemize{
+\item \code{ard}: a penalty for each input, or for all features of one tag.
+\item \code{screened_ridge}: one penalty, after each input is weighed by its correlation with the target.
+}
+
 \code{runGP}: Gaussian processes with one length scale an input, tuned on \code{tuning_rows} from several
 \code{starts}. With \code{tied}, all inputs share one.
 \itemize{
@@ -162,6 +169,8 @@ learner trains on a seeded sample, and the leaderboard's \code{note} says so.\ta
    \code{ridge} \tab \code{penalty} \tab  \cr
    \code{pls} \tab \code{same_unit} 0, \code{components} \tab  \cr
    \code{elastic_net} \tab \code{alpha} 0.8, \code{penalty} \tab  \cr
+   \code{screened_ridge} \tab \code{updates} 6 \tab 20,000 \cr
+   \code{ard} \tab \code{updates} 6 \tab 20,000 \cr
    \code{logistic} \tab \code{penalty} 1 \tab 50,000 \cr
    \code{discriminant} \tab \code{pooling} 1 \tab 50,000 \cr
    \code{equation} \tab \code{expressions} 20,000 \tab  \cr

@@ -57,11 +57,14 @@ common spellings, such as \code{Co} and \code{CO}, stay apart.
    \code{idle} \tab A signal stops at zero, and the target or most signals move with it \tab \code{keep} \cr
    \code{rounding} \tab A column that varies only by the rounding of arithmetic \tab \code{drop} \cr
    \code{thousands} \tab 980 beside 1.234, where the point looks like a thousands mark \tab A warning \cr
-   \code{totalizer} \tab A column that only rises, but for resets and rollovers \tab \code{convert}, or a warning \cr
+   \code{totalizer} \tab A column that only rises, or starts anew \tab \code{convert}, or a warning \cr
    \code{time} \tab A stamp beyond all others, and far from the rows beside it \tab \code{drop} \cr
     \tab A stamp that is only one of the two \tab A warning \cr
+   \code{units} \tab Eight ids or more, whose clocks start together and end apart \tab \code{drop}, and see below \cr
 }
 
+
+|
 
 A \code{far} value in the target gets a warning, and so does a negative floor that an input explains.
 Repeated rows always stay. A title above the header, and a long export with a column of tags,
@@ -71,6 +74,10 @@ A model with \code{time} or lags converts a totalizer to its increase since the 
 prediction needs that step too. Its effects and its settings are then those of the increase. The
 total stays if the target clearly follows it, as with fouling. A count of rows or hours is no
 totalizer to a model.
+
+Where \code{units} are found, whole ones are held out. Their id stays an input only if the formula
+names it. A table with a \code{batch} has no \code{idle} rows and no totalizers, since those belong to its
+recipe.
 }
 
 \section{Findings that need a formula}{
@@ -100,9 +107,9 @@ it. Timestamps, lists and labels that hardly repeat are left out even with
 \item \code{\link[=selfx]{selfx()}} carries out all of them, but gives no flags to a model of only linear \code{learners}.
 \item \code{\link[=signals.align]{signals.align()}}, \code{\link[=signals.fuse]{signals.fuse()}} and \code{\link[=signals.peaks]{signals.peaks()}} leave out sentinels.
 \code{\link[=signals.fuse]{signals.fuse()}} also leaves out a sensor on another \code{scale}.
-\item A detector leaves sentinels, totals and \code{excursion}s out of its reference, and monitors a
-totalizer's increase. In new rows, text is converted and the values of \code{na} are missing, and
-nothing else is repaired.
+\item A detector leaves sentinels, totals, \code{excursion}s and any odd \code{batch} out of its reference, and
+monitors a totalizer's increase. In new rows, text is converted and the values of \code{na} are
+missing, and nothing else is repaired.
 \item The paper's functions convert text, and warn of the rest. Only \code{\link[=outliers.missing.treatment]{outliers.missing.treatment()}}
 replaces sentinels and slips.
 }

@@ -21,7 +21,9 @@ selfx(
   repairs = "auto",
   na = NULL,
   format = NULL,
-  tz = NULL
+  tz = NULL,
+  batch = NULL,
+  running = NULL
 )
 }
 \arguments{
@@ -54,13 +56,13 @@ counts). The default leans a little towards candidates that no criterion dislike
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
 
-\item{folds}{As in \code{\link[=modeling.owa]{modeling.owa()}}. With \code{time}, \code{lags}, \code{delay} or \code{group}, it must be
+\item{folds}{As in \code{\link[=modeling.owa]{modeling.owa()}}. With \code{time}, \code{lags}, \code{delay}, \code{group} or \code{batch}, it must be
 \code{"auto"}.}
 
 \item{weights}{The name of a column of weights, or one for each row. They count in fitting,
 choosing, the reported error and the intervals. Only their ratios matter, and weight 0 leaves a
-row out. \code{.} leaves out a column that equals them. Here and in \code{time} and \code{group}, a name needs
-no quotes.}
+row out. \code{.} leaves out a column that equals them. Here and in \code{time}, \code{group} and \code{batch}, a
+name needs no quotes.}
 
 \item{bounds}{The lowest and highest values that the target can take, as in \code{c(0, 100)}.
 Predictions and intervals keep within them. By default a target that is never negative, and
@@ -77,6 +79,11 @@ converts text. Or give an audit of the same table, whose \code{action} you may h
 that is named by columns, such as \code{list(pH = 0)}. They hold for new rows too.}
 
 \item{format, tz}{How to read \code{time}: see \link{selfX-times}. They hold for new rows too.}
+
+\item{batch}{The name of the column that names each row's batch or unit, in place of \code{group}.}
+
+\item{running}{The names of the batches that have not ended, or of the units that have not
+failed.}
 }
 \value{
 A \link{selfx_model}.
@@ -181,6 +188,13 @@ short of history get \code{NA}. When the target's known values come later than t
 or stop, a second model that does without them takes over.
 }
 
+\section{Batches}{
+
+With \code{batch}, the rows are runs of a recipe or the lives of units. A target with one value for
+each batch is its end quality, and any other belongs to its row, as a remaining life does. Each
+row is predicted from its batch so far. See \link{selfX-batches}.
+}
+
 \examples{
 set.seed(1)
 model <- selfx(Ozone ~ ., airquality, effort = "quick")
@@ -194,6 +208,9 @@ selfx(
   purity ~ feed + temperature, plant[1:900, ],
   time = "time", lags = "80 min", delay = "1 hour", effort = "quick"
 )
+
+# The end quality of a batch
+selfx(viscosity ~ ., reactor, time = "minute", batch = "batch")
 }
 \seealso{
 \code{\link[=model.importance]{model.importance()}} for what drives the model, and \code{\link[=model.maintain]{model.maintain()}} to keep it

@@ -75,6 +75,7 @@ no effect is clear.
 text, and nothing of a column that the model does not use.
 \item \code{metrics_by_state}: if the table had idle rows, the held-out RMSE and MAE of the running and of
 the idle ones, and the RMSE of each state's mean. \code{metrics} pools both.
+\item \code{metrics_by_progress}: with a \code{batch}, the held-out error by the share of it that has run.
 \item \code{steps}: what \code{\link[=selfx]{selfx()}} did to the data, as sentences.
 \item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made: \code{"random"}, \code{"grouped"},
 \code{"blocked"}, \code{"forward"}, \code{"given"} or \code{"resamples"}. A row that is never held out, such as

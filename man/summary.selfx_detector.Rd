@@ -29,6 +29,10 @@ that it is \code{shifted} above 1; and its \code{habits}. \code{plot()} and \cod
 \code{tidy()} gives a row for each signal in each mode, \code{summary()} prints that with the detector, and
 \code{plot()} shows how far each signal's normal has moved from the reference's.
 }
+\details{
+For a detector of batches, \code{tidy()} has each \code{variable} at each \code{position} of a usual batch, with
+its \code{phase}, its \code{normal} value and the band from \code{lower} to \code{upper}. \code{plot()} draws that.
+}
 \examples{
 detector <- anomaly.detector(plant[1:800, ], c("feed", "steam", "temperature", "pressure"))
 summary(update(detector, plant[801:3000, ]))

@@ -9,7 +9,8 @@ made_batches <- function(names, lengths = 40:50) {
     data.frame(
       batch = name, t = seq_len(n), step = ifelse(share > 0.8, "cool", "react"), raw,
       heat = 60 + 20 * share + ifelse(share > 0.5, late, early) + rnorm(n, sd = 0.3),
-      press = 2 + sin(pi * share) + rnorm(n, sd = 0.05), y = 10 + raw + 2 * late + rnorm(1, sd = 0.2)
+      press = 2 + sin(pi * share) + rnorm(n, sd = 0.05),
+      y = 10 + raw + 2 * late + rnorm(1, sd = 0.2)
     )
   }))
 }

@@ -34,7 +34,10 @@ test_that("a fault is found at once and blamed on its tag, and spoils no later b
   found <- verdicts(detector, with_fault(fresh, "b"))
   expect_equal(found$anomaly, c(FALSE, TRUE, FALSE))
   expect_true(found$first[2] %in% 30:33)
-  expect_equal(unlist(found[2, c("batch", "phase", "variable")]), c(batch = "b", phase = "heat", variable = "press"))
+  expect_equal(
+    unlist(found[2, c("batch", "phase", "variable")]),
+    c(batch = "b", phase = "heat", variable = "press")
+  )
   expect_equal(found$score[-2], verdicts(detector, fresh)$score[-2])
   result <- predict(detector, with_fault(fresh, "b"))
   expect_equal(anomaly.episodes(result)$batch, "b")
@@ -61,13 +64,27 @@ test_that("a batch that runs too long, a stuck sensor and an unknown phase are a
   set.seed(4)
   detector <- watch(runs(1:30), phase = "step")
   good <- runs("a", 60)
-  long <- rbind(good, transform(good[rep(60, 20), ], temp = temp + rnorm(20, sd = 0.5), level = level + rnorm(20, sd = 0.5), press = 5 + rnorm(20, sd = 0.1)))
+  long <- rbind(
+    good,
+    transform(
+      good[rep(60, 20), ], temp = temp + rnorm(20, sd = 0.5), level = level + rnorm(20, sd = 0.5),
+      press = 5 + rnorm(20, sd = 0.1)
+    )
+  )
   expect_equal(verdicts(detector, long)$variable, "(duration)")
   expect_gt(verdicts(detector, long)$first, 60)
-  expect_equal(verdicts(detector, transform(good, press = replace(press, 20:50, 5)))$variable, "press")
-  expect_equal(verdicts(detector, transform(good, press = replace(press, 20:50, NA)))$variable, "press")
-  expect_equal(verdicts(detector, transform(good, step = replace(step, 20:25, "hold")))$phase, "hold")
-  expect_false(verdicts(detector, transform(good, press = replace(press, c(5, 9:11, 40), NA)))$anomaly)
+  expect_equal(
+    verdicts(detector, transform(good, press = replace(press, 20:50, 5)))$variable, "press"
+  )
+  expect_equal(
+    verdicts(detector, transform(good, press = replace(press, 20:50, NA)))$variable, "press"
+  )
+  expect_equal(
+    verdicts(detector, transform(good, step = replace(step, 20:25, "hold")))$phase, "hold"
+  )
+  expect_false(
+    verdicts(detector, transform(good, press = replace(press, c(5, 9:11, 40), NA)))$anomaly
+  )
 })
 
 test_that("chunks of any size give the result of one pass, also for batches side by side", {
@@ -104,11 +121,15 @@ test_that("bad batches in the reference are findings, and do not widen the limit
   set.seed(7)
   d <- with_fault(with_fault(runs(1:30), 4), 9)
   d <- d[d$batch != 20 | d$t < 15, ]
-  expect_message(detector <- anomaly.detector(d, tags, batch = "batch"), "unlike the others in `press`")
+  expect_message(
+    detector <- anomaly.detector(d, tags, batch = "batch"), "unlike the others in `press`"
+  )
   expect_equal(vapply(detector$audit$rows, function(rows) unique(d$batch[rows]), 0), c(4, 9, 20))
   expect_true(verdicts(detector, with_fault(runs(1), 1))$anomaly)
   kept <- watch(d, repairs = within(watch(d)$audit, action[3] <- "keep"))
-  expect_equal(c(detector$batch$count, kept$batch$count, watch(d, repairs = "none")$batch$count), c(27, 28, 30))
+  expect_equal(
+    c(detector$batch$count, kept$batch$count, watch(d, repairs = "none")$batch$count), c(27, 28, 30)
+  )
 })
 
 test_that("batches that are accepted become normal", {
@@ -127,7 +148,9 @@ test_that("a detector of batches names what it cannot take", {
   expect_error(watch(d, mode = "step"), "one detector for each", class = "selfx_error")
   expect_error(anomaly.detector(d, tags, phase = "step"), "needs `batch`", class = "selfx_error")
   expect_error(watch(rbind(d, runs(1)), time = "t"), "two batches", class = "selfx_error_batch")
-  expect_error(anomaly.batches(predict(anomaly.detector(d, tags), d)), "`batch`", class = "selfx_error")
+  expect_error(
+    anomaly.batches(predict(anomaly.detector(d, tags), d)), "`batch`", class = "selfx_error"
+  )
   expect_equal(nrow(verdicts(watch(d), d[0, ])), 0)
   d$batch[1:3] <- NA
   expect_message(result <- predict(watch(d), d), "3 rows without a `batch`")

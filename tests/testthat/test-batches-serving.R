@@ -25,7 +25,10 @@ test_that("a gap lies on a straight line once it has ended, and until then the r
   means <- features_of(quality_model(), gappy)[, "heat batch mean"]
   expect_equal(means[13], mean(rows$heat[c(1:10, 10, 10, 10)]))
   expect_equal(means[20], mean(approx(1:48, gappy$heat, 1:20)$y))
-  expect_equal(features_of(quality_model(), rows[-(11:13), ])[17, "heat batch mean"], means[20], ignore_attr = TRUE)
+  expect_equal(
+    features_of(quality_model(), rows[-(11:13), ])[17, "heat batch mean"], means[20],
+    ignore_attr = TRUE
+  )
 })
 
 test_that("a smoothed input is the mean with exponential weights", {
@@ -33,7 +36,9 @@ test_that("a smoothed input is the mean with exponential weights", {
   features <- life_model()$design$features
   k <- which(features$kind == "smooth" & startsWith(features$name, "wear"))[1]
   weights <- ((features$size[k] - 1) / (features$size[k] + 1))^(39:0)
-  expect_equal(features_of(life_model(), rows)[[40, k]], weighted.mean(rows$wear, weights), tolerance = 1e-5)
+  expect_equal(
+    features_of(life_model(), rows)[[40, k]], weighted.mean(rows$wear, weights), tolerance = 1e-5
+  )
 })
 
 test_that("a row's results depend only on the earlier rows of its own batch", {
@@ -46,14 +51,20 @@ test_that("a row's results depend only on the earlier rows of its own batch", {
     }
     own <- which(rows$batch == "y")
     expect_identical(results_of(case$model, rows[own, ]), whole[own, ])
-    mixed <- if (case$is_timed) sample(nrow(rows)) else order(ave(seq_along(rows$batch), paste(rows$batch), FUN = seq_along))
+    mixed <- if (case$is_timed) {
+      sample(nrow(rows))
+    } else {
+      order(ave(seq_along(rows$batch), paste(rows$batch), FUN = seq_along))
+    }
     expect_identical(results_of(case$model, rows[mixed, ]), whole[mixed, ])
   }
 })
 
 test_that("the exported file of a model of batches agrees with predict()", {
   models <- lapply(batch_cases(), `[[`, "model")
-  tables <- lapply(batch_cases(), function(case) if (case$is_timed) case$rows[sample(nrow(case$rows)), ] else case$rows)
+  tables <- lapply(batch_cases(), function(case) {
+    if (case$is_timed) case$rows[sample(nrow(case$rows)), ] else case$rows
+  })
   expect_exports(models, tables)
   expect_exports(models[1:4], lapply(1:4, function(k) head(tables[[k]], k %% 2)))
 })
@@ -80,5 +91,7 @@ test_that("two batches of one name are told apart by a long pause, and are other
   later <- transform(first, t = t + 86400 * 30)
   expect_equal(guess(case$model, rbind(first, later)), rep(guess(case$model, first), 2))
   twice <- withr::with_seed(1, made_batches(c("a", "a")))
-  expect_error(predict(quality_model(), twice), "two batches of one name", class = "selfx_error_batch")
+  expect_error(
+    predict(quality_model(), twice), "two batches of one name", class = "selfx_error_batch"
+  )
 })

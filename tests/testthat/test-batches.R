@@ -14,7 +14,9 @@ test_that("the interval narrows as a batch goes on, and holds at every stage", {
   ranges <- guess(quality_model(), fresh, interval = "prediction")
   length <- ave(fresh$t, fresh$batch, FUN = max)
   at <- sapply(c(0.25, 0.5, 0.75, 1), function(share) fresh$t == round(share * length))
-  covers <- apply(at, 2, function(rows) mean((fresh$y >= ranges[, 2] & fresh$y <= ranges[, 3])[rows]))
+  covers <- apply(at, 2, function(rows) {
+    mean((fresh$y >= ranges[, 2] & fresh$y <= ranges[, 3])[rows])
+  })
   widths <- apply(at, 2, function(rows) median((ranges[, 3] - ranges[, 2])[rows]))
   expect_true(all(covers > 0.82 & covers < 0.98))
   expect_false(is.unsorted(-widths + 1e-6 * 1:4))
@@ -43,12 +45,17 @@ test_that("a batch that may yet go on has an interval that holds too", {
 test_that("a quality on one row, and a constant on the first, give the same model as on all", {
   d <- withr::with_seed(1, made_batches(1:24))
   sparse <- transform(d, y = ifelse(t == 7, y, NA), raw = ifelse(t == 1, raw, NA))
-  expect_equal(guess(auto(sparse, batch = "batch", time = "t"), sparse), guess(auto(d, batch = "batch", time = "t"), d))
+  expect_equal(
+    guess(auto(sparse, batch = "batch", time = "t"), sparse),
+    guess(auto(d, batch = "batch", time = "t"), d)
+  )
 })
 
 test_that("several qualities and a class are predicted from 20 batches", {
   set.seed(1)
-  record <- function(names) transform(made_batches(names), z = 3 * raw, grade = ifelse(raw > 0, "a", "b"))
+  record <- function(names) {
+    transform(made_batches(names), z = 3 * raw, grade = ifelse(raw > 0, "a", "b"))
+  }
   d <- record(1:20)
   fresh <- record(1:100)
   ends <- is_last(fresh$batch)
@@ -62,7 +69,10 @@ test_that("several qualities and a class are predicted from 20 batches", {
 test_that("one wild reading does not throw the prediction far", {
   rows <- withr::with_seed(3, made_batches("a"))
   spiked <- replace(rows, "press", list(replace(rows$press, 30, 500)))
-  expect_lt(max(abs(guess(quality_model(), spiked) - guess(quality_model(), rows))), sd(quality_model()$observed))
+  expect_lt(
+    max(abs(guess(quality_model(), spiked) - guess(quality_model(), rows))),
+    sd(quality_model()$observed)
+  )
   expect_equal(as.character(tail(predict(quality_model(), spiked, type = "status"), 1)), "outside")
 })
 
@@ -79,10 +89,14 @@ test_that("a quality that the batch says nothing of gets a warning", {
 test_that("importance names the tag and the part of the batch", {
   importance <- model.importance(quality_model())
   expect_equal(importance$variable[1:2], c("heat", "raw"))
-  expect_gt(min(importance[1, c("third_quarter", "last_quarter")]), 3 * abs(importance$first_quarter[1]))
+  expect_gt(
+    min(importance[1, c("third_quarter", "last_quarter")]), 3 * abs(importance$first_quarter[1])
+  )
   expect_equal(is.na(importance$part[1:2]), c(FALSE, TRUE))
   effects <- model.effects(quality_model(), c("heat", "raw"))
-  slopes <- sapply(split(effects, effects$variable), function(e) coef(lm(prediction ~ value, e))[[2]])
+  slopes <- sapply(split(effects, effects$variable), function(e) {
+    coef(lm(prediction ~ value, e))[[2]]
+  })
   expect_equal(slopes, c(heat = 2, raw = 1), tolerance = 0.2)
   of_life <- model.importance(life_model())
   expect_equal(of_life$variable[1], "wear")
@@ -94,7 +108,9 @@ test_that("a remaining life gains from smoothing, and its error holds on new uni
   expect_equal(life_model()$metrics[["RMSE"]], error, tolerance = 0.3)
   by_row <- auto(withr::with_seed(1, engines(1:30)), left ~ wear + cycle)
   expect_lt(error, 0.85 * rmse(fresh$left, guess(by_row, fresh)))
-  expect_true(all(tapply(life_model()$folds, life_model()$groups, function(fold) length(unique(fold))) == 1))
+  expect_true(
+    all(tapply(life_model()$folds, life_model()$groups, function(fold) length(unique(fold))) == 1)
+  )
   expect_gte(min(guess(life_model(), fresh)), 0)
 })
 
@@ -112,19 +128,25 @@ test_that("running units are used, and never taken for failed", {
   error <- error_of(d, running = running)
   expect_lt(error, 0.6 * error_of(d))
   expect_lt(error, 0.8 * error_of(d[!d$unit %in% running, ]))
-  expect_equal(error_of(transform(d, left = ifelse(unit %in% running, NA, left)), running = running), error)
+  expect_equal(
+    error_of(transform(d, left = ifelse(unit %in% running, NA, left)), running = running), error
+  )
   expect_equal(model.health(life_model(), d[d$unit %in% running, ], running = running)$error, NULL)
 })
 
 test_that("units are found without `batch`, and held out whole", {
   d <- withr::with_seed(1, engines(1:20))
-  for (model in list(auto(d[sample(nrow(d)), ], left ~ .), auto(d, left ~ ., group = "unit", time = "cycle"))) {
+  for (model in list(
+    auto(d[sample(nrow(d)), ], left ~ .), auto(d, left ~ ., group = "unit", time = "cycle")
+  )) {
     expect_true("units" %in% model$audit$kind)
     expect_false("unit" %in% model$features)
     expect_equal(model$fold_scheme, "grouped")
     expect_length(model$lines, 0)
   }
-  expect_true(all(tapply(model$folds, d$unit[model$rows], function(fold) length(unique(fold))) == 1))
+  expect_true(
+    all(tapply(model$folds, d$unit[model$rows], function(fold) length(unique(fold))) == 1)
+  )
   expect_equal(data.repair(d), d, ignore_attr = TRUE) |> suppressMessages()
 })
 
@@ -144,11 +166,15 @@ test_that("health judges new batches, also under old names", {
   fresh <- made_batches(1:25)
   expect_equal(model.health(quality_model(), fresh)$status, "ok")
   expect_equal(model.health(quality_model(), transform(fresh, y = y + 2))$status, "degraded")
-  expect_equal(model.health(quality_model(), transform(fresh, raw = raw + 3, y = NULL))$status, "drift") |> suppressWarnings()
+  expect_equal(
+    model.health(quality_model(), transform(fresh, raw = raw + 3, y = NULL))$status, "drift"
+  ) |> suppressWarnings()
   expect_equal(model.health(quality_model(), fresh[fresh$t < 20, ])$status, "unknown")
   units <- engines(1:10)
   expect_equal(model.health(life_model(), units)$status, "ok")
-  expect_equal(model.health(life_model(), units[units$cycle < 30, names(units) != "left"])$status, "ok")
+  expect_equal(
+    model.health(life_model(), units[units$cycle < 30, names(units) != "left"])$status, "ok"
+  )
   expect_equal(model.health(life_model(), transform(units, left = left + 80))$status, "degraded")
 })
 
@@ -160,7 +186,9 @@ test_that("maintenance waits for enough batches, and then corrects every stage",
   expect_match(waiting$history$reason, "20 new batches")
   model <- maintain(waiting, shifted)
   expect_equal(model$history$rows, c(10, 20))
-  expect_equal(range(guess(model, shifted) - guess(quality_model(), shifted)), c(2, 2), tolerance = 0.15)
+  expect_equal(
+    range(guess(model, shifted) - guess(quality_model(), shifted)), c(2, 2), tolerance = 0.15
+  )
 
   reversed <- function(names) transform(made_batches(names), y = y - 2 * raw)
   refitted <- maintain(quality_model(), reversed(1:60))
@@ -185,9 +213,12 @@ test_that("a model of batches is saved, plotted and reported", {
     for (type in c("progress", "time", "residuals", "importance")) expect_draws(model, type = type)
     expect_output(print(summary(model)), "as a batch goes on")
   }
-  panels <- autoplot(quality_model(), type = "time", newdata = fresh)$data$panel |> suppressWarnings()
+  panels <- autoplot(quality_model(), type = "time", newdata = fresh)$data$panel |>
+    suppressWarnings()
   expect_equal(nlevels(panels), 12)
-  expect_equal(guess(unserialize(serialize(quality_model(), NULL)), fresh), guess(quality_model(), fresh))
+  expect_equal(
+    guess(unserialize(serialize(quality_model(), NULL)), fresh), guess(quality_model(), fresh)
+  )
   file <- withr::local_tempfile(fileext = ".html")
   selfx.report(quality_model(), file)
   expect_true(any(grepl("The error as a batch goes on", readLines(file))))
@@ -197,7 +228,10 @@ test_that("what cannot be a table of batches is refused with its cause", {
   d <- withr::with_seed(1, made_batches(1:12))
   refused <- function(pattern, d, ...) expect_error(auto(d, ...), pattern, class = "selfx_error")
   refused("at least 8 batches", d[d$batch < 6, ], batch = "batch")
-  refused("Every row of a batch needs its name", transform(d, batch = ifelse(t == 1, batch, NA)), batch = "batch")
+  refused(
+    "Every row of a batch needs its name", transform(d, batch = ifelse(t == 1, batch, NA)),
+    batch = "batch"
+  )
   refused("one value in most batches", transform(d, y = replace(y, 3, 0)), batch = "batch")
   refused("names the batches", d, y ~ heat + batch, batch = "batch")
   refused("not both", d, batch = "batch", group = "step")

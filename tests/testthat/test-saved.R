@@ -45,6 +45,22 @@ for (version in seq_len(format_version)) {
   })
 }
 
+for (version in 3:format_version) {
+  test_that(paste("objects of batches in format", version, "predict the same, and go on"), {
+    saved <- read_fixture("saved-batches", version)
+    for (name in c("quality", "life")) {
+      model <- saved$objects[[name]]
+      expect_equal(guess(model, saved$data), saved$predictions[[name]], tolerance = 1e-9)
+      expect_equal(nrow(suppressMessages(model.maintain(model, saved$data))$history), 1)
+    }
+    detector <- saved$objects$detector
+    expect_equal(
+      predict(detector, saved$data)$score, saved$predictions$detector$score, tolerance = 1e-9
+    )
+    expect_equal(update(detector, saved$data)$rows_seen, 10 + nrow(saved$data))
+  })
+}
+
 for (version in 2:format_version) {
   test_that(paste("a faulty plant's objects in format", version, "predict the same, and go on"), {
     saved <- read_fixture("saved-plant", version)

@@ -50,7 +50,11 @@ test_that("the blend finds weights that cancel errors, without the fold that it 
     problem <- core_problem(bare_problem(matrix(y), y, rep(1:5, 40)))
     eligible <- seq_along(candidates)[-1]
     rust(
-      "choose", list(problem = problem, candidates = candidates, eligible = eligible, orness = 0.4, blending = "greedy")
+      "choose",
+      list(
+        problem = problem, candidates = candidates, eligible = eligible, orness = 0.4,
+        blending = "greedy"
+      )
     )
   }
   expect_lt(max(abs(choose(y + e, y - 2 * e, rnorm(200))$weights - c(0, 2, 1, 0) / 3)), 0.06)

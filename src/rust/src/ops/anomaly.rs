@@ -102,9 +102,7 @@ pub fn describe_detector(args: Describe, _: &Control) -> Result<Owned> {
 /// The numbers of each odd batch, of its vote and of its tag. The tag is 0 if there is none.
 pub fn odd_batches(Batches { rows }: Batches, control: &Control) -> Result<Owned> {
     let describe = |Odd { batch, vote, tag }: Odd| record!("batch" => batch + 1, "vote" => vote + 1, "tag" => tag.map_or(0, |tag| tag + 1));
-    Ok(
-        record!("odd" => odd::find(&rows, control)?.into_iter().map(describe).collect::<Vec<_>>()),
-    )
+    Ok(record!("odd" => odd::find(&rows, control)?.into_iter().map(describe).collect::<Vec<_>>()))
 }
 
 pub fn fit_batch_detector(Batches { rows }: Batches, control: &Control) -> Result<Owned> {

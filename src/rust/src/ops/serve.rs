@@ -50,8 +50,8 @@ fn rows_where(flags: &[bool]) -> Vec<i32> {
 }
 
 /// The `order` of the rows, the `steps` of time within their series, the number of `breaks`, and
-/// any two rows whose time is `repeated`. Rows of batches also get their `ages`, and the `firsts` of
-/// their batches.
+/// any two rows whose time is `repeated`. Rows of batches also get their `ages`, and the `firsts`
+/// of their batches.
 pub fn timeline(args: Stamped, _: &Control) -> Result<Owned> {
     let stamps = args.stamps();
     let order = stamps.order();

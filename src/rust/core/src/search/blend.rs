@@ -40,7 +40,8 @@ fn greedy(products: &Array2<f64>, picks: usize) -> Vec<f64> {
     best.1
 }
 
-/// Weights that fall with this power of the squared error. Smaller ones than the second are dropped.
+/// Weights that fall with this power of the squared error. Smaller ones than the second are
+/// dropped.
 const PRECISION_POWER: i32 = 4;
 const LEAST_WEIGHT: f64 = 0.03;
 

@@ -20,7 +20,9 @@ pub enum Blending {
     Greedy,
     /// Such a blend has its share of the baseline, so any gain over that is enough. It may also be
     /// `always` used.
-    ByPrecision { always: bool },
+    ByPrecision {
+        always: bool,
+    },
 }
 
 fields! {
@@ -52,7 +54,9 @@ pub fn choose(
             .map(|(i, gain)| gain * target.weight(i))
             .collect()
     };
-    let lead = |best: &Blend| t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat()));
+    let lead = |best: &Blend| {
+        t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat()))
+    };
     let beats_baseline = |best: &Blend| lead(best) > 1.0;
     if let TargetKind::Classes(_) = target.kind {
         let pooled = pooling::pool(problem, candidates, control)?;

@@ -152,8 +152,7 @@ impl Design<'_> {
         let features = &self.features.0;
         let of_batches = self.series.as_ref().filter(|series| series.clock.batches.is_some());
         let tags = of_batches.and_then(|series| series.tags.as_ref());
-        let has_tags =
-            tags.is_some_and(|tags| tags.fit(inputs));
+        let has_tags = tags.is_some_and(|tags| tags.fit(inputs));
         let is_whole =
             |feature: &Feature| feature.input < inputs && (has_tags || !feature.kind.needs_batch());
         intact(features.iter().all(is_whole), "features")

@@ -1,7 +1,7 @@
 //! From a table's rows to each one's prediction, interval and status.
 //!
 //! Serving judges nothing: it applies the facts that training stored, and a row's results depend
-//! only on that row and the earlier ones of its series. Each stage has `apply()`, which computes,
+//! only on that row and the earlier ones of its series. Each part has `apply()`, which computes,
 //! beside `export()`, which writes the same computation as ONNX. A change to one needs the same
 //! change to the other.
 
@@ -177,7 +177,8 @@ impl Model<'_> {
         Estimates { values: values.map(|value| self.bounds.apply(value)), scales }
     }
 
-    /// The scores at the two ends of an interval, with a row for each of the [`Served::predictors`].
+    /// The scores at the two ends of an interval, with a row for each of the
+    /// [`Served::predictors`].
     fn interval_scores(&self, level: f64) -> Matrix<'static> {
         let stages = self.stages.iter().flat_map(|stages| &stages.list);
         let others = self.fallback.iter().chain(stages.map(|stage| &stage.predictor));

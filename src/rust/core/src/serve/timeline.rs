@@ -141,11 +141,14 @@ impl Clock {
     /// Two rows of one series that have the same time. In a batch, that is no harm where they are
     /// next to each other in the table, or are a stray few. More are two batches of one name.
     pub fn repeated(&self, stamps: &Stamps, order: &[usize]) -> Option<[usize; 2]> {
-        let mut ties = stamps.neighbours(order).filter(|&[earlier, later]| stamps.time(earlier) == stamps.time(later));
+        let mut ties = stamps
+            .neighbours(order)
+            .filter(|&[earlier, later]| stamps.time(earlier) == stamps.time(later));
         if self.batches.is_none() {
             return ties.next();
         }
-        let apart: Vec<[usize; 2]> = ties.filter(|&[earlier, later]| later != earlier + 1).collect();
+        let apart: Vec<[usize; 2]> =
+            ties.filter(|&[earlier, later]| later != earlier + 1).collect();
         let mut by_batch = apart.chunk_by(|a, b| stamps.series_of(a[0]) == stamps.series_of(b[0]));
         by_batch.find(|ties| ties.len() > STRAY_TIES).map(|ties| ties[0])
     }

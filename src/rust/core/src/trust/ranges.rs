@@ -46,7 +46,13 @@ pub fn fit(
         let mut range = match features.0[j].kind.rule {
             Rule::Value => range_of(x.col(j)),
             Rule::Known => range_of_known(x.col(j)),
-            Rule::Path(Statistic::Mean | Statistic::Part | Statistic::Smooth | Statistic::Lowest | Statistic::Highest) => range_of(x.col(j)),
+            Rule::Path(
+                Statistic::Mean
+                | Statistic::Part
+                | Statistic::Smooth
+                | Statistic::Lowest
+                | Statistic::Highest,
+            ) => range_of(x.col(j)),
             Rule::Age => range_of_age(x.col(j)),
             _ => NO_RANGE,
         };

@@ -1,5 +1,5 @@
-//! Limits for whole batches. A batch's largest residual is the most of many, so it is taken to follow
-//! Gumbel's distribution, whose mean and spread the batches of the reference show.
+//! Limits for whole batches. A batch's largest residual is the most of many, so it is taken to
+//! follow Gumbel's distribution, whose mean and spread the batches of the reference show.
 
 use super::neighbours::{ALONE, CHANGE, CHANNELS, JUMPS, OVERALL, RAW, RECENT};
 use super::{Batch, DRIFT, LEVEL, NOISE, SPIKE};
@@ -200,7 +200,8 @@ fn far_above(steps: &[f64], overtime: f64) -> Vec<usize> {
     let (ascending, count) = (order(steps), steps.len());
     let sorted = gather(steps, &ascending);
     let stands_apart = |&rest: &usize| {
-        sorted[rest] > upper_limit(&sorted[..rest], OTHER_CHANCE, 0.0).max(sorted[rest - 1] + overtime)
+        sorted[rest]
+            > upper_limit(&sorted[..rest], OTHER_CHANCE, 0.0).max(sorted[rest - 1] + overtime)
     };
     let rest = (count - count / ODD_ONE_IN..count).find(stands_apart);
     ascending[rest.unwrap_or(count)..].to_vec()
@@ -219,7 +220,10 @@ pub fn suspects(peaks: &[Peaks]) -> Vec<usize> {
     for test in 0..TESTS.len() {
         let worst = worst_peaks(peaks, test).1;
         let (centre, spread) = (median(&worst), sd(&worst).max(LEAST_SPREAD));
-        standing.iter_mut().zip(worst).for_each(|(most, peak)| *most = most.max((peak - centre) / spread));
+        standing
+            .iter_mut()
+            .zip(worst)
+            .for_each(|(most, peak)| *most = most.max((peak - centre) / spread));
     }
     order(&standing).split_off(peaks.len() - peaks.len() / ODD_ONE_IN)
 }

@@ -3,7 +3,8 @@
 //! Each row gets a position on the normal [`path`], by its clock or by [`warp`]ing. Its deviations
 //! from that path are filtered, and compared with those of the reference's [`neighbours`] that have
 //! run most like it so far. The [`limits`] are set on each batch's largest residuals, so their
-//! false alarms count batches and not rows. A row's verdict needs only the earlier rows of its batch.
+//! false alarms count batches and not rows. A row's verdict needs only the earlier rows of its
+//! batch.
 
 mod limits;
 mod neighbours;

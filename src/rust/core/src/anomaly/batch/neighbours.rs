@@ -1,5 +1,6 @@
 //! Good batches differ, with their raw material or the state of the plant, and a fault may be
-//! smaller than that. So a batch is compared with those of the reference that have run most like it.
+//! smaller than that. So a batch is compared with those of the reference that have run most like
+//! it.
 
 use super::path::{NormalPath, smoothed};
 use crate::math::matrix::Matrix;
@@ -12,10 +13,10 @@ pub const LEAST_BATCHES: usize = 8;
 const NEIGHBOURS: usize = 5;
 const ONE_IN: usize = 3;
 
-/// A tag's deviations are watched as they are, as a moving mean, as their mean since the start, by the
-/// moving mean of their jumps, and by their change within the phase, which is a quick moving mean
-/// less a slow one.
-/// The moving mean is also watched alone, without neighbours, which could take after a fault.
+/// A tag's deviations are watched as they are, as a moving mean, as their mean since the start, by
+/// the moving mean of their jumps, and by their change within the phase, which is a quick moving
+/// mean less a slow one. The moving mean is also watched alone, without neighbours, which could
+/// take after a fault.
 pub const CHANNELS: usize = 6;
 pub const RAW: usize = 0;
 pub const RECENT: usize = 1;
@@ -55,7 +56,12 @@ struct Filters {
 
 impl Filters {
     fn new(tags: usize) -> Filters {
-        Filters { values: vec![0.0; CHANNELS * tags], counts: vec![0.0; tags], phase: 0, in_phase: vec![[0.0; 3]; tags] }
+        Filters {
+            values: vec![0.0; CHANNELS * tags],
+            counts: vec![0.0; tags],
+            phase: 0,
+            in_phase: vec![[0.0; 3]; tags],
+        }
     }
 
     /// A tag without a deviation stays as it was.
@@ -141,16 +147,22 @@ impl Neighbours {
         let (tags, width) = (self.tags, CHANNELS * self.tags);
         let count = NEIGHBOURS.min(self.channels.len() / ONE_IN);
         let mut distances = vec![Distance { power: 0, fraction: 1.0 }; self.channels.len()];
-        let mut others: Vec<usize> = (0..distances.len()).filter(|&batch| Some(batch) != own).collect();
+        let mut others: Vec<usize> =
+            (0..distances.len()).filter(|&batch| Some(batch) != own).collect();
         let (mut filters, mut nearby) = (Filters::new(tags), vec![0.0; width]);
         let mut residuals = Residuals { cells: Vec::new(), expected: Vec::new() };
         for ((row, &position), age) in deviations.chunks(tags).zip(aligned).zip(ages) {
             filters.advance(row, self.phases[position]);
             let recent = &filters.values[RECENT * tags..][..tags];
             let theirs = self.recent[position * distances.len() * tags..].chunks(tags);
-            distances.iter_mut().zip(theirs).for_each(|(distance, theirs)| distance.grow(recent, theirs));
+            distances
+                .iter_mut()
+                .zip(theirs)
+                .for_each(|(distance, theirs)| distance.grow(recent, theirs));
             // The order changes little from row to row, which makes this sort quick.
-            others.sort_by(|&a, &b| distances[a].partial_cmp(&distances[b]).unwrap_or(Ordering::Equal));
+            others.sort_by(|&a, &b| {
+                distances[a].partial_cmp(&distances[b]).unwrap_or(Ordering::Equal)
+            });
             nearby.fill(0.0);
             for &batch in &others[..count] {
                 let theirs = &self.channels[batch][position * width..][..ALONE * tags];
@@ -190,13 +202,15 @@ impl Distance {
     fn grow(&mut self, ours: &[f64], theirs: &[f64]) {
         for (ours, theirs) in ours.chunks(FACTORS).zip(theirs.chunks(FACTORS)) {
             let factor = |(a, b): (&f64, &f64)| 1.0 + (a - b) * (a - b);
-            let ((ours, our_rest), (theirs, their_rest)) = (blocks_of::<LANES>(ours), blocks_of::<LANES>(theirs));
+            let ((ours, our_rest), (theirs, their_rest)) =
+                (blocks_of::<LANES>(ours), blocks_of::<LANES>(theirs));
             let mut products = [1.0; LANES];
             for (ours, theirs) in ours.iter().zip(theirs) {
                 (0..LANES).for_each(|k| products[k] *= factor((&ours[k], &theirs[k])));
             }
             let rest = our_rest.iter().zip(their_rest).map(factor);
-            let (fraction, power) = libm::frexp(self.fraction * rest.chain(products).product::<f64>());
+            let (fraction, power) =
+                libm::frexp(self.fraction * rest.chain(products).product::<f64>());
             *self = Distance { power: self.power + i64::from(power), fraction };
         }
     }

@@ -1,5 +1,5 @@
-//! The batches that would spoil a reference. The few that stand out most are set aside, so that they
-//! cannot vouch for each other, and are judged by a detector that has learned from the rest.
+//! The batches that would spoil a reference. The few that stand out most are set aside, so that
+//! they cannot vouch for each other, and are judged by a detector that has learned from the rest.
 
 use super::neighbours::{LEAST_BATCHES, Neighbours};
 use super::{BAND, Batch, DRIFT, DURATION, Detector, LEVEL, Rows, Verdicts, learn, limits};
@@ -23,10 +23,12 @@ pub struct Odd {
 
 pub fn find(rows: &Rows, control: &Control) -> Result<Vec<Odd>> {
     let batches = rows.batches()?;
-    let some = |numbers: &[usize]| numbers.iter().map(|&k| batches[k].clone()).collect::<Vec<Batch>>();
+    let some =
+        |numbers: &[usize]| numbers.iter().map(|&k| batches[k].clone()).collect::<Vec<Batch>>();
     let ends: Vec<f64> = batches.iter().map(|batch| batch.ages[batch.len() - 1]).collect();
     let untimely = limits::untimely(&ends);
-    let mut odd: Vec<Odd> = untimely.iter().map(|&batch| Odd { batch, vote: DURATION, tag: None }).collect();
+    let mut odd: Vec<Odd> =
+        untimely.iter().map(|&batch| Odd { batch, vote: DURATION, tag: None }).collect();
     let mut rest = all(batches.len());
     rest.retain(|batch| !untimely.contains(batch));
     if rest.len() > LEAST_BATCHES {
@@ -44,7 +46,12 @@ pub fn find(rows: &Rows, control: &Control) -> Result<Vec<Odd>> {
 
 /// The finding on a suspect, which has this `number`. A good batch at the edge of the others has no
 /// neighbours either, so a signal's level counts only where it also leaves their band.
-fn judged(number: usize, batch: &Batch, detector: &Detector, neighbours: &Neighbours) -> Option<Odd> {
+fn judged(
+    number: usize,
+    batch: &Batch,
+    detector: &Detector,
+    neighbours: &Neighbours,
+) -> Option<Odd> {
     let Verdicts { votes, blamed, .. } = detector.judge(batch, neighbours, CLEARLY_BEYOND, false);
     let (path, tags) = (&detector.path, batch.x.cols());
     let deviations = path.deviations(batch, &path.align(batch));

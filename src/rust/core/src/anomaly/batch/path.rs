@@ -17,8 +17,8 @@ const STILL_RUNNING: f64 = 0.1;
 const LEAST_RUNNING: f64 = 3.0;
 /// However far apart its times are, a phase has at most so many positions for each row.
 const MOST_POSITIONS_PER_ROW: usize = 4;
-/// A variance is averaged over so many positions on either side, and gains these shares of the tag's
-/// median and mean variance. So a stretch that was quiet by chance raises no alarm.
+/// A variance is averaged over so many positions on either side, and gains these shares of the
+/// tag's median and mean variance. So a stretch that was quiet by chance raises no alarm.
 const HALF_WINDOW: usize = 2;
 const OF_MEDIAN: f64 = 0.1;
 const OF_MEAN: f64 = 1e-4;
@@ -31,9 +31,9 @@ const SQUASH: f64 = 4.0;
 const FAILED_READING: f64 = 1e3;
 /// The warped path is aligned and averaged so many times.
 const WARP_ROUNDS: usize = 2;
-/// Warping can hide a fault, so it is used only if it narrows some tag's band to this share. Any one
-/// tag that only rises can be made to fit so. That the batches do differ in pace has to show in their
-/// lengths, or in a second tag that narrows to the second share.
+/// Warping can hide a fault, so it is used only if it narrows some tag's band to this share. Any
+/// one tag that only rises can be made to fit so. That the batches do differ in pace has to show in
+/// their lengths, or in a second tag that narrows to the second share.
 const WORTH_WARPING: f64 = 0.6;
 const CONFIRMING: f64 = 0.8;
 
@@ -114,7 +114,9 @@ impl NormalPath<'_> {
 
     /// The number of each position's phase.
     pub fn phases(&self) -> Vec<usize> {
-        (0..self.len()).map(|position| self.starts.partition_point(|&start| start <= position)).collect()
+        (0..self.len())
+            .map(|position| self.starts.partition_point(|&start| start <= position))
+            .collect()
     }
 
     pub fn check(&self, tags: usize) -> Result<()> {
@@ -182,10 +184,12 @@ impl NormalPath<'_> {
             aligned = control.map(batches.len(), |k| warp::in_hindsight(&warped, &batches[k]))?;
             warped.average(batches, &aligned);
         }
-        let narrowed = (0..resolutions.len()).map(|tag| warped.usual_sd(tag) / by_clock.usual_sd(tag));
+        let narrowed =
+            (0..resolutions.len()).map(|tag| warped.usual_sd(tag) / by_clock.usual_sd(tag));
         let narrowed = sorted(narrowed.collect());
         let differ_in_length = durations.iter().any(|steps| steps.len() > 1 && sd(steps) > 1.0);
-        let is_confirmed = differ_in_length || narrowed.get(1).is_some_and(|&second| second < CONFIRMING);
+        let is_confirmed =
+            differ_in_length || narrowed.get(1).is_some_and(|&second| second < CONFIRMING);
         Ok(if narrowed[0] < WORTH_WARPING && is_confirmed { warped } else { by_clock })
     }
 
@@ -237,8 +241,8 @@ impl NormalPath<'_> {
     }
 
     /// The `cells` of a batch, `width` for each row, as those of each position. A position has the
-    /// first of its rows that has a value. One that the batch passed over within a phase lies on the
-    /// line between its neighbours.
+    /// first of its rows that has a value. One that the batch passed over within a phase lies on
+    /// the line between its neighbours.
     pub fn by_position(&self, cells: &[f64], aligned: &[usize], width: usize) -> Vec<f64> {
         let mut path = vec![f64::NAN; self.len() * width];
         for (row, &position) in cells.chunks(width).zip(aligned) {

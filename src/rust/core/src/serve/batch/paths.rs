@@ -18,7 +18,9 @@ typed! {
 
 impl Tags<'_> {
     pub fn fit(&self, inputs: usize) -> bool {
-        [self.patience, self.resolution, self.lower, self.upper].iter().all(|part| part.len() == inputs)
+        [self.patience, self.resolution, self.lower, self.upper]
+            .iter()
+            .all(|part| part.len() == inputs)
     }
 }
 
@@ -115,7 +117,13 @@ pub fn fill(
     let mut done = 0;
     for batch in slots.chunk_by(|&a, &b| a - depth[a] == b - depth[b]) {
         let last = batch[batch.len() - 1];
-        let held = |&value: &f64| if is_usable(value) { value.max(tags.lower[input]).min(tags.upper[input]) } else { value };
+        let held = |&value: &f64| {
+            if is_usable(value) {
+                value.max(tags.lower[input]).min(tags.upper[input])
+            } else {
+                value
+            }
+        };
         let readings: Vec<f64> = readings[last - depth[last]..=last].iter().map(held).collect();
         let path = PlainPath::new(&readings, &decays);
         for (column, feature) in columns.iter_mut() {

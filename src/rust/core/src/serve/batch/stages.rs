@@ -33,7 +33,8 @@ typed! {
     }
 
     /// Which rows could be the last of their batch: none before the `earliest` age, and all from
-    /// the `latest`. In between, those for which the `members` predict at most the `most_left` time.
+    /// the `latest`. In between, those for which the `members` predict at most the `most_left`
+    /// time.
     pub struct Ending<'a> {
         pub earliest: f64,
         pub latest: f64,
@@ -70,7 +71,8 @@ impl Ending<'_> {
             Some(members) => Ensemble::load(members, x.width)?.export(x)?.0,
             None => ages.filled(0.0),
         };
-        let could_end = ages.at_least(self.latest) | (ages.at_least(self.earliest) & left.at_most(self.most_left));
+        let could_end = ages.at_least(self.latest)
+            | (ages.at_least(self.earliest) & left.at_most(self.most_left));
         Ok([could_end, left.min(-ages + self.latest).max(0.0) * self.variance_per_step])
     }
 }
@@ -185,7 +187,10 @@ impl Stages<'_> {
                 forecasts.push(Forecast {
                     predictor: number,
                     values: made.values.row(i),
-                    scale: made.scales.get(i).map_or(f64::NAN, |&scale| libm::hypot(scale, added.sqrt())),
+                    scale: made
+                        .scales
+                        .get(i)
+                        .map_or(f64::NAN, |&scale| libm::hypot(scale, added.sqrt())),
                     place: places[i],
                     lost: lost.map(|(feature, _)| feature.input).collect(),
                 });
