@@ -4,6 +4,7 @@
 # start.
 
 least_reference_batches <- 8
+least_batch_rows <- 4
 # So many batches stay open, the latest first.
 most_open_batches <- 200
 
@@ -60,11 +61,12 @@ with_phases <- function(detector, rows) {
   detector$batch[c("phases", "shortest", "longest")] <- NULL
   arranged <- arranged_rows(rows, detector)
   count <- length(arranged$core$starts)
-  if (count < least_reference_batches || length(arranged$order) < 3 * count) {
+  rows_each <- stats::median(tabulate(arranged$batch))
+  if (count < least_reference_batches || rows_each < least_batch_rows) {
     abort_selfx(
       c("batch", "rows"), "Learning what is normal needs at least ", least_reference_batches,
-      " good batches of several rows each. ", quote_names(detector$batch$column), " names ",
-      count, " in ", count_of(length(arranged$order), "row"), "."
+      " good batches of ", least_batch_rows, " rows each. ", quote_names(detector$batch$column),
+      " names ", count, ", of about ", count_of(round(rows_each), "row"), " each."
     )
   }
   check_one_start_each(rows, arranged, detector)

@@ -25,7 +25,7 @@ joined_rows <- function(earlier, later) {
   Map(function(a, b) if (is.matrix(b)) rbind(a, b) else c(a, b), earlier[names(later)], later)
 }
 
-# A name stands for a new batch after a pause of this many times the longest good one.
+# Once a detector knows the longest good batch, a pause of this many times that ends a batch.
 pause_before_namesake <- 2
 
 # For each of the `rows`, the number of its batch, or NA. A name is used again if its batch is old
@@ -37,11 +37,24 @@ number_batches <- function(rows, detector, seen = 0) {
   numbers <- rep(NA_integer_, length(names))
   count <- 0L
   for (own in by_name) {
-    runs <- if (is.null(detector$batch$shortest)) 1L else runs_of_name(own, rows, detector, seen)
+    runs <- if (!is.null(detector$batch$shortest)) {
+      runs_of_name(own, rows, detector, seen)
+    } else if (!is.null(detector$time)) {
+      runs_between_pauses(
+        rows$time[own], pause_between_namesakes * max(lengths(by_name)) * detector$time$step
+      )
+    } else {
+      1L
+    }
     numbers[own] <- count + runs
     count <- count + max(runs)
   }
   numbers
+}
+
+runs_between_pauses <- function(times, pause) {
+  order <- order(times)
+  cumsum(c(TRUE, diff(times[order]) > pause))[order(order)]
 }
 
 # Without a clock, a batch that is old enough has ended once another has had so many rows on end.
@@ -53,9 +66,8 @@ runs_of_name <- function(own, rows, detector, seen) {
     return(runs_by_order(own, rows$name, detector$batch$shortest))
   }
   times <- rows$time[own]
-  order <- order(times)
   pause <- pause_before_namesake * (detector$batch$longest + 1) * detector$time$step
-  runs <- cumsum(c(TRUE, diff(times[order]) > pause))[order(order)]
+  runs <- runs_between_pauses(times, pause)
   # A clock that goes back to the start begins a batch anew, if that is in a new call or it runs
   # through the same times again. Otherwise the rows are only out of order.
   is_back <- times <= cummin(c(Inf, times))[seq_along(times)] + detector$time$step / 2 &

@@ -179,10 +179,10 @@ inputs_and_target <- function(table, inputs, target, threads, rules = NULL) {
   c(cases, clean["rows"], read[c("readers", "audit")])
 }
 
-# The rules for a table with these `arguments`. The phases of a batch are no shutdowns, and what it
-# has added up so far is part of its state.
-rules_for <- function(arguments) {
-  setdiff(table_rules, if (!is.null(arguments$batch)) c("idle", "totalizer"))
+# The rules for a table that has this `batch` column, or none. The phases of a batch are no
+# shutdowns, and what it has added up so far is part of its state.
+rules_for <- function(batch) {
+  setdiff(table_rules, if (!is.null(batch)) c("idle", "totalizer"))
 }
 
 # The `audit` of a table of batches, whose rows have these `codes`. A value that most batches rest

@@ -6,7 +6,8 @@
 #'
 #' Whole batches are held out, and the name is never an input. The time since the start is one. If
 #' the clock starts anew with each batch, as a count of cycles does, that time is read from the
-#' clock. Otherwise it counts from the batch's first row, so pass each batch from its start.
+#' clock. Otherwise it counts from the batch's first row, so pass each batch from its start. A row
+#' whose batch is known to lack its start gets no prediction.
 #'
 #' A column that is constant in a batch, such as its raw material, is an ordinary input. It may be
 #' written in one row only, and then holds from there.
@@ -49,6 +50,7 @@
 #' @section In service:
 #' [model.health()] and [model.maintain()] take whole batches, and a new one may have an old name.
 #' In one table, two batches of one name need a pause between them of ten times the longest batch.
+#' Rows after a batch's last reading, such as a laboratory's late result, do not extend it.
 #' Inputs are monitored by their level in each batch. A decision waits for 20 new batches, or 8 if
 #' the target belongs to its row, and is a bias correction or a refit. [model.optimize()] and
 #' [model.suggest()] do not take such a model.

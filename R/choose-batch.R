@@ -22,7 +22,9 @@ search_batches <- function(problem, design, search) {
     items$all <- Filter(function(item) item$learner != "extra_trees", items$all)
     items$all <- c(items$all, list(portfolio_item("gbm", 1, list(rate = 0.2), widest = Inf)))
   }
-  if (!is.null(search$learners)) items <- list(all = only_learners(items$all, search$learners))
+  if (!is.null(search$learners)) {
+    items <- lapply(list(all = items$all, outline = items$outline), only_learners, search$learners)
+  }
   items <- by_name(items, names(sets))
   sets <- unname(sets)
   on_sets <- lapply(seq_along(sets), function(k) {

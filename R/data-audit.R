@@ -98,14 +98,16 @@ data.repair <- function(data, repairs = "auto") {
 # Without a formula: every column but the time, or else those that a given audit names.
 audit_table_itself <- function(table, arguments) {
   given <- arguments$repairs$audit
-  names <- setdiff(named_columns(table), arguments$time)
+  names <- setdiff(named_columns(table), c(arguments$time, arguments$batch))
   if (!is.null(given)) names <- intersect(names, given$column)
   sequence <- row_sequence(table, arguments$time, arguments$group)
   roles <- new_roles(
     sequence = sequence, lenient = TRUE, time = take_columns(table, arguments$time)
   )
   columns <- take_columns(table, names)
-  read <- audit_columns(columns, arguments$repairs, rules_for(arguments), arguments$threads, roles)
+  read <- audit_columns(
+    columns, arguments$repairs, rules_for(arguments$batch), arguments$threads, roles
+  )
   if (arguments$repairs$mode == "auto" && is.null(arguments$batch)) {
     read$audit <- rbind(
       read$audit, find_units_by_clock(table, arguments$time, arguments$group, NULL, "keep")

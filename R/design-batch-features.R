@@ -18,10 +18,6 @@ most_dwell_labels <- 12
 # The input behind the feature of a batch's age. It reads no column.
 age_term <- list(name = "time since the start", columns = character())
 
-is_age <- function(term) {
-  length(term$columns) == 0
-}
-
 # Marks the inputs that no batch has two values of.
 with_constants_marked <- function(design, inputs, batches) {
   rows <- unlist(batches)
@@ -34,30 +30,13 @@ with_constants_marked <- function(design, inputs, batches) {
   design
 }
 
-constant_inputs <- function(design) {
-  which(vapply(design$inputs, function(term) isTRUE(term$is_constant), TRUE))
-}
-
-# The `inputs`, in which a batch's constants hold from the row that gives them. `stamps` has the
-# `times` and the `series` of the rows.
-with_constants <- function(inputs, design, stamps) {
-  constants <- constant_inputs(design)
-  if (anyNA(inputs[, constants])) {
-    args <- list(
-      stamped = core_stamps(stamps, nrow(inputs), design),
-      values = inputs[, constants, drop = FALSE]
-    )
-    inputs[, constants] <- rust("constants", args)$x
-  }
-  inputs
-}
-
 # The `prepared` table with the features of its `batches`.
-with_batch_features <- function(prepared, batches) {
+with_batch_features <- function(prepared) {
+  batches <- prepared$batches
   design <- prepared$design
   inputs <- prepared$inputs
   rows <- unlist(batches)
-  moving <- setdiff(measured_inputs(design), constant_inputs(design))
+  moving <- moving_inputs(design)
   categories <- moving[is_labelled(design$inputs[moving])]
   tags <- setdiff(moving, categories)
   for (k in tags) design$inputs[[k]]$path <- learn_path(inputs[rows, k])
@@ -68,7 +47,9 @@ with_batch_features <- function(prepared, batches) {
     if (!any(gaps)) features <- features[!(features$input == k & features$kind == "missing"), ]
   }
   if (is_end_quality(design)) {
-    features <- features[!(features$input %in% tags & feature_is(features, "learned")), ]
+    is_of_one_row <- (features$input %in% tags & feature_is(features, "learned")) |
+      (features$input %in% categories & features$kind == "missing")
+    features <- features[!is_of_one_row, ]
     parts <- data.frame(kind = c("batch mean", rep("part", length(part_sizes)), end_kinds))
     parts$size <- c(0, part_sizes, 0 * seq_along(end_kinds))
   } else {
@@ -107,12 +88,6 @@ learn_path <- function(values) {
     resolution = path_resolution * 2^ceiling(log2(width)),
     lower = ends[1] - reading_margin * width, upper = ends[2] + reading_margin * width
   )
-}
-
-# As core/src/serve/batch/paths.rs takes them.
-core_tags <- function(design) {
-  each <- function(part) vapply(design$inputs, function(term) term$path[[part]] %||% 1, 0)
-  lapply(stats::setNames(nm = c("patience", "resolution", "lower", "upper")), each)
 }
 
 path_features <- function(design, tags, parts) {

@@ -13,6 +13,7 @@
 # * `steps`: sentences on what else was done to the data.
 # * `timeline`: the order of the rows in time, which add_time() adds to a series.
 # * `units`: the rows that belong together, which add_units() adds to other tables.
+# * `batches`: the rows of each, which add_batches() adds.
 # * `is_running`: for each row, whether its unit has not failed yet, if any has not.
 new_prepared <- function(design, inputs, y, weights, offered, offer, audit, steps) {
   new_record(
@@ -44,7 +45,9 @@ learn_design <- function(formula, table, read, time = NULL, group = NULL, weight
   offered <- columns_of(design$inputs)
   is_left <- function(term) !any(term$columns %in% read$dropped$columns)
   described <- describe_inputs(lapply(Filter(is_left, design$inputs), learn))
-  varies <- vapply(described, function(input) is_varying(input$values[!is.na(y)]), TRUE)
+  # A batch's rows without the target are part of its path.
+  is_used <- !is.na(y) | isTRUE(read$of_batches)
+  varies <- vapply(described, function(input) is_varying(input$values[is_used]), TRUE)
   kept <- described[varies]
   if (!is.null(weights)) design$usual_weight <- mean(target$weights[!is.na(y)])
   completed <- with_inputs(design, kept, read, y)
@@ -156,14 +159,15 @@ describe_target <- function(target, read) {
   audit <- read$audit
   is_blanked <- audit$column %in% target$term$columns & audit$action == "missing"
   gaps <- setdiff(
-    which(is.na(target$y)), c(read$dropped$rows, unlist(audit$rows[is_blanked]), target$weightless)
+    which(is.na(target$y)),
+    c(read$dropped$rows, unlist(audit$rows[is_blanked]), target$weightless)
   )
   values <- if (is.null(target$term$levels)) as.double(unclass(target$values))[gaps]
   c(
     if (length(target$weightless) > 0) {
       paste0("Did not train on ", count_of(length(target$weightless), "row"), " of weight 0.")
     },
-    if (length(gaps) > 0) {
+    if (length(gaps) > 0 && !isTRUE(read$of_batches)) {
       paste0(
         "Did not train on ", count_of(length(gaps), "row"), " where ", quote_names(name),
         " is missing", if (any(!is.na(values) | is.nan(values))) " or not finite", "."
@@ -177,12 +181,12 @@ describe_target <- function(target, read) {
 # The reading (see audit.R) of a table for the `designs` that read_formula() gave. `time` and
 # `group` name the columns that order the rows.
 audit_designs <- function(designs, table, time, group, repairs, threads, lenient = FALSE,
-                          rules = table_rules) {
+                          batch = NULL) {
   targets <- lapply(designs, `[[`, "target")
   inputs <- unlist(lapply(designs, `[[`, "inputs"), recursive = FALSE)
   named <- unlist(lapply(c(targets, inputs), function(term) setdiff(term$columns, term$dotted)))
   # The group becomes an input if its labels turn out to be lines that differ.
-  columns <- take_columns(table, union(columns_of(c(targets, inputs)), group))
+  columns <- take_columns(table, union(columns_of(c(targets, inputs)), setdiff(group, batch)))
   roles <- new_roles(
     targets = columns_of(targets), optional = setdiff(names(columns), c(named, group)),
     computed = columns_of(c(targets, Filter(is_computed, inputs))),
@@ -190,7 +194,7 @@ audit_designs <- function(designs, table, time, group, repairs, threads, lenient
   )
   bare <- columns_of(Filter(Negate(is_computed), targets))
   kind_of <- function(x, name) if (name %in% bare) target_kind(x) else named_kind(x, name)
-  audit_columns(columns, repairs, rules, threads, roles, kind_of)
+  audit_columns(columns, repairs, rules_for(batch), threads, roles, kind_of)
 }
 
 target_kind <- function(x) {

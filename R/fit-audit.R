@@ -11,13 +11,13 @@ audit_formulas <- function(formulas, table, config, lenient = FALSE) {
   designs <- lapply(unname(formulas), read_formula, table, reserved)
   read <- audit_designs(
     designs, table, config$time, config$group, config$repairs, config$threads, lenient,
-    rules_for(config)
+    config$batch
   )
   read$audit <- with_usable_totalizers(read$audit, designs, is_in_time(config))
   if (is.null(config$batch)) {
     with_units_found(read, designs, table, config)
   } else {
-    with_end_qualities(read, designs, table, config)
+    read_as_batches(read, designs, table, config)
   }
 }
 
@@ -38,21 +38,20 @@ with_units_found <- function(read, designs, table, config) {
   read
 }
 
-# The reading with its `end_qualities`: for each target that has one value for each batch, the rows
-# of those batches. Such a target is no held laboratory value.
-with_end_qualities <- function(read, designs, table, config) {
+# The reading of a table `of_batches`. A target that has one value for each is no held laboratory
+# value.
+read_as_batches <- function(read, designs, table, config) {
   codes <- label_codes(take_column(table, config$batch))
   read$audit <- without_recipe_levels(read$audit, codes)
-  batches <- unname(split(seq_along(codes), codes))
+  batches <- split(seq_along(codes), codes)
   for (name in columns_of(lapply(designs, `[[`, "target"))) {
     values <- read$columns[[name]]
-    is_filling <- read$audit$column %in% name & read$audit$kind %in% filling_kinds
     if (is_single_column(values) && !any(values_by_batch(values, batches)$differs)) {
-      read$audit <- read$audit[!is_filling, ]
-      read$end_qualities[[name]] <- batches
+      read$audit <- read$audit[!(read$audit$column %in% name &
+        read$audit$kind %in% filling_kinds), ]
     }
   }
-  read
+  replace(read, "of_batches", TRUE)
 }
 
 target_columns <- function(formulas, table) {
@@ -73,9 +72,6 @@ read_training <- function(formulas, table, config) {
   }
   tell_findings(read$audit, "model$audit", read$columns)
   read <- with_ranges(carry_out(read), config$repairs, config$threads)
-  for (name in names(read$end_qualities)) {
-    read$columns[[name]] <- spread_over_batches(read$columns[[name]], read$end_qualities[[name]])
-  }
   c(read, list(repairs = config$repairs$mode, shown = as_audit(read$audit, table)))
 }
 

@@ -94,9 +94,7 @@ with_batch_parts <- function(model, prepared, problem, search) {
   if (is_end_quality(design)) {
     model <- with_stages(model, prepared, problem, search[c("effort", "orness", "learners")])
   }
-  levels <- batch_levels(
-    design, prepared$inputs, prepared$timeline$ages, rows_of_batches(prepared$timeline)
-  )
+  levels <- batch_levels(design, prepared$inputs, prepared$timeline$ages, prepared$batches)
   profiles <- fit_profiles(
     list(y = numeric(nrow(levels)), inputs = levels), 0, design, problem$threads
   )

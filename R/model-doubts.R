@@ -40,6 +40,11 @@ describe_unpredicted <- function(design, inputs, rows) {
       "None of ", quote_names(input_names(design)[measured]), " has a value in ",
       count_of(length(blind), "row"), ", such as row ", blind[1], ". The prediction there is NA."
     ))
+  } else if (!is.null(design$batch)) {
+    c(history = paste0(
+      "There is no prediction for ", count_of(length(rows), "row"), ", such as row ", rows[1],
+      ", whose batch is not named or lacks its start. ", history_needed(design)
+    ))
   } else if (length(rows) == nrow(inputs)) {
     c(history = paste("No row of `newdata` can be predicted.", history_needed(design)))
   }

@@ -118,7 +118,7 @@ describe_history <- function(model) {
     last <- history[nrow(history), ]
     recent <- utils::tail(history[history$rows > 0, ], 10)
     paste0(
-      "It has been maintained ", count_of(last$batch, "time"),
+      "It has been maintained ", if (last$batch == 1) "once" else count_of(last$batch, "time"),
       if (nrow(recent) > 0) {
         error <- pool_errors(recent$rmse, recent$rows, model$outcome)
         paste0(

@@ -66,10 +66,12 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
   if (!is.null(design$time) && is.null(design$batch)) {
     check_enough_history(length(rows), design, timeline)
   }
+  groups <- group_labels(design, table)
+  if (!is.null(design$batch)) groups <- batch_names(groups, prepared$batches)
   cases <- new_cases(
     derived$x, prepared$y[rows], prepared$inputs[rows, , drop = FALSE], rows,
     weights = relative_weights(prepared$weights[rows]), times = times_of(rows, timeline, design),
-    groups = group_labels(design, table)[rows], ages = derived$ages, slots = derived$slots,
+    groups = groups[rows], ages = derived$ages, slots = derived$slots,
     elapsed = timeline$ages[rows]
   )
   outcome <- if (is.null(design$target$levels)) {
@@ -113,7 +115,7 @@ table_folds <- function(prepared, table, cases, folds, count, strata) {
   if (is_end_quality(design)) {
     end_folds(cases, design, count, strata)
   } else if (!is.null(design$units)) {
-    labels <- label_codes(take_column(table, design$units))[rows]
+    labels <- cases$groups %||% label_codes(take_column(table, design$units))[rows]
     unit_folds(labels, design$units, count, strata)
   } else if (!is.null(design$time)) {
     if (!is.null(labels)) labels <- fold_labels(labels, nrow(table), rows, "group")

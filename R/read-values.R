@@ -78,7 +78,10 @@ as_labels <- function(x) {
   # Writing a number as text is slow, so each different one is written once.
   if (!is.vector(x, "numeric")) x <- as.character(x)
   distinct <- unique(x)
-  labels <- tidy_text(as.character(distinct))
+  labels <- as.character(distinct)
+  # That keeps 15 digits, and an id may have 16.
+  is_long <- if (is.double(distinct)) which(abs(distinct) > 1e15 & abs(distinct) <= 2^53)
+  labels <- tidy_text(replace(labels, is_long, sprintf("%.0f", as.double(distinct[is_long]))))
   replace(labels, is_blank(labels), NA)[match(x, distinct)]
 }
 

@@ -93,3 +93,6 @@ shared_origin <- function(starts, ends, step) {
   is_shared <- mean(abs(starts - usual) < step / 2) >= shared_start_share
   if (is_shared && abs(usual) <= near_zero_share * stats::median(ends - starts)) usual
 }
+
+# Under one name, a pause of this many times the longest batch separates two batches.
+pause_between_namesakes <- 10

@@ -11,8 +11,7 @@ kept_stage_batches <- 100
 # The `model` with its `stages` and its `ending`. `prepared` and `problem` are what it learned from.
 with_stages <- function(model, prepared, problem, search) {
   design <- model$design
-  batches <- rows_of_batches(prepared$timeline)
-  batches <- batches[match(problem$cases$rows, last_of_each(batches))]
+  batches <- prepared$batches[match(problem$cases$rows, last_of_each(prepared$batches))]
   taken <- thin(length(batches), most_stage_batches)
   ages <- unique(floor((seq_len(stage_count) - 1) / stage_count * design$batch$usual_age))
   snapshots <- stage_snapshots(

@@ -67,6 +67,7 @@ batch_cases <- function() {
     rows$heat[rows$batch == "y"][1:12] <- NA
     rows$heat[rows$batch == "z"][20] <- Inf
     rows$press[rows$batch == "z"] <- rows$press[rows$batch == "z"] + 5
+    rows[which(rows$batch == "b1")[18:21], c("heat", "press")] <- NA
     rows$step[7] <- "hold"
     rows$batch[3] <- NA
     rows <- rows[-c(10:13, which(rows$batch == "w")[1:9]), ]

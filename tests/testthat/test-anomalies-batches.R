@@ -13,7 +13,7 @@ tags <- c("temp", "level", "press")
 watch <- function(d, ...) suppressMessages(anomaly.detector(d, tags, batch = "batch", ...))
 verdicts <- function(detector, d) anomaly.batches(predict(detector, d))
 with_fault <- function(d, name, from = 30) {
-  transform(d, press = press - 0.8 * (batch == name & t >= from))
+  replace(d, "press", list(d$press - 0.8 * (d$batch == name & d$t >= from)))
 }
 
 test_that("good batches raise few alarms, however they are aligned", {

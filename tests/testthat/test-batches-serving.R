@@ -79,10 +79,11 @@ test_that("a row without a batch has no prediction, and a dead sensor widens the
   expect_equal(which(is.na(guess(quality_model(), rows))), 5)
 })
 
-test_that("a unit whose early rows are missing keeps its age, and is marked", {
-  rows <- withr::with_seed(2, engines(1))[50:52, ]
-  expect_equal(features_of(life_model(), rows)[, "time since the start"], 49:51)
-  expect_equal(as.character(predict(life_model(), rows, type = "status")), rep("filled", 3))
+test_that("a unit that lacks a few early rows keeps its age, and one that lacks many gets NA", {
+  rows <- withr::with_seed(2, engines(1))
+  expect_equal(features_of(life_model(), rows[3:5, ])[, "time since the start"], 2:4)
+  expect_warning(late <- predict(life_model(), rows[50:52, ]), "lacks its start")
+  expect_equal(late, rep(NA_real_, 3))
 })
 
 test_that("two batches of one name are told apart by a long pause, and are otherwise an error", {

@@ -240,3 +240,56 @@ test_that("what cannot be a table of batches is refused with its cause", {
   refused("Leave out `lags`", d, batch = "batch", lags = 2)
   expect_error(model.optimize(quality_model(), maximize = ~y), "paths", class = "selfx_error_batch")
 })
+
+test_that("a laboratory's result in a later row of its own changes nothing", {
+  d <- withr::with_seed(1, made_batches(1:24))
+  results <- transform(d[is_last(d$batch), ], t = t + 20 * batch, step = NA, heat = NA, press = NA)
+  merged <- rbind(transform(d, y = NA), results)
+  model <- auto(merged, batch = "batch", time = "t")
+  expected <- guess(auto(d, batch = "batch", time = "t"), d)
+  expect_equal(guess(model, merged), c(expected, expected[is_last(d$batch)]))
+  expect_equal(suppressMessages(model.health(model, merged))$error$rows, 24)
+})
+
+test_that("any id names a batch, also one that comes again after a long pause", {
+  d <- withr::with_seed(1, made_batches(1:24))
+  d$t <- .POSIXct(60 * d$t + 86400 * d$batch, "UTC")
+  fit <- function(ids) auto(transform(d, batch = ids), batch = "batch", time = "t")
+  expected <- fitted(fit(d$batch))
+  for (ids in list(
+    2024010100000000 + d$batch, sprintf("24E%02d", d$batch), c(1:23, 9999)[d$batch]
+  )) {
+    model <- fit(ids)
+    expect_equal(fitted(model), expected)
+    expect_equal(nrow(model$audit), 0)
+  }
+  reused <- fit(d$batch %% 12)
+  expect_equal(c(nobs(reused), is_end_quality(reused$design)), c(24, TRUE))
+  detector <- anomaly.detector(
+    transform(d, batch = batch %% 12), "press", batch = "batch", time = "t"
+  )
+  expect_equal(detector$batch$count, 24)
+})
+
+test_that("a filler in the place of the quality is named, and a code is read as a gap", {
+  d <- withr::with_seed(1, made_batches(1:24))
+  fit <- function(filler, ...) {
+    auto(transform(d, y = ifelse(is_last(batch), y, filler)), batch = "batch", ...)
+  }
+  expect_error(fit(0), "say so in `na`", class = "selfx_error_batch")
+  expect_equal(fitted(fit(0, na = list(y = 0))), fitted(fit(NA)))
+  expect_equal(fitted(fit(-999)), fitted(fit(NA)))
+})
+
+test_that("running units need a life that counts down, by the clock or by the row", {
+  d <- withr::with_seed(1, engines(1:12))
+  d$left[d$unit > 8] <- NA
+  expect_error(
+    auto(d, log(left + 1) ~ ., batch = "unit", running = 9:12), "falls evenly",
+    class = "selfx_error"
+  )
+  d$cycle <- .POSIXct(withr::with_seed(1, cumsum(rexp(nrow(d)) * 3600 * d$unit)), "UTC")
+  model <- auto(d, left ~ ., batch = "unit", time = "cycle", running = 9:12)
+  expect_equal(nobs(model), nrow(d))
+  expect_gte(min(guess(model, d)), 0)
+})

@@ -1,7 +1,7 @@
 //! From the inputs of a table's rows to the features of those rows that can be predicted.
 
-use super::batch::GraphPaths;
 use super::batch::paths::Tags;
+use super::batch::{GraphPaths, start};
 use super::derive::{History, HistoryGraph, history_needed};
 use super::known::{Known, Samples};
 use super::timeline::{BatchesGraph, Clock, Stamps, Stretches};
@@ -197,9 +197,11 @@ impl Design<'_> {
             known.apply(y, table.raw_target, &stamps, &timeline)
         });
         let history_needed = history_needed(features).max(series.least_history);
+        let lacks_start = series.tags.as_ref().map(|_| start::apply(features, &timeline));
         let is_ready = |&slot: &usize| {
             timeline.rows[slot].is_some_and(is_wanted)
                 && timeline.depth[slot] >= history_needed
+                && !lacks_start.as_ref().is_some_and(|lacks| lacks[slot])
                 && !samples.as_ref().is_some_and(|samples| samples.is_short(slot))
         };
         let slots: Vec<usize> = (0..timeline.rows.len()).filter(is_ready).collect();
@@ -303,7 +305,10 @@ impl Design<'_> {
             known: samples.as_ref().map(|samples| samples.values),
         };
         let history_needed = history_needed(&self.features.0).max(series.least_history);
-        let has_history = timeline.slots.depth.at_least(history_needed as f64);
+        let mut has_history = timeline.slots.depth.at_least(history_needed as f64);
+        if series.tags.is_some() {
+            has_history = has_history & !start::export(&self.features.0, &timeline);
+        }
         let is_ready = samples.as_ref().map_or(has_history, |known| has_history & !known.is_short);
         let known = samples.map(|samples| KnownTargetsGraph {
             age: by_row(samples.age),

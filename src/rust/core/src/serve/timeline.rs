@@ -115,6 +115,17 @@ impl Timeline {
         }
         entries
     }
+
+    /// For each of a table's `count` rows, the latest of its batch so far that `is_marked`, or else
+    /// itself.
+    pub fn latest(&self, count: usize, is_marked: impl Fn(usize) -> bool) -> Vec<usize> {
+        let (mut rows, mut latest) = (all(count), None);
+        for (&row, &depth) in self.rows.iter().zip(&self.depth) {
+            latest = row.filter(|&row| is_marked(row)).or(latest.filter(|_| depth > 0));
+            row.into_iter().for_each(|row| rows[row] = latest.unwrap_or(row));
+        }
+        rows
+    }
 }
 
 impl Clock {
@@ -278,7 +289,17 @@ impl<'g> BatchesGraph<'g> {
     pub fn entries(&self, stages: Tensor<'g>) -> Tensor<'g> {
         let (sorted, stages) = (self.sorted, stages.rows_at(self.order));
         let enters = sorted.depth.equals(0.0) | !stages.equals(sorted.earlier(stages, 1));
-        sorted.number.with_rows(self.order, sorted.at_age(self.order, sorted.age_of(enters, 1, 0)))
+        self.latest_in_order(enters)
+    }
+
+    /// [`Timeline::latest`], for the `marks` of the table's rows.
+    pub fn latest(&self, marks: Tensor<'g>) -> Tensor<'g> {
+        self.latest_in_order(marks.number().rows_at(self.order).equals(1.0))
+    }
+
+    fn latest_in_order(&self, marks: Tensor<'g>) -> Tensor<'g> {
+        let ages = self.sorted.age_of(marks, 1, 0).or(0.0);
+        self.sorted.number.with_rows(self.order, self.sorted.at_age(self.order, ages))
     }
 }
 

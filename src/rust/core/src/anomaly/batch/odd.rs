@@ -2,7 +2,7 @@
 //! they cannot vouch for each other, and are judged by a detector that has learned from the rest.
 
 use super::neighbours::{LEAST_BATCHES, Neighbours};
-use super::{BAND, Batch, DRIFT, DURATION, Detector, LEVEL, Rows, Verdicts, learn, limits};
+use super::{Batch, DURATION, Detector, Rows, STUCK, Verdicts, learn, limits};
 use crate::error::Result;
 use crate::math::simd::argmax;
 use crate::math::stats::{all, thinned};
@@ -11,6 +11,8 @@ use crate::runtime::Control;
 /// The rest have narrower limits than all good batches would, so a suspect is odd only if it passes
 /// them by this factor.
 const CLEARLY_BEYOND: f64 = 1.3;
+/// For the same reason, it has left their band only at this deviation.
+const FAR_OUT: f64 = 3.6;
 /// So many batches are enough to judge the suspects by.
 const MOST_JUDGES: usize = 150;
 
@@ -45,7 +47,7 @@ pub fn find(rows: &Rows, control: &Control) -> Result<Vec<Odd>> {
 }
 
 /// The finding on a suspect, which has this `number`. A good batch at the edge of the others has no
-/// neighbours either, so a signal's level counts only where it also leaves their band.
+/// neighbours either, so a signal counts only where it also leaves their band.
 fn judged(
     number: usize,
     batch: &Batch,
@@ -58,8 +60,8 @@ fn judged(
     let finding_at = |row: usize| {
         let (vote, score) = argmax(&votes.row(row));
         let tag = Some(blamed[row]).filter(|&tag| tag < tags);
-        let is_within = tag.is_some_and(|tag| deviations[row * tags + tag].abs() < BAND);
-        let counts = score > 1.0 && !(is_within && [LEVEL, DRIFT].contains(&vote));
+        let is_within = tag.is_some_and(|tag| deviations[row * tags + tag].abs() < FAR_OUT);
+        let counts = score > 1.0 && (vote == STUCK || !is_within);
         counts.then_some((score, Odd { batch: number, vote, tag }))
     };
     let findings = (0..batch.len()).filter_map(finding_at);

@@ -4,6 +4,7 @@ pub mod constants;
 mod graph_paths;
 pub mod paths;
 pub mod stages;
+pub mod start;
 mod statistics;
 
 pub use graph_paths::GraphPaths;

@@ -3,7 +3,8 @@
 //! A stage is a predictor that has learned from the training batches as they were at one age. A
 //! batch is predicted anew each time that it reaches a stage, and keeps that prediction until the
 //! next. So it is compared with batches of its own age, and a stage's held-out errors are those to
-//! expect. A row that could be its batch's last gets the model's own predictor instead.
+//! expect. A row that could be its batch's last gets the model's own predictor instead. A row in
+//! which no tag was read, such as one that holds only the laboratory's result, changes nothing.
 
 use crate::data::dataset::Prediction;
 use crate::error::{Error, Result, intact};
@@ -11,9 +12,10 @@ use crate::graph::Tensor;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::usable::is_usable;
 use crate::model::ensemble::Ensemble;
+use crate::model::feature::{Rule, Statistic};
 use crate::model::pipeline::Member;
 use crate::runtime::Control;
-use crate::serve::design::{Prepared, PreparedGraph, Table};
+use crate::serve::design::{Design, Prepared, PreparedGraph, Table};
 use crate::serve::predictor::{Circumstances, CircumstancesGraph, Estimates, Predictor};
 use crate::serve::timeline::{BatchesGraph, Stamps};
 use crate::serve::{Model, Request, RequestGraph, Served, ServedGraph, status};
@@ -87,6 +89,13 @@ struct Forecast {
     place: Place,
     /// The inputs that have a missing feature.
     lost: Vec<usize>,
+}
+
+/// The inputs that have a path.
+fn tags_of(design: &Design) -> Vec<usize> {
+    let means =
+        design.features.which(|feature| matches!(feature.kind.rule, Rule::Path(Statistic::Mean)));
+    means.into_iter().map(|k| design.features.0[k].input).collect()
 }
 
 impl Stages<'_> {
@@ -196,7 +205,10 @@ impl Stages<'_> {
                 });
             }
         }
-        Ok((forecasts, (0..count).map(|row| at_end[row].or(at_stage[entries[row]])).collect()))
+        let tags = tags_of(design);
+        let is_read = |row: usize| tags.iter().any(|&j| is_usable(table.inputs.at(row, j)));
+        let holding = |row: usize| at_end[row].or(at_stage[entries[row]]);
+        Ok((forecasts, timeline.latest(count, is_read).into_iter().map(holding).collect()))
     }
 
     /// The model's own predictor and support, and then those of each stage.
@@ -217,7 +229,10 @@ impl Stages<'_> {
         let [could_end, added] = self.ending.export(own.x, batches.ages)?;
         let could_end = could_end & own.is_ready;
         let sources = could_end.pick(inputs.row_numbers(), batches.entries(reached));
-        let numbers = could_end.pick(0.0, reached);
+        let latest = batches.latest(inputs.columns(&tags_of(design)).is_usable().any());
+        let [sources, numbers, added] =
+            [sources, could_end.pick(0.0, reached), could_end.pick(added, 0.0)]
+                .map(|by_row| by_row.rows_at(latest));
         let x = own.x.rows_at(sources);
         let is_lost = !x.is_usable() | model.export_absent_labels(inputs.rows_at(sources));
 
@@ -236,7 +251,7 @@ impl Stages<'_> {
         let statuses =
             status::export(design, (inputs, request.is_undefined), &prepared, is_outside);
         let fit = is_ready.pick(fit, f64::NAN);
-        let scales = (scales.square() + could_end.pick(added, 0.0)).sqrt();
+        let scales = (scales.square() + added).sqrt();
         Ok(model.export_served((fit, scales), numbers, statuses, request.level))
     }
 }

@@ -162,6 +162,25 @@ fn mean_between<N: Number>(path: &impl Path<Number = N>, [from, to]: [N; 2], lat
     (area_before(to) - area_before(from)) / (to - from)
 }
 
+/// How many slots back a statistic of this `size` looks, at most.
+pub fn reach_of(statistic: Statistic, size: f64) -> f64 {
+    if matches!(statistic, Statistic::Smooth | Statistic::Slope) { size } else { f64::MAX }
+}
+
+/// The `value` of a statistic with this `reach`, or NaN if too much of what it covers was unread.
+/// Of the `length` slots so far, those are the `first` ones and the `last` ones.
+pub fn unless_unread<N: Number>(
+    value: N,
+    reach: f64,
+    length: N,
+    [first, last]: [N; 2],
+    patience: N,
+) -> N {
+    let covered = length.least(length.constant(reach));
+    let unread = (covered + first - length).most(length.constant(0.0)) + last;
+    value.unless_beyond(unread, (covered * MOST_UNREAD).most(patience))
+}
+
 /// The `statistic` of a tag that has had a reading.
 pub fn compute<N: Number>(
     statistic: Statistic,
@@ -194,9 +213,6 @@ pub fn compute<N: Number>(
         Statistic::Slope => sums().slope(SLOPE_PRIOR * size) * size,
         Statistic::Rise => sums().mean() - mean_of(zero, length.least(now.constant(size))),
     };
-    let is_recent = matches!(statistic, Statistic::Smooth | Statistic::Slope);
-    let covered = if is_recent { length.least(now.constant(size)) } else { length };
-    let unread = (covered + first - length).most(zero) + (now - latest);
     let rounded = (value / resolution).round() * resolution;
-    rounded.unless_beyond(unread, (covered * MOST_UNREAD).most(patience))
+    unless_unread(rounded, reach_of(statistic, size), length, [first, now - latest], patience)
 }
