@@ -5,7 +5,7 @@ use super::{Batch, warp};
 use crate::data::record::{Owned, positions};
 use crate::error::{Result, intact};
 use crate::math::matrix::Matrix;
-use crate::math::stats::{mean, median, quantile, sd, sorted, thinned};
+use crate::math::stats::{mean, median, quantile, sorted, thinned};
 use crate::math::usable::{is_usable, usable};
 use crate::runtime::Control;
 use crate::{record, typed};
@@ -32,8 +32,8 @@ const FAILED_READING: f64 = 1e3;
 /// The warped path is aligned and averaged so many times.
 const WARP_ROUNDS: usize = 2;
 /// Warping can hide a fault, so it is used only if it narrows some tag's band to this share. Any
-/// one tag that only rises can be made to fit so. That the batches do differ in pace has to show in
-/// their lengths, or in a second tag that narrows to the second share.
+/// one tag that only rises can be made to fit so. Therefore a second tag has to narrow to the
+/// second share, unless it is enough to stretch each batch evenly, which looks at no signal.
 const WORTH_WARPING: f64 = 0.6;
 const CONFIRMING: f64 = 0.8;
 
@@ -180,17 +180,20 @@ impl NormalPath<'_> {
         let mut aligned: Vec<Vec<usize>> =
             batches.iter().map(|batch| warped.stretched(batch)).collect();
         warped.average(batches, &aligned);
+        let narrowing = |path: &NormalPath| {
+            sorted(
+                (0..resolutions.len())
+                    .map(|tag| path.usual_sd(tag) / by_clock.usual_sd(tag))
+                    .collect(),
+            )
+        };
+        let by_stretching = narrowing(&warped);
         for _ in 0..WARP_ROUNDS {
             aligned = control.map(batches.len(), |k| warp::in_hindsight(&warped, &batches[k]))?;
             warped.average(batches, &aligned);
         }
-        let narrowed =
-            (0..resolutions.len()).map(|tag| warped.usual_sd(tag) / by_clock.usual_sd(tag));
-        let narrowed = sorted(narrowed.collect());
-        let differ_in_length = durations.iter().any(|steps| steps.len() > 1 && sd(steps) > 1.0);
-        let is_confirmed =
-            differ_in_length || narrowed.get(1).is_some_and(|&second| second < CONFIRMING);
-        Ok(if narrowed[0] < WORTH_WARPING && is_confirmed { warped } else { by_clock })
+        let in_two_tags = matches!(narrowing(&warped)[..], [best, second, ..] if best < WORTH_WARPING && second < CONFIRMING);
+        Ok(if in_two_tags || by_stretching[0] < WORTH_WARPING { warped } else { by_clock })
     }
 
     fn usual_sd(&self, tag: usize) -> f64 {
