@@ -18,10 +18,10 @@
 #'
 #' Each tag is summed up by its mean, its total, the means of its halves, quarters and eighths, its
 #' first, last, lowest and highest value, its standard deviation and its trend. A category gives the
-#' time at each label. Gaps are bridged by straight lines, but a tag that has been unread for a
-#' quarter of the batch counts as missing. Ridge regressions with a penalty for each tag, random
-#' trees and a Gaussian process are blended by their errors. From 200 batches on, the whole
-#' portfolio joins.
+#' time at each label. Of over 220 tags, each gets fewer of these. Gaps are bridged by straight
+#' lines, but a tag that has been unread for a quarter of the batch counts as missing. Ridge
+#' regressions with a penalty for each tag, random trees and a Gaussian process are blended by their
+#' errors. From 200 batches on, the whole portfolio joins.
 #'
 #' Every row predicts how its batch will end:
 #' * The model has a stage at each eighth of a usual batch, which has learned from the batches as

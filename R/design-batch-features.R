@@ -1,9 +1,16 @@
 # The inputs and features of a design of batches (see design-batch.R).
 
-# An end quality gets each tag's mean over the whole batch, its halves, quarters and eighths, and
-# these statistics. core/src/model/feature.rs says what they are.
-part_sizes <- 2:15
-end_kinds <- c("first", "last", "lowest", "highest", "deviation", "trend", "total")
+# An end quality gets these statistics of each tag (see core/src/model/feature.rs). If there are too
+# many tags for all of them, it gets the first ones, down to the quarters.
+end_statistics <- data.frame(
+  kind = c(
+    "batch mean", "last", rep("part", 6), "first", "lowest", "highest", "deviation", "trend",
+    "total",
+    rep("part", 8)
+  ),
+  size = c(0, 0, 2:7, rep(0, 6), 8:15)
+)
+fewest_end_statistics <- 8
 
 # A target of each row gets these, with spans that are the given shares of a usual batch.
 row_kinds <- c(
@@ -50,8 +57,8 @@ with_batch_features <- function(prepared) {
     is_of_one_row <- (features$input %in% tags & feature_is(features, "learned")) |
       (features$input %in% categories & features$kind == "missing")
     features <- features[!is_of_one_row, ]
-    parts <- data.frame(kind = c("batch mean", rep("part", length(part_sizes)), end_kinds))
-    parts$size <- c(0, part_sizes, 0 * seq_along(end_kinds))
+    room <- most_features - nrow(features) - most_dwell_labels * length(categories) - 1
+    parts <- utils::head(end_statistics, max(room %/% max(length(tags), 1), fewest_end_statistics))
   } else {
     spans <- pmax(round(row_kinds * design$batch$usual_age), least_span) * (row_kinds > 0)
     parts <- unique(data.frame(kind = names(row_kinds), size = unname(spans)))

@@ -23,14 +23,23 @@ shuffled_quarter <- function(group, x, others, design, quarter) {
 
 # Where an input matters is only noise, unless it has this share of the greatest importance.
 least_share_for_part <- 0.02
+most_timed_variables <- 20
 
-# The importance `table` with a column for each quarter, and the `part` in which it is greatest. A
-# value of the whole batch has none.
-with_parts <- function(table, by_quarter, is_timed) {
-  by_quarter[!is_timed, ] <- NA
-  matters <- is_timed & table$importance > least_share_for_part * max(table$importance) &
-    apply(by_quarter > 0, 1, any, na.rm = TRUE)
-  greatest <- max.col(replace(by_quarter, is.na(by_quarter), -Inf), "first")
-  table$part <- ifelse(matters, sub("_", " ", quarter_names[greatest]), NA)
-  cbind(table, `colnames<-`(by_quarter, quarter_names))
+# The positions of the `variables` whose `importance` is worth telling by quarter. To an end
+# quality, a value of the whole batch has no time.
+timed_variables <- function(variables, importance, design) {
+  terms <- design$inputs[pluck(variables, "input", 0L)]
+  has_time <- !is_end_quality(design) | lengths(lapply(terms, `[[`, "path")) > 0
+  matters <- importance > max(least_share_for_part * max(importance), 0)
+  utils::head(intersect(order(-importance), which(has_time & matters)), most_timed_variables)
+}
+
+# The importance `table` with the `rises` in each quarter, and the `part` in which they are
+# greatest.
+with_parts <- function(table, rises) {
+  rises <- `colnames<-`(do.call(cbind, rises), quarter_names)
+  greatest <- max.col(replace(rises, is.na(rises), 0), "first")
+  matters <- rises[cbind(seq_along(greatest), greatest)] > 0
+  table$part <- sub("_", " ", quarter_names)[replace(greatest, !matters %in% TRUE, NA)]
+  cbind(table, rises)
 }

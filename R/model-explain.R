@@ -25,8 +25,9 @@
 #'   `prediction`, which for classes is the probability of each `class`.
 #'
 #'   For a model of batches, the importance also has the rise in each quarter of a batch, from
-#'   `first_quarter` to `last_quarter`, and the `part` in which it is greatest. An effect there
-#'   shifts a tag's whole path.
+#'   `first_quarter` to `last_quarter`, and the `part` in which it is greatest. They are `NA` for an
+#'   input that hardly matters, or that holds for the whole batch. An effect there shifts a tag's
+#'   whole path.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -46,21 +47,22 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
   groups <- split(variables, twins)
   trials <- importance_trials(model, newdata, threads)
   note_twins("shuffled", groups)
-  rises <- function(shuffle = shuffled_features, is_judged = NULL) {
-    rises_of_error(trials, groups, model, shuffle, is_judged, threads)[match(twins, names(groups))]
+  # The rise for each variable, or NA unless its group is `chosen`.
+  rises <- function(chosen = groups, shuffle = shuffled_features, is_judged = NULL) {
+    rises_of_error(trials, chosen, model, shuffle, is_judged, threads)[match(twins, names(chosen))]
   }
   table <- data.frame(variable = names(variables), importance = rises())
   if (!is.null(model$design$batch)) {
-    by_quarter <- lapply(seq_along(quarter_names), function(quarter) {
+    chosen <- groups[names(groups) %in% twins[timed_variables(
+      variables, table$importance, model$design
+    )]]
+    table <- with_parts(table, lapply(seq_along(quarter_names), function(quarter) {
       if (is_end_quality(model$design)) {
-        rises(function(...) shuffled_quarter(..., quarter))
+        rises(chosen, function(...) shuffled_quarter(..., quarter))
       } else {
-        rises(is_judged = function(cases) quarters_of_batches(cases$groups) == quarter)
+        rises(chosen, is_judged = function(cases) quarters_of_batches(cases$groups) == quarter)
       }
-    })
-    terms <- model$design$inputs[pluck(variables, "input", 0L)]
-    is_timed <- !is_end_quality(model$design) | lengths(lapply(terms, `[[`, "path")) > 0
-    table <- with_parts(table, do.call(cbind, by_quarter), is_timed)
+    }))
   }
   data.frame(table[order(-table$importance), ], row.names = NULL)
 }
@@ -96,7 +98,9 @@ rises_of_error <- function(trials, groups, model, shuffle, is_judged, threads) {
   counts <- vapply(trials, function(trial) length(trial$cases$y), 0)
   losses <- Map(trials[counts > 0], proportions(counts)[counts > 0], f = function(trial, share) {
     # A few rows are repeated, each time with values from other rows.
-    repeats <- ceiling(fewest_shuffled / length(trial$cases$y))
+    repeats <- ceiling(
+      min(fewest_shuffled, most_shuffled_cells / ncol(trial$others)) / length(trial$cases$y)
+    )
     repeated <- take_rows(trial$cases, rep(seq_along(trial$cases$y), repeats))
     others <- trial$others[scatter(length(repeated$y), nrow(trial$others)), , drop = FALSE]
     args <- list(
@@ -111,6 +115,7 @@ rises_of_error <- function(trials, groups, model, shuffle, is_judged, threads) {
 }
 
 fewest_shuffled <- 200
+most_shuffled_cells <- 1e5
 most_averaged_rows <- 200
 most_effect_labels <- 200
 

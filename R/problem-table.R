@@ -7,7 +7,9 @@ numeric_inputs <- function(design, inputs) {
 }
 
 check_feature_limit <- function(design) {
-  check_column_limit(nrow(design$features), most_features, "selfx(), counting flags and lags")
+  check_column_limit(
+    nrow(design$features), most_features, "selfx(), counting flags, lags and statistics of batches"
+  )
 }
 
 # Finds the rows that belong together. The id of a batch is no input, unless the formula names it.

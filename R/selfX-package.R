@@ -7,8 +7,9 @@
 #'
 #' @section Limits:
 #' A table may have 20 million rows and 10,000 columns, and a number may be as large as 1e100. For
-#' [selfx()], a category may have 10,000 labels, and the inputs with their flags and lags may come
-#' to 5,000 columns. More is refused at once. [selfX-scale] covers long tables and clusters.
+#' [selfx()], a category may have 10,000 labels, and the inputs with their flags, lags and
+#' statistics may come to 5,000 columns. More is refused at once. [selfX-scale] covers long tables
+#' and clusters.
 #'
 #' @section Errors, messages and seeds:
 #' Errors have the class `selfx_error` and one that says more, such as `selfx_error_missing`.

@@ -26,8 +26,9 @@ A data frame. \code{model.importance()} has a row for each input, most important
 \code{prediction}, which for classes is the probability of each \code{class}.
 
 For a model of batches, the importance also has the rise in each quarter of a batch, from
-\code{first_quarter} to \code{last_quarter}, and the \code{part} in which it is greatest. An effect there
-shifts a tag's whole path.
+\code{first_quarter} to \code{last_quarter}, and the \code{part} in which it is greatest. They are \code{NA} for an
+input that hardly matters, or that holds for the whole batch. An effect there shifts a tag's
+whole path.
 }
 \description{
 \code{model.importance()} shuffles one input at a time and measures how much the error grows.

@@ -11,7 +11,8 @@ differ in length, have gaps, and run side by side. A row without a name is in no
 \details{
 Whole batches are held out, and the name is never an input. The time since the start is one. If
 the clock starts anew with each batch, as a count of cycles does, that time is read from the
-clock. Otherwise it counts from the batch's first row, so pass each batch from its start.
+clock. Otherwise it counts from the batch's first row, so pass each batch from its start. A row
+whose batch is known to lack its start gets no prediction.
 
 A column that is constant in a batch, such as its raw material, is an ordinary input. It may be
 written in one row only, and then holds from there.
@@ -23,10 +24,10 @@ and may be a class, or several numbers. It needs 8 batches, and does well from a
 
 Each tag is summed up by its mean, its total, the means of its halves, quarters and eighths, its
 first, last, lowest and highest value, its standard deviation and its trend. A category gives the
-time at each label. Gaps are bridged by straight lines, but a tag that has been unread for a
-quarter of the batch counts as missing. Ridge regressions with a penalty for each tag, random
-trees and a Gaussian process are blended by their errors. From 200 batches on, the whole
-portfolio joins.
+time at each label. Of over 220 tags, each gets fewer of these. Gaps are bridged by straight
+lines, but a tag that has been unread for a quarter of the batch counts as missing. Ridge
+regressions with a penalty for each tag, random trees and a Gaussian process are blended by their
+errors. From 200 batches on, the whole portfolio joins.
 
 Every row predicts how its batch will end:
 \itemize{
@@ -61,6 +62,7 @@ failed units, and those the short-lived ones, the error is larger than it seems.
 
 \code{\link[=model.health]{model.health()}} and \code{\link[=model.maintain]{model.maintain()}} take whole batches, and a new one may have an old name.
 In one table, two batches of one name need a pause between them of ten times the longest batch.
+Rows after a batch's last reading, such as a laboratory's late result, do not extend it.
 Inputs are monitored by their level in each batch. A decision waits for 20 new batches, or 8 if
 the target belongs to its row, and is a bias correction or a refit. \code{\link[=model.optimize]{model.optimize()}} and
 \code{\link[=model.suggest]{model.suggest()}} do not take such a model.

@@ -20,8 +20,9 @@ the same numbers. A date or time that you name as an input counts in days or sec
 \section{Limits}{
 
 A table may have 20 million rows and 10,000 columns, and a number may be as large as 1e100. For
-\code{\link[=selfx]{selfx()}}, a category may have 10,000 labels, and the inputs with their flags and lags may come
-to 5,000 columns. More is refused at once. \link{selfX-scale} covers long tables and clusters.
+\code{\link[=selfx]{selfx()}}, a category may have 10,000 labels, and the inputs with their flags, lags and
+statistics may come to 5,000 columns. More is refused at once. \link{selfX-scale} covers long tables
+and clusters.
 }
 
 \section{Errors, messages and seeds}{

@@ -39,7 +39,12 @@ typed! {
     pub struct AddMode<'a> { core: &'a Record<'a>, stream: Stream<'a>, rows: Vec<usize> }
     pub struct Describe<'a> { core: &'a Record<'a>, signals: usize }
     pub struct Batches<'a> { rows: Rows<'a> }
-    pub struct ScoreBatches<'a> { core: batch::Detector<'a>, rows: Rows<'a>, limit_factor: f64, trace: bool }
+    pub struct ScoreBatches<'a> {
+        core: batch::Detector<'a>,
+        rows: Rows<'a>,
+        limit_factor: f64,
+        trace: bool,
+    }
 }
 
 pub fn paper_anomalies(args: Paper, control: &Control) -> Result<Owned> {

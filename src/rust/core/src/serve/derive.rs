@@ -4,7 +4,7 @@
 use super::batch::GraphPaths;
 use super::batch::paths::{self, Tags};
 use super::known::Samples;
-use super::timeline::Stretches;
+use super::stretches::Stretches;
 use crate::error::Result;
 use crate::graph::{Attribute, Tensor, Type};
 use crate::math::matrix::Matrix;

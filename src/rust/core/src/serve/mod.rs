@@ -15,6 +15,7 @@ pub mod interval;
 pub mod known;
 pub mod predictor;
 pub mod status;
+pub mod stretches;
 pub mod timeline;
 
 use crate::data::dataset::Prediction;

@@ -182,7 +182,8 @@ impl Limits {
     }
 
     pub fn into_record(self) -> Owned {
-        record!("sizes" => self.sizes, "rests" => self.rests, "age" => self.age, "delay" => self.delay)
+        let Limits { sizes, rests, age, delay } = self;
+        record!("sizes" => sizes, "rests" => rests, "age" => age, "delay" => delay)
     }
 
     /// The vote on the duration. Growing old counts only once the batch is overdue, or every batch

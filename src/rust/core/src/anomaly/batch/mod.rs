@@ -1,11 +1,12 @@
 //! Watches batches against the good ones of a reference.
 //!
-//! Each row gets a position on the normal [`path`], by its clock or by [`warp`]ing. Its deviations
-//! from that path are filtered, and compared with those of the reference's [`neighbours`] that have
-//! run most like it so far. The [`limits`] are set on each batch's largest residuals, so their
-//! false alarms count batches and not rows. A row's verdict needs only the earlier rows of its
-//! batch.
+//! Each row gets a position on the normal [`path`], by its [`clock`] or by [`warp`]ing. Its
+//! deviations from that path are filtered, and compared with those of the reference's
+//! [`neighbours`] that have run most like it so far. The [`limits`] are set on each batch's largest
+//! residuals, so their false alarms count batches and not rows. A row's verdict needs only the
+//! earlier rows of its batch.
 
+mod clock;
 mod limits;
 mod neighbours;
 pub mod odd;

@@ -2,7 +2,7 @@
 //! they cannot vouch for each other, and are judged by a detector that has learned from the rest.
 
 use super::neighbours::{LEAST_BATCHES, Neighbours};
-use super::{Batch, DURATION, Detector, Rows, STUCK, Verdicts, learn, limits};
+use super::{Batch, DURATION, Detector, Rows, SPIKE, STUCK, Verdicts, learn, limits};
 use crate::error::Result;
 use crate::math::simd::argmax;
 use crate::math::stats::{all, thinned};
@@ -47,7 +47,8 @@ pub fn find(rows: &Rows, control: &Control) -> Result<Vec<Odd>> {
 }
 
 /// The finding on a suspect, which has this `number`. A good batch at the edge of the others has no
-/// neighbours either, so a signal counts only where it also leaves their band.
+/// neighbours either, so a signal counts only where it also leaves their band. One odd row makes no
+/// odd batch.
 fn judged(
     number: usize,
     batch: &Batch,
@@ -61,7 +62,7 @@ fn judged(
         let (vote, score) = argmax(&votes.row(row));
         let tag = Some(blamed[row]).filter(|&tag| tag < tags);
         let is_within = tag.is_some_and(|tag| deviations[row * tags + tag].abs() < FAR_OUT);
-        let counts = score > 1.0 && (vote == STUCK || !is_within);
+        let counts = score > 1.0 && vote != SPIKE && (vote == STUCK || !is_within);
         counts.then_some((score, Odd { batch: number, vote, tag }))
     };
     let findings = (0..batch.len()).filter_map(finding_at);

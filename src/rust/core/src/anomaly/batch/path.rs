@@ -1,7 +1,7 @@
 //! The normal path of a batch: each tag's mean and standard deviation at every position. A position
 //! is one step of the clock in a usual batch, and each phase has a run of them.
 
-use super::{Batch, warp};
+use super::{Batch, clock, warp};
 use crate::data::record::{Owned, positions};
 use crate::error::{Result, intact};
 use crate::math::matrix::Matrix;
@@ -15,8 +15,6 @@ use std::ops::Range;
 /// many, are still in it.
 const STILL_RUNNING: f64 = 0.1;
 const LEAST_RUNNING: f64 = 3.0;
-/// However far apart its times are, a phase has at most so many positions for each row.
-const MOST_POSITIONS_PER_ROW: usize = 4;
 /// A variance is averaged over so many positions on either side, and gains these shares of the
 /// tag's median and mean variance. So a stretch that was quiet by chance raises no alarm.
 const HALF_WINDOW: usize = 2;
@@ -50,30 +48,6 @@ typed! {
         starts: Vec<usize>,
         is_warped: bool,
     }
-}
-
-/// For each row, the age at which its run of one phase began, and the rows of that run.
-fn runs<'b>(batch: &'b Batch) -> impl Iterator<Item = (f64, Range<usize>)> + 'b {
-    let mut first = 0;
-    batch.phases.chunk_by(|a, b| a == b).map(move |run| {
-        first += run.len();
-        let rows = first - run.len()..first;
-        (if rows.start == 0 { 0.0 } else { batch.ages[rows.start] }, rows)
-    })
-}
-
-/// For each phase, the steps that it took in each batch that had it.
-fn durations(batches: &[Batch]) -> Vec<Vec<f64>> {
-    let phases = batches.iter().flat_map(|batch| batch.phases).max().map_or(1, |&most| most.max(1));
-    let mut durations = vec![Vec::new(); phases as usize];
-    for batch in batches {
-        for (began, rows) in runs(batch).filter(|(_, rows)| batch.phases[rows.start] > 0) {
-            let steps = batch.ages[rows.end - 1] - began + 1.0;
-            let most = (MOST_POSITIONS_PER_ROW * rows.len()) as f64;
-            durations[batch.phases[rows.start] as usize - 1].push(steps.min(most));
-        }
-    }
-    durations
 }
 
 fn resolution(batches: &[Batch], tag: usize) -> f64 {
@@ -163,7 +137,7 @@ impl NormalPath<'_> {
 
     pub(super) fn fit(batches: &[Batch], control: &Control) -> Result<NormalPath<'static>> {
         let resolutions = control.map(batches[0].x.cols(), |tag| resolution(batches, tag))?;
-        let durations = durations(batches);
+        let durations = clock::durations(batches);
         let lengths = |share: fn(f64) -> f64| {
             let length = move |steps: &Vec<f64>| match steps.len() {
                 0 => 1.0,
@@ -178,7 +152,7 @@ impl NormalPath<'_> {
 
         let mut warped = NormalPath::blank(lengths(|_| 0.5), &resolutions, true);
         let mut aligned: Vec<Vec<usize>> =
-            batches.iter().map(|batch| warped.stretched(batch)).collect();
+            batches.iter().map(|batch| clock::stretched(&warped, batch)).collect();
         warped.average(batches, &aligned);
         let narrowing = |path: &NormalPath| {
             sorted(
@@ -273,28 +247,7 @@ impl NormalPath<'_> {
 
     /// Each row's position, from that row and the earlier ones.
     pub(super) fn align(&self, batch: &Batch) -> Vec<usize> {
-        if self.is_warped { warp::live(self, batch) } else { self.at_pace(batch, |_, _| 1.0) }
-    }
-
-    /// The positions of a finished batch, if each of its phases ran at an even pace.
-    fn stretched(&self, batch: &Batch) -> Vec<usize> {
-        self.at_pace(batch, |positions, steps| (positions - 1.0) / steps.max(1.0))
-    }
-
-    /// `pace(positions, steps)` gives the positions for each step, in a phase that has and took so
-    /// many. A row of an unknown phase stays where the batch was.
-    fn at_pace(&self, batch: &Batch, pace: impl Fn(f64, f64) -> f64) -> Vec<usize> {
-        let mut aligned: Vec<usize> = Vec::with_capacity(batch.len());
-        for (began, rows) in runs(batch) {
-            let last = aligned.last().copied().unwrap_or(0);
-            let phase = self.positions_of(batch.phases[rows.start]).unwrap_or(last..last + 1);
-            let pace = pace(phase.len() as f64, batch.ages[rows.end - 1] - began);
-            let position = |age: &f64| {
-                phase.start + (((age - began) * pace).round() as usize).min(phase.len() - 1)
-            };
-            aligned.extend(batch.ages[rows].iter().map(position));
-        }
-        aligned
+        if self.is_warped { warp::live(self, batch) } else { clock::live(self, batch) }
     }
 
     /// Row by row, how far each tag is from the path. It is NaN where that cannot be told.

@@ -6,7 +6,7 @@ use super::statistics::{Moment, Path, Sums, compute};
 use crate::graph::Tensor;
 use crate::math::matrix::gather;
 use crate::model::feature::Feature;
-use crate::serve::timeline::Stretches;
+use crate::serve::stretches::Stretches;
 
 pub struct GraphPaths<'g> {
     /// The inputs that have a column.
