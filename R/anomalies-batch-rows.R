@@ -72,7 +72,7 @@ runs_of_name <- function(own, rows, detector, seen) {
   # through the same times again. Otherwise the rows are only out of order.
   is_back <- times <= cummin(c(Inf, times))[seq_along(times)] + detector$time$step / 2 &
     c(FALSE, diff(times) < 0)
-  is_again <- duplicated(times) & c(duplicated(times)[-1], FALSE)
+  is_again <- duplicated(times) & c(duplicated(times)[-1], own[length(own)] == length(rows$time))
   is_back <- is_back & (is_again | c(FALSE, diff(own > seen) > 0))
   keys <- paste(runs, cumsum(is_back))
   match(keys, unique(keys))

@@ -39,11 +39,14 @@ spread_over_batches <- function(values, batches) {
   values
 }
 
-# The target `y` on one in every `stride` of each batch's rows that have it, including the last.
-every_so_many <- function(y, batches, stride) {
-  skipped <- lapply(batches, function(rows) {
-    rows <- rev(rows[!is.na(y[rows])])
-    rows[(seq_along(rows) - 1) %% stride != 0]
+# The target `y` on one in every `stride` of each batch's rows that have it. Where that count begins
+# follows from the batch's name in the `labels`. So batches of one length do not all give the same
+# ages, and a batch that comes again gives the same rows.
+every_so_many <- function(y, batches, stride, labels) {
+  offsets <- strtoi(substr(checksums(as.list(labels[last_of_each(batches)])), 1, 6), 16L)
+  skipped <- Map(batches, offsets, f = function(rows, offset) {
+    rows <- rows[!is.na(y[rows])]
+    rows[(seq_along(rows) + offset) %% min(stride, length(rows)) != 0]
   })
   replace(y, unlist(skipped), NA)
 }

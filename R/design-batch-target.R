@@ -81,9 +81,9 @@ for_end_quality <- function(prepared, is_running) {
 # Neighbouring rows of a countdown say nearly the same, so it is learned from about so many. Another
 # target is limited only by the cells of its features.
 most_countdown_rows <- 8000
-most_batch_cells <- 3e7
+most_batch_cells <- 1.2e7
 
-for_row_target <- function(prepared, is_running) {
+for_row_target <- function(prepared, is_running, labels) {
   design <- prepared$design
   batches <- prepared$batches
   ended <- Filter(function(rows) !is_running[rows[1]] && any(!is.na(prepared$y[rows])), batches)
@@ -104,9 +104,13 @@ for_row_target <- function(prepared, is_running) {
     ))
   }
   cells_in_row <- (length(row_kinds) + 1) * ncol(prepared$inputs)
-  most <- if (is.null(countdown)) most_batch_cells / cells_in_row else most_countdown_rows
-  stride <- ceiling(sum(!is.na(prepared$y)) / most)
-  prepared$y <- every_so_many(prepared$y, batches, stride)
+  most <- if (is.null(countdown)) most_batch_cells / cells_in_row else 0
+  stride <- ceiling(sum(!is.na(prepared$y)) / max(most, most_countdown_rows))
+  # A running unit's life is completed from its latest row.
+  latest <- Filter(function(row) is_running[row], last_of_each(batches))
+  prepared$y <- replace(
+    every_so_many(prepared$y, batches, stride, labels), latest, prepared$y[latest]
+  )
   prepared$design$batch[c("counts_down", "stride")] <- list(!is.null(countdown), stride)
   prepared$steps <- c(prepared$steps, if (stride > 1) {
     paste0("Learned from one row in ", stride, " of each batch. The others supply their history.")

@@ -22,8 +22,12 @@ add_batches <- function(prepared, table, running) {
   )
   prepared$design <- design <- with_constants_marked(design, prepared$inputs, batches)
   prepared$inputs <- with_constants(prepared$inputs, design, prepared$timeline)
-  with_target <- if (is_end_quality(design)) for_end_quality else for_row_target
-  with_batch_features(with_target(prepared, is_running))
+  prepared <- if (is_end_quality(design)) {
+    for_end_quality(prepared, is_running)
+  } else {
+    for_row_target(prepared, is_running, labels)
+  }
+  with_batch_features(prepared)
 }
 
 # The `prepared` table, whose `time` has its `batches` as core/src/serve/timeline.rs takes them.

@@ -22,7 +22,7 @@ read_incoming_batches <- function(model, table, read, y, running, threads) {
     if (!is.null(weights)) weights[ends] <- weights[given]
     batches <- batches[has_ended]
   } else {
-    y <- every_so_many(y, batches, design$batch$stride)
+    y <- every_so_many(y, batches, design$batch$stride, labels)
   }
   if (design$time$in_seconds) batches <- batches[order(timeline$times[last_of_each(batches)])]
   derived <- features_at(design, inputs, timeline, which(!is.na(y)), threads)
@@ -70,8 +70,10 @@ new_in_batches <- function(is_new, place) {
 # no kept one has.
 as_kept_batches <- function(model, cases) {
   stride <- max(round(length(model$rows) / kept_rows), 1)
-  y <- every_so_many(cases$y, split(seq_along(cases$y), cases$place), stride)
-  cases <- take_rows(cases, !is.na(y))
+  rows <- unname(split(seq_along(cases$y), cases$place))
+  # A batch's last row tells how far it has been seen.
+  is_last <- seq_along(cases$y) %in% last_of_each(rows)
+  cases <- take_rows(cases, is_last | !is.na(every_so_many(cases$y, rows, stride, cases$groups)))
   known <- unique(model$kept$groups)
   firsts <- !duplicated(cases$place)
   names <- utils::tail(make.unique(c(known, cases$groups[firsts]), " #"), sum(firsts))

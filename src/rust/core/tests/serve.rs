@@ -5,9 +5,10 @@ use selfx_core::math::matrix::Matrix;
 use selfx_core::model::feature::{Feature, KINDS};
 use selfx_core::runtime::Control;
 use selfx_core::seed::{Seed, normal};
+use selfx_core::serve::batch::paths::Tags;
 use selfx_core::serve::derive::{History, history_needed};
 use selfx_core::serve::known::Known;
-use selfx_core::serve::timeline::{Clock, Stamps, Timeline};
+use selfx_core::serve::timeline::{Batches, Clock, Stamps, Timeline};
 
 const NA: f64 = f64::NAN;
 /// It ticks once a unit of time, and bridges two missing rows.
@@ -42,13 +43,17 @@ fn known(delay: usize) -> Known<'static> {
 /// One feature of the `values` for each row, or `None` where it is missing or lacks its history.
 /// The `values` are also the target, which is known two steps late.
 fn derived(stamps: &Stamps, values: &[f64], feature: Feature) -> Vec<Option<f64>> {
-    let (timeline, known, features) = (timeline(stamps), known(2), [feature]);
+    let batches =
+        feature.kind.needs_batch().then_some(Batches { origin: None, longest_pause: 9.0 });
+    let timeline = Clock { batches, ..CLOCK }.apply(stamps, &stamps.order());
+    let (known, features) = (known(2), [feature]);
+    let tags = Tags { patience: &[3.0], resolution: &[1e-9], lower: &[-9.0], upper: &[9.0] };
     let history = History {
         inputs: &timeline.lay_out(&Matrix::new(values, values.len(), 1)),
         depth: &timeline.depth,
         carry_forward: 1,
         samples: Some(&known.apply(values.to_vec(), None, stamps, &timeline)),
-        batches: None,
+        batches: Some((&timeline.ages, &tags)),
     };
     let of_row = |row: usize| {
         let slot = timeline.rows.iter().position(|&held| held == Some(row))?;
