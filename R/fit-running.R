@@ -5,7 +5,9 @@
 # added to all of its rows. That model then learns from the completed lives too, and so on, as in
 # Buckley and James, "Linear Regression with Censored Data".
 
-completion_rounds <- 5
+# The lives of the last few rounds are averaged.
+completion_rounds <- 12
+averaged_rounds <- 4
 # An error is drawn from those of so many failed rows whose prediction is nearest.
 nearest_errors <- 50
 
@@ -26,11 +28,14 @@ with_completed_lives <- function(problem, design, running) {
   trial$folds$splits <- lapply(problem$folds$splits, function(split) {
     replace(split, "train", list(split$train[!running[split$train]]))
   })
-  for (round in seq_len(completion_rounds)) {
-    predicted <- held_out_lives(trial, design)
-    trial <- problem
-    trial$cases$y <- completed(predicted[latest])
+  rounds <- vector("list", completion_rounds)
+  for (round in seq_along(rounds)) {
+    rounds[[round]] <- held_out_lives(trial, design)
+    trial <- replace(problem, "seed", draw_seed())
+    trial$cases$y <- completed(rounds[[round]][latest])
   }
+  predicted <- rowMeans(do.call(cbind, utils::tail(rounds, averaged_rounds)))
+  trial$cases$y <- completed(predicted[latest])
   drawn <- completed(
     predicted[latest] + drawn_errors(predicted[latest], predicted[!running], cases$y[!running])
   )

@@ -49,8 +49,8 @@ standard error is kept, with a warning.
 Each tag is also offered smoothed over three spans, as three slopes, and as its total and its
 rise since the start. The spans follow the length of a usual batch, and validation says which
 kinds to keep. \code{lags} and \code{delay} work within a batch. It needs 5 batches. A target that counts
-down is learned from about 8,000 evenly spaced rows. Where wear cannot be seen early on, cap it,
-as in \code{pmin(life, 125) ~ .}.
+down is learned from about 8,000 evenly spaced rows, and another from at least as many. Where
+wear cannot be seen early on, cap it, as in \code{pmin(life, 125) ~ .}.
 
 Name the units that have not failed in \code{running}. Their target is the least that it can be, such
 as the cycles until their latest row, or is missing. The rest of each life is estimated, and
