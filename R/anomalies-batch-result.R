@@ -17,8 +17,9 @@
 #' @export
 #' @examples
 #' tags <- c("temperature", "jacket", "pressure", "feed", "torque")
-#' detector <- anomaly.detector(reactor[reactor$batch <= 50, ], tags, batch = "batch", phase =
-#' "step") anomaly.batches(predict(detector, reactor[reactor$batch > 50, ]))
+#' past <- reactor[reactor$batch <= 50, ]
+#' detector <- anomaly.detector(past, tags, batch = "batch", phase = "step")
+#' anomaly.batches(predict(detector, reactor[reactor$batch > 50, ]))
 anomaly.batches <- function(result) {
   check_given("result")
   if (is.null(anomaly_parts(result)$detector$batch)) {

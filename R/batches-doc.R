@@ -72,7 +72,8 @@
 #'
 #' The limits are set so that about one good batch in a hundred has any alarm, and
 #' [anomaly.batches()] gives the verdict on each. A batch of the reference that is clearly unlike
-#' the others is left out, as a finding in `$audit`. At most one in eight is.
+#' the others is left out, as a finding in `$audit`. Its signals have to leave the band of the
+#' others for that.
 #'
 #' Live, `update()` keeps the rows of the 200 latest batches, so that they can go on. A name stands
 #' for a new batch when its clock starts anew or has paused for twice the longest good batch.

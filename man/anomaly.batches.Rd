@@ -28,8 +28,9 @@ is.
 }
 \examples{
 tags <- c("temperature", "jacket", "pressure", "feed", "torque")
-detector <- anomaly.detector(reactor[reactor$batch <= 50, ], tags, batch = "batch", phase =
-"step") anomaly.batches(predict(detector, reactor[reactor$batch > 50, ]))
+past <- reactor[reactor$batch <= 50, ]
+detector <- anomaly.detector(past, tags, batch = "batch", phase = "step")
+anomaly.batches(predict(detector, reactor[reactor$batch > 50, ]))
 }
 \seealso{
 \code{\link[=plot.selfx_anomalies]{plot.selfx_anomalies()}}, \code{vignette("batches")}
