@@ -48,11 +48,12 @@ fn derived(stamps: &Stamps, values: &[f64], feature: Feature) -> Vec<Option<f64>
     let timeline = Clock { batches, ..CLOCK }.apply(stamps, &stamps.order());
     let (known, features) = (known(2), [feature]);
     let tags = Tags { patience: &[3.0], resolution: &[1e-9], lower: &[-9.0], upper: &[9.0] };
+    let samples = known.apply(values.to_vec(), None, stamps, &timeline);
     let history = History {
         inputs: &timeline.lay_out(&Matrix::new(values, values.len(), 1)),
         depth: &timeline.depth,
         carry_forward: 1,
-        samples: Some(&known.apply(values.to_vec(), None, stamps, &timeline)),
+        samples: Some(&samples),
         batches: Some((&timeline.ages, &tags)),
     };
     let of_row = |row: usize| {
