@@ -23,8 +23,8 @@ The target is an end quality if no batch has two values of it. It may be on all 
 and may be a class, or several numbers. It needs 8 batches, and does well from about 20.
 
 Each tag is summed up by its mean, its total, the means of its halves, quarters and eighths, its
-first, last, lowest and highest value, its standard deviation and its trend. A category gives the
-time at each label. Of over 220 tags, each gets fewer of these. Gaps are bridged by straight
+first, last, lowest and highest value, its standard deviation and its trend. With over 220 tags,
+each gets fewer of these. A category gives the time at each label. Gaps are bridged by straight
 lines, but a tag that has been unread for a quarter of the batch counts as missing. Ridge
 regressions with a penalty for each tag, random trees and a Gaussian process are blended by their
 errors. From 200 batches on, the whole portfolio joins.
@@ -62,7 +62,8 @@ failed units, and those the short-lived ones, the error is larger than it seems.
 
 \code{\link[=model.health]{model.health()}} and \code{\link[=model.maintain]{model.maintain()}} take whole batches, and a new one may have an old name.
 In one table, two batches of one name need a pause between them of ten times the longest batch.
-Rows after a batch's last reading, such as a laboratory's late result, do not extend it.
+For an end quality, rows after a batch's last reading, such as a laboratory's late result, do not
+extend the batch.
 Inputs are monitored by their level in each batch. A decision waits for 20 new batches, or 8 if
 the target belongs to its row, and is a bias correction or a refit. \code{\link[=model.optimize]{model.optimize()}} and
 \code{\link[=model.suggest]{model.suggest()}} do not take such a model.
@@ -84,10 +85,10 @@ like it so far. Its highest vote is its score, so \code{orness} and \code{follow
 }
 
 
-The limits are set so that about one good batch in a hundred has any alarm, and
-\code{\link[=anomaly.batches]{anomaly.batches()}} gives the verdict on each. A batch of the reference that is clearly unlike
-the others is left out, as a finding in \verb{$audit}. Its signals have to leave the band of the
-others for that.
+The limits are set so that about one good batch in a hundred has any alarm. With a small
+reference it can be four. \code{\link[=anomaly.batches]{anomaly.batches()}} gives the verdict on each batch. A batch of the
+reference that is clearly unlike the others is left out, as a finding in \verb{$audit}. Its signals
+have to leave the band of the others for that.
 
 Live, \code{update()} keeps the rows of the 200 latest batches, so that they can go on. A name stands
 for a new batch when its clock starts anew or has paused for twice the longest good batch.
