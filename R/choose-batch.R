@@ -10,6 +10,9 @@ many_batches <- 200
 clamp_margins <- c(tight = 0.25, loose = 1.5)
 selected_batch_features <- 10
 
+# A Gaussian process tunes a length scale for each of at most so many columns.
+widest_for_kernels <- 100
+
 # As search_model(). A `search` that `is_stage` has only the quickest learners.
 search_batches <- function(problem, design, search) {
   is_wide <- problem_rows(problem) >= many_batches && !isTRUE(search$is_stage)
@@ -20,7 +23,7 @@ search_batches <- function(problem, design, search) {
     items$outline <- portfolio(rows, set_width(sets$outline), search, problem$outcome)
     # On so many batches, boosting does the work of the random trees in less time.
     items$all <- Filter(function(item) item$learner != "extra_trees", items$all)
-    items$all <- c(items$all, list(portfolio_item("gbm", 1, list(rate = 0.2), widest = Inf)))
+    items$all <- c(items$all, list(portfolio_item("gbm", list(rate = 0.2))))
   }
   if (!is.null(search$learners)) {
     items <- lapply(list(all = items$all, outline = items$outline), only_learners, search$learners)
@@ -61,7 +64,7 @@ batch_sets <- function(problem, design, search) {
     outline = set_of("means and last values", outline, "tight")
   )
   can_select <- length(all) > selected_batch_features && min(lengths(training_rows(problem))) >= 10
-  is_needed <- has_classes(problem$outcome) || length(outline) > widest_for$dear_columns
+  is_needed <- has_classes(problem$outcome) || length(outline) > widest_for_kernels
   if (can_select && is_needed && !isTRUE(search$is_stage)) {
     selected <- selected_feature_sets(
       set_of("all", all, "tight"), "relief", selected_batch_features, search$orness, problem,
@@ -75,21 +78,15 @@ batch_sets <- function(problem, design, search) {
 # For each of the sets, its items.
 batch_items <- function(outcome, search) {
   is_stage <- isTRUE(search$is_stage)
-  item <- function(learner, ...) portfolio_item(learner, 1, list(...), widest = Inf)
+  item <- function(learner, ...) portfolio_item(learner, list(...))
   trees <- item("extra_trees", trees = if (is_stage) 30 else 100, share = 1)
   curved <- if (!is_stage) {
-    list(
-      portfolio_item("gp", 1, list(starts = 1, tuning_rows = 300), widest = widest_for$dear_columns)
-    )
+    list(portfolio_item("gp", list(starts = 1, tuning_rows = 300), widest = widest_for_kernels))
   }
   if (has_classes(outcome)) {
     logistic <- list(item("logistic"))
-    return(
-      list(
-        all = c(logistic, list(trees)), outline = c(logistic, curved),
-        selected = c(logistic, curved)
-      )
-    )
+    narrow <- c(logistic, curved)
+    return(list(all = c(logistic, list(trees)), outline = narrow, selected = narrow))
   }
   list(
     all = list(item("screened_ridge"), item("ard"), trees),

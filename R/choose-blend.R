@@ -11,15 +11,21 @@ choose_by_blend <- function(sets, problem, search, skewed) {
   }
   main <- portfolio_candidates(piloted, problem, search, skewed)
   race <- if (search$effort == "best") "winner" else "blend"
-  tried <- rbind(tried, run_trials(untried(main, tried), sets, problem, "pooled", race))
-  if (search$effort != "quick" && is.null(search$learners) && is_quiet(tried, sets, problem)) {
-    piloted$ahead <- tried$set[which.min(board_errors(tried, problem$outcome))]
-    last <- portfolio_candidates(piloted, problem, c(search["effort"], is_quiet = TRUE), skewed)
-    last <- untried(last, tried)
-    if (NROW(last) > 0) tried <- rbind(tried, run_trials(last, sets, problem, "pooled", "winner"))
+  search$averages <- is.null(search$learners)
+  keeps_fits <- search$averages && has_lasting_fits(problem)
+  tried <- rbind(tried, run_trials(untried(main, tried), sets, problem, "pooled", race, keeps_fits))
+  evolved <- if (is.null(search$learners) && !has_classes(problem$outcome)) {
+    quiet_items(problem_rows(problem), search$effort)
+  }
+  if (length(evolved) > 0 && is_quiet(tried, sets, problem)) {
+    best_set <- tried$set[which.min(board_errors(tried, problem$outcome))]
+    last <- item_candidates(best_set, sets, function(...) evolved, skewed, NULL)
+    tried <- rbind(tried, run_trials(last, sets, problem, "pooled", "winner"))
   }
   robust <- loss_candidates(tried, problem, search)
-  if (NROW(robust) > 0) tried <- rbind(tried, run_trials(robust, sets, problem, "pooled"))
+  if (NROW(robust) > 0) {
+    tried <- rbind(tried, run_trials(robust, sets, problem, "pooled", keeps_fits = keeps_fits))
+  }
   blend_of(tried, sets, problem, search)
 }
 
@@ -41,6 +47,7 @@ is_quiet <- function(candidates, sets, problem) {
   errors[best] < limit && set_width(sets[[candidates$set[best]]]) <= quiet_limits$columns
 }
 
+# With `search$averages`, the members are to be averages of several fits.
 blend_of <- function(candidates, sets, problem, search) {
   orness <- search$orness
   candidates <- with_standing(candidates, problem$outcome)
@@ -57,9 +64,12 @@ blend_of <- function(candidates, sets, problem, search) {
   candidates$weight <- replace(numeric(nrow(candidates)), scored, blend$weights)
   candidates$owa <- replace(rep(NA_real_, nrow(candidates)), eligible, blend$votes)
   assessment <- assess(blend$held_out, problem, orness)
+  fold_fits <- candidates$fits[by_weight(candidates$weight)]
+  candidates$fits <- NULL
+  members <- chosen_members(candidates, candidates$weight, sets)
   new_choice(
-    "blend", rank_behind_choice(candidates, assessment, problem$outcome), sets,
-    members = chosen_members(candidates, candidates$weight, sets),
+    "blend", rank_behind_choice(candidates, assessment, problem$outcome), sets, members = members,
+    plans = if (isTRUE(search$averages)) planned_fits(members, fold_fits, search$effort),
     parts = candidates$predictions[by_weight(candidates$weight)], assessment = assessment,
     weights = candidates$weight
   )

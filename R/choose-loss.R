@@ -10,8 +10,6 @@ noise_judges <- 4
 
 # A wide network sees about so many rows in all, which keeps its cost small on a longer table.
 rows_seen <- 5e4
-least_epochs <- 8
-most_epochs <- 60
 
 # New candidates under each promising loss, or NULL. The predictions of those that were `tried` are
 # for the rows of the `problem`.
@@ -33,21 +31,18 @@ loss_candidates <- function(tried, problem, search) {
   }
   losses <- if (nrow(tried) > 0) Filter(is_promising, losses)
   if (length(losses) > 0) {
-    do.call(rbind, lapply(losses, with_loss, for_any_loss(tried, problem_rows(problem), search)))
+    do.call(rbind, lapply(losses, with_loss, for_any_loss(tried, search)))
   }
 }
 
 # Of the `ranked` candidates that can take any loss, the first of each family. Wide networks stand
 # for the networks: under heavy-tailed noise, stopping early keeps them sounder than a penalty does.
-for_any_loss <- function(ranked, rows, search) {
+for_any_loss <- function(ranked, search) {
   learners <- pluck(ranked$method, "learner", "")
   borrows <- vapply(ranked$method, function(method) !is.null(method$base_model), TRUE)
   offered <- ranked[entries_of(learners)$takes_any_loss & !borrows, ]
   if (is.null(search$learners) && !"dense" %in% learners) {
-    options <- list(
-      networks = c(quick = 1, normal = 2, best = 4)[[search$effort]],
-      epochs = max(least_epochs, min(most_epochs, round(rows_seen / rows)))
-    )
+    options <- list(networks = 1, visits = rows_seen)
     dense <- new_candidates(
       entries_of("dense"), ranked$set[1], list(new_method("dense", options)),
       normalisation_labels[["none"]]

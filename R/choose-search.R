@@ -58,8 +58,8 @@ choose_on_holdout <- function(sets, problem, search, skewed) {
   left$predictions <- vector("list", nrow(left))
   choice <- blend_of(rbind(final, left), sets, holdout_problem(problem, split$test), search)
   if (problem$folds$scheme != "forward") {
-    fitted <- final$pipeline[by_weight(choice$weights)]
-    choice$members <- Map(replace, choice$members, "pipeline", lapply(fitted, list))
+    fitted <- final$fits[by_weight(choice$weights)]
+    choice$members <- Map(replace, choice$members, "pipeline", fitted)
   }
   on_all_rows(choice, split$test, problem_rows(problem))
 }
@@ -80,7 +80,7 @@ holdout_problem <- function(problem, rows) {
   new_problem(cases, problem$outcome, folds, problem$seed, problem$threads)
 }
 
-# As run_trials(), with each candidate's `pipeline`.
+# As run_trials(), with one of the `fits` for each candidate.
 run_on_holdout <- function(candidates, sets, problem, train, test) {
   members <- Map(candidates$method, sets[candidates$set], candidates$output,
     f = function(method, set, output) new_member(method, feature_set_of(set, 0), output)
@@ -90,9 +90,7 @@ run_on_holdout <- function(candidates, sets, problem, train, test) {
     judge = core_problem(holdout_problem(problem, test))
   )
   verdicts <- rust("holdout", args, problem$threads, "Training")$verdicts
-  candidates <- with_verdicts(candidates, verdicts, problem$outcome, "pooled")
-  candidates$pipeline <- lapply(verdicts, `[[`, "pipeline")
-  candidates
+  with_verdicts(candidates, verdicts, problem$outcome, "pooled")
 }
 
 # A `choice` on the held-out `rows`, for all `n`.

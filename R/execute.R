@@ -3,11 +3,10 @@
 
 # For each of the `trials`, its `outputs` and `note`, its `failure`, or how far `behind` it was when
 # it left. Only the main grid of a search has a `race` (see racing.rs), and uses workers.
-run_grid <- function(problem, sets, trials, race) {
+run_grid <- function(problem, sets, trials, race, keeps_fits = FALSE) {
   grid <- list(
     problem = core_problem(problem), sets = lapply(unname(sets), `[`, "feature_sets"),
-    trials = trials,
-    race = race
+    trials = trials, race = race, keeps_fits = keeps_fits
   )
   advance <- function(...) rust("trials", c(grid, list(...)), problem$threads, "Cross-validating")
   if (race == "none" || !has_workers()) {

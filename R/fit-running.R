@@ -49,7 +49,7 @@ held_out_lives <- function(problem, design) {
   columns <- setdiff(learned_features(design), which(kinds %in% c("age", "total", "dwell")))
   cleaning <- list(fenced = integer(), coded = which(kinds == "code"))
   sets <- list(new_set("all", list(list(columns = columns, cleaning = cleaning)), "main"))
-  items <- function(...) list(portfolio_item("extra_trees", 1, list(trees = 20), widest = Inf))
+  items <- function(...) list(portfolio_item("extra_trees", list(trees = 20)))
   tried <- run_trials(item_candidates(1, sets, items, FALSE, most_piloted), sets, problem, "pooled")
   tried$predictions[[1]][, 1]
 }
@@ -67,7 +67,7 @@ drawn_errors <- function(lives, predicting, observed) {
 # A completed life is itself a prediction, and so is too easy to hit. The `choice` keeps what it has
 # learned from those lives, and is judged on the `plausible` ones of the `problem`.
 judged_on_plausible_lives <- function(choice, problem, orness) {
-  choice$members <- fit_members(choice$members, problem)
+  choice$members <- fit_as_planned(choice, problem)
   problem$cases$y <- problem$plausible
   choice$assessment <- assess(choice$assessment$held_out, problem, orness)
   choice$candidates[1, names(choice$assessment$pooled)] <- as.list(choice$assessment$pooled)

@@ -6,6 +6,7 @@ prepare_target <- function(formula, table, read, config, others = NULL) {
   prepared <- learn_design(
     formula, table, read, config$time, config$group, config$weights, others
   )
+  prepared$steps <- c(describe_counts(config), prepared$steps)
   if (identical(config$folds, "auto")) {
     found <- units_column(prepared$audit)
     prepared$design$units <- config$batch %||%
@@ -56,8 +57,9 @@ fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
   for (step in prepared$steps) note(step)
   design <- prepared$design
   plain <- are_linear(config$learners)
-  # As in lm(), a repeated row counts each time, and no bound is guessed.
-  if (plain && !is.null(prepared$units)) prepared$units$original[] <- TRUE
+  # As in lm(), a repeated row counts each time, and no bound is guessed. So does a counted one.
+  counts_each <- plain || !is.null(config$counts)
+  if (counts_each && !is.null(prepared$units)) prepared$units$original[] <- TRUE
   if (plain && is.null(design$target$levels)) bounds <- bounds %||% c(-Inf, Inf)
   problem <- table_problem(
     prepared, table, config$folds, check_range(bounds, "bounds"), config$threads, config$count
@@ -78,8 +80,10 @@ fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
     runs = new_runs(prepared$offer, problem$cases),
     table_rows = nrow(table), steps = c(prepared$steps, searched$steps),
     dead_times = searched$dead_times, effort = config$effort, learners = config$learners,
-    fallback = choose_fallback(searched$choice$members, problem, design, search)
+    fallback = choose_fallback(searched$choice$members, problem, design, search),
+    familiar = choose_familiar(searched$choice, problem, design, search)
   )
+  if (!is.null(config$counts)) model <- with_counted_rows(model, config)
   if (!is.null(design$batch)) model <- with_batch_parts(model, prepared, problem, search)
   warn_if_only_mean(model)
   with_model_audit(model, prepared$audit)

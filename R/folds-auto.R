@@ -35,7 +35,7 @@ automatic_folds <- function(table, rows, x, y, target, units, count = fold_count
   new_folds(
     fold[order], scheme, order = if (is.unsorted(order)) order, finding = units$finding,
     rows_depend = !is.null(series) || units$evidence != "none", original = units$original[order],
-    autocorrelation = if (is.null(strata)) series$strength
+    autocorrelation = if (is.null(strata)) series$strength, units = unit[order]
   )
 }
 

@@ -9,15 +9,16 @@ long_rows <- 20000
 # * `splits`: for each fold, the rows to `train` on and those to `test`.
 # * `finding`: what the folds keep together, in words.
 # * `rows_depend`: whether neighbouring rows depend on each other.
+# * `units`: if rows were kept together as copies or batches, each row's number among those.
 # * `training`: the rows of the final fit.
 # * `original` and `autocorrelation`: what automatic_folds() learned of the rows, for purged().
 new_folds <- function(fold, scheme, splits = fold_splits(fold), order = NULL, finding = NULL,
                       rows_depend = scheme %in% c("blocked", "forward"), original = NULL,
-                      autocorrelation = NULL) {
+                      autocorrelation = NULL, units = NULL) {
   list(
     fold = fold, scheme = scheme, splits = splits, order = order, finding = finding,
     rows_depend = rows_depend, training = seq_along(fold), original = original,
-    autocorrelation = autocorrelation
+    autocorrelation = autocorrelation, units = units
   )
 }
 
@@ -33,7 +34,8 @@ check_folds <- function(folds) {
 # The folds that a user asked for by name or by labels, on the `rows` of a table of `n`.
 given_folds <- function(folds, n, rows, count = fold_count, name = "folds", strata = NULL) {
   if (!rlang::is_string(folds)) {
-    return(new_folds(grouped_folds(fold_labels(folds, n, rows, name), count, strata), "given"))
+    labels <- fold_labels(folds, n, rows, name)
+    return(new_folds(grouped_folds(labels, count, strata), "given", units = match(labels, labels)))
   }
   if (!is.null(strata) && folds == "random") {
     return(new_folds(dealt_folds(strata, count), folds))

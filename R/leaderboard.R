@@ -53,7 +53,8 @@ method_traits <- function(method) {
   c(
     if (is.null(method$row_limit)) "" else "pilot",
     vapply(catalogue()$learners[[method$learner]]$hyperparameters, describe, ""),
-    if (isTRUE(method$native)) "labels as they are" else ""
+    if (isTRUE(method$native)) "labels as they are" else "",
+    if (is.null(method$made)) "" else paste(method$made, "made features")
   )
 }
 

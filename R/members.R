@@ -3,12 +3,13 @@
 
 # The fields are those of `Method` in recipe.rs. A `loss` is added by with_loss().
 new_method <- function(learner, options = NULL, normalisation = "none", warp = FALSE,
-                       detrend = FALSE, row_limit = NULL, native = NULL, base_model = NULL) {
+                       detrend = FALSE, row_limit = NULL, native = NULL, made = NULL,
+                       base_model = NULL) {
   method <- list(
     learner = learner, options = as.list(options), normalisation = normalisation, warp = warp,
     detrend = detrend, row_limit = row_limit
   )
-  c(method, native = native, if (!is.null(base_model)) list(base_model = base_model))
+  c(method, native = native, made = made, if (!is.null(base_model)) list(base_model = base_model))
 }
 
 new_member <- function(method, feature_set, output = 1L, weight = 1, gain = 1) {

@@ -26,9 +26,8 @@ challenge <- function(model, judged, threads) {
   if (is_too_high(contest$best$check)) {
     contest <- enter(contest, "refit", function(rows) refit(since_change(rows)))
   }
-  if (is_too_high(contest$best$check) && length(recent(contest$known)) >= 40 && is.null(
-    model$design$batch
-  )) {
+  may_search <- length(recent(contest$known)) >= 40 && is.null(model$design$batch)
+  if (is_too_high(contest$best$check) && may_search) {
     contest <- enter(contest, "search", function(rows) {
       search_again(model, since_change(rows), threads)
     })

@@ -53,6 +53,7 @@ search_again <- function(model, rows, threads) {
     list(table_rows = 0L, line_offsets = NULL)
   )
   model[names(record)] <- record
+  model[c("familiar", "counted")] <- NULL
   loss <- rust("profiles", list(x = cbind(choice$assessment$losses)))$columns
   model$profiles["loss"] <- loss
   model$lines[] <- lapply(model$lines, replace, "loss", loss)

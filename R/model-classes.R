@@ -14,7 +14,11 @@ held_out_classes <- function(model) {
 
 confusion_table <- function(model) {
   rows <- held_out_classes(model)
-  table(observed = rows$observed, predicted = rows$predicted)
+  counts <- table(observed = rows$observed, predicted = rows$predicted)
+  if (!is.null(model$counted)) {
+    counts[] <- tapply(rows$weights, rows[c("observed", "predicted")], sum, default = 0)
+  }
+  counts
 }
 
 # The table of more classes is too wide to print.

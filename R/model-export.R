@@ -90,7 +90,7 @@ model.export <- function(model, file, level = 0.9) {
 # The labels of those learners in the `models` that are made of training rows.
 learners_holding_rows <- function(models) {
   in_method <- function(method) {
-    borrowed <- lapply(method$donor, function(member) in_method(member$method))
+    borrowed <- lapply(method$base_model$members, function(member) in_method(member$method))
     c(method$learner, unlist(borrowed))
   }
   members <- unlist(lapply(unname(models), function(model) {
@@ -98,7 +98,11 @@ learners_holding_rows <- function(models) {
   }), recursive = FALSE)
   engines <- unique(unlist(lapply(members, function(member) in_method(member$method))))
   holding <- Filter(function(learner) learner$holds_rows, catalogue()$learners[engines])
-  unique(vapply(holding, function(learner) learner$entries[[1]]$label, ""))
+  has_centres <- any(vapply(models, function(model) !is.null(model$familiar), TRUE))
+  c(
+    unique(vapply(holding, function(learner) learner$entries[[1]]$label, "")),
+    if (has_centres) "lookup of familiar rows"
+  )
 }
 
 check_port_names <- function(inputs) {

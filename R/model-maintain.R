@@ -52,12 +52,13 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
   threads <- resolve_threads(threads)
   if (has_targets(model)) {
     maintained <- lapply(models_measured(model, newdata), function(each) {
-      withCallingHandlers(model.maintain(
-        each, newdata, trust, threads, running
-      ), message = function(said) {
+      name_target <- function(said) {
         note(quote_names(each$target), ": ", trimws(conditionMessage(said)))
         tryInvokeRestart("muffleMessage")
-      })
+      }
+      withCallingHandlers(
+        model.maintain(each, newdata, trust, threads, running), message = name_target
+      )
     })
     models <- replace(model$models, names(maintained), maintained)
     kept <- intersect(c("audit", "origin"), names(model))
@@ -86,6 +87,10 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
       step$model <- with_stages_maintained(
         step$model, model, incoming, take_rows(new, sound), step, threads
       )
+    }
+    if (!is.null(step$model$familiar) && any(sound)) {
+      is_degraded <- health$status == "degraded"
+      step <- with_familiar_judged(step, take_rows(new, sound), is_degraded, threads)
     }
     step$model <- widen_ranges(step$model, incoming, trust | !faults$faulty, step$action)
     added <- as_table(newdata)[new$rows[sound], , drop = FALSE]

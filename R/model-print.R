@@ -6,7 +6,8 @@
 #' @param x,object A [selfx_model].
 #' @param ... Not used.
 #' @return `summary()` gives a list that prints itself, with the `metrics`, the `baseline` row and
-#'   the `best` rows of the leaderboard, and for classes the held-out `confusion` table.
+#'   the `best` rows of the leaderboard, any metrics on `familiar` rows (see [selfx()]), and for
+#'   classes the held-out `confusion` table.
 #'   `print()` returns its argument invisibly.
 #' @export
 #' @examples
@@ -16,11 +17,12 @@ summary.selfx_model <- function(object, ...) {
   object <- open_model(object)
   summary <- list(
     headline = model_headline(object),
-    steps = object$steps,
+    steps = c(object$steps, describe_made(object)),
     audit = object$audit,
     details = member_details(object),
     findings = model_findings(object),
     metrics = object$metrics,
+    familiar = object$familiar$metrics,
     by_progress = object$metrics_by_progress,
     baseline = baseline_row(object$leaderboard),
     best = best_rows(object),
@@ -53,12 +55,9 @@ print.summary.selfx_model <- function(x, ...) {
   }
   if (!is.null(x$by_progress)) {
     cat("\nThe error as a batch goes on:\n")
-    print_table(
-      replace(
-        x$by_progress, "progress", paste0(round(100 * x$by_progress$progress), "%") |> list()
-      ),
-      20
-    )
+    errors <- x$by_progress
+    errors$progress <- paste0(round(100 * errors$progress), "%")
+    print_table(errors, most = 20)
   }
   if (!is.null(x$confusion)) print_confusion(x$confusion)
   if (length(x$details) > 0) writeLines(c("", x$details))
@@ -143,8 +142,35 @@ describe_state_errors <- function(errors) {
   }
 }
 
+describe_validation <- function(model) {
+  measured <- model$counted %||%
+    c(rows = sum(!is.na(model$folds)), folds = max(model$folds, na.rm = TRUE))
+  paste0(
+    count_of_cases(measured[["rows"]], model$design), " in ",
+    describe_folds(model$fold_scheme, measured[["folds"]], model$fold_finding)
+  )
+}
+
+describe_familiar <- function(model) {
+  familiar <- model$familiar
+  if (!is.null(familiar)) {
+    paste0(
+      "That error is for rows of new batches, and for rows unlike any in the table. A row that is ",
+      "close to one of the table's batches or repeats one of its rows is familiar, and gets what ",
+      "those tell. The ", error_words(model$outcome), " on ", count_of(familiar$rows, "such row"),
+      " was ", format_number(familiar$metrics[[error_name(model$outcome)]]), ".",
+      if (familiar$has_copies_only) {
+        " Exact copies do not show how well a measurement repeats, so their intervals stay wide."
+      }
+    )
+  }
+}
+
 model_headline <- function(model) {
   shown <- headline_metrics(model$outcome)
+  describe_metrics <- function(metrics) {
+    toString(paste(in_words(shown), format_number(metrics[shown])))
+  }
   c(
     paste0("A selfX model of ", quote_names(model$target)),
     Learner = paste0(model$label, if (model$learner != "blend") paste0(" (", model$learner, ")")),
@@ -156,14 +182,12 @@ model_headline <- function(model) {
     Normalization = if (model$policy == "vote") model$normalization,
     `Dead times` = describe_dead_times(model$dead_times, model$design$time),
     stats::setNames(
-      toString(paste(in_words(shown), format_number(model$metrics[shown]))),
+      describe_metrics(model$metrics),
       if (is_end_quality(model$design)) "Error at a batch's end" else "Error on new rows"
     ),
+    `On familiar rows` = if (!is.null(model$familiar)) describe_metrics(model$familiar$metrics),
     describe_state_errors(model$metrics_by_state),
-    `Measured on` = paste0(
-      count_of_cases(sum(!is.na(model$folds)), model$design), " in ",
-      describe_folds(model$fold_scheme, max(model$folds, na.rm = TRUE), model$fold_finding)
-    ),
+    `Measured on` = describe_validation(model),
     Maintenance = describe_history(model)
   )
 }
@@ -172,7 +196,7 @@ model_findings <- function(model) {
   failed <- sum(model$standing == "failed")
   note <- model$leaderboard$note[1]
   c(
-    describe_accuracy(model), describe_rivals(model),
+    describe_accuracy(model), describe_familiar(model), describe_rivals(model),
     if (isFALSE(model$refit)) paste0("The model was trained without fold ", model$fcv, "."),
     if (nzchar(note)) paste0("A note on the fit: ", note, "."),
     if (failed > 0) paste0(count_of(failed, "candidate"), " failed; the leaderboard says why.")
@@ -197,11 +221,12 @@ describe_accuracy <- function(model) {
       describe_class_accuracy(model, baseline)
     } else {
       errors <- abs(model$observed - model$cv_fitted)
+      errors <- errors[drawn_by_weight(which(!is.na(errors)), model$weights)]
       paste0(
         "On ", if (is.null(model$design$batch)) "rows" else "batches",
         " that it had not seen, the model was off by ",
         format_number(model$metrics[["MAE"]]), " on average, and by less than ",
-        format_number(stats::quantile(errors, 0.9, na.rm = TRUE)), " nine times in ten. Its ", name,
+        format_number(stats::quantile(errors, 0.9)), " nine times in ten. Its ", name,
         " is ", round(100 * (1 - error / baseline)),
         "% below that of always predicting the mean (", format_number(baseline), ")."
       )
@@ -257,6 +282,23 @@ member_details <- function(model) {
       paste("The equation:", call_text(tree_call(shown$formula, columns)))
     }
   }))
+}
+
+# A sentence on the best made features of the heaviest members, or NULL.
+describe_made <- function(model) {
+  names <- model$design$features$name
+  phrases <- Map(model$members, describe_members(model$members), f = function(member, shown) {
+    vapply(utils::head(shown$made, 3), FUN.VALUE = "", function(made) {
+      paste("the", made$operation, "of", quote_names(names[member$feature_set$columns[made$columns]]))
+    })
+  })
+  phrases <- unique(unlist(phrases))
+  if (length(phrases) > 0) {
+    paste0(
+      "Gave some learners further inputs, each made from two others. Among them are ",
+      paste(utils::head(phrases, 4), collapse = "; "), "."
+    )
+  }
 }
 
 describe_networks <- function(shown) {

@@ -4,9 +4,8 @@
 # For every row: the `fit` as users get it and the `status`; and on request the `scales` of the
 # errors and the two ends of the `interval`. Its `predictors` say who predicted it: 0 for the
 # model itself, and otherwise one of its other_predictors().
-new_served <- function(fit, status, scales = NULL, interval = NULL, predictors = integer(
-  length(status)
-)) {
+new_served <- function(fit, status, scales = NULL, interval = NULL,
+                       predictors = integer(length(status))) {
   list(
     fit = fit, status = as_status(status), scales = scales, interval = interval,
     predictors = predictors
@@ -14,7 +13,7 @@ new_served <- function(fit, status, scales = NULL, interval = NULL, predictors =
 }
 
 other_predictors <- function(model) {
-  c(if (!is.null(model$fallback)) list(model$fallback), model$stages)
+  c(Filter(Negate(is.null), list(model$fallback, model$familiar)), model$stages)
 }
 
 # A model as core/src/serve takes it.
@@ -22,6 +21,9 @@ core_model <- function(model) {
   list(
     design = core_design(model$design), support = model$support, predictor = core_predictor(model),
     fallback = if (!is.null(model$fallback)) core_predictor(model$fallback),
+    familiar = if (!is.null(model$familiar)) {
+      list(vicinity = model$familiar$vicinity, predictor = core_predictor(model$familiar))
+    },
     stages = core_stages(model), bounds = as.double(model$outcome$bounds)
   )
 }
@@ -56,14 +58,26 @@ serve <- function(model, newdata, threads, level = NULL, scaled = FALSE, quiet =
 
 # `fit` has a prediction for each training row.
 serve_training_rows <- function(model, fit, level) {
-  interval <- if (!is.null(level)) {
-    warn_if_unbounded(model, integer(), level)
+  predictors <- integer(NROW(fit))
+  scales <- model$scales
+  familiar_rows <- which(!is.na(model$familiar$scales))
+  predictors[familiar_rows] <- 1L
+  if (length(familiar_rows) > 0) scales[familiar_rows] <- model$familiar$scales[familiar_rows]
+  interval_of <- function(predictor) {
     rust("interval", list(
-      fit = fit, scales = model$scales, scores = as_scores(model), level = level,
+      fit = fit, scales = scales, scores = as_scores(predictor), level = level,
       bounds = as.double(model$outcome$bounds)
     ))$value
   }
-  new_served(fit, match("ok", statuses) - model$filled, model$scales, interval)
+  interval <- NULL
+  if (!is.null(level)) {
+    warn_if_unbounded(model, predictors, level)
+    interval <- interval_of(model)
+    if (length(familiar_rows) > 0) {
+      interval[familiar_rows, ] <- interval_of(model$familiar)[familiar_rows, ]
+    }
+  }
+  new_served(fit, match("ok", statuses) - model$filled, scales, interval, predictors)
 }
 
 # For each row of a `table`, the position of its line among those that have an offset, or 0.

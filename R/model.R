@@ -74,15 +74,17 @@
 #' sd(residuals(model, type = "cv"))
 NULL
 
-# Fits the members of a policy's `choice` and of any `fallback`, and keeps only what they use of the
-# `design`. `...` adds or replaces elements.
-new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL) {
+# Fits the members of a policy's `choice`, of any `fallback` and of any choice for `familiar` rows,
+# and keeps only what they use of the `design`. `...` adds or replaces elements.
+new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL,
+                            familiar = NULL) {
   # The stages of an end quality may need any feature, and every model of batches tells their age.
   needed <- if (is_end_quality(design)) {
     learned_features(design)
   } else {
     which(design$features$kind == "age")
   }
+  needed <- c(needed, familiar_columns(familiar))
   used <- with_sources(design, c(member_columns(c(choice$members, fallback$members)), needed))
   problem$cases <- with_columns(problem$cases, used, inputs_behind(design, used))
   design <- prune_design(design, used)
@@ -107,6 +109,7 @@ new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL)
     )
   )
   model$fallback <- fallback
+  if (!is.null(familiar)) model <- with_familiar(model, familiar, cases, used)
   added <- Filter(Negate(is.null), list(...))
   sealed(structure(replace(model, names(added), added), class = "selfx_model"))
 }
@@ -136,6 +139,12 @@ choice_record <- function(choice, sets, outcome) {
     standing = choice$candidates$standing, policy = choice$policy
   )
 }
+
+# The elements of a model that have a value for each of its rows.
+row_fields <- c(
+  "folds", "rows", "observed", "fitted", "cv_fitted", "scales", "times", "groups", "elapsed",
+  "weights", "filled"
+)
 
 # The fitted predictor, and what users read of its rows, in the order of their table.
 training_record <- function(choice, problem, design) {

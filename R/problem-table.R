@@ -38,9 +38,8 @@ add_units <- function(prepared, table, threads) {
   prepared
 }
 
-# Up to so many rows, a table gets ten folds, so that each fit learns from more of them. The limit
-# is higher for classifiers, which gain most from every row and are quick.
-most_rows_in_ten_folds <- c(numbers = 500, classes = 2500)
+# Up to so many rows, a table gets ten folds, so that each fit learns from more of them.
+most_rows_in_ten_folds <- 500
 
 # A long table holds out only one fold. About so many rows are enough to judge by, as long as they
 # are between a twentieth and an eighth of the table.
@@ -48,13 +47,12 @@ holdout_rows <- 10000L
 holdout_fold_counts <- c(least = 8L, most = 20L)
 
 # The number of folds for `n` rows. An `asked` number is used unless the table is long.
-suitable_fold_count <- function(n, outcome, asked) {
+suitable_fold_count <- function(n, asked) {
   if (n > long_rows) {
     count <- max(holdout_fold_counts[["least"]], n %/% holdout_rows)
     return(min(holdout_fold_counts[["most"]], count))
   }
-  most_in_ten <- most_rows_in_ten_folds[[if (has_classes(outcome)) "classes" else "numbers"]]
-  asked %||% if (n <= most_in_ten) 10L else fold_count
+  asked %||% if (n <= most_rows_in_ten_folds) 10L else fold_count
 }
 
 # `count` is the number of folds, by default one that suits the rows.
@@ -86,7 +84,7 @@ table_problem <- function(prepared, table, folds, bounds, threads, count = NULL)
     abort_selfx("argument", "`bounds` are for numbers, and the target holds classes.")
   }
   seed <- draw_seed()
-  count <- suitable_fold_count(length(rows), outcome, count)
+  count <- suitable_fold_count(length(rows), count)
   prepared$timeline <- timeline
   folds <- table_folds(prepared, table, cases, folds, count, if (has_classes(outcome)) cases$y)
   new_problem(cases, outcome, folds, seed, threads)

@@ -118,6 +118,6 @@ header_row <- function(table, wanted) {
   plain <- function(x) replace_all("[^A-Za-z0-9,;]", "", x)
   naming <- matches(paste0("(^|[,;])", plain(wanted), "([,;]|$)"), plain(cells)) &
     (!is.null(wanted) && nzchar(plain(wanted)) && (made_up || ncol(table) <= 2))
-  full <- rowSums(words) >= 0.8 * min(ncol(table), 50) & !all(words[nrow(cells), ])
+  full <- rowSums(words) >= 0.8 * min(ncol(table), 50) & any(looks_numeric(cells[nrow(cells), ]))
   which(rowSums(matrix(naming, nrow(cells))) > 0 | (made_up & full))[1]
 }

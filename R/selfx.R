@@ -185,14 +185,21 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   check_batch_is_no_input(formula, table, config$batch)
   targets <- several_targets(formula)
   check_range_list(bounds, targets)
-  read <- read_training(targets %||% list(formula), table, config)
-  model <- if (is.null(targets)) {
-    fit_target(prepare_target(formula, table, read, config), table, config, bounds)
-  } else {
-    fit_targets(targets, table, read, config, bounds)
-  }
+  model <- fit_table(formula, targets, table, config, bounds)
   arguments$formula <- rlang::zap_srcref(call("~", formula[[2]], formula[[3]]))
   with_origin(without_unused_columns(model), "selfx", arguments, written)
+}
+
+# The model of the `formula`, or of its several `targets`.
+fit_table <- function(formula, targets, table, config, bounds) {
+  formulas <- targets %||% list(formula)
+  given <- written_out(formulas, table, read_training(formulas, table, config), config)
+  if (is.null(targets)) {
+    prepared <- prepare_target(formula, given$table, given$read, given$config)
+    fit_target(prepared, given$table, given$config, bounds)
+  } else {
+    fit_targets(targets, given$table, given$read, given$config, bounds)
+  }
 }
 
 # An argument's `value` or, where the `caller` has none, its `code` among the columns, as in lm().

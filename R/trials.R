@@ -38,12 +38,12 @@ trial_keys <- function(candidates) {
 }
 
 # The `candidates` with their results. Their metrics are "pooled" over the rows, or "averaged" over
-# the folds as in the paper.
-run_trials <- function(candidates, sets, problem, summary, race = "none") {
+# the folds as in the paper. If it `keeps_fits`, they have the `fits` that a model could average.
+run_trials <- function(candidates, sets, problem, summary, race = "none", keeps_fits = FALSE) {
   keys <- trial_keys(candidates)
   distinct <- which(!duplicated(keys))
   trials <- Map(list, method = candidates$method[distinct], set = candidates$set[distinct])
-  verdicts <- run_grid(problem, sets, trials, race)[match(keys, keys[distinct])]
+  verdicts <- run_grid(problem, sets, trials, race, keeps_fits)[match(keys, keys[distinct])]
   with_verdicts(candidates, verdicts, problem$outcome, summary)
 }
 
@@ -58,6 +58,7 @@ with_verdicts <- function(candidates, verdicts, outcome, summary) {
   candidates$training_error <- of_outputs("training_error")
   candidates$gain <- of_outputs("gain")
   candidates$predictions <- lapply(outputs, `[[`, "predictions")
+  candidates$fits <- lapply(verdicts, `[[`, "fits")
   candidates$note <- vapply(verdicts, function(verdict) verdict$note %||% "", "")
   candidates$failure <- vapply(verdicts, function(verdict) verdict$failure %||% NA_character_, "")
   candidates$behind <- vapply(verdicts, function(verdict) verdict$behind %||% NA_real_, 0)
@@ -112,6 +113,7 @@ race_ratios <- function(raced, outcome, race, rows, grows, catch_up, weights = N
 # * `candidates`: all that were tried, in the leaderboard's order.
 # * `sets`: the input sets that they refer to.
 # * `members`: those of the model, heaviest first. They may be fitted already.
+# * `plans`: which fits each member is to average (see planned_fits()), if not just one.
 # * `parts`: each member's held-out predictions.
 # * `assessment`: what assess() gives for the model's held-out predictions.
 # * `split`: the split whose training rows the members learn from, or 0 for all rows.
@@ -119,11 +121,12 @@ race_ratios <- function(raced, outcome, race, rows, grows, catch_up, weights = N
 # * `weights`: of a blend, each candidate's weight, in the order in which they were tried.
 # * `tried`, `per_set`: of a vote, the candidates in that order, and the best one on each set.
 new_choice <- function(policy, candidates, sets, members, parts, assessment, split = 0,
-                       folds = NULL, weights = NULL, tried = NULL, per_set = NULL) {
+                       folds = NULL, weights = NULL, tried = NULL, per_set = NULL,
+                       plans = NULL) {
   new_record(
     "selfx_choice", policy = policy, candidates = candidates, sets = sets, members = members,
     parts = parts, assessment = assessment, split = split, folds = folds, weights = weights,
-    tried = tried, per_set = per_set
+    tried = tried, per_set = per_set, plans = plans
   )
 }
 

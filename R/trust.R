@@ -15,11 +15,8 @@ rows_per_prototype <- 3
 # The predictor of a `choice`, with the `fitted` values and the `scales` of the problem's rows.
 fit_predictor <- function(choice, problem, design) {
   cases <- problem$cases
-  members <- choice$members
-  if (is.null(members[[1]]$pipeline)) {
-    rows <- training_rows(problem)[[choice$split + 1]]
-    members <- fit_members(members, problem, rows, choice$split)
-  }
+  is_fitted <- !is.null(choice$members[[1]]$pipeline)
+  members <- if (is_fitted) choice$members else fit_as_planned(choice, problem)
   fitted <- within_bounds(predict_members(members, cases$x, problem$threads), problem$outcome)
   if (has_classes(problem$outcome)) {
     return(list(predictor = list(members = members, offset = 0), fitted = fitted))

@@ -59,8 +59,8 @@ bare_problem <- function(cases, seed = sample.int(1e6, 1), threads = 1) {
   selfX:::new_problem(cases, selfX:::number_outcome(), folds, seed, threads)
 }
 
-cpu_seconds <- function(code) {
-  sum(system.time(code)[c("user.self", "sys.self")])
+cpu_seconds <- function(code, collect_first = TRUE) {
+  sum(system.time(code, collect_first)[c("user.self", "sys.self")])
 }
 
 # Prints the `error(model, test)` of selfx() on each table of a suite, beside the best peer's. The

@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2};
 use rand::RngExt;
-use selfx_core::engines::gaussian_process::{Sample, evidence};
+use selfx_core::engines::gaussian_process::{Kernel, Sample, evidence};
 use selfx_core::engines::linear::model::LinearModel;
 use selfx_core::engines::network::Shape;
 use selfx_core::engines::network::kernel::Passes;
@@ -113,7 +113,7 @@ fn the_network_gradient_matches_finite_differences() {
 #[test]
 fn the_gaussian_process_gradient_matches_differences() {
     let (points, y) = (random(70, 3), random(70, 2));
-    for smooth in [false, true] {
+    for shape in [Kernel::Exponential, Kernel::Matern, Kernel::SquaredExponential] {
         let at = |logs: &[f64], gradient: &mut [f64]| {
             evidence(
                 &Sample {
@@ -121,7 +121,7 @@ fn the_gaussian_process_gradient_matches_differences() {
                     y: y.clone(),
                     noise: (0..70).map(|i| 0.5 + f64::from(i % 3)).collect(),
                 },
-                smooth,
+                shape,
                 logs,
                 gradient,
                 &Control::default(),

@@ -49,6 +49,7 @@ fn learner(learner: &dyn Learner) -> Owned {
         "takes_classes" => about.takes_classes,
         "takes_any_loss" => about.takes_any_loss,
         "holds_rows" => about.holds_rows,
+        "is_averaged" => about.is_averaged,
         "row_limit" => row_limit,
         "entries" => about.entries.iter().map(entry).collect::<Vec<_>>(),
         "hyperparameters" => about.hyperparameters.iter().map(hyperparameter).collect::<Vec<_>>(),

@@ -43,10 +43,10 @@ operations! {
     serve: timeline longest_rest learn_increase increases constants prepare_rows
         steady_features predict_features interval serve;
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks
-        holdout race variance_ratio choose assess;
+        holdout race variance_ratio choose blend_weights assess;
     model: fit predict parts describe shuffle variables;
     trust: natural_bounds profiles fit_support fit_noise chances score_quantiles relative_distances
-        joint_chance carry health error_check contest;
+        joint_chance carry health error_check contest learn_vicinity in_vicinity;
     prepare: anderson_darling correlation outliers normalisations normalise;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;

@@ -17,7 +17,7 @@ use selfx_core::search::input_sets::{InputSet, sample};
 use selfx_core::search::lookback::{self, Form};
 use selfx_core::search::pilots::Pilots;
 use selfx_core::search::problem::{Problem, Split};
-use selfx_core::search::racing::{Race, Rule};
+use selfx_core::search::racing::{self, Race, Rule};
 use selfx_core::search::trials::{Done, Grid, HeldOut, Progress, Trial, Verdict};
 use selfx_core::search::{choice, holdout, selection, treatments};
 use selfx_core::seed::Seed;
@@ -47,6 +47,7 @@ typed! {
         sets: Vec<InputSet>,
         trials: Vec<Trial<'a>>,
         race: Race,
+        keeps_fits: bool,
         /// If given, the tasks run elsewhere, and these have.
         done: Option<Vec<Done<'a>>>,
     }
@@ -71,6 +72,7 @@ typed! {
         orness: f64,
         blending: choice::Blending,
     }
+    pub struct Candidates<'a> { problem: Problem<'a>, candidates: Vec<Prediction<'a>> }
     pub struct Assess<'a> { problem: Problem<'a>, held_out: Prediction<'a>, orness: f64 }
 }
 
@@ -162,10 +164,11 @@ fn pack_verdict(verdict: Verdict) -> Owned {
     match verdict {
         Verdict::Failed(cause) => record!("failure" => cause.as_str()),
         Verdict::Behind(factor) => record!("behind" => factor),
-        Verdict::Scored { outputs, note } => {
+        Verdict::Scored { outputs, note, fits } => {
             record!(
                 "outputs" => outputs.into_iter().map(output).collect::<Vec<_>>(),
                 "note" => note.as_str(),
+"fits" => fits,
             )
         }
     }
@@ -173,7 +176,7 @@ fn pack_verdict(verdict: Verdict) -> Owned {
 
 /// The `verdicts`, or the numbers of the tasks that are `wanted` first.
 pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
-    let mut grid = Grid::new(&args.problem, &args.sets, &args.trials, args.race);
+    let mut grid = Grid::new(&args.problem, &args.sets, &args.trials, args.race, args.keeps_fits);
     let progress = match args.done {
         None => Progress::Finished(grid.run(control)?),
         Some(done) => {
@@ -190,7 +193,7 @@ pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
 }
 
 pub fn tasks(Tasks { grid, numbers }: Tasks, control: &Control) -> Result<Owned> {
-    let tasks = Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.race).tasks;
+    let tasks = Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.race, grid.keeps_fits).tasks;
     let outcomes = run_tasks(&grid.problem, &gather(&tasks, &numbers), control)?;
     let done = |(outcome, task): (Outcome<'static>, usize)| {
         record!(
@@ -203,8 +206,7 @@ pub fn tasks(Tasks { grid, numbers }: Tasks, control: &Control) -> Result<Owned>
 
 pub fn holdout(args: Holdout, control: &Control) -> Result<Owned> {
     let verdicts = holdout::run(&args.problem, &args.members, &args.split, &args.judge, control)?;
-    let pack = |(verdict, pipeline)| pack_verdict(verdict).with_some("pipeline", pipeline);
-    Ok(record!("verdicts" => verdicts.into_iter().map(pack).collect::<Vec<_>>()))
+    Ok(record!("verdicts" => verdicts.into_iter().map(pack_verdict).collect::<Vec<_>>()))
 }
 
 /// For each candidate that leaves the race, its error over the best, and for the others NaN.
@@ -236,6 +238,12 @@ pub fn choose(args: Choose, control: &Control) -> Result<Owned> {
     )?;
     let votes = choice::votes(&args.problem, &args.candidates, &args.eligible, args.orness);
     Ok(record!("weights" => blend.weights, "held_out" => blend.held_out, "votes" => votes))
+}
+
+/// Only the weights of a blend, which is far less work than [`choose`].
+pub fn blend_weights(Candidates { problem, candidates }: Candidates, _: &Control) -> Result<Owned> {
+    let rows = problem.tests(problem.scored()).concat();
+    Ok(record!("weights" => racing::in_blend(&problem, candidates, &rows)?))
 }
 
 /// The scores of a model's held-out predictions, and each row's loss.

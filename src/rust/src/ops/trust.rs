@@ -18,6 +18,8 @@ use selfx_core::trust::outage::{self, Absent};
 use selfx_core::trust::profile::Profile;
 use selfx_core::trust::support::{self, Support};
 use selfx_core::trust::{bounds, carry, drift, joint, profile};
+use selfx_core::folds::partition::Partition;
+use selfx_core::trust::vicinity::{self, Vicinity};
 use selfx_core::{record, typed};
 
 typed! {
@@ -39,6 +41,9 @@ typed! {
         rows_depend: bool,
         seed: Seed,
     }
+    /// Rows belong together if they have the same number among the `groups`.
+    pub struct LearnVicinity<'a> { x: Matrix<'a>, columns: Vec<usize>, groups: &'a [i32] }
+    pub struct InVicinity<'a> { vicinity: Vicinity<'a>, x: Matrix<'a> }
     pub struct Chances<'a> { scores: Scores<'a>, limits: &'a [f64] }
     pub struct Quantiles<'a> { scores: Scores<'a>, probabilities: &'a [f64] }
     pub struct RelativeDistances<'a> { support: Support<'a>, x: Matrix<'a> }
@@ -152,4 +157,22 @@ pub fn contest(Contest { loss, target, old, new }: Contest, _: &Control) -> Resu
     Ok(
         record!("error" => loss.error(&target, &new), "certainty" => errors::certainty_of_gain(loss, &target, &old, &new)),
     )
+}
+
+/// Nothing, if no column tells the groups apart.
+pub fn learn_vicinity(args: LearnVicinity, control: &Control) -> Result<Owned> {
+    let groups = Partition::by_key(args.groups.iter());
+    let learned = vicinity::learn(&args.x, &args.columns, &groups, control)?;
+    Ok(learned.map_or_else(Owned::default, |learned| {
+        record!(
+            "vicinity" => learned.vicinity.into_record(),
+            "groups" => positions(&learned.groups.of_row),
+            "is_recognised" => learned.is_recognised,
+            "is_exact" => learned.is_exact,
+        )
+    }))
+}
+
+pub fn in_vicinity(InVicinity { vicinity, x }: InVicinity, control: &Control) -> Result<Owned> {
+    Ok(record!("value" => vicinity.holds(&x, control)?))
 }

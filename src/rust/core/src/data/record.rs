@@ -50,6 +50,19 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// A copy that borrows nothing.
+    pub fn to_owned_record(&self) -> Owned {
+        let copy = |value: &Value| match value {
+            Value::Reals(values) => values.to_vec().into(),
+            Value::Ints(values) => values.to_vec().into(),
+            Value::Texts(values) => values.clone().into(),
+            Value::Matrix(matrix) => matrix.map(|cell| cell).into(),
+            Value::Record(record) => record.to_owned_record().into(),
+        };
+        let fields = self.fields.iter().map(|(name, value)| (name.clone(), copy(value)));
+        Record { fields: fields.collect() }
+    }
+
     pub fn get(&self, name: &str) -> Option<&Value<'a>> {
         self.fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }

@@ -121,7 +121,10 @@ pub struct Scaled {
 
 impl Scaled {
     pub fn new(x: &Matrix, inputs: Normalisation, y: &[f64], target: Normalisation) -> Scaled {
-        let (inputs, target) = (Scaling::fit(inputs, x), Scale::fit(target, y));
+        Scaled::by(x, Scaling::fit(inputs, x), y, Scale::fit(target, y))
+    }
+
+    pub fn by(x: &Matrix, inputs: Scaling, y: &[f64], target: Scale) -> Scaled {
         Scaled { x: inputs.apply(x), y: target.apply(y), inputs, target }
     }
 

@@ -80,6 +80,7 @@ fields! {
     Vec<usize>, |record, name| record.indices(name, usize::MAX);
     Matrix<'a>, |record, name| record.matrix(name).map(Matrix::borrowed);
     &'a Record<'a>, |record, name| record.record(name);
+    Record<'a>, |record, name| record.record(name).cloned();
     Vec<Matrix<'a>>, |record, name| {
         let matrix = |(_, value): &'a (String, Value<'a>)| match value {
             Value::Matrix(matrix) => Ok(matrix.borrowed()),

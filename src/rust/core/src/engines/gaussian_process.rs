@@ -14,6 +14,8 @@ use ndarray::Array2;
 /// Noise is at least this share of the signal's variance, which keeps the kernel invertible.
 pub const JITTER: f64 = 1e-8;
 
+const LEAST_DISTANCE: f64 = 1e-7;
+
 pub struct Sample {
     pub points: Matrix<'static>,
     /// A column for each output. They share one kernel.
@@ -32,9 +34,18 @@ impl Sample {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Kernel {
+    /// Matérn 1/2, whose functions have corners.
+    Exponential,
+    /// Matérn 5/2.
+    Matern,
+    SquaredExponential,
+}
+
 #[derive(Clone, Copy)]
 pub struct Tuning {
-    pub smooth: bool,
+    pub shape: Kernel,
     /// Whether all inputs share one length scale.
     pub tied: bool,
     pub starts: usize,
@@ -56,6 +67,12 @@ impl Priors {
             noise: (-3.0, 3.0),
         }
     }
+
+    /// The indicator of a class is mostly noise. A search that starts with little of that shortens
+    /// the length scales until no row tells about another.
+    pub fn for_indicators(inputs: usize) -> Priors {
+        Priors { noise: (0.0, 3.0), ..Priors::for_z_scores(inputs) }
+    }
 }
 
 pub fn stretch(points: &Matrix, scales: &[f64]) -> Matrix<'static> {
@@ -73,31 +90,47 @@ pub fn unpack(logs: &[f64]) -> (Vec<f64>, f64, f64) {
 /// square.
 #[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
 #[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
-pub fn kernel(smooth: bool, values: &mut [f64], derivatives: &mut [f64]) {
-    if smooth {
-        for (value, derivative) in values.iter_mut().zip(derivatives) {
-            *value = exp(-0.5 * *value);
-            *derivative = *value;
+pub fn kernel(shape: Kernel, values: &mut [f64], derivatives: &mut [f64]) {
+    let cells = values.iter_mut().zip(derivatives);
+    match shape {
+        Kernel::Exponential => {
+            for (value, derivative) in cells {
+                let r = value.sqrt();
+                *value = exp(-r);
+                // Two points at no distance stay so under any length scales.
+                *derivative = if r > LEAST_DISTANCE { *value / r } else { 0.0 };
+            }
         }
-    } else {
-        for (value, derivative) in values.iter_mut().zip(derivatives) {
-            let r = (5.0 * *value).sqrt();
-            let decay = exp(-r);
-            (*value, *derivative) =
-                ((1.0 + r + r * r * (1.0 / 3.0)) * decay, (5.0 / 3.0) * (1.0 + r) * decay);
+        Kernel::Matern => {
+            for (value, derivative) in cells {
+                let r = (5.0 * *value).sqrt();
+                let decay = exp(-r);
+                (*value, *derivative) =
+                    ((1.0 + r + r * r * (1.0 / 3.0)) * decay, (5.0 / 3.0) * (1.0 + r) * decay);
+            }
+        }
+        Kernel::SquaredExponential => {
+            for (value, derivative) in cells {
+                *value = exp(-0.5 * *value);
+                *derivative = *value;
+            }
         }
     }
 }
 
-pub fn export_kernel(smooth: bool, squares: Tensor<'_>) -> Tensor<'_> {
+pub fn export_kernel(shape: Kernel, squares: Tensor<'_>) -> Tensor<'_> {
     let r = (squares * 5.0).sqrt();
-    if smooth { (squares * -0.5).exp() } else { (r + 1.0 + squares * (5.0 / 3.0)) * (-r).exp() }
+    match shape {
+        Kernel::Exponential => (-squares.sqrt()).exp(),
+        Kernel::Matern => (r + 1.0 + squares * (5.0 / 3.0)) * (-r).exp(),
+        Kernel::SquaredExponential => (squares * -0.5).exp(),
+    }
 }
 
 /// The lower triangles of [`kernel`]'s two results.
 pub fn covariances(
     points: &Matrix,
-    smooth: bool,
+    shape: Kernel,
     control: &Control,
 ) -> Result<(Array2<f64>, Array2<f64>)> {
     let n = points.rows();
@@ -107,7 +140,7 @@ pub fn covariances(
     {
         control.check()?;
         squared_distances(points, 0, &points.row(i), &mut values[..=i]);
-        kernel(smooth, &mut values[..=i], derivatives);
+        kernel(shape, &mut values[..=i], derivatives);
     }
     let square = |numbers| Array2::from_shape_vec((n, n), numbers).expect("n x n numbers");
     Ok((square(values), square(derivatives)))
@@ -135,7 +168,7 @@ const STARTS: [(f64, f64); 3] = [(-0.7, -1.0), (0.5, -3.0), (0.0, 2.0)];
 /// The least negative log posterior, and the logarithms that have it.
 pub fn tune(
     sample: &Sample,
-    Tuning { smooth, tied, starts }: Tuning,
+    Tuning { shape, tied, starts }: Tuning,
     &Priors { length, signal, noise }: &Priors,
     control: &Control,
 ) -> Result<(f64, Vec<f64>)> {
@@ -145,7 +178,7 @@ pub fn tune(
     let in_full = |logs: &[f64]| [&vec![logs[0]; width - p], logs].concat();
     let posterior = |logs: &[f64], gradient: &mut [f64]| {
         let mut derivatives = vec![0.0; width + 2];
-        let mut value = match evidence(sample, smooth, &in_full(logs), &mut derivatives, control) {
+        let mut value = match evidence(sample, shape, &in_full(logs), &mut derivatives, control) {
             Err(Error::Numeric(_)) => return Ok(f64::INFINITY),
             other => other?,
         };
@@ -173,7 +206,7 @@ pub fn tune(
 /// length scales, the signal variance and the noise variance.
 pub fn evidence(
     Sample { points, y, noise: factors }: &Sample,
-    smooth: bool,
+    shape: Kernel,
     logs: &[f64],
     gradient: &mut [f64],
     control: &Control,
@@ -181,7 +214,7 @@ pub fn evidence(
     let (n, p, outputs) = (y.rows(), points.cols(), y.cols() as f64);
     let (scales, signal, noise) = unpack(logs);
     let points = stretch(points, &scales);
-    let (correlations, mut weights) = covariances(&points, smooth, control)?;
+    let (correlations, mut weights) = covariances(&points, shape, control)?;
     let factor = factorise(correlations, noise / signal, factors, control)?;
     let (alphas, inverse): (Vec<Vec<f64>>, _) =
         (y.columns().map(|column| factor.solve(column)).collect(), factor.inverse());

@@ -4,7 +4,8 @@ use super::partition::Partition;
 use super::{linear_residuals, replicates};
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
-use crate::math::stats::{decimal_step, distinct, median, ranks, sorted};
+use crate::math::neighbours::nearest;
+use crate::math::stats::{all, correlation, decimal_step, distinct, median, ranks, sorted, thinned};
 use crate::runtime::Control;
 use crate::typed;
 
@@ -27,6 +28,11 @@ const EQUAL_VALUES_RESIDUAL: f64 = 0.3;
 /// if they are not.
 const FIXED_GROUP_RESIDUAL: f64 = 0.25;
 const VARYING_GROUP_RESIDUAL: f64 = 0.7;
+
+/// Loose groups are looked for only if the residuals of neighbours correlate so much, on so many
+/// rows.
+const ALIKE: f64 = 0.2;
+const LIKENESS_PROBES: usize = 200;
 
 typed! {
     /// A column of labels, which may tell batches apart.
@@ -77,7 +83,7 @@ pub fn find(x: &Matrix, y: &[f64], labels: &[Labels], control: &Control) -> Resu
         chosen = candidate.filter(matters);
     }
     if chosen.is_none() {
-        chosen = table.by_near_replicates(control)?.filter(matters);
+        chosen = table.by_closeness(control)?;
     }
     Ok(match chosen {
         None => Groups { partition: copies, originals, evidence: None, doubtful },
@@ -233,8 +239,26 @@ impl Table<'_> {
             .then_some((Evidence::Replicates, replicates))
     }
 
-    fn by_near_replicates(&self, control: &Control) -> Result<Option<Candidate>> {
-        let sets = replicates::find(self.x, self.y, self.residuals, control)?;
-        Ok(sets.filter(|groups| !self.is_category(groups)).map(|g| (Evidence::Replicates, g)))
+    /// Rows that lie close together. Loose groups count only if their rows share much of their
+    /// residual, since operating points that come back look the same.
+    fn by_closeness(&self, control: &Control) -> Result<Option<Candidate>> {
+        let spaces = replicates::spaces(self.x, self.y, self.residuals, control)?;
+        let matters = |groups: &Partition| !self.is_category(groups) && self.gives_away(groups);
+        let mut groups = replicates::tight(&spaces, control)?.filter(matters);
+        let are_alike = |points: &Matrix| neighbours_likeness(points, self.residuals) > ALIKE;
+        // The second space has all the inputs, and not the target.
+        if groups.is_none() && spaces.get(1).is_some_and(are_alike) {
+            let shares_residual =
+                |groups: &Partition| groups.shared_variance(self.residuals) > FIXED_GROUP_RESIDUAL;
+            groups = replicates::loose(&spaces[..2], control)?.filter(matters).filter(shares_residual);
+        }
+        Ok(groups.map(|groups| (Evidence::Replicates, groups)))
     }
+}
+
+/// The correlation of a row's residual with that of the nearest other row.
+fn neighbours_likeness(points: &Matrix, residuals: &[f64]) -> f64 {
+    let probes = thinned(&all(points.rows()), LIKENESS_PROBES);
+    let neighbour = |&row: &usize| residuals[nearest(points, &points.row(row), 2)[1].1];
+    correlation(&gather(residuals, &probes), &probes.iter().map(neighbour).collect::<Vec<_>>())
 }

@@ -1,6 +1,7 @@
 //! Finds the rows that must be held out together, so that no model is tested on what it knows.
 
 pub mod batches;
+mod clusters;
 pub mod dependence;
 pub mod partition;
 pub mod replicates;

@@ -6,10 +6,12 @@
 //! others. Distances are between ranks, whose ties are broken at random, so that neither heavy
 //! tails nor rounding make groups.
 
+use super::clusters;
 use super::partition::Partition;
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::neighbours::{Nearest, scan};
+use crate::math::normal;
 use crate::math::stats::{centred, distinct, median, order, quantile, sorted};
 use crate::runtime::Control;
 use crate::seed::Seed;
@@ -20,6 +22,7 @@ const PROBES: usize = 120;
 const LARGEST_GROUP: usize = 600;
 /// Rows are compared with all others in blocks of this many.
 const BLOCK: usize = 1_024;
+const CLUSTERED_BLOCK: usize = 2_000;
 
 /// What is typical of the tight groups in some columns.
 struct Grouping {
@@ -29,18 +32,19 @@ struct Grouping {
     size: usize,
 }
 
-/// The groups, if many rows lie in one: in all inputs, or in those that predict a row's residual.
-pub fn find(
+/// The ranks of the columns in which rows may lie in groups: all inputs, or those that predict a
+/// row's residual, each with and without the outcome.
+pub fn spaces(
     x: &Matrix,
     y: &[f64],
     residuals: &[f64],
     control: &Control,
-) -> Result<Option<Partition>> {
+) -> Result<Vec<Matrix<'static>>> {
     let n = y.len();
     let sample = Seed(0).sample(n, 1_000);
     let continuous: Vec<&[f64]> = x.columns().filter(|x| is_continuous(x, &sample)).collect();
     if n < 20 || continuous.is_empty() {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     let thinned: Vec<&[f64]> =
         continuous.iter().step_by(continuous.len().div_ceil(MOST_COLUMNS)).copied().collect();
@@ -53,16 +57,43 @@ pub fn find(
     if !predictive.is_empty() && predictive.len() < all.len() {
         spaces.extend([[&predictive[..], &[&outcomes[1]]].concat(), predictive]);
     }
-    let points = |space: &[&Vec<f64>]| Matrix::from_fn(n, space.len(), |i, j| space[j][i]);
-    let mut best: Option<(Grouping, Matrix)> = None;
-    for space in spaces.iter().filter(|space| space.len() > 1) {
-        let points = points(space);
+    let points = |space: &Vec<&Vec<f64>>| Matrix::from_fn(n, space.len(), |i, j| space[j][i]);
+    Ok(spaces.iter().filter(|space| space.len() > 1).map(points).collect())
+}
+
+/// The tight groups, if many rows lie in one in any of the `spaces`.
+pub fn tight(spaces: &[Matrix], control: &Control) -> Result<Option<Partition>> {
+    let mut best: Option<(Grouping, &Matrix)> = None;
+    for points in spaces {
         let least = best.as_ref().map_or(f64::NEG_INFINITY, |best| best.0.share);
-        if let Some(better) = grouping(&points, control)?.filter(|new| new.share > least) {
+        if let Some(better) = grouping(points, control)?.filter(|new| new.share > least) {
             best = Some((better, points));
         }
     }
-    best.map(|(grouping, points)| link(&points, &grouping, control)).transpose()
+    best.map(|(grouping, points)| link(points, &grouping, control)).transpose()
+}
+
+/// The loose groups of the first of the `spaces` that has any. A long table is clustered block by
+/// block, and only if its first block has groups.
+pub fn loose(spaces: &[Matrix], control: &Control) -> Result<Option<Partition>> {
+    for points in spaces {
+        let clusters_of = |rows: &[usize]| {
+            let half_rank = 0.5 / points.rows() as f64;
+            clusters::find(&points.select_rows(rows).map(|rank| normal::quantile(rank + half_rank)))
+        };
+        let blocks = blocks(points, (0..points.rows()).collect(), (0, 0.5), CLUSTERED_BLOCK);
+        control.check()?;
+        let Some(first) = clusters_of(&blocks[0]) else { continue };
+        let others = control.each(blocks.len() - 1, |k| Ok(clusters_of(&blocks[k + 1])))?;
+        let mut keys: Vec<(usize, usize)> = (0..points.rows()).map(|row| (0, row)).collect();
+        for (block, found) in [Some(first)].into_iter().chain(others).enumerate() {
+            for (&row, &cluster) in blocks[block].iter().zip(found.iter().flat_map(|f| &f.of_row)) {
+                keys[row] = (block + 1, cluster);
+            }
+        }
+        return Ok(Some(Partition::by_key(keys.into_iter())));
+    }
+    Ok(None)
 }
 
 fn is_continuous(column: &[f64], sample: &[usize]) -> bool {
@@ -138,15 +169,15 @@ fn grouping(points: &Matrix, control: &Control) -> Result<Option<Grouping>> {
     }))
 }
 
-/// Splits `rows` at medians of successive columns, from `axis` on, into blocks.
-fn blocks(points: &Matrix, mut rows: Vec<usize>, axis: usize, cut: f64) -> Vec<Vec<usize>> {
-    if rows.len() <= BLOCK {
+/// Splits `rows` at medians of successive columns, from `axis` on, into blocks of at `most` so many.
+fn blocks(points: &Matrix, mut rows: Vec<usize>, (axis, cut): (usize, f64), most: usize) -> Vec<Vec<usize>> {
+    if rows.len() <= most {
         return vec![rows];
     }
     let (column, middle) = (points.col(axis % points.cols()), (cut * rows.len() as f64) as usize);
     rows.select_nth_unstable_by(middle, |&a, &b| column[a].total_cmp(&column[b]));
     let upper = rows.split_off(middle);
-    [rows, upper].into_iter().flat_map(|half| blocks(points, half, axis + 1, cut)).collect()
+    [rows, upper].into_iter().flat_map(|half| blocks(points, half, (axis + 1, cut), most)).collect()
 }
 
 /// Joins rows within the radius, nearest first, while the groups stay near their usual size. A
@@ -156,7 +187,7 @@ fn link(points: &Matrix, grouping: &Grouping, control: &Control) -> Result<Parti
     let cuts = if n > BLOCK { &[0.5, 0.42, 0.58, 0.35][..] } else { &[0.5] };
     let mut pairs: Vec<(f64, usize, usize)> = Vec::new();
     for (axis, &cut) in cuts.iter().enumerate() {
-        let blocks = blocks(points, (0..n).collect(), 3 * axis, cut);
+        let blocks = blocks(points, (0..n).collect(), (3 * axis, cut), BLOCK);
         let close_pairs = |block: usize| {
             let (rows, mut pairs) = (&blocks[block], Vec::new());
             let in_block = points.select_rows(rows);

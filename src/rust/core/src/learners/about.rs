@@ -63,6 +63,8 @@ pub struct About {
     pub splits_labels: bool,
     /// Whether a fit stores training rows, or points from which they can be read back.
     pub holds_rows: bool,
+    /// Whether its fits differ so much by chance that the average of several is clearly better.
+    pub is_averaged: bool,
     /// A longer table is sampled down to this many training rows.
     pub row_limit: usize,
     /// The rough time of a fit, relative to the others. Long tasks start first.
@@ -84,6 +86,7 @@ impl About {
             weighs: false,
             splits_labels: false,
             holds_rows: false,
+            is_averaged: false,
             row_limit,
             cost: 1,
         }
@@ -113,6 +116,10 @@ impl About {
 
     pub fn holding_rows(self) -> About {
         About { holds_rows: true, ..self }
+    }
+
+    pub fn averaged(self) -> About {
+        About { is_averaged: true, ..self }
     }
 
     pub fn also_classes(self) -> About {

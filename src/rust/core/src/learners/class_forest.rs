@@ -5,7 +5,7 @@ use super::fitted::{Fitted, Loaded};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::engines::tree::bins::Binned;
-use crate::engines::tree::gini::{Gini, Table};
+use crate::engines::tree::gini::{Flags, Gini, Table};
 use crate::engines::tree::{self, Tree};
 use crate::error::{Result, intact};
 use crate::graph::{Tensor, Type};
@@ -22,7 +22,7 @@ impl Learner for ClassForest {
             .hyperparameter("mtry", f64::NAN, 1.0, 1e6)
             .hyperparameter("node_size", 1.0, 1.0, 1e6)
             .only_classes()
-            .work(60, 50_000)
+            .averaged().work(60, 50_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
@@ -42,8 +42,8 @@ pub fn grow(job: &Job, count: usize, mtry: usize, node_size: usize, random: bool
     let (n, classes, bins) = (job.y.len(), job.kind.width(), Binned::all(job.x, &[], 256));
     let y: Vec<u8> = job.y.iter().map(|&class| class as u8).collect();
     // Leaves grow with a long table, which bounds the model's size.
-    let table =
-        Table { bins: &bins, y: &y, classes, node_size: node_size.max(n / 2_000) as u32, random };
+    let node_size = node_size.max(n / 2_000) as u32;
+    let table = Table { bins: &bins, flags: &Flags::new(&bins), y: &y, classes, node_size, random };
     let grow_tree = |number: usize| {
         let (mut rng, mut draws) = (job.seed.part(number).rng(), vec![0; n]);
         let rows = job.drawn(&mut rng);

@@ -1,6 +1,6 @@
 //! A Gaussian process with one length scale an input, on z-scores.
 //!
-//! The kernel is Matérn 5/2, or the squared exponential, and is tuned on a sample of the rows.
+//! The kernel is Matérn 5/2, the squared exponential or the exponential, and is tuned on a sample of the rows.
 //! Collinear inputs, such as a spectrum, can first be replaced by whitened principal components.
 //! Classes are fitted as zeros and ones, which are then calibrated on each row's prediction from
 //! the others.
@@ -11,7 +11,7 @@ use super::{Job, Learner};
 use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record};
 use crate::engines::gaussian_process::{
-    JITTER, Priors, Sample, Tuning, covariances, export_kernel, factorise, kernel, stretch, tune,
+    JITTER, Kernel, Priors, Sample, Tuning, covariances, export_kernel, factorise, kernel, stretch, tune,
     unpack,
 };
 use crate::engines::pool;
@@ -47,19 +47,20 @@ impl Learner for Gp {
     fn about(&self) -> About {
         About::new(Family::added("runGP", "Gaussian Processes"), self.id, self.label)
             .hyperparameter("smooth", self.smooth, 0.0, 1.0)
+            .hyperparameter("rough", 0.0, 0.0, 1.0)
             .hyperparameter("components", self.components, 0.0, 200.0)
             .hyperparameter("starts", 2.0, 1.0, 3.0)
             .hyperparameter("tuning_rows", 400.0, 10.0, 2_000.0)
             .hyperparameter("tied", 0.0, 0.0, 1.0)
             .also_classes()
             .holding_rows()
-            .work(200, 2_500)
+            .averaged().work(200, 2_500)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (data, options) = (job.scaled(), &job.options);
         let tuning = Tuning {
-            smooth: options.count("smooth") > 0,
+            shape: shape_of(options.count("smooth") > 0, options.count("rough") > 0),
             tied: options.count("tied") > 0,
             starts: options.count("starts"),
         };
@@ -75,16 +76,20 @@ impl Learner for Gp {
             y: y.select(&all(n), &all(y.cols())[job.kind.first_learned()..]),
             noise,
         };
+        let priors = match job.kind {
+            TargetKind::Number => Priors::for_z_scores(tuned.points.cols()),
+            TargetKind::Classes(_) => Priors::for_indicators(tuned.points.cols()),
+        };
         let (_, logs) = tune(
             &tuned.take(&job.seed.sample(n, options.count("tuning_rows"))),
             tuning,
-            &Priors::for_z_scores(tuned.points.cols()),
+            &priors,
             job.control,
         )?;
         let (scales, signal, noise) = unpack(&logs);
         let points = stretch(&tuned.points, &scales);
         let factor = factorise(
-            covariances(&points, tuning.smooth, job.control)?.0,
+            covariances(&points, tuning.shape, job.control)?.0,
             noise / signal,
             &tuned.noise,
             job.control,
@@ -107,7 +112,8 @@ impl Learner for Gp {
             "points" => points,
             "scales" => scales,
             "noise_ratio" => noise / signal + JITTER,
-            "smooth" => tuning.smooth,
+            "smooth" => tuning.shape == Kernel::SquaredExponential,
+"rough" => tuning.shape == Kernel::Exponential,
             "front" => front.unwrap_or(Matrix::from_columns(0, &[])),
         );
         Ok(data.attach(job.kind.attach(fitted).with_some("levels", levels)))
@@ -120,7 +126,8 @@ impl Learner for Gp {
         intact(front.map_or(width, Matrix::rows) == inputs, "scales")?;
         let (points, scales) =
             (record.finite_matrix("points", width)?, record.finite("scales", width)?);
-        let (kind, smooth) = (TargetKind::of_fit(record)?, record.flag("smooth")?);
+        let is_rough = record.get("rough").is_some() && record.flag("rough")?;
+        let (kind, shape) = (TargetKind::of_fit(record)?, shape_of(record.flag("smooth")?, is_rough));
         let levels = match kind {
             TargetKind::Number => &[0.0],
             TargetKind::Classes(count) => record.finite("levels", count)?,
@@ -130,7 +137,15 @@ impl Learner for Gp {
             points.rows(),
             levels.len(),
         );
-        on_scale(record, inputs, Posterior { front, points, scales, weights, levels, kind, smooth })
+        on_scale(record, inputs, Posterior { front, points, scales, weights, levels, kind, shape })
+    }
+}
+
+fn shape_of(is_smooth: bool, is_rough: bool) -> Kernel {
+    match (is_smooth, is_rough) {
+        (_, true) => Kernel::Exponential,
+        (true, false) => Kernel::SquaredExponential,
+        (false, false) => Kernel::Matern,
     }
 }
 
@@ -150,7 +165,7 @@ struct Posterior<'a> {
     weights: Matrix<'a>,
     levels: &'a [f64],
     kind: TargetKind,
-    smooth: bool,
+    shape: Kernel,
 }
 
 impl Fitted for Posterior<'_> {
@@ -159,7 +174,7 @@ impl Fitted for Posterior<'_> {
         let score_row = |(values, derivatives): &mut (Vec<f64>, Vec<f64>),
                          (i, scores): (usize, &mut [f64])| {
             squared_distances(self.points, 0, &queries.row(i), values);
-            kernel(self.smooth, values, derivatives);
+            kernel(self.shape, values, derivatives);
             (0..width).for_each(|k| scores[k] = self.levels[k] + dot(values, self.weights.col(k)));
             control.check()
         };
@@ -174,7 +189,7 @@ impl Fitted for Posterior<'_> {
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
         let queries = self.front.map_or(x, |front| x.dot(front)) / self.scales;
         let weighed = |chunk: Tensor<'g>| {
-            export_kernel(self.smooth, chunk.squared_distances(self.points)).dot(&self.weights)
+            export_kernel(self.shape, chunk.squared_distances(self.points)).dot(&self.weights)
         };
         let scores = queries.in_chunks(self.points.data().len(), weighed) + self.levels;
         Ok(self.kind.export_link(scores))

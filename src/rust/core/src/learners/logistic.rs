@@ -4,14 +4,12 @@ use super::about::{About, CLASSIFIERS};
 use super::fitted::{Fitted, Loaded, on_scale};
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
-use crate::engines::network::dense;
 use crate::error::{Result, intact};
 use crate::graph::Tensor;
 use crate::loss::Loss;
 use crate::loss::log_loss::LogLoss;
 use crate::math::lbfgs::{Stop, minimise};
 use crate::math::matrix::Matrix;
-use crate::math::simd::{axpy, dot};
 use crate::math::softmax::softmax;
 use crate::record;
 use crate::runtime::Control;
@@ -29,24 +27,22 @@ impl Learner for Logistic {
     fn fit(&self, job: &Job) -> Result<Owned> {
         let (data, target, penalty) = (job.scaled(), job.target(), job.options.real("penalty"));
         let (n, p, start) = (job.y.len(), job.x.cols(), LogLoss.start_scores(&target));
-        let ones = vec![1.0; n];
-        let columns: Vec<&[f64]> = data.x.columns().chain([&ones[..]]).collect();
         let cost = |layer: &[f64], gradient: &mut [f64]| {
             job.control.check()?;
-            let mut scores = Matrix::new(vec![0.0; n * job.kind.width()], n, job.kind.width());
-            layer.iter().enumerate().for_each(|(at, &coefficient)| {
-                axpy(coefficient, columns[at % (p + 1)], scores.col_mut(at / (p + 1)))
-            });
-            let predicted = softmax(scores);
+            let predicted = softmax(data.x.affine(&Matrix::new(layer, p + 1, job.kind.width())));
             let residuals = LogLoss.residuals(&target, &predicted);
             let residuals =
                 Matrix::from_fn(n, job.kind.width(), |i, k| target.weight(i) * residuals.at(i, k));
+            let products = data.x.view().t().dot(&residuals.view());
             let mut value = n as f64 * LogLoss.error(&target, &predicted);
             for (at, (derivative, coefficient)) in gradient.iter_mut().zip(layer).enumerate() {
                 let (j, k) = (at % (p + 1), at / (p + 1));
-                let (away, penalty) =
-                    if j < p { (*coefficient, penalty) } else { (coefficient - start[k], 1e-3) };
-                *derivative = penalty * away - dot(columns[j], residuals.col(k));
+                let (away, penalty, pull) = if j < p {
+                    (*coefficient, penalty, products[[j, k]])
+                } else {
+                    (coefficient - start[k], 1e-3, residuals.col(k).iter().sum())
+                };
+                *derivative = penalty * away - pull;
                 value += penalty * away * away / 2.0;
             }
             Ok(value)
@@ -76,8 +72,8 @@ impl Learner for Logistic {
 struct Layer<'a>(Matrix<'a>);
 
 impl Fitted for Layer<'_> {
-    fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        Ok(softmax(dense::scores(std::slice::from_ref(&self.0), x, control)?).into_data())
+    fn predict(&self, x: &Matrix, _: &Control) -> Result<Vec<f64>> {
+        Ok(softmax(x.affine(&self.0)).into_data())
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {

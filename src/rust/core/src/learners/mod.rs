@@ -32,7 +32,7 @@ pub mod wang_mendel;
 
 use crate::data::dataset::{Target, TargetKind};
 use crate::data::record::{Owned, Record};
-use crate::data::scale::{Normalisation, Scaled};
+use crate::data::scale::{Normalisation, Scale, Scaled, Scaling};
 use crate::engines::linear::model::LinearModel;
 use crate::engines::linear::path::Rows;
 use crate::error::{Error, Result};
@@ -40,7 +40,7 @@ use crate::fields;
 use crate::loss::Loss;
 use crate::math::draw::by_weight;
 use crate::math::matrix::Matrix;
-use crate::math::stats::{all, rmse};
+use crate::math::stats::{all, distinct, range, rmse};
 use crate::runtime::Control;
 use crate::seed::{Rng, Seed};
 use about::{About, Options};
@@ -156,13 +156,21 @@ impl Job<'_> {
         Ok(model)
     }
 
-    /// Z-scores of the inputs, and of a target of numbers.
+    /// Z-scores of the inputs, and of a target of numbers. The two values of a flag stay 1 apart:
+    /// as z-scores, the rarest labels would count the most.
     fn scaled(&self) -> Scaled {
         let target = match self.kind {
             TargetKind::Number => Normalisation::ZScore,
             TargetKind::Classes(_) => Normalisation::None,
         };
-        Scaled::new(self.x, Normalisation::ZScore, self.y, target)
+        let mut inputs = Scaling::fit(Normalisation::ZScore, self.x);
+        for (scale, column) in inputs.0.iter_mut().zip(self.x.columns()) {
+            if distinct(column.iter().copied(), 3) == 2 {
+                let (low, high) = range(column);
+                scale.spread = high - low;
+            }
+        }
+        Scaled::by(self.x, inputs, self.y, Scale::fit(target, self.y))
     }
 
     /// All rows, each as often as its weight asks.

@@ -1,7 +1,8 @@
 //! A column-major matrix that owns its numbers or borrows R's.
 
 use crate::memory::buffer;
-use ndarray::{ArrayView2, ShapeBuilder};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{ArrayView2, ArrayViewMut2, ShapeBuilder, s};
 use std::borrow::Cow;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -123,6 +124,15 @@ impl<'a> Matrix<'a> {
     /// Each row becomes a column, and so a contiguous slice.
     pub fn transposed(&self) -> Matrix<'static> {
         Matrix::from_fn(self.cols, self.rows, |i, j| self.at(j, i))
+    }
+
+    /// The `layer` has a column for each result: its slopes, and then its intercept.
+    pub fn affine(&self, layer: &Matrix) -> Matrix<'static> {
+        let shape = (self.rows, layer.cols);
+        let mut sums = Matrix::from_fn(shape.0, shape.1, |_, k| layer.at(self.cols, k)).into_data();
+        let mut result = ArrayViewMut2::from_shape(shape.f(), &mut sums).expect("a whole matrix");
+        general_mat_mul(1.0, &self.view(), &layer.view().slice(s![..-1, ..]), 1.0, &mut result);
+        Matrix::new(sums, shape.0, shape.1)
     }
 
     pub fn view(&self) -> ArrayView2<'_, f64> {

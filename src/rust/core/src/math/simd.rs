@@ -97,14 +97,24 @@ pub fn logistic<const FUSED: bool>(a: f32) -> f32 {
 #[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
 #[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
 pub fn squared_distances(points: &Matrix, first: usize, query: &[f64], out: &mut [f64]) {
-    // Blocks keep the running sums in the first-level cache.
-    const BLOCK: usize = 512;
-    for (block, sums) in out.chunks_mut(BLOCK).enumerate() {
-        sums.fill(0.0);
-        for (j, &q) in query.iter().enumerate() {
-            for (sum, x) in sums.iter_mut().zip(&points.col(j)[first + block * BLOCK..]) {
-                *sum += (x - q) * (x - q);
+    // The running sums of a block stay in registers.
+    const BLOCK: usize = 2 * LANES;
+    let whole = out.len() / BLOCK * BLOCK;
+    let (blocks, rest) = out.split_at_mut(whole);
+    for (block, distances) in blocks.chunks_exact_mut(BLOCK).enumerate() {
+        let mut sums = [0.0; BLOCK];
+        for (column, &q) in points.data().chunks_exact(points.rows()).zip(query) {
+            let values = &column[first + block * BLOCK..][..BLOCK];
+            for lane in 0..BLOCK {
+                sums[lane] += (values[lane] - q) * (values[lane] - q);
             }
+        }
+        distances.copy_from_slice(&sums);
+    }
+    rest.fill(0.0);
+    for (j, &q) in query.iter().enumerate() {
+        for (sum, x) in rest.iter_mut().zip(&points.col(j)[first + whole..]) {
+            *sum += (x - q) * (x - q);
         }
     }
 }

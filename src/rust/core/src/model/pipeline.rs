@@ -6,7 +6,7 @@ use super::steps::{self, Context, Rows, Step, Symbols, Transform};
 use crate::data::dataset::{Dataset, Prediction, Target};
 use crate::data::record::{Owned, Record};
 use crate::data::typed::{Field, Index};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, intact};
 use crate::graph::Tensor;
 use crate::learners::Job;
 use crate::learners::fitted::Loaded;
@@ -79,6 +79,8 @@ pub struct Pipeline<'a> {
     columns: &'a [usize],
     steps: Vec<Box<dyn Transform + 'a>>,
     pub learner: Loaded<'a>,
+    /// Further fits of the same recipe, with which this one is averaged.
+    others: Vec<Pipeline<'a>>,
 }
 
 fn steps_of(recipe: Recipe) -> impl Iterator<Item = &'static dyn Step> {
@@ -148,20 +150,54 @@ impl<'a> Pipeline<'a> {
         let (columns, learned) = (&recipe.feature_set.columns[..], record.record("steps")?);
         learned.has_only(&steps_of(recipe).map(|step| step.id()).collect::<Vec<_>>())?;
         let steps = steps_of(recipe).map(|step| step.load(learned.record(step.id())?, recipe));
-        let mut learner = recipe.method.learner.load(record.record("state")?, columns.len())?;
+        let steps: Vec<Box<dyn Transform>> = steps.collect::<Result<_>>()?;
+        let inputs = columns.len() + steps.iter().map(|step| step.added_columns()).sum::<usize>();
+        let mut learner = recipe.method.learner.load(record.record("state")?, inputs)?;
         if recipe.method.loss.is_some_and(|loss| !loss.fits_the_mean()) {
             learner = correction::load(record.record("correction")?, learner)?;
         }
+        let others = record.get("others").map_or(Ok(Vec::new()), |_| record.records("others"))?;
+        let load_other = |other: &'a Record| Pipeline::load(recipe, other, cols);
         Ok(Pipeline {
+            others: others.into_iter().map(load_other).collect::<Result<_>>()?,
             base_members: base_members_of(recipe)?,
             columns,
-            steps: steps.collect::<Result<_>>()?,
+            steps,
             learner,
         })
     }
 
+    /// What a user can read of its learner, and its `made` features.
+    pub fn describe(&self) -> Owned {
+        let made: Vec<Owned> = self.steps.iter().flat_map(|step| step.describe()).collect();
+        self.learner.describe().with("made", made)
+    }
+
     /// Every output of the learner, on the given rows of `x`.
     pub fn outputs(
+        &self,
+        x: &Matrix,
+        rows: &[usize],
+        control: &Control,
+    ) -> Result<Vec<Prediction<'static>>> {
+        let mut sums = self.own_outputs(x, rows, control)?;
+        if self.others.is_empty() {
+            return Ok(sums);
+        }
+        for other in &self.others {
+            for (sum, output) in sums.iter_mut().zip(other.own_outputs(x, rows, control)?) {
+                intact(sum.cols() == output.cols(), "others")?;
+                (0..sum.cols()).for_each(|k| axpy(1.0, output.col(k), sum.col_mut(k)));
+            }
+        }
+        Ok(sums.iter().map(|sum| sum.map(|value| value / self.fits())).collect())
+    }
+
+    fn fits(&self) -> f64 {
+        (self.others.len() + 1) as f64
+    }
+
+    fn own_outputs(
         &self,
         x: &Matrix,
         rows: &[usize],
@@ -189,6 +225,12 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn export<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
+        let add = |sum: Tensor<'g>, other: &Pipeline| Ok(sum + other.export_own(x, output)?);
+        let sum: Result<Tensor> = self.others.iter().try_fold(self.export_own(x, output)?, add);
+        Ok(sum? / self.fits())
+    }
+
+    fn export_own<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
         let (x, start) = (x.columns(self.columns), x.filled(0.0));
         let add = |sum: Tensor<'g>, member: &Member| -> Result<Tensor<'g>> {
             Ok(sum + member.export(&member.load(x.width)?, x)? * member.weight)

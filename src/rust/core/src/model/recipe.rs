@@ -26,6 +26,8 @@ typed! {
         pub row_limit: Option<usize>,
         /// Whether a learner that can split labels gets them as they are.
         pub native: Option<bool>,
+        /// The most made features that the learner gets besides the columns.
+        pub made: Option<usize>,
         /// Holds the `members` of another target's model, on the feature set's columns. The
         /// learner fits what a multiple of their prediction leaves.
         pub base_model: Option<&'a Record<'a>>,
@@ -82,7 +84,8 @@ typed! {
 impl PartialEq for Method<'_> {
     fn eq(&self, other: &Self) -> bool {
         let key = |m: &Self| {
-            (m.normalisation, m.warp, m.detrend, m.row_limit, m.options, m.native, m.base_model)
+            let treatment = (m.normalisation, m.warp, m.detrend, m.native, m.made);
+(treatment, m.row_limit, m.options, m.base_model)
         };
         let ids = |m: &Self| (m.learner.about().id(), m.loss.map(Loss::id));
         key(self) == key(other) && ids(self) == ids(other)

@@ -2,7 +2,7 @@
 
 use super::problem::Problem;
 use crate::data::dataset::Prediction;
-use crate::data::record::Owned;
+use crate::data::record::{Owned, Record};
 use crate::error::{Error, Result};
 use crate::math::stats::thinned;
 use crate::model::pipeline::{self, Pipeline};
@@ -22,6 +22,7 @@ pub struct Task<'a> {
     pub split: usize,
     /// Whether to measure the error on the training rows too.
     pub with_training_error: bool,
+    pub keeps_fit: bool,
 }
 
 typed! {
@@ -31,6 +32,8 @@ typed! {
         pub predictions: Vec<Prediction<'a>>,
         pub training_error: Vec<f64>,
         pub note: String,
+        /// The pipeline's record, if the task keeps it.
+        pub fit: Option<Record<'a>>,
     }
 }
 
@@ -46,7 +49,7 @@ impl Outcome<'static> {
             "predictions" => self.predictions,
             "training_error" => self.training_error,
             "note" => self.note.as_str(),
-        )
+        ).with_some("fit", self.fit)
     }
 }
 
@@ -69,7 +72,7 @@ pub fn run_tasks(
         let outcome = match run(problem, task, control) {
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => {
-                Outcome { predictions: vec![], training_error: vec![], note: error.to_string() }
+                Outcome { predictions: vec![], training_error: vec![], note: error.to_string(), fit: None }
             }
             Ok(outcome) => outcome,
         };
@@ -82,17 +85,17 @@ pub fn run_tasks(
 
 fn run(problem: &Problem, task: &Task, control: &Control) -> Result<Outcome<'static>> {
     let training = problem.training_of(task.split + 1);
-    Ok(run_on(problem, task, &training, &problem.splits[task.split].test, control)?.0)
+    run_on(problem, task, &training, &problem.splits[task.split].test, control)
 }
 
-/// The outcome on the `test` rows, and the fit.
+/// The outcome on the `test` rows.
 pub fn run_on(
     problem: &Problem,
     task: &Task,
     training: &Training,
     test: &[usize],
     control: &Control,
-) -> Result<(Outcome<'static>, Owned)> {
+) -> Result<Outcome<'static>> {
     let data = &problem.data;
     let record = pipeline::fit(task.recipe, data, training, control)?;
     let pipeline = Pipeline::load(task.recipe, &record, data.x.cols())?;
@@ -112,5 +115,6 @@ pub fn run_on(
     let of_learner = record.record("state")?.text("note").ok();
     notes.extend(of_learner.filter(|note| !note.is_empty()).map(str::to_owned));
     drop(pipeline);
-    Ok((Outcome { predictions, training_error, note: notes.join("; ") }, record))
+    let (note, fit) = (notes.join("; "), task.keeps_fit.then_some(record));
+    Ok(Outcome { predictions, training_error, note, fit })
 }

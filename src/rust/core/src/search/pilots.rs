@@ -96,7 +96,7 @@ impl Pilots<'_> {
                 owners.push(owner);
                 tasks.extend((0..problem.splits.len()).map(|split| {
                     let recipe = Recipe { method, feature_set: set.feature_set(split + 1) };
-                    Task { recipe, split, with_training_error: false }
+                    Task { recipe, split, with_training_error: false, keeps_fit: false }
                 }));
             }
         }

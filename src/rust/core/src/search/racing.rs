@@ -118,7 +118,7 @@ impl Race {
             race: self,
             rows: rows.len(),
             errors: &errors,
-            weights: weights.as_deref(),
+            weights: weights.as_ref().map(|weights| &weights[weights.len() - running.len()..]),
             catch_up: None,
         };
         let mut leaving = vec![None; outcomes.len()];
@@ -129,7 +129,9 @@ impl Race {
     }
 }
 
-fn in_blend(
+/// The weight of each of the `candidates` in a blend on these `rows`. For classes, the weight of
+/// their shares comes first.
+pub fn in_blend(
     problem: &Problem,
     mut candidates: Vec<Prediction>,
     rows: &[usize],
@@ -140,5 +142,5 @@ fn in_blend(
     }
     let shares = problem.loss.start(target);
     candidates.insert(0, Prediction::from_fn(target.rows(), shares.len(), |_, k| shares[k]));
-    Ok(pooling::weights(problem, &candidates, rows).split_off(1))
+    Ok(pooling::weights(problem, &candidates, rows))
 }

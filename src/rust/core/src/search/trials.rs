@@ -6,6 +6,7 @@ use super::input_sets::InputSet;
 use super::problem::Problem;
 use super::racing::Race;
 use crate::data::dataset::Prediction;
+use crate::data::record::{Owned, Record};
 use crate::data::typed::Index;
 use crate::error::Result;
 use crate::math::matrix::gather;
@@ -63,6 +64,8 @@ pub enum Verdict {
     Scored {
         outputs: Vec<HeldOut>,
         note: String,
+        /// The pipelines that its tasks have kept.
+        fits: Vec<Owned>,
     },
     Failed(String),
     /// It left the race, with this many times the best error.
@@ -85,11 +88,13 @@ pub struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
+    /// If it `keeps_fits`, a verdict has those that could be averaged with the final model's.
     pub fn new(
         problem: &'a Problem,
         sets: &'a [InputSet],
         trials: &'a [Trial],
         race: Race,
+        keeps_fits: bool,
     ) -> Self {
         let (mut tasks, mut of_trial): (Vec<Task>, Vec<Vec<usize>>) = (Vec::new(), Vec::new());
         for (place, trial) in trials.iter().enumerate() {
@@ -97,11 +102,14 @@ impl<'a> Grid<'a> {
                 (0..place).filter(|&k| trials[k].method == trial.method).collect();
             let number = |split: usize| {
                 let feature_set = sets[trial.set.0].feature_set(split + 1);
+                let keeps_fit = keeps_fits
+                    && trial.method.learner.about().is_averaged
+                    && feature_set == sets[trial.set.0].feature_set(0);
                 let mut earlier = alike.iter().map(|&k| of_trial[k][split]);
-                earlier.find(|&task| tasks[task].recipe.feature_set == feature_set).unwrap_or_else(
+                earlier.find(|&task| tasks[task].recipe.feature_set == feature_set && tasks[task].keeps_fit == keeps_fit).unwrap_or_else(
                     || {
                         let recipe = Recipe { method: &trial.method, feature_set };
-                        tasks.push(Task { recipe, split, with_training_error: true });
+                        tasks.push(Task { recipe, split, with_training_error: true, keeps_fit });
                         tasks.len() - 1
                     },
                 )
@@ -196,6 +204,7 @@ impl<'a> Grid<'a> {
             }
         }
         let outputs = (0..outcomes[0].predictions.len()).map(held_out).collect();
-        Verdict::Scored { outputs, note: notes.join("; ") }
+        let fits = outcomes.iter().flat_map(|outcome| &outcome.fit).map(Record::to_owned_record);
+Verdict::Scored { outputs, note: notes.join("; "), fits: fits.collect() }
     }
 }

@@ -9,6 +9,7 @@ pub mod batch;
 pub mod derive;
 pub mod design;
 mod fallback;
+mod familiar;
 mod filling;
 pub mod increase;
 pub mod interval;
@@ -28,8 +29,10 @@ use crate::trust::support::{Place, Support};
 use crate::typed;
 use batch::stages::Stages;
 use design::{Design, Prepared, Table, TableGraph};
+use familiar::Familiar;
 use interval::Bounds;
 use predictor::{Circumstances, CircumstancesGraph, Estimates, Predictor};
+use std::borrow::Cow;
 use status::{Doubts, Status, Undefined};
 
 typed! {
@@ -38,7 +41,8 @@ typed! {
         pub support: Support<'a>,
         pub predictor: Predictor<'a>,
         pub fallback: Option<Predictor<'a>>,
-        /// Only a model of a batch's end quality has these, and it has no fallback.
+        /// A model has at most one of a fallback, this, and the stages of a batch's end quality.
+        pub familiar: Option<Familiar<'a>>,
         pub stages: Option<Stages<'a>>,
         pub bounds: Bounds,
     }
@@ -69,7 +73,7 @@ pub struct Served {
     pub scales: Vec<f64>,
     pub interval: Option<Matrix<'static>>,
     pub statuses: Vec<Status>,
-    /// Who predicted the row: 0 for the model's own predictor, and from 1 its fallback or a stage.
+    /// Who predicted the row: 0 for the model's own predictor, and from 1 one of the others.
     pub predictors: Vec<usize>,
     pub doubts: Doubts,
     pub prepared: Prepared,
@@ -96,25 +100,28 @@ impl Model<'_> {
         let judged = status::apply(&self.design, given, &prepared, &places, has_lost);
 
         let ages = prepared.known.as_ref().map_or(&[][..], |known| known.ages.col(0));
-        let rows = Rows { x: prepared.x.borrowed(), rows: &prepared.rows, places: &places, ages };
+        let rows = Rows { x: prepared.x.borrowed(), rows: (&prepared.rows).into(), places: (&places).into(), ages };
         let mut estimates = self.estimate(&self.predictor, &rows, request, control)?;
         let mut predictors = vec![0; inputs.rows()];
         if let Some((fallback, known)) = self.fallback.as_ref().zip(prepared.known.as_ref()) {
             let needed = fallback::rows_needed(&prepared, known);
             if !needed.is_empty() {
-                let rows = Rows {
-                    x: prepared.x.select_rows(&needed),
-                    rows: &gather(&prepared.rows, &needed),
-                    places: &gather(&places, &needed),
-                    ages: &[],
-                };
-                let spare = self.estimate(fallback, &rows, request, control)?;
+                let spare = self.estimate(fallback, &rows.take(&needed), request, control)?;
                 let carry = fallback.carry.as_ref();
                 fallback::apply(&mut estimates, (&spare, &needed), carry, (&prepared, known));
             }
             for (&row, &is_stale) in prepared.rows.iter().zip(&known.is_stale) {
                 predictors[row] = usize::from(is_stale && !prepared.is_idle[row]);
             }
+        }
+        if let Some(Familiar { vicinity, predictor }) = &self.familiar {
+            let is_familiar = vicinity.holds(&prepared.x, control)?;
+            let close: Vec<usize> = (0..is_familiar.len()).filter(|&i| is_familiar[i]).collect();
+            if !close.is_empty() {
+                let second = self.estimate(predictor, &rows.take(&close), request, control)?;
+                familiar::apply(&mut estimates, &second, &close);
+            }
+            close.iter().for_each(|&i| predictors[prepared.rows[i]] = 1);
         }
         Ok(self.served(&estimates, predictors, judged, prepared, request))
     }
@@ -182,7 +189,8 @@ impl Model<'_> {
     /// [`Served::predictors`].
     fn interval_scores(&self, level: f64) -> Matrix<'static> {
         let stages = self.stages.iter().flat_map(|stages| &stages.list);
-        let others = self.fallback.iter().chain(stages.map(|stage| &stage.predictor));
+        let familiar = self.familiar.iter().map(|familiar| &familiar.predictor);
+ let others = self.fallback.iter().chain(familiar).chain(stages.map(|stage| &stage.predictor));
         let ends = [&self.predictor].into_iter().chain(others).map(|predictor| {
             predictor.scores.as_ref().map_or([f64::NAN; 2], |scores| scores.ends(level))
         });
@@ -209,13 +217,18 @@ impl Model<'_> {
         let age = prepared.known.as_ref().map(|known| known.age);
         let circumstances = CircumstancesGraph { place: &place, is_lost, age };
         let mut estimates = self.predictor.export(prepared.x, request.lines, circumstances)?;
-        let mut has_fallen_back = inputs.never();
+        let mut is_by_second = inputs.never();
         if let Some((fallback, known)) = self.fallback.as_ref().zip(prepared.known.as_ref()) {
             let circumstances = CircumstancesGraph { age: None, ..circumstances };
             let spare = fallback.export(prepared.x, request.lines, circumstances)?;
             let carry = fallback.carry.as_ref();
             estimates = fallback::export(estimates, spare, carry, (prepared.is_ready, known));
-            has_fallen_back = known.is_stale & !prepared.is_idle;
+            is_by_second = known.is_stale & !prepared.is_idle;
+        }
+        if let Some(Familiar { vicinity, predictor }) = &self.familiar {
+            is_by_second = vicinity.export(prepared.x)?;
+            let second = predictor.export(prepared.x, request.lines, circumstances)?;
+            estimates = familiar::export(estimates, second, is_by_second);
         }
 
         let (mut fit, mut scales) =
@@ -224,7 +237,7 @@ impl Model<'_> {
             fit = prepared.is_idle.pick(shutdown.level, fit);
             scales = prepared.is_idle.pick(shutdown.scale, scales);
         }
-        Ok(self.export_served((fit, scales), has_fallen_back.number(), statuses, request.level))
+        Ok(self.export_served((fit, scales), is_by_second.number(), statuses, request.level))
     }
 
     fn export_served<'g>(
@@ -263,9 +276,21 @@ impl Request<'_> {
 /// Some of the prepared rows.
 struct Rows<'a> {
     x: Matrix<'a>,
-    rows: &'a [usize],
-    places: &'a [Place],
+    rows: Cow<'a, [usize]>,
+    places: Cow<'a, [Place]>,
     ages: &'a [f64],
+}
+
+impl Rows<'_> {
+    /// Those at some `positions`, for a predictor that uses no known target.
+    fn take(&self, positions: &[usize]) -> Rows<'static> {
+        Rows {
+            x: self.x.select_rows(positions),
+            rows: gather(&self.rows, positions).into(),
+            places: gather(&self.places, positions).into(),
+            ages: &[],
+        }
+    }
 }
 
 impl Served {

@@ -3,7 +3,7 @@
 
 use crate::data::record::Owned;
 use crate::engines::gaussian_process::{
-    Priors, Sample, Tuning, covariances, factorise, kernel, stretch, tune, unpack,
+    Kernel, Priors, Sample, Tuning, covariances, factorise, kernel, stretch, tune, unpack,
 };
 use crate::error::Result;
 use crate::math::cholesky::Cholesky;
@@ -69,7 +69,7 @@ pub fn fit(points: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
         let sample =
             Sample { points: points.map(|value| value), y: scores, noise: vec![1.0; y.len()] };
         let (misfit, logs) =
-            tune(&sample, Tuning { smooth: false, tied: false, starts: 3 }, &priors, control)?;
+            tune(&sample, Tuning { shape: Kernel::Matern, tied: false, starts: 3 }, &priors, control)?;
         let log_jacobian: f64 = y.iter().map(|&value| warp.log_derivative(value)).sum();
         Ok((misfit - log_jacobian + 0.5 * libm::log(warp.bend).abs(), logs, warp))
     };
@@ -106,7 +106,7 @@ impl Surrogate<'_> {
         let (scales, signal, noise) = unpack(self.logs);
         let points = stretch(points, &scales);
         let factor_of = |rows: usize| {
-            let correlations = covariances(&points.stretch(0..rows), false, control)?.0;
+            let correlations = covariances(&points.stretch(0..rows), Kernel::Matern, control)?.0;
             factorise(correlations, noise / signal, &vec![1.0; rows], control)
         };
         let scores: Vec<f64> = y.iter().map(|&value| self.warp.apply(value)).collect();
@@ -129,7 +129,7 @@ impl Posterior<'_> {
 
         let moments_at = |i: usize| {
             squared_distances(&self.points, 0, &queries.row(i), &mut values);
-            kernel(false, &mut values, &mut derivatives);
+            kernel(Kernel::Matern, &mut values, &mut derivatives);
             let known = self.factor.whiten(&values);
             Moments {
                 mean: dot(&self.weights, &values[..self.weights.len()]),

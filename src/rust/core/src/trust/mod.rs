@@ -13,3 +13,4 @@ pub mod outage;
 pub mod profile;
 pub mod ranges;
 pub mod support;
+pub mod vicinity;

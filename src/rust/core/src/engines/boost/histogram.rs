@@ -4,7 +4,7 @@
 //! both, a sibling's histogram is an exact difference, and no result depends on the number of
 //! threads.
 
-use crate::engines::tree::bins::Binned;
+use crate::engines::tree::bins::{Binned, RareCells};
 use crate::math::simd::Ordered;
 use crate::seed::Rng;
 use multiversion::multiversion;
@@ -54,25 +54,45 @@ pub fn pack(gradients: &[f64], hessians: &[f64], masses: &mut [Mass]) -> Units {
     units
 }
 
+/// An input is sparse if its commonest bin has this share of the rows. Its other bins are listed
+/// apart, if there are so many such inputs that the second loop pays.
+const SPARSE_SHARE: f64 = 0.7;
+const LEAST_SPARSE: usize = 6;
+
 /// The bins of some inputs, row by row.
 pub struct Table {
     pub inputs: Vec<usize>,
     /// Where each input's bins start in a histogram, and last their number.
     pub starts: Vec<usize>,
+    /// The cells of the first so many inputs. The others are sparse.
+    dense: usize,
     cells: Vec<u16>,
+    rare: RareCells,
+    /// Where each sparse input has its commonest bin in a histogram.
+    commonest: Vec<usize>,
 }
 
 impl Table {
-    pub fn new(bins: &[Binned], inputs: Vec<usize>) -> Table {
-        let mut starts = vec![0];
+    pub fn new(bins: &[Binned], mut inputs: Vec<usize>) -> Table {
+        let is_sparse = |&j: &usize| bins[j].commonest().1 >= SPARSE_SHARE;
+        inputs.sort_by_cached_key(is_sparse);
+        let dense = match inputs.partition_point(|j| !is_sparse(j)) {
+            dense if dense + LEAST_SPARSE <= inputs.len() => dense.max(1),
+            _ => inputs.len(),
+        };
+        let (rows, mut starts) = (bins[0].of_row.len(), vec![0]);
         inputs.iter().for_each(|&j| starts.push(starts[starts.len() - 1] + bins[j].edges.len()));
-        let mut cells = vec![0; inputs.len() * bins[0].of_row.len()];
-        for (row, cells) in cells.chunks_exact_mut(inputs.len()).enumerate() {
+        let mut cells = vec![0; dense * rows];
+        for (row, cells) in cells.chunks_exact_mut(dense).enumerate() {
             for ((cell, &j), start) in cells.iter_mut().zip(&inputs).zip(&starts) {
                 *cell = *start as u16 + bins[j].of_row[row];
             }
         }
-        Table { inputs, starts, cells }
+        let describe = |k: usize| (&bins[inputs[k]], bins[inputs[k]].commonest().0, starts[k]);
+        let sparse: Vec<_> = (dense..inputs.len()).map(describe).collect();
+        let commonest = sparse.iter().map(|&(_, bin, start)| start + usize::from(bin)).collect();
+        let rare = RareCells::new(if sparse.is_empty() { 0 } else { rows }, &sparse);
+        Table { inputs, starts, dense, cells, rare, commonest }
     }
 
     /// `spare` is memory to use again.
@@ -98,7 +118,7 @@ impl Table {
     }
 
     fn added(&self, rows: &[u32], masses: &[Mass], mut sums: Vec<Mass>) -> Vec<Mass> {
-        let p = self.inputs.len();
+        let p = self.dense;
         // The rows of a deep node lie far apart. Gathering a few first lets their loads overlap.
         let mut gathered = [(0, 0); 32];
         for block in rows.chunks(gathered.len()) {
@@ -112,7 +132,22 @@ impl Table {
                     .for_each(|&cell| sums[usize::from(cell)] += mass);
             }
         }
+        if !self.commonest.is_empty() {
+            self.add_sparse(rows, masses, &mut sums);
+        }
         sums
+    }
+
+    /// A commonest bin gets what the other bins of its input leave of the total.
+    fn add_sparse(&self, rows: &[u32], masses: &[Mass], sums: &mut [Mass]) {
+        for &row in rows {
+            let mass = masses[row as usize];
+            self.rare.of(row).iter().for_each(|&cell| sums[usize::from(cell)] += mass);
+        }
+        let total: Mass = sums[..self.starts[1]].iter().sum();
+        for (&commonest, ends) in self.commonest.iter().zip(self.starts[self.dense..].windows(2)) {
+            sums[commonest] = total - sums[ends[0]..ends[1]].iter().sum::<Mass>();
+        }
     }
 }
 
@@ -163,7 +198,11 @@ impl Terms {
         if column.labelled {
             return self.best_labels(sums, total).filter(|cut| cut.gain > so_far);
         }
-        let (score, below, left) = scan(self, sums, total, so_far + self.worth(total))?;
+        let least = so_far + self.worth(total);
+        let (score, below, left) = match *sums {
+            [left, _] => Some((self.score(left, total), 0, left)).filter(|cut| cut.0 > least)?,
+            _ => scan(self, sums, total, least)?,
+        };
         let above = below + 1 + sums[below + 1..].iter().position(|&mass| mass != 0)?;
         let (bin, threshold) = column.cut_between(below, above);
         Some(Cut { gain: score - self.worth(total), rule: Rule::Below(bin, threshold), left })

@@ -3,6 +3,7 @@
 use super::cart::midpoint;
 use super::label_of;
 use crate::math::matrix::Matrix;
+use crate::math::simd::argmax;
 use crate::math::stats::{range, sorted};
 use crate::seed::Rng;
 use rand::RngExt;
@@ -19,7 +20,43 @@ pub struct Binned {
     pub labelled: bool,
 }
 
+/// For each row, the cells of some inputs in which it is not in the commonest bin. A table of
+/// labels has hundreds of flags, and a row has only a few of them set.
+pub struct RareCells {
+    starts: Vec<usize>,
+    cells: Vec<u16>,
+}
+
+impl RareCells {
+    /// Each of the `columns` comes with its commonest bin, and the number of its first cell.
+    pub fn new(rows: usize, columns: &[(&Binned, u16, usize)]) -> RareCells {
+        let (mut starts, mut cells) = (vec![0], Vec::new());
+        for row in 0..rows {
+            for &(column, commonest, first) in columns {
+                if column.of_row[row] != commonest {
+                    cells.push(first as u16 + column.of_row[row]);
+                }
+            }
+            starts.push(cells.len());
+        }
+        RareCells { starts, cells }
+    }
+
+    #[inline]
+    pub fn of(&self, row: u32) -> &[u16] {
+        &self.cells[self.starts[row as usize]..self.starts[row as usize + 1]]
+    }
+}
+
 impl Binned {
+    /// The commonest bin, and its share of the rows.
+    pub fn commonest(&self) -> (u16, f64) {
+        let mut counts = vec![0.0; self.edges.len()];
+        self.of_row.iter().for_each(|&bin| counts[usize::from(bin)] += 1.0);
+        let (bin, count) = argmax(&counts);
+        (bin as u16, count / self.of_row.len() as f64)
+    }
+
     pub fn all(x: &Matrix, labelled: &[usize], most: usize) -> Vec<Binned> {
         let bin_column = |j: usize| {
             if labelled.contains(&j) {

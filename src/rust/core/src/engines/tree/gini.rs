@@ -1,6 +1,6 @@
 //! The criterion of trees of classes: Gini's impurity, on binned inputs.
 
-use super::bins::Binned;
+use super::bins::{Binned, RareCells};
 use super::grow::Criterion;
 use super::partition_by;
 use crate::seed::Rng;
@@ -10,12 +10,36 @@ use std::ops::Range;
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
     pub bins: &'a [Binned],
+    pub flags: &'a Flags,
     pub y: &'a [u8],
     pub classes: usize,
     /// A node with this many rows or fewer, repeats counted, is a leaf.
     pub node_size: u32,
     /// Whether an input is cut at random, and not at its best place.
     pub random: bool,
+}
+
+/// The inputs that have two bins. One pass over a node's rows counts the classes in all of them.
+pub struct Flags {
+    /// For each input, its number among the flags if it is one.
+    numbers: Vec<Option<usize>>,
+    count: usize,
+    /// Each flag has two cells, in turn.
+    rare: RareCells,
+}
+
+impl Flags {
+    pub fn new(bins: &[Binned]) -> Flags {
+        let (mut numbers, mut flags) = (Vec::new(), Vec::new());
+        for column in bins {
+            let is_flag = column.edges.len() == 2;
+            numbers.push(is_flag.then_some(flags.len()));
+            if is_flag {
+                flags.push((column, column.commonest().0, 2 * flags.len()));
+            }
+        }
+        Flags { numbers, count: flags.len(), rare: RareCells::new(bins[0].of_row.len(), &flags) }
+    }
 }
 
 /// A pure leaf's value is the number of its class. The other leaves are numbered on from there.
@@ -27,13 +51,17 @@ pub struct Gini<'a> {
     rows: Vec<u32>,
     /// The classes' shares in each leaf that is not pure, end to end.
     pub shares: Vec<f64>,
-    /// For the present node: each row's class and draws, and each class's total.
+    /// For the present node: each row's class and draws, each class's total, and their sum.
     cells: Vec<(u8, u32)>,
     totals: Vec<u32>,
+    size: u32,
     /// Each class's total to the left of a cut.
     left: Vec<u32>,
     /// By bin and class. It is all zeros between uses.
     counts: Vec<u32>,
+    /// For each flag, the total of its rarer bin, and that by class.
+    flagged: Vec<u32>,
+    flagged_by_class: Vec<u32>,
 }
 
 pub enum Cut {
@@ -67,15 +95,34 @@ impl<'a> Gini<'a> {
             shares: Vec::new(),
             cells: Vec::new(),
             totals: vec![0; table.classes],
+            size: 0,
             left: vec![0; table.classes],
             counts: vec![0; 256 * table.classes],
+            flagged: vec![0; table.flags.count],
+            flagged_by_class: vec![0; table.flags.count * table.classes],
         };
         (gini, root)
     }
 
     fn pure_class(&self) -> Option<usize> {
-        let size: u32 = self.totals.iter().sum();
-        self.totals.iter().position(|&total| total == size)
+        self.totals.iter().position(|&total| total == self.size)
+    }
+
+    fn count_flags(&mut self, span: Range<usize>) {
+        self.flagged.fill(0);
+        self.flagged_by_class.fill(0);
+        for (&row, &(class, count)) in self.rows[span].iter().zip(&self.cells) {
+            for flag in self.table.flags.rare.of(row).iter().map(|&cell| usize::from(cell / 2)) {
+                self.flagged[flag] += count;
+                self.flagged_by_class[flag * self.table.classes + usize::from(class)] += count;
+            }
+        }
+    }
+
+    fn flag_cut(&self, flag: usize) -> Option<(f32, Cut)> {
+        let classes = self.table.classes;
+        let score = || purity(&self.flagged_by_class[flag * classes..][..classes], &self.totals);
+        (1..self.size).contains(&self.flagged[flag]).then(|| (score(), Cut::Between(0, 1)))
     }
 
     fn best_cut(&mut self, column: &Binned, span: Range<usize>) -> Option<(f32, Cut)> {
@@ -142,13 +189,21 @@ impl Criterion for Gini<'_> {
         self.cells.extend(self.rows[span.clone()].iter().map(cell));
         self.totals.fill(0);
         self.cells.iter().for_each(|&(class, count)| self.totals[usize::from(class)] += count);
-        let size: u32 = self.totals.iter().sum();
-        (size > self.table.node_size && self.pure_class().is_none()).then_some(0.0)
+        self.size = self.totals.iter().sum();
+        let may_split = self.size > self.table.node_size && self.pure_class().is_none();
+        if may_split && self.table.flags.count > 0 {
+            self.count_flags(span.clone());
+        }
+        may_split.then_some(0.0)
     }
 
     fn cut(&mut self, span: &Range<usize>, input: usize, rng: &mut Rng) -> Option<(f64, Cut)> {
         let column = &self.table.bins[input];
-        let (score, cut) = if self.table.random {
+        let (score, cut) = if let Some(flag) = self.table.flags.numbers[input] {
+ self.flag_cut(flag)?
+} else if column.edges.len() == 1 {
+return None;
+} else if self.table.random {
             self.random_cut(column, span.clone(), rng)?
         } else {
             self.best_cut(column, span.clone())?
@@ -172,7 +227,7 @@ impl Criterion for Gini<'_> {
             return class as f64;
         }
         let number = self.table.classes + self.shares.len() / self.table.classes;
-        let size = f64::from(self.totals.iter().sum::<u32>());
+        let size = f64::from(self.size);
         self.shares.extend(self.totals.iter().map(|&total| f64::from(total) / size));
         number as f64
     }

@@ -8,6 +8,7 @@ pub mod clean;
 mod interpolate;
 mod labels;
 pub mod logarithm;
+mod made;
 pub mod scale;
 pub mod spectrum;
 pub mod trend;
@@ -31,6 +32,7 @@ pub const ALL: &[&dyn Step] = &[
     &changes::ToChanges,
     &scale::Normalise,
     &trend::Detrend,
+    &made::Make,
 ];
 
 pub trait Step: Sync {
@@ -69,6 +71,16 @@ pub struct Symbols<'g> {
 }
 
 pub trait Transform: Sync {
+    /// How many columns it puts after those that it gets. Only the last step may add any.
+    fn added_columns(&self) -> usize {
+        0
+    }
+
+    /// A record for each of those columns, which says what it is made from.
+    fn describe(&self) -> Vec<Owned> {
+        Vec::new()
+    }
+
     fn apply(&self, rows: &mut Rows, control: &Control) -> Result<()>;
 
     /// Turns predictions back to the scale that the target had before this step.

@@ -1,0 +1,145 @@
+# A model's folds keep copies and batches together, so its members are chosen for rows of new
+# batches. Many rows are more of the same, and can be predicted far better. For those, a model may
+# have a second predictor (see trust.R), which is called `familiar`. That also has its held-out
+# `metrics`, and the `vicinity` in which it takes over (see core/src/trust/vicinity.rs).
+
+# It takes so many rows that have others of their kind to choose that predictor and to judge it.
+least_familiar_rows <- 20
+
+# Its held-out error must be at most this share of the model's on the same rows.
+worthwhile_familiar <- 0.9
+
+# Where the random trees leave no more than this share, nothing else is tried.
+solved_familiar <- 0.05
+
+# So many of the model's own members are tried again.
+retried_members <- 2
+
+# The `choice` for familiar rows, with its `problem`, the `vicinity` and whether they are `exact`
+# replicates; or NULL if they are too few or gain too little. `main` is the model's own choice.
+choose_familiar <- function(main, problem, design, search) {
+  units <- problem$folds$units
+  if (anyDuplicated(units) == 0 || !is.null(search$learners)) {
+    return(NULL)
+  }
+  columns <- sort(unique(member_columns(main$members)))
+  if (main$candidates$learner[1] == "mean") columns <- learned_features(design)
+  args <- list(x = problem$cases$x, columns = columns, groups = units)
+  found <- rust("learn_vicinity", args, problem$threads, "Looking at batches")
+  if (sum(found$is_recognised) < least_familiar_rows) {
+    return(NULL)
+  }
+  problem$folds <- folds_within(found$groups, found$is_recognised == 1)
+  to_beat <- mean_loss(main$assessment$losses, problem)
+  is_below <- function(choice, share) {
+    losses <- c(mean_loss(choice$assessment$losses, problem), to_beat)
+    errors <- in_error_units(losses, problem$outcome)
+    isTRUE(errors[1] < share * errors[2])
+  }
+  exact <- found$is_exact == 1
+  choice <- search_familiar(main, problem, search, columns, exact, is_below)
+  if (is_below(choice, worthwhile_familiar) && choice$candidates$learner[1] != "mean") {
+    list(choice = choice, problem = problem, vicinity = found$vicinity, exact = exact)
+  }
+}
+
+# Folds that share out the rows of each of the `groups`. Only the rows that are `judged` are ever
+# held out.
+folds_within <- function(groups, judged) {
+  fold <- rep(NA_integer_, length(groups))
+  fold[judged] <- dealt_folds(groups[judged], fold_count)
+  splits <- lapply(seq_len(fold_count), function(k) {
+    list(train = which(!fold %in% k), test = which(fold == k))
+  })
+  new_folds(fold, "random", splits)
+}
+
+# The mean of the `losses` on the rows that the `problem` holds out, as far as those have one.
+mean_loss <- function(losses, problem) {
+  rows <- which(!is.na(problem$folds$fold) & !is.na(losses))
+  stats::weighted.mean(losses[rows], problem$cases$weights[rows] %||% rep(1, length(rows)))
+}
+
+# Random trees on the `columns` as they are give a known row just what its copies had. The model's
+# own members smooth their noise. Unless the rows of a batch are `exact` replicates, the quick
+# portfolio may also find what happens within one. `is_below(choice, share)` compares with the model.
+search_familiar <- function(main, problem, search, columns, exact, is_below) {
+  search <- list(effort = "quick", orness = search$orness)
+  as_they_are <- list(columns = columns, cleaning = list(fenced = integer(), coded = integer()))
+  members <- utils::head(Filter(is_learner, main$members), retried_members)
+  sets <- c(list(as_they_are), lapply(members, `[[`, "feature_set"))
+  sets <- lapply(sets, function(feature_set) new_set("all", list(feature_set)))
+  methods <- c(
+    list(new_method("extra_trees", list(trees = 30, share = 1))), lapply(members, `[[`, "method")
+  )
+  candidates <- rbind(baseline_candidate(), new_candidates(
+    entries_of(pluck(methods, "learner", "")), seq_along(sets), methods, ""
+  ))
+  tried <- run_trials(candidates[1:2, ], sets, problem, "pooled")
+  choice <- blend_of(tried, sets, problem, search)
+  if (is_below(choice, solved_familiar)) {
+    return(choice)
+  }
+  more <- candidates[-(1:2), ]
+  if (!exact) {
+    items <- function(width, set) portfolio(problem_rows(problem), width, search, problem$outcome)
+    more <- rbind(more, item_candidates(length(sets), sets, items, FALSE, NULL))
+  }
+  if (nrow(more) > 0) {
+    tried <- rbind(tried, run_trials(untried(more, tried), sets, problem, "pooled", "blend"))
+  }
+  blend_of(tried, sets, problem, search)
+}
+
+is_learner <- function(member) {
+  member$method$learner != "mean"
+}
+
+familiar_columns <- function(chosen) {
+  c(chosen$vicinity$columns, member_columns(chosen$choice$members))
+}
+
+# The `model` with the predictor that was `chosen` for familiar rows. Its `cases` have only the
+# columns that are `used`.
+with_familiar <- function(model, chosen, cases, used) {
+  problem <- replace(chosen$problem, "cases", list(cases))
+  choice <- chosen$choice
+  choice$members <- renumber_members(choice$members, used)
+  trained <- fit_predictor(choice, problem, model$design)
+  familiar <- c(trained$predictor, list(
+    metrics = choice$assessment$pooled, vicinity = chosen$vicinity,
+    rows = sum(!is.na(problem$folds$fold))
+  ))
+  familiar$vicinity$columns <- match(familiar$vicinity$columns, used)
+  # Rows that were merely written down twice do not show how well a measurement repeats.
+  familiar$has_copies_only <- chosen$exact && are_copies(choice, model)
+  if (familiar$has_copies_only) {
+    familiar[c("noise", "errors", "symmetric")] <- model[c("noise", "errors", "symmetric")]
+  }
+  model$familiar <- familiar
+  is_close <- is_familiar(model, cases$x, problem$threads)
+  served <- predict_cases(familiar, model, cases, problem$threads, judged = TRUE)
+  places <- rank(cases$rows)[is_close]
+  if (has_classes(model$outcome)) {
+    model$fitted[places, ] <- from_prediction(served$value[is_close, , drop = FALSE], model$outcome)
+  } else {
+    model$fitted[places] <- served$value[is_close, 1]
+    model$familiar$scales <- replace(rep(NA_real_, length(is_close)), places, served$scales[is_close])
+  }
+  model
+}
+
+# Whether most of the familiar rows of a `choice` were predicted without any error.
+are_copies <- function(choice, model) {
+  if (has_classes(model$outcome)) {
+    return(FALSE)
+  }
+  typical <- sqrt(stats::median(choice$assessment$losses, na.rm = TRUE))
+  typical < negligible_error * model$metrics[["RMSE"]]
+}
+
+negligible_error <- 0.01
+
+is_familiar <- function(model, x, threads) {
+  rust("in_vicinity", list(vicinity = model$familiar$vicinity, x = x), threads)$value == 1
+}
