@@ -67,6 +67,7 @@ blend_of <- function(candidates, sets, problem, search) {
   fold_fits <- candidates$fits[by_weight(candidates$weight)]
   candidates$fits <- NULL
   members <- chosen_members(candidates, candidates$weight, sets)
+  if (isTRUE(search$averages) && has_classes(problem$outcome)) members <- sharpened(members)
   new_choice(
     "blend", rank_behind_choice(candidates, assessment, problem$outcome), sets, members = members,
     plans = if (isTRUE(search$averages)) planned_fits(members, fold_fits, search$effort),

@@ -36,6 +36,10 @@ describe_members <- function(members) {
   rust("describe", list(members = members))$members
 }
 
+is_learner <- function(member) {
+  member$method$learner != "mean"
+}
+
 member_columns <- function(members) {
   unlist(lapply(members, function(member) member$feature_set$columns))
 }

@@ -28,7 +28,7 @@ refit_on <- function(model, rows, threads) {
 # A blend may hold the training mean as a guard against drift, which a maintained model can do
 # without. Returns the `model` without that member, or NULL.
 without_mean <- function(model) {
-  is_mean <- vapply(model$members, function(member) member$method$learner == "mean", TRUE)
+  is_mean <- !vapply(model$members, is_learner, TRUE)
   if (any(is_mean) && !all(is_mean) && !has_classes(model$outcome)) {
     members <- model$members[!is_mean]
     weights <- proportions(pluck(members, "weight", 0))

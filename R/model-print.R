@@ -286,10 +286,17 @@ member_details <- function(model) {
 
 # A sentence on the best made features of the heaviest members, or NULL.
 describe_made <- function(model) {
-  names <- model$design$features$name
+  features <- model$design$features
+  is_mean <- features$kind == "code"
+  names <- ifelse(is_mean, input_names(model$design)[features$input], features$name)
   phrases <- Map(model$members, describe_members(model$members), f = function(member, shown) {
     vapply(utils::head(shown$made, 3), FUN.VALUE = "", function(made) {
-      paste("the", made$operation, "of", quote_names(names[member$feature_set$columns[made$columns]]))
+      parts <- names[member$feature_set$columns[made$columns]]
+      if (made$operation == "deviation") {
+        paste(quote_names(parts[1]), "less its mean for the same", quote_names(parts[2]))
+      } else {
+        paste("the", made$operation, "of", quote_names(parts))
+      }
     })
   })
   phrases <- unique(unlist(phrases))

@@ -91,10 +91,6 @@ search_familiar <- function(main, problem, search, columns, exact, is_below) {
   blend_of(tried, sets, problem, search)
 }
 
-is_learner <- function(member) {
-  member$method$learner != "mean"
-}
-
 familiar_columns <- function(chosen) {
   c(chosen$vicinity$columns, member_columns(chosen$choice$members))
 }

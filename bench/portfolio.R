@@ -23,7 +23,7 @@ bands <- data.frame(
 always <- list(numbers = keys[c(1:3, 5)], classes = keys[settings$target == "classes"][1])
 
 # The refit's share of a member's prediction, beside the folds' own fits.
-refit_share <- 0.2
+refit_share <- 0.55
 # This share of the baseline's error is added to each error. Otherwise the few tables that can be
 # predicted almost perfectly would decide everything.
 error_floor <- 0.03

@@ -14,6 +14,8 @@ use ndarray::Array2;
 /// Noise is at least this share of the signal's variance, which keeps the kernel invertible.
 pub const JITTER: f64 = 1e-8;
 
+/// A search stops when three steps have raised the log posterior by less than this for each block.
+const LEAST_RISE: f64 = 0.2;
 const LEAST_DISTANCE: f64 = 1e-7;
 
 pub struct Sample {
@@ -168,20 +170,44 @@ const STARTS: [(f64, f64); 3] = [(-0.7, -1.0), (0.5, -3.0), (0.0, 2.0)];
 /// The least negative log posterior, and the logarithms that have it.
 pub fn tune(
     sample: &Sample,
-    Tuning { shape, tied, starts }: Tuning,
+    tuning: Tuning,
+    priors: &Priors,
+    control: &Control,
+) -> Result<(f64, Vec<f64>)> {
+    let mut best = (f64::INFINITY, Vec::new());
+    for (longer, noisier) in STARTS.into_iter().take(tuning.starts.max(1)) {
+        let lengths = vec![priors.length.0 + longer; sample.points.cols()];
+        let start = [lengths, vec![priors.signal.0, priors.noise.0 + noisier]].concat();
+        let reached = climb(std::slice::from_ref(sample), &start, tuning, priors, control)?;
+        if reached.0 < best.0 {
+            best = reached;
+        }
+    }
+    Ok(best)
+}
+
+/// As [`tune`] from one `start`, on `blocks` of rows that are taken to be independent.
+pub fn climb(
+    blocks: &[Sample],
+    start: &[f64],
+    Tuning { shape, tied, .. }: Tuning,
     &Priors { length, signal, noise }: &Priors,
     control: &Control,
 ) -> Result<(f64, Vec<f64>)> {
-    let width = sample.points.cols();
+    let width = start.len() - 2;
     let p = if tied { 1 } else { width };
     let priors = [vec![length; p], vec![signal, noise]].concat();
     let in_full = |logs: &[f64]| [&vec![logs[0]; width - p], logs].concat();
     let posterior = |logs: &[f64], gradient: &mut [f64]| {
-        let mut derivatives = vec![0.0; width + 2];
-        let mut value = match evidence(sample, shape, &in_full(logs), &mut derivatives, control) {
-            Err(Error::Numeric(_)) => return Ok(f64::INFINITY),
-            other => other?,
-        };
+        let (mut value, mut derivatives) = (0.0, vec![0.0; width + 2]);
+        for block in blocks {
+            let mut of_block = vec![0.0; width + 2];
+            value += match evidence(block, shape, &in_full(logs), &mut of_block, control) {
+                Err(Error::Numeric(_)) => return Ok(f64::INFINITY),
+                other => other?,
+            };
+            axpy(1.0, &of_block, &mut derivatives);
+        }
         gradient.copy_from_slice(&derivatives[width - p..]);
         gradient[0] += derivatives[..width - p].iter().sum::<f64>();
         for ((log, derivative), (centre, spread)) in logs.iter().zip(gradient).zip(&priors) {
@@ -190,16 +216,11 @@ pub fn tune(
         }
         Ok(value)
     };
-    let stop = Stop { iterations: 60, window: 3, relative: 0.0, absolute: 0.2 };
-    let mut best = (f64::INFINITY, Vec::new());
-    for (longer, noisier) in STARTS.into_iter().take(starts.max(1)) {
-        let mut logs = [vec![length.0 + longer; p], vec![signal.0, noise.0 + noisier]].concat();
-        let reached = minimise(&mut logs, stop, posterior)?.value;
-        if reached < best.0 {
-            best = (reached, in_full(&logs));
-        }
-    }
-    Ok(best)
+    let enough = LEAST_RISE * blocks.len() as f64;
+    let stop = Stop { iterations: 60, window: 3, relative: 0.0, absolute: enough };
+    let mut logs = start[width - p..].to_vec();
+    let reached = minimise(&mut logs, stop, posterior)?.value;
+    Ok((reached, in_full(&logs)))
 }
 
 /// The negative log marginal likelihood `½ yᵀK⁻¹y + ½ ln|K|`, and its gradient in the logs of the

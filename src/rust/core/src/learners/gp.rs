@@ -11,7 +11,7 @@ use super::{Job, Learner};
 use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record};
 use crate::engines::gaussian_process::{
-    JITTER, Kernel, Priors, Sample, Tuning, covariances, export_kernel, factorise, kernel, stretch, tune,
+    JITTER, Kernel, Priors, Sample, Tuning, climb, covariances, export_kernel, factorise, kernel, stretch, tune,
     unpack,
 };
 use crate::engines::pool;
@@ -19,9 +19,10 @@ use crate::error::{Result, intact};
 use crate::graph::Tensor;
 use crate::loss::{Loss, log_loss::LogLoss};
 use crate::math::eigen::Components;
-use crate::math::matrix::Matrix;
-use crate::math::simd::{dot, squared_distances};
-use crate::math::stats::all;
+use crate::math::matrix::{Matrix, gather};
+use crate::math::simd::{argmax, dot, squared_distances};
+use crate::math::stats::{all, sd};
+use rand::seq::SliceRandom;
 use crate::record;
 use crate::runtime::Control;
 use rayon::prelude::*;
@@ -51,6 +52,7 @@ impl Learner for Gp {
             .hyperparameter("components", self.components, 0.0, 200.0)
             .hyperparameter("starts", 2.0, 1.0, 3.0)
             .hyperparameter("tuning_rows", 400.0, 10.0, 2_000.0)
+            .hyperparameter("blocks", 0.0, 0.0, 100.0)
             .hyperparameter("tied", 0.0, 0.0, 1.0)
             .also_classes()
             .holding_rows()
@@ -76,16 +78,7 @@ impl Learner for Gp {
             y: y.select(&all(n), &all(y.cols())[job.kind.first_learned()..]),
             noise,
         };
-        let priors = match job.kind {
-            TargetKind::Number => Priors::for_z_scores(tuned.points.cols()),
-            TargetKind::Classes(_) => Priors::for_indicators(tuned.points.cols()),
-        };
-        let (_, logs) = tune(
-            &tuned.take(&job.seed.sample(n, options.count("tuning_rows"))),
-            tuning,
-            &priors,
-            job.control,
-        )?;
+        let logs = tuned_logs(job, &tuned, tuning)?;
         let (scales, signal, noise) = unpack(&logs);
         let points = stretch(&tuned.points, &scales);
         let factor = factorise(
@@ -139,6 +132,41 @@ impl Learner for Gp {
         );
         on_scale(record, inputs, Posterior { front, points, scales, weights, levels, kind, shape })
     }
+}
+
+/// The logarithms of the length scales and the variances, from `tuning_rows` of the `sample`. With
+/// `blocks`, those are only a start, and so many neighbourhoods of as many rows refine it.
+fn tuned_logs(job: &Job, sample: &Sample, tuning: Tuning) -> Result<Vec<f64>> {
+    let (n, width) = (sample.points.rows(), sample.points.cols());
+    let priors = match job.kind {
+        TargetKind::Number => Priors::for_z_scores(width),
+        TargetKind::Classes(_) => Priors::for_indicators(width),
+    };
+    let (blocks, rows) = (job.options.count("blocks"), job.options.count("tuning_rows"));
+    // So few rows take no longer all at once than in two stages.
+    let rows = if blocks > 0 && 2 * n <= 3 * rows { n } else { rows };
+    let (_, logs) = tune(&sample.take(&job.seed.sample(n, rows)), tuning, &priors, job.control)?;
+    if blocks == 0 || n <= rows {
+        return Ok(logs);
+    }
+    let mut found = neighbourhoods(&stretch(&sample.points, &unpack(&logs).0), all(n), rows);
+    found.shuffle(&mut job.seed.named("blocks").rng());
+    let samples: Vec<Sample> = found.iter().take(blocks).map(|rows| sample.take(rows)).collect();
+    Ok(climb(&samples, &logs, tuning, &priors, job.control)?.1)
+}
+
+/// Splits the `rows` along their widest column, again and again, into the fewest blocks of at
+/// `most` so many. Close rows show the short length scales that a thin sample cannot.
+fn neighbourhoods(points: &Matrix, mut rows: Vec<usize>, most: usize) -> Vec<Vec<usize>> {
+    let count = rows.len().div_ceil(most);
+    if count == 1 {
+        return vec![rows];
+    }
+    let spreads: Vec<f64> = points.columns().map(|column| sd(&gather(column, &rows))).collect();
+    let widest = points.col(argmax(&spreads).0);
+    rows.sort_by(|&a, &b| widest[a].total_cmp(&widest[b]));
+    let upper = rows.split_off(rows.len() * (count / 2) / count);
+    [rows, upper].into_iter().flat_map(|half| neighbourhoods(points, half, most)).collect()
 }
 
 fn shape_of(is_smooth: bool, is_rough: bool) -> Kernel {

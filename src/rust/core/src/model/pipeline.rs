@@ -77,10 +77,12 @@ fn predict_base(base_members: &[Member], x: &Matrix, control: &Control) -> Resul
 pub struct Pipeline<'a> {
     base_members: Vec<Member<'a>>,
     columns: &'a [usize],
+    coded: Vec<usize>,
     steps: Vec<Box<dyn Transform + 'a>>,
     pub learner: Loaded<'a>,
-    /// Further fits of the same recipe, with which this one is averaged.
+    /// Further fits of the same recipe, and the share of the average that each of them has.
     others: Vec<Pipeline<'a>>,
+    other_share: f64,
 }
 
 fn steps_of(recipe: Recipe) -> impl Iterator<Item = &'static dyn Step> {
@@ -99,10 +101,11 @@ pub fn fit(
     data.target.normalise_weights();
     let (mut rows_depend, mut steps) = (training.rows_depend, Owned::default());
     let base_predictions = &predict_base(&base_members_of(recipe)?, &data.x, control)?;
+    let codes = &data.x.select(&all(data.rows()), &recipe.coded());
     for step in steps_of(recipe) {
         steps = steps.with(
             step.id(),
-            step.fit(&mut data, &Context { recipe, rows_depend, base_predictions, control })?,
+            step.fit(&mut data, &Context { recipe, rows_depend, base_predictions, codes, control })?,
         );
     }
     let learner = recipe.method.learner;
@@ -159,9 +162,11 @@ impl<'a> Pipeline<'a> {
         let others = record.get("others").map_or(Ok(Vec::new()), |_| record.records("others"))?;
         let load_other = |other: &'a Record| Pipeline::load(recipe, other, cols);
         Ok(Pipeline {
+            other_share: if others.is_empty() { 0.0 } else { record.real("other_share")? },
             others: others.into_iter().map(load_other).collect::<Result<_>>()?,
             base_members: base_members_of(recipe)?,
             columns,
+            coded: recipe.coded(),
             steps,
             learner,
         })
@@ -169,7 +174,7 @@ impl<'a> Pipeline<'a> {
 
     /// What a user can read of its learner, and its `made` features.
     pub fn describe(&self) -> Owned {
-        let made: Vec<Owned> = self.steps.iter().flat_map(|step| step.describe()).collect();
+        let made: Vec<Owned> = self.steps.iter().flat_map(|step| step.describe(&self.coded)).collect();
         self.learner.describe().with("made", made)
     }
 
@@ -180,21 +185,19 @@ impl<'a> Pipeline<'a> {
         rows: &[usize],
         control: &Control,
     ) -> Result<Vec<Prediction<'static>>> {
-        let mut sums = self.own_outputs(x, rows, control)?;
-        if self.others.is_empty() {
-            return Ok(sums);
-        }
+        let own = self.own_outputs(x, rows, control)?;
+        let mut sums: Vec<_> = own.iter().map(|own| own.map(|v| v * self.own_share())).collect();
         for other in &self.others {
             for (sum, output) in sums.iter_mut().zip(other.own_outputs(x, rows, control)?) {
                 intact(sum.cols() == output.cols(), "others")?;
-                (0..sum.cols()).for_each(|k| axpy(1.0, output.col(k), sum.col_mut(k)));
+                (0..sum.cols()).for_each(|k| axpy(self.other_share, output.col(k), sum.col_mut(k)));
             }
         }
-        Ok(sums.iter().map(|sum| sum.map(|value| value / self.fits())).collect())
+        Ok(sums)
     }
 
-    fn fits(&self) -> f64 {
-        (self.others.len() + 1) as f64
+    fn own_share(&self) -> f64 {
+        1.0 - self.other_share * self.others.len() as f64
     }
 
     fn own_outputs(
@@ -206,6 +209,7 @@ impl<'a> Pipeline<'a> {
         let x = x.select(rows, self.columns);
         let mut rows = Rows {
             base_predictions: predict_base(&self.base_members, &x, control)?,
+            codes: x.select(&all(rows.len()), &self.coded),
             x,
             start: vec![0.0; rows.len()],
         };
@@ -225,9 +229,10 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn export<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
-        let add = |sum: Tensor<'g>, other: &Pipeline| Ok(sum + other.export_own(x, output)?);
-        let sum: Result<Tensor> = self.others.iter().try_fold(self.export_own(x, output)?, add);
-        Ok(sum? / self.fits())
+        let add = |sum: Tensor<'g>, other: &Pipeline| {
+            Ok(sum + other.export_own(x, output)? * self.other_share)
+        };
+        self.others.iter().try_fold(self.export_own(x, output)? * self.own_share(), add)
     }
 
     fn export_own<'g>(&self, x: Tensor<'g>, output: usize) -> Result<Tensor<'g>> {
@@ -235,8 +240,9 @@ impl<'a> Pipeline<'a> {
         let add = |sum: Tensor<'g>, member: &Member| -> Result<Tensor<'g>> {
             Ok(sum + member.export(&member.load(x.width)?, x)? * member.weight)
         };
+        let base_predictions = self.base_members.iter().try_fold(start, add)?;
         let mut rows =
-            Symbols { x, start, base_predictions: self.base_members.iter().try_fold(start, add)? };
+            Symbols { x, start, base_predictions, codes: x.columns(&self.coded) };
         self.steps.iter().try_for_each(|step| step.export(&mut rows))?;
         let values = self.learner.export_output(rows.x, output)? + rows.start;
         Ok(self.steps.iter().rev().fold(values, |values, step| step.export_undo(values)))

@@ -177,15 +177,17 @@ impl Recipe<'_> {
         training.seed.named(learner.about().id()).named(normalisation.id()).part(training.split)
     }
 
-    /// The positions of the columns that the learner gets as labels.
+    /// The positions of the columns that hold the numbers of labels.
+    pub fn coded(&self) -> Vec<usize> {
+        let FeatureSet { columns, cleaning, .. } = self.feature_set;
+        let coded = cleaning.as_ref().map_or(&[][..], |cleaning| &cleaning.coded);
+        (0..columns.len()).filter(|&j| coded.contains(&columns[j])).collect()
+    }
+
+    /// Those of them that the learner gets as labels.
     pub fn labelled(&self) -> Vec<usize> {
-        let (FeatureSet { columns, cleaning, .. }, native) =
-            (self.feature_set, self.method.native == Some(true));
-        let coded =
-            cleaning.as_ref().filter(|_| native && self.method.learner.about().splits_labels);
-        (0..columns.len())
-            .filter(|&j| coded.is_some_and(|cleaning| cleaning.coded.contains(&columns[j])))
-            .collect()
+        let is_native = self.method.native == Some(true);
+        if is_native && self.method.learner.about().splits_labels { self.coded() } else { vec![] }
     }
 
     /// The training rows that the learner gets: all, or a sample if they pass its limit.

@@ -9,7 +9,7 @@ use crate::math::stats::{all, thinned};
 use crate::runtime::Control;
 
 /// On the weights' squares, which favours averaging, and on their sum, which drops the idle.
-const PENALTIES: [f64; 2] = [6.0, 0.5];
+const PENALTIES: [f64; 2] = [3.0, 0.3];
 const MOST_CELLS: usize = 200_000;
 
 /// The weights of the `candidates`, from these `rows`.

@@ -52,6 +52,8 @@ pub struct Context<'a> {
     pub rows_depend: bool,
     /// What any base model predicts for the training rows.
     pub base_predictions: &'a [f64],
+    /// The numbers of their labels, in the columns that [`Recipe::coded`] names.
+    pub codes: &'a Matrix<'a>,
     pub control: &'a Control,
 }
 
@@ -61,6 +63,8 @@ pub struct Rows {
     pub start: Vec<f64>,
     /// What any base model predicts for them.
     pub base_predictions: Vec<f64>,
+    /// See [`Context::codes`].
+    pub codes: Matrix<'static>,
 }
 
 /// [`Rows`] in a graph.
@@ -68,6 +72,7 @@ pub struct Symbols<'g> {
     pub x: Tensor<'g>,
     pub start: Tensor<'g>,
     pub base_predictions: Tensor<'g>,
+    pub codes: Tensor<'g>,
 }
 
 pub trait Transform: Sync {
@@ -76,8 +81,9 @@ pub trait Transform: Sync {
         0
     }
 
-    /// A record for each of those columns, which says what it is made from.
-    fn describe(&self) -> Vec<Owned> {
+    /// A record for each of those columns, which says what it is made from. The columns at the
+    /// positions `coded` hold labels.
+    fn describe(&self, _coded: &[usize]) -> Vec<Owned> {
         Vec::new()
     }
 

@@ -3,7 +3,7 @@
 //! That model has a broken line for each column. A feature is fitted together with the lines of its
 //! own two columns, since those have taken up a part of its effect.
 
-use super::{Made, Operation, Term};
+use super::pairs::{Pair, Operation, Term};
 use crate::data::dataset::{Dataset, TargetKind};
 use crate::data::typed::Index;
 use crate::error::Result;
@@ -87,11 +87,11 @@ fn outputs(data: &Dataset) -> Vec<Vec<f64>> {
 
 /// What may be made of the columns `a` and `b`. Amounts, which are never negative, have a ratio and
 /// a product as they are. Other columns are multiplied as z-scores.
-fn candidates(x: &Matrix, a: usize, b: usize) -> Vec<Made> {
+fn candidates(x: &Matrix, a: usize, b: usize) -> Vec<Pair> {
     let z_score = |j: usize| Term { column: Index(j), centre: mean(x.col(j)), unit: sd(x.col(j)) };
     let plain = |j: usize| Term { column: Index(j), centre: 0.0, unit: 1.0 };
     let amount = |j: usize| Term { unit: mean(x.col(j)), ..plain(j) };
-    let made = |operation: Operation, term: &dyn Fn(usize) -> Term| Made {
+    let made = |operation: Operation, term: &dyn Fn(usize) -> Term| Pair {
         operation,
         first: term(a),
         second: term(b),
@@ -128,8 +128,9 @@ fn additive_model(x: &Matrix, residuals: &mut [Vec<f64>]) -> (Vec<usize>, Basis)
     (taken, model)
 }
 
-/// At most `most` features of the `columns`, the best first.
-pub fn best(data: &Dataset, columns: &[usize], most: usize, control: &Control) -> Result<Vec<Made>> {
+/// At most `most` features of the `columns`, the best first. Also gives those of the `columns`
+/// that were paired, the most telling first.
+pub fn best(data: &Dataset, columns: &[usize], most: usize, control: &Control) -> Result<(Vec<Pair>, Vec<usize>)> {
     let varies = |&j: &usize| distinct(data.x.col(j).iter().copied(), 2) > 1;
     let columns: Vec<usize> = columns.iter().copied().filter(varies).collect();
     let sample = data.select(&thinned(&all(data.rows()), MOST_ROWS), &all(data.x.cols()));
@@ -139,18 +140,18 @@ pub fn best(data: &Dataset, columns: &[usize], most: usize, control: &Control) -
     let paired: Vec<usize> =
         taken.iter().map(|&k| columns[k]).filter(is_measured).take(PAIRED).collect();
 
-    let mut scored: Vec<(f64, Made)> = Vec::new();
+    let mut scored: Vec<(f64, Pair)> = Vec::new();
     for (place, &a) in paired.iter().enumerate() {
         for &b in &paired[place + 1..] {
             control.check()?;
             let own = Basis::default().addition([ramps(x.col(a)), ramps(x.col(b))].concat());
-            let score = |made: Made| (own.addition(ramps(&made.values(x))).explained(&residuals), made);
+            let score = |made: Pair| (own.addition(ramps(&made.values(x))).explained(&residuals), made);
             scored.extend(candidates(x, a, b).into_iter().map(score));
         }
     }
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let entry = |(_, made): &(f64, Made)| (*made, model.addition(ramps(&made.values(x))));
-    let mut shortlist: Vec<(Made, Basis)> = scored.iter().take(SHORTLIST * most).map(entry).collect();
+    let entry = |(_, made): &(f64, Pair)| (*made, model.addition(ramps(&made.values(x))));
+    let mut shortlist: Vec<(Pair, Basis)> = scored.iter().take(SHORTLIST * most).map(entry).collect();
 
     let mut chosen = Vec::new();
     while chosen.len() < most && !shortlist.is_empty() && 2 * model.0.len() < x.rows() {
@@ -166,7 +167,7 @@ pub fn best(data: &Dataset, columns: &[usize], most: usize, control: &Control) -
         shortlist.iter_mut().for_each(|(_, new)| *new = added.addition(std::mem::take(&mut new.0)));
         model.0.extend(added.0);
         let (lowest, highest) = range(&made.values(&data.x));
-        chosen.push(Made { lowest, highest, ..made });
+        chosen.push(Pair { lowest, highest, ..made });
     }
-    Ok(chosen)
+    Ok((chosen, paired))
 }
