@@ -46,8 +46,9 @@
 #' * `screened_ridge`: one penalty, after each input is weighed by its correlation with the target.
 #'
 #' `runGP`: Gaussian processes with one length scale an input, tuned on `tuning_rows` from several
-#' `starts`. With `tied`, all inputs share one.
-#' * `gp`: a Matern 5/2 kernel.
+#' `starts`, and then on so many `blocks` of as many neighbouring rows. With `tied`, all inputs
+#' share one.
+#' * `gp`: a Matern 5/2 kernel or, if it is `rough`, an exponential one.
 #' * `gp_smooth`: a squared exponential kernel.
 #' * `gp_pca`: `gp` on the first whitened principal `components`, for spectra and other wide,
 #'   collinear tables.
@@ -62,7 +63,10 @@
 #'
 #' `runNets`
 #' * `nets`: the average of several penalised networks.
-#' * `dense`: the average of wide networks of several `layers`, trained on small batches of rows.
+#' * `dense`: the average of wide networks of several `layers`, trained on small batches of rows for
+#'   so many `epochs`, but with at most so many `visits` to a row in all. Each learns a scale for
+#'   every input, and how far each activation bends. It may also get so many `waves` of each
+#'   measured input, whose first `frequency` is about so many periods in a standard deviation.
 #'
 #' `runEvolved`: Bukhtoyarov and Semenkin, "A Comprehensive Evolutionary Approach for Neural Network
 #' Ensembles Automatic Design". A `population` of structures, each of up to three layers of five
@@ -79,6 +83,21 @@
 #'
 #' The baselines are `mean`, the training mean, and with a `delay` in [selfx()], `last_value`, the
 #' last known value of the target.
+#'
+#' @section The portfolio of selfx():
+#' Which settings [selfx()] tries depends on the kind of target, the number of rows and the
+#' `effort`. They were picked greedily, by their gain for each second, from the held-out predictions
+#' of about a hundred settings on as many tables. The list is the file
+#' `system.file("portfolio.csv", package = "selfX")`, and `portfolio-long.csv` has that for more
+#' than 20,000 rows.
+#'
+#' Some of them get *made features* beside the inputs, which are found anew in each fold:
+#' * The ratio, product, sum or difference of two of the twelve most telling numbers, if that
+#'   explains clearly more than a curve in each number does. It is held within its range in
+#'   training.
+#' * A number less its mean among the rows with the same label, for a category of more than six.
+#'
+#' `summary()` names the first few. Importance, effects and the export go by the inputs as ever.
 #'
 #' @section The Huber loss:
 #' A few gross errors in the target, or noise with heavy tails, pull a least-squares fit far. Where
@@ -97,7 +116,8 @@
 #' @section For classes:
 #' The Gaussian processes, `extra_trees`, the boosted trees and `dense` also predict classes. These
 #' predict nothing else:
-#' * `logistic`: multinomial logistic regression, with a ridge `penalty`.
+#' * `logistic`: multinomial logistic regression, with a ridge `penalty` on the slopes of z-scores
+#'   and of flags.
 #' * `discriminant`: a Student's t distribution for each class, whose covariance is drawn toward the
 #'   common one, as in Friedman, "Regularized Discriminant Analysis".
 #' * `neighbours`: a vote of the nearest rows.

@@ -1,13 +1,14 @@
 # A model's folds keep copies and batches together, so its members are chosen for rows of new
 # batches. Many rows are more of the same, and can be predicted far better. For those, a model may
 # have a second predictor (see trust.R), which is called `familiar`. That also has its held-out
-# `metrics`, and the `vicinity` in which it takes over (see core/src/trust/vicinity.rs).
+# `metrics` on so many `rows`, the `vicinity` in which it takes over (see
+# core/src/trust/vicinity.rs), and the `scales` of the model's rows that lie there.
 
 # It takes so many rows that have others of their kind to choose that predictor and to judge it.
 least_familiar_rows <- 20
 
 # Its held-out error must be at most this share of the model's on the same rows.
-worthwhile_familiar <- 0.9
+worthwhile_familiar <- 0.95
 
 # Where the random trees leave no more than this share, nothing else is tried.
 solved_familiar <- 0.05
@@ -19,7 +20,7 @@ retried_members <- 2
 # replicates; or NULL if they are too few or gain too little. `main` is the model's own choice.
 choose_familiar <- function(main, problem, design, search) {
   units <- problem$folds$units
-  if (anyDuplicated(units) == 0 || !is.null(search$learners)) {
+  if (sum(duplicated(units)) < least_familiar_rows / 2 || !is.null(search$learners)) {
     return(NULL)
   }
   columns <- sort(unique(member_columns(main$members)))
@@ -36,10 +37,9 @@ choose_familiar <- function(main, problem, design, search) {
     errors <- in_error_units(losses, problem$outcome)
     isTRUE(errors[1] < share * errors[2])
   }
-  exact <- found$is_exact == 1
-  choice <- search_familiar(main, problem, search, columns, exact, is_below)
+  choice <- search_familiar(main, problem, search, columns, is_below)
   if (is_below(choice, worthwhile_familiar) && choice$candidates$learner[1] != "mean") {
-    list(choice = choice, problem = problem, vicinity = found$vicinity, exact = exact)
+    list(choice = choice, problem = problem, vicinity = found$vicinity, exact = found$is_exact == 1)
   }
 }
 
@@ -61,9 +61,9 @@ mean_loss <- function(losses, problem) {
 }
 
 # Random trees on the `columns` as they are give a known row just what its copies had. The model's
-# own members smooth their noise. Unless the rows of a batch are `exact` replicates, the quick
-# portfolio may also find what happens within one. `is_below(choice, share)` compares with the model.
-search_familiar <- function(main, problem, search, columns, exact, is_below) {
+# own members smooth their noise, and the quick portfolio may find what happens within a batch.
+# `is_below(choice, share)` compares with the model.
+search_familiar <- function(main, problem, search, columns, is_below) {
   search <- list(effort = "quick", orness = search$orness)
   as_they_are <- list(columns = columns, cleaning = list(fenced = integer(), coded = integer()))
   members <- utils::head(Filter(is_learner, main$members), retried_members)
@@ -80,14 +80,9 @@ search_familiar <- function(main, problem, search, columns, exact, is_below) {
   if (is_below(choice, solved_familiar)) {
     return(choice)
   }
-  more <- candidates[-(1:2), ]
-  if (!exact) {
-    items <- function(width, set) portfolio(problem_rows(problem), width, search, problem$outcome)
-    more <- rbind(more, item_candidates(length(sets), sets, items, FALSE, NULL))
-  }
-  if (nrow(more) > 0) {
-    tried <- rbind(tried, run_trials(untried(more, tried), sets, problem, "pooled", "blend"))
-  }
+  items <- function(width, set) portfolio(problem_rows(problem), width, search, problem$outcome)
+  more <- rbind(candidates, item_candidates(length(sets), sets, items, FALSE, NULL))
+  tried <- rbind(tried, run_trials(untried(more, tried), sets, problem, "pooled", "blend"))
   blend_of(tried, sets, problem, search)
 }
 
@@ -113,14 +108,16 @@ with_familiar <- function(model, chosen, cases, used) {
     familiar[c("noise", "errors", "symmetric")] <- model[c("noise", "errors", "symmetric")]
   }
   model$familiar <- familiar
-  is_close <- is_familiar(model, cases$x, problem$threads)
-  served <- predict_cases(familiar, model, cases, problem$threads, judged = TRUE)
-  places <- rank(cases$rows)[is_close]
+  # These are the rows that it would take over, by their places in the model and among the cases.
+  in_order <- order(cases$rows)
+  places <- which(is_familiar(model, cases$x, problem$threads)[in_order])
+  fitted <- from_prediction(take_cells(trained$fitted, in_order[places]), model$outcome)
   if (has_classes(model$outcome)) {
-    model$fitted[places, ] <- from_prediction(served$value[is_close, , drop = FALSE], model$outcome)
+    model$fitted[places, ] <- fitted
   } else {
-    model$fitted[places] <- served$value[is_close, 1]
-    model$familiar$scales <- replace(rep(NA_real_, length(is_close)), places, served$scales[is_close])
+    model$fitted[places] <- fitted
+    scales <- if (familiar$has_copies_only) model$scales else trained$scales[in_order]
+    model$familiar$scales <- replace(rep(NA_real_, length(scales)), places, scales[places])
   }
   model
 }

@@ -61,3 +61,24 @@ test_that("intervals follow the rows that count", {
   ends <- predict(auto(d, y ~ a, weights = "w"), data.frame(a = 5), interval = "prediction")
   expect_equal(diff(unname(ends[1, 2:3])), 2 * qnorm(0.95) * 0.5, tolerance = 0.25)
 })
+
+test_that("whole weights on rows with equal inputs are counts", {
+  p <- plogis(1:8 - 4.5)
+  d <- data.frame(a = 1:8, y = rep(c("bad", "ok"), each = 8), n = round(400 * c(p, 1 - p)))
+  model <- auto(d, y ~ a, weights = "n")
+  expect_lt(max(abs(guess(model, d[1:8, ], type = "prob")[, "bad"] - p)), 0.04)
+  entropy <- -mean(p * log(p) + (1 - p) * log(1 - p))
+  expect_equal(model$metrics[["log_loss"]], entropy, tolerance = 0.05)
+  expect_equal(model$rows, 1:16)
+  expect_equal(fitted(model), guess(model, d))
+  expect_equal(rowSums(summary(model)$confusion), c(bad = 1600, ok = 1600), tolerance = 0.01)
+  expect_output(print(model), "3,200 rows in 5")
+})
+
+test_that("a table of four cells is enough, and counts in the millions are not written out", {
+  d <- data.frame(line = c("A", "B"), y = rep(c("scrap", "good"), each = 2), n = c(30, 10, 70, 90))
+  for (factor in c(2, 1e6)) {
+    model <- auto(transform(d, n = factor * n), weights = "n", learners = "logistic")
+    expect_equal(guess(model, d[1:2, ], type = "prob")[, "scrap"], c(0.3, 0.1), tolerance = 0.1)
+  }
+})
