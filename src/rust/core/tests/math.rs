@@ -141,3 +141,11 @@ fn the_gaussian_process_gradient_matches_differences() {
         }
     }
 }
+
+#[test]
+fn the_quick_sine_is_the_sine() {
+    for turns in (-700..700).map(|step| f64::from(step) / 97.0) {
+        let expected = libm::sin(std::f64::consts::TAU * turns);
+        assert!((selfx_core::math::simd::sine_of_turns(turns) - expected).abs() < 1e-13);
+    }
+}

@@ -7,12 +7,17 @@ use crate::math::matrix::{Matrix, gather};
 use crate::math::neighbours::nearest;
 use crate::math::stats::{all, correlation, decimal_step, distinct, median, ranks, sorted, thinned};
 use crate::runtime::Control;
+use crate::seed::Seed;
 use crate::typed;
 
 /// Fewer groups than this are taken for grades or modes, which come back.
 const LEAST_GROUPS: usize = 8;
 /// So many columns are enough to judge a table by.
 const MOST_INPUTS: usize = 50;
+
+/// With more [`near_misses`] than this among so many rows, equal rows have met by chance.
+const CROWDED: f64 = 4.0;
+const MOST_COMPARED: usize = 5_000;
 
 // Limits on the share of its variance that rows of one group have in common.
 
@@ -107,8 +112,9 @@ fn copies(x: &Matrix, y: &[f64], labels: &[Labels]) -> Partition {
     }
     let most = |part: usize, whole: usize| 5 * part >= 4 * whole;
     let by_inputs = Partition::by_columns(y.len(), inputs());
+    let is_crowded = || near_misses(&inputs().collect::<Vec<_>>()) > CROWDED;
     let is_beyond_chance = most(Partition::by_column(y).count(), equal.count())
-        || most(by_inputs.count(), equal.count());
+        || (most(by_inputs.count(), equal.count()) && !is_crowded());
     let is_category = x.cols() == 0
         && categories().any(|codes| Partition::by_column(codes).count() == equal.count());
     if is_beyond_chance && !is_category && equal.count() >= 5 {
@@ -116,6 +122,21 @@ fn copies(x: &Matrix, y: &[f64], labels: &[Labels]) -> Partition {
     } else {
         Partition::by_key(0..y.len())
     }
+}
+
+/// The pairs of rows that differ in just one of the `columns`, for each pair that is equal in all.
+/// Where rows meet by chance, many more nearly meet.
+fn near_misses(columns: &[&[f64]]) -> f64 {
+    let rows = thinned(&all(columns.first().map_or(0, |column| column.len())), MOST_COMPARED);
+    let hash = |j: usize, row: usize| Seed((columns[j][row] + 0.0).to_bits()).part(j).0;
+    let whole = |&row: &usize| (0..columns.len()).fold(0, |key, j| key ^ hash(j, row));
+    let keys: Vec<u64> = rows.iter().map(whole).collect();
+    let equal = Partition::by_key(keys.iter()).collisions();
+    let but_for = |j: usize| {
+        let keys = rows.iter().zip(&keys).map(|(&row, key)| key ^ hash(j, row));
+        Partition::by_key(keys).collisions() - equal
+    };
+    (0..columns.len()).map(but_for).sum::<f64>() / equal
 }
 
 /// The rows that are no copies. `residuals` are the ranks of what a linear model leaves.

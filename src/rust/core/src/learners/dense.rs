@@ -24,6 +24,9 @@ const LEAST_EPOCHS: usize = 4;
 /// A wide table gets fewer waves for each input, so that they are at most so many.
 const MOST_WAVES: usize = 256;
 
+/// So many rows are predicted at a time, which keeps the layers' values in the cache.
+const PREDICTED_ROWS: usize = 256;
+
 pub struct Dense;
 
 impl Learner for Dense {
@@ -111,12 +114,18 @@ struct Average<'a> {
 
 impl Fitted for Average<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
-        let (x, mut mean) = (x.map(clip), vec![0.0; x.rows() * self.kind.width()]);
-        for network in &self.networks {
-            let predicted = self.kind.link(network.scores(&x, control)?);
-            axpy(1.0 / self.networks.len() as f64, predicted.data(), &mut mean);
+        let mut mean = Matrix::missing(x.rows(), self.kind.width());
+        for first in (0..x.rows()).step_by(PREDICTED_ROWS) {
+            let rows = first..x.rows().min(first + PREDICTED_ROWS);
+            let part = x.stretch(rows.clone()).map(clip);
+            let mut sums = vec![0.0; part.rows() * mean.cols()];
+            for network in &self.networks {
+                let predicted = self.kind.link(network.scores(&part, control)?);
+                axpy(1.0 / self.networks.len() as f64, predicted.data(), &mut sums);
+            }
+            mean.set_rows(&rows.collect::<Vec<_>>(), &Matrix::new(sums, part.rows(), mean.cols()));
         }
-        Ok(mean)
+        Ok(mean.into_data())
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {

@@ -80,17 +80,20 @@ impl Weights {
 }
 
 /// Each example holds the inputs, a 1 and the target.
+///
+/// A row cannot start before the one before has changed the weights, and the processor would spend
+/// most of its time waiting for that. So the next row's sums are taken with the old weights, and
+/// the change is added to them afterwards.
 #[multiversion(targets("x86_64+avx2+fma"))]
 fn epoch(weights: &mut Weights, examples: &[&[f32]], rate: f32) {
     const FUSED: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     // The padding never learns, so its output weights stay 0.
     let rates: Units = from_fn(|k| if k < HIDDEN { rate } else { 0.0 });
     let (mut output, mut bias) = (weights.output, weights.bias);
-    for example in examples {
-        let mut values: Units = [0.0; 8];
-        for (input, x) in weights.hidden.iter().zip(*example) {
-            values = from_fn(|k| multiply_add::<FUSED>(input[k], *x, values[k]));
-        }
+    let mut sums = weigh::<FUSED>(&weights.hidden, examples[0], examples[0]).0;
+    for (example, next) in examples.iter().zip(examples[1..].iter().chain(examples)) {
+        let (next_sums, overlap) = weigh::<FUSED>(&weights.hidden, next, example);
+        let mut values = sums;
         for value in &mut values {
             *value = logistic::<FUSED>(*value);
         }
@@ -99,6 +102,7 @@ fn epoch(weights: &mut Weights, examples: &[&[f32]], rate: f32) {
         let error = (example[example.len() - 1] - bias)
             - ((halves[0] + halves[2]) + (halves[1] + halves[3]));
         let deltas: Units = from_fn(|k| error * (rates[k] * parts[k] * (1.0 - values[k])));
+        sums = from_fn(|k| multiply_add::<FUSED>(deltas[k], overlap, next_sums[k]));
         output = from_fn(|k| output[k] + error * (rates[k] * values[k]));
         bias += rate * error;
         for (input, x) in weights.hidden.iter_mut().zip(*example) {
@@ -106,4 +110,15 @@ fn epoch(weights: &mut Weights, examples: &[&[f32]], rate: f32) {
         }
     }
     (weights.output, weights.bias) = (output, bias);
+}
+
+/// The units' sums for an `example`, and the product of its inputs with those of an `other`.
+#[inline(always)]
+fn weigh<const FUSED: bool>(hidden: &[Units], example: &[f32], other: &[f32]) -> (Units, f32) {
+    let (mut sums, mut overlap) = ([0.0; 8], 0.0);
+    for ((input, &x), &other) in hidden.iter().zip(example).zip(other) {
+        sums = from_fn(|k| multiply_add::<FUSED>(input[k], x, sums[k]));
+        overlap = multiply_add::<FUSED>(x, other, overlap);
+    }
+    (sums, overlap)
 }

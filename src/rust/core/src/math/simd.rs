@@ -5,7 +5,7 @@
 
 use crate::math::matrix::Matrix;
 use multiversion::multiversion;
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{LOG2_E, TAU};
 
 const LANES: usize = 16;
 /// Interpolates 2^r at Chebyshev's nodes on [-1/2, 1/2], from the highest power down.
@@ -71,6 +71,21 @@ pub fn exp(x: f64) -> f64 {
         series = series * r + 1.0 / factorial;
     }
     series * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
+}
+
+/// `sin(2π · turns)` to about 1e-15, without branches so that loops over it vectorise.
+#[inline(always)]
+pub fn sine_of_turns(turns: f64) -> f64 {
+    // Adding 1.5 * 2^52 rounds to a whole number.
+    const ROUND: f64 = 6_755_399_441_055_744.0;
+    let within_half = turns - (turns + ROUND - ROUND);
+    // The sine is symmetric about a quarter turn.
+    let angle = TAU * within_half.abs().smaller(0.5 - within_half.abs()).copysign(within_half);
+    let mut series = 1.0;
+    for power in [21.0, 19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0] {
+        series = 1.0 - series * (angle * angle) * (1.0 / (power * (power - 1.0)));
+    }
+    angle * series
 }
 
 /// `a · b + c`. Fusing them is quick where the processor can, and very slow elsewhere.

@@ -12,7 +12,7 @@ use crate::data::record::{Owned, positions};
 use crate::error::Result;
 use crate::graph::Tensor;
 use crate::math::matrix::Matrix;
-use crate::math::simd::exp;
+use crate::math::simd::{exp, sine_of_turns};
 use crate::runtime::Control;
 use crate::{record, typed};
 use multiversion::multiversion;
@@ -112,14 +112,22 @@ fn activate(sums: &mut [f64], bend: f64) {
     sums.iter_mut().for_each(|sum| *sum -= *sum * bend / (exp(*sum) + 1.0));
 }
 
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
+fn sines(turns: &mut [f64]) {
+    turns.iter_mut().for_each(|value| *value = sine_of_turns(*value));
+}
+
 impl Waves {
     /// The waves of `x`, followed by `x`.
     fn before(&self, x: &Matrix) -> Matrix<'static> {
-        let count = self.columns.len();
-        Matrix::from_fn(x.rows(), count + x.cols(), |i, k| match self.columns.get(k) {
-            Some(&j) => libm::sin(TAU * (self.frequencies[k] * x.at(i, j) + self.phases[k])),
-            None => x.at(i, k - count),
-        })
+        let mut cells = Vec::with_capacity(x.rows() * (self.columns.len() + x.cols()));
+        for ((&j, frequency), phase) in self.columns.iter().zip(&self.frequencies).zip(&self.phases) {
+            cells.extend(x.col(j).iter().map(|value| frequency * value + phase));
+        }
+        sines(&mut cells);
+        cells.extend(x.data());
+        Matrix::new(cells, x.rows(), self.columns.len() + x.cols())
     }
 
     fn export_before<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
