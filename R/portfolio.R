@@ -22,7 +22,7 @@ as_items <- function(table) {
     cells <- Filter(Negate(is.na), lapply(table[names(formals(portfolio_item))], `[`, row))
     pairs <- strsplit(unlist(strsplit(cells$options, " ", fixed = TRUE)), "=", fixed = TRUE)
     values <- lapply(pairs, function(pair) as.double(pair[2]))
-    cells$options <- stats::setNames(values, vapply(pairs, `[`, "", 1))
+    cells$options <- if (length(pairs) > 0) stats::setNames(values, vapply(pairs, `[`, "", 1))
     do.call(portfolio_item, cells)
   })
 }

@@ -13,6 +13,9 @@ worthwhile_familiar <- 0.95
 # Where the random trees leave no more than this share, nothing else is tried.
 solved_familiar <- 0.05
 
+# Below this share, the search goes on at the effort that the user has asked for.
+rich_familiar <- 0.7
+
 # So many of the model's own members are tried again.
 retried_members <- 2
 
@@ -61,10 +64,9 @@ mean_loss <- function(losses, problem) {
 }
 
 # Random trees on the `columns` as they are give a known row just what its copies had. The model's
-# own members smooth their noise, and the quick portfolio may find what happens within a batch.
+# own members smooth their noise, and the portfolio may find what happens within a batch.
 # `is_below(choice, share)` compares with the model.
 search_familiar <- function(main, problem, search, columns, is_below) {
-  search <- list(effort = "quick", orness = search$orness)
   as_they_are <- list(columns = columns, cleaning = list(fenced = integer(), coded = integer()))
   members <- utils::head(Filter(is_learner, main$members), retried_members)
   sets <- c(list(as_they_are), lapply(members, `[[`, "feature_set"))
@@ -77,13 +79,20 @@ search_familiar <- function(main, problem, search, columns, is_below) {
   ))
   tried <- run_trials(candidates[1:2, ], sets, problem, "pooled")
   choice <- blend_of(tried, sets, problem, search)
-  if (is_below(choice, solved_familiar)) {
-    return(choice)
+  # The user's effort is spent only if the quick one has shown that much is to be gained.
+  for (effort in unique(c("quick", search$effort))) {
+    if (is_below(choice, solved_familiar) || (effort != "quick" && !is_below(choice, rich_familiar))) {
+      break
+    }
+    items <- function(width, set) {
+      portfolio(problem_rows(problem), width, list(effort = effort), problem$outcome)
+    }
+    more <- rbind(candidates, item_candidates(length(sets), sets, items, FALSE, NULL))
+    more <- untried(more, tried)
+    if (nrow(more) > 0) tried <- rbind(tried, run_trials(more, sets, problem, "pooled", "blend"))
+    choice <- blend_of(tried, sets, problem, search)
   }
-  items <- function(width, set) portfolio(problem_rows(problem), width, search, problem$outcome)
-  more <- rbind(candidates, item_candidates(length(sets), sets, items, FALSE, NULL))
-  tried <- rbind(tried, run_trials(untried(more, tried), sets, problem, "pooled", "blend"))
-  blend_of(tried, sets, problem, search)
+  choice
 }
 
 familiar_columns <- function(chosen) {

@@ -11,14 +11,15 @@ dir.create(store, showWarnings = FALSE)
 settings <- read.csv("bench/portfolio-settings.csv")
 sources <- c(real_sources(), simulated_sources())
 
-# Every source gives a short table, and if it has the rows, one of middle length. Most that have
-# the rows for a long one give that too.
+# Every source gives two short tables. If it has the rows, it also gives one of middle length and a
+# long one, and otherwise two more splits of all that it has.
 plan_tables <- function() {
   available <- 0.75 * vapply(sources, function(source) nrow(unique(source())), 0)
+  sized <- function(rows) data.frame(source = names(sources), rows = rep_len(rows, length(sources)))
   tables <- rbind(
-    data.frame(source = names(sources), rows = rep_len(c(50, 110, 280), length(sources))),
-    data.frame(source = names(sources), rows = rep_len(c(700, 1600), length(sources))),
-    data.frame(source = names(sources), rows = 5000)[available > 2500, ]
+    sized(c(50, 110, 280)), sized(c(200, 400, 80)), sized(c(700, 1600)),
+    sized(5000)[available > 2500, ],
+    sized(available - 1)[available < 400, ], sized(available - 2)[available < 400, ]
   )
   tables$rows <- round(pmin(tables$rows, available[tables$source]))
   unique(tables)

@@ -57,8 +57,7 @@ pub fn parts(Predict { members, x }: Predict, control: &Control) -> Result<Owned
 
 pub fn describe(args: Describe, _: &Control) -> Result<Owned> {
     let members = Ensemble::load(&args.members, usize::MAX)?.members;
-    let described: Vec<Owned> =
-        members.iter().map(|(_, pipeline)| pipeline.describe()).collect();
+    let described: Vec<Owned> = members.iter().map(|(_, pipeline)| pipeline.describe()).collect();
     Ok(record!("members" => described))
 }
 

@@ -168,7 +168,7 @@ fn pack_verdict(verdict: Verdict) -> Owned {
             record!(
                 "outputs" => outputs.into_iter().map(output).collect::<Vec<_>>(),
                 "note" => note.as_str(),
-"fits" => fits,
+            "fits" => fits,
             )
         }
     }
@@ -193,7 +193,8 @@ pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
 }
 
 pub fn tasks(Tasks { grid, numbers }: Tasks, control: &Control) -> Result<Owned> {
-    let tasks = Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.race, grid.keeps_fits).tasks;
+    let tasks =
+        Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.race, grid.keeps_fits).tasks;
     let outcomes = run_tasks(&grid.problem, &gather(&tasks, &numbers), control)?;
     let done = |(outcome, task): (Outcome<'static>, usize)| {
         record!(

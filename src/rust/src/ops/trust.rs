@@ -1,6 +1,7 @@
 use selfx_core::data::dataset::{Prediction, Target};
 use selfx_core::data::record::{Owned, positions};
 use selfx_core::error::Result;
+use selfx_core::folds::partition::Partition;
 use selfx_core::loss::Loss;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::all;
@@ -17,9 +18,8 @@ use selfx_core::trust::noise::{self, Predicted};
 use selfx_core::trust::outage::{self, Absent};
 use selfx_core::trust::profile::Profile;
 use selfx_core::trust::support::{self, Support};
-use selfx_core::trust::{bounds, carry, drift, joint, profile};
-use selfx_core::folds::partition::Partition;
 use selfx_core::trust::vicinity::{self, Vicinity};
+use selfx_core::trust::{bounds, carry, drift, joint, profile};
 use selfx_core::{record, typed};
 
 typed! {

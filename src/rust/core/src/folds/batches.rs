@@ -5,7 +5,9 @@ use super::{linear_residuals, replicates};
 use crate::error::Result;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::neighbours::nearest;
-use crate::math::stats::{all, correlation, decimal_step, distinct, median, ranks, sorted, thinned};
+use crate::math::stats::{
+    all, correlation, decimal_step, distinct, median, ranks, sorted, thinned,
+};
 use crate::runtime::Control;
 use crate::seed::Seed;
 use crate::typed;
@@ -268,10 +270,14 @@ impl Table<'_> {
         let mut groups = replicates::tight(&spaces, control)?.filter(matters);
         let are_alike = |points: &Matrix| neighbours_likeness(points, self.residuals) > ALIKE;
         // The second space has all the inputs, and not the target.
-        if groups.is_none() && spaces.get(1).is_some_and(are_alike) {
+        if groups.is_none()
+            && spaces.get(1).is_some_and(are_alike)
+            && replicates::is_scattered(self.x)
+        {
             let shares_residual =
                 |groups: &Partition| groups.shared_variance(self.residuals) > FIXED_GROUP_RESIDUAL;
-            groups = replicates::loose(&spaces[..2], control)?.filter(matters).filter(shares_residual);
+            groups =
+                replicates::loose(&spaces[..2], control)?.filter(matters).filter(shares_residual);
         }
         Ok(groups.map(|groups| (Evidence::Replicates, groups)))
     }

@@ -73,6 +73,14 @@ pub fn tight(spaces: &[Matrix], control: &Control) -> Result<Option<Partition>> 
     best.map(|(grouping, points)| link(points, &grouping, control)).transpose()
 }
 
+/// Whether most rows have continuous inputs of their own. The rows of a designed experiment share
+/// theirs, since those are levels and no scatter.
+pub fn is_scattered(x: &Matrix) -> bool {
+    let sample = Seed(0).sample(x.rows(), 1_000);
+    let continuous = x.columns().filter(|x| is_continuous(x, &sample));
+    2 * Partition::by_columns(x.rows(), continuous).count() > x.rows()
+}
+
 /// The loose groups of the first of the `spaces` that has any. A long table is clustered block by
 /// block, and only if its first block has groups.
 pub fn loose(spaces: &[Matrix], control: &Control) -> Result<Option<Partition>> {
@@ -170,7 +178,12 @@ fn grouping(points: &Matrix, control: &Control) -> Result<Option<Grouping>> {
 }
 
 /// Splits `rows` at medians of successive columns, from `axis` on, into blocks of at `most` so many.
-fn blocks(points: &Matrix, mut rows: Vec<usize>, (axis, cut): (usize, f64), most: usize) -> Vec<Vec<usize>> {
+fn blocks(
+    points: &Matrix,
+    mut rows: Vec<usize>,
+    (axis, cut): (usize, f64),
+    most: usize,
+) -> Vec<Vec<usize>> {
     if rows.len() <= most {
         return vec![rows];
     }

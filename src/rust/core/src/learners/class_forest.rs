@@ -22,7 +22,8 @@ impl Learner for ClassForest {
             .hyperparameter("mtry", f64::NAN, 1.0, 1e6)
             .hyperparameter("node_size", 1.0, 1.0, 1e6)
             .only_classes()
-            .averaged().work(60, 50_000)
+            .averaged()
+            .work(60, 50_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {

@@ -14,9 +14,9 @@ use crate::graph::Tensor;
 use crate::math::eigen::{cross_product, eigen};
 use crate::math::matrix::Matrix;
 use crate::math::simd::axpy;
-use crate::runtime::Control;
-use crate::record;
 use crate::math::stats::distinct;
+use crate::record;
+use crate::runtime::Control;
 use ndarray::s;
 
 /// However many `visits` to rows that takes, a network sees each row so many times.
@@ -45,7 +45,8 @@ impl Learner for Dense {
             .hyperparameter("frequency", 0.2, 0.0, 100.0)
             .also_classes()
             .any_loss()
-            .averaged().work(130, usize::MAX)
+            .averaged()
+            .work(130, usize::MAX)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {

@@ -21,7 +21,8 @@ impl Learner for ExtraTrees {
             .hyperparameter("trees", 200.0, 1.0, 5_000.0)
             .hyperparameter("share", 0.7, 0.0, 1.0)
             .also_classes()
-            .averaged().work(60, 50_000)
+            .averaged()
+            .work(60, 50_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {

@@ -55,7 +55,10 @@ impl Learner for Gbm {
             .hyperparameter("share", 0.6, 0.0, 1.0)
             .hyperparameter("subsample", 0.7, 0.05, 1.0)
             .hyperparameter("stop_early", 1.0, 0.0, 1.0);
-        About { splits_labels: true, ..about.also_classes().any_loss().averaged().work(150, usize::MAX) }
+        About {
+            splits_labels: true,
+            ..about.also_classes().any_loss().averaged().work(150, usize::MAX)
+        }
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {

@@ -11,8 +11,8 @@ use super::{Job, Learner};
 use crate::data::dataset::TargetKind;
 use crate::data::record::{Owned, Record};
 use crate::engines::gaussian_process::{
-    JITTER, Kernel, Priors, Sample, Tuning, climb, covariances, export_kernel, factorise, kernel, stretch, tune,
-    unpack,
+    JITTER, Kernel, Priors, Sample, Tuning, climb, covariances, export_kernel, factorise, kernel,
+    stretch, tune, unpack,
 };
 use crate::engines::pool;
 use crate::error::{Result, intact};
@@ -22,9 +22,9 @@ use crate::math::eigen::Components;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{argmax, dot, squared_distances};
 use crate::math::stats::{all, sd};
-use rand::seq::SliceRandom;
 use crate::record;
 use crate::runtime::Control;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 pub struct Gp {
@@ -56,7 +56,8 @@ impl Learner for Gp {
             .hyperparameter("tied", 0.0, 0.0, 1.0)
             .also_classes()
             .holding_rows()
-            .averaged().work(200, 2_500)
+            .averaged()
+            .work(200, 2_500)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {
@@ -106,7 +107,7 @@ impl Learner for Gp {
             "scales" => scales,
             "noise_ratio" => noise / signal + JITTER,
             "smooth" => tuning.shape == Kernel::SquaredExponential,
-"rough" => tuning.shape == Kernel::Exponential,
+        "rough" => tuning.shape == Kernel::Exponential,
             "front" => front.unwrap_or(Matrix::from_columns(0, &[])),
         );
         Ok(data.attach(job.kind.attach(fitted).with_some("levels", levels)))
@@ -120,7 +121,8 @@ impl Learner for Gp {
         let (points, scales) =
             (record.finite_matrix("points", width)?, record.finite("scales", width)?);
         let is_rough = record.get("rough").is_some() && record.flag("rough")?;
-        let (kind, shape) = (TargetKind::of_fit(record)?, shape_of(record.flag("smooth")?, is_rough));
+        let (kind, shape) =
+            (TargetKind::of_fit(record)?, shape_of(record.flag("smooth")?, is_rough));
         let levels = match kind {
             TargetKind::Number => &[0.0],
             TargetKind::Classes(count) => record.finite("levels", count)?,

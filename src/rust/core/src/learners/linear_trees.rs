@@ -30,7 +30,8 @@ impl Learner for LinearTrees {
             .hyperparameter("share", 0.7, 0.0, 1.0)
             .hyperparameter("penalty", 2.0, 1e-3, 1e3)
             .weighing()
-            .averaged().work(50, 50_000)
+            .averaged()
+            .work(50, 50_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {

@@ -29,7 +29,8 @@ impl Learner for Nets {
             .hyperparameter("iterations", 2500.0, 1.0, 1e6)
             .weighing()
             .any_loss()
-            .averaged().work(120, 50_000)
+            .averaged()
+            .work(120, 50_000)
     }
 
     fn fit(&self, job: &Job) -> Result<Owned> {

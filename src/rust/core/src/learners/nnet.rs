@@ -31,7 +31,7 @@ impl Learner for Nnet {
             .hyperparameter("hidden", self.hidden.into(), 1.0, 500.0)
             .hyperparameter("iterations", self.iterations.into(), 1.0, 1e6)
             .hyperparameter("penalty", f64::NAN, 0.0, 1e6)
-            .hyperparameter("tolerance", 2e-3, 0.0, 1.0)
+            .hyperparameter("tolerance", 0.01, 0.0, 1.0)
             .using_scale()
             .weighing()
             .any_loss()

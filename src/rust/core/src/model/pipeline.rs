@@ -105,7 +105,10 @@ pub fn fit(
     for step in steps_of(recipe) {
         steps = steps.with(
             step.id(),
-            step.fit(&mut data, &Context { recipe, rows_depend, base_predictions, codes, control })?,
+            step.fit(
+                &mut data,
+                &Context { recipe, rows_depend, base_predictions, codes, control },
+            )?,
         );
     }
     let learner = recipe.method.learner;
@@ -174,7 +177,8 @@ impl<'a> Pipeline<'a> {
 
     /// What a user can read of its learner, and its `made` features.
     pub fn describe(&self) -> Owned {
-        let made: Vec<Owned> = self.steps.iter().flat_map(|step| step.describe(&self.coded)).collect();
+        let made: Vec<Owned> =
+            self.steps.iter().flat_map(|step| step.describe(&self.coded)).collect();
         self.learner.describe().with("made", made)
     }
 
@@ -241,8 +245,7 @@ impl<'a> Pipeline<'a> {
             Ok(sum + member.export(&member.load(x.width)?, x)? * member.weight)
         };
         let base_predictions = self.base_members.iter().try_fold(start, add)?;
-        let mut rows =
-            Symbols { x, start, base_predictions, codes: x.columns(&self.coded) };
+        let mut rows = Symbols { x, start, base_predictions, codes: x.columns(&self.coded) };
         self.steps.iter().try_for_each(|step| step.export(&mut rows))?;
         let values = self.learner.export_output(rows.x, output)? + rows.start;
         Ok(self.steps.iter().rev().fold(values, |values, step| step.export_undo(values)))

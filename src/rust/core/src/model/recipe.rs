@@ -85,7 +85,7 @@ impl PartialEq for Method<'_> {
     fn eq(&self, other: &Self) -> bool {
         let key = |m: &Self| {
             let treatment = (m.normalisation, m.warp, m.detrend, m.native, m.made);
-(treatment, m.row_limit, m.options, m.base_model)
+            (treatment, m.row_limit, m.options, m.base_model)
         };
         let ids = |m: &Self| (m.learner.about().id(), m.loss.map(Loss::id));
         key(self) == key(other) && ids(self) == ids(other)

@@ -13,6 +13,10 @@ use crate::math::stats::{all, mean, t_statistic};
 use crate::metrics::scores::score;
 use crate::runtime::Control;
 
+/// A single candidate is preferred to the blend if it leads over the folds by so many standard
+/// errors.
+const CLEAR_LEAD: f64 = 2.0;
+
 /// How candidates for numbers may be put together.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Blending {
@@ -77,7 +81,7 @@ pub fn choose(
     let by_fold: Vec<f64> = folds.iter().map(|rows| mean(&gather(&single_gains, rows))).collect();
     let blended = blending == Blending::Greedy
         && blend.weights.iter().filter(|&&weight| weight > 0.0).count() > 1
-        && t_statistic(&by_fold) < 1.0;
+        && t_statistic(&by_fold) < CLEAR_LEAD;
     let best = if blended { blend } else { single };
     Ok(match (beats_baseline(&best) && !eligible.is_empty(), blended) {
         (true, true) => best,

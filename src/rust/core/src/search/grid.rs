@@ -49,7 +49,8 @@ impl Outcome<'static> {
             "predictions" => self.predictions,
             "training_error" => self.training_error,
             "note" => self.note.as_str(),
-        ).with_some("fit", self.fit)
+        )
+        .with_some("fit", self.fit)
     }
 }
 
@@ -71,9 +72,12 @@ pub fn run_tasks(
     let attempt = |(place, task): (usize, &Task)| {
         let outcome = match run(problem, task, control) {
             Err(Error::Cancelled) => return Err(Error::Cancelled),
-            Err(error) => {
-                Outcome { predictions: vec![], training_error: vec![], note: error.to_string(), fit: None }
-            }
+            Err(error) => Outcome {
+                predictions: vec![],
+                training_error: vec![],
+                note: error.to_string(),
+                fit: None,
+            },
             Ok(outcome) => outcome,
         };
         control.step().map(|()| (place, outcome))

@@ -20,7 +20,8 @@ pub fn run(
     control.expect(members.len());
     let training = Training { rows: &split.train, ..problem.training_of(0) };
     let try_member = |member: &Member| {
-        let task = Task { recipe: member.recipe(), split: 0, with_training_error: true, keeps_fit: true };
+        let task =
+            Task { recipe: member.recipe(), split: 0, with_training_error: true, keeps_fit: true };
         let result = match run_on(problem, &task, &training, &split.test, control) {
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => Verdict::Failed(error.to_string()),
@@ -31,7 +32,11 @@ pub fn run(
                         HeldOut::new(judge, task.recipe, &predictions, error)
                     })
                     .collect();
-                Verdict::Scored { outputs, note: outcome.note, fits: outcome.fit.into_iter().collect() }
+                Verdict::Scored {
+                    outputs,
+                    note: outcome.note,
+                    fits: outcome.fit.into_iter().collect(),
+                }
             }
         };
         control.step().map(|()| result)

@@ -106,13 +106,16 @@ impl<'a> Grid<'a> {
                     && trial.method.learner.about().is_averaged
                     && feature_set == sets[trial.set.0].feature_set(0);
                 let mut earlier = alike.iter().map(|&k| of_trial[k][split]);
-                earlier.find(|&task| tasks[task].recipe.feature_set == feature_set && tasks[task].keeps_fit == keeps_fit).unwrap_or_else(
-                    || {
+                earlier
+                    .find(|&task| {
+                        tasks[task].recipe.feature_set == feature_set
+                            && tasks[task].keeps_fit == keeps_fit
+                    })
+                    .unwrap_or_else(|| {
                         let recipe = Recipe { method: &trial.method, feature_set };
                         tasks.push(Task { recipe, split, with_training_error: true, keeps_fit });
                         tasks.len() - 1
-                    },
-                )
+                    })
             };
             let numbers = (0..problem.splits.len()).map(number).collect();
             of_trial.push(numbers);
@@ -205,6 +208,6 @@ impl<'a> Grid<'a> {
         }
         let outputs = (0..outcomes[0].predictions.len()).map(held_out).collect();
         let fits = outcomes.iter().flat_map(|outcome| &outcome.fit).map(Record::to_owned_record);
-Verdict::Scored { outputs, note: notes.join("; "), fits: fits.collect() }
+        Verdict::Scored { outputs, note: notes.join("; "), fits: fits.collect() }
     }
 }

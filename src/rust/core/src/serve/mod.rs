@@ -32,8 +32,8 @@ use design::{Design, Prepared, Table, TableGraph};
 use familiar::Familiar;
 use interval::Bounds;
 use predictor::{Circumstances, CircumstancesGraph, Estimates, Predictor};
-use std::borrow::Cow;
 use status::{Doubts, Status, Undefined};
+use std::borrow::Cow;
 
 typed! {
     pub struct Model<'a> {
@@ -100,7 +100,12 @@ impl Model<'_> {
         let judged = status::apply(&self.design, given, &prepared, &places, has_lost);
 
         let ages = prepared.known.as_ref().map_or(&[][..], |known| known.ages.col(0));
-        let rows = Rows { x: prepared.x.borrowed(), rows: (&prepared.rows).into(), places: (&places).into(), ages };
+        let rows = Rows {
+            x: prepared.x.borrowed(),
+            rows: (&prepared.rows).into(),
+            places: (&places).into(),
+            ages,
+        };
         let mut estimates = self.estimate(&self.predictor, &rows, request, control)?;
         let mut predictors = vec![0; inputs.rows()];
         if let Some((fallback, known)) = self.fallback.as_ref().zip(prepared.known.as_ref()) {
@@ -190,7 +195,8 @@ impl Model<'_> {
     fn interval_scores(&self, level: f64) -> Matrix<'static> {
         let stages = self.stages.iter().flat_map(|stages| &stages.list);
         let familiar = self.familiar.iter().map(|familiar| &familiar.predictor);
- let others = self.fallback.iter().chain(familiar).chain(stages.map(|stage| &stage.predictor));
+        let others =
+            self.fallback.iter().chain(familiar).chain(stages.map(|stage| &stage.predictor));
         let ends = [&self.predictor].into_iter().chain(others).map(|predictor| {
             predictor.scores.as_ref().map_or([f64::NAN; 2], |scores| scores.ends(level))
         });

@@ -68,8 +68,12 @@ pub fn fit(points: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
         let scores = Matrix::from_fn(y.len(), 1, |i, _| warp.apply(y[i]));
         let sample =
             Sample { points: points.map(|value| value), y: scores, noise: vec![1.0; y.len()] };
-        let (misfit, logs) =
-            tune(&sample, Tuning { shape: Kernel::Matern, tied: false, starts: 3 }, &priors, control)?;
+        let (misfit, logs) = tune(
+            &sample,
+            Tuning { shape: Kernel::Matern, tied: false, starts: 3 },
+            &priors,
+            control,
+        )?;
         let log_jacobian: f64 = y.iter().map(|&value| warp.log_derivative(value)).sum();
         Ok((misfit - log_jacobian + 0.5 * libm::log(warp.bend).abs(), logs, warp))
     };

@@ -200,10 +200,10 @@ impl Criterion for Gini<'_> {
     fn cut(&mut self, span: &Range<usize>, input: usize, rng: &mut Rng) -> Option<(f64, Cut)> {
         let column = &self.table.bins[input];
         let (score, cut) = if let Some(flag) = self.table.flags.numbers[input] {
- self.flag_cut(flag)?
-} else if column.edges.len() == 1 {
-return None;
-} else if self.table.random {
+            self.flag_cut(flag)?
+        } else if column.edges.len() == 1 {
+            return None;
+        } else if self.table.random {
             self.random_cut(column, span.clone(), rng)?
         } else {
             self.best_cut(column, span.clone())?

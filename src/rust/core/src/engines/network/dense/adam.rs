@@ -28,7 +28,13 @@ impl Parameters {
     pub fn new(values: Vec<f32>) -> Parameters {
         let zeros = vec![0.0; values.len()];
         let average = values.clone();
-Parameters { values, average, gradient: zeros.clone(), means: zeros.clone(), squares: zeros }
+        Parameters {
+            values,
+            average,
+            gradient: zeros.clone(),
+            means: zeros.clone(),
+            squares: zeros,
+        }
     }
 
     /// Puts the running mean in the place of the values, or back.

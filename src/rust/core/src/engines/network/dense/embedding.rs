@@ -74,7 +74,11 @@ impl Embedding {
     /// `scales.gradient` must hold the derivatives in the scales' logarithms.
     pub fn step(&mut self, pace: Pace) {
         backward(self);
-        self.scales.step(Pace { rate: SCALE_PACE * pace.rate, decay: pace.decay * SCALE_DECAY / SCALE_PACE, ..pace });
+        self.scales.step(Pace {
+            rate: SCALE_PACE * pace.rate,
+            decay: pace.decay * SCALE_DECAY / SCALE_PACE,
+            ..pace
+        });
         self.frequencies.step(Pace { rate: WAVE_PACE * pace.rate, decay: 0.0, ..pace });
         self.phases.step(Pace { rate: WAVE_PACE * pace.rate, decay: 0.0, ..pace });
     }
@@ -103,7 +107,8 @@ fn forward(embedding: &mut Embedding) {
     let by_wave = waves.chunks_exact_mut(*rows).zip(embedding.slopes.chunks_exact_mut(*rows));
     for (k, (outputs, slopes)) in by_wave.enumerate() {
         let (frequency, phase, scale) = (frequencies.values[k], phases.values[k], scales.values[k]);
-        for ((output, slope), x) in outputs.iter_mut().zip(slopes).zip(&inputs[columns[k] * *rows..])
+        for ((output, slope), x) in
+            outputs.iter_mut().zip(slopes).zip(&inputs[columns[k] * *rows..])
         {
             let (sine, cosine) = sine_and_cosine(frequency * x + phase);
             (*output, *slope) = (scale * sine, scale * cosine);

@@ -128,11 +128,13 @@ fn activate(layer: &mut Layer, Dropout { probability, key }: Dropout) {
     for (unit, (&bias, &bend)) in layer.biases.values.iter().zip(&layer.bends.values).enumerate() {
         let cells = unit * layer.rows..(unit + 1) * layer.rows;
         let first_key = key.wrapping_add(cells.start as u32);
-        let slopes = layer.slopes[cells.clone()].iter_mut().zip(&mut layer.bend_slopes[cells.clone()]);
+        let slopes =
+            layer.slopes[cells.clone()].iter_mut().zip(&mut layer.bend_slopes[cells.clone()]);
         for (row, (output, (slope, bend_slope))) in
             layer.outputs[cells].iter_mut().zip(slopes).enumerate()
         {
-            let kept = if scrambled(first_key.wrapping_add(row as u32)) < limit { 0.0 } else { factor };
+            let kept =
+                if scrambled(first_key.wrapping_add(row as u32)) < limit { 0.0 } else { factor };
             let sum = *output + bias;
             let gate = logistic::<false>(sum);
             let shut = 1.0 - gate;

@@ -69,9 +69,10 @@ impl Network<'_> {
             bends.cols() == hidden.len() && hidden.iter().all(|layer| layer.cols() == bends.rows())
         });
         let first = inputs + self.waves.as_ref().map_or(0, |waves| waves.columns.len());
-        let last = self.layers.iter().try_fold(first, |width, layer| {
-            (layer.rows() == width + 1).then_some(layer.cols())
-        });
+        let last = self
+            .layers
+            .iter()
+            .try_fold(first, |width, layer| (layer.rows() == width + 1).then_some(layer.cols()));
         waves_fit && bends_fit && last == Some(outputs)
     }
 
@@ -122,7 +123,8 @@ impl Waves {
     /// The waves of `x`, followed by `x`.
     fn before(&self, x: &Matrix) -> Matrix<'static> {
         let mut cells = Vec::with_capacity(x.rows() * (self.columns.len() + x.cols()));
-        for ((&j, frequency), phase) in self.columns.iter().zip(&self.frequencies).zip(&self.phases) {
+        for ((&j, frequency), phase) in self.columns.iter().zip(&self.frequencies).zip(&self.phases)
+        {
             cells.extend(x.col(j).iter().map(|value| frequency * value + phase));
         }
         sines(&mut cells);

@@ -70,9 +70,7 @@ impl Transform for Made {
     fn describe(&self, coded: &[usize]) -> Vec<Owned> {
         let pairs = self.pairs.iter().map(|pair| (pair.word(), pair.columns()));
         let by_label = |made: &Deviation| ("deviation", [made.number.0, coded[made.labels.0]]);
-        let describe = |(word, columns): (&str, [usize; 2])| {
-            record!("operation" => word, "columns" => positions(&columns))
-        };
+        let describe = |(word, columns): (&str, [usize; 2])| record!("operation" => word, "columns" => positions(&columns));
         pairs.chain(self.deviations.iter().map(by_label)).map(describe).collect()
     }
 

@@ -3,7 +3,7 @@
 //! That model has a broken line for each column. A feature is fitted together with the lines of its
 //! own two columns, since those have taken up a part of its effect.
 
-use super::pairs::{Pair, Operation, Term};
+use super::pairs::{Operation, Pair, Term};
 use crate::data::dataset::{Dataset, TargetKind};
 use crate::data::typed::Index;
 use crate::error::Result;
@@ -130,7 +130,12 @@ fn additive_model(x: &Matrix, residuals: &mut [Vec<f64>]) -> (Vec<usize>, Basis)
 
 /// At most `most` features of the `columns`, the best first. Also gives those of the `columns`
 /// that were paired, the most telling first.
-pub fn best(data: &Dataset, columns: &[usize], most: usize, control: &Control) -> Result<(Vec<Pair>, Vec<usize>)> {
+pub fn best(
+    data: &Dataset,
+    columns: &[usize],
+    most: usize,
+    control: &Control,
+) -> Result<(Vec<Pair>, Vec<usize>)> {
     let varies = |&j: &usize| distinct(data.x.col(j).iter().copied(), 2) > 1;
     let columns: Vec<usize> = columns.iter().copied().filter(varies).collect();
     let sample = data.select(&thinned(&all(data.rows()), MOST_ROWS), &all(data.x.cols()));
@@ -145,13 +150,15 @@ pub fn best(data: &Dataset, columns: &[usize], most: usize, control: &Control) -
         for &b in &paired[place + 1..] {
             control.check()?;
             let own = Basis::default().addition([ramps(x.col(a)), ramps(x.col(b))].concat());
-            let score = |made: Pair| (own.addition(ramps(&made.values(x))).explained(&residuals), made);
+            let score =
+                |made: Pair| (own.addition(ramps(&made.values(x))).explained(&residuals), made);
             scored.extend(candidates(x, a, b).into_iter().map(score));
         }
     }
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     let entry = |(_, made): &(f64, Pair)| (*made, model.addition(ramps(&made.values(x))));
-    let mut shortlist: Vec<(Pair, Basis)> = scored.iter().take(SHORTLIST * most).map(entry).collect();
+    let mut shortlist: Vec<(Pair, Basis)> =
+        scored.iter().take(SHORTLIST * most).map(entry).collect();
 
     let mut chosen = Vec::new();
     while chosen.len() < most && !shortlist.is_empty() && 2 * model.0.len() < x.rows() {
