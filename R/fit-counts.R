@@ -22,7 +22,7 @@ written_out <- function(formulas, table, read, config) {
   read$audit$rows <- lapply(read$audit$rows, function(rows) which(origin %in% rows))
   if (length(config$folds) == length(counts)) config$folds <- config$folds[origin]
   config$origin <- origin
-  config$counts <- counts
+  config$row_counts <- counts
   list(table = list2DF(take_rows(table, origin), length(origin)), read = read, config = config)
 }
 
@@ -43,10 +43,10 @@ counts_in <- function(formulas, table, read, config) {
 }
 
 describe_counts <- function(config) {
-  if (!is.null(config$counts)) {
+  if (!is.null(config$row_counts)) {
     paste0(
       "Took the weights for counts, since they are whole numbers and rows share their inputs: the ",
-      count_of(length(config$counts), "row"), " stand for ", format_count(sum(config$counts)), "."
+      count_of(length(config$row_counts), "row"), " stand for ", format_count(sum(config$row_counts)), "."
     )
   }
 }
@@ -55,7 +55,7 @@ describe_counts <- function(config) {
 with_counted_rows <- function(model, config) {
   origin <- config$origin[model$rows]
   places <- match(sort(unique(origin)), origin)
-  model$counted <- c(rows = sum(config$counts[origin[places]]), folds = max(model$folds, na.rm = TRUE))
+  model$counted <- c(rows = sum(config$row_counts[origin[places]]), folds = max(model$folds, na.rm = TRUE))
   # Of a row's copies, one that was held out stands for all.
   held_out <- which(!is.na(model$folds))
   firsts <- held_out[match(origin[places], origin[held_out])]
@@ -64,6 +64,6 @@ with_counted_rows <- function(model, config) {
   model[by_row] <- take_rows(model[by_row], places)
   if (!is.null(model$familiar$scales)) model$familiar$scales <- model$familiar$scales[places]
   model$rows <- origin[places]
-  model$weights <- config$counts[model$rows]
-  replace(model, "table_rows", length(config$counts))
+  model$weights <- config$row_counts[model$rows]
+  replace(model, "table_rows", length(config$row_counts))
 }

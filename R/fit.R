@@ -58,11 +58,12 @@ fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
   design <- prepared$design
   plain <- are_linear(config$learners)
   # As in lm(), a repeated row counts each time, and no bound is guessed. So does a counted one.
-  counts_each <- plain || !is.null(config$counts)
+  counts_each <- plain || !is.null(config$row_counts)
   if (counts_each && !is.null(prepared$units)) prepared$units$original[] <- TRUE
   if (plain && is.null(design$target$levels)) bounds <- bounds %||% c(-Inf, Inf)
+  count <- config$count %||% if (config$effort == "best") most_folds
   problem <- table_problem(
-    prepared, table, config$folds, check_range(bounds, "bounds"), config$threads, config$count
+    prepared, table, config$folds, check_range(bounds, "bounds"), config$threads, count
   )
   if (!is.null(prepared$is_running)) {
     problem <- with_completed_lives(problem, design, prepared$is_running[problem$cases$rows])
@@ -83,7 +84,7 @@ fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
     fallback = choose_fallback(searched$choice$members, problem, design, search),
     familiar = choose_familiar(searched$choice, problem, design, search)
   )
-  if (!is.null(config$counts)) model <- with_counted_rows(model, config)
+  if (!is.null(config$row_counts)) model <- with_counted_rows(model, config)
   if (!is.null(design$batch)) model <- with_batch_parts(model, prepared, problem, search)
   warn_if_only_mean(model)
   with_model_audit(model, prepared$audit)

@@ -22,7 +22,7 @@ as_items <- function(table) {
     cells <- Filter(Negate(is.na), lapply(table[names(formals(portfolio_item))], `[`, row))
     pairs <- strsplit(unlist(strsplit(cells$options, " ", fixed = TRUE)), "=", fixed = TRUE)
     values <- lapply(pairs, function(pair) as.double(pair[2]))
-    cells$options <- if (length(pairs) > 0) stats::setNames(values, vapply(pairs, `[`, "", 1))
+    cells$options <- stats::setNames(values, vapply(pairs, `[`, "", 1))
     do.call(portfolio_item, cells)
   })
 }
@@ -77,10 +77,17 @@ pilots <- function(columns, search, outcome, set = NULL) {
   if (is.null(search$learners)) items else only_learners(items, search$learners[1])
 }
 
-# Where nothing `may_warp`, an item that takes logs is the same method as one that does not.
+# Where nothing `may_warp`, an item that takes logs is the same method as one that does not. So is
+# one that names a default.
 item_method <- function(item, may_warp, row_limit = NULL) {
+  engine <- entries_of(item$learner)$engine
+  is_changed <- function(hyperparameter) {
+    value <- item$options[[hyperparameter$name]]
+    !is.null(value) && !isTRUE(value == hyperparameter$default)
+  }
+  changed <- pluck(Filter(is_changed, catalogue()$learners[[engine]]$hyperparameters), "name", "")
   new_method(
-    entries_of(item$learner)$engine, item$options, warp = item$warp && may_warp,
+    engine, if (length(changed) > 0) item$options[changed], warp = item$warp && may_warp,
     detrend = item$detrend, row_limit = row_limit, native = item$native, made = item$made
   )
 }

@@ -40,6 +40,7 @@ add_units <- function(prepared, table, threads) {
 
 # Up to so many rows, a table gets ten folds, so that each fit learns from more of them.
 most_rows_in_ten_folds <- 500
+most_folds <- 10L
 
 # A long table holds out only one fold. About so many rows are enough to judge by, as long as they
 # are between a twentieth and an eighth of the table.
@@ -52,7 +53,7 @@ suitable_fold_count <- function(n, asked) {
     count <- max(holdout_fold_counts[["least"]], n %/% holdout_rows)
     return(min(holdout_fold_counts[["most"]], count))
   }
-  asked %||% if (n <= most_rows_in_ten_folds) 10L else fold_count
+  asked %||% if (n <= most_rows_in_ten_folds) most_folds else fold_count
 }
 
 # `count` is the number of folds, by default one that suits the rows.

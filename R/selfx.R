@@ -63,9 +63,9 @@
 #' fold is predicted by the blend or learner that the other folds would have chosen. That is why the
 #' leaderboard's first row may show a higher error than its second.
 #'
-#' There are five folds, or ten for up to 500 rows. They follow the data as in [modeling.owa()]. In
-#' a short series, the rows next to a fold are not trained on either. The error is pooled over all
-#' held-out rows. [selfX-scale] says what changes on a long table.
+#' There are five folds, or ten for up to 500 rows and with `effort = "best"`. They follow the data
+#' as in [modeling.owa()]. In a short series, the rows next to a fold are not trained on either. The
+#' error is pooled over all held-out rows. [selfX-scale] says what changes on a long table.
 #'
 #' @section Copies and batches:
 #' Rows that repeat each other, or that come from one batch, stay in one fold. So the reported

@@ -67,9 +67,10 @@ likelihood in so many \code{updates}. \code{\link[=selfx]{selfx()}} uses them fo
 }
 
 \code{runGP}: Gaussian processes with one length scale an input, tuned on \code{tuning_rows} from several
-\code{starts}. With \code{tied}, all inputs share one.
+\code{starts}, and then on so many \code{blocks} of as many neighbouring rows. With \code{tied}, all inputs
+share one.
 \itemize{
-\item \code{gp}: a Matern 5/2 kernel.
+\item \code{gp}: a Matern 5/2 kernel or, if it is \code{rough}, an exponential one.
 \item \code{gp_smooth}: a squared exponential kernel.
 \item \code{gp_pca}: \code{gp} on the first whitened principal \code{components}, for spectra and other wide,
 collinear tables.
@@ -90,7 +91,10 @@ grows its best leaf first, up to \code{leaves} and \code{depth}.
 \code{runNets}
 \itemize{
 \item \code{nets}: the average of several penalised networks.
-\item \code{dense}: the average of wide networks of several \code{layers}, trained on small batches of rows.
+\item \code{dense}: the average of wide networks of several \code{layers}, trained on small batches of rows for
+so many \code{epochs}, but with at most so many \code{visits} to a row in all. Each learns a scale for
+every input, and how far each activation bends. It may also get so many \code{waves} of each
+measured input, whose first \code{frequency} is about so many periods in a standard deviation.
 }
 
 \code{runEvolved}: Bukhtoyarov and Semenkin, "A Comprehensive Evolutionary Approach for Neural Network
@@ -114,6 +118,25 @@ The baselines are \code{mean}, the training mean, and with a \code{delay} in \co
 last known value of the target.
 }
 
+\section{The portfolio of selfx()}{
+
+Which settings \code{\link[=selfx]{selfx()}} tries depends on the kind of target, the number of rows and the
+\code{effort}. They were picked greedily, by their gain for each second, from the held-out predictions
+of about a hundred settings on as many tables. The list is the file
+\code{system.file("portfolio.csv", package = "selfX")}, and \code{portfolio-long.csv} has that for more
+than 20,000 rows.
+
+Some of them get \emph{made features} beside the inputs, which are found anew in each fold:
+\itemize{
+\item The ratio, product, sum or difference of two of the twelve most telling numbers, if that
+explains clearly more than a curve in each number does. It is held within its range in
+training.
+\item A number less its mean among the rows with the same label, for a category of more than six.
+}
+
+\code{summary()} names the first few. Importance, effects and the export go by the inputs as ever.
+}
+
 \section{The Huber loss}{
 
 A few gross errors in the target, or noise with heavy tails, pull a least-squares fit far. Where
@@ -135,7 +158,8 @@ only linear learners, whose coefficients stay those of least squares.
 The Gaussian processes, \code{extra_trees}, the boosted trees and \code{dense} also predict classes. These
 predict nothing else:
 \itemize{
-\item \code{logistic}: multinomial logistic regression, with a ridge \code{penalty}.
+\item \code{logistic}: multinomial logistic regression, with a ridge \code{penalty} on the slopes of z-scores
+and of flags.
 \item \code{discriminant}: a Student's t distribution for each class, whose covariance is drawn toward the
 common one, as in Friedman, "Regularized Discriminant Analysis".
 \item \code{neighbours}: a vote of the nearest rows.
@@ -183,18 +207,18 @@ learner trains on a seeded sample, and the leaderboard's \code{note} says so.\ta
    \code{anfis} \tab \code{rules} 100, \code{rounds} 10, \code{step} 0.01 \tab 20,000 \cr
    \code{neuralnet} \tab \code{hidden} 1, \code{iterations} 100,000 \tab 50,000 \cr
    \code{mlp} \tab \code{epochs} 350, \code{rate} 0.1 \tab 50,000 \cr
-   \code{nnet_default} \tab \code{hidden} 10, \code{iterations} 100, \code{penalty}, \code{tolerance} 0.002 \tab 50,000 \cr
-   \code{nnet_tuned} \tab \code{hidden} 30, \code{iterations} 5,000, \code{penalty}, \code{tolerance} 0.002 \tab 50,000 \cr
-   \code{gp_smooth} \tab \code{smooth} 1, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400, \code{tied} 0 \tab 2,500 \cr
-   \code{gp} \tab \code{smooth} 0, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400, \code{tied} 0 \tab 2,500 \cr
-   \code{gp_pca} \tab \code{smooth} 0, \code{components} 15, \code{starts} 2, \code{tuning_rows} 400, \code{tied} 0 \tab 2,500 \cr
+   \code{nnet_default} \tab \code{hidden} 10, \code{iterations} 100, \code{penalty}, \code{tolerance} 0.01 \tab 50,000 \cr
+   \code{nnet_tuned} \tab \code{hidden} 30, \code{iterations} 5,000, \code{penalty}, \code{tolerance} 0.01 \tab 50,000 \cr
+   \code{gp_smooth} \tab \code{smooth} 1, \code{rough} 0, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400, \code{blocks} 0, \code{tied} 0 \tab 2,500 \cr
+   \code{gp} \tab \code{smooth} 0, \code{rough} 0, \code{components} 0, \code{starts} 2, \code{tuning_rows} 400, \code{blocks} 0, \code{tied} 0 \tab 2,500 \cr
+   \code{gp_pca} \tab \code{smooth} 0, \code{rough} 0, \code{components} 15, \code{starts} 2, \code{tuning_rows} 400, \code{blocks} 0, \code{tied} 0 \tab 2,500 \cr
    \code{extra_trees} \tab \code{trees} 200, \code{share} 0.7 \tab 50,000 \cr
    \code{linear_trees} \tab \code{trees} 60, \code{share} 0.7, \code{penalty} 2 \tab 50,000 \cr
    \code{gbm} \tab \code{depth} 4, \code{leaves} 256, \code{least_rows} 3, \code{penalty} 2, \code{rate} 0.08, \code{random} 0, \code{rounds} 3,000, \code{share} 0.6, \code{subsample} 0.7, \code{stop_early} 1 \tab  \cr
    \code{gbm_deep} \tab \code{depth} 8, \code{leaves} 256, \code{least_rows} 3, \code{penalty} 2, \code{rate} 0.05, \code{random} 0, \code{rounds} 3,000, \code{share} 0.6, \code{subsample} 0.7, \code{stop_early} 1 \tab  \cr
    \code{gbm_random} \tab \code{depth} 6, \code{leaves} 256, \code{least_rows} 1, \code{penalty} 2, \code{rate} 0.1, \code{random} 1, \code{rounds} 3,000, \code{share} 0.6, \code{subsample} 0.7, \code{stop_early} 1 \tab  \cr
    \code{nets} \tab \code{networks} 6, \code{hidden}, \code{iterations} 2,500 \tab 50,000 \cr
-   \code{dense} \tab \code{networks} 3, \code{width} 64, \code{layers} 2, \code{epochs} 60, \code{rate} 0.01, \code{decay} 0.05, \code{whiten} 0 \tab  \cr
+   \code{dense} \tab \code{networks} 3, \code{width} 64, \code{layers} 2, \code{epochs} 60, \code{visits} 1,000,000, \code{rate} 0.007, \code{decay} 0.1, \code{whiten} 0, \code{dropout} 0, \code{waves} 0, \code{frequency} 0.2 \tab  \cr
    \code{evolved} \tab \code{population} 30, \code{generations} 6, \code{pool} 20 \tab 2,000 \cr
 }
 }

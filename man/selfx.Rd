@@ -60,9 +60,10 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 \code{"auto"}.}
 
 \item{weights}{The name of a column of weights, or one for each row. They count in fitting,
-choosing, the reported error and the intervals. Only their ratios matter, and weight 0 leaves a
-row out. \code{.} leaves out a column that equals them. Here and in \code{time}, \code{group} and \code{batch}, a
-name needs no quotes.}
+choosing, the reported error and the intervals. Weight 0 leaves a row out. Whole numbers are
+counts if most rows have the same inputs as another and the rows are no series: the model is
+then that of the rows written out. Of other weights, only the ratios matter. \code{.} leaves out a
+column that equals them. Here and in \code{time}, \code{group} and \code{batch}, a name needs no quotes.}
 
 \item{bounds}{The lowest and highest values that the target can take, as in \code{c(0, 100)}.
 Predictions and intervals keep within them. By default a target that is never negative, and
@@ -149,20 +150,40 @@ and an undefined one as missing, with a warning.
 \section{How the model is chosen}{
 
 Two quick learners try all inputs, those that \code{\link[=relief.owa]{relief.owa()}} picks and those that \code{\link[=pca.fa.owa]{pca.fa.owa()}}
-picks. The full portfolio of \link{selfX-learners} then runs on all inputs and on the set that won
-their vote. Its out-of-fold predictions are blended greedily, as in Caruana, Niculescu-Mizil,
-Crew and Ksikes, "Ensemble Selection from Libraries of Models". The blend is used if it beats the
-best single learner, which six metrics choose by \code{\link[=owa]{owa()}}, unless that learner is clearly ahead on
-folds that the blend did not see. If the choice does not beat the training mean by a
-standard error, the model is that mean, with a warning.
+picks. A portfolio of \link{selfX-learners} then runs on all inputs and on any set that did better.
+Some of its learners also get made features, such as the ratio of two inputs. Its out-of-fold
+predictions are blended greedily, as in Caruana, Niculescu-Mizil, Crew and Ksikes, "Ensemble
+Selection from Libraries of Models". The blend is used unless the best single learner, which six
+metrics choose by \code{\link[=owa]{owa()}}, is clearly ahead on folds that the blend did not see. If the choice
+does not beat the training mean by a standard error, the model is that mean, with a warning.
+
+Each chosen learner is then fitted on all rows. Trees, networks and Gaussian processes are
+averaged with their fits from the folds, except in a series.
 
 The winner of many candidates is partly lucky. So the error reported is not its own score: each
 fold is predicted by the blend or learner that the other folds would have chosen. That is why the
 leaderboard's first row may show a higher error than its second.
 
-There are five folds, or ten for up to 500 rows. They follow the data as in \code{\link[=modeling.owa]{modeling.owa()}}. In
-a short series, the rows next to a fold are not trained on either. The error is pooled over all
-held-out rows. \link{selfX-scale} says what changes on a long table.
+There are five folds, or ten for up to 500 rows and with \code{effort = "best"}. They follow the data
+as in \code{\link[=modeling.owa]{modeling.owa()}}. In a short series, the rows next to a fold are not trained on either. The
+error is pooled over all held-out rows. \link{selfX-scale} says what changes on a long table.
+}
+
+\section{Copies and batches}{
+
+Rows that repeat each other, or that come from one batch, stay in one fold. So the reported
+error is that on rows of new batches. Batches are found by an id, by \code{group}, or because their
+rows lie close together.
+
+A new row may be more of the same. If it is close to a batch of the table, or repeats one of its
+rows, it is \emph{familiar}. It is then predicted by a second model, which was chosen on folds that
+share out the rows of each batch, and its interval is that model's. \code{summary()} gives that error
+too. About 2\% of the rows of new batches are close enough to be taken for familiar. There is no
+second model if it gains less than 5\%, or if you name the \code{learners}.
+
+Rows that were copied whole do not show how well a measurement repeats. Such a row gets its known
+value, but the interval of a new row. \code{\link[=model.importance]{model.importance()}}, \code{\link[=model.effects]{model.effects()}}, \code{\link[=model.health]{model.health()}}
+and \code{\link[=model.optimize]{model.optimize()}} treat every row as new.
 }
 
 \section{Time}{

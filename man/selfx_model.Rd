@@ -33,8 +33,9 @@ Share a model only with those who may see the columns that it uses. It holds the
 training row; any time, group and weight of each; up to 3,000 rows of the inputs in \code{columns};
 and the labels of those that are categories. Some learners hold more rows: a support vector
 regression its support vectors, which may be nearly all that it trained on; a Gaussian process
-and nearest neighbours their points; and fuzzy rules their centres. It holds no stray text from a
-column of numbers.
+and nearest neighbours their points; and fuzzy rules their centres. A model that knows familiar
+rows (see \code{\link[=selfx]{selfx()}}) holds the centre of every batch, which for a single row is that row. No
+model holds stray text from a column of numbers.
 
 Of an input that the formula offered and the model does not use, it holds no rows. So that
 \code{\link[=model.optimize]{model.optimize()}} and \code{\link[=model.suggest]{model.suggest()}} can still set such an input, it keeps a summary:

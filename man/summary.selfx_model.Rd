@@ -16,7 +16,8 @@
 }
 \value{
 \code{summary()} gives a list that prints itself, with the \code{metrics}, the \code{baseline} row and
-the \code{best} rows of the leaderboard, and for classes the held-out \code{confusion} table.
+the \code{best} rows of the leaderboard, any metrics on \code{familiar} rows (see \code{\link[=selfx]{selfx()}}), and for
+classes the held-out \code{confusion} table.
 \code{print()} returns its argument invisibly.
 }
 \description{

@@ -72,7 +72,7 @@ test_that("a member is the average of its fits, and is explained and exported as
   d <- amounts(700, function(d) sin(3 * d$V2 / d$V5) + (d$V1 > 1))
   d$kind <- letters[ceiling(8 * rank(d$V1 + rnorm(700, sd = 0.2)) / 700)]
   model <- auto(d, effort = "normal")
-  expect_output(print(summary(model)), "the ratio of `V[25]` and `V[25]`")
+  expect_match(summary(model)$steps, "the ratio of `V[25]` and `V[25]`", all = FALSE)
   expect_exports(model, rbind(d[1:50, ], transform(d[1:3, ], V2 = c(0, -1, NA), kind = "new")))
 
   member <- replace(model$members[[1]], "weight", 1)

@@ -5,7 +5,9 @@
 
 use super::partition::Partition;
 use crate::math::matrix::Matrix;
+use crate::math::neighbours::nearest;
 use crate::math::simd::squared_distances;
+use crate::math::stats::median;
 use kodama::{Method, Step, linkage};
 
 /// Fewer clusters are grades or modes, and smaller ones are found as replicates.
@@ -15,10 +17,13 @@ const LEAST_MEAN_SIZE: usize = 3;
 const SPAN: f64 = 1.6;
 /// The logarithm of that rise must pass those of the spans on both sides by the first number, plus
 /// the second over the root of the number of clusters, since few clusters give an uneven rise.
-const LEAST_LEAP: f64 = 0.3;
+const LEAST_LEAP: f64 = 0.2;
 const CHANCE_LEAP: f64 = 1.8;
+/// The least [`separation`] of batches. Two touching cells of a continuum have about √12. With both
+/// limits, about one simulated continuum in a hundred passes for batches.
+const LEAST_SEPARATION: f64 = 4.3;
 
-/// The clusters of the `points`, if the cost of joining them leaps.
+/// The clusters of the `points`, if the cost of joining them leaps and they stand apart.
 pub fn find(points: &Matrix) -> Option<Partition> {
     let n = points.rows();
     let (mut distances, mut squares) = (Vec::with_capacity(n * (n - 1) / 2), vec![0.0; n]);
@@ -36,6 +41,29 @@ pub fn find(points: &Matrix) -> Option<Partition> {
         labels[step.cluster2] = labels[n + number];
     }
     Some(Partition::by_key(labels[..n].iter()))
+        .filter(|clusters| separation(points, clusters) > LEAST_SEPARATION)
+}
+
+/// The median distance from a cluster's centre to the nearest other, in standard deviations of the
+/// two clusters' rows along the line between them.
+fn separation(points: &Matrix, clusters: &Partition) -> f64 {
+    let centres: Vec<Vec<f64>> = points.columns().map(|column| clusters.means(column)).collect();
+    let centres = Matrix::from_columns(clusters.count(), &centres);
+    let from_nearest = |own: usize| {
+        let (square, other) = nearest(&centres, &centres.row(own), 2)[1];
+        let along = |row: usize| {
+            let centre = clusters.of_row[row];
+            let term = |j: usize| {
+                (points.at(row, j) - centres.at(centre, j))
+                    * (centres.at(own, j) - centres.at(other, j))
+            };
+            (0..points.cols()).map(term).sum::<f64>().powi(2) / square
+        };
+        let rows = (0..points.rows()).filter(|&row| [own, other].contains(&clusters.of_row[row]));
+        let freedom = (clusters.sizes[own] + clusters.sizes[other] - 2).max(1) as f64;
+        (square / (rows.map(along).sum::<f64>() / freedom)).sqrt()
+    };
+    median(&(0..clusters.count()).map(from_nearest).collect::<Vec<_>>())
 }
 
 /// The number of clusters at which the cost of the next join leaps, if it does.

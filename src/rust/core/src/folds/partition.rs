@@ -1,5 +1,6 @@
 //! Rows divided into groups.
 
+use crate::math::matrix::gather;
 use crate::math::stats::mean;
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -62,6 +63,17 @@ impl Partition {
             }
         }
         firsts
+    }
+
+    /// Each group's mean of the `values`.
+    pub fn means(&self, values: &[f64]) -> Vec<f64> {
+        // Sums of differences keep the mean of equal values exact.
+        let firsts = gather(values, &self.first_rows());
+        let mut sums = vec![0.0; self.count()];
+        for (&group, value) in self.of_row.iter().zip(values) {
+            sums[group] += value - firsts[group];
+        }
+        (0..self.count()).map(|k| firsts[k] + sums[k] / self.sizes[k] as f64).collect()
     }
 
     /// The chance that two different rows share a group.

@@ -46,19 +46,9 @@ pub struct Learned {
     pub is_exact: bool,
 }
 
-fn group_means(values: &[f64], groups: &Partition) -> Vec<f64> {
-    // Sums of differences keep the mean of equal values exact.
-    let firsts = gather(values, &groups.first_rows());
-    let mut sums = vec![0.0; groups.count()];
-    for (&group, value) in groups.of_row.iter().zip(values) {
-        sums[group] += value - firsts[group];
-    }
-    (0..groups.count()).map(|k| firsts[k] + sums[k] / groups.sizes[k] as f64).collect()
-}
-
 /// The share of a column's variance that lies within the groups.
 fn within_share(values: &[f64], groups: &Partition) -> f64 {
-    let means = gather(&group_means(values, groups), &groups.of_row);
+    let means = gather(&groups.means(values), &groups.of_row);
     let freedom = (groups.rows() - groups.count()) as f64;
     sum_of_squared_errors(values, &means) / freedom / sd(values).powi(2)
 }
@@ -92,7 +82,7 @@ pub fn learn(
     let factors: Vec<f64> = telling.iter().map(factor).collect();
     let points =
         Matrix::from_fn(x.rows(), telling.len(), |i, k| table.at(i, telling[k]) * factors[k]);
-    let centres: Vec<Vec<f64>> = points.columns().map(|c| group_means(c, groups)).collect();
+    let centres: Vec<Vec<f64>> = points.columns().map(|column| groups.means(column)).collect();
     let centres = Matrix::from_columns(groups.count(), &centres);
 
     // Each row's squared distance from the centre of the rest of its group.
