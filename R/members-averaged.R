@@ -5,6 +5,10 @@
 # since a member's noise counts in the blend by the square of that.
 further_fits <- c(quick = 6, normal = 16, best = 80)
 
+# A member's further fits hold at most so many numbers. Large forests and kernels would make the
+# model slow to save and to predict with, for little gain.
+most_further_numbers <- 5e5
+
 # The fit on all rows counts as much as so many of the folds' fits, which have seen fewer.
 refit_worth <- 4
 
@@ -28,7 +32,9 @@ planned_fits <- function(members, fold_fits, effort) {
     learner <- catalogue()$learners[[member$method$learner]]
     is_repeated <- learner$is_averaged && !learner$holds_rows && length(fits) == 0
     refits <- if (is_repeated) min(count + 1, most_refits[[effort]]) else 1
-    list(fits = utils::head(fits, count), refits = refits)
+    fits <- utils::head(fits, count)
+    numbers <- vapply(fits, function(fit) sum(rapply(fit, length, how = "unlist")), 0)
+    list(fits = fits[cumsum(numbers) <= most_further_numbers], refits = refits)
   })
 }
 

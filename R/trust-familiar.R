@@ -16,6 +16,9 @@ solved_familiar <- 0.05
 # Below this share, the search goes on at the effort that the user has asked for.
 rich_familiar <- 0.7
 
+# Where a smaller share of the rows is familiar, too, only the random trees are tried.
+common_familiar <- 0.2
+
 # So many of the model's own members are tried again.
 retried_members <- 2
 
@@ -40,9 +43,13 @@ choose_familiar <- function(main, problem, design, search) {
     errors <- in_error_units(losses, problem$outcome)
     isTRUE(errors[1] < share * errors[2])
   }
-  choice <- search_familiar(main, problem, search, columns, is_below)
+  exact <- found$is_exact == 1
+  # Exact replicates hold nothing that a long search could find.
+  efforts <- unique(c("quick", if (!exact) search$effort))
+  if (mean(found$is_recognised) < common_familiar) efforts <- character()
+  choice <- search_familiar(main, problem, search, columns, efforts, is_below)
   if (is_below(choice, worthwhile_familiar) && choice$candidates$learner[1] != "mean") {
-    list(choice = choice, problem = problem, vicinity = found$vicinity, exact = found$is_exact == 1)
+    list(choice = choice, problem = problem, vicinity = found$vicinity, exact = exact)
   }
 }
 
@@ -64,9 +71,9 @@ mean_loss <- function(losses, problem) {
 }
 
 # Random trees on the `columns` as they are give a known row just what its copies had. The model's
-# own members smooth their noise, and the portfolio may find what happens within a batch.
-# `is_below(choice, share)` compares with the model.
-search_familiar <- function(main, problem, search, columns, is_below) {
+# own members smooth their noise, and the portfolios of the `efforts` may find what happens within
+# a batch. `is_below(choice, share)` compares with the model.
+search_familiar <- function(main, problem, search, columns, efforts, is_below) {
   as_they_are <- list(columns = columns, cleaning = list(fenced = integer(), coded = integer()))
   members <- utils::head(Filter(is_learner, main$members), retried_members)
   sets <- c(list(as_they_are), lapply(members, `[[`, "feature_set"))
@@ -79,11 +86,9 @@ search_familiar <- function(main, problem, search, columns, is_below) {
   ))
   tried <- run_trials(candidates[1:2, ], sets, problem, "pooled")
   choice <- blend_of(tried, sets, problem, search)
-  # The user's effort is spent only if the quick one has shown that much is to be gained.
-  for (effort in unique(c("quick", search$effort))) {
-    if (is_below(choice, solved_familiar) || (effort != "quick" && !is_below(choice, rich_familiar))) {
-      break
-    }
+  for (effort in efforts) {
+    is_promising <- effort == "quick" || is_below(choice, rich_familiar)
+    if (is_below(choice, solved_familiar) || !is_promising) break
     items <- function(width, set) {
       portfolio(problem_rows(problem), width, list(effort = effort), problem$outcome)
     }

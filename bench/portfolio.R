@@ -15,7 +15,7 @@ keys <- setting_keys(settings)
 # `to` rows, and may take so many CPU seconds on the average one that it serves, by effort.
 bands <- data.frame(
   most_rows = c(500, 2500, 20000), from = c(0, 250, 1000), to = c(750, Inf, Inf),
-  quick = c(0.25, 0.6, 1), normal = c(1, 2.6, 4.2), best = c(4, 10, 18)
+  quick = c(0.25, 0.6, 1), normal = c(1, 2.2, 3.4), best = c(4, 10, 18)
 )
 
 # Every portfolio starts from these. They cost next to nothing, and they extrapolate, which a plant

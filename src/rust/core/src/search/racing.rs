@@ -16,9 +16,9 @@ use crate::typed;
 const USEFUL_WEIGHT: f64 = 0.05;
 /// Where one candidate is to win, all stay that are within this factor of the best error.
 const WINNER_MARGIN: f64 = 1.3;
-/// For a blend, the margin is this over the root of the rows. That is about two standard errors of
-/// an RMSE, whose relative standard error is `1 / √(2 rows)` for normal residuals.
-const BLEND_MARGIN: f64 = 1.5;
+/// For a blend, the margin is this over the root of the rows. That is three and a half standard
+/// errors of an RMSE, whose relative standard error is `1 / √(2 rows)` for normal residuals.
+const BLEND_MARGIN: f64 = 2.5;
 
 typed! {
     /// A candidate leaves if its error is beyond a margin of the best, and no blend needs it.
@@ -77,7 +77,7 @@ impl Race {
         let least_rows = match self {
             Race::None => return None,
             Race::ForWinner => 10_000,
-            Race::ForBlend => 1_000,
+            Race::ForBlend => 120,
         };
         let count = problem.splits.len();
         let first = (2 * count / 5).max(2);

@@ -74,8 +74,8 @@ pub struct Table {
 
 impl Table {
     pub fn new(bins: &[Binned], mut inputs: Vec<usize>) -> Table {
-        let is_sparse = |&j: &usize| bins[j].commonest().1 >= SPARSE_SHARE;
-        inputs.sort_by_cached_key(is_sparse);
+        let is_sparse = |&j: &usize| bins[j].commonest.1 >= SPARSE_SHARE;
+        inputs.sort_by_key(is_sparse);
         let dense = match inputs.partition_point(|j| !is_sparse(j)) {
             dense if dense + LEAST_SPARSE <= inputs.len() => dense.max(1),
             _ => inputs.len(),
@@ -88,7 +88,7 @@ impl Table {
                 *cell = *start as u16 + bins[j].of_row[row];
             }
         }
-        let describe = |k: usize| (&bins[inputs[k]], bins[inputs[k]].commonest().0, starts[k]);
+        let describe = |k: usize| (&bins[inputs[k]], bins[inputs[k]].commonest.0, starts[k]);
         let sparse: Vec<_> = (dense..inputs.len()).map(describe).collect();
         let commonest = sparse.iter().map(|&(_, bin, start)| start + usize::from(bin)).collect();
         let rare = RareCells::new(if sparse.is_empty() { 0 } else { rows }, &sparse);

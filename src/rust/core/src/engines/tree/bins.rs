@@ -3,7 +3,6 @@
 use super::cart::midpoint;
 use super::label_of;
 use crate::math::matrix::Matrix;
-use crate::math::simd::argmax;
 use crate::math::stats::{range, sorted};
 use crate::seed::Rng;
 use rand::RngExt;
@@ -18,6 +17,8 @@ pub struct Binned {
     pub edges: Vec<(f64, f64)>,
     /// Whether the bins are labels, which have no order.
     pub labelled: bool,
+    /// The commonest bin, and its share of the rows.
+    pub commonest: (u16, f64),
 }
 
 /// For each row, the cells of some inputs in which it is not in the commonest bin. A table of
@@ -49,12 +50,12 @@ impl RareCells {
 }
 
 impl Binned {
-    /// The commonest bin, and its share of the rows.
-    pub fn commonest(&self) -> (u16, f64) {
-        let mut counts = vec![0.0; self.edges.len()];
-        self.of_row.iter().for_each(|&bin| counts[usize::from(bin)] += 1.0);
-        let (bin, count) = argmax(&counts);
-        (bin as u16, count / self.of_row.len() as f64)
+    fn new(of_row: Vec<u16>, edges: Vec<(f64, f64)>, labelled: bool) -> Binned {
+        let mut counts = vec![0_u32; edges.len()];
+        of_row.iter().for_each(|&bin| counts[usize::from(bin)] += 1);
+        let bin = (0..counts.len()).max_by_key(|&bin| counts[bin]).unwrap_or(0);
+        let commonest = (bin as u16, f64::from(counts[bin]) / of_row.len() as f64);
+        Binned { of_row, edges, labelled, commonest }
     }
 
     pub fn all(x: &Matrix, labelled: &[usize], most: usize) -> Vec<Binned> {
@@ -71,7 +72,7 @@ impl Binned {
     fn labels(column: &[f64]) -> Binned {
         let of_row: Vec<u16> = column.iter().map(|&value| label_of(value).into()).collect();
         let count = of_row.iter().max().map_or(1, |&last| usize::from(last) + 1);
-        Binned { of_row, edges: vec![(0.0, 0.0); count], labelled: true }
+        Binned::new(of_row, vec![(0.0, 0.0); count], true)
     }
 
     fn numbers(column: &[f64], most: usize) -> Binned {
@@ -96,7 +97,7 @@ impl Binned {
             edges[bin] = (edges[bin].0.min(value), edges[bin].1.max(value));
             bin as u16
         };
-        Binned { of_row: column.iter().map(bin).collect(), edges, labelled: false }
+        Binned::new(column.iter().map(bin).collect(), edges, false)
     }
 
     /// For a cut somewhere between the bins `below` and `above`: the last bin to its left, and its

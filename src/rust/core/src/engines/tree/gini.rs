@@ -35,7 +35,7 @@ impl Flags {
             let is_flag = column.edges.len() == 2;
             numbers.push(is_flag.then_some(flags.len()));
             if is_flag {
-                flags.push((column, column.commonest().0, 2 * flags.len()));
+                flags.push((column, column.commonest.0, 2 * flags.len()));
             }
         }
         Flags { numbers, count: flags.len(), rare: RareCells::new(bins[0].of_row.len(), &flags) }

@@ -3,7 +3,7 @@
 use super::adam::{Pace, Parameters};
 use super::embedding::Embedding;
 use super::layer::{Dropout, Layer};
-use super::product::LANES;
+use super::product::{LANES, transpose};
 use super::{Network, Waves};
 use crate::data::dataset::{Prediction, Target};
 use crate::error::Result;
@@ -47,8 +47,9 @@ pub struct Training {
 }
 
 struct Trainee<'a> {
-    /// The inputs, row by row.
+    /// The inputs, row by row, and those of the present minibatch.
     table: Vec<f32>,
+    gathered: Vec<f32>,
     target: &'a Target<'a>,
     training: &'a Training,
     rows: usize,
@@ -76,18 +77,17 @@ impl<'a> Trainee<'a> {
         let start = training.loss.start_scores(target).iter().map(|&score| score as f32).collect();
         layers.push(Layer::new(inputs, start, OUTPUT_GAIN, rows, rng));
         let table = (0..x.rows()).flat_map(|i| (0..x.cols()).map(move |j| x.at(i, j) as f32));
-        Trainee { table: table.collect(), target, training, rows, embedding, layers }
+        let gathered = vec![0.0; rows * x.cols()];
+        Trainee { table: table.collect(), gathered, target, training, rows, embedding, layers }
     }
 
     /// The predictions for at most one minibatch of `rows`.
     fn forward(&mut self, rows: &[usize], dropout: f32, rng: &mut Rng) -> Prediction<'static> {
         let inputs = self.embedding.inputs.len() / self.rows;
-        for (place, &row) in rows.iter().enumerate() {
-            let columns = self.embedding.inputs.chunks_exact_mut(self.rows);
-            for (column, &value) in columns.zip(&self.table[row * inputs..]) {
-                column[place] = value;
-            }
+        for (gathered, &row) in self.gathered.chunks_exact_mut(inputs).zip(rows) {
+            gathered.copy_from_slice(&self.table[row * inputs..][..inputs]);
         }
+        transpose(&self.gathered, inputs, &mut self.embedding.inputs);
         self.embedding.forward();
         let (last, hidden) = self.layers.split_last_mut().expect("a layer of outputs");
         let mut values = &self.embedding.outputs;

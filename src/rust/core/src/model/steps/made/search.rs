@@ -16,9 +16,11 @@ use crate::runtime::Control;
 
 /// So many rows are enough to choose by.
 const MOST_ROWS: usize = 1_500;
-/// Only so many columns are paired, and so many are in the additive model.
+/// Of the `SCREENED` columns that explain most alone, so many join the additive model, and so many
+/// of those are paired.
+const SCREENED: usize = 60;
+const MODELLED: usize = 24;
 const PAIRED: usize = 12;
-const MODELLED: usize = 30;
 /// The classes that are the commonest so many are told from the rest.
 const MOST_CLASSES: usize = 3;
 /// A broken line bends at these quantiles, and is flat beyond the outer two.
@@ -115,7 +117,9 @@ fn candidates(x: &Matrix, a: usize, b: usize) -> Vec<Pair> {
 fn additive_model(x: &Matrix, residuals: &mut [Vec<f64>]) -> (Vec<usize>, Basis) {
     let lines: Vec<Basis> =
         x.columns().map(|column| Basis::default().addition(ramps(column))).collect();
-    let (mut left, mut taken, mut model) = (all(x.cols()), Vec::new(), Basis::default());
+    let alone: Vec<f64> = lines.iter().map(|line| -line.explained(residuals)).collect();
+    let mut left: Vec<usize> = order(&alone).into_iter().take(SCREENED).collect();
+    let (mut taken, mut model) = (Vec::new(), Basis::default());
     // The model may use up at most about a third of the rows' degrees of freedom.
     while !left.is_empty() && taken.len() < MODELLED && 3 * model.0.len() < x.rows() {
         let gains: Vec<f64> = left.iter().map(|&j| -lines[j].explained(residuals)).collect();
