@@ -23,7 +23,9 @@ written_out <- function(formulas, table, read, config) {
   if (length(config$folds) == length(counts)) config$folds <- config$folds[origin]
   config$origin <- origin
   config$row_counts <- counts
-  list(table = list2DF(take_rows(table, origin), length(origin)), read = read, config = config)
+  # `[` would spend most of its time on making the names of repeated rows unique.
+  table <- structure(take_rows(table, origin), class = "data.frame", row.names = seq_along(origin))
+  list(table = table, read = read, config = config)
 }
 
 # The weights if they are counts, and otherwise NULL. Counts are whole numbers, in a table most of
@@ -43,10 +45,11 @@ counts_in <- function(formulas, table, read, config) {
 }
 
 describe_counts <- function(config) {
-  if (!is.null(config$row_counts)) {
+  counts <- config$row_counts
+  if (!is.null(counts)) {
     paste0(
       "Took the weights for counts, since they are whole numbers and rows share their inputs: the ",
-      count_of(length(config$row_counts), "row"), " stand for ", format_count(sum(config$row_counts)), "."
+      count_of(length(counts), "row"), " stand for ", format_count(sum(counts)), "."
     )
   }
 }
@@ -55,7 +58,9 @@ describe_counts <- function(config) {
 with_counted_rows <- function(model, config) {
   origin <- config$origin[model$rows]
   places <- match(sort(unique(origin)), origin)
-  model$counted <- c(rows = sum(config$row_counts[origin[places]]), folds = max(model$folds, na.rm = TRUE))
+  model$counted <- c(
+    rows = sum(config$row_counts[origin[places]]), folds = max(model$folds, na.rm = TRUE)
+  )
   # Of a row's copies, one that was held out stands for all.
   held_out <- which(!is.na(model$folds))
   firsts <- held_out[match(origin[places], origin[held_out])]

@@ -70,13 +70,15 @@
 #' @section Copies and batches:
 #' Rows that repeat each other, or that come from one batch, stay in one fold. So the reported
 #' error is that on rows of new batches. Batches are found by an id, by `group`, or because their
-#' rows lie close together.
+#' rows lie close together. Fewer than eight such clusters are taken for operating modes, which come
+#' back, so name those with `group` if they are batches.
 #'
 #' A new row may be more of the same. If it is close to a batch of the table, or repeats one of its
 #' rows, it is *familiar*. It is then predicted by a second model, which was chosen on folds that
 #' share out the rows of each batch, and its interval is that model's. `summary()` gives that error
 #' too. About 2% of the rows of new batches are close enough to be taken for familiar. There is no
-#' second model if it gains less than 5%, or if you name the `learners`.
+#' second model if it gains less than 5%, if you name the `learners`, or if the table has more than
+#' 20,000 batches and distinct rows.
 #'
 #' Rows that were copied whole do not show how well a measurement repeats. Such a row gets its known
 #' value, but the interval of a new row. [model.importance()], [model.effects()], [model.health()]

@@ -7,6 +7,11 @@
 # It takes so many rows that have others of their kind to choose that predictor and to judge it.
 least_familiar_rows <- 20
 
+# Every new row is compared with the centre of each batch or distinct row, so a model keeps at most
+# so many centres, of so many cells in all.
+most_centres <- 20000
+most_centre_cells <- 2e6
+
 # Its held-out error must be at most this share of the model's on the same rows.
 worthwhile_familiar <- 0.95
 
@@ -29,10 +34,7 @@ choose_familiar <- function(main, problem, design, search) {
   if (sum(duplicated(units)) < least_familiar_rows / 2 || !is.null(search$learners)) {
     return(NULL)
   }
-  columns <- sort(unique(member_columns(main$members)))
-  if (main$candidates$learner[1] == "mean") columns <- learned_features(design)
-  args <- list(x = problem$cases$x, columns = columns, groups = units)
-  found <- rust("learn_vicinity", args, problem$threads, "Looking at batches")
+  found <- find_vicinity(main$members, problem, design)
   if (sum(found$is_recognised) < least_familiar_rows) {
     return(NULL)
   }
@@ -47,18 +49,43 @@ choose_familiar <- function(main, problem, design, search) {
   # Exact replicates hold nothing that a long search could find.
   efforts <- unique(c("quick", if (!exact) search$effort))
   if (mean(found$is_recognised) < common_familiar) efforts <- character()
-  choice <- search_familiar(main, problem, search, columns, efforts, is_below)
+  choice <- search_familiar(main, problem, search, found$columns, efforts, is_below)
   if (is_below(choice, worthwhile_familiar) && choice$candidates$learner[1] != "mean") {
     list(choice = choice, problem = problem, vicinity = found$vicinity, exact = exact)
   }
 }
 
+# What core/src/trust/vicinity.rs learns of the problem's units, with the `columns` that it was
+# offered. These are the `members`' own, unless all columns recognise clearly more rows.
+find_vicinity <- function(members, problem, design) {
+  units <- problem$folds$units
+  count <- length(unique(units))
+  learn <- function(columns) {
+    if (count <= most_centres && count * length(columns) <= most_centre_cells) {
+      args <- list(x = problem$cases$x, columns = columns, groups = units)
+      found <- rust("learn_vicinity", args, problem$threads, "Looking at batches")
+      c(found, list(columns = columns))
+    }
+  }
+  own <- sort(unique(member_columns(members)))
+  all <- sort(union(own, learned_features(design)))
+  from_own <- learn(own)
+  from_all <- if (length(all) > length(own)) learn(all)
+  is_better <- sum(from_all$is_recognised) > clearly_more * sum(from_own$is_recognised)
+  if (is_better) from_all else from_own
+}
+
+clearly_more <- 1.05
+
 # Folds that share out the rows of each of the `groups`. Only the rows that are `judged` are ever
-# held out.
+# held out, and of a long table only two tenths of those.
 folds_within <- function(groups, judged) {
+  is_long <- length(groups) > long_rows
+  count <- if (is_long) 2 else fold_count
   fold <- rep(NA_integer_, length(groups))
-  fold[judged] <- dealt_folds(groups[judged], fold_count)
-  splits <- lapply(seq_len(fold_count), function(k) {
+  fold[judged] <- dealt_folds(groups[judged], if (is_long) most_folds else count)
+  fold[which(fold > count)] <- NA
+  splits <- lapply(seq_len(count), function(k) {
     list(train = which(!fold %in% k), test = which(fold == k))
   })
   new_folds(fold, "random", splits)

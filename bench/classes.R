@@ -2,9 +2,6 @@
 # Rscript bench/classes.R DATA [EFFORT]
 
 source("bench/common.R")
-log_loss <- function(model, test) {
-  probabilities <- predict(model, test, type = "prob")
-  own <- match(as.character(test$y), colnames(probabilities))
-  -mean(log(probabilities[cbind(seq_along(own), own)]))
-}
+source("bench/scores.R")
+log_loss <- function(model, test) scores$log_loss(test$y, predict(model, test, type = "prob"))
 run_suite("classes", log_loss, function(d) transform(d, y = factor(d$y)))

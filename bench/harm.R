@@ -3,13 +3,12 @@
 # `speed` runs beside the release that is installed in LIBRARY.
 
 source("bench/common.R")
+source("bench/scores.R")
 source("bench/harm-tables.R")
 parts <- commandArgs(trailingOnly = TRUE)[-1]
 if (length(parts) == 0) parts <- c("clean", "faulty", "public")
 
 hushed <- function(code) suppressWarnings(suppressMessages(code))
-
-geometric_mean <- function(x) exp(mean(log(x)))
 
 # The error on `fresh` rows, which lack any column that a fault added.
 fresh_error <- function(train, fresh, seed, ...) {

@@ -48,7 +48,9 @@ kinds <- list(
   copies = list(repeated(3, 0, 0), independent),
   replicates = rep(list(repeated(3, 0.02, 0.2)), 2),
   batches = list(function(n) repeated(if (n < 100) 5 else 15, 0.1, 0.3)(n), repeated(5, 0.1, 0.3)),
-  loose_batches = list(function(n) repeated(10, 0.25, 0.1)(n), repeated(5, 0.25, 0.1)),
+  loose_batches = list(
+    function(n) repeated(if (n < 100) 5 else 10, 0.25, 0.1)(n), repeated(5, 0.25, 0.1)
+  ),
   autocorrelated = list(series, series),
   sparse_lab = list(sparse_lab, series),
   slow_series = rep(list(function(n) series(n, 0.95)), 2)

@@ -1,5 +1,5 @@
 # Stores the held-out predictions of every setting in bench/portfolio-settings.csv on many tables,
-# with their CPU time, for bench/portfolio.R. It takes about 20 minutes on two cores, and goes on
+# with their CPU time, for bench/portfolio.R. It takes about 25 minutes on two cores, and goes on
 # where it was stopped: Rscript bench/portfolio-store.R DATA STORE
 
 source("bench/common.R")

@@ -2,7 +2,7 @@
 # class.
 
 scores <- list(
-  rmse = function(y, predicted) sqrt(mean((y - predicted)^2)),
+  rmse = rmse,
   log_loss = function(y, predicted) {
     -mean(log(predicted[cbind(seq_along(y), match(as.character(y), colnames(predicted)))]))
   },

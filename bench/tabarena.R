@@ -9,9 +9,12 @@ effort <- c(arguments[-1], "normal")[1]
 peers <- read.csv(data_file("tabarena-peers.csv"))
 if (length(arguments) > 2) peers <- peers[peers$dataset %in% arguments, ]
 
-one_table <- function(name, metric) {
+# A few test rows decide the log loss of the smaller tables, so it moves with the seed.
+seeds <- if (effort == "best") 1 else 1:3
+
+one_fit <- function(seed, name, metric) {
   d <- read.csv(data_file("tabarena", paste0(name, ".csv")), stringsAsFactors = TRUE)
-  set.seed(as.integer(Sys.getenv("SEED", "1")))
+  set.seed(seed)
   train <- d[sample(which(!d$test)), names(d) != "test"]
   model <- NULL
   cpu_s <- cpu_seconds(model <- suppressMessages(selfx(y ~ ., train, effort = effort)))
@@ -21,7 +24,9 @@ one_table <- function(name, metric) {
   c(error = scores[[metric]](test$y, predicted), cpu_s = cpu_s)
 }
 
-found <- t(mapply(one_table, peers$dataset, peers$metric))
+found <- t(mapply(peers$dataset, peers$metric, FUN = function(name, metric) {
+  rowMeans(vapply(seeds, one_fit, numeric(2), name, metric))
+}))
 ratio <- found[, "error"] / peers$CatBoost_tuned_ens
 print(round(cbind(found, ratio), 4))
 cat(sprintf(

@@ -4,7 +4,8 @@ folders <- c("R", "tests", "tools", "bench", "data-raw", "vignettes", "inst")
 files <- list.files(folders, "[.](R|Rmd)$", recursive = TRUE, full.names = TRUE)
 
 # Scripts and tests also use the names that their helper files define.
-helpers <- grep("/(helper-.*|common|harm-tables|processes)[.]R$", files, value = TRUE)
+helpers <- "/(helper-.*|common|scores|.*-tables|portfolio-problem|processes)[.]R$"
+helpers <- grep(helpers, files, value = TRUE)
 for (expression in unlist(lapply(helpers, function(file) as.list(parse(file))))) {
   if (identical(expression[[1]], as.name("<-"))) {
     assign(as.character(expression[[2]]), function(...) NULL, globalenv())

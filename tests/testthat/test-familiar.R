@@ -1,10 +1,14 @@
 # Settings that each have an effect of their own, measured again and again.
 recurring <- function(seed = 1) {
   set.seed(seed)
-  new <- function(n) transform(data.frame(a = rnorm(n), b = rnorm(n)), y = a + rnorm(n))
+  new <- function(n) {
+    d <- data.frame(a = rnorm(n), b = rnorm(n))
+    transform(d, y = d$a + rnorm(n))
+  }
   pool <- new(80)
   list(new = new, again = function(n) {
-    transform(pool[sample(80, n, TRUE), ], y = y + rnorm(n, sd = 0.1))
+    d <- pool[sample(80, n, TRUE), ]
+    transform(d, y = d$y + rnorm(n, sd = 0.1))
   })
 }
 
@@ -96,4 +100,20 @@ test_that("loose batches are held out whole, and a wavy continuum is not taken f
     wavy <- data.frame(x, y = sin(3 * x[, 1]) * cos(2 * x[, 2]) + rnorm(300, sd = 0.1))
     expect_equal(auto(wavy)$fold_scheme, "random")
   }
+})
+
+test_that("rows of a crowded coarse table repeat by chance, and are all learned from", {
+  set.seed(1)
+  d <- as.data.frame(matrix(sample(0:2, 6000, TRUE, c(0.65, 0.25, 0.1)), 1000))
+  model <- auto(transform(d, y = V1 + V2 > V3))
+  expect_equal(model$fold_scheme, "random")
+})
+
+test_that("a long table of batches knows its familiar rows too", {
+  skip_on_cran()
+  d <- batches(220, 102, blur = 0.01)
+  later <- seq_len(nrow(d)) %% 102 < 3
+  model <- auto(d[sample(which(!later)), ])
+  expect_gt(model$metrics[["RMSE"]], 0.6)
+  expect_lt(covered(model, d[later, ])[["rmse"]], 0.3)
 })

@@ -1,6 +1,7 @@
 member_with <- function(d, learner, options = list(), coded = integer(), ...) {
   x <- as.matrix(d[names(d) != "y"])
-  feature_set <- list(columns = seq_len(ncol(x)), cleaning = list(fenced = integer(), coded = coded))
+  cleaning <- list(fenced = integer(), coded = coded)
+  feature_set <- list(columns = seq_len(ncol(x)), cleaning = cleaning)
   member <- new_member(new_method(learner, options, ...), feature_set)
   fit_members(list(member), bare_problem(x, d$y))
 }
@@ -47,8 +48,9 @@ test_that("a number is compared with the mean of its label", {
   set.seed(1)
   usual <- runif(30, 0, 20)
   loads <- function(n) {
-    d <- data.frame(job = sample(30, n, TRUE) + 0, excess = rnorm(n))
-    data.frame(job = d$job, load = usual[d$job] + d$excess, y = d$excess + d$job %% 2 + usual[d$job] / 10)
+    job <- sample(30, n, TRUE) + 0
+    excess <- rnorm(n)
+    data.frame(job, load = usual[job] + excess, y = excess + job %% 2 + usual[job] / 10)
   }
   train <- loads(900)
   fresh <- loads(1000)
@@ -59,7 +61,8 @@ test_that("a number is compared with the mean of its label", {
 test_that("waves let a network follow the steps of one input", {
   set.seed(1)
   stairs <- function(n) {
-    transform(data.frame(a = runif(n), b = runif(n)), y = floor(9 * a) %% 2 + b + rnorm(n, sd = 0.05))
+    d <- data.frame(a = runif(n), b = runif(n))
+    transform(d, y = floor(9 * d$a) %% 2 + d$b + rnorm(n, sd = 0.05))
   }
   train <- stairs(800)
   fresh <- stairs(1000)

@@ -177,7 +177,7 @@ fn grouping(points: &Matrix, control: &Control) -> Result<Option<Grouping>> {
     }))
 }
 
-/// Splits `rows` at medians of successive columns, from `axis` on, into blocks of at `most` so many.
+/// Splits `rows` at medians of successive columns, from `axis` on, into blocks of up to `most`.
 fn blocks(
     points: &Matrix,
     mut rows: Vec<usize>,

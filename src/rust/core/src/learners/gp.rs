@@ -1,9 +1,9 @@
 //! A Gaussian process with one length scale an input, on z-scores.
 //!
-//! The kernel is Matérn 5/2, the squared exponential or the exponential, and is tuned on a sample of the rows.
-//! Collinear inputs, such as a spectrum, can first be replaced by whitened principal components.
-//! Classes are fitted as zeros and ones, which are then calibrated on each row's prediction from
-//! the others.
+//! The kernel is Matérn 5/2, the squared exponential or the exponential, and is tuned on a sample
+//! of the rows. Collinear inputs, such as a spectrum, can first be replaced by whitened principal
+//! components. Classes are fitted as zeros and ones, which are then calibrated on each row's
+//! prediction from the others.
 
 use super::about::{About, Family};
 use super::fitted::{Fitted, Loaded, on_scale};

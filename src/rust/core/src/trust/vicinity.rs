@@ -53,7 +53,8 @@ fn within_share(values: &[f64], groups: &Partition) -> f64 {
     sum_of_squared_errors(values, &means) / freedom / sd(values).powi(2)
 }
 
-/// The `groups`, joined wherever two have a row with the same values. Nothing could tell those apart.
+/// The `groups`, joined wherever two have a row with the same values, which nothing could tell
+/// apart.
 fn joined_where_equal(x: &Matrix, groups: &Partition) -> Partition {
     let equal = Partition::by_columns(x.rows(), x.columns());
     let of_first = gather(&groups.of_row, &equal.first_rows());

@@ -1,6 +1,7 @@
 //! What the first layer gets in training: each input, and some waves of each that is a measurement,
 //! all with a learned scale. The waves let a network follow steps and bumps in one input, as in
-//! Gorishniy, Rubachev and Babenko, "On Embeddings for Numerical Features in Tabular Deep Learning".
+//! Gorishniy, Rubachev and Babenko, "On Embeddings for Numerical Features in Tabular Deep
+//! Learning".
 
 use super::adam::{Pace, Parameters};
 use super::product::{LANES, inner};

@@ -70,8 +70,8 @@ impl Transform for Made {
     fn describe(&self, coded: &[usize]) -> Vec<Owned> {
         let pairs = self.pairs.iter().map(|pair| (pair.word(), pair.columns()));
         let by_label = |made: &Deviation| ("deviation", [made.number.0, coded[made.labels.0]]);
-        let describe = |(word, columns): (&str, [usize; 2])| record!("operation" => word, "columns" => positions(&columns));
-        pairs.chain(self.deviations.iter().map(by_label)).map(describe).collect()
+        let all = pairs.chain(self.deviations.iter().map(by_label));
+        all.map(|(word, of)| record!("operation" => word, "columns" => positions(&of))).collect()
     }
 
     fn apply(&self, rows: &mut Rows, _: &Control) -> Result<()> {
