@@ -73,7 +73,7 @@ test_that("with skewed noise, predictions are means over all and in the low and 
   }
   model <- auto(d)
   expect_gt(huber_weight(model), 0)
-  expect_lt(max(abs(bias(predict(model, fresh)))), 0.025)
+  expect_lt(max(abs(bias(predict(model, fresh)))), 0.02)
 })
 
 test_that("selfx() keeps the Huber loss where it helps, says so, and refits it", {

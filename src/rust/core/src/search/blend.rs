@@ -9,7 +9,7 @@ use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy};
 use crate::math::stats::{all, mean, order, quantile};
 use crate::runtime::Control;
-use ndarray::Array2;
+use ndarray::{Array2, s};
 
 pub struct Blend {
     pub weights: Vec<f64>,
@@ -159,6 +159,13 @@ impl<'a> Products<'a> {
     /// The blend of at most so many `picks`.
     pub fn blend(&self, picks: usize) -> Blend {
         self.weighed_by(|products| greedy(products, picks))
+    }
+
+    /// As [`Self::blend`], among all but the first candidate, which is the baseline.
+    pub fn blend_of_learners(&self, picks: usize) -> Blend {
+        self.weighed_by(|products| {
+            [vec![0.0], greedy(&products.slice(s![1.., 1..]).to_owned(), picks)].concat()
+        })
     }
 
     pub fn blend_by_precision(&self) -> Blend {

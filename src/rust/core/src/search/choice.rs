@@ -76,7 +76,15 @@ pub fn choose(
         let is_of_use = always || lead(&blend) > 0.0;
         return Ok(if is_of_use { blend } else { voted(problem, candidates, &[0], orness) });
     }
-    let (blend, single) = (products.blend(STEPS), products.blend(1));
+    let (mut blend, single) = (products.blend(STEPS), products.blend(1));
+    // A blend caps its largest errors. Where those lie on one side, the baseline seems to help by
+    // drawing predictions away from them, so it has to help on the errors as they are.
+    if blend.weights[0] > 0.0 && candidates.len() > 1 {
+        let without = products.blend_of_learners(STEPS);
+        if mean(&gather(&gains(&blend.held_out, &without.held_out), &folds.concat())) > 0.0 {
+            blend = without;
+        }
+    }
     let single_gains = gains(&blend.held_out, &single.held_out);
     let by_fold: Vec<f64> = folds.iter().map(|rows| mean(&gather(&single_gains, rows))).collect();
     let blended = blending == Blending::Greedy
