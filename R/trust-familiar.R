@@ -138,9 +138,11 @@ with_familiar <- function(model, chosen, cases, used) {
   choice <- chosen$choice
   choice$members <- renumber_members(choice$members, used)
   trained <- fit_predictor(choice, problem, model$design)
+  metrics <- choice$assessment$pooled
   familiar <- c(trained$predictor, list(
-    metrics = choice$assessment$pooled, vicinity = chosen$vicinity,
-    rows = sum(!is.na(problem$folds$fold))
+    # Copies are predicted exactly, but for rounding.
+    metrics = replace(metrics, which(abs(metrics) < 1e-9 * abs(model$metrics)), 0),
+    vicinity = chosen$vicinity, rows = sum(!is.na(problem$folds$fold))
   ))
   familiar$vicinity$columns <- match(familiar$vicinity$columns, used)
   # Rows that were merely written down twice do not show how well a measurement repeats.
