@@ -87,7 +87,7 @@
 #' @section The portfolio of selfx():
 #' Which settings [selfx()] tries depends on the kind of target, the number of rows and the
 #' `effort`. They were picked greedily, by their gain for each second, from the held-out predictions
-#' of about a hundred settings on as many tables. The list is the file
+#' of about a hundred settings on twice as many tables. The list is the file
 #' `system.file("portfolio.csv", package = "selfX")`, and `portfolio-long.csv` has that for more
 #' than 20,000 rows.
 #'

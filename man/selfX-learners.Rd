@@ -122,7 +122,7 @@ last known value of the target.
 
 Which settings \code{\link[=selfx]{selfx()}} tries depends on the kind of target, the number of rows and the
 \code{effort}. They were picked greedily, by their gain for each second, from the held-out predictions
-of about a hundred settings on as many tables. The list is the file
+of about a hundred settings on twice as many tables. The list is the file
 \code{system.file("portfolio.csv", package = "selfX")}, and \code{portfolio-long.csv} has that for more
 than 20,000 rows.
 

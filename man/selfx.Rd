@@ -158,7 +158,8 @@ metrics choose by \code{\link[=owa]{owa()}}, is clearly ahead on folds that the 
 does not beat the training mean by a standard error, the model is that mean, with a warning.
 
 Each chosen learner is then fitted on all rows. Trees, networks and Gaussian processes are
-averaged with their fits from the folds, except in a series.
+averaged with their fits from the folds, except in a series, on a long table, or if you name the
+\code{learners}.
 
 The winner of many candidates is partly lucky. So the error reported is not its own score: each
 fold is predicted by the blend or learner that the other folds would have chosen. That is why the
@@ -181,7 +182,7 @@ rows, it is \emph{familiar}. It is then predicted by a second model, which was c
 share out the rows of each batch, and its interval is that model's. \code{summary()} gives that error
 too. About 2\% of the rows of new batches are close enough to be taken for familiar. There is no
 second model if it gains less than 5\%, if you name the \code{learners}, or if the table has more than
-20,000 batches and distinct rows.
+20,000 batches and distinct rows, or two million cells in those.
 
 Rows that were copied whole do not show how well a measurement repeats. Such a row gets its known
 value, but the interval of a new row. \code{\link[=model.importance]{model.importance()}}, \code{\link[=model.effects]{model.effects()}}, \code{\link[=model.health]{model.health()}}
