@@ -54,9 +54,9 @@ training_matrix <- function(design, inputs, y, timeline, threads) {
 }
 
 # As training_matrix() for all `rows` that can be predicted, from what read_new_rows() gave. It also
-# says whether each is `stale`, and which rows of the table are `idle`.
-design_matrix <- function(design, new_rows, threads) {
-  args <- list(design = core_design(design), table = new_rows$table)
+# says whether each is `stale`, and which rows of the table are `idle`. Flags may pick the `wanted`.
+design_matrix <- function(design, new_rows, threads, wanted = NULL) {
+  args <- list(design = core_design(design), table = new_rows$table, wanted = wanted)
   naming_times(design, rust("prepare_rows", args, threads, "Preparing inputs"))
 }
 

@@ -41,6 +41,7 @@ fit_targets <- function(formulas, table, read, config, bounds) {
     fit_target(prepared[[name]], table, config, ends, borrow)
   }))
   model <- new_selfx_targets(models)
+  model$sums <- find_sums(model)
   model$audit <- discreet_audit(read$shown, c(model$columns, columns))
   model
 }

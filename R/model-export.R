@@ -73,8 +73,8 @@ model.export <- function(model, file, level = 0.9) {
     )
   }
   args <- list(
-    targets = targets, classes = classes, level = level, keys = as_utf8(names(metadata)),
-    values = as_utf8(unname(metadata))
+    targets = targets, sums = core_sums(model), classes = classes, level = level,
+    keys = as_utf8(names(metadata)), values = as_utf8(unname(metadata))
   )
   write_whole(file, function(draft) rust("export", c(args, file = as_utf8(draft)), 1, "Exporting"))
   holding <- learners_holding_rows(models)

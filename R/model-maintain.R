@@ -61,7 +61,7 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
       )
     })
     models <- replace(model$models, names(maintained), maintained)
-    kept <- intersect(c("audit", "origin"), names(model))
+    kept <- intersect(c("audit", "origin", "sums"), names(model))
     return(sealed(replace(new_selfx_targets(models, model$correlations), kept, model[kept])))
   }
   incoming <- read_incoming(model, newdata, threads, need_target = TRUE, running = running)

@@ -3,12 +3,13 @@
 
 # For every row: the `fit` as users get it and the `status`; and on request the `scales` of the
 # errors and the two ends of the `interval`. Its `predictors` say who predicted it: 0 for the
-# model itself, and otherwise one of its other_predictors().
+# model itself, and otherwise one of its other_predictors(). A batch with an end quality keeps a
+# prediction from row to row, and `sources` has the row at which each was made.
 new_served <- function(fit, status, scales = NULL, interval = NULL,
-                       predictors = integer(length(status))) {
+                       predictors = integer(length(status)), sources = NULL) {
   list(
     fit = fit, status = as_status(status), scales = scales, interval = interval,
-    predictors = predictors
+    predictors = predictors, sources = sources
   )
 }
 
@@ -21,11 +22,15 @@ core_model <- function(model) {
   list(
     design = core_design(model$design), support = model$support, predictor = core_predictor(model),
     fallback = if (!is.null(model$fallback)) core_predictor(model$fallback),
-    familiar = if (!is.null(model$familiar)) {
-      list(vicinity = model$familiar$vicinity, predictor = core_predictor(model$familiar))
-    },
-    stages = core_stages(model), bounds = as.double(model$outcome$bounds)
+    familiar = core_familiar(model), stages = core_stages(model),
+    bounds = as.double(model$outcome$bounds)
   )
+}
+
+core_familiar <- function(model) {
+  if (!is.null(model$familiar)) {
+    list(vicinity = model$familiar$vicinity, predictor = core_predictor(model$familiar))
+  }
 }
 
 # The results for the rows of `newdata`, or else for those of training. An interval comes with a
@@ -53,7 +58,7 @@ serve <- function(model, newdata, threads, level = NULL, scaled = FALSE, quiet =
   if (!quiet) report_doubts(result, design, read)
   if (!is.null(level)) warn_if_unbounded(model, result$predictors, level)
   fit <- from_prediction(result$fit, model$outcome)
-  new_served(fit, result$status, result$scales, result$interval, result$predictors)
+  new_served(fit, result$status, result$scales, result$interval, result$predictors, result$sources)
 }
 
 # `fit` has a prediction for each training row.

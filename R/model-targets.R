@@ -5,6 +5,10 @@
 #' rows, and none is an input of another. One that is measured at most half as often as another may
 #' start from that one's model, if this lowers its held-out error.
 #'
+#' Targets that add up to a constant in training, such as yields to 100%, do so in the predictions.
+#' What their models' predictions lack of the total is shared out by the variances of their errors,
+#' within the bounds. Each of the `models` by itself knows nothing of that.
+#'
 #' All that works on a model works on this one. Tables gain the column `target`. A plot shows the
 #' first target, or the one that you name, as in `plot(model, target = "b")`. Health and maintenance
 #' take the targets that a batch has. The chance that several are within `spec` allows for the
@@ -52,14 +56,11 @@ check_specs <- function(spec, targets) {
 # What serve() gives for each target. Without `newdata`, that is for every row of the training
 # table.
 serve_targets <- function(model, newdata, ...) {
-  said_once(lapply(model$models, function(single) {
+  served <- said_once(lapply(model$models, function(single) {
     served <- serve(single, newdata, ...)
     if (is.null(newdata)) take_rows(served, table_places(single)) else served
   }))
-}
-
-table_places <- function(model) {
-  match(seq_len(model$table_rows), model$rows)
+  balanced_results(served, model)
 }
 
 worst_status <- function(served) {
@@ -76,25 +77,21 @@ joint_chance <- function(served, model, spec) {
 
 #' @export
 fitted.selfx_targets <- function(object, ...) {
-  by_table_row(object, stats::fitted, ...)
+  model <- open_saved(object)
+  balanced_fits(by_table_row(model, function(each) stats::fitted(each, ...)), core_sums(model))
 }
 
 #' @export
 residuals.selfx_targets <- function(object, ...) {
-  by_table_row(object, stats::residuals, ...)
-}
-
-by_table_row <- function(model, values, ...) {
-  do.call(
-    cbind, lapply(open_saved(model)$models, function(each) values(each, ...)[table_places(each)])
-  )
+  by_table_row(open_saved(object), function(each) each$observed) - stats::fitted(object, ...)
 }
 
 #' @export
 print.selfx_targets <- function(x, ...) {
   x <- open_saved(x)
   print_fields(c(
-    paste("A selfX model of", quote_names(x$target)), Inputs = enumerate(x$features, most = 12)
+    paste("A selfX model of", quote_names(x$target)), Inputs = enumerate(x$features, most = 12),
+    Sums = describe_sums(x)
   ))
   cat("\nThe error on new rows:\n")
   shown <- c("target", "nobs", "learner", headline_metrics(x$models[[1]]$outcome))

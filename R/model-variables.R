@@ -98,9 +98,13 @@ recomputed <- function(x, inputs, design, wanted = TRUE) {
     from_source(x[, source], design$inputs[[features$input[source]]], design$readers[[name]])
   })
   values <- evaluate_terms(terms, columns, design$scope)
-  for (k in seq_along(inputs)) {
-    numbers <- within_extremes(term_numbers(terms[[k]], values[[k]]), terms[[k]])
-    x <- with_steady_input(x, features, inputs[k], numbers, wanted)
+  numbers <- Map(within_extremes, Map(term_numbers, terms, values), terms)
+  has_path <- inputs %in% features$input[feature_is(features, "path") & wanted]
+  for (k in which(has_path)) x <- with_steady_input(x, features, inputs[k], numbers[[k]], wanted)
+  changed <- which(features$input %in% inputs[!has_path] & wanted)
+  if (length(changed) > 0) {
+    held <- values_matrix(numbers[match(features$input[changed], inputs)], nrow(x))
+    x[, changed] <- steady_features(held, features[changed, ])
   }
   x
 }

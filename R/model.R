@@ -100,13 +100,14 @@ new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL,
   losses <- choice$assessment$losses
   profiles <- fit_profiles(cases, losses, design, problem$threads)
   lines <- line_profiles(cases, losses, design, profiles, problem$threads)
+  trained <- fit_predictor(choice, problem, design)
   model <- c(
     column_record(design), choice_record(choice, sets, problem$outcome),
-    training_record(choice, problem, design),
+    training_record(trained, choice, problem),
     list(
       history = new_history(), design = design, outcome = problem$outcome, seed = problem$seed,
       support = fit_support(cases$x, design, problem$folds$rows_depend, problem$threads),
-      profiles = profiles, lines = lines, kept = rows_to_keep(problem, lines)
+      profiles = profiles, lines = lines, kept = rows_to_keep(problem, lines, trained$fitted)
     )
   )
   model$fallback <- fallback
@@ -147,10 +148,9 @@ row_fields <- c(
   "weights", "filled"
 )
 
-# The fitted predictor, and what users read of its rows, in the order of their table.
-training_record <- function(choice, problem, design) {
+# The `trained` predictor, and what users read of its rows, in the order of their table.
+training_record <- function(trained, choice, problem) {
   cases <- problem$cases
-  trained <- fit_predictor(choice, problem, design)
   predictions <- lapply(
     list(fitted = trained$fitted, cv_fitted = choice$assessment$held_out), from_prediction,
     problem$outcome
@@ -280,7 +280,7 @@ correlation_prior_rows <- 5
 error_correlations <- function(models) {
   scores <- do.call(cbind, lapply(models, function(model) {
     ranks <- rank((model$observed - model$cv_fitted) / model$scales, "keep")
-    stats::qnorm(ranks / (sum(!is.na(ranks)) + 1))[match(seq_len(model$table_rows), model$rows)]
+    stats::qnorm(ranks / (sum(!is.na(ranks)) + 1))[table_places(model)]
   }))
   shared <- crossprod(!is.na(scores))
   correlations <- suppressWarnings(stats::cor(scores, use = "pairwise.complete.obs"))
@@ -288,6 +288,16 @@ error_correlations <- function(models) {
   correlations <- correlations * shared / (shared + correlation_prior_rows)
   diag(correlations) <- 1
   correlations
+}
+
+# For each row of the training table, its place among a model's rows, or NA.
+table_places <- function(model) {
+  match(seq_len(model$table_rows), model$rows)
+}
+
+# A column for each target with the `values` of its model, for all rows of the training table.
+by_table_row <- function(model, values) {
+  do.call(cbind, lapply(model$models, function(each) values(each)[table_places(each)]))
 }
 
 stack_targets <- function(tables) {

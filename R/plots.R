@@ -110,3 +110,14 @@ age_axis <- function(column, step, in_seconds, longest) {
     factor = step / unname(unit)
   )
 }
+
+most_swarm_rows <- 1000
+swarm_bins <- 50
+
+# For points with these `values` along an axis, offsets across it from -0.4 to 0.4. Each of the
+# `groups` spreads widest where its points are densest.
+swarm_offsets <- function(values, groups) {
+  bins <- round(swarm_bins * (values - min(values)) / max(diff(range(values)), 1e-300))
+  places <- stats::ave(values, groups, bins, FUN = function(x) seq_along(x) - (length(x) + 1) / 2)
+  0.4 * places / pmax(stats::ave(places, groups, FUN = max), 2)
+}

@@ -2,8 +2,8 @@
 #'
 #' Writes one HTML page that needs no other file. It opens with a verdict: what the model is good
 #' for, its error beside that of a naive guess, the period and ranges in which it holds, and what
-#' was dropped. Then come what was done to the data, the errors, what drives the model, the
-#' leaderboard and the maintenance history.
+#' was dropped. Then come what was done to the data, the errors, what drives the model and
+#' which inputs act together, the leaderboard and the maintenance history.
 #'
 #' @param file The page to write. Its name must end in `.html`, and an older page is replaced.
 #' @param title The page's heading.
@@ -53,7 +53,7 @@ report_body <- function(model, threads) {
   tags <- htmltools::tags
   about <- summary(model)
   importance <- model.importance(model, threads = threads)
-  varied <- utils::head(intersect(importance$variable, varied_inputs(model)), 6)
+  varied <- leading_variables(importance, model)
   board <- model$leaderboard
   shown <- c(
     "input_set", "learner", "normalization", about$shown, "weight", "status", "note"
@@ -78,9 +78,10 @@ report_body <- function(model, threads) {
     tags$h2("What drives the model"),
     if (length(about$details) > 0) tags$pre(paste(about$details, collapse = "\n")),
     report_figure(
-      importance_bars(importance, model), "Importance", 1.5 + min(nrow(importance), 30) / 6
+      importance_plot(importance, model), "Importance", 1.5 + min(nrow(importance), 30) / 6
     ),
     if (length(varied) > 0) report_figure(plot_effects(model, varied, threads), "Effects", 4.5),
+    report_interactions(model.interactions(model, threads = threads)),
     tags$h2("Leaderboard"),
     report_figure(plot_leaderboard(model), "The learners' errors", 5.5),
     report_table(board[intersect(shown, names(board))]),
@@ -95,6 +96,18 @@ report_body <- function(model, threads) {
           history[utils::head(rev(seq_len(nrow(history))), 50), names(history) != "limit"]
         )
       )
+    }
+  )
+}
+
+report_interactions <- function(pairs) {
+  notable <- utils::head(notable_pairs(pairs), 5)
+  drawn <- notable[!is.na(surface_numbers(pairs)[notable])]
+  list(
+    if (nrow(pairs) > 0) htmltools::tags$p(describe_interactions(pairs)),
+    if (length(notable) > 0) report_table(tidy(pairs)[notable, ]),
+    if (length(drawn) > 0) {
+      report_figure(ggplot2::autoplot(pairs, drawn[1]), "The strongest interaction", 5)
     }
   )
 }

@@ -52,16 +52,18 @@ flag_sets <- function(main, design) {
 least_spectrum_points <- 20
 spectrum_search_rows <- 300
 
+# Those of the `readings`, which are columns of the features `x`, that look like a spectrum.
+spectrum_among <- function(x, readings, design) {
+  if (length(readings) >= least_spectrum_points && !uses_history(design)) {
+    x <- x[thin(nrow(x), spectrum_search_rows), readings, drop = FALSE]
+    readings[rust("find_spectrum", list(x = x))$places]
+  }
+}
+
 # If a run of inputs looks like a spectrum, gives a set for each of the usual treatments of one.
 spectrum_sets <- function(main, problem, design) {
   columns <- feature_set_of(main, 0)$columns
-  readings <- which(design$features$kind[columns] == "value")
-  if (length(readings) < least_spectrum_points || uses_history(design)) {
-    return(NULL)
-  }
-  rows <- thin(problem_rows(problem), spectrum_search_rows)
-  x <- problem$cases$x[rows, columns[readings], drop = FALSE]
-  run <- columns[readings[rust("find_spectrum", list(x = x))$places]]
+  run <- spectrum_among(problem$cases$x, columns[design$features$kind[columns] == "value"], design)
   # The smoothing window spans about a twentieth of the spectrum, and from 5 to 25 points.
   half_width <- max(2, min(12, round(length(run) / 40)))
   treatment <- function(scatter, derivative, half_width) {

@@ -1,13 +1,14 @@
 # The rows that a model keeps. `kept` has their `x` and `y`, and perhaps `weights`, `times` and
 # `groups`; their `folds`; how many are `unseen` by the members; and for each group the time
-# `before` which all rows were seen.
+# `before` which all rows were seen. Until the model is maintained, it also has their `fitted`
+# values as the core gives them.
 
 kept_cases <- function(kept) {
   Filter(Negate(is.null), kept[intersect(c("x", "y", "weights", "times", "groups"), names(kept))])
 }
 
-rows_to_keep <- function(problem, lines) {
-  cases <- kept_cases(problem$cases)
+rows_to_keep <- function(problem, lines, fitted) {
+  cases <- c(kept_cases(problem$cases), list(fitted = fitted))
   cases$x <- unname(cases$x)
   in_time <- problem$folds$scheme %in% c("blocked", "forward")
   n <- problem_rows(problem)

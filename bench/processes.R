@@ -37,6 +37,21 @@ reactor <- list(
   }
 )
 
+# A yield that is near its best only in a small part of four inputs' ranges. The seed places that
+# part, and its axes are `tilted` or those of the inputs. A run is measured with some `noise`.
+narrow_peak <- function(tilted) {
+  centre <- runif(4, 0.2, 0.8)
+  widths <- if (tilted) c(0.12, 0.2, 0.35, 0.5) else runif(4, 0.15, 0.35)
+  axes <- if (tilted) qr.Q(qr(matrix(rnorm(16), 4))) else diag(4)
+  list(
+    limits = setNames(rep(list(0:1), 4), paste0("x", 1:4)), least = 0, noise = 1,
+    truth = function(d) {
+      away <- sweep(as.matrix(d[paste0("x", 1:4)]), 2, centre) %*% axes
+      100 * (1 - exp(-rowSums(sweep(away, 2, widths, "/")^2) / 2))
+    }
+  )
+}
+
 random_runs <- function(process, n) {
   data.frame(lapply(process$limits, function(ends) runif(n, ends[1], ends[2])))
 }

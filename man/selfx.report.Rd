@@ -27,8 +27,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 \description{
 Writes one HTML page that needs no other file. It opens with a verdict: what the model is good
 for, its error beside that of a naive guess, the period and ranges in which it holds, and what
-was dropped. Then come what was done to the data, the errors, what drives the model, the
-leaderboard and the maintenance history.
+was dropped. Then come what was done to the data, the errors, what drives the model and
+which inputs act together, the leaderboard and the maintenance history.
 }
 \examples{
 \dontshow{if (rlang::is_installed(c("htmltools", "base64enc"))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -10,6 +10,10 @@ rows, and none is an input of another. One that is measured at most half as ofte
 start from that one's model, if this lowers its held-out error.
 }
 \details{
+Targets that add up to a constant in training, such as yields to 100\%, do so in the predictions.
+What their models' predictions lack of the total is shared out by the variances of their errors,
+within the bounds. Each of the \code{models} by itself knows nothing of that.
+
 All that works on a model works on this one. Tables gain the column \code{target}. A plot shows the
 first target, or the one that you name, as in \code{plot(model, target = "b")}. Health and maintenance
 take the targets that a batch has. The chance that several are within \code{spec} allows for the

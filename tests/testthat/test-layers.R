@@ -2,7 +2,7 @@
 layers <- c(
   base = "^(arg|bridge|cata|choq|cond|ext|lists|memo|owa|plots|print|read|saved|time)",
   audit = "^audit",
-  procedures = "^(anomalies|clustering|equation|features|prepare|signals)",
+  procedures = "^(anomalies|clustering|equation|features|latent|prepare|signals)",
   design = "^(design|formula)",
   outcome = "^outcome",
   problem = "^(folds|problem)",
@@ -11,7 +11,7 @@ layers <- c(
   policies = "^choose",
   trust = "^trust",
   model = "^model[.]",
-  services = "^(model-|report|settings)",
+  services = "^(explain|model-|report|settings)",
   calls = "^(data-audit|fit|modeling|selfx[.-])",
   adapters = "^(adapter|step)"
 )

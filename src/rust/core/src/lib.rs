@@ -11,6 +11,7 @@ pub mod cluster;
 pub mod data;
 pub mod engines;
 pub mod error;
+pub mod explain;
 pub mod export;
 pub mod features;
 pub mod folds;

@@ -19,7 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["anomaly", "cluster", "features", "folds", "prepare", "signals"],
     &["trust"],
     &["serve"],
-    &["export", "search", "settings"],
+    &["explain", "export", "search", "settings"],
 ];
 
 fn layer_of(name: &str) -> Option<usize> {

@@ -6,6 +6,7 @@ mod audit;
 mod catalogue;
 mod cluster;
 mod equation;
+mod explain;
 mod export;
 mod folds;
 mod model;
@@ -41,7 +42,8 @@ operations! {
     audit: audit ranges well_known rounding filled_rows spellings;
     folds: batches dependence;
     serve: timeline longest_rest learn_increase increases constants prepare_rows
-        steady_features predict_features interval serve;
+        steady_features predict_features interval balance serve;
+    explain: condense learn_spectrum shapley interactions;
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks
         holdout race variance_ratio choose blend_weights assess;
     model: fit predict parts describe shuffle variables;

@@ -9,6 +9,7 @@ use selfx_core::serve::design::{Design, Prepared, Table};
 use selfx_core::serve::increase::{self, Increase};
 use selfx_core::serve::interval::Bounds;
 use selfx_core::serve::predictor::{Circumstances, Predictor};
+use selfx_core::serve::sums::Sum;
 use selfx_core::serve::timeline::{Clock, Stamps};
 use selfx_core::serve::{Model, Request, derive, known};
 use selfx_core::trust::interval::Scores;
@@ -36,6 +37,7 @@ typed! {
         ages: &'a [f64],
     }
     pub struct Interval<'a> { fit: &'a [f64], scales: &'a [f64], scores: Scores<'a>, bounds: Bounds, level: f64 }
+    pub struct Balance<'a> { sums: Vec<Sum<'a>>, fits: Matrix<'a> }
     pub struct Serve<'a> { model: Model<'a>, request: Request<'a> }
 }
 
@@ -137,10 +139,21 @@ pub fn interval(args: Interval, _: &Control) -> Result<Owned> {
     Ok(record!("value" => Matrix::from_fn(args.fit.len(), 2, end)))
 }
 
+pub fn balance(args: Balance, _: &Control) -> Result<Owned> {
+    let mut fits = args.fits.map(|fit| fit);
+    args.sums.iter().try_for_each(|sum| sum.apply(&mut fits))?;
+    Ok(record!("fits" => fits))
+}
+
 /// It has `doubts` only if some row is not plainly predicted.
 pub fn serve(Serve { model, request }: Serve, control: &Control) -> Result<Owned> {
     let served = model.apply(&request, control)?;
     let statuses: Vec<i32> = served.statuses.iter().map(|&status| status as i32 + 1).collect();
+    let sources = served.sources.as_ref().map(|sources| {
+        let mut by_row: Vec<usize> = (0..statuses.len()).collect();
+        served.prepared.rows.iter().zip(sources).for_each(|(&row, &source)| by_row[row] = source);
+        positions(&by_row)
+    });
     let doubts = served.is_doubtful().then(|| {
         record!(
             "gaps" => served.doubts.gaps,
@@ -158,5 +171,8 @@ pub fn serve(Serve { model, request }: Serve, control: &Control) -> Result<Owned
         "status" => statuses,
         "predictors" => served.predictors.iter().map(|&number| number as i32).collect::<Vec<_>>(),
     );
-    Ok(result.with_some("interval", served.interval).with_some("doubts", doubts))
+    Ok(result
+        .with_some("interval", served.interval)
+        .with_some("sources", sources)
+        .with_some("doubts", doubts))
 }

@@ -11,6 +11,7 @@ use crate::serve::batch::constants;
 use crate::serve::design::TableGraph;
 use crate::serve::increase::{self, Increase};
 use crate::serve::status::Status;
+use crate::serve::sums::Sum;
 use crate::serve::{Model, RequestGraph, ServedGraph};
 use crate::typed;
 use columns::{Column, Instruction, Term};
@@ -73,7 +74,12 @@ impl Target<'_> {
 }
 
 /// Several targets get a column each, and the worst of their statuses.
-pub fn graph(targets: &[Target], classes: Option<&Classes>, level: f64) -> Result<Graph> {
+pub fn graph(
+    targets: &[Target],
+    sums: &[Sum],
+    classes: Option<&Classes>,
+    level: f64,
+) -> Result<Graph> {
     let graph = Graph::default();
     let served: Vec<ServedGraph> =
         targets.iter().map(|target| target.export(&graph, level)).collect::<Result<_>>()?;
@@ -88,10 +94,18 @@ pub fn graph(targets: &[Target], classes: Option<&Classes>, level: f64) -> Resul
         graph.output("selfx_fit", class.look_up(graph.texts(&labels_and_blank)));
         graph.output("selfx_prob", probabilities);
     } else {
-        graph.output("selfx_fit", fit);
+        let balanced = sums.iter().try_fold(fit, |fit, sum| sum.export(fit))?;
+        graph.output("selfx_fit", balanced);
+        let mut intervals: Vec<Tensor> =
+            served.iter().filter_map(|target| target.interval).collect();
+        // An interval moves with its prediction.
+        for &k in sums.iter().flat_map(|sum| &sum.targets) {
+            let moved = intervals[k] + (balanced.column(k) - fit.column(k));
+            intervals[k] = targets[k].model.bounds.export(moved);
+        }
         for (side, name) in ["selfx_lwr", "selfx_upr"].into_iter().enumerate() {
-            let intervals = served.iter().filter_map(|target| target.interval);
-            let ends: Vec<Tensor> = intervals.map(|interval| interval.column(side)).collect();
+            let ends: Vec<Tensor> =
+                intervals.iter().map(|interval| interval.column(side)).collect();
             graph.output(name, Tensor::join(&ends));
         }
     }

@@ -20,7 +20,7 @@ use crate::graph::Tensor;
 use crate::loss::{Loss, log_loss::LogLoss};
 use crate::math::eigen::Components;
 use crate::math::matrix::{Matrix, gather};
-use crate::math::simd::{argmax, dot, squared_distances};
+use crate::math::simd::{QUERIES, argmax, dot, squared_distances_of_several};
 use crate::math::stats::{all, sd};
 use crate::record;
 use crate::runtime::Control;
@@ -201,18 +201,25 @@ struct Posterior<'a> {
 impl Fitted for Posterior<'_> {
     fn predict(&self, x: &Matrix, control: &Control) -> Result<Vec<f64>> {
         let (queries, width) = (stretch(&project(x, self.front), self.scales), self.levels.len());
-        let score_row = |(values, derivatives): &mut (Vec<f64>, Vec<f64>),
-                         (i, scores): (usize, &mut [f64])| {
-            squared_distances(self.points, 0, &queries.row(i), values);
-            kernel(self.shape, values, derivatives);
-            (0..width).for_each(|k| scores[k] = self.levels[k] + dot(values, self.weights.col(k)));
+        let score_rows = |(values, derivatives): &mut ([Vec<f64>; QUERIES], Vec<f64>),
+                          (block, scores): (usize, &mut [f64])| {
+            let row = |k: usize| (block * QUERIES + k).min(x.rows() - 1);
+            let of_column = |column: &[f64]| std::array::from_fn(|k| column[row(k)]);
+            let block: Vec<[f64; QUERIES]> = queries.columns().map(of_column).collect();
+            squared_distances_of_several(self.points, &block, values);
+            for (values, scores) in values.iter_mut().zip(scores.chunks_mut(width)) {
+                kernel(self.shape, values, derivatives);
+                for (k, score) in scores.iter_mut().enumerate() {
+                    *score = self.levels[k] + dot(values, self.weights.col(k));
+                }
+            }
             control.check()
         };
         let (scratch, mut scores) = (vec![0.0; self.points.rows()], vec![0.0; x.rows() * width]);
-        scores
-            .par_chunks_mut(width)
-            .enumerate()
-            .try_for_each_init(|| (scratch.clone(), scratch.clone()), score_row)?;
+        scores.par_chunks_mut(QUERIES * width).enumerate().try_for_each_init(
+            || (std::array::from_fn(|_| scratch.clone()), scratch.clone()),
+            score_rows,
+        )?;
         Ok(self.kind.link(Matrix::new(scores, width, x.rows()).transposed()).into_data())
     }
 

@@ -134,6 +134,47 @@ pub fn squared_distances(points: &Matrix, first: usize, query: &[f64], out: &mut
     }
 }
 
+/// So many queries share each reading of the points.
+pub const QUERIES: usize = 4;
+
+/// [`squared_distances`] to all `points` from several queries, with the same bits. `queries` has
+/// their values for each column.
+#[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
+#[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]
+pub fn squared_distances_of_several(
+    points: &Matrix,
+    queries: &[[f64; QUERIES]],
+    out: &mut [Vec<f64>; QUERIES],
+) {
+    const BLOCK: usize = 16;
+    let whole = points.rows() / BLOCK * BLOCK;
+    for first in (0..whole).step_by(BLOCK) {
+        let [mut a, mut b, mut c, mut d] = [[0.0; BLOCK]; QUERIES];
+        for (column, query) in points.data().chunks_exact(points.rows()).zip(queries) {
+            let values: &[f64; BLOCK] = column[first..first + BLOCK].try_into().expect("a block");
+            a = with_squares(a, values, query[0]);
+            b = with_squares(b, values, query[1]);
+            c = with_squares(c, values, query[2]);
+            d = with_squares(d, values, query[3]);
+        }
+        for (distances, sums) in out.iter_mut().zip([a, b, c, d]) {
+            distances[first..first + BLOCK].copy_from_slice(&sums);
+        }
+    }
+    for (k, distances) in out.iter_mut().enumerate() {
+        let query: Vec<f64> = queries.iter().map(|values| values[k]).collect();
+        squared_distances(points, whole, &query, &mut distances[whole..]);
+    }
+}
+
+#[inline(always)]
+fn with_squares<const N: usize>(mut sums: [f64; N], values: &[f64; N], from: f64) -> [f64; N] {
+    for lane in 0..N {
+        sums[lane] += (values[lane] - from) * (values[lane] - from);
+    }
+    sums
+}
+
 /// Replaces each value `v` by `e^(factor * v)`.
 #[cfg_attr(rustc_1_89, multiversion(targets("x86_64+avx512f", "x86_64+avx2")))]
 #[cfg_attr(not(rustc_1_89), multiversion(targets("x86_64+avx2")))]

@@ -45,17 +45,27 @@ impl<'a> Ensemble<'a> {
         intact(parts.iter().all(|part| part.cols() == parts[0].cols()), "members").map(|()| parts)
     }
 
+    /// The predictions for some `rows`, and the members' disagreement on each.
+    pub fn predict_rows(
+        &self,
+        x: &Matrix,
+        rows: &[usize],
+        control: &Control,
+    ) -> Result<(Prediction<'static>, Vec<f64>)> {
+        let weights: Vec<f64> = self.members.iter().map(|(member, _)| member.weight).collect();
+        Ok(combine(&self.parts(x, rows, control)?, &weights))
+    }
+
     pub fn predict_with_disagreement(
         &self,
         x: &Matrix,
         control: &Control,
     ) -> Result<(Prediction<'static>, Vec<f64>)> {
-        let weights: Vec<f64> = self.members.iter().map(|(member, _)| member.weight).collect();
         let rows_of =
             |chunk: usize| -> Vec<usize> { (chunk * CHUNK..x.rows()).take(CHUNK).collect() };
         control.expect(x.rows().div_ceil(CHUNK));
         let chunks = control.try_map(x.rows().div_ceil(CHUNK), |chunk| {
-            Ok(combine(&self.parts(x, &rows_of(chunk), control)?, &weights))
+            self.predict_rows(x, &rows_of(chunk), control)
         })?;
         let mut all =
             Prediction::missing(x.rows(), chunks.first().map_or(1, |first| first.0.cols()));

@@ -9,13 +9,26 @@ use crate::data::dataset::{Prediction, TargetKind};
 use crate::error::{Error, Result};
 use crate::fields;
 use crate::math::matrix::gather;
-use crate::math::stats::{all, mean, t_statistic};
+use crate::math::stats::{all, mean, quantile, t_statistic};
 use crate::metrics::scores::score;
 use crate::runtime::Control;
 
 /// A single candidate is preferred to the blend if it leads over the folds by so many standard
 /// errors.
 const CLEAR_LEAD: f64 = 2.0;
+
+/// A few gross errors can drown a plain gain on all other rows. So a gain also counts if it is
+/// so many standard errors once this share of the rows, the largest, are capped.
+const CLEAR_CAPPED_LEAD: f64 = 3.0;
+const CAPPED_SHARE: f64 = 0.1;
+
+/// Whether the rows' `gains` are more than luck.
+fn is_gain(gains: &[f64]) -> bool {
+    let mut sizes: Vec<f64> = gains.iter().map(|gain| gain.abs()).collect();
+    let cap = quantile(&mut sizes, 1.0 - CAPPED_SHARE);
+    let capped: Vec<f64> = gains.iter().map(|gain| gain.min(cap).max(-cap)).collect();
+    t_statistic(gains) > 1.0 || (mean(gains) > 0.0 && t_statistic(&capped) > CLEAR_CAPPED_LEAD)
+}
 
 /// How candidates for numbers may be put together.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,10 +71,9 @@ pub fn choose(
             .map(|(i, gain)| gain * target.weight(i))
             .collect()
     };
-    let lead = |best: &Blend| {
-        t_statistic(&gather(&gains(&candidates[0], &best.held_out), &folds.concat()))
-    };
-    let beats_baseline = |best: &Blend| lead(best) > 1.0;
+    let over_baseline =
+        |best: &Blend| gather(&gains(&candidates[0], &best.held_out), &folds.concat());
+    let beats_baseline = |best: &Blend| is_gain(&over_baseline(best));
     if let TargetKind::Classes(_) = target.kind {
         let pooled = pooling::pool(problem, candidates, control)?;
         return Ok(if beats_baseline(&pooled) {
@@ -73,7 +85,7 @@ pub fn choose(
     let products = Products::new(problem, candidates, control)?;
     if let Blending::ByPrecision { always } = blending {
         let blend = products.blend_by_precision();
-        let is_of_use = always || lead(&blend) > 0.0;
+        let is_of_use = always || mean(&over_baseline(&blend)) > 0.0;
         return Ok(if is_of_use { blend } else { voted(problem, candidates, &[0], orness) });
     }
     let (mut blend, single) = (products.blend(STEPS), products.blend(1));

@@ -9,7 +9,7 @@ pub mod batch;
 pub mod derive;
 pub mod design;
 mod fallback;
-mod familiar;
+pub mod familiar;
 mod filling;
 pub mod increase;
 pub mod interval;
@@ -17,6 +17,7 @@ pub mod known;
 pub mod predictor;
 pub mod status;
 pub mod stretches;
+pub mod sums;
 pub mod timeline;
 
 use crate::data::dataset::Prediction;
@@ -75,6 +76,8 @@ pub struct Served {
     pub statuses: Vec<Status>,
     /// Who predicted the row: 0 for the model's own predictor, and from 1 one of the others.
     pub predictors: Vec<usize>,
+    /// For each prepared row of a batch with an end quality, the row whose prediction it keeps.
+    pub sources: Option<Vec<usize>>,
     pub doubts: Doubts,
     pub prepared: Prepared,
 }
@@ -120,8 +123,7 @@ impl Model<'_> {
             }
         }
         if let Some(Familiar { vicinity, predictor }) = &self.familiar {
-            let is_familiar = vicinity.holds(&prepared.x, control)?;
-            let close: Vec<usize> = (0..is_familiar.len()).filter(|&i| is_familiar[i]).collect();
+            let close = vicinity.rows_within(&prepared.x, control)?;
             if !close.is_empty() {
                 let second = self.estimate(predictor, &rows.take(&close), request, control)?;
                 familiar::apply(&mut estimates, &second, &close);
@@ -147,7 +149,7 @@ impl Model<'_> {
                 self.bounds.end(fit.at(row, 0), scales[row], scores.at(predictors[row], side))
             })
         });
-        Served { fit, scales, interval, statuses, predictors, doubts, prepared }
+        Served { fit, scales, interval, statuses, predictors, sources: None, doubts, prepared }
     }
 
     fn estimate(

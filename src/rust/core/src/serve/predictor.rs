@@ -81,13 +81,13 @@ impl Predictor<'_> {
             }
         };
         if x.rows() > 0 {
-            intact([1, values.cols()].contains(&self.offset.len()), "offset")?;
-            self.add_offsets(&mut values, lines);
+            self.add_offsets(&mut values, lines)?;
         }
         Ok(Estimates { values, scales })
     }
 
-    fn add_offsets(&self, values: &mut Prediction, lines: &[i32]) {
+    pub fn add_offsets(&self, values: &mut Prediction, lines: &[i32]) -> Result<()> {
+        intact([1, values.cols()].contains(&self.offset.len()), "offset")?;
         if values.cols() > 1 {
             let factor = |class: usize| libm::exp(self.offset[class % self.offset.len()]);
             let factors: Vec<f64> = (0..values.cols()).map(factor).collect();
@@ -95,7 +95,7 @@ impl Predictor<'_> {
             let total = |i: usize| (0..values.cols()).map(|class| odds(i, class)).sum();
             let totals: Vec<f64> = (0..values.rows()).map(total).collect();
             *values = Matrix::from_fn(values.rows(), values.cols(), |i, k| odds(i, k) / totals[i]);
-            return;
+            return Ok(());
         }
         let line_offset = |i: usize| {
             let line = usize::try_from(*lines.get(i)? - 1).ok()?;
@@ -104,6 +104,7 @@ impl Predictor<'_> {
         for (i, value) in values.col_mut(0).iter_mut().enumerate() {
             *value += self.offset[0] + line_offset(i).unwrap_or(0.0);
         }
+        Ok(())
     }
 
     pub fn export<'g>(

@@ -155,6 +155,11 @@ impl Vicinity<'_> {
         })
     }
 
+    pub fn rows_within(&self, x: &Matrix, control: &Control) -> Result<Vec<usize>> {
+        let is_close = self.holds(x, control)?;
+        Ok((0..x.rows()).filter(|&row| is_close[row]).collect())
+    }
+
     /// [`Self::holds`] as ONNX.
     pub fn export<'g>(&self, x: Tensor<'g>) -> Result<Tensor<'g>> {
         self.check(x.width)?;

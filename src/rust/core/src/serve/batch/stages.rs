@@ -85,6 +85,8 @@ impl Ending<'_> {
 struct Forecast {
     /// As [`Served::predictors`] numbers them.
     predictor: usize,
+    /// The row at which it was made.
+    row: usize,
     values: Vec<f64>,
     scale: f64,
     place: Place,
@@ -133,7 +135,8 @@ impl Stages<'_> {
                 rows.extend(forecast.map(|_| row));
                 used.extend(forecast.map(|k| forecasts.len() + k));
             }
-            forecasts.extend(made);
+            forecasts
+                .extend(made.into_iter().map(|made| Forecast { row: chunk[made.row], ..made }));
         }
 
         let used: Vec<&Forecast> = used.into_iter().map(|k| &forecasts[k]).collect();
@@ -151,7 +154,8 @@ impl Stages<'_> {
         let has_lost = |i: usize, input: usize| used[i].lost.contains(&input);
         let given = (&table.inputs, &request.undefined);
         let judged = status::apply(&model.design, given, &prepared, &places, has_lost);
-        Ok(model.served(&estimates, predictors, judged, prepared, request))
+        let sources = Some(used.iter().map(|made| made.row).collect());
+        Ok(Served { sources, ..model.served(&estimates, predictors, judged, prepared, request) })
     }
 
     /// The forecasts for a `table` of whole batches, and for each row the one that holds there.
@@ -196,6 +200,7 @@ impl Stages<'_> {
                     Some(forecasts.len());
                 forecasts.push(Forecast {
                     predictor: number,
+                    row,
                     values: made.values.row(i),
                     scale: made
                         .scales

@@ -10,7 +10,9 @@
 #'
 #' An input is a column of your table. Its lags and windows, and the terms that are computed from
 #' it, change with it. Near-copies (a rank correlation above 0.98) change together too, and each
-#' shows the importance of them all.
+#' shows the importance of them all. A spectrum is shuffled whole, and its importance is shared among
+#' its bands as [model.explain()] shares the predictions. An effect there moves the whole spectrum as
+#' it usually moves with that point.
 #'
 #' Both describe the model, not the plant. Inputs that move together share their importance, and an
 #' effect is not a cause.
@@ -24,10 +26,13 @@
 #'   `variable`, its numeric `value` or one of its 200 commonest `level`s, and the mean
 #'   `prediction`, which for classes is the probability of each `class`.
 #'
+#'   Each point of a spectrum has the name and the importance of its `band`.
+#'
 #'   For a model of batches, the importance also has the rise in each quarter of a batch, from
 #'   `first_quarter` to `last_quarter`, and the `part` in which it is greatest. They are `NA` for an
 #'   input that hardly matters, or that holds for the whole batch. An effect there shifts a tag's
 #'   whole path.
+#' @seealso [model.explain()] for single rows, and [model.interactions()].
 #' @export
 #' @examples
 #' set.seed(1)
@@ -40,18 +45,31 @@ model.importance <- function(model, newdata = NULL, threads = NULL) {
   threads <- resolve_threads(threads)
   if (has_targets(model)) {
     if (!is.null(newdata)) model$models <- models_measured(model, newdata)
-    return(by_target(sealed(model), model.importance, newdata, threads))
+    tables <- said_once(lapply(model$models, model.importance, newdata, threads))
+    if (any(lengths(lapply(tables, `[[`, "band")) > 0)) {
+      tables <- lapply(tables, function(table) replace(table, "band", list(table$band %||% NA)))
+    }
+    return(stack_targets(tables))
   }
   variables <- model_variables(model)
   twins <- pluck(variables, "first", 0L)
+  spectrum <- model_spectrum(model)
+  points <- match(spectrum$points$variable, names(variables))
+  twins[twins %in% twins[points]] <- 0L
   groups <- split(variables, twins)
   trials <- importance_trials(model, newdata, threads)
-  note_twins("shuffled", groups)
+  note_twins("shuffled", groups[names(groups) != "0"])
   # The rise for each variable, or NA unless its group is `chosen`.
   rises <- function(chosen = groups, shuffle = shuffled_features, is_judged = NULL) {
     rises_of_error(trials, chosen, model, shuffle, is_judged, threads)[match(twins, names(chosen))]
   }
   table <- data.frame(variable = names(variables), importance = rises())
+  if (!is.null(spectrum)) {
+    bands <- spectrum$points$band
+    shares <- band_model(model, 1, threads)$shares
+    table$importance[points] <- table$importance[points] * shares[bands]
+    table$band <- replace(rep(NA_character_, nrow(table)), points, spectrum$bands$name[bands])
+  }
   if (!is.null(model$design$batch)) {
     chosen <- groups[names(groups) %in% twins[timed_variables(
       variables, table$importance, model$design
@@ -148,12 +166,13 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
   all <- model_variables(model)
   varied <- varied_inputs(model)
   if (is.null(variables) && length(varied) > 1) {
-    variables <- utils::head(intersect(model.importance(model, NULL, threads)$variable, varied), 6)
+    variables <- leading_variables(model.importance(model, NULL, threads), model)
   }
   x <- model$kept$x[thin(nrow(model$kept$x), most_averaged_rows), , drop = FALSE]
   variables <- variables_to_plot(variables, varied, 6)
   groups <- split(all, pluck(all, "first", 0L))
-  note_twins("moved", Filter(function(group) any(names(group) %in% variables), groups))
+  apart <- setdiff(variables, model_spectrum(model)$points$variable)
+  note_twins("moved", Filter(function(group) any(names(group) %in% apart), groups))
   effects <- lapply(variables, function(name) {
     variable <- all[[match(name, names(all))]]
     levels <- model$design$inputs[[variable$input]]$levels
@@ -161,7 +180,11 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
     moved <- all[pluck(all, "first", 0L) == variable$first]
     values <- lapply(moved, twin_values, variable, grid, model)
     cases <- do.call(rbind, lapply(seq_along(grid), function(k) {
-      held_at(x, moved, lapply(values, `[`, k), model$design)
+      if (name %in% apart) {
+        held_at(x, moved, lapply(values, `[`, k), model$design)
+      } else {
+        with_spectrum_moved(x, name, grid[k], model, threads)
+      }
     }))
     predicted <- as.matrix(model_values(model, cases, threads))
     means <- rowsum(predicted, rep(seq_along(grid), each = nrow(x))) / nrow(x)
@@ -174,6 +197,17 @@ model.effects <- function(model, variables = NULL, threads = NULL) {
     effect
   })
   do.call(rbind, effects)
+}
+
+# The six most important variables that can be held at a value, with one point for a band.
+leading_variables <- function(importance, model) {
+  distinct <- importance$variable[!is_further_point(importance)]
+  utils::head(intersect(distinct, varied_inputs(model)), 6)
+}
+
+# Whether each row of the `importance` repeats the band of an earlier one.
+is_further_point <- function(importance) {
+  duplicated(importance$band %||% rep(NA, nrow(importance)), incomparables = NA)
 }
 
 # A target has no rows for a variable that its model does not use.

@@ -1,10 +1,31 @@
 # The plots of model.importance() and model.effects().
 
 plot_importance <- function(model, ...) {
-  importance_bars(model.importance(model, ...), model)
+  importance_plot(model.importance(model, ...), model)
+}
+
+# A model of nothing but a spectrum is drawn on that spectrum's axis.
+importance_plot <- function(importance, model) {
+  if (is.null(importance$band) || anyNA(importance$band)) {
+    importance_bars(importance, model)
+  } else {
+    importance_on_spectrum(importance, model)
+  }
+}
+
+importance_on_spectrum <- function(importance, model) {
+  spectrum <- model_spectrum(model)
+  heights <- importance$importance[match(spectrum$bands$name, importance$band)]
+  plot_on_spectrum(spectrum, t(heights), "Importance") +
+    ggplot2::labs(
+      title = paste("The bands that the model of", short_labels(model$target, 40), "relies on"),
+      subtitle = paste("Together: the rise of the", error_words(model$outcome), "when shuffled")
+    )
 }
 
 importance_bars <- function(all, model) {
+  all <- all[!is_further_point(all), ]
+  all$variable[!is.na(all$band)] <- all$band[!is.na(all$band)]
   shown <- utils::head(all, 30)
   shown$label <- top_down(short_labels(shown$variable))
   bars <- if (is.null(shown$part)) {
