@@ -72,7 +72,7 @@ register_engine <- function(type, mode) {
   parsnip::set_dependency(type, "selfX", "selfX", mode)
   parsnip::set_fit(type, mode, "selfX", list(
     interface = "formula", protect = c("formula", "data", "weights"),
-    func = c(pkg = "selfX", fun = "selfx"), defaults = list()
+    func = c(pkg = "selfX", fun = "selfx"), defaults = list(mode = mode)
   ))
   parsnip::set_encoding(type, mode, "selfX", list(
     predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,

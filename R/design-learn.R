@@ -37,7 +37,11 @@ learn_design <- function(formula, table, read, time = NULL, group = NULL, weight
   )
   learn <- function(term, ...) learn_term(term, read$columns, design$scope, table, ...)
 
-  target <- learn_target(learn(design$target, checked = FALSE), table, weights)
+  learned <- learn(design$target, checked = FALSE)
+  if (identical(read$target_mode, "classification") && is.vector(learned$values, "numeric")) {
+    learned$values <- factor(without_infinite(learned$values))
+  }
+  target <- learn_target(learned, table, weights)
   design$target <- target$term
   y <- target$y
   if (is.null(design$target$levels)) check_not_long(table, design, y, time, group)
@@ -181,7 +185,7 @@ describe_target <- function(target, read) {
 # The reading (see audit.R) of a table for the `designs` that read_formula() gave. `time` and
 # `group` name the columns that order the rows.
 audit_designs <- function(designs, table, time, group, repairs, threads, lenient = FALSE,
-                          batch = NULL) {
+                          batch = NULL, mode = NULL) {
   targets <- lapply(designs, `[[`, "target")
   inputs <- unlist(lapply(designs, `[[`, "inputs"), recursive = FALSE)
   named <- unlist(lapply(c(targets, inputs), function(term) setdiff(term$columns, term$dotted)))
@@ -193,13 +197,23 @@ audit_designs <- function(designs, table, time, group, repairs, threads, lenient
     sequence = row_sequence(table, time, group), lenient = lenient, time = take_columns(table, time)
   )
   bare <- columns_of(Filter(Negate(is_computed), targets))
-  kind_of <- function(x, name) if (name %in% bare) target_kind(x) else named_kind(x, name)
-  audit_columns(columns, repairs, rules_for(batch), threads, roles, kind_of)
+  kind_of <- function(x, name) if (name %in% bare) target_kind(x, mode) else named_kind(x, name)
+  read <- audit_columns(columns, repairs, rules_for(batch), threads, roles, kind_of)
+  read$target_mode <- mode
+  read
 }
 
-target_kind <- function(x) {
+# `mode` is the argument of selfx().
+target_kind <- function(x, mode = NULL) {
   is_flag <- is.logical(x) && is_single_column(x) && !all(is.na(x))
-  if (is_flag) "category" else column_kind(x, is_target = TRUE)
+  kind <- if (is_flag) "category" else column_kind(x, is_target = TRUE)
+  if (identical(mode, "classification") && is_single_column(x)) {
+    "category"
+  } else if (identical(mode, "regression") && kind == "category") {
+    if (is_flag) "number" else "numeric text"
+  } else {
+    kind
+  }
 }
 
 filling_kinds <- c("held", "backfilled", "interpolated")

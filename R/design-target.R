@@ -51,6 +51,7 @@ learn_classes <- function(term, values, table) {
   classes <- distinct_labels(labels)
   check_classes(classes, sum(!is.na(labels)), term$name)
   given <- if (is_computed(term)) values else take_column(table, term$columns)
+  if (is.numeric(given)) given <- values
   term$labels <- if (is.factor(given)) {
     as_utf8(setdiff(levels(given), NA))
   } else {

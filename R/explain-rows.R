@@ -215,7 +215,7 @@ with_the_rest <- function(contributions, change, offsets, model) {
 # The matrix `values` with the columns called `names`. A new one is 0 in every row that has values.
 on_names <- function(values, names) {
   places <- match(names, colnames(values), ncol(values) + 1)
-  `colnames<-`(cbind(values, 0 * values[, 1])[, places, drop = FALSE], names)
+  `dimnames<-`(cbind(values, 0 * values[, 1])[, places, drop = FALSE], list(NULL, names))
 }
 
 on_columns <- function(part, columns) {
@@ -268,11 +268,12 @@ described_columns <- function(model, rows, usual) {
       list(
         values = if (is_number) rows$x[rows$places, features[input]],
         usual = if (is_number) usual[rows$places, features[input]],
-        label = if (input %in% known) paste("the earlier", quote_names(term$name))
+        label = if (input %in% known) paste("the earlier", quote_names(design$target$name))
       )
     }
   })
   names <- input_names(design)
   names[vapply(design$inputs, is_age, TRUE)] <- age_column(design) %||% character()
+  names[known] <- design$target$columns[1]
   stats::setNames(described, names)
 }

@@ -11,7 +11,7 @@ audit_formulas <- function(formulas, table, config, lenient = FALSE) {
   designs <- lapply(unname(formulas), read_formula, table, reserved)
   read <- audit_designs(
     designs, table, config$time, config$group, config$repairs, config$threads, lenient,
-    config$batch
+    config$batch, config$mode
   )
   read$audit <- with_usable_totalizers(read$audit, designs, is_in_time(config))
   if (is.null(config$batch)) {

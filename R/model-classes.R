@@ -37,6 +37,59 @@ print_confusion <- function(table) {
   }
 }
 
+# A class is rare if it has less than this share of the rows that equal classes would give it.
+rare_class_share <- 0.5
+most_rare_classes <- 3
+shown_thresholds <- c(0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
+
+# For the rarest classes and some thresholds on their probability, what an alarm at that threshold
+# would have done in the held-out rows. NULL if no class is rare.
+threshold_table <- function(model) {
+  rows <- held_out_classes(model)
+  counts <- if (is.null(model$counted)) rep(1, length(rows$observed)) else rows$weights
+  shares <- proportions(tapply(counts, rows$observed, sum, default = 0))
+  rare <- names(sort(shares[shares > 0 & shares < rare_class_share / length(shares)]))
+  do.call(rbind, lapply(utils::head(rare, most_rare_classes), function(class) {
+    # Far below the class's own share, nearly every row raises an alarm.
+    threshold <- shown_thresholds[shown_thresholds >= shares[[class]] / 4]
+    if (length(threshold) == 0) threshold <- min(shown_thresholds)
+    is_class <- rows$observed == class
+    alarms <- function(among) {
+      vapply(threshold, function(least) sum(counts[among & rows$probabilities[, class] >= least]), 0)
+    }
+    caught <- alarms(is_class)
+    false_alarms <- alarms(!is_class)
+    data.frame(
+      class, threshold, caught, missed = sum(counts[is_class]) - caught, false_alarms,
+      caught_share = caught / sum(counts[is_class]),
+      false_alarm_share = false_alarms / sum(counts[!is_class])
+    )
+  }))
+}
+
+print_thresholds <- function(table) {
+  for (class in unique(table$class)) {
+    rows <- table[table$class == class, ]
+    cat("\n")
+    say(
+      "The class ", quote_text(class), " is rare. An alarm whenever its probability reaches a ",
+      "threshold would have done this on the held-out rows:"
+    )
+    with_share <- function(counts, shares) {
+      format(paste0(format_count(counts), " (", format_percent(shares), ")"), justify = "right")
+    }
+    print_table(most = Inf, data.frame(
+      threshold = rows$threshold, caught = with_share(rows$caught, rows$caught_share),
+      missed = rows$missed, `false alarms` = with_share(rows$false_alarms, rows$false_alarm_share),
+      check.names = FALSE
+    ))
+  }
+  say(
+    "If a miss costs k times as much as a false alarm, the best threshold is 1 / (1 + k). `costs` ",
+    "in predict() applies it."
+  )
+}
+
 # The share of the commonest class, named by it.
 base_rate <- function(model) {
   rows <- held_out_classes(model)

@@ -13,6 +13,7 @@
 #' @param ... Not used.
 #' @return A named vector. Several targets, or more than two classes, give a matrix with a column
 #'   each.
+#' @seealso [selfx_inference] for their standard errors.
 #' @export
 #' @examples
 #' coef(selfx(mpg ~ wt + factor(cyl), mtcars, learners = "lm"))
@@ -57,6 +58,12 @@ linear_coefficients <- function(model) {
       "type", "The model (", model$label, ") is not linear in its inputs. For coefficients, ",
       "fit one with `learners = \"ridge\"`; otherwise see model.effects()."
     )
+  }
+  fit <- model$least_squares
+  # The features give every label a slope of its own, where lm() takes differences from the first.
+  if (isTRUE(fit$crosses_labels) && fit$left_out == 0 && nrow(model$history) == 0 &&
+        model$learner != "mean") {
+    return(cbind(replace(fit$coefficients, is.na(fit$coefficients), 0)))
   }
   design <- model$design
   features <- design$features

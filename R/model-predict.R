@@ -45,6 +45,9 @@
 #' @param spec The lowest and the highest value allowed, as in `c(35, Inf)`. For several targets, a
 #'   named list of those.
 #' @param abstain A class is named only if its probability is at least this.
+#' @param costs A matrix of what each decision costs, with the true classes in rows and the predicted
+#'   ones in columns. Each row then gets the class of least expected cost, and not the likeliest.
+#'   Its rows and columns are matched by name, or else follow the order of the classes.
 #' @inheritParams modeling.owa
 #' @return A value for each row of `newdata`: numbers, or a factor for classes and for `"status"`.
 #'   With an `interval`, a matrix with the columns `fit`, `lwr` and `upr`. `"prob"` gives a matrix
@@ -61,17 +64,18 @@
 #' predict(model, days[1:2, ], type = "chance", spec = c(0, 70))
 predict.selfx_model <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
                                 type = "response", spec = NULL, abstain = 0,
-                                threads = NULL) {
+                                threads = NULL, costs = NULL) {
   check_no_dots(...)
   model <- open_saved(object)
   level <- check_interval(interval, level, model$outcome)
   check_prediction_type(type, level, spec, model$outcome)
   spec <- check_range(spec, "spec")
   abstain <- check_abstain(abstain, model$outcome)
+  costs <- check_costs(costs, type, model$outcome)
   served <- serve(model, newdata, threads, level, type == "chance", quiet = type == "status")
   switch(type,
     response = if (is.null(level)) {
-      as_response(served$fit, model$outcome, abstain)
+      as_response(served$fit, model$outcome, abstain, costs)
     } else {
       with_interval(served)
     },
@@ -84,6 +88,39 @@ check_abstain <- function(abstain, outcome) {
     abort_selfx("argument", "`abstain` is for classes. For numbers, see `type = \"status\"`.")
   }
   abstain
+}
+
+# The `costs` with their rows and columns in the order of the classes, or NULL.
+check_costs <- function(costs, type, outcome) {
+  if (is.null(costs)) {
+    return(NULL)
+  }
+  if (!has_classes(outcome) || type != "response") {
+    abort_selfx("argument", "`costs` chooses among classes, and goes with `type = \"response\"`.")
+  }
+  labels <- outcome$labels
+  if (is.data.frame(costs)) costs <- as.matrix(costs)
+  if (!is.numeric(costs) || !identical(dim(costs), rep(length(labels), 2)) || !all(is.finite(costs))) {
+    rule <- paste0(
+      "a matrix of finite numbers, with a row and a column for each of ",
+      enumerate(quote_text(labels))
+    )
+    abort_argument("costs", rule, costs)
+  }
+  # Names on one side hold for the other too.
+  in_order <- function(names) {
+    places <- match(labels, names %||% labels)
+    if (anyNA(places)) {
+      abort_selfx(
+        "argument", "`costs` lacks the class ", enumerate(quote_text(labels[is.na(places)])),
+        ". Name its rows and columns by the classes."
+      )
+    }
+    places
+  }
+  unclass(costs)[
+    in_order(rownames(costs) %||% colnames(costs)), in_order(colnames(costs) %||% rownames(costs))
+  ]
 }
 
 # The `level`, or NULL without an `interval`.

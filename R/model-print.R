@@ -7,7 +7,9 @@
 #' @param ... Not used.
 #' @return `summary()` gives a list that prints itself, with the `metrics`, the `baseline` row and
 #'   the `best` rows of the leaderboard, any metrics on `familiar` rows (see [selfx()]), and for
-#'   classes the held-out `confusion` table.
+#'   classes the held-out `confusion` table. Where a class has less than half of an equal share of
+#'   the rows, `thresholds` has what an alarm on its probability would have `caught` and `missed`,
+#'   and its `false_alarms`.
 #'   `print()` returns its argument invisibly.
 #' @export
 #' @examples
@@ -27,7 +29,8 @@ summary.selfx_model <- function(object, ...) {
     baseline = baseline_row(object$leaderboard),
     best = best_rows(object),
     shown = headline_metrics(object$outcome),
-    confusion = if (has_classes(object$outcome)) confusion_table(object)
+    confusion = if (has_classes(object$outcome)) confusion_table(object),
+    thresholds = if (has_classes(object$outcome)) threshold_table(object)
   )
   structure(summary, class = "summary.selfx_model")
 }
@@ -60,6 +63,7 @@ print.summary.selfx_model <- function(x, ...) {
     print_table(errors, most = 20)
   }
   if (!is.null(x$confusion)) print_confusion(x$confusion)
+  if (!is.null(x$thresholds)) print_thresholds(x$thresholds)
   if (length(x$details) > 0) writeLines(c("", x$details))
   cat("\nThe best candidates:\n")
   last <- if (is.null(x$best$weight)) "owa" else "weight"

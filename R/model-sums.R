@@ -1,5 +1,5 @@
 # Targets that always add up to one total (see core/src/serve/sums.rs). A sum has the positions of
-# its `targets`, and the `total`.
+# its `targets`, the `total`, and whether they `are_shares`, which are never negative.
 
 # Every set of up to so many targets is tried, and of more only all together.
 most_searched_targets <- 12
@@ -23,7 +23,9 @@ find_sums <- function(model) {
     # Where the models can predict how the sum varies, it is no constant.
     misses <- totals - rowSums(held_out[rows, targets])
     if (stats::sd(totals) <= max(sqrt(mean(misses^2)), 1e-9 * mean(abs(totals)))) {
-      sums <- c(sums, list(list(targets = targets, total = round_total(totals))))
+      are_shares <- all(observed[, targets] >= 0, na.rm = TRUE)
+      found <- list(targets = targets, total = round_total(totals), are_shares = are_shares)
+      sums <- c(sums, list(found))
     }
   }
   sums
@@ -59,7 +61,10 @@ core_sums <- function(model) {
     members <- unname(model$models[kept$targets])
     bounds <- vapply(members, function(member) as.double(member$outcome$bounds), numeric(2))
     variances <- vapply(members, function(member) member$metrics[["RMSE"]]^2, 0)
-    c(kept, list(variances = variances + 1e-100, lower = bounds[1, ], upper = bounds[2, ]))
+    list(
+      targets = kept$targets, total = kept$total, variances = variances + 1e-100,
+      lower = pmax(bounds[1, ], if (kept$are_shares) 0 else -Inf), upper = bounds[2, ]
+    )
   })
 }
 

@@ -25,13 +25,15 @@ NULL
 
 #' @export
 predict.selfx_targets <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
-                                  type = "response", spec = NULL, abstain = 0, threads = NULL) {
+                                  type = "response", spec = NULL, abstain = 0, threads = NULL,
+                                  costs = NULL) {
   check_no_dots(...)
   model <- open_saved(object)
   outcome <- model$models[[1]]$outcome
   level <- check_interval(interval, level, outcome)
   check_prediction_type(type, level, spec, outcome)
   check_abstain(abstain, outcome)
+  check_costs(costs, type, outcome)
   spec <- check_specs(spec, model$target)
   served <- serve_targets(model, newdata, threads, level, type == "chance", type == "status")
   if (type == "status") {

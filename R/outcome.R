@@ -87,11 +87,12 @@ from_target <- function(y, outcome) {
 }
 
 # What from_prediction() gave as one value a row. No class is named below the probability `abstain`.
-as_response <- function(values, outcome, abstain = 0) {
+# With `costs`, the cheapest class is named in place of the likeliest.
+as_response <- function(values, outcome, abstain = 0, costs = NULL) {
   if (!has_classes(outcome)) {
     return(values)
   }
-  top <- max.col(values, "first")
+  top <- max.col(if (is.null(costs)) values else -values %*% costs, "first")
   as_classes(
     outcome$labels[replace(top, values[cbind(seq_along(top), top)] < abstain, NA)], outcome
   )

@@ -21,7 +21,8 @@
 #' R package selfX 1.0.0. That paper shows its calls, but neither their return values nor most
 #' formulas. Those in this manual are our reading of it.
 #' @keywords internal
-#' @importFrom stats coef fitted formula model.frame nobs predict residuals terms update
+#' @importFrom stats anova coef confint fitted formula model.frame nobs predict residuals terms
+#' @importFrom stats update vcov
 #' @importFrom rlang %||% .data
 "_PACKAGE"
 

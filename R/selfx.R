@@ -146,6 +146,8 @@
 #' @param batch The name of the column that names each row's batch or unit, in place of `group`.
 #' @param running The names of the batches that have not ended, or of the units that have not
 #'   failed.
+#' @param mode `"regression"` or `"classification"`, where the target could be either, as codes such
+#'   as 1 to 21 can. By default, a column of numbers, or text that holds many, is taken for numbers.
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
 #'   healthy.
@@ -169,7 +171,7 @@
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
                   effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
                   weights = NULL, bounds = NULL, learners = NULL, repairs = "auto", na = NULL,
-                  format = NULL, tz = NULL, batch = NULL, running = NULL) {
+                  format = NULL, tz = NULL, batch = NULL, running = NULL, mode = NULL) {
   check_given(c("formula", "data"))
   # As in data |> selfx(y ~ .)
   piped <- inherits(data, "formula") && !inherits(formula, "formula")
@@ -194,7 +196,8 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     lags = check_span(lags, "lags", 0, most_lags),
     delay = if (identical(delay, Inf)) delay else check_span(delay, "delay", 1, Inf),
     effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
-    threads = resolve_threads(threads), learners = check_learners(learners)
+    threads = resolve_threads(threads), learners = check_learners(learners),
+    mode = if (!is.null(mode)) check_choice(mode, "mode", c("regression", "classification"))
   )
   config <- with_batch_column(config, table, batch)
   config$running <- check_running(running, batch)
@@ -218,10 +221,11 @@ fit_table <- function(formula, targets, table, config, bounds) {
   given <- written_out(formulas, table, read_training(formulas, table, config), config)
   if (is.null(targets)) {
     prepared <- prepare_target(formula, given$table, given$read, given$config)
-    fit_target(prepared, given$table, given$config, bounds)
-  } else {
-    fit_targets(targets, given$table, given$read, given$config, bounds)
+    model <- fit_target(prepared, given$table, given$config, bounds)
+    return(with_least_squares(model, formula, given))
   }
+  model <- fit_targets(targets, given$table, given$read, given$config, bounds)
+  replace(model, "models", list(Map(with_least_squares, model$models, targets, list(given))))
 }
 
 # An argument's `value` or, where the `caller` has none, its `code` among the columns, as in lm().

@@ -10,6 +10,8 @@
 #' * `step_selfx_pca_fa()` and `step_selfx_relief()` keep the `k` of the selected columns that
 #'   [pca.fa.owa()] or [relief.owa()] rank first.
 #'
+#' Frequency weights count as that many rows, and importance weights are ignored.
+#'
 #' [selfx()] does all of this by itself. The steps are for other models.
 #'
 #' @param recipe A recipe.
@@ -60,16 +62,41 @@ step_selfx_relief <- function(recipe, ..., k = 3, orness = 0.4, outcome = NULL, 
 add_selfx_step <- function(recipe, method, terms, skip, id, ...) {
   rlang::check_installed("recipes", "for its steps.")
   recipes::add_step(recipe, recipes::step(
-    "selfx",
+    paste0("selfx_", method),
     terms = terms, role = NA, trained = FALSE, ..., method = method, table = NULL, removals = NULL,
     learned = NULL, skip = skip, id = id
   ))
 }
 
+# recipes gives a step just one class, which is its type. So each type is registered for the methods
+# of `step_selfx`, which is the class that all steps have in a recipe of format 2.
+#' @evalNamespace with(
+#'   expand.grid(
+#'     type = c("clean", "normalize", "pca_fa", "relief"),
+#'     generic = c(
+#'       "print", "tidy", "recipes::prep", "recipes::bake", "generics::required_pkgs",
+#'       "generics::tunable"
+#'     )
+#'   ),
+#'   sprintf("S3method(%s,step_selfx_%s,%s.step_selfx)", generic, type, sub(".*:", "", generic))
+#' )
+NULL
+
+# The `table` with each row as often as its frequency weight says, or a like share of a huge sum.
+with_frequencies <- function(table, weights) {
+  if (!inherits(weights, "hardhat_frequency_weights")) {
+    return(table)
+  }
+  counts <- replace(as.double(unclass(weights)), is.na(weights), 0)
+  ends <- cumsum(counts) / max(sum(counts) / max(most_counted_rows, nrow(table)), 1)
+  rows <- rep(seq_along(counts), diff(c(0, round(ends))))
+  list2DF(take_rows(table, rows), length(rows))
+}
+
 #' @exportS3Method recipes::prep
 prep.step_selfx <- function(x, training, info = NULL, ...) { # nolint: object_name.
   names <- unname(recipes::recipes_eval_select(x$terms, training, info))
-  table <- as_table(training)
+  table <- with_frequencies(as_table(training), recipes::get_case_weights(info, training))
   trained <- if (length(names) == 0) {
     list(table = data.frame(terms = character()))
   } else if (x$method == "clean") {
@@ -160,6 +187,6 @@ tunable.step_selfx <- function(x, ...) { # nolint: object_name.
   tunable <- intersect(names(parameters), names(x))
   tibble::tibble(
     name = tunable, call_info = unname(parameters[tunable]), source = "recipe",
-    component = "step_selfx", component_id = x$id
+    component = class(x)[1], component_id = x$id
   )
 }

@@ -29,3 +29,6 @@ and 1.
 \examples{
 coef(selfx(mpg ~ wt + factor(cyl), mtcars, learners = "lm"))
 }
+\seealso{
+\link{selfx_inference} for their standard errors.
+}

@@ -50,19 +50,19 @@ the \code{time}, or else the \code{batch}, stands for how far it has come, and a
 with batches at the same stage. With lags or batches, \code{newdata} and \code{reference} each need their
 earlier rows, as in \link[=predict.selfx_model]{predict()}.
 
-A spectrum is explained by up to 20 bands, whose columns get equal parts. Pieces of two spectra
-make no real one, so the other bands follow those that change, as they did in training.
+Pieces of two spectra make no real one, so a spectrum counts as one column. What it contributes
+is then shared among up to 20 bands, by how much of that each band would let one expect. So a
+band gets credit for what it shows, also if other bands show the same. Its columns get equal
+parts.
 }
 
 \section{Exact or sampled}{
 
-The values are exact for up to six columns, and for up to twelve against a single row. Otherwise
-80 or more orders are sampled, and \code{errors} says how far off that may leave each value. Either
-way they add up exactly, and a row's explanation does not depend on the other rows.
-
-The training rows are represented by 64 of them, which are chosen and weighted to have the mean
-prediction of all that the model keeps. \code{errors} does not count that choice. A \code{reference} is
-used whole up to 1,000 rows, and represented by 1,000 beyond that.
+Against a given \code{reference}, the values are exact for up to six columns, and for up to twelve if
+it is a single row. Otherwise the orders are sampled. A \code{reference} of more than 1,000 rows is
+sampled too, and so are the training rows: at least 48 stand for them, which are chosen and
+weighted to have the means of all. \code{errors} says how far off that may leave each value. The
+values always add up exactly, and a row's explanation does not depend on the other rows.
 }
 
 \examples{

@@ -13,7 +13,8 @@
   type = "response",
   spec = NULL,
   abstain = 0,
-  threads = NULL
+  threads = NULL,
+  costs = NULL
 )
 }
 \arguments{
@@ -39,6 +40,10 @@ named list of those.}
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
+
+\item{costs}{A matrix of what each decision costs, with the true classes in rows and the predicted
+ones in columns. Each row then gets the class of least expected cost, and not the likeliest.
+Its rows and columns are matched by name, or else follow the order of the classes.}
 }
 \value{
 A value for each row of \code{newdata}: numbers, or a factor for classes and for \code{"status"}.

@@ -23,7 +23,8 @@ selfx(
   format = NULL,
   tz = NULL,
   batch = NULL,
-  running = NULL
+  running = NULL,
+  mode = NULL
 )
 }
 \arguments{
@@ -85,6 +86,9 @@ that is named by columns, such as \code{list(pH = 0)}. They hold for new rows to
 
 \item{running}{The names of the batches that have not ended, or of the units that have not
 failed.}
+
+\item{mode}{\code{"regression"} or \code{"classification"}, where the target could be either, as codes such
+as 1 to 21 can. By default, a column of numbers, or text that holds many, is taken for numbers.}
 }
 \value{
 A \link{selfx_model}.

@@ -11,13 +11,15 @@ A list, for the \code{method} of \code{train()}.
 }
 \description{
 \code{selfx_caret()} is a model definition for \code{caret::train()}, whose one parameter is the \code{effort}.
-Other arguments of \code{train()} go to \code{\link[=selfx]{selfx()}}. Pass \code{x} and \code{y}, not a formula, to keep labels and
-gaps as they are. With \code{classProbs = TRUE}, caret itself refuses class labels that are not valid
-R names, such as \code{"0"} or \code{"off spec"}.
+Other arguments of \code{train()} go to \code{\link[=selfx]{selfx()}}, and an \code{effort} there is the only one tried.
+Pass \code{x} and \code{y}, not a formula, to keep labels and gaps as they are. With \code{classProbs = TRUE},
+caret itself refuses class labels that are not valid R names, such as \code{"0"} or \code{"off spec"}.
 }
 \details{
-\code{DALEX::explain()} needs nothing: it takes a \link{selfx_model} of one target, and without \code{data} uses
-the rows that the model keeps.
+\code{DALEX::explain()} takes a \link{selfx_model} of one target, and without \code{data} uses the rows that the
+model keeps. Give it \code{y} too for \code{model_parts()} and the residuals. DALEX changes single rows,
+which then have no history, so a model with lags predicts such a row as if its inputs had held
+still. \code{\link[=model.explain]{model.explain()}} explains lags and batches as they were.
 }
 \examples{
 \dontshow{if (rlang::is_installed("caret")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

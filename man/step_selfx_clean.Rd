@@ -75,6 +75,8 @@ chooses.
 \code{\link[=pca.fa.owa]{pca.fa.owa()}} or \code{\link[=relief.owa]{relief.owa()}} rank first.
 }
 
+Frequency weights count as that many rows, and importance weights are ignored.
+
 \code{\link[=selfx]{selfx()}} does all of this by itself. The steps are for other models.
 }
 \examples{

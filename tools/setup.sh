@@ -8,7 +8,7 @@ packages+=(r-cran-foreach)
 if [ $# -gt 0 ]; then
   packages+=(pandoc qpdf r-cran-{bit64,callr,data.table,jsonlite,knitr,lintr,rmarkdown})
   packages+=(r-cran-{cluster,future,future.batchtools,glmnet,nortest,roxygen2,testthat,tibble,withr})
-  packages+=(r-cran-{dbplyr,haven,lubridate,rsqlite,units} python3-venv)
+  packages+=(r-cran-{dbplyr,haven,lubridate,pls,rsqlite,units} python3-venv)
 fi
 if [ "${1:-}" = --bench ]; then
   packages+=(r-cran-{deoptim,e1071,mass,mlbench,nnet,pcapp,randomforest,ranger})
@@ -47,9 +47,9 @@ install_modules() {
 }
 
 # The tests score exported models on the newest onnxruntime, and on the oldest that ?model.export
-# names. Some benchmarks have their peers in Python too.
+# names, and compare explanations with shap's. Some benchmarks have their peers in Python too.
 if [ $# -gt 0 ]; then
-  install_modules python onnx onnxruntime
+  install_modules python onnx onnxruntime shap
   install_modules python-oldest onnx onnxruntime==1.21.0
 fi
 if [ "${1:-}" = --bench ]; then

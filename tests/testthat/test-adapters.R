@@ -188,3 +188,49 @@ test_that("the plumber service of the vignette answers as predict() does", {
   expect_equal(answer$.fitted, guess(model, transform(numbers[1:2, ], b = c(0.5, NA))))
   expect_equal(answer$.status, c("ok", "filled"))
 })
+
+test_that("the mode of parsnip and of caret reaches selfx(), and so does train(effort = )", {
+  skip_if_not_installed("parsnip")
+  skip_if_not_installed("caret")
+  set.seed(1)
+  codes <- data.frame(a = rep(1:21, 8) + rnorm(168, sd = 0.1), y = factor(rep(1:21, 8)))
+  fitted <- hushed(parsnip::fit(selfx_auto("classification", effort = "quick"), y ~ a, codes))
+  expect_gt(mean(predict(fitted, codes)$.pred_class == codes$y), 0.9)
+  control <- caret::trainControl("cv", 2)
+  found <- hushed(
+    caret::train(codes["a"], codes$y, selfx_caret(), effort = "quick", trControl = control)
+  )
+  expect_equal(found$results$effort, "quick")
+  expect_gt(found$results$Accuracy, 0.8)
+})
+
+test_that("each step has its own type, and counts frequency weights", {
+  skip_if_not_installed("recipes")
+  d <- data.frame(a = c(NA, 1:9), b = (1:10)^2, y = sin(1:10))
+  counts <- c(1, 8, 1, 0, 1, 2, 1, 1, 3, 1)
+  prepared <- function(d) {
+    recipes::recipe(y ~ ., d) |>
+      step_selfx_clean(a, b) |>
+      step_selfx_normalize(a, b) |>
+      recipes::prep() |>
+      hushed()
+  }
+  weighted <- prepared(cbind(d, n = parsnip::frequency_weights(counts)))
+  expect_equal(tidy(weighted)$type, c("selfx_clean", "selfx_normalize"))
+  expect_equal(recipes::bake(weighted, d), recipes::bake(prepared(d[rep(1:10, counts), ]), d))
+  saved <- weighted
+  saved$steps <- lapply(saved$steps, `class<-`, c("step_selfx", "step"))
+  expect_equal(recipes::bake(saved, d), recipes::bake(weighted, d))
+})
+
+test_that("DALEX breaks down a prediction of a model with lags", {
+  skip_if_not_installed("DALEX")
+  set.seed(1)
+  d <- data.frame(t = 1:200, a = ar1(200, 0.8), b = rnorm(200))
+  d$y <- 2 * c(0, head(d$a, -1)) + d$b + rnorm(200, sd = 0.1)
+  model <- auto(d, time = "t", lags = 2)
+  explained <- DALEX::explain(model, d[1:3], d$y, verbose = FALSE)
+  expect_equal(explained$y_hat[-(1:2)], predict(model, d)[-(1:2)])
+  parts <- DALEX::predict_parts(explained, data.frame(t = 300, a = 1, b = -1))
+  expect_equal(parts$contribution[parts$variable == "prediction"], 1, tolerance = 0.1)
+})

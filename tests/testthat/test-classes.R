@@ -124,3 +124,36 @@ test_that("N/A is no class, and a batch full of a new class has drifted", {
   expect_match(health$reasons, "60 rows are of a class that is new", all = FALSE)
   expect_false(health$status == "ok")
 })
+
+test_that("`costs` chooses the class of least expected cost, and the summary shows each threshold", {
+  set.seed(1)
+  d <- data.frame(a = rnorm(600), b = rnorm(600))
+  d$y <- ifelse(runif(600) < plogis(2 * d$a - 4), "fault", "ok")
+  model <- auto(d)
+  risk <- predict(model, d, type = "prob")[, "fault"]
+  costs <- matrix(c(0, 9, 1, 0), 2, dimnames = list(c("ok", "fault"), c("ok", "fault")))
+  expect_equal(predict(model, d, costs = costs) == "fault", risk > 0.1)
+  expect_equal(predict(model, d, costs = unname(costs[2:1, 2:1])), predict(model, d, costs = costs))
+  expect_equal(predict(model, d, costs = costs[, 2:1]), predict(model, d, costs = costs))
+  expect_equal(predict(model, d, costs = 1 - diag(2)), predict(model, d))
+  expect_error(predict(model, d, costs = diag(3)), "\"fault\" and \"ok\"", class = "selfx_error")
+  expect_error(predict(model, d, costs = `rownames<-`(costs, 1:2)), "lacks", class = "selfx_error")
+  expect_error(predict(model, d, costs = costs, type = "prob"), "costs", class = "selfx_error")
+  expect_error(predict(auto(toy()), toy(), costs = costs), "classes", class = "selfx_error")
+
+  table <- summary(model)$thresholds
+  alarms <- outer(model$cv_fitted[, "fault"], table$threshold, ">=")
+  expect_equal(table$caught, colSums(alarms[d$y == "fault", ]))
+  expect_equal(table$false_alarm_share, colMeans(alarms[d$y == "ok", ]))
+  expect_output(print(summary(model)), "false alarms")
+  expect_null(summary(auto(iris, Species ~ .))$thresholds)
+})
+
+test_that("`mode` says whether codes are classes", {
+  d <- data.frame(a = rep(1:21, 8) + rnorm(168, sd = 0.1), y = factor(rep(1:21, 8), 0:21))
+  expect_equal(levels(predict(auto(d, mode = "classification"), d)), levels(d$y))
+  d$y <- rep(1:21, 8)
+  expect_gt(mean(predict(auto(d, mode = "classification"), d) == d$y), 0.9)
+  expect_type(predict(auto(transform(d, y = factor(y %/% 8)), mode = "regression"), d), "double")
+  expect_error(auto(iris, Species ~ ., mode = "regression"), "Species", class = "selfx_error")
+})

@@ -107,3 +107,26 @@ test_that("an exponent is written in its shortest exact form", {
   })
   expect_equal(written, c("x^(1/6)", "x^(2/3)", "x^(7/6)", "x^1.5", "x^2"))
 })
+
+test_that("an equation has no more minus signs than it needs, and keeps its value", {
+  input <- function(k) list(input = k, power = 1)
+  term <- function(coefficient, ...) list(coefficient = coefficient, factors = list(...))
+  of <- function(call, ..., power = 1) list(call = call, power = power, of = list(terms = list(...)))
+  written <- function(...) call_text(tree_call(list(terms = list(...)), c("a", "b")))
+  minus_b <- term(-1, input(2))
+  expect_equal(written(term(-1, input(1), of("sin", minus_b))), "a * sin(b)")
+  expect_equal(written(term(2, input(1)), term(3, of("tanh", minus_b))), "2 * a - 3 * tanh(b)")
+  expect_equal(written(term(2, of("cos", minus_b, term(-3)))), "2 * cos(b + 3)")
+  expect_equal(written(term(2, of("sin", minus_b, power = 2))), "2 * sin(b)^2")
+  expect_equal(written(term(-2, of("(", minus_b, term(-1), power = -1))), "2/(b + 1)")
+  expect_equal(written(term(-2, input(1), of("(", minus_b, term(5)))), "2 * a * (b - 5)")
+  expect_equal(written(term(1, of("sin", term(-1, of("sin", minus_b))))), "sin(sin(b))")
+  expect_equal(written(term(1, of("exp", minus_b))), "exp(-b)")
+  expect_equal(written(term(1, of("(", minus_b, power = 0.5))), "sqrt(-b)")
+  for (seed in 1:4) {
+    set.seed(seed)
+    d <- data.frame(a = runif(100, 1, 3), b = runif(100, -3, 3))
+    found <- equation.discovery(transform(d, y = a * sin(b)), c("a", "b"), "y")
+    expect_equal(found$front$equation[found$chosen], "a * sin(b)")
+  }
+})

@@ -16,6 +16,7 @@ pub mod export;
 pub mod features;
 pub mod folds;
 pub mod graph;
+pub mod latent;
 pub mod learners;
 pub mod loss;
 pub mod math;

@@ -16,7 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["learners"],
     &["model"],
     &["audit"],
-    &["anomaly", "cluster", "features", "folds", "prepare", "signals"],
+    &["anomaly", "cluster", "features", "folds", "latent", "prepare", "signals"],
     &["trust"],
     &["serve"],
     &["explain", "export", "search", "settings"],

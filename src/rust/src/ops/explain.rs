@@ -5,7 +5,7 @@ use selfx_core::explain::game::Game;
 use selfx_core::explain::interactions::Pairs;
 use selfx_core::explain::reference::{self, Reference};
 use selfx_core::explain::shapley::Scheme;
-use selfx_core::explain::spectrum::Latent;
+use selfx_core::explain::spectrum::Spectrum;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::runtime::Control;
 use selfx_core::seed::Seed;
@@ -31,12 +31,9 @@ pub fn condense(args: Condense, _: &Control) -> Result<Owned> {
 }
 
 pub fn learn_spectrum(args: Spectra, control: &Control) -> Result<Owned> {
-    let latent = Latent::learn(&args.x, args.contributions, control)?;
-    Ok(record!(
-        "band_weights" => latent.band_weights(&args.bands, args.seed, control)?,
-        "loadings" => latent.loadings,
-        "noise_variance" => latent.noise_variance,
-    ))
+    let spectrum = Spectrum::learn(&args.x, args.contributions, control)?;
+    let band_weights = spectrum.band_weights(&args.bands, args.seed, control)?;
+    Ok(spectrum.factors.into_record().with("band_weights", band_weights))
 }
 
 pub fn shapley(args: Shapley, control: &Control) -> Result<Owned> {

@@ -9,6 +9,7 @@ mod equation;
 mod explain;
 mod export;
 mod folds;
+mod latent;
 mod model;
 mod prepare;
 mod search;
@@ -50,6 +51,7 @@ operations! {
     trust: natural_bounds profiles fit_support fit_noise chances score_quantiles relative_distances
         joint_chance carry health error_check contest learn_vicinity in_vicinity;
     prepare: anderson_darling correlation outliers normalisations normalise;
+    latent: fit_latent project_latent latent_parts;
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;
     settings: starts generation project nearest probabilities condition_chances improvement

@@ -2,6 +2,7 @@
 
 pub mod boost;
 pub mod expression;
+pub mod factors;
 pub mod fuzzy;
 pub mod gaussian_process;
 pub mod linear;

@@ -1,14 +1,13 @@
-//! Partial least squares on z-scores. With k components it is least squares within the first k
-//! conjugate directions, which start from `Xᵀy`.
+//! Partial least squares on z-scores.
 
 use super::about::{About, SHRINKAGE};
 use super::fitted::Loaded;
 use super::{Job, Learner};
 use crate::data::record::{Owned, Record};
 use crate::engines::linear::model::LinearModel;
-use crate::engines::linear::path::{self, Moments, Path, orthogonalise};
+use crate::engines::linear::path::{self, Moments, Path};
+use crate::engines::linear::pls::slopes;
 use crate::error::Result;
-use crate::math::simd::{axpy, dot};
 
 const MOST_COMPONENTS: usize = 40;
 
@@ -45,24 +44,4 @@ impl Learner for Pls {
     fn load<'a>(&self, record: &'a Record, inputs: usize) -> Result<Loaded<'a>> {
         Ok(Box::new(LinearModel::from_record(record, inputs)?))
     }
-}
-
-fn slopes(moments: &Moments, components: usize) -> Vec<Vec<f64>> {
-    let (mut slopes, mut residual) = (vec![0.0; moments.xy.len()], moments.xy.clone());
-    let (mut basis, mut images) = (Vec::new(), Vec::new());
-    let add_component = |_| {
-        let mut direction = residual.clone();
-        orthogonalise(&mut direction, &basis, &images);
-        let image = moments.times(&direction);
-        let (variance, length) = (dot(&direction, &image), dot(&direction, &direction));
-        if variance > 1e-12 * length && length > 1e-24 {
-            let step = dot(&direction, &residual) / variance;
-            axpy(step, &direction, &mut slopes);
-            axpy(-step, &image, &mut residual);
-            basis.push(direction);
-            images.push(image);
-        }
-        slopes.clone()
-    };
-    (0..components).map(add_component).collect()
 }

@@ -150,6 +150,7 @@ impl<'a> Judge<'a> {
         {
             sum = familiar;
         }
+        sum.reduce_phases();
         let sum = self.rounded(sum, loss);
         let squares: Vec<f64> = weighted.iter().map(|error| error * error).collect();
         let (fitted, validated) = (self.all.deviance(loss), self.all.deviance(mean(&squares)));

@@ -3,6 +3,7 @@
 use super::function::Function;
 use super::{Base, Factor, Number, Sum, Term};
 use crate::seed::Seed;
+use std::f64::consts::PI;
 
 fn mix(seed: Seed, number: Number) -> Seed {
     seed.part(if number.fitted { 1 } else { (number.value.to_bits() >> 32) as usize })
@@ -164,5 +165,26 @@ impl Sum {
             term.factors.extend(lifted);
         }
         self.simplify();
+    }
+}
+
+impl Sum {
+    /// Takes whole half turns out of the constant within a sine or a cosine, so that
+    /// `sin(x + 9.42)` becomes `-sin(x)`.
+    pub fn reduce_phases(&mut self) {
+        for term in &mut self.0 {
+            for factor in &mut term.factors {
+                let Base::Call(function, sum) = &mut factor.base else { continue };
+                sum.reduce_phases();
+                let is_wave = matches!(function, Function::Sin | Function::Cos);
+                let phase = sum.0.iter_mut().find(|inner| inner.factors.is_empty());
+                if let Some(phase) = phase.filter(|_| is_wave && factor.power.value.fract() == 0.0)
+                {
+                    let half_turns = (phase.coefficient.value / PI).round();
+                    phase.coefficient.value -= half_turns * PI;
+                    term.coefficient.value *= libm::pow(-1.0, half_turns * factor.power.value);
+                }
+            }
+        }
     }
 }

@@ -3,17 +3,19 @@
 
 use super::model::LinearModel;
 use crate::data::scale::{Normalisation, Scale, Scaling};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::cholesky::Cholesky;
 use crate::math::eigen::cross_product;
 use crate::math::matrix::Matrix;
 use crate::math::simd::{argmax, axpy, dot};
 use crate::runtime::Control;
-use ndarray::{Array2, ArrayView1, s};
+use ndarray::{Array2, ArrayView1};
+use std::ops::Range;
 
 /// Above this rank, ridge tries fewer penalties: each is slow, and its neighbours hardly differ.
 const COARSE_PATH_RANK: usize = 150;
-const FOLDS: usize = 5;
+pub const FOLDS: usize = 5;
+const BLOCK_ROWS: usize = 1_024;
 
 /// `XᵀX / n` and `Xᵀy / n`, of centred columns.
 pub struct Moments {
@@ -113,41 +115,64 @@ pub fn fit<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     ))
 }
 
-/// A fold is two stretches of rows, which suits both dependent rows and sorted ones.
 fn choose<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
+    rows: Rows,
+    path: &Path<F>,
+    control: &Control,
+) -> Result<(Vec<f64>, usize)> {
+    let (moments, errors) = validate(rows, path, control)?;
+    let point = path.fixed.unwrap_or(argmax(&errors.iter().map(|e| -e).collect::<Vec<_>>()).0 + 1);
+    Ok(((path.slopes)(&moments, point)?.pop().unwrap_or(vec![0.0; rows.x.cols()]), point))
+}
+
+/// A fold of so many rows is two stretches of them, which suits both dependent
+/// rows and sorted ones.
+pub fn stretches(fold: usize, rows: usize) -> [Range<usize>; 2] {
+    [fold, fold + FOLDS].map(|k| k * rows / (2 * FOLDS)..(k + 1) * rows / (2 * FOLDS))
+}
+
+/// The moments of all rows and, unless the path's point is fixed, the sum of the squared held-out
+/// errors at each point.
+pub fn validate<F: Fn(&Moments, usize) -> Result<Vec<Vec<f64>>>>(
     Rows { x, y, weights }: Rows,
     &Path { points, fixed, slopes: ref path, .. }: &Path<F>,
     control: &Control,
-) -> Result<(Vec<f64>, usize)> {
+) -> Result<(Moments, Vec<f64>)> {
     let (n, p) = (x.rows(), x.cols());
     let roots: Vec<f64> =
         (0..n).map(|i| weights.map_or(1.0, |weights| weights[i].sqrt())).collect();
-    let table = Matrix::from_fn(n, p + 2, |i, j| {
-        roots[i]
-            * match j.checked_sub(p) {
-                None => x.at(i, j),
-                Some(0) => y[i],
-                Some(_) => 1.0,
-            }
-    });
-    let stretch =
-        |k: usize| table.view().slice_move(s![k * n / (2 * FOLDS)..(k + 1) * n / (2 * FOLDS), ..]);
-    let part = |fold: usize| {
-        Ok(cross_product(stretch(fold), control)? + cross_product(stretch(fold + FOLDS), control)?)
+    // The columns (x, y, 1) are put together a block at a time, which spares a copy of the table.
+    let products_of = |rows: Range<usize>| {
+        let mut products = Array2::zeros((p + 2, p + 2));
+        for first in rows.clone().step_by(BLOCK_ROWS) {
+            let block = Matrix::from_fn(BLOCK_ROWS.min(rows.end - first), p + 2, |i, j| {
+                roots[first + i]
+                    * match j.checked_sub(p) {
+                        None => x.at(first + i, j),
+                        Some(0) => y[first + i],
+                        Some(_) => 1.0,
+                    }
+            });
+            products += &cross_product(block.view(), control)?;
+        }
+        Ok::<_, Error>(products)
     };
-    let parts: Vec<Array2<f64>> = (0..FOLDS).map(part).collect::<Result<_>>()?;
+    let part = |fold: usize| {
+        let [first, second] = stretches(fold, n);
+        Ok(products_of(first)? + products_of(second)?)
+    };
+    let parts: Vec<Array2<f64>> = control.each(FOLDS, part)?;
     let all = parts[1..].iter().fold(parts[0].clone(), |sum, part| sum + part);
-    let mut fits = vec![0.0; points];
+    let mut errors = vec![0.0; points];
     for held_out in parts.iter().filter(|_| fixed.is_none() && n >= FOLDS) {
         let (moments, means) = Moments::new(&(&all - held_out));
-        for (fit, slopes) in fits.iter_mut().zip(path(&moments, points)?) {
+        for (sum, slopes) in errors.iter_mut().zip(path(&moments, points)?) {
             // The error is a combination of the columns (x, y, 1).
             let error = [&slopes[..], &[-1.0, means[p] - dot(&slopes, &means)]].concat();
-            *fit -= held_out.dot(&ArrayView1::from(&error)).dot(&ArrayView1::from(&error));
+            *sum += held_out.dot(&ArrayView1::from(&error)).dot(&ArrayView1::from(&error));
         }
     }
-    let point = fixed.unwrap_or(argmax(&fits).0 + 1);
-    Ok((path(&Moments::new(&all).0, point)?.pop().unwrap_or(vec![0.0; p]), point))
+    Ok((Moments::new(&all).0, errors))
 }
 
 /// Ridge regression, with the penalty given or else chosen from 100 down to 1e-8.
