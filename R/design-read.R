@@ -117,7 +117,7 @@ read_each_term <- function(design, terms, table, arg) {
     gaps = Filter(function(column) length(column$unread) + length(column$coded) > 0, read),
     columns = columns, undefined = Map(undefined_rows, terms, numbers, list(columns)),
     respelled = stats::setNames(
-      unlist(Map(count_respelled, terms, values, numbers)), pluck(terms, "name", "")
+      as.double(Map(count_respelled, terms, values, numbers)), pluck(terms, "name", "")
     )
   )
 }

@@ -78,7 +78,7 @@ fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
   }
   model <- new_selfx_model(
     searched$choice, searched$sets, problem, design, offered = prepared$offered,
-    runs = new_runs(prepared$offer, problem$cases),
+    runs = new_runs(prepared$offer, problem$cases, unmeasured_rows(prepared)),
     table_rows = nrow(table), steps = c(prepared$steps, searched$steps),
     dead_times = searched$dead_times, effort = config$effort, learners = config$learners,
     fallback = choose_fallback(searched$choice$members, problem, design, search),
@@ -106,6 +106,14 @@ with_batch_parts <- function(model, prepared, problem, search) {
   model$profiles[c("inputs", "flags")] <- profiles[c("inputs", "flags")]
   model$metrics_by_progress <- errors_by_progress(model)
   model
+}
+
+# The rows that are runs without a result. In a series, a row without the target is no run of its
+# own, and a row of weight 0 is to count for nothing.
+unmeasured_rows <- function(prepared) {
+  if (is.null(prepared$design$time)) {
+    which(is.na(prepared$y) & !(prepared$weights %||% NA) %in% 0)
+  }
 }
 
 check_some_input <- function(prepared) {

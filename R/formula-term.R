@@ -26,15 +26,6 @@ evaluate_term <- function(term, columns, scope) {
   if (rows == 1) take_cells(values, 1) else values
 }
 
-# An infinite number is no reading, in a term as in a column by itself.
-without_infinite <- function(column) {
-  if (is.double(column) && !is.object(column)) {
-    without_rows(column, which(abs(column) > max_magnitude))
-  } else {
-    column
-  }
-}
-
 # A term of several columns is evaluated once for all its parts, which follow each other.
 evaluate_terms <- function(terms, columns, scope) {
   values <- vector("list", length(terms))

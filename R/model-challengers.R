@@ -49,7 +49,7 @@ search_again <- function(model, rows, threads) {
   choice <- choose_by_blend(sets, problem, c(quick_search, list(learners = model$learners)), FALSE)
   record <- c(
     choice_record(choice, choice$sets, model$outcome),
-    training_record(choice, problem, model$design),
+    training_record(fit_predictor(choice, problem, model$design), choice, problem),
     list(table_rows = 0L, line_offsets = NULL)
   )
   model[names(record)] <- record

@@ -27,6 +27,10 @@ without_unused_columns <- function(model) {
   }
   columns <- stacked_runs(models)
   summaries <- lapply(columns[names(columns) %in% unused], summarise_column)
+  levelled <- intersect(columns_given_to(model, level_functions), names(summaries))
+  summaries[levelled] <- Map(with_choices, summaries[levelled], columns[levelled])
+  held <- held_values(model, columns[names(summaries)])
+  summaries[names(held)] <- Map(as_held, summaries[names(held)], held)
   relations <- list()
   if (any(pluck(summaries, "kind", "") == "number")) {
     space <- new_space(model)
@@ -46,6 +50,7 @@ summarised_runs <- function(runs, unused, summaries, relations) {
   runs$unused <- summaries[names(summaries) %in% runs$offered]
   runs$relations <- relations
   runs$table <- list2DF(as.list(runs$table)[!runs$offered %in% unused], length(runs$y))
+  runs$failed <- runs$failed[!names(runs$failed) %in% unused]
   is_unused <- names(runs$readers) %in% unused
   runs$readers[is_unused] <- Map(
     discreet_reader, runs$readers[is_unused], summaries[names(runs$readers)[is_unused]]
@@ -69,12 +74,34 @@ discreet_reader <- function(reader, summary) {
 # * `range` of a number or a flag, and whether it is always `whole`.
 # * `labels`: those that are options, and whether the column `has_others`.
 # * `trend`: how a number follows a column that the model uses (see with_trends()).
+#
+# with_choices() and as_held() may add to it.
 new_column_summary <- function(kind, middle, range = NULL, whole = FALSE, labels = NULL,
                                has_others = FALSE, trend = NULL) {
   list(
     kind = kind, middle = middle, range = range, whole = whole, labels = labels,
     has_others = has_others, trend = trend
   )
+}
+
+# The `summary` of numbers `x` that stand for levels, with those that are options as its `choices`.
+with_choices <- function(summary, x) {
+  if (summary$kind != "number") {
+    return(summary)
+  }
+  options <- summarise_labels(factor(x))
+  if (is.na(options$middle)) {
+    return(new_column_summary("number", NA_real_))
+  }
+  summary$choices <- as.double(options$labels)
+  replace(summary, c("middle", "range"), list(as.double(options$middle), range(summary$choices)))
+}
+
+# The `summary` of a column that only moves on. It `is_held` at its `latest` value, rounded up.
+as_held <- function(summary, latest) {
+  step <- 10^(floor(log10(max(abs(latest), 1e-100))) + 1 - set_point_digits)
+  latest <- signif(step * ceiling(latest / step - 1e-9), set_point_digits)
+  c(new_column_summary("number", latest, c(latest, latest)), is_held = TRUE)
 }
 
 summarise_column <- function(x) {
@@ -133,7 +160,8 @@ with_trends <- function(summaries, space, related) {
   runs <- space$runs
   varies <- is_varying_number(runs, space)
   unused <- names %in% names(summaries)
-  followers <- which(varies & unused & !space$logical & !names %in% related)
+  is_smooth <- !names %in% names(Filter(function(x) !is.null(c(x$choices, x$is_held)), summaries))
+  followers <- which(varies & unused & !space$logical & !names %in% related & is_smooth)
   partners <- which(varies & !unused)
   if (length(followers) == 0 || length(partners) == 0) {
     return(summaries)

@@ -6,8 +6,8 @@
 #'
 #' @section The data that it holds:
 #' Share a model only with those who may see the columns that it uses. It holds the target of every
-#' training row; any time, group and weight of each; up to 3,000 rows of the inputs in `columns`;
-#' and the labels of those that are categories. Some learners hold more rows: a support vector
+#' training row; any time, group and weight of each; up to 3,000 rows of the inputs in `columns`,
+#' and 100 more that lack the target; and the labels of those that are categories. Some learners hold more rows: a support vector
 #' regression its support vectors, which may be nearly all that it trained on; a Gaussian process
 #' and nearest neighbours their points; and fuzzy rules their centres. A model that knows familiar
 #' rows (see [selfx()]) holds the centre of every batch, which for a single row is that row. No
@@ -16,7 +16,8 @@
 #' Of an input that the formula offered and the model does not use, it holds no rows. So that
 #' [model.optimize()] and [model.suggest()] can still set such an input, it keeps a summary:
 #' * Of numbers, the range rounded inward to a few digits, and the rounded median. A constant is
-#'   kept only if it has at most three digits.
+#'   kept only if it has at most three digits. Of a counter or an age it keeps the latest value,
+#'   rounded up to three digits, and numbers in `factor()` count as labels.
 #' * Of a category with at most 12 labels, those that are in several rows and in 2% of them. Of
 #'   other text, and of times, it keeps nothing.
 #' * Any exact linear relation, such as a mixture's sum, or else a rounded straight line on a used

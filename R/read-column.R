@@ -180,3 +180,12 @@ convert_unit <- function(values, from, measure) {
     error = function(cause) NULL
   )
 }
+
+# An infinite number is no reading.
+without_infinite <- function(column) {
+  if (is.double(column) && !is.object(column)) {
+    without_rows(column, which(abs(column) > max_magnitude))
+  } else {
+    column
+  }
+}

@@ -212,7 +212,7 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   check_range_list(bounds, targets)
   model <- fit_table(formula, targets, table, config, bounds)
   arguments$formula <- rlang::zap_srcref(call("~", formula[[2]], formula[[3]]))
-  with_origin(without_unused_columns(model), "selfx", arguments, written)
+  sealed(without_unused_columns(with_origin(model, "selfx", arguments, written)))
 }
 
 # The model of the `formula`, or of its several `targets`.

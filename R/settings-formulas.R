@@ -153,9 +153,10 @@ check_known_names <- function(names, env, known, arg) {
   }))
   unknown <- names[!vapply(names, is_value, TRUE) | names %in% columns]
   if (length(unknown) > 0) {
+    outputs <- setdiff(names(known$values), known$inputs)
     abort_selfx(
       "column", "`", arg, "` names ", quote_names(unknown), ". It can use ",
-      quote_names(setdiff(names(known$values), known$inputs)), ", and the inputs ",
+      if (length(outputs) > 0) paste0(quote_names(outputs), ", and "), "the inputs ",
       quote_names(known$inputs, most = 12), "."
     )
   }
@@ -177,7 +178,7 @@ with_target_names <- function(code, model, is_goal) {
   }
   class <- if (is_goal) class_sought(code, model$outcome, is_target)
   if (!is.null(class)) {
-    as.name(class)
+    as.name(c(class_outputs(model)[model$outcome$labels == class], class)[1])
   } else if (is_target(code)) {
     name
   } else if (is.call(code)) {
@@ -212,6 +213,12 @@ check_named_classes <- function(code, model) {
 # As quote_names(), for code that may have backticks of its own.
 quote_code <- function(text) {
   ifelse(grepl("`", text, fixed = TRUE), text, paste0("`", text, "`"))
+}
+
+# The outputs that are the probabilities of a model's classes. An input keeps its own name.
+class_outputs <- function(model) {
+  labels <- model$outcome$labels
+  paste0(ifelse(labels %in% offered_inputs(list(model)), ".prob_", ""), labels, recycle0 = TRUE)
 }
 
 is_yes_or_no <- function(outcome) {

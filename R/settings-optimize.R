@@ -4,10 +4,17 @@
 #' A model shows what went together in its data, so try the settings before you rely on them.
 #'
 #' @section Where it searches:
-#' Within the range of each input, and only in combinations like those of the training rows. Exact
-#' relations among those, such as a mixture's sum, are kept. An input that was always whole stays
-#' whole, and others get about four digits. `limits` or `fixed` may lead beyond the data, and
-#' `.status` is then `outside`.
+#' Within the range of each input, and only in combinations like those of the training rows, so not
+#' between two clusters of them. Exact relations among those, such as a mixture's sum, are kept. An
+#' input that was always whole stays whole, one in `factor()` keeps to its levels, and others get
+#' about four digits. One in `log()` is searched by its logarithm. `limits` or `fixed` may lead
+#' beyond the data, and `.status` is then `outside`.
+#'
+#' What cannot be set is held at its latest value: a date, a totalizer, the order of the runs, or an
+#' age such as a catalyst's hours. An age is known by moving one way, but for resets. Without a
+#' `time` in [selfx()], its name has to say so too, since a table may be sorted by a setting.
+#' `limits` frees such an input. All others count as settings, so name those that you only measure
+#' in `fixed`.
 #'
 #' Of an input that it does not use, a model keeps only a summary (see [selfx_model]). Goals,
 #' conditions, `fixed` and `limits` may still name it. Otherwise it gets a middle value, or its
@@ -20,8 +27,9 @@
 #'
 #' @section Formulas:
 #' They may name the targets, the inputs and your own variables. For a target `log(y)`, both
-#' `log(y)` and `y` work. A class's name stands for its probability; `grade == "A"` does so in a
-#' goal, and in a condition asks for that class with probability `level`.
+#' `log(y)` and `y` work. A class's name stands for its probability, with `.prob_` before it if an
+#' input has that name too. `grade == "A"` does so in a goal, and in a condition asks for that class
+#' with probability `level`.
 #'
 #' Conditions on inputs hold exactly, or there is an error. Those on targets hold together with
 #' probability `level`, for a single new measurement. A search favours the points where the model
@@ -94,11 +102,15 @@ optimizing_task <- function(task, model, level) {
   items <- c(task$goals, task$target_conditions)
   used <- task$models[targets_in(items, task)]
   for (single in used) check_beats_baseline(single)
+  used <- task$models[with_summed_targets(names(used), task)]
   mattering <- c(
     model_columns(used), names_in(c(items, task$input_conditions, task$relations), "inputs"),
     names(task$limits), names(task$fixed[[1]])
   )
-  if (length(mattering) == 0) abort_selfx("formula", "No goal depends on the settings.")
+  if (all(mattering %in% task$held)) {
+    if (length(used) > 0) abort_nothing_to_set(intersect(task$held, model_columns(used)))
+    abort_selfx("formula", "No goal depends on the settings.")
+  }
   task$space <- subspace(task$space, mattering)
   task$region <- new_region(task$space, task$threads)
   count <- min(max(20 / (1 - level), draw_count_limits[1]), draw_count_limits[2])

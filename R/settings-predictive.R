@@ -13,7 +13,7 @@
 # A third argument, `error_factor`, scales the spread of the draws.
 
 output_names <- function(model) {
-  c(model$target, model$outcome$labels)
+  c(model$target, class_outputs(model))
 }
 
 # A matrix of `count` probabilities for each target, which are tied as their errors are.
@@ -99,13 +99,39 @@ class_predictive <- function(steady, probabilities, threads) {
 # What the task's predictive functions say of the `wanted` targets, joined. Those that are `drawn`
 # get draws.
 predict_outputs <- function(task, table, wanted, drawn) {
-  by_target <- lapply(wanted, function(name) task$predictives[[name]](table, name %in% drawn))
+  needed <- with_summed_targets(wanted, task)
+  by_target <- lapply(needed, function(name) task$predictives[[name]](table, name %in% drawn))
+  by_target <- unname(balanced_outputs(stats::setNames(by_target, needed), task)[wanted])
   all_of <- function(part) do.call(c, lapply(by_target, `[[`, part))
   list(
     fit = all_of("fit"), true = all_of("true"), measured = all_of("measured"),
     optimism = max(all_of("optimism")[wanted %in% drawn], 0),
     outside = Reduce(`|`, lapply(by_target, `[[`, "outside"), logical(nrow(table)))
   )
+}
+
+# The `names` of some targets, with those that are in a sum with them.
+with_summed_targets <- function(names, task) {
+  sums <- lapply(task$sums, function(kept) names(task$models)[kept$targets])
+  union(names, unlist(Filter(function(targets) any(targets %in% names), sums)))
+}
+
+# What the predictive functions gave `by_target`, moved so that it keeps the task's sums.
+balanced_outputs <- function(by_target, task) {
+  if (length(task$sums) == 0 || length(by_target) == 0) {
+    return(by_target)
+  }
+  places <- match(names(by_target), names(task$models))
+  fits <- matrix(NA_real_, length(by_target[[1]]$fit[[1]]), length(task$models))
+  fits[, places] <- unlist(lapply(by_target, `[[`, "fit"))
+  moves <- balanced_fits(fits, task$sums) - fits
+  Map(by_target, places, f = function(outputs, place) {
+    for (part in intersect(c("fit", "true", "measured"), names(outputs))) {
+      values <- outputs[[part]][[1]]
+      if (length(values) > 0) outputs[[part]][[1]] <- values + moves[, place]
+    }
+    outputs
+  })
 }
 
 # `compute(values)` for a goal or a condition, the `item`, on the `draws` for a `table`. The result

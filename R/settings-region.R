@@ -3,6 +3,7 @@
 # * `inputs`: for each input of the `space`, whether its combinations with the others are known.
 # * `space`: the space of only those inputs.
 # * `support`: where their runs lie (see core/src/trust/support.rs), or NULL without any.
+# * `gaps`: the stretches that lie between clusters of runs (see settings-gaps.R).
 # * `ends`: the range of each input in the runs.
 # * `most_distance`: how far settings may lie from the runs, as distance_from_runs() measures it.
 # * `leeway`: a factor on that for experiments, which may go further than settings to rely on.
@@ -11,6 +12,7 @@ new_region <- function(space, threads, leeway = 1) {
   known <- subspace(space, names(space$levels)[inputs])
   list(
     inputs = inputs, space = known, support = if (any(inputs)) support_of_runs(known, threads),
+    gaps = find_gaps(space),
     ends = apply(space$runs, 2, range), most_distance = 1, leeway = leeway
   )
 }
@@ -53,7 +55,8 @@ distance_from_runs <- function(points, region) {
   ends <- region$ends[, col(points), drop = FALSE]
   points[] <- pmin(pmax(points, ends[1, ]), ends[2, ])
   x <- flagged_points(points[, region$inputs, drop = FALSE], region$space)
-  rust("relative_distances", list(support = region$support, x = x))$value
+  distances <- rust("relative_distances", list(support = region$support, x = x))$value
+  pmax(distances, distance_in_gaps(points, region$gaps))
 }
 
 # A value is clearly beyond a range if it is outside by this share of the range's width.

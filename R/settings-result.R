@@ -68,13 +68,15 @@ describe_points <- function(pool, task) {
 
 # For each number or class, its `fit` and the `lower` and `upper` ends of nine in ten draws.
 expected_outputs <- function(predicted, task) {
-  names <- unlist(lapply(task$models, function(model) model$outcome$labels %||% model$target))
-  names <- intersect(names, names(predicted$fit))
+  outputs_of <- function(model) if (has_classes(model$outcome)) class_outputs(model) else model$target
+  names <- intersect(unlist(lapply(task$models, outputs_of)), names(predicted$fit))
+  first <- task$models[[1]]
   # A class may have the name of its target, and then comes after it.
   output <- function(part, name) rev(predicted[[part]])[[name]]
   do.call(rbind, lapply(names, function(name) {
     ends <- apply(output("measured", name), 1, stats::quantile, c(0.05, 0.95), names = FALSE)
-    data.frame(output = name, fit = output("fit", name), lower = ends[1, ], upper = ends[2, ])
+    shown <- c(first$outcome$labels[class_outputs(first) == name], name)[1]
+    data.frame(output = shown, fit = output("fit", name), lower = ends[1, ], upper = ends[2, ])
   }))
 }
 
@@ -116,6 +118,8 @@ advice_on <- function(answer) {
   )
   list(
     notes = input_notes(best$points, task, names(table)), conditions = conditions,
+    moves = if (ncol(table) > most_listed_inputs) input_moves(best$points, task),
+    held = intersect(task$held, names(table)),
     expected = with_untransformed(expected_outputs(predicted, task), task), unmet = answer$unmet,
     of_classes = has_classes(task$models[[1]]$outcome),
     at_edge = best$distances > 0.98 * task$region$most_distance,
@@ -135,12 +139,32 @@ input_notes <- function(point, task, names) {
     at_end & is_sliding(task$axes) & !task$space$logical, paste("the", end, notes), ""
   )
   notes[searched %in% task$fixed_names] <- "fixed"
+  notes[searched %in% task$held] <- "held at its latest value"
   beyond <- c(is_beyond(point, task$region))
   notes[beyond] <- paste0(
     notes[beyond], ifelse(nzchar(notes[beyond]), ", and ", ""), "beyond the data"
   )
   notes <- notes[match(names, searched)]
   stats::setNames(replace(notes, is.na(notes), "no effect found"), names)
+}
+
+# With more inputs than this, a printout lists those that were moved, and at most so many.
+most_listed_inputs <- 12
+
+# For each input that the search has moved: its `name` and its `usual` value. The first are those
+# whose return to that value would change the goals and the targets most, for their spread.
+input_moves <- function(point, task) {
+  usual <- filled_points(point * NA, task$space$runs)
+  moved <- which(is_free(task$axes) & point != usual)
+  points <- matrix(point, length(moved) + 1, length(point), byrow = TRUE)
+  points[cbind(seq_along(moved) + 1, moved)] <- usual[moved]
+  table <- as_settings(points, task$space)
+  fit <- predict_outputs(task, table, targets_in(c(task$goals, task$target_conditions), task), NULL)$fit
+  values <- cbind(goal_losses(task$goals, table, fit), do.call(cbind, Filter(is.double, fit)))
+  changes <- abs(sweep(values, 2, values[1, ]))[-1, , drop = FALSE]
+  effects <- rowSums(proportions(changes + .Machine$double.xmin, 2))
+  shown <- vapply(as_settings(usual, task$space)[moved], format, "", digits = 4)
+  data.frame(name = names(shown), usual = unname(shown))[order(-effects), ]
 }
 
 # The outputs as each of up to 12 inputs moves from the `point`, and any equalities follow.
@@ -156,9 +180,10 @@ response_around <- function(point, task) {
     points[, j] <- grid
     task$axes[[j]]$upper <- axis$lower
     points <- onto_equalities(points, task)
-    predicted <- predict_outputs(task, as_settings(points, task$space), wanted, wanted)
+    table <- as_settings(points, task$space)
+    predicted <- predict_outputs(task, table, wanted, wanted)
     data.frame(
-      input = names(task$space$levels)[j], value = grid, chosen = grid == point[j],
+      input = names(task$space$levels)[j], value = as.double(table[[j]]), chosen = grid == point[j],
       outside = is_outside(points, predicted, task), expected_outputs(predicted, task)
     )
   }))

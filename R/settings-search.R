@@ -216,7 +216,7 @@ check_inputs_met <- function(pool, task) {
       "exist"
     },
     if (length(task$input_conditions) > length(broken)) ", with the other conditions,",
-    " within the limits and where the data support the model.",
+    " within the limits", if (length(task$models) > 0) " and where the data support the model", ".",
     if (is_in_region && length(closest) > 0) paste0(" At the closest, ", enumerate(closest), "."),
     " Ease the conditions, or widen `limits`."
   )

@@ -7,6 +7,9 @@ tidy.selfx_settings <- function(x, ...) {
 
 #' @export
 print.selfx_settings <- function(x, ...) {
+  if (x$kind == "design") {
+    return(print_design(x))
+  }
   aims <- ifelse(
     x$aims$aim == "nearest",
     paste0(quote_code(x$aims$name), " near ", format_number(x$aims$wanted, 6)),
@@ -24,19 +27,60 @@ print.selfx_settings <- function(x, ...) {
     shown <- x$settings[names(x$settings) != ".chance" | nrow(x$advice$conditions) > 0]
     print_table(shown, 20, digits = 5)
   }
+  if (length(x$advice$held) > 0) {
+    say(
+      quote_names(x$advice$held), " only moved on from run to run, and so was not set. To set it, ",
+      "give its range in `limits`."
+    )
+  }
   if (x$kind != "optimum") {
-    say("Run these, add the results to your table, fit again, and ask for the next runs.")
+    say(
+      "Run these, add the results to your table, fit again, and ask for the next runs. Give a run ",
+      "that fails the result NA."
+    )
   }
   invisible(x)
 }
 
-print_advice <- function(x) {
+print_design <- function(x) {
+  say("The first experiments, spread over the limits and in a random order:")
+  print_table(x$settings, 40, digits = 5)
+  if (length(x$logged) > 0) say(quote_names(x$logged), " is spread by its logarithm.")
+  say("Run these, fit a model of the results with selfx(), and ask it for the next runs.")
+  invisible(x)
+}
+
+print_settings <- function(x) {
   advice <- x$advice
   values <- vapply(x$settings[1, seq_along(advice$notes), drop = FALSE], format, "", digits = 7)
-  notes <- ifelse(nzchar(advice$notes), paste0("(", advice$notes, ")"), "")
+  notes <- advice$notes
+  moves <- advice$moves
+  if (!is.null(moves)) {
+    places <- match(utils::head(moves$name, most_listed_inputs), names(notes))
+    values <- values[places]
+    notes <- paste0(
+      "usually ", moves$usual[seq_along(places)], ifelse(nzchar(notes[places]), "; now ", ""),
+      notes[places], recycle0 = TRUE
+    )
+  }
+  notes <- ifelse(nzchar(notes), paste0("(", notes, ")"), "")
   writeLines(
     trimws(paste(" ", format(clip_text(names(values), 40)), format(values), notes), "right")
   )
+  if (!is.null(moves)) {
+    further <- moves$name[-seq_len(most_listed_inputs)]
+    say(
+      "The search moved ", nrow(moves), " of the ", length(advice$notes), " inputs, and those that ",
+      "matter most come first", if (length(further) > 0) paste(". It also moved", quote_names(further)),
+      ". `$settings` has them all. It takes every input for one that you can set. Hold the others ",
+      "at their present values with `fixed`, as in fixed = latest_row[c(\"a\", \"b\")]."
+    )
+  }
+}
+
+print_advice <- function(x) {
+  advice <- x$advice
+  print_settings(x)
   expected <- advice$expected
   cat("\nExpect:\n")
   lines <- if (advice$of_classes) {
@@ -110,32 +154,54 @@ plot.selfx_settings <- function(x, ...) {
 #' @export
 autoplot.selfx_settings <- function(object, type = NULL, ...) {
   check_no_dots(...)
+  if (object$kind == "design") {
+    return(plot_design(object))
+  }
   types <- c("response", if (!is.null(object$front)) "front")
   type <- check_choice(type %||% types[length(types)], "type", types)
   if (type == "front") plot_front(object) else plot_response(object)
 }
 
-plot_front <- function(x) {
-  names <- x$aims$name
-  labels <- paste0(short_labels(names, 40), " (", x$aims$aim, ")")
-  pairs <- utils::combn(min(length(names), 4), 2, simplify = FALSE)
-  in_pairs <- function(goals) {
+# Panels with the points of a `table` on each pair of its first four columns, which have these
+# `labels`. The rows that are `marked` are drawn in red.
+plot_pairs <- function(table, labels, size, marked = NULL) {
+  pairs <- utils::combn(min(length(labels), 4), 2, simplify = FALSE)
+  in_pairs <- function(rows) {
     do.call(rbind, lapply(pairs, function(pair) {
       panel <- paste(labels[pair[2]], "against", labels[pair[1]])
-      data.frame(x = goals[[names[pair[1]]]], y = goals[[names[pair[2]]]], panel)
+      data.frame(x = rows[[pair[1]]], y = rows[[pair[2]]], panel)
     }))
   }
   single <- length(pairs) == 1
   wrapped <- ggplot2::label_wrap_gen(30)
-  ggplot2::ggplot(in_pairs(x$front), ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_point(colour = plot_colours[["main"]], size = 1) +
-    ggplot2::geom_point(data = in_pairs(x$goals), colour = plot_colours[["accent"]], size = 3) +
+  ggplot2::ggplot(in_pairs(table), ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::geom_point(colour = plot_colours[["main"]], size = size) +
+    (if (!is.null(marked)) {
+      ggplot2::geom_point(data = in_pairs(marked), colour = plot_colours[["accent"]], size = 3)
+    }) +
     (if (!single) ggplot2::facet_wrap("panel", scales = "free", labeller = wrapped)) +
-    ggplot2::labs(
-      title = "The trade-off between the goals", subtitle = "Red: the chosen settings",
-      x = if (single) labels[1], y = if (single) labels[2]
-    ) +
+    ggplot2::labs(x = if (single) labels[1], y = if (single) labels[2]) +
     plot_theme()
+}
+
+plot_front <- function(x) {
+  names <- x$aims$name
+  labels <- paste0(short_labels(names, 40), " (", x$aims$aim, ")")
+  plot_pairs(by_name(as.list(x$front), names), labels, 1, by_name(as.list(x$goals), names)) +
+    ggplot2::labs(title = "The trade-off between the goals", subtitle = "Red: the chosen settings")
+}
+
+plot_design <- function(x) {
+  numbers <- Filter(function(values) is.numeric(values) && !is_constant(values), as.list(x$settings))
+  is_logged <- names(numbers) %in% x$logged
+  numbers[is_logged] <- lapply(numbers[is_logged], log10)
+  labels <- paste0(ifelse(is_logged, "log10 of ", ""), short_labels(names(numbers), 30))
+  if (length(numbers) == 0) abort_selfx("data", "No number varies, so there is nothing to plot.")
+  if (length(numbers) == 1) {
+    numbers <- c(list(seq_along(numbers[[1]])), numbers)
+    labels <- c("Run", labels)
+  }
+  plot_pairs(numbers, labels, 2) + ggplot2::labs(title = "The first experiments")
 }
 
 plot_response <- function(x) {

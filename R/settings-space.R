@@ -12,10 +12,13 @@ least_complete_share <- 0.3
 # * `levels`: its labels, or NULL for a number; and its reader, among the `readers`.
 # * `logical` and `whole`: whether it is always TRUE or FALSE, or always a whole number.
 # * `is_kept`: whether the model has its past values, and not only stand-ins for them.
+# * `choices`: the values of a number that stands for levels, or NULL.
+# * `exact`: NULL, unless the points hold its logarithm (see with_logarithms()).
 #
 # It also has the past `runs` as points without gaps, and which cells of them were gaps, in
-# `is_filled`; the summaries of the `unused` inputs; and the names of all `offered` ones. An unused
-# input of which no value is known is only among those last two.
+# `is_filled`; the value at which each input is `held` that cannot be set; the summaries of the
+# `unused` inputs; and the names of all `offered` ones. An unused input of which no value is known
+# is only among those last two.
 new_space <- function(model, given = list()) {
   models <- models_of(model)
   from_runs <- function(part) do.call(c, unname(lapply(models, function(x) x$runs[[part]])))
@@ -36,7 +39,16 @@ new_space <- function(model, given = list()) {
   levels <- lapply(columns, column_levels)
   points <- as_points(list2DF(columns, count), list(levels = levels))
   runs <- unique(points)
+  levelled <- columns_given_to(model, level_functions)
+  choices <- Map(columns, names(columns), f = function(x, name) {
+    if (name %in% levelled && is.vector(x, "numeric")) sort(unique(x))
+  })
+  held <- c(
+    held_values(model, as.list(models[[1]]$runs$table)),
+    lapply(Filter(function(summary) isTRUE(summary$is_held), settable), `[[`, "middle")
+  )
   list(
+    choices = choices, exact = lapply(columns, function(x) NULL), held = held,
     levels = levels, readers = readers[names(columns)], logical = vapply(columns, is.logical, TRUE),
     whole = lengths(levels) == 0 & apply(points, 2, is_counted),
     is_kept = names(columns) %in% names(kept), runs = filled_points(runs, runs),
@@ -47,7 +59,7 @@ new_space <- function(model, given = list()) {
 # The space of only the inputs with these `names`.
 subspace <- function(space, names) {
   chosen <- names(space$levels) %in% names
-  by_input <- c("levels", "readers", "whole", "logical", "is_kept")
+  by_input <- c("levels", "readers", "whole", "logical", "is_kept", "choices", "exact")
   space[by_input] <- lapply(space[by_input], `[`, chosen)
   space$runs <- space$runs[, chosen, drop = FALSE]
   space$is_filled <- space$is_filled[, chosen, drop = FALSE]
@@ -96,6 +108,8 @@ as_points <- function(table, space) {
     x <- x %||% rep(NA_real_, nrow(table))
     if (is.character(levels)) match(x, levels) else if (is.null(levels)) x else rep(1, length(x))
   })
+  is_logged <- lengths(space$exact) > 0
+  columns[is_logged] <- lapply(columns[is_logged], function(x) log10(replace(x, x <= 0, NA)))
   values_matrix(lapply(columns, as.double), nrow(table))
 }
 
@@ -111,9 +125,22 @@ as_settings <- function(points, space) {
   columns <- lapply(seq_along(space$levels), function(j) {
     values <- if (space$logical[j]) points[, j] > 0.5 else points[, j]
     names(values) <- NULL
+    if (length(space$exact[[j]]) > 0) values <- from_logarithms(values, space$exact[[j]])
     if (is.null(space$levels[[j]])) values else space$levels[[j]][values]
   })
   list2DF(stats::setNames(columns, names(space$levels)), nrow(points))
+}
+
+# So many digits of a setting count, where it is searched by its logarithm.
+logged_digits <- 4
+
+# The values whose logarithms are `logs`, within the range of the `exact` ones. Those keep all their
+# digits.
+from_logarithms <- function(logs, exact) {
+  values <- if (isTRUE(attr(exact, "whole"))) round(10^logs) else signif(10^logs, logged_digits)
+  values <- pmin(pmax(values, min(exact)), max(exact))
+  given <- match(logs, log10(exact))
+  replace(values, !is.na(given), exact[stats::na.omit(given)])
 }
 
 check_settable <- function(names, space, arg) {
@@ -147,6 +174,18 @@ read_setting <- function(values, name, space, arg) {
   read
 }
 
+# Stops unless the numbers that were `read` for an input are among any levels that it has.
+check_choices <- function(read, name, space, arg) {
+  choices <- space$choices[[name]]
+  if (length(choices) > 0 && (length(read) == 0 || !all(read %in% c(choices, NA)))) {
+    abort_selfx(
+      "argument", "`", arg, "` must keep ", quote_names(name), " to its levels, which are ",
+      enumerate(format_number(choices, 7), most = 12), "."
+    )
+  }
+  read
+}
+
 fixed_columns <- function(fixed) {
   as.list(if (is.matrix(fixed)) as_table(fixed, "fixed") else fixed)
 }
@@ -163,6 +202,7 @@ read_fixed <- function(fixed, space) {
   }
   check_settable(names(columns), space, "fixed")
   columns <- Map(read_setting, columns, names(columns), list(space), "fixed")
+  columns <- Map(check_choices, columns, names(columns), list(space), "fixed")
   gaps <- !vapply(columns, function(x) all(is.finite(x)), TRUE)
   if (any(gaps)) {
     abort_selfx("missing", "`fixed` lacks a value of ", quote_names(names(which(gaps))), ".")
@@ -183,9 +223,14 @@ read_limits <- function(limits, space) {
       return(unique(read))
     }
     if ((length(read) > 2 || length(read) == 1) && all(is.finite(read))) {
-      return(structure(unique(read), listed = TRUE))
+      return(structure(unique(check_choices(read, name, space, "limits")), listed = TRUE))
     }
     ends <- check_range(unname(read), paste0("limits$", name))
+    choices <- space$choices[[name]]
+    if (length(choices) > 0) {
+      within <- check_choices(choices[choices >= ends[1] & choices <= ends[2]], name, space, "limits")
+      return(structure(within, listed = TRUE))
+    }
     seen <- range(space$runs[, match(name, names(space$levels))], ends[is.finite(ends)])
     ifelse(is.finite(ends), ends, seen)
   })
@@ -204,6 +249,9 @@ new_axes <- function(space, limits = NULL, fixed = NULL, smooth = NULL) {
     }
     if (!is.null(space$levels[[j]])) {
       return(choice_axis(unique(space$runs[, j])))
+    }
+    if (is.null(given) && length(space$choices[[j]]) > 0) {
+      return(choice_axis(space$choices[[j]]))
     }
     ends <- range(given %||% space$runs[, j])
     inner <- c(ceiling(ends[1]), floor(ends[2]))
@@ -238,4 +286,18 @@ flagged_points <- function(points, space) {
   x <- points[, column, drop = FALSE]
   x[, level > 0] <- x[, level > 0] == rep(level[level > 0], each = nrow(x))
   structure(x, column = column, level = level)
+}
+
+# The allowed values at some `shares` of the way along an `axis`.
+values_along <- function(axis, shares) {
+  if (!is.null(axis$choices)) {
+    return(axis$choices[ceiling(shares * length(axis$choices))])
+  }
+  if (is.null(axis$decimals)) {
+    return(axis$lower + shares * (axis$upper - axis$lower))
+  }
+  # The ends get as large a part of the way as each value between them.
+  step <- 10^-axis$decimals
+  values <- axis$lower - step / 2 + shares * (axis$upper - axis$lower + step)
+  pmin(pmax(round(values, axis$decimals), axis$lower), axis$upper)
 }

@@ -37,6 +37,9 @@ stand_ins <- function(summary, columns, count) {
   if (summary$kind == "time") {
     return(rep(summary$middle, count))
   }
+  if (!is.null(summary$choices)) {
+    return(rep_len(summary$choices, count)[sample.int(count)])
+  }
   shares <- stratified_shares(count)
   values <- if (follows_partner(summary, columns)) {
     # Uniform noise of this width has the trend's standard deviation.

@@ -9,6 +9,9 @@
 #' those proposed before it. Several goals get other weights for each run, so the runs spread along
 #' their front.
 #'
+#' Give a run that failed the result `NA`. New runs then stay nearer to one that worked than to it,
+#' and never come within 6% of the inputs' ranges of it.
+#'
 #' The expectation and the predicted targets come from a Gaussian process of the past runs. For
 #' classes, lags or more than 300 runs, the model predicts, and the Gaussian process only says where
 #' it is unsure.
@@ -20,23 +23,36 @@
 #' Experiments may go anywhere within `limits`, so give the ranges that are safe to run. Once there
 #' are 20 runs and ten more for each input, they also keep near the combinations that have occurred.
 #'
+#' @section The first runs:
+#' With `NULL` for the model, it plans the first runs from `limits`, `subject` and `fixed` alone.
+#' They form a Latin hypercube, or under conditions come as near to one as they can, and are spread
+#' as in Joseph, Gul and Ba, "Maximum Projection Designs for Computer Experiments". A positive range
+#' over more than three decades is spread by its logarithm.
+#'
+#' @param model A [selfx_model], or `NULL` before there is one.
 #' @inheritParams model.optimize
-#' @param n How many runs to propose.
-#' @return As for [model.optimize()], without a `front`.
+#' @param n How many runs to propose. The default for the first runs is two for each input and two
+#'   more, and at least ten.
+#' @return As for [model.optimize()], without a `front`. The first runs have only the inputs.
 #' @export
 #' @examples
 #' set.seed(1)
-#' runs <- data.frame(heat = runif(12, 60, 120), time = runif(12, 10, 50))
+#' limits <- list(heat = c(60, 120), time = c(10, 50))
+#' runs <- model.suggest(NULL, limits = limits, subject = ~ heat + time <= 150, n = 12)$settings
 #' runs$yield <- with(runs, 90 - (heat - 100)^2 / 50 - (time - 25)^2 / 30)
 #' model <- selfx(yield ~ ., runs, effort = "quick")
-#' model.suggest(model, maximize = ~ yield, limits = list(heat = c(60, 120)), n = 3)
+#' model.suggest(model, maximize = ~ yield, limits = limits, subject = ~ heat + time <= 150)
 model.suggest <- function(model, maximize = NULL, minimize = NULL, wanted = NULL, subject = NULL,
                           fixed = NULL, limits = NULL, n = 5, threads = NULL) {
   check_given("model")
-  model <- open_model(model)
-  check_not_of_batches(model)
+  has_n <- !missing(n)
   n <- check_number(n, "n", 1, 100, whole = TRUE)
   asked <- mget(c("maximize", "minimize", "wanted", "subject", "fixed", "limits"))
+  if (is.null(model)) {
+    return(first_runs(asked, if (has_n) n, resolve_threads(threads)))
+  }
+  model <- open_model(model)
+  check_not_of_batches(model)
   task <- new_task(model, asked, resolve_threads(threads))
   if (length(names_in(c(task$goals, task$target_conditions), "outputs")) == 0) {
     abort_selfx(
@@ -46,7 +62,8 @@ model.suggest <- function(model, maximize = NULL, minimize = NULL, wanted = NULL
   task$level <- 0.5
   task$region <- new_region(task$space, task$threads, experiment_leeway)
   are_few <- nrow(task$space$runs) < 20 + 10 * ncol(task$space$runs)
-  if (are_few && !is.null(task$region$support)) task$region$support$cloud <- NULL
+  if (are_few && !is.null(task$region$support)) task$region$support$cloud <- task$region$gaps <- NULL
+  task$failed <- failed_runs(task)
   probabilities <- draw_probabilities(model, experiment_draws, task$seed)
   answers <- lapply(task$fixed, function(values) {
     next_runs(task_with(task, values), probabilities, n)
@@ -114,17 +131,6 @@ spread_axes <- function(task, n) {
   spread
 }
 
-# The allowed values at some `shares` of the way along an `axis`.
-values_along <- function(axis, shares) {
-  if (!is.null(axis$choices)) {
-    return(axis$choices[ceiling(shares * length(axis$choices))])
-  }
-  # The ends get as large a part of the way as each value between them.
-  step <- 10^-axis$decimals
-  values <- axis$lower - step / 2 + shares * (axis$upper - axis$lower + step)
-  pmin(pmax(round(values, axis$decimals), axis$lower), axis$upper)
-}
-
 # The weights of `count` goals for the run with this `number`. The first run weighs them evenly.
 # Later ones cut the unit interval at multiples of irrational numbers, which never repeat.
 goal_weights <- function(count, number) {
@@ -168,7 +174,8 @@ improvement_score <- function(task, pending, weights, may_repeat = FALSE) {
       input_violations(task$relations, new$table)
     new_pool(
       points, cbind(gain_losses - log(chances)),
-      targets = crowding(points, runs, pending, task, may_repeat), inputs = new$broken,
+      targets = crowding(points, runs, pending, task, may_repeat) + near_failures(points, task),
+      inputs = new$broken,
       region = beyond, chances = new$chances, distances = distances
     )
   }
@@ -184,7 +191,7 @@ many_runs <- 60
 # By how much each of the `points` is too near to the other `runs`, in the kept inputs. One that
 # `may_repeat` those need only differ from the `pending` runs, in any input.
 crowding <- function(points, runs, pending, task, may_repeat) {
-  compared <- task$space$is_kept | may_repeat
+  compared <- (task$space$is_kept | may_repeat) & !names(task$space$levels) %in% task$held
   if (!any(compared)) {
     return(numeric(nrow(points)))
   }
@@ -196,6 +203,37 @@ crowding <- function(points, runs, pending, task, may_repeat) {
   }
   apart <- least_pending_distance[[if (nrow(runs) < many_runs) "few_runs" else "many_runs"]]
   shortfall(pending, apart) + if (may_repeat) 0 else shortfall(runs, least_run_distance)
+}
+
+# The runs that have no result for any target, as points.
+failed_runs <- function(task) {
+  space <- task$space
+  tables <- Filter(length, lapply(unname(task$models), function(model) model$runs$failed))
+  points <- do.call(rbind, c(list(space$runs[0, , drop = FALSE]), lapply(tables, as_points, space)))
+  points <- points[rowSums(is.na(points[, space$is_kept, drop = FALSE])) == 0, , drop = FALSE]
+  points[nearest_in_settings(points, space$runs, task, new_axes(space)) > 0, , drop = FALSE]
+}
+
+# The distance of each of the `points` from the nearest of the `others`, in the inputs that are kept
+# and are not held.
+nearest_in_settings <- function(points, others, task, axes = task$axes) {
+  compared <- task$space$is_kept & !names(task$space$levels) %in% task$held
+  nearest_points(
+    points[, compared, drop = FALSE], others[, compared, drop = FALSE], axes[compared]
+  )$distances
+}
+
+least_failure_distance <- 0.06
+
+# By how much each of the `points` is too near to a run that failed. The edge of what works is taken
+# to lie halfway to it, so further failures close in on that edge by bisection.
+near_failures <- function(points, task) {
+  if (nrow(task$failed) == 0) {
+    return(0)
+  }
+  from_success <- nearest_in_settings(points, task$space$runs, task)
+  from_failure <- nearest_in_settings(points, task$failed, task)
+  pmax(pmax(from_success, least_failure_distance) - from_failure, 0)
 }
 
 # The `runs` as they would be within the limits, and at the fixed values.

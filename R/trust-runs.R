@@ -14,15 +14,22 @@ most_runs <- function(columns) {
 # * `table`: a column for each input.
 # * `readers`: how to read each input (see read-column.R).
 # * `y`: the target.
+# * `failed`: as `table`, for the latest rows that were `unmeasured`, if there are any.
 #
 # without_unused_columns() in model-unused.R then takes the columns that the model does not use out
 # of `table`, and adds `unused`, `relations` and `offered`.
-new_runs <- function(offer, cases) {
+new_runs <- function(offer, cases, unmeasured = NULL) {
   columns <- Filter(is_single_column, offer$columns)
   kept <- thin(length(cases$y), most_runs(length(columns)))
-  columns <- lapply(columns, function(x) as_run_column(x[cases$rows[kept]]))
-  list(table = list2DF(columns, length(kept)), readers = offer$readers, y = cases$y[kept])
+  table_of <- function(rows) {
+    list2DF(lapply(columns, function(x) as_run_column(x[rows])), length(rows))
+  }
+  runs <- list(table = table_of(cases$rows[kept]), readers = offer$readers, y = cases$y[kept])
+  if (length(unmeasured) > 0) runs$failed <- table_of(utils::tail(unmeasured, most_failed_runs))
+  runs
 }
+
+most_failed_runs <- 100
 
 as_run_column <- function(x) {
   if (is_text(x)) {

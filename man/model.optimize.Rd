@@ -62,10 +62,17 @@ A model shows what went together in its data, so try the settings before you rel
 }
 \section{Where it searches}{
 
-Within the range of each input, and only in combinations like those of the training rows. Exact
-relations among those, such as a mixture's sum, are kept. An input that was always whole stays
-whole, and others get about four digits. \code{limits} or \code{fixed} may lead beyond the data, and
-\code{.status} is then \code{outside}.
+Within the range of each input, and only in combinations like those of the training rows, so not
+between two clusters of them. Exact relations among those, such as a mixture's sum, are kept. An
+input that was always whole stays whole, one in \code{factor()} keeps to its levels, and others get
+about four digits. One in \code{log()} is searched by its logarithm. \code{limits} or \code{fixed} may lead
+beyond the data, and \code{.status} is then \code{outside}.
+
+What cannot be set is held at its latest value: a date, a totalizer, the order of the runs, or an
+age such as a catalyst's hours. An age is known by moving one way, but for resets. Without a
+\code{time} in \code{\link[=selfx]{selfx()}}, its name has to say so too, since a table may be sorted by a setting.
+\code{limits} frees such an input. All others count as settings, so name those that you only measure
+in \code{fixed}.
 
 Of an input that it does not use, a model keeps only a summary (see \link{selfx_model}). Goals,
 conditions, \code{fixed} and \code{limits} may still name it. Otherwise it gets a middle value, or its
@@ -80,8 +87,9 @@ each generation, and R computes your formulas on it, so they may use any functio
 \section{Formulas}{
 
 They may name the targets, the inputs and your own variables. For a target \code{log(y)}, both
-\code{log(y)} and \code{y} work. A class's name stands for its probability; \code{grade == "A"} does so in a
-goal, and in a condition asks for that class with probability \code{level}.
+\code{log(y)} and \code{y} work. A class's name stands for its probability, with \code{.prob_} before it if an
+input has that name too. \code{grade == "A"} does so in a goal, and in a condition asks for that class
+with probability \code{level}.
 
 Conditions on inputs hold exactly, or there is an error. Those on targets hold together with
 probability \code{level}, for a single new measurement. A search favours the points where the model

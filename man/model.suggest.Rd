@@ -17,7 +17,7 @@ model.suggest(
 )
 }
 \arguments{
-\item{model}{A \link{selfx_model}.}
+\item{model}{A \link{selfx_model}, or \code{NULL} before there is one.}
 
 \item{maximize, minimize}{A one-sided formula, such as \code{~ strength} or \code{~ 0.11 * cement + 0.05 * slag}, or a list of them. The list's names name the goals.}
 
@@ -32,13 +32,14 @@ for each.}
 \item{limits}{A named list of ranges or of allowed labels. Three numbers or more are the only
 ones allowed. The default is those of the data.}
 
-\item{n}{How many runs to propose.}
+\item{n}{How many runs to propose. The default for the first runs is two for each input and two
+more, and at least ten.}
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
 }
 \value{
-As for \code{\link[=model.optimize]{model.optimize()}}, without a \code{front}.
+As for \code{\link[=model.optimize]{model.optimize()}}, without a \code{front}. The first runs have only the inputs.
 }
 \description{
 Proposes the runs from which most is to be gained, from as few as ten past ones. Run them, add
@@ -51,6 +52,9 @@ conditions on targets hold. It differs from all runs that have a result, and tak
 those proposed before it. Several goals get other weights for each run, so the runs spread along
 their front.
 
+Give a run that failed the result \code{NA}. New runs then stay nearer to one that worked than to it,
+and never come within 6\% of the inputs' ranges of it.
+
 The expectation and the predicted targets come from a Gaussian process of the past runs. For
 classes, lags or more than 300 runs, the model predicts, and the Gaussian process only says where
 it is unsure.
@@ -62,10 +66,19 @@ over their ranges.
 Experiments may go anywhere within \code{limits}, so give the ranges that are safe to run. Once there
 are 20 runs and ten more for each input, they also keep near the combinations that have occurred.
 }
+\section{The first runs}{
+
+With \code{NULL} for the model, it plans the first runs from \code{limits}, \code{subject} and \code{fixed} alone.
+They form a Latin hypercube, or under conditions come as near to one as they can, and are spread
+as in Joseph, Gul and Ba, "Maximum Projection Designs for Computer Experiments". A positive range
+over more than three decades is spread by its logarithm.
+}
+
 \examples{
 set.seed(1)
-runs <- data.frame(heat = runif(12, 60, 120), time = runif(12, 10, 50))
+limits <- list(heat = c(60, 120), time = c(10, 50))
+runs <- model.suggest(NULL, limits = limits, subject = ~ heat + time <= 150, n = 12)$settings
 runs$yield <- with(runs, 90 - (heat - 100)^2 / 50 - (time - 25)^2 / 30)
 model <- selfx(yield ~ ., runs, effort = "quick")
-model.suggest(model, maximize = ~ yield, limits = list(heat = c(60, 120)), n = 3)
+model.suggest(model, maximize = ~ yield, limits = limits, subject = ~ heat + time <= 150)
 }

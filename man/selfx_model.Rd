@@ -30,8 +30,8 @@ an error. You may add elements of your own.
 \section{The data that it holds}{
 
 Share a model only with those who may see the columns that it uses. It holds the target of every
-training row; any time, group and weight of each; up to 3,000 rows of the inputs in \code{columns};
-and the labels of those that are categories. Some learners hold more rows: a support vector
+training row; any time, group and weight of each; up to 3,000 rows of the inputs in \code{columns},
+and 100 more that lack the target; and the labels of those that are categories. Some learners hold more rows: a support vector
 regression its support vectors, which may be nearly all that it trained on; a Gaussian process
 and nearest neighbours their points; and fuzzy rules their centres. A model that knows familiar
 rows (see \code{\link[=selfx]{selfx()}}) holds the centre of every batch, which for a single row is that row. No
@@ -41,7 +41,8 @@ Of an input that the formula offered and the model does not use, it holds no row
 \code{\link[=model.optimize]{model.optimize()}} and \code{\link[=model.suggest]{model.suggest()}} can still set such an input, it keeps a summary:
 \itemize{
 \item Of numbers, the range rounded inward to a few digits, and the rounded median. A constant is
-kept only if it has at most three digits.
+kept only if it has at most three digits. Of a counter or an age it keeps the latest value,
+rounded up to three digits, and numbers in \code{factor()} count as labels.
 \item Of a category with at most 12 labels, those that are in several rows and in 2\% of them. Of
 other text, and of times, it keeps nothing.
 \item Any exact linear relation, such as a mixture's sum, or else a rounded straight line on a used

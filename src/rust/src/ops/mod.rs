@@ -55,7 +55,7 @@ operations! {
     equation: grammars discover evaluate;
     cluster: propose_clusters cluster_spreads assign_clusters cluster_map;
     settings: starts generation project nearest probabilities condition_chances improvement
-        fit_surrogate surrogate_posterior;
+        fit_surrogate surrogate_posterior spread_by_swaps spread_by_exchange;
     export: export;
     signals: align digest read_stamps count_readable period_without_strays rows_out_of_place
         rows_a_day_early clock fuse peaks;

@@ -6,7 +6,7 @@ use selfx_core::seed::Seed;
 use selfx_core::settings::evolve::{Pool, children};
 use selfx_core::settings::space::{self, Axis};
 use selfx_core::settings::surrogate::{self, Surrogate};
-use selfx_core::settings::{chance, equalities};
+use selfx_core::settings::{chance, design, equalities};
 use selfx_core::{record, typed};
 
 typed! {
@@ -24,6 +24,8 @@ typed! {
         gaps: Matrix<'a>,
         gradients: Vec<Matrix<'a>>,
     }
+    pub struct Swaps<'a> { axes: Vec<Axis>, runs: Matrix<'a>, seed: Seed }
+    pub struct Exchange<'a> { axes: Vec<Axis>, candidates: Matrix<'a>, count: usize }
     pub struct Nearest<'a> { axes: Vec<Axis>, points: Matrix<'a>, others: Matrix<'a> }
     pub struct Probabilities<'a> { count: usize, correlations: Matrix<'a>, seed: Seed }
     pub struct Conditions<'a> { slacks: Vec<Matrix<'a>>, margins: &'a [f64], level: f64 }
@@ -56,6 +58,15 @@ pub fn generation(
 pub fn project(args: Project, _: &Control) -> Result<Owned> {
     let points = equalities::project(&args.axes, &args.points, &args.gaps, &args.gradients);
     Ok(record!("points" => points))
+}
+
+pub fn spread_by_swaps(args: Swaps, control: &Control) -> Result<Owned> {
+    Ok(record!("points" => design::by_swaps(&args.axes, &args.runs, &mut args.seed.rng(), control)?))
+}
+
+pub fn spread_by_exchange(args: Exchange, control: &Control) -> Result<Owned> {
+    let rows = design::by_exchange(&args.axes, &args.candidates, args.count, control)?;
+    Ok(record!("rows" => positions(&rows)))
 }
 
 pub fn nearest(args: Nearest, _: &Control) -> Result<Owned> {

@@ -2,6 +2,7 @@
 //! [`space`], the caller evaluates them, and the best survive.
 
 pub mod chance;
+pub mod design;
 pub mod equalities;
 pub mod evolve;
 pub mod pareto;

@@ -55,7 +55,7 @@ impl Axis {
         }
     }
 
-    fn gap(&self, a: f64, b: f64) -> f64 {
+    pub fn gap(&self, a: f64, b: f64) -> f64 {
         if self.choices.is_some() || self.width() == 0.0 {
             f64::from(a != b)
         } else {
