@@ -68,7 +68,9 @@ spread_runs <- function(task, n) {
   if (is.null(points) || anyDuplicated(points) > 0) {
     candidates <- allowed_points(task)
     if (nrow(candidates) < n) note("Only ", count_of(nrow(candidates), "run"), " can differ.")
-    args <- list(axes = task$axes, candidates = candidates, count = min(n, nrow(candidates)))
+    # Distances count against the part of each axis that the conditions leave.
+    axes <- Map(axis_around, task$axes, asplit(candidates, 2), reach = 0)
+    args <- list(axes = axes, candidates = candidates, count = min(n, nrow(candidates)))
     rows <- rust("spread_by_exchange", args, task$threads, "Planning")$rows
     score <- function(points) list(points = points)
     points <- finished(score(candidates), rows[sample.int(length(rows))], task, score)$points
@@ -100,9 +102,9 @@ allowed_points <- function(task) {
   found[sample.int(nrow(found), min(nrow(found), design_candidates)), , drop = FALSE]
 }
 
-# The part of an `axis` that reaches as far again beyond some `values` as they span.
-axis_around <- function(axis, values) {
-  reach <- max(diff(range(values)), 0.01 * (axis$upper - axis$lower))
+# The part of an `axis` around some `values`. By default it reaches as far again as they span.
+axis_around <- function(axis, values, reach = NULL) {
+  reach <- reach %||% max(diff(range(values)), 0.01 * (axis$upper - axis$lower))
   axis$lower <- max(axis$lower, min(values) - reach)
   axis$upper <- min(axis$upper, max(values) + reach)
   axis
