@@ -13,8 +13,8 @@
 #' @param variables The columns to pair. The default is all that the model uses.
 #' @inheritParams modeling.owa
 #' @return A data frame with a row for each pair, strongest first: `first`, `second`, and their
-#'   `strength` in the target's units. For classes that is a probability, of the `class` for which it
-#'   is largest. `plot(x, pair = 1)` draws the mean prediction over both inputs of one of the six
+#'   `strength` in the target's units. For classes that is a probability, of the `class` for which
+#'   it is largest. `plot(x, pair = 1)` draws the mean prediction over both inputs of one of the six
 #'   strongest pairs.
 #' @export
 #' @examples
@@ -120,7 +120,9 @@ pair_surfaces <- function(table, model, threads) {
     axes <- lapply(pair, surface_axis, model$design)
     cells <- expand.grid(first = seq_along(axes[[1]]$at), second = seq_along(axes[[2]]$at))
     values <- Map(function(axis, steps) rep(axis$at[steps], each = nrow(x)), axes, cells)
-    held <- held_at(x[rep(seq_len(nrow(x)), nrow(cells)), , drop = FALSE], pair, values, model$design)
+    held <- held_at(
+      x[rep(seq_len(nrow(x)), nrow(cells)), , drop = FALSE], pair, values, model$design
+    )
     class <- table$class[row]
     predicted <- as.matrix(model_values(model, held, threads))[, class %||% 1]
     grid <- data.frame(
@@ -136,7 +138,9 @@ pair_surfaces <- function(table, model, threads) {
 surface_axis <- function(variable, design) {
   levels <- utils::head(design$inputs[[variable$input]]$levels, surface_steps)
   if (!is.null(levels)) {
-    list(at = seq_along(levels), shown = factor(seq_along(levels), labels = short_labels(levels, 14)))
+    list(
+      at = seq_along(levels), shown = factor(seq_along(levels), labels = short_labels(levels, 14))
+    )
   } else if (length(variable$grid) <= surface_steps) {
     labels <- make.unique(format_number(variable$grid, 5))
     list(at = variable$grid, shown = factor(labels, labels))
@@ -161,7 +165,9 @@ describe_interactions <- function(x) {
   } else {
     paste0(
       "These act together, so the effect of one depends on the other: ",
-      paste(unique(paste0("`", x$first[notable], "` and `", x$second[notable], "`")), collapse = "; "),
+      paste(
+        unique(paste0("`", x$first[notable], "` and `", x$second[notable], "`")), collapse = "; "
+      ),
       "."
     )
   }

@@ -166,7 +166,10 @@ training_comparison <- function(model, players, output, threads) {
   )
   lines <- match(model$kept$groups, names(model$line_offsets), 0L)
   offset <- if (length(lines) > 0) mean(c(0, model$line_offsets)[lines + 1]) else 0
-  list(baseline = rust("shapley", args, threads)$baseline + offset, offset = offset, reference = reference)
+  list(
+    baseline = rust("shapley", args, threads)$baseline + offset, offset = offset,
+    reference = reference
+  )
 }
 
 given_comparison <- function(model, table, output, threads) {

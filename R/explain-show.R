@@ -138,7 +138,8 @@ autoplot.selfx_explanation <- function(object, type = NULL, ...) {
   parts <- explained_parts(object)
   plots <- list(waterfall = plot_waterfall, swarm = plot_swarm)
   if (length(object$spectrum) > 0) plots$spectrum <- plot_explained_bands
-  type <- type %||% if (parts$keys[1] < 0) "spectrum" else names(plots)[1 + (length(parts$rows) > 1)]
+  by_rows <- names(plots)[1 + (length(parts$rows) > 1)]
+  type <- type %||% if (parts$keys[1] < 0) "spectrum" else by_rows
   plots[[check_choice(type, "type", names(plots))]](object, parts)
 }
 

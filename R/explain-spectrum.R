@@ -105,7 +105,9 @@ plot_on_spectrum <- function(spectrum, heights, what) {
     ggplot2::labs(
       x = paste(
         if (spectrum$has_axis) "Position in the spectrum," else "Number of the column,", "from",
-        paste(short_labels(spectrum$points$variable[c(1, nrow(spectrum$points))]), collapse = " to ")
+        paste(
+          short_labels(spectrum$points$variable[c(1, nrow(spectrum$points))]), collapse = " to "
+        )
       ),
       y = NULL
     ) +

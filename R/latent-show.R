@@ -150,7 +150,8 @@ plot_scores <- function(latent, scores, components) {
     ggplot2::labs(
       title = "Scores", x = titles[1], y = titles[2],
       subtitle = paste0(
-        100 * latent$level, "% of normal rows lie within the ", if (is_flat) "lines." else "ellipse."
+        100 * latent$level, "% of normal rows lie within the ",
+        if (is_flat) "lines." else "ellipse."
       ),
       caption = if (length(furthest) > 0) "The furthest rows have their numbers."
     )
@@ -161,7 +162,9 @@ most_named_columns <- 40
 
 # Curves of `values` along the columns, which has a column for each curve.
 plot_along_columns <- function(values, variables) {
-  curves <- data.frame(column = c(row(values)), value = c(values), name = colnames(values)[col(values)])
+  curves <- data.frame(
+    column = c(row(values)), value = c(values), name = colnames(values)[col(values)]
+  )
   breaks <- thin(length(variables), 6)
   ggplot2::ggplot(curves, ggplot2::aes(.data$column, .data$value, colour = .data$name)) +
     ggplot2::geom_line() +
@@ -182,12 +185,16 @@ plot_loadings <- function(latent, components) {
   loadings <- latent$loadings[, components, drop = FALSE]
   titles <- colnames(loadings) <- component_titles(latent, components)
   if (nrow(loadings) > most_named_columns) {
-    return(plot_along_columns(loadings, latent$variables) + ggplot2::labs(title = "Loadings", y = NULL))
+    return(
+      plot_along_columns(loadings, latent$variables) + ggplot2::labs(title = "Loadings", y = NULL)
+    )
   }
   if (ncol(loadings) == 1) {
     return(plot_bars(c(loadings), latent$variables) + ggplot2::labs(title = "Loadings", x = titles))
   }
-  points <- data.frame(x = loadings[, 1], y = loadings[, 2], label = short_labels(latent$variables, 20))
+  points <- data.frame(
+    x = loadings[, 1], y = loadings[, 2], label = short_labels(latent$variables, 20)
+  )
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y, label = .data$label)) +
     ggplot2::geom_segment(ggplot2::aes(xend = 0, yend = 0), colour = plot_colours[["muted"]]) +
     ggplot2::geom_point(colour = plot_colours[["main"]]) +
@@ -229,7 +236,8 @@ plot_charts <- function(latent, rows, names) {
       data = points[points$value > points$limit, ], colour = plot_colours[["accent"]], size = 1
     ) +
     ggplot2::geom_hline(
-      ggplot2::aes(yintercept = .data$limit), points[!duplicated(points$panel), ], linetype = "dashed"
+      ggplot2::aes(yintercept = .data$limit), points[!duplicated(points$panel), ],
+      linetype = "dashed"
     ) +
     ggplot2::facet_grid(rows = ggplot2::vars(.data$panel), scales = "free_y") +
     ggplot2::labs(

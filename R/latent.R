@@ -1,15 +1,15 @@
 #' Scores, loadings, T2 and SPE
 #'
 #' Principal components (PCA) of the standardised columns or, with an output, partial least squares
-#' (PLS). A few components sum up many tags, and two numbers say how unusual a row is. Hotelling's T2
-#' is how far it lies from the centre along the components. The squared prediction error (SPE, or Q)
-#' is how far it lies off them, as when one sensor stops agreeing with the others.
+#' (PLS). A few components sum up many tags, and two numbers say how unusual a row is. Hotelling's
+#' T2 is how far it lies from the centre along the components. The squared prediction error (SPE, or
+#' Q) is how far it lies off them, as when one sensor stops agreeing with the others.
 #'
 #' @section How it is fitted:
 #' Sentinels and rows of totals are repaired as in [selfX-tables], and constant columns are left
 #' out. Outliers stay, so that you can see them. A gap gets the value that the rest of its row makes
-#' likeliest. It adds nothing to the row's SPE, which is scaled up for that. PLS learns from the rows
-#' that have the output.
+#' likeliest. It adds nothing to the row's SPE, which is scaled up for that. PLS learns from the
+#' rows that have the output.
 #'
 #' Five folds, each of two stretches of rows, choose the fewest components whose squared error is
 #' within 5% of the least, and at most 30. PLS is judged by its output. PCA is judged by predicting
@@ -87,7 +87,8 @@ least_latent_rows <- 5
 widest_latent <- 3000
 latent_rules <- c("total", "sentinel", "rounding")
 
-# The inputs as `x`, any output as `y`, whether each row `has_value`, the `readers`, and the `audit`.
+# The inputs as `x`, any output as `y`, whether each row `has_value`, the `readers`, and the
+# `audit`.
 read_latent <- function(table, inputs, output, repairs, threads) {
   if (is.null(inputs)) {
     rest <- table[!names(table) %in% output]
@@ -97,7 +98,9 @@ read_latent <- function(table, inputs, output, repairs, threads) {
   check_target_is_no_input(inputs, output %||% NA_character_)
   check_memory(4 * nrow(table) * length(inputs))
   columns <- take_columns(table, c(inputs, output))
-  read <- carry_out(audit_numbers(table, columns, repairs, latent_rules, threads, new_roles(output)))
+  read <- carry_out(
+    audit_numbers(table, columns, repairs, latent_rules, threads, new_roles(output))
+  )
   tell_findings(read$audit, "result$audit")
   read <- with_ranges(read, repairs, threads)
   inputs <- setdiff(inputs, read$dropped$columns)
@@ -144,7 +147,8 @@ new_latent <- function(fit, read, is_learned, level, threads) {
     explained = stats::setNames(explained / ncol(read$x), names),
     validated = if (length(fit$validated) > 0) fit$validated, level = level,
     limits = latent_limits(spe[is_learned], length(names), level), audit = read$audit,
-    centres = colMeans(scores), variances = variances, readers = read$readers, core = core, x = read$x
+    centres = colMeans(scores), variances = variances, readers = read$readers, core = core,
+    x = read$x
   ))
   statistics <- row_statistics(latent, projected)
   replace(latent, names(statistics), statistics)

@@ -55,7 +55,9 @@ threshold_table <- function(model) {
     if (length(threshold) == 0) threshold <- min(shown_thresholds)
     is_class <- rows$observed == class
     alarms <- function(among) {
-      vapply(threshold, function(least) sum(counts[among & rows$probabilities[, class] >= least]), 0)
+      vapply(
+        threshold, function(least) sum(counts[among & rows$probabilities[, class] >= least]), 0
+      )
     }
     caught <- alarms(is_class)
     false_alarms <- alarms(!is_class)

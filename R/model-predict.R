@@ -45,9 +45,9 @@
 #' @param spec The lowest and the highest value allowed, as in `c(35, Inf)`. For several targets, a
 #'   named list of those.
 #' @param abstain A class is named only if its probability is at least this.
-#' @param costs A matrix of what each decision costs, with the true classes in rows and the predicted
-#'   ones in columns. Each row then gets the class of least expected cost, and not the likeliest.
-#'   Its rows and columns are matched by name, or else follow the order of the classes.
+#' @param costs A matrix of what each decision costs, with the true classes in rows and the
+#'   predicted ones in columns. Each row then gets the class of least expected cost, and not the
+#'   likeliest. Its rows and columns are matched by name, or else follow the order of the classes.
 #' @inheritParams modeling.owa
 #' @return A value for each row of `newdata`: numbers, or a factor for classes and for `"status"`.
 #'   With an `interval`, a matrix with the columns `fit`, `lwr` and `upr`. `"prob"` gives a matrix
@@ -100,7 +100,8 @@ check_costs <- function(costs, type, outcome) {
   }
   labels <- outcome$labels
   if (is.data.frame(costs)) costs <- as.matrix(costs)
-  if (!is.numeric(costs) || !identical(dim(costs), rep(length(labels), 2)) || !all(is.finite(costs))) {
+  is_square <- identical(dim(costs), rep(length(labels), 2))
+  if (!is.numeric(costs) || !is_square || !all(is.finite(costs))) {
     rule <- paste0(
       "a matrix of finite numbers, with a row and a column for each of ",
       enumerate(quote_text(labels))

@@ -37,9 +37,7 @@ space_of_limits <- function(limits, fixed) {
   given <- c(limits, fixed[!names(fixed) %in% names(limits)])
   count <- max(lengths(given), example_runs)
   columns <- Map(given, names(given), f = function(x, name) {
-    is_sound <- is.atomic(x) && length(x) > 0 && !anyNA(x) &&
-      (is_text(x) || is.logical(x) || (is.numeric(x) && all(is_usable(x))))
-    if (!is_sound) abort_argument(paste0("limits$", name), "finite numbers, or labels", x)
+    if (!are_limits(x)) abort_argument(paste0("limits$", name), "finite numbers, or labels", x)
     if (is.numeric(x) && length(x) == 2) x <- seq(x[1], x[2], length.out = count)
     as_run_column(x[rep_len(seq_along(x), count)[sample.int(count)]])
   })
@@ -55,6 +53,11 @@ space_of_limits <- function(limits, fixed) {
 }
 
 example_runs <- 12
+
+are_limits <- function(x) {
+  is.atomic(x) && length(x) > 0 && !anyNA(x) &&
+    (is_text(x) || is.logical(x) || (is.numeric(x) && all(is_usable(x))))
+}
 
 # `n` points that meet the `task`'s conditions, or as many as there are.
 spread_runs <- function(task, n) {

@@ -20,7 +20,9 @@ find_gaps <- function(space) {
   }
   along <- runs %*% directions
   unlist(recursive = FALSE, lapply(seq_len(ncol(along)), function(k) {
-    lapply(asplit(gaps_in(along[, k]), 1), function(ends) list(direction = directions[, k], ends = ends))
+    lapply(
+      asplit(gaps_in(along[, k]), 1), function(ends) list(direction = directions[, k], ends = ends)
+    )
   }))
 }
 

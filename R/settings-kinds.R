@@ -38,6 +38,10 @@ least_moves <- c(named = 7, unnamed = 30)
 # A numbering of the runs uses at least this share of the numbers in its range.
 dense_numbering <- 0.5
 
+is_numbering <- function(x) {
+  all(x == round(x)) && !anyDuplicated(x) && length(x) >= dense_numbering * diff(range(x))
+}
+
 # The latest value of a column `x` that only moves on, or else NULL. A table may just be sorted by
 # a setting. So unless its rows are known to be `in_time`, the column's `name` has to agree.
 latest_if_ageing <- function(x, name, in_time) {
@@ -46,9 +50,7 @@ latest_if_ageing <- function(x, name, in_time) {
     return(NULL)
   }
   is_order <- has_word("order", name) || has_word(paste0("(", order_words, ")[^a-z]*$"), name)
-  numbers_rows <- all(x == round(x)) && !anyDuplicated(x) &&
-    length(x) >= dense_numbering * diff(range(x))
-  if (is_order && numbers_rows) {
+  if (is_order && is_numbering(x)) {
     return(max(x))
   }
   moves <- sign(diff(x))

@@ -68,7 +68,9 @@ describe_points <- function(pool, task) {
 
 # For each number or class, its `fit` and the `lower` and `upper` ends of nine in ten draws.
 expected_outputs <- function(predicted, task) {
-  outputs_of <- function(model) if (has_classes(model$outcome)) class_outputs(model) else model$target
+  outputs_of <- function(model) {
+    if (has_classes(model$outcome)) class_outputs(model) else model$target
+  }
   names <- intersect(unlist(lapply(task$models, outputs_of)), names(predicted$fit))
   first <- task$models[[1]]
   # A class may have the name of its target, and then comes after it.
@@ -159,7 +161,9 @@ input_moves <- function(point, task) {
   points <- matrix(point, length(moved) + 1, length(point), byrow = TRUE)
   points[cbind(seq_along(moved) + 1, moved)] <- usual[moved]
   table <- as_settings(points, task$space)
-  fit <- predict_outputs(task, table, targets_in(c(task$goals, task$target_conditions), task), NULL)$fit
+  fit <- predict_outputs(
+    task, table, targets_in(c(task$goals, task$target_conditions), task), NULL
+  )$fit
   values <- cbind(goal_losses(task$goals, table, fit), do.call(cbind, Filter(is.double, fit)))
   changes <- abs(sweep(values, 2, values[1, ]))[-1, , drop = FALSE]
   effects <- rowSums(proportions(changes + .Machine$double.xmin, 2))

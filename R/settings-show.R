@@ -70,8 +70,10 @@ print_settings <- function(x) {
   if (!is.null(moves)) {
     further <- moves$name[-seq_len(most_listed_inputs)]
     say(
-      "The search moved ", nrow(moves), " of the ", length(advice$notes), " inputs, and those that ",
-      "matter most come first", if (length(further) > 0) paste(". It also moved", quote_names(further)),
+      "The search moved ", nrow(moves), " of the ", length(advice$notes),
+      " inputs, and those that ",
+      "matter most come first",
+      if (length(further) > 0) paste(". It also moved", quote_names(further)),
       ". `$settings` has them all. It takes every input for one that you can set. Hold the others ",
       "at their present values with `fixed`, as in fixed = latest_row[c(\"a\", \"b\")]."
     )
@@ -192,7 +194,9 @@ plot_front <- function(x) {
 }
 
 plot_design <- function(x) {
-  numbers <- Filter(function(values) is.numeric(values) && !is_constant(values), as.list(x$settings))
+  numbers <- Filter(
+    function(values) is.numeric(values) && !is_constant(values), as.list(x$settings)
+  )
   is_logged <- names(numbers) %in% x$logged
   numbers[is_logged] <- lapply(numbers[is_logged], log10)
   labels <- paste0(ifelse(is_logged, "log10 of ", ""), short_labels(names(numbers), 30))

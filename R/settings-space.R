@@ -228,7 +228,9 @@ read_limits <- function(limits, space) {
     ends <- check_range(unname(read), paste0("limits$", name))
     choices <- space$choices[[name]]
     if (length(choices) > 0) {
-      within <- check_choices(choices[choices >= ends[1] & choices <= ends[2]], name, space, "limits")
+      within <- check_choices(
+        choices[choices >= ends[1] & choices <= ends[2]], name, space, "limits"
+      )
       return(structure(within, listed = TRUE))
     }
     seen <- range(space$runs[, match(name, names(space$levels))], ends[is.finite(ends)])
@@ -253,14 +255,17 @@ new_axes <- function(space, limits = NULL, fixed = NULL, smooth = NULL) {
     if (is.null(given) && length(space$choices[[j]]) > 0) {
       return(choice_axis(space$choices[[j]]))
     }
-    ends <- range(given %||% space$runs[, j])
-    inner <- c(ceiling(ends[1]), floor(ends[2]))
-    if (space$whole[j] && inner[1] <= inner[2] && ends[1] < ends[2]) {
-      return(list(lower = inner[1], upper = inner[2], decimals = 0))
-    }
-    is_rounded <- ends[1] < ends[2] && !name %in% smooth
-    list(lower = ends[1], upper = ends[2], decimals = if (is_rounded) set_decimals(ends))
+    sliding_axis(range(given %||% space$runs[, j]), space$whole[j], name %in% smooth)
   })
+}
+
+sliding_axis <- function(ends, is_whole, is_smooth) {
+  inner <- c(ceiling(ends[1]), floor(ends[2]))
+  if (is_whole && inner[1] <= inner[2] && ends[1] < ends[2]) {
+    return(list(lower = inner[1], upper = inner[2], decimals = 0))
+  }
+  is_rounded <- ends[1] < ends[2] && !is_smooth
+  list(lower = ends[1], upper = ends[2], decimals = if (is_rounded) set_decimals(ends))
 }
 
 # The free axes whose values have an order, and are not listed.

@@ -62,7 +62,9 @@ model.suggest <- function(model, maximize = NULL, minimize = NULL, wanted = NULL
   task$level <- 0.5
   task$region <- new_region(task$space, task$threads, experiment_leeway)
   are_few <- nrow(task$space$runs) < 20 + 10 * ncol(task$space$runs)
-  if (are_few && !is.null(task$region$support)) task$region$support$cloud <- task$region$gaps <- NULL
+  if (are_few && !is.null(task$region$support)) {
+    task$region$support$cloud <- task$region$gaps <- NULL
+  }
   task$failed <- failed_runs(task)
   probabilities <- draw_probabilities(model, experiment_draws, task$seed)
   answers <- lapply(task$fixed, function(values) {

@@ -54,7 +54,8 @@ abort_nothing_to_set <- function(held = NULL) {
     "cannot be",
     if (length(held) > 0) {
       paste0(
-        ", and ", quote_names(held), " only moved on from run to run. If you can set that, give its ",
+        ", and ", quote_names(held),
+        " only moved on from run to run. If you can set that, give its ",
         "range in `limits`"
       )
     },
@@ -73,7 +74,8 @@ with_logarithms <- function(task, names) {
     limit <- task$limits[[name]]
     exact <- c(range(space$runs[, j]), limit, unlist(lapply(task$fixed, `[[`, name)))
     is_sliding <- is.null(c(space$levels[[j]], space$choices[[j]], attr(limit, "listed")))
-    if (is_sliding && min(exact) > 0 && !name %in% names_in(c(equalities, task$relations), "inputs")) {
+    is_tied <- name %in% names_in(c(equalities, task$relations), "inputs")
+    if (is_sliding && min(exact) > 0 && !is_tied) {
       space$exact[[j]] <- structure(exact, whole = space$whole[[j]])
       space$whole[j] <- FALSE
       space$runs[, j] <- log10(space$runs[, j])

@@ -26,14 +26,17 @@ for (name in names(targets)) {
   file <- suppressMessages(model.export(model, tempfile()))
   new <- friedman_table(rows, 20)[model$columns]
   reference <- train[1:100, model$columns]
-  values_of <- function(...) suppressWarnings(model.explain(model, ...))$contributions[, model$columns]
+  values_of <- function(...) {
+    suppressWarnings(model.explain(model, ...))$contributions[, model$columns]
+  }
 
   # Against one row at a time, each reference gets 56 orders, so the errors are negligible.
   first <- new[seq_len(peer_rows), ]
   truth <- Reduce(`+`, lapply(1:100, function(k) values_of(first, reference[k, ]))) / 100
   ours <- timed(function() values_of(new, reference), 1)
   error <- rmse(truth, ours$value[seq_len(peer_rows), ])
-  # The least budget gives shap one order and its reverse. Its error falls with the root of the orders.
+  # The least budget gives shap one order and its reverse. Its error falls with the root of the
+  # orders.
   orders <- 4
   peer <- by_shap(file, first, reference, orders * (2 * ncol(new) + 2))
   peer_error <- rmse(truth, peer$values)

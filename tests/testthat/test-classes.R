@@ -125,7 +125,7 @@ test_that("N/A is no class, and a batch full of a new class has drifted", {
   expect_false(health$status == "ok")
 })
 
-test_that("`costs` chooses the class of least expected cost, and the summary shows each threshold", {
+test_that("`costs` chooses the class of least expected cost, and the summary has thresholds", {
   set.seed(1)
   d <- data.frame(a = rnorm(600), b = rnorm(600))
   d$y <- ifelse(runif(600) < plogis(2 * d$a - 4), "fault", "ok")

@@ -111,7 +111,9 @@ test_that("an exponent is written in its shortest exact form", {
 test_that("an equation has no more minus signs than it needs, and keeps its value", {
   input <- function(k) list(input = k, power = 1)
   term <- function(coefficient, ...) list(coefficient = coefficient, factors = list(...))
-  of <- function(call, ..., power = 1) list(call = call, power = power, of = list(terms = list(...)))
+  of <- function(call, ..., power = 1) {
+    list(call = call, power = power, of = list(terms = list(...)))
+  }
   written <- function(...) call_text(tree_call(list(terms = list(...)), c("a", "b")))
   minus_b <- term(-1, input(2))
   expect_equal(written(term(-1, input(1), of("sin", minus_b))), "a * sin(b)")

@@ -16,12 +16,14 @@ by_definition <- function(model, row, reference, columns, value = guess) {
 explained <- function(...) suppressWarnings(quietly(model.explain(...)))
 
 expect_adds_up <- function(explanation, prediction) {
-  expect_equal(rowSums(explanation$contributions) + explanation$baseline, unname(prediction))
+  total <- rowSums(explanation$contributions) + explanation$baseline
+  testthat::expect_equal(total, unname(prediction))
 }
 
 set.seed(1)
 mixed <- data.frame(
-  a = rnorm(200), b = runif(200, 1, 3), `c (%)` = rnorm(200), g = sample(c("p", "q", "r"), 200, TRUE),
+  a = rnorm(200), b = runif(200, 1, 3), `c (%)` = rnorm(200),
+  g = sample(c("p", "q", "r"), 200, TRUE),
   check.names = FALSE
 )
 mixed$y <- with(mixed, a * b + sin(2 * `c (%)`) + (g == "p") * a + rnorm(200, sd = 0.2))
@@ -77,7 +79,9 @@ test_that("sampled values are within their reported errors, and depend on no oth
     each <- lapply(rows, function(row) explained(model, d[1:6, ], d[row, ])$contributions)
     Reduce(`+`, each) / length(rows)
   }
-  against <- list(given = explained(model, d[1:6, ], d[101:130, ]), all = explained(model, d[1:6, ]))
+  against <- list(
+    given = explained(model, d[1:6, ], d[101:130, ]), all = explained(model, d[1:6, ])
+  )
   exact <- list(given = exact_against(101:130), all = exact_against(1:400))
   for (name in names(against)) {
     ratio <- rmse(against[[name]]$contributions, exact[[name]]) / rmse(against[[name]]$errors, 0)
@@ -98,7 +102,9 @@ test_that("the contributions are those of shap on the exported model", {
   files <- c(withr::local_tempfile(), withr::local_tempfile())
   writeBin(as.double(as.matrix(d[1:25, model$columns])), files[1])
   quietly(model.export(model, files[2]))
-  said <- system2(python, c(test_path("shap_values.py"), files, 5, 0, 1), TRUE, env = "LD_LIBRARY_PATH=")
+  said <- system2(
+    python, c(test_path("shap_values.py"), files, 5, 0, 1), TRUE, env = "LD_LIBRARY_PATH="
+  )
   ours <- explained(model, d[1:5, ], d[6:25, ])$contributions[, model$columns]
   expect_equal(c(ours), head(scan(text = said, quiet = TRUE), -1), tolerance = 1e-7)
 })
@@ -112,7 +118,9 @@ test_that("a tag's lags count together, and a late target is explained too", {
   expect_equal(colnames(explanation$contributions), c("a", "b"))
   expect_true(all(is.na(explanation$contributions[1:3, ])))
   swapped <- replace(d[201:204, ], "a", d$a[107:110])
-  expect_equal(explanation$contributions[[10, "a"]], guess(linear, swapped)[4] - explanation$baseline)
+  expect_equal(
+    explanation$contributions[[10, "a"]], guess(linear, swapped)[4] - explanation$baseline
+  )
   expect_error(explained(linear, d, d[1, ]), "rows that came before", class = "selfx_error")
 
   model <- auto(d, time = "t", lags = 3, delay = 1)
@@ -141,7 +149,9 @@ test_that("familiar rows and the offsets of lines are part of the explanation", 
   model <- auto(d)
   expect_false(is.null(model$familiar))
   explanation <- explained(model, d[1, ], d[2:4, ])
-  expect_equal(explanation$contributions[1, ], by_definition(model, d[1, ], d[2:4, ], names(d)[1:5]))
+  expect_equal(
+    explanation$contributions[1, ], by_definition(model, d[1, ], d[2:4, ], names(d)[1:5])
+  )
 
   d <- data.frame(t = rep(1:100, 2), line = rep(c("north", "south"), each = 100), a = rnorm(200))
   d$y <- d$a + rnorm(200, sd = 0.1)
@@ -155,7 +165,8 @@ test_that("familiar rows and the offsets of lines are part of the explanation", 
 spectra <- function(n) {
   peak <- function(at, width) exp(-((1:120 - at) / width)^2)
   y <- runif(n)
-  x <- outer(y, 0.05 * peak(80, 5)) + outer(rnorm(n), peak(30, 50)) + outer(rnorm(n), peak(90, 60)) +
+  x <- outer(y, 0.05 * peak(80, 5)) + outer(rnorm(n), peak(30, 50)) +
+    outer(rnorm(n), peak(90, 60)) +
     rnorm(n) + rnorm(120 * n, sd = 2e-4)
   data.frame(y, `colnames<-`(x, paste0("nm", seq(1000, by = 2, length.out = 120))))
 }

@@ -50,7 +50,7 @@ test_that("every learner of classes is exported, and so are blends and the mean"
 
 test_that("members with the Huber loss are exported with their correction", {
   d <- plant_rows(400, 1)
-  d$y <- d$y + 40 * (runif(400) < 0.05) * d$b
+  d$y <- d$y + 20 * (runif(400) < 0.05) * d$b
   learners <- list(blend = NULL, gbm = "gbm", nets = "nets", dense = "dense")
   models <- lapply(learners, function(learners) auto(d, learners = learners))
   is_corrected <- function(member) !is.null(member$pipeline$correction)

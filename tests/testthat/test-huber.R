@@ -109,3 +109,16 @@ test_that("it is not tried on normal noise, nor for linear learners alone", {
   d <- noisy_rows(400, 1, gross_errors)
   expect_equal(coef(auto(d, learners = "lm")), coef(lm(y ~ ., d)))
 })
+
+test_that("a few huge errors do not hide a plain gain over the mean, nor fake one", {
+  d <- noisy_rows(
+    400, 1, function(mean) rnorm(length(mean), sd = ifelse(runif(mean) < 0.03, 100, 0.3))
+  )
+  expect_false(auto(d)$learner == "mean")
+  learners <- vapply(1:6, FUN.VALUE = "", function(seed) {
+    set.seed(seed)
+    noise <- data.frame(a = rnorm(200), b = rnorm(200), y = rlnorm(200, sdlog = 1.5))
+    suppressWarnings(auto(noise))$learner
+  })
+  expect_gte(sum(learners == "mean"), 5)
+})

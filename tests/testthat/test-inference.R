@@ -7,9 +7,9 @@ set.seed(1)
 cars <- cars[sample(32), ]
 
 expect_as_lm <- function(model, peer) {
-  expect_equal(vcov(model), vcov(peer))
-  expect_equal(confint(model), confint(peer))
-  expect_equal(anova(model), anova(peer))
+  testthat::expect_equal(vcov(model), vcov(peer))
+  testthat::expect_equal(confint(model), confint(peer))
+  testthat::expect_equal(anova(model), anova(peer))
 }
 
 test_that("vcov(), confint() and anova() are those of lm()", {

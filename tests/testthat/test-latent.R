@@ -27,7 +27,9 @@ test_that("PLS is that of the pls package", {
   skip_if_not_installed("pls")
   for (d in list(tags(300), tags(25, 80))) {
     found <- latent.variables(d, varsOUTPUT = "y", components = 4)
-    peer <- pls::plsr(reformulate(names(inputs(d)), "y"), ncomp = 4, data = d, scale = TRUE, method = "oscorespls")
+    peer <- pls::plsr(
+      reformulate(names(inputs(d)), "y"), ncomp = 4, data = d, scale = TRUE, method = "oscorespls"
+    )
     expect_equal(found$scores, unclass(peer$scores), ignore_attr = TRUE)
     expect_equal(found$loadings, unclass(peer$loadings), ignore_attr = TRUE)
     expect_equal(found$explained, pls::explvar(peer) / 100, ignore_attr = TRUE)
@@ -81,13 +83,18 @@ test_that("a sensor that stops agreeing has the largest part of the SPE", {
   expect_gt(predict(found, faulty, "spe"), found$limits$spe)
   parts <- row_contributions(found, latent_rows(found, faulty))
   expect_equal(parts$variable[which.max(parts$spe)], "X5")
-  expect_equal(colSums(parts[c("t2", "spe")]), sapply(c("t2", "spe"), predict, object = found, newdata = faulty))
+  expect_equal(
+    colSums(parts[c("t2", "spe")]),
+    sapply(c("t2", "spe"), predict, object = found, newdata = faulty)
+  )
 })
 
 test_that("every plot draws, and bad input is named", {
   types <- c("scores", "loadings", "vip", "t2", "spe", "charts", "contributions")
   for (components in c(1, 3)) {
-    found <- latent.variables(tags(60, 50 %/% components), varsOUTPUT = "y", components = components)
+    found <- latent.variables(
+      tags(60, 50 %/% components), varsOUTPUT = "y", components = components
+    )
     for (type in types) expect_draws(found, type)
   }
   found <- latent.variables(mtcars)

@@ -5,7 +5,9 @@ next_runs_of <- function(d, formula, ...) {
 
 test_that("a number that stands for levels keeps to them, whether or not the model uses it", {
   set.seed(1)
-  d <- data.frame(g = sample(c(10, 20, 35), 150, TRUE), b = runif(150), k = sample(c(2, 5), 150, TRUE))
+  d <- data.frame(
+    g = sample(c(10, 20, 35), 150, TRUE), b = runif(150), k = sample(c(2, 5), 150, TRUE)
+  )
   d$y <- c(1, 5, 2)[match(d$g, c(10, 20, 35))] + d$b + rnorm(150, sd = 0.1)
   model <- auto(d, y ~ factor(g) * b + as.factor(k))
   found <- model.optimize(model, maximize = ~ y, minimize = ~ g)
@@ -24,7 +26,9 @@ test_that("nothing is advised between clusters, but a design's levels are interp
     d$y <- pmin(d$x - 100, 160 - d$x) + d$z + rnorm(nrow(d), sd = 0.3)
     model <- auto(d)
     expect_lt(min(abs(best(model, maximize = ~ y)$x - d$x)), 2)
-    expect_equal(as.character(best(model, maximize = ~ y, fixed = list(x = 130))$.status), "outside")
+    expect_equal(
+      as.character(best(model, maximize = ~ y, fixed = list(x = 130))$.status), "outside"
+    )
   }
   set.seed(1)
   d <- expand.grid(x = c(10, 20, 30), z = 1:3, run = 1:4)[sample(36), 1:2]
@@ -34,7 +38,9 @@ test_that("nothing is advised between clusters, but a design's levels are interp
 
   expect_equal(gaps_in(c(1:3, 9:11)[rep(1:6, 5)]), cbind(3, 9), ignore_attr = TRUE)
   expect_equal(nrow(gaps_in(c(runif(30), runif(30) + 3, runif(30) + 7))), 2)
-  draws <- list(runif, rnorm, rexp, rlnorm, function(n) rpois(n, 4), function(n) 2^sample(8, n, TRUE))
+  draws <- list(
+    runif, rnorm, rexp, rlnorm, function(n) rpois(n, 4), function(n) 2^sample(8, n, TRUE)
+  )
   has_gap <- function(draw, n) mean(replicate(100, nrow(gaps_in(draw(n))) > 0))
   expect_lt(max(outer(draws, c(12, 40, 300), Vectorize(has_gap))), 0.06)
 })
@@ -52,7 +58,8 @@ test_that("clusters that no single input shows are kept to as well", {
 test_that("what only moves on is held at its latest value, and a sorted setting is not", {
   set.seed(3)
   d <- data.frame(
-    RunOrder = sample(60), catalyst_hours = cumsum(rexp(60)), heat = sort(runif(60)), dose = runif(60)
+    RunOrder = sample(60), catalyst_hours = cumsum(rexp(60)), heat = sort(runif(60)),
+    dose = runif(60)
   )
   d$y <- with(d, dose - RunOrder / 30 - catalyst_hours / 20 - 3 * heat + rnorm(60, sd = 0.05))
   model <- auto(d, learners = "lm")
@@ -62,9 +69,13 @@ test_that("what only moves on is held at its latest value, and a sorted setting 
   expect_output(print(found), "held at its latest value")
   expect_equal(model.suggest(model, maximize = ~ y, n = 2)$settings$RunOrder, c(60, 60))
   expect_lt(best(model, maximize = ~ y, limits = list(RunOrder = c(1, 60)))$RunOrder, 30)
-  expect_error(best(auto(d, y ~ catalyst_hours), ~ y), "no input that can be set", class = "selfx_error")
+  expect_error(
+    best(auto(d, y ~ catalyst_hours), ~ y), "no input that can be set", class = "selfx_error"
+  )
 
-  d <- data.frame(t = 1:300, `KI-7` = c(1:120, 1:130, 1:50) + runif(300) / 2, a = rnorm(300), check.names = FALSE)
+  d <- data.frame(
+    t = 1:300, `KI-7` = c(1:120, 1:130, 1:50) + runif(300) / 2, a = rnorm(300), check.names = FALSE
+  )
   d$y <- d$a - d$`KI-7` / 30 + rnorm(300, sd = 0.1)
   expect_equal(best(auto(d, time = "t"), maximize = ~ y)$`KI-7`, d$`KI-7`[300])
   expect_null(latest_if_ageing(rep(c(3, 7, 28), 20), "age", FALSE))
@@ -108,13 +119,17 @@ test_that("with many inputs, the printout says which were moved and how to hold 
 test_that("runs that failed are not proposed again, and the search closes in on what works", {
   set.seed(7)
   run <- function(d) {
-    transform(d, y = ifelse(heat > 110, NA, heat / 3 - (time - 25)^2 / 30 + rnorm(nrow(d), sd = 0.2)))
+    transform(
+      d, y = ifelse(heat > 110, NA, heat / 3 - (time - 25)^2 / 30 + rnorm(nrow(d), sd = 0.2))
+    )
   }
   d <- run(data.frame(heat = runif(12, 60, 100), time = runif(12, 10, 50)))
   for (round in 1:5) {
     found <- next_runs_of(d, y ~ ., maximize = ~ y, limits = list(heat = c(60, 140)), n = 2)
     failed <- d[is.na(d$y), ]
-    gaps <- sqrt(outer(found$heat, failed$heat, "-")^2 / 80^2 + outer(found$time, failed$time, "-")^2 / 40^2)
+    gaps <- sqrt(
+      outer(found$heat, failed$heat, "-")^2 / 80^2 + outer(found$time, failed$time, "-")^2 / 40^2
+    )
     expect_gte(min(gaps, 1), 0.05)
     d <- rbind(d, run(found[c("heat", "time")]))
   }
@@ -148,7 +163,9 @@ test_that("the first runs are a Latin hypercube that is better spread than a ran
   expect_gt(min(dist(unit)), quantile(replicate(100, min(dist(apply(unit, 2, sample)))), 0.9))
   expect_output(print(plan), "first experiments")
   expect_draws(plan)
-  wide <- model.suggest(NULL, limits = list(dose = c(1e-6, 1), on = c(FALSE, TRUE)), fixed = list(k = 2))
+  wide <- model.suggest(
+    NULL, limits = list(dose = c(1e-6, 1), on = c(FALSE, TRUE)), fixed = list(k = 2)
+  )
   expect_equal(median(log10(wide$settings$dose)), -3, tolerance = 0.05)
   expect_equal(c(sum(wide$settings$on), unique(wide$settings$k)), c(5, 2))
   expect_draws(wide)
@@ -157,7 +174,9 @@ test_that("the first runs are a Latin hypercube that is better spread than a ran
 test_that("the first runs meet the conditions, or there is an error", {
   limits <- list(a = c(0, 1), b = c(0, 1), c = c(0, 1))
   set.seed(10)
-  runs <- model.suggest(NULL, limits = limits, subject = ~ a + b + c == 1 & a >= 0.2, n = 10)$settings
+  runs <- model.suggest(
+    NULL, limits = limits, subject = ~ a + b + c == 1 & a >= 0.2, n = 10
+  )$settings
   expect_true(all(runs$a + runs$b + runs$c == 1) && all(runs$a >= 0.2))
   expect_gt(min(dist(runs)), 0.12)
   runs <- model.suggest(NULL, limits = limits, subject = ~ a + b + c < 0.05, n = 8)$settings

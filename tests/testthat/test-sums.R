@@ -3,7 +3,7 @@ yields <- function(n, seed) {
   d <- data.frame(a = rnorm(n), b = rnorm(n))
   parts <- exp(cbind(d$a, 2 * d$b, -d$a * d$b / 2) + rnorm(3 * n, sd = 0.1))
   d[c("gas", "oil", "coke")] <- 100 * parts / rowSums(parts)
-  transform(d, heat = 50 + 10 * a + rnorm(n))
+  transform(d, heat = 50 + 10 * d$a + rnorm(n))
 }
 shares <- c("gas", "oil", "coke")
 model <- auto(yields(150, 1), cbind(gas, heat, oil, coke) ~ a + b)
@@ -15,11 +15,16 @@ test_that("targets that add up in training do so in every prediction, at no cost
   expect_equal(rowSums(predicted[, shares]), rep(100, 400))
   expect_gte(min(predicted[, shares]), 0)
   expect_equal(predicted[, "heat"], alone[, "heat"])
-  expect_lt(rmse(predicted[, shares], as.matrix(fresh[shares])), rmse(alone[, shares], as.matrix(fresh[shares])))
+  expect_lt(
+    rmse(predicted[, shares], as.matrix(fresh[shares])),
+    rmse(alone[, shares], as.matrix(fresh[shares]))
+  )
   intervals <- guess(model, fresh, interval = "prediction")
   expect_equal(sapply(intervals, function(ends) ends[, "fit"]), predicted)
   expect_equal(rowSums(fitted(model)[, shares]), rep(100, 150))
-  expect_equal(fitted(model) + residuals(model), as.matrix(yields(150, 1)[model$target]), ignore_attr = TRUE)
+  expect_equal(
+    fitted(model) + residuals(model), as.matrix(yields(150, 1)[model$target]), ignore_attr = TRUE
+  )
   expect_output(print(model), "gas, oil and coke add up to 100")
 })
 
@@ -39,6 +44,8 @@ test_that("rounded shares are a sum, and one that the inputs move is none", {
   rounded <- yields(100, 3)
   rounded[shares] <- round(rounded[shares], 1)
   expect_equal(auto(rounded, cbind(gas, oil, coke) ~ a + b)$sums[[1]]$total, 100)
-  d <- transform(toy(100), u = 50 * a + rnorm(100, sd = 0.1), v = -50 * a + 5 * b + rnorm(100, sd = 0.1))
+  d <- transform(
+    toy(100), u = 50 * a + rnorm(100, sd = 0.1), v = -50 * a + 5 * b + rnorm(100, sd = 0.1)
+  )
   expect_length(auto(d, cbind(u, v) ~ a + b)$sums, 0)
 })

@@ -61,7 +61,9 @@ pub fn project(args: Project, _: &Control) -> Result<Owned> {
 }
 
 pub fn spread_by_swaps(args: Swaps, control: &Control) -> Result<Owned> {
-    Ok(record!("points" => design::by_swaps(&args.axes, &args.runs, &mut args.seed.rng(), control)?))
+    Ok(
+        record!("points" => design::by_swaps(&args.axes, &args.runs, &mut args.seed.rng(), control)?),
+    )
 }
 
 pub fn spread_by_exchange(args: Exchange, control: &Control) -> Result<Owned> {

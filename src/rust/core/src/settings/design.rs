@@ -20,19 +20,29 @@ const GAP_FACTOR: f64 = 6.0;
 fn crowding(axes: &[Axis], runs: usize, a: &[f64], b: &[f64]) -> f64 {
     let factor = |(axis, (&a, &b)): (&Axis, (&f64, &f64))| {
         let values = axis.choices.as_ref().map_or(runs, Vec::len) as f64;
-        if axis.width() > 0.0 { GAP_FACTOR * (axis.gap(a, b).powi(2) + values.powi(-2)) } else { 1.0 }
+        if axis.width() > 0.0 {
+            GAP_FACTOR * (axis.gap(a, b).powi(2) + values.powi(-2))
+        } else {
+            1.0
+        }
     };
     axes.iter().zip(a.iter().zip(b)).map(factor).product::<f64>().recip()
 }
 
 /// Swaps values between the `runs`, so that each input keeps its values and a Latin hypercube stays
 /// one.
-pub fn by_swaps(axes: &[Axis], runs: &Matrix, rng: &mut Rng, control: &Control) -> Result<Matrix<'static>> {
+pub fn by_swaps(
+    axes: &[Axis],
+    runs: &Matrix,
+    rng: &mut Rng,
+    control: &Control,
+) -> Result<Matrix<'static>> {
     let count = runs.rows();
     let mut points: Vec<Vec<f64>> = (0..count).map(|run| runs.row(run)).collect();
     for _ in 0..SWAPS_PER_RUN * count {
         control.check()?;
-        let ([a, b], j) = ([(); 2].map(|()| rng.random_range(0..count)), rng.random_range(0..axes.len()));
+        let ([a, b], j) =
+            ([(); 2].map(|()| rng.random_range(0..count)), rng.random_range(0..axes.len()));
         let total = |points: &[Vec<f64>]| -> f64 {
             let others = (0..count).filter(|&other| other != a && other != b);
             let with_both = |other: usize| {
@@ -51,11 +61,20 @@ pub fn by_swaps(axes: &[Axis], runs: &Matrix, rng: &mut Rng, control: &Control) 
 
 /// The rows of `count` different `candidates`, of which there are at least so many. Each in turn
 /// gives way to the candidate that the others crowd least.
-pub fn by_exchange(axes: &[Axis], candidates: &Matrix, count: usize, control: &Control) -> Result<Vec<usize>> {
+pub fn by_exchange(
+    axes: &[Axis],
+    candidates: &Matrix,
+    count: usize,
+    control: &Control,
+) -> Result<Vec<usize>> {
     let points = candidates.transposed();
     let crowded_by = |run: usize| -> Vec<f64> {
         let of_candidate = |(candidate, point): (usize, &[f64])| {
-            if candidate == run { f64::INFINITY } else { crowding(axes, count, points.col(run), point) }
+            if candidate == run {
+                f64::INFINITY
+            } else {
+                crowding(axes, count, points.col(run), point)
+            }
         };
         points.columns().enumerate().map(of_candidate).collect()
     };
