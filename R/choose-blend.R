@@ -12,8 +12,8 @@ choose_by_blend <- function(sets, problem, search, skewed) {
   main <- portfolio_candidates(piloted, problem, search, skewed)
   race <- if (search$effort == "best") "winner" else "blend"
   search$averages <- is.null(search$learners)
-  keeps_fits <- search$averages && has_lasting_fits(problem)
-  tried <- rbind(tried, run_trials(untried(main, tried), sets, problem, "pooled", race, keeps_fits))
+  kept_fits <- if (search$averages && has_lasting_fits(problem)) "averaged" else "none"
+  tried <- rbind(tried, run_trials(untried(main, tried), sets, problem, "pooled", race, kept_fits))
   evolved <- if (is.null(search$learners) && !has_classes(problem$outcome)) {
     quiet_items(problem_rows(problem), search$effort)
   }
@@ -24,7 +24,7 @@ choose_by_blend <- function(sets, problem, search, skewed) {
   }
   robust <- loss_candidates(tried, problem, search)
   if (NROW(robust) > 0) {
-    tried <- rbind(tried, run_trials(robust, sets, problem, "pooled", keeps_fits = keeps_fits))
+    tried <- rbind(tried, run_trials(robust, sets, problem, "pooled", kept_fits = kept_fits))
   }
   blend_of(tried, sets, problem, search)
 }
@@ -47,9 +47,12 @@ is_quiet <- function(candidates, sets, problem) {
   errors[best] < limit && set_width(sets[[candidates$set[best]]]) <= quiet_limits$columns
 }
 
-# With `search$averages`, the members are to be averages of several fits.
 blend_of <- function(candidates, sets, problem, search) {
-  orness <- search$orness
+  blend_as_choice(weighed_candidates(candidates, problem, search), sets, problem, search)
+}
+
+# The `candidates` with their `weight` and their `owa` score, and the blend's `held_out` predictions.
+weighed_candidates <- function(candidates, problem, search) {
   candidates <- with_standing(candidates, problem$outcome)
   scored <- which(lengths(candidates$predictions) > 0)
   eligible <- which(candidates$standing == "eligible")
@@ -57,13 +60,19 @@ blend_of <- function(candidates, sets, problem, search) {
   is_alone <- length(search$learners) == 1 && are_linear(search$learners)
   args <- list(
     problem = core_problem(problem), candidates = candidates$predictions[scored],
-    eligible = match(eligible[-1], scored), orness = orness,
+    eligible = match(eligible[-1], scored), orness = search$orness,
     blending = if (is_alone) "none" else search$blending %||% "greedy"
   )
   blend <- rust("choose", args, problem$threads, "Blending")
   candidates$weight <- replace(numeric(nrow(candidates)), scored, blend$weights)
   candidates$owa <- replace(rep(NA_real_, nrow(candidates)), eligible, blend$votes)
-  assessment <- assess(blend$held_out, problem, orness)
+  list(candidates = candidates, held_out = blend$held_out)
+}
+
+# With `search$averages`, the members are to be averages of several fits.
+blend_as_choice <- function(weighed, sets, problem, search) {
+  candidates <- weighed$candidates
+  assessment <- assess(weighed$held_out, problem, search$orness)
   fold_fits <- candidates$fits[by_weight(candidates$weight)]
   candidates$fits <- NULL
   members <- chosen_members(candidates, candidates$weight, sets)

@@ -43,6 +43,18 @@ uses_known <- function(design) {
   any(feature_is(design$features, "known"))
 }
 
+# The rows before its origin that a forecast's means and seasons read, if they are there.
+own_past_rows <- function(design) {
+  features <- design$features
+  spans <- features$size * (feature_is(features, "cycles") + (features$kind == "known mean"))
+  max(spans) + design$time$delay
+}
+
+# The column of a forecast's matrix that holds the lead.
+lead_column <- function(design) {
+  which(design$features$kind == "lead")
+}
+
 # Whether each feature is its input as it stands.
 is_unchanged <- function(features) {
   features$kind %in% c("value", "source")
@@ -53,7 +65,8 @@ history_depth <- function(features) {
   largest <- function(chosen) max(features$size[chosen], 0)
   list(
     rows = max(
-      largest(feature_is(features, "reading")), largest(feature_is(features, "window")) - 1
+      largest(feature_is(features, "reading") | feature_is(features, "delayed")),
+      largest(feature_is(features, "cycles") > 0), largest(feature_is(features, "window")) - 1
     ),
     known = largest(feature_is(features, "known"))
   )
@@ -141,7 +154,7 @@ steady_features <- function(values, features) {
 
 # The matrix `x` with the `wanted` features of one `input` as they are when it holds at `values`.
 with_steady_input <- function(x, features, input, values, wanted = TRUE) {
-  columns <- which(features$input == input & wanted)
+  columns <- which(features$input == input & wanted & !feature_is(features, "timing"))
   if (any(feature_is(features, "path")[columns])) {
     return(with_shifted_path(x, features, columns, values))
   }

@@ -9,7 +9,10 @@ core_design <- function(design) {
         clock = core_clock(design$time), carry_forward = design$time$lags,
         least_history = as.integer(has_totalizers(design)),
         known = if (uses_known(design)) core_known(design),
-        tags = if (!is.null(design$batch)) core_tags(design)
+        tags = if (!is.null(design$batch)) core_tags(design),
+        forecast = if (!is.null(design$forecast)) {
+          list(leads = as.double(design$forecast$lead), is_ahead = is_known_ahead(design))
+        }
       )
     }
   )
@@ -24,11 +27,20 @@ core_known <- function(design) {
   )
 }
 
-# A design's `ages`, from those of its training rows: for the latest known value of the target and
-# each before it, the `oldest` that the model was validated on and the `usual` age.
-describe_ages <- function(ages, design) {
-  ages <- ages[, seq_len(history_depth(design$features)$known), drop = FALSE]
+# A forecast learns from rows on either side of the longest outage, and would take any shorter one
+# for usual. So its known value is stale if it is older than in this share of the rows.
+fresh_share <- 0.99
+
+# A design's `ages`, from those of its training `cases`: for the latest known value of the target
+# and each before it, the `oldest` that the model was validated on and the `usual` age.
+describe_ages <- function(cases, design) {
+  ages <- cases$ages[, seq_len(history_depth(design$features)$known), drop = FALSE]
   oldest <- apply(ages, 2, max)
+  if (!is.null(design$forecast)) {
+    ages <- ages - cases$x[, lead_column(design)]
+    oldest[] <- max_rows
+    oldest[1] <- stats::quantile(ages[, 1], fresh_share, type = 1, names = FALSE)
+  }
   list(oldest = oldest, usual = pmin(oldest, 2 * apply(ages, 2, stats::median)))
 }
 

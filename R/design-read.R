@@ -47,6 +47,7 @@ read_new_rows <- function(design, table, lines = NULL, plan = new_reading_plan(d
     number <- function(column) series_numbers(column, lines)
     read$table <- c(read$table, read_stamps_of_rows(design$time, table, "newdata", number))
   }
+  if (!is.null(design$forecast)) read <- read_for_forecast(read, design)
   if (plan$has_totalizers) {
     read$values <- read$table$inputs <- with_increases(read$values, design, read$table)
   }
@@ -54,6 +55,26 @@ read_new_rows <- function(design, table, lines = NULL, plan = new_reading_plan(d
     read$values <- read$table$inputs <- with_constants(read$values, design, read$table)
   }
   if (!design$fills_gaps) predictable_rows(read$values, input_names(design))
+  read
+}
+
+# New rows of a forecast may leave so many steps empty between them, and so many more for each row.
+most_empty_slots <- c(all = 1e6, per_row = 20)
+
+# A row's own inputs say nothing about its forecast, unless they were known ahead.
+read_for_forecast <- function(read, design) {
+  stamps <- read$table
+  count <- length(stamps$times)
+  if (count * design$time$bridge > most_empty_slots[["all"]]) {
+    gaps <- gaps_between(stamps, order(stamps$series %||% numeric(count), stamps$times), design$time$step)
+    if (sum(gaps[gaps <= design$time$bridge]) > sum(most_empty_slots * c(1, count))) {
+      abort_selfx(
+        "time", "The rows of `newdata` lie far further apart than the model's steps of ",
+        describe_step(design$time), ". Check the unit of ", quote_names(design$time$column), "."
+      )
+    }
+  }
+  if (!is.null(read$undefined)) read$undefined[!is_known_ahead(design)] <- list(NULL)
   read
 }
 

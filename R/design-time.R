@@ -6,67 +6,102 @@ add_time <- function(prepared, table, time) {
   stamps <- if (!is.null(time$column)) take_column(table, time$column)
   time <- c(time, learn_clock(stamps))
   design$time <- time <- in_steps(time, design, table)
-  numbers <- design$features[feature_is(design$features, "reading"), ]
-  check_column_limit(nrow(numbers) * (time$lags + 1), most_features, "selfx(), counting lags")
-  design$features <- rbind(design$features, lag_features(numbers, time$lags))
-  add_input <- function(term, values, features, size) {
-    design$inputs <<- c(design$inputs, list(term))
-    prepared$inputs <<- cbind(prepared$inputs, values, deparse.level = 0)
-    design$features <<- rbind(design$features, features(term$name, length(design$inputs), size))
+  prepared$design <- design
+  is_forecast <- !is.null(time$horizon)
+  if (!is_forecast) {
+    numbers <- design$features[feature_is(design$features, "reading"), ]
+    check_column_limit(nrow(numbers) * (time$lags + 1), most_features, "selfx(), counting lags")
+    prepared$design$features <- rbind(design$features, lag_features(numbers, time$lags))
   }
   if (is.finite(time$delay)) {
     term <- replace(design$target, "name", paste(design$target$name, "(earlier)"))
-    known <- prepared$y + !is.null(term$levels)
-    add_input(term, known, known_features, known_count(prepared$y, time$lags))
+    count <- known_count(prepared$y, if (is_forecast) Inf else time$lags)
+    prepared <- with_input(prepared, term, prepared$y + !is.null(term$levels), known_features, count)
   }
-  timeline <- table_timeline(design, table)
+  timeline <- table_timeline(prepared$design, table)
   if (length(timeline$order) == 0) {
     abort_selfx("time", quote_names(time$column %||% time$group), " holds no time.")
   }
-  design$time$step <- timeline$step
-  design$time$phase <- timeline$phase
+  prepared$design$time$step <- timeline$step
+  prepared$design$time$phase <- timeline$phase
   if (is.finite(time$delay) && is.null(design$target$levels)) {
-    stamped <- core_stamps(timeline, nrow(table), design)
-    design$time$longest_rest <- rust("longest_rest", list(stamped = stamped, y = prepared$y))$value
+    args <- list(stamped = core_stamps(timeline, nrow(table), prepared$design), y = prepared$y)
+    prepared$design$time$longest_rest <- rust("longest_rest", args)$value
   }
-  periods <- if (time$in_seconds && is.null(time$batches)) calendar_periods(timeline)
-  if (length(periods) > 0 && is.null(design$readers[[time$column]])) {
-    design$readers[[time$column]] <- list(kind = "clock", zone = time$zone)
-    clock <- wall_clock(stamps, time$column, time$zone)
-    add_input(column_term(time$column), clock, calendar_features, periods)
+  if (time$in_seconds && is.null(time$batches) && !is_forecast) {
+    prepared <- with_calendar(prepared, stamps, calendar_periods(timeline))
   }
-  prepared$design <- design
   prepared <- convert_totalizers(prepared, timeline)
-  prepared$steps <- c(prepared$steps, describe_timeline(timeline, design))
+  prepared$steps <- c(prepared$steps, describe_timeline(timeline, prepared$design))
   replace(prepared, "timeline", list(timeline))
 }
 
-# The `time` with its `lags` and `delay` counted in steps, where they are durations.
+# The `prepared` table with one more input. `features(name, input, sizes)` gives its features.
+with_input <- function(prepared, term, values, features, sizes) {
+  design <- prepared$design
+  design$inputs <- c(design$inputs, list(term))
+  design$features <- rbind(design$features, features(term$name, length(design$inputs), sizes))
+  prepared$inputs <- cbind(prepared$inputs, values, deparse.level = 0)
+  replace(prepared, "design", list(design))
+}
+
+# The `prepared` table with a sine and a cosine of its time `stamps` for each of the `periods`,
+# unless the formula reads those itself.
+with_calendar <- function(prepared, stamps, periods) {
+  time <- prepared$design$time
+  if (length(periods) == 0 || !is.null(prepared$design$readers[[time$column]])) {
+    return(prepared)
+  }
+  reader <- if (time$in_seconds) {
+    list(kind = "clock", zone = time$zone)
+  } else {
+    list(kind = "number", measure = time$measure)
+  }
+  prepared$design$readers[[time$column]] <- reader
+  clock <- read_column(stamps, time$column, reader)$values
+  with_input(prepared, column_term(time$column), clock, calendar_features, periods)
+}
+
+# The `time` with its `lags`, `delay` and `horizon` counted in steps, where they are durations.
 in_steps <- function(time, design, table) {
-  durations <- c("lags", "delay")[vapply(time[c("lags", "delay")], inherits, TRUE, "difftime")]
-  if (length(durations) > 0) {
-    if (!time$in_seconds) {
-      abort_selfx(
-        "argument", quote_names(durations),
-        " can be a duration only if `time` holds dates or times."
-      )
-    }
-    step <- table_timeline(c(design, list(time = time)), table)$step
-    # A value is never taken as known before it is.
-    steps <- c(
-      lags = round(as.double(time$lags) / step),
-      delay = ceiling(as.double(time$delay) / step - 0.01)
+  spans <- intersect(c("lags", "delay", "horizon"), names(time))
+  durations <- spans[vapply(time[spans], inherits, TRUE, "difftime")]
+  if (length(durations) > 0 && !time$in_seconds) {
+    abort_selfx(
+      "argument", quote_names(durations), " can be a duration only if `time` holds dates or times."
     )
-    time[durations] <- as.list(pmax(steps, c(time$lags > 0, 1))[durations])
-    if (time$lags > most_lags) {
-      abort_selfx(
-        "limit", "`lags` is ", format_count(time$lags), " steps of ", describe_duration(step),
-        ", and the limit is ", format_count(most_lags), ". Use a coarser grid: see signals.align()."
-      )
-    }
+  }
+  needs_step <- length(durations) > 0 || !is.null(time$horizon)
+  timeline <- if (needs_step) table_timeline(c(design, list(time = time)), table)
+  for (name in durations) {
+    time[[name]] <- span_in_steps(name, as.double(time[[name]]), timeline$step, time$horizon)
   }
   # A lag reaches across three missing rows, or a third of its own length.
-  c(time, bridge = max(3, time$lags %/% 3))
+  c(time, bridge = if (is.null(time$horizon)) max(3, time$lags %/% 3) else long_bridge(timeline))
+}
+
+# The argument with this `name`, which lasts so many `seconds`, in whole steps.
+span_in_steps <- function(name, seconds, step, horizon) {
+  # A value is never taken as known before it is.
+  steps <- if (name == "lags") round(seconds / step) else ceiling(seconds / step - 0.01)
+  steps <- max(steps, seconds > 0, name == "horizon", name == "delay" && is.null(horizon))
+  if (name != "delay" && !isTRUE(steps <= most_lags)) {
+    abort_selfx(
+      "limit", "`", name, "` is ", format_count(steps), " steps of ", describe_duration(step),
+      ", and the limit is ", format_count(most_lags), ". Use a coarser grid: see signals.align()."
+    )
+  }
+  steps
+}
+
+# A forecast looks back for days, so it goes on after a night or a weekend without rows. Its gaps
+# may add up to so many times the rows.
+most_empty_slots_per_row <- 3
+
+long_bridge <- function(timeline) {
+  gaps <- sort(gaps_between(timeline, timeline$order, timeline$step))
+  too_long <- gaps[cumsum(gaps) > most_empty_slots_per_row * length(timeline$order)]
+  max(3, min(most_lags, too_long - 1))
 }
 
 # How time_values() is to read such stamps again.

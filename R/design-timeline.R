@@ -71,6 +71,12 @@ table_timeline <- function(design, table, arg = "data") {
   )
 }
 
+# The numbers of steps that are missing between the rows of each series, which are in this `order`.
+gaps_between <- function(stamps, order, step) {
+  gaps <- round(diff(stamps$times[order]) / step) - 1
+  gaps[which(gaps > 0 & diff(stamps$series[order] %||% (0 * order)) == 0)]
+}
+
 # The timeline of rows that are taken as they come.
 table_order <- function(table) {
   rows <- seq_len(nrow(table))
@@ -137,6 +143,9 @@ history_needed <- function(design) {
   depth <- history_depth(design$features)
   rows <- max(depth$rows, has_totalizers(design))
   known <- depth$known
+  if (!is.null(design$forecast)) {
+    return(forecast_history_needed(design, rows, known))
+  }
   needs <- c(
     if (rows > 0) paste("the", count_of(rows, "row"), "before it"),
     if (known > 0) {
@@ -149,6 +158,17 @@ history_needed <- function(design) {
   paste0(
     "To be predicted, a row needs ", enumerate(needs), ", in the same table",
     if (!is.null(design$time$column)) paste(" and in steps of", describe_step(design$time)), "."
+  )
+}
+
+forecast_history_needed <- function(design, rows, known) {
+  least <- max(rows + 1, design$time$delay + known)
+  best <- own_past_rows(design) + 1
+  paste0(
+    "A forecast needs the last ", count_of(least, "row"), " up to its origin",
+    if (!is.null(design$time$column)) paste(", in steps of", describe_step(design$time)),
+    ", and ", count_of(known, "value"), " of ", quote_names(design$target$name), ".",
+    if (best > least) paste0(" It is at its best with ", count_of(best, "row"), ".")
   )
 }
 

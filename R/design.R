@@ -14,6 +14,7 @@
 #   that mark them, and the target's `level` there with the `scale` of its error.
 # * `group`: the column that names each row's line or batch, or NULL.
 # * `batch`: what a model of batches knows of them (see design-batch.R), or NULL.
+# * `forecast`: what a forecast knows, and its leads (see design-forecast.R), or NULL.
 # * `units`: the column of any batches or units that are held out whole. They are no lines.
 # * `weights`: the column of the rows' weights, or NULL; and their `usual_weight`.
 # * `fills_gaps`: whether a row with a gap is predicted, and `needs_input`: unless it has only gaps.
@@ -79,4 +80,10 @@ design_columns <- function(design) {
 measured_inputs <- function(design) {
   features <- design$features
   unique(features$input[feature_is(features, "measured")])
+}
+
+# For each input of a forecast, whether its values are known in advance.
+is_known_ahead <- function(design) {
+  known <- c(design$forecast$ahead, design$time$column, design$time$group)
+  vapply(design$inputs, function(term) all(term$columns %in% known), TRUE)
 }

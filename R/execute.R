@@ -3,10 +3,10 @@
 
 # For each of the `trials`, its `outputs` and `note`, its `failure`, or how far `behind` it was when
 # it left. Only the main grid of a search has a `race` (see racing.rs), and uses workers.
-run_grid <- function(problem, sets, trials, race, keeps_fits = FALSE) {
+run_grid <- function(problem, sets, trials, race, kept_fits = "none") {
   grid <- list(
     problem = core_problem(problem), sets = lapply(unname(sets), `[`, "feature_sets"),
-    trials = trials, race = race, keeps_fits = keeps_fits
+    trials = trials, race = race, kept_fits = kept_fits
   )
   advance <- function(...) rust("trials", c(grid, list(...)), problem$threads, "Cross-validating")
   if (race == "none" || !has_workers()) {

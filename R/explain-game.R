@@ -101,6 +101,11 @@ training_reference <- function(model, number, output, threads) {
   kept_with(model, paste("reference", number, output), function() {
     predictor <- numbered_predictor(model, number)
     kept <- predictor$kept %||% model$kept
+    if (!is.null(model$design$forecast)) {
+      # The lead is none of the user's columns, so the reference has the same.
+      kept$x[, lead_column(model$design)] <- model$design$forecast$lead
+      kept$fitted <- NULL
+    }
     fitted <- kept$fitted %||% predict_cases(predictor, model, kept["x"], threads)$value
     count <- composites_per_row %/% 2^min(length(model_players(model)$names), 20)
     condensed(kept, fitted[, output], min(max(count, least_training_references), most_references))

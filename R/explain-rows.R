@@ -33,6 +33,7 @@
 #' @param class The class whose probability is explained. The default is the second of two, and of
 #'   more the one that is predicted for most rows.
 #' @inheritParams modeling.owa
+#' @inheritParams predict.selfx_model
 #' @return A list with `print()`, `tidy()` and `plot()`; for several targets, a named list of those.
 #' * `contributions`: a matrix with a row for each row and a column for each column. One that the
 #'   model does not use has 0, and a row without a prediction has `NA`.
@@ -52,9 +53,10 @@
 #' today
 #' plot(today)
 #' plot(model.explain(model, airquality))
-model.explain <- function(model, newdata, reference = NULL, class = NULL, threads = NULL) {
+model.explain <- function(model, newdata, reference = NULL, class = NULL, threads = NULL,
+                          horizon = NULL) {
   check_given(c("model", "newdata"))
-  model <- open_model(model)
+  model <- at_horizon(open_model(model), horizon)
   threads <- resolve_threads(threads)
   tables <- list(newdata = as_table(newdata, "newdata"))
   if (!is.null(reference)) tables$reference <- as_table(reference, "reference")

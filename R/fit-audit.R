@@ -1,7 +1,7 @@
 # The audit of selfx(): one for all its targets, and what a model keeps of it.
 
 is_in_time <- function(config) {
-  !is.null(c(config$time, config$batch)) || isTRUE(config$lags > 0) ||
+  !is.null(c(config$time, config$batch, config$horizon)) || isTRUE(config$lags > 0) ||
     isTRUE(is.finite(config$delay))
 }
 
@@ -23,7 +23,7 @@ audit_formulas <- function(formulas, table, config, lenient = FALSE) {
 
 # The reading with any finding of units. Their ids are no input, unless the formula names them.
 with_units_found <- function(read, designs, table, config) {
-  if (config$repairs$mode == "auto") {
+  if (config$repairs$mode == "auto" && is.null(config$horizon)) {
     terms <- unlist(lapply(designs, `[[`, "inputs"), recursive = FALSE)
     targets <- columns_of(lapply(designs, `[[`, "target"))
     named <- unlist(lapply(terms, function(term) setdiff(term$columns, term$dotted)))

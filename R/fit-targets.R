@@ -31,13 +31,16 @@ check_range_list <- function(bounds, formulas) {
 fit_targets <- function(formulas, table, read, config, bounds) {
   names <- names(formulas)
   columns <- target_columns(formulas, table)
-  prepared <- said_once(lapply(formulas, prepare_target, table, read, config, columns))
-  for (target in prepared) check_among_targets(target$design, columns)
+  # A forecast reads the other targets' past like any tag's, unless they are known late.
+  withheld <- if (is.null(config$horizon) || config$delay > 0) columns
+  prepared <- said_once(lapply(formulas, prepare_target, table, read, config, withheld))
+  for (target in prepared) check_among_targets(target$design, withheld)
+  if (!is.null(config$horizon)) check_ahead_is_no_target(config$ahead, columns)
   # One target on a short table would get ten folds. With several, that takes too long.
   if (is.null(config$batch)) config$count <- fold_count
   models <- said_once(lapply(stats::setNames(nm = names), function(name) {
     ends <- if (is.list(bounds)) bounds[[name]] else bounds
-    borrow <- borrower(prepared, name, table, config)
+    borrow <- if (is.null(config$horizon)) borrower(prepared, name, table, config)
     fit_target(prepared[[name]], table, config, ends, borrow)
   }))
   model <- new_selfx_targets(models)

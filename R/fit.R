@@ -7,7 +7,7 @@ prepare_target <- function(formula, table, read, config, others = NULL) {
     formula, table, read, config$time, config$group, config$weights, others
   )
   prepared$steps <- c(describe_counts(config), prepared$steps)
-  if (identical(config$folds, "auto")) {
+  if (identical(config$folds, "auto") && is.null(config$horizon)) {
     found <- units_column(prepared$audit)
     prepared$design$units <- config$batch %||%
       if (is.null(config$group) || identical(found, config$group)) found
@@ -15,6 +15,7 @@ prepare_target <- function(formula, table, read, config, others = NULL) {
   if (is_in_time(config)) {
     time <- c(list(column = config$time), config[c("group", "lags", "delay")])
     time$clock <- config$clock
+    time$horizon <- config$horizon
     if (!is.null(config$batch)) time$batches <- list(longest_pause = max_magnitude)
     prepared <- add_time(prepared, table, time)
     if (!is.null(config$batch)) {
@@ -24,6 +25,10 @@ prepare_target <- function(formula, table, read, config, others = NULL) {
     if (lacks_its_lines(formula, prepared, table)) {
       formula[[3]] <- call("+", formula[[3]], as.name(config$group))
       return(prepare_target(formula, table, read, config, others))
+    }
+    if (!is.null(config$horizon)) {
+      check_ahead(config$ahead, prepared)
+      prepared <- add_forecast(prepared, table, config$ahead, config$chooses_lags, config$threads)
     }
   } else if (identical(config$folds, "auto") && is.null(c(config$group, prepared$design$units))) {
     prepared <- add_units(prepared, table, config$threads)
@@ -54,6 +59,9 @@ lacks_its_lines <- function(formula, prepared, table) {
 
 # `borrow(problem, sets, main)` may give candidates that start from another target's model.
 fit_target <- function(prepared, table, config, bounds, borrow = NULL) {
+  if (!is.null(config$horizon)) {
+    return(fit_forecast(prepared, table, config, bounds))
+  }
   for (step in prepared$steps) note(step)
   design <- prepared$design
   plain <- are_linear(config$learners)

@@ -2,7 +2,7 @@
 
 # `candidates` are in their final order, and have their `owa` score and perhaps their `weight`.
 as_leaderboard <- function(candidates, sets, outcome) {
-  names <- unlist(lapply(sets, `[[`, "name"))
+  names <- unlist(lapply(sets, `[[`, "name"), use.names = FALSE)
   errors <- candidates[c("standard_error", "training_error")]
   input_set <- replace(names[candidates$set], candidates$is_baseline, NA)
   candidates$learner <- distinct_names(candidates, input_set)

@@ -4,12 +4,13 @@
 # The fields are those of `Method` in recipe.rs. A `loss` is added by with_loss().
 new_method <- function(learner, options = NULL, normalisation = "none", warp = FALSE,
                        detrend = FALSE, row_limit = NULL, native = NULL, made = NULL,
-                       base_model = NULL) {
+                       base_model = NULL, by_lead = NULL) {
   method <- list(
     learner = learner, options = as.list(options), normalisation = normalisation, warp = warp,
     detrend = detrend, row_limit = row_limit
   )
-  c(method, native = native, made = made, if (!is.null(base_model)) list(base_model = base_model))
+  method <- c(method, native = native, made = made, by_lead = by_lead)
+  c(method, if (!is.null(base_model)) list(base_model = base_model))
 }
 
 new_member <- function(method, feature_set, output = 1L, weight = 1, gain = 1) {

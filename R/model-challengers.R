@@ -45,8 +45,13 @@ with_members <- function(predictor, members) {
 search_again <- function(model, rows, threads) {
   problem <- kept_problem(model, threads, rows)
   problem$cases$inputs <- NULL
-  sets <- sets_again(model$design, model$members)
-  choice <- choose_by_blend(sets, problem, c(quick_search, list(learners = model$learners)), FALSE)
+  search <- c(quick_search, list(learners = model$learners))
+  choice <- if (is_forecast(model)) {
+    choose_forecast(problem, model$design, search)
+  } else {
+    choose_by_blend(sets_again(model$design, model$members), problem, search, FALSE)
+  }
+  choice$lead_factors <- model$lead_scales$factors
   record <- c(
     choice_record(choice, choice$sets, model$outcome),
     training_record(fit_predictor(choice, problem, model$design), choice, problem),

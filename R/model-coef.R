@@ -53,6 +53,9 @@ linear_scores <- function(model, x) {
 # A row for each coefficient. They are read off the model, by moving one feature at a time from the
 # middle of the data.
 linear_coefficients <- function(model) {
+  if (is_forecast(model)) {
+    abort_selfx("type", "A forecast has no one set of coefficients. See model.explain() instead.")
+  }
   if (!all(vapply(model$members, is_linear, TRUE))) {
     abort_selfx(
       "type", "The model (", model$label, ") is not linear in its inputs. For coefficients, ",

@@ -33,6 +33,9 @@ describe_unpredicted <- function(design, inputs, rows) {
   if (length(rows) == 0 || !design$fills_gaps) {
     return(NULL)
   }
+  if (!is.null(design$forecast)) {
+    return(if (length(rows) == nrow(inputs)) abort_short_history(history_needed(design), design))
+  }
   measured <- measured_inputs(design)
   blind <- rows[rowSums(is_usable(inputs[rows, measured, drop = FALSE])) == 0]
   if (length(blind) > 0 && length(measured) > 0) {
@@ -48,6 +51,13 @@ describe_unpredicted <- function(design, inputs, rows) {
   } else if (length(rows) == nrow(inputs)) {
     c(history = paste("No row of `newdata` can be predicted.", history_needed(design)))
   }
+}
+
+abort_short_history <- function(needs, design) {
+  abort_selfx(
+    c("history", "rows"), "The history in `newdata` is too short",
+    if (!is.null(design)) paste(" for a lead of", count_of(design$forecast$lead, "step")), ". ", needs
+  )
 }
 
 describe_doubts <- function(doubts, design) {
@@ -87,7 +97,8 @@ describe_doubts <- function(doubts, design) {
 describe_stale <- function(count, design) {
   paste0(
     "The known values of ", quote_names(design$target$name), " are stale in ",
-    count_of(count, "row"), ": in training the latest was at most ",
+    count_of(count, "row"), ": in training the latest was ",
+    if (is.null(design$forecast)) "at most " else "seldom more than ",
     describe_span(design$ages$oldest[1], design$time), " old. ",
     if (isTRUE(design$does_without)) "The model does without them, and is" else "The model is",
     " less certain there."

@@ -25,7 +25,7 @@ export_target <- function(model) {
   )
   target <- list(
     model = core_model(model), columns = columns,
-    terms = lapply(design$inputs, export_term, values, design, tape),
+    terms = export_terms(values, design, tape),
     times = if (isTRUE(time$wall)) wall_seconds(time_column, time$zone, tape) else time_column,
     series = if (!is.null(time$group)) group_column,
     lines = if (length(model$line_offsets) > 0) {
@@ -99,6 +99,13 @@ wall_seconds <- function(node, zone, tape) {
     tape, "Add", node,
     emit(tape, "LookUp", period, numbers = c(changes$offsets[1], changes$offsets))
   )
+}
+
+export_terms <- function(values, design, tape) {
+  terms <- lapply(design$inputs, export_term, values, design, tape)
+  # As in read_for_forecast(), such a term is never undefined in a row of its own.
+  unknown <- if (!is.null(design$forecast)) !is_known_ahead(design)
+  replace(terms, unknown, lapply(terms[unknown], replace, "reads", list(integer())))
 }
 
 export_term <- function(term, values, design, tape) {

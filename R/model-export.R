@@ -46,6 +46,8 @@
 #' @param model A [selfx_model]. Export it again after [model.maintain()].
 #' @param file The path to write. An earlier file there is replaced only once the new one is whole.
 #' @param level The share of rows that the interval should hold.
+#' @param horizon For a forecast, the one lead that the file predicts at. The default is the longest.
+#'   To look beyond the last measurement, give the file rows for the coming times too.
 #' @return The `file`, invisibly.
 #' @seealso `vignette("deployment")`
 #' @export
@@ -55,9 +57,9 @@
 #' file <- model.export(model, tempfile(fileext = ".onnx"))
 #' file.size(file)
 #' unlink(file)
-model.export <- function(model, file, level = 0.9) {
+model.export <- function(model, file, level = 0.9, horizon = NULL) {
   check_given(c("model", "file"))
-  model <- open_model(model)
+  model <- at_horizon(open_model(model), horizon)
   check_output_file(file)
   level <- check_number(level, "level", 0, 1)
   models <- named_models(model)
@@ -118,14 +120,14 @@ check_port_names <- function(inputs) {
 
 export_metadata <- function(models, inputs, level) {
   history <- function(model) {
-    max(
-      history_depth(model$design$features)$rows, model$design$ages$usual,
-      has_totalizers(model$design)
-    )
+    design <- model$design
+    rows <- max(history_depth(design$features)$rows, design$ages$usual, has_totalizers(design))
+    if (is.null(design$forecast)) rows else design$forecast$lead + max(rows, own_past_rows(design))
   }
   entries <- c(do.call(c, lapply(unname(models), target_metadata)), list(
     selfx_version = format(utils::packageVersion("selfX")), inputs = inputs,
     targets = names(models), classes = models[[1]]$outcome$labels, level = level,
+    horizon = models[[1]]$design$forecast$lead,
     history = max(vapply(models, history, 0)), training_rows_in = learners_holding_rows(models)
   ))
   vapply(Filter(length, entries[!duplicated(names(entries))]), as_metadata_text, "")

@@ -52,29 +52,62 @@ model.health <- function(model, newdata, threads = NULL, running = NULL) {
   if (has_targets(model)) {
     return(joint_health(said_once(lapply(model$models, model.health, newdata, threads, running))))
   }
-  incoming <- read_incoming(model, newdata, threads, running = running)
-  assess_health(
-    model, incoming, new_rows(model, incoming), inspect_incoming(model, incoming), threads
-  )
+  bands <- bands_of(model)
+  incoming <- read_for_bands(bands, newdata, threads, running = running)
+  health_of_bands(bands, Map(bands, incoming, f = function(band, rows) {
+    assess_health(band, rows, rows$new, inspect_incoming(band, rows), threads)
+  }))
 }
 
-# The health of a model of several `targets` is that of the worst one, with the reasons of all.
-joint_health <- function(targets) {
-  rank <- match(pluck(targets, "status", ""), c("degraded", "drift", "ok", "unknown"))
-  health <- targets[[which.min(rank)]]
-  reasons <- lapply(targets, `[[`, "reasons")
+# The worst of several `healths`, with the reasons of all. Those that only some have start with
+# their `labels`.
+worst_health <- function(healths, labels) {
+  rank <- match(pluck(healths, "status", ""), c("degraded", "drift", "ok", "unknown"))
+  health <- healths[[which.min(rank)]]
+  reasons <- lapply(healths, `[[`, "reasons")
   shared <- Reduce(intersect, reasons)
-  specific <- Map(names(targets), reasons, f = function(name, of_target) {
-    paste0(quote_names(name), ": ", setdiff(of_target, shared), recycle0 = TRUE)
+  specific <- Map(labels, reasons, f = function(label, own) {
+    paste0(label, ": ", setdiff(own, shared), recycle0 = TRUE)
   })
-  health$reasons <- c(unlist(specific, use.names = FALSE), shared)
+  replace(health, "reasons", list(c(unlist(specific, use.names = FALSE), shared)))
+}
+
+joint_health <- function(targets) {
+  health <- worst_health(targets, paste0("`", names(targets), "`"))
   replace(health, c("target", "targets"), list(names(targets), targets))
+}
+
+# Any model but a forecast has one band.
+health_of_bands <- function(bands, healths) {
+  if (length(bands) == 1) {
+    return(healths[[1]])
+  }
+  labels <- paste("At", vapply(bands, function(band) describe_band(band_of(band)), ""))
+  worst_health(rev(healths), rev(labels))
+}
+
+# For each of the `bands` of a model, what read_incoming() gives, and its labelled rows that are
+# `new`. Only the nearest band can tell those, since the others meet a row at any of their leads.
+read_for_bands <- function(bands, newdata, threads, ...) {
+  incoming <- said_once(lapply(bands, read_incoming, newdata, threads, ...))
+  new <- new_rows(bands[[1]], incoming[[1]])
+  Map(incoming, seq_along(bands), f = function(rows, band) {
+    labelled <- rows$labelled
+    c(rows, list(new = if (band == 1) new else take_rows(labelled, labelled$rows %in% new$rows)))
+  })
 }
 
 # The labelled rows of the batch that the model has not seen.
 new_rows <- function(model, incoming) {
   rows <- incoming$labelled
-  are_new <- is_new(rows, model$kept, isTRUE(model$design$time$in_seconds))
+  features <- model$design$features
+  # These depend on how much history comes with a row.
+  is_open_ended <- features$kind == "known mean" | feature_is(features, "cycles") > 0
+  telling <- function(cases) {
+    if (any(is_open_ended)) cases$x <- cases$x[, !is_open_ended, drop = FALSE]
+    cases
+  }
+  are_new <- is_new(telling(rows), telling(model$kept), isTRUE(model$design$time$in_seconds))
   take_rows(rows, if (is.null(model$design$batch)) are_new else new_in_batches(are_new, rows$place))
 }
 

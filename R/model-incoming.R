@@ -21,8 +21,9 @@ read_incoming <- function(model, newdata, threads, need_target = FALSE, running 
       )
     )
   }
-  derived <- design_matrix(design, read, threads)
   timeline <- incoming_timeline(design, table)
+  if (!is.null(design$forecast)) design <- with_mixed_leads(design, timeline)
+  derived <- design_matrix(design, read, threads)
   if (!is.null(y)) y <- only_samples(design, replace(y, derived$idle, NA), target$raw, timeline)
   weights <- incoming_weights(design, table, y)
   if (!is.null(weights)) y[which(weights == 0)] <- NA

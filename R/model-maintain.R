@@ -64,9 +64,50 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
     kept <- intersect(c("audit", "origin", "sums"), names(model))
     return(sealed(replace(new_selfx_targets(models, model$correlations), kept, model[kept])))
   }
-  incoming <- read_incoming(model, newdata, threads, need_target = TRUE, running = running)
+  bands <- bands_of(model)
+  incoming <- read_for_bands(bands, newdata, threads, need_target = TRUE, running = running)
+  if (is_forecast(model)) {
+    return(maintain_forecast(model, incoming, newdata, trust, threads))
+  }
+  step <- maintenance_step(model, incoming[[1]], newdata, trust, threads)
+  announce_step(step)
+  with_step_recorded(step$model, step)
+}
+
+maintenance_actions <- c("none", "bias", "refit", "search")
+
+# Each band of a forecast takes its own step, and the history tells of the largest. The nearest
+# band decides whether the rows are believed, since far leads never have much to explain them.
+maintain_forecast <- function(model, incoming, newdata, trust, threads) {
+  bands <- bands_of(model)
+  steps <- Map(bands, incoming, seq_along(bands) > 1, f = function(band, rows, is_believed) {
+    maintenance_step(band, rows, newdata, trust, threads, trust || is_believed)
+  })
+  joint <- steps[[length(steps)]]
+  joint$health$status <- health_of_bands(bands, lapply(steps, `[[`, "health"))$status
+  actions <- pluck(steps, "action", "")
+  reasons <- pluck(steps, "reason", "")
+  if (actions[1] == "rejected") {
+    joint[c("action", "reason", "rows")] <- steps[[1]][c("action", "reason", "rows")]
+  } else {
+    bands <- lapply(steps, `[[`, "model")
+    largest <- which.max(match(actions, maintenance_actions))
+    told <- if (actions[largest] == "none") length(steps) else which(actions != "none")
+    labels <- vapply(bands[told], function(band) describe_band(band_of(band)), "")
+    joint$action <- actions[largest]
+    joint$reason <- paste0("At ", labels, ": ", reasons[told], collapse = " ")
+  }
+  announce_step(joint)
+  model <- joined_bands(lapply(bands, with_step_recorded, joint))
+  if (joint$action == "rejected") model else with_outlook(model, newdata, threads)
+}
+
+# The `model` after the `incoming` rows, with the `action`, its `reason`, the `health` before it, and
+# the number of `rows` learned from and their `times`. Unless they are `believed`, rows whose error
+# nothing explains are rejected.
+maintenance_step <- function(model, incoming, newdata, trust, threads, believed = trust) {
   faults <- inspect_incoming(model, incoming)
-  new <- new_rows(model, incoming)
+  new <- incoming$new
   sound <- trust | !spoiled_by(faults$faulty, model$design)[new$place]
   strange <- if (!trust) rows_of_new_labels(model, incoming, new, threads)
   sound[strange$rows] <- FALSE
@@ -79,7 +120,7 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
   } else if (length(new$y) == 0) {
     list(model = model, action = "none", reason = "No new row has the target and enough history.")
   } else {
-    learn_from(model, take_rows(new, sound), health$status, trust, threads)
+    learn_from(model, take_rows(new, sound), health$status, believed, threads)
   }
   if (step$action != "rejected") {
     if (!is.null(model$stages)) {
@@ -102,7 +143,8 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
       )
     }
   }
-  record_step(step, health, if (step$action == "rejected") 0L else sum(sound), new$times)
+  rows <- if (step$action == "rejected") 0L else sum(sound)
+  c(step, list(health = health, rows = rows, times = new$times))
 }
 
 # The fewest rows that a decision is made on.
@@ -134,6 +176,7 @@ spoiled_by <- function(faulty, design) {
   if (history_depth(design$features)$known > 0) {
     history_rows <- max(history_rows, design$time$delay + 4)
   }
+  history_rows <- history_rows + max(design$forecast$band, 0)
   rows <- seq_along(faulty)
   latest <- cummax(rows * faulty)
   latest > 0 & rows - latest <= history_rows
@@ -173,7 +216,7 @@ rejection <- function(model, reasons) {
 }
 
 # Adds the `new` rows to those that the model keeps, and lets challengers compete.
-learn_from <- function(model, new, status, trust, threads) {
+learn_from <- function(model, new, status, believed, threads) {
   grown <- with_new_lines(model, new)
   grown$outcome$bounds <- bounds_after(model$outcome$bounds, new$y)
   scores <- scores_on(grown, new, threads)[drawn_by_weight(seq_along(new$y), new$weights)]
@@ -188,7 +231,7 @@ learn_from <- function(model, new, status, trust, threads) {
     ))
   } else {
     step <- challenge(grown, judged, threads)
-    if (step$unexplained && !trust) {
+    if (step$unexplained && !believed) {
       return(rejection(model, "The error is too high, and nothing in the inputs explains it."))
     }
     # The errors of a model that has just been replaced say little about its successor.
@@ -241,20 +284,23 @@ widen_ranges <- function(model, incoming, sound, action) {
   model
 }
 
-record_step <- function(step, health, rows, times) {
-  model <- step$model
-  time <- if (length(times) > 0) max(times) else NA_real_
+with_step_recorded <- function(model, step) {
+  health <- step$health
+  time <- if (length(step$times) > 0) max(step$times) else NA_real_
   if (isTRUE(model$design$time$in_seconds)) time <- .POSIXct(time, "UTC")
   error <- health$error %||% list(rmse = NA_real_, expected = NA_real_, limit = NA_real_)
   entry <- data.frame(
-    batch = max(model$history$batch, 0L) + 1L, time, rows, status = health$status,
+    batch = max(model$history$batch, 0L) + 1L, time, rows = step$rows, status = health$status,
     error[c("rmse", "expected", "limit")], step[c("action", "reason")]
   )
   model$history <- data.frame(utils::tail(rbind(model$history, entry), 1e4), row.names = NULL)
+  sealed(model)
+}
+
+announce_step <- function(step) {
   if (step$action == "rejected") {
     warn_selfx("rejected", "The batch was rejected, and the model is as it was. ", step$reason)
   } else {
-    note("Status: ", health$status, ". Action: ", step$action, ". ", step$reason)
+    note("Status: ", step$health$status, ". Action: ", step$action, ". ", step$reason)
   }
-  sealed(model)
 }

@@ -36,6 +36,11 @@ autoplot.selfx_model <- function(object, type = NULL, ...) {
   of_numbers <- list(predictions = plot_predictions, time = plot_time, residuals = plot_residuals)
   if (!is.null(object$design$batch)) plots$progress <- plot_progress
   plots <- c(plots, if (has_classes(object$outcome)) class_plots() else of_numbers)
+  if (is_forecast(object)) {
+    plots <- c(list(forecast = plot_outlook, leads = plot_leads), plots)
+    has_fan <- !is.null(object$outlook) || "newdata" %in% ...names()
+    type <- type %||% if (has_fan) "forecast" else "leads"
+  }
   type <- type %||% if (nrow(object$history) > 0) "history" else "leaderboard"
   plots[[check_choice(type, "type", names(plots))]](object, ...)
 }

@@ -48,6 +48,9 @@
 #' @param costs A matrix of what each decision costs, with the true classes in rows and the
 #'   predicted ones in columns. Each row then gets the class of least expected cost, and not the
 #'   likeliest. Its rows and columns are matched by name, or else follow the order of the classes.
+#' @param horizon For a forecast, the lead in rows or as a duration: each row is predicted from the
+#'   rows at least that far before it, and from the calendar and the inputs that are known `ahead`.
+#'   The default is the longest lead. See [forecast.selfx_model()].
 #' @inheritParams modeling.owa
 #' @return A value for each row of `newdata`: numbers, or a factor for classes and for `"status"`.
 #'   With an `interval`, a matrix with the columns `fit`, `lwr` and `upr`. `"prob"` gives a matrix
@@ -64,9 +67,9 @@
 #' predict(model, days[1:2, ], type = "chance", spec = c(0, 70))
 predict.selfx_model <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
                                 type = "response", spec = NULL, abstain = 0,
-                                threads = NULL, costs = NULL) {
+                                threads = NULL, costs = NULL, horizon = NULL) {
   check_no_dots(...)
-  model <- open_saved(object)
+  model <- at_horizon(open_saved(object), horizon, !is.null(newdata))
   level <- check_interval(interval, level, model$outcome)
   check_prediction_type(type, level, spec, model$outcome)
   spec <- check_range(spec, "spec")

@@ -26,6 +26,7 @@ summary.selfx_model <- function(object, ...) {
     metrics = object$metrics,
     familiar = object$familiar$metrics,
     by_progress = object$metrics_by_progress,
+    by_lead = object$metrics_by_lead,
     baseline = baseline_row(object$leaderboard),
     best = best_rows(object),
     shown = headline_metrics(object$outcome),
@@ -62,10 +63,14 @@ print.summary.selfx_model <- function(x, ...) {
     errors$progress <- paste0(round(100 * errors$progress), "%")
     print_table(errors, most = 20)
   }
+  if (!is.null(x$by_lead)) {
+    cat("\nThe error by lead, beside that of the naive forecasts:\n")
+    print_table(x$by_lead[thin(nrow(x$by_lead), 24), ], most = 24)
+  }
   if (!is.null(x$confusion)) print_confusion(x$confusion)
   if (!is.null(x$thresholds)) print_thresholds(x$thresholds)
   if (length(x$details) > 0) writeLines(c("", x$details))
-  cat("\nThe best candidates:\n")
+  cat("\nThe best candidates", if (!is.null(x$by_lead)) " at the longest lead", ":\n", sep = "")
   last <- if (is.null(x$best$weight)) "owa" else "weight"
   shown <- x$best[c("input_set", "learner", "normalization", x$shown, last)]
   shown$normalization <- sub(" [(].*", "", shown$normalization)
@@ -92,7 +97,8 @@ best_rows <- function(model) {
   board <- model$leaderboard
   eligible <- model$standing == "eligible"
   best <- utils::head(rownames(best_per_learner(board[eligible, ], "eligible")), 8)
-  board[rownames(board) %in% c(best, rownames(board)[which(board$weight > 0)]), ]
+  is_shown <- board$weight > 0 | (is_forecast(model) & is_naive(board$learner))
+  board[rownames(board) %in% c(best, rownames(board)[which(is_shown)]), ]
 }
 
 describe_dead_times <- function(dead_times, time) {
@@ -104,7 +110,10 @@ describe_dead_times <- function(dead_times, time) {
 
 describe_extras <- function(design) {
   extras <- c(
-    if (uses_known(design)) {
+    if (!is.null(design$forecast)) {
+      delay <- design$time$delay
+      paste0("the target's own past", if (delay > 0) paste(",", describe_span(delay, design$time), "late"))
+    } else if (uses_known(design)) {
       paste(
         "the target's own values from", describe_span(design$time$delay, design$time), "earlier"
       )
@@ -170,6 +179,31 @@ describe_familiar <- function(model) {
   }
 }
 
+describe_horizon <- function(design) {
+  ahead <- design$forecast$ahead
+  paste0(
+    "a forecast up to ", describe_lead(design$forecast$horizon, design), " ahead",
+    if (length(ahead) > 0) paste0(", which knows ", quote_names(ahead), " in advance")
+  )
+}
+
+describe_learner <- function(model) {
+  if (is_forecast(model)) {
+    return(paste(describe_band_learners(model), collapse = "; "))
+  }
+  paste0(model$label, if (model$learner != "blend") paste0(" (", model$learner, ")"))
+}
+
+error_heading <- function(design) {
+  if (!is.null(design$forecast)) {
+    paste("Error at lead", design$forecast$horizon)
+  } else if (is_end_quality(design)) {
+    "Error at a batch's end"
+  } else {
+    "Error on new rows"
+  }
+}
+
 model_headline <- function(model) {
   shown <- headline_metrics(model$outcome)
   describe_metrics <- function(metrics) {
@@ -177,7 +211,8 @@ model_headline <- function(model) {
   }
   c(
     paste0("A selfX model of ", quote_names(model$target)),
-    Learner = paste0(model$label, if (model$learner != "blend") paste0(" (", model$learner, ")")),
+    Horizon = if (is_forecast(model)) describe_horizon(model$design),
+    Learner = describe_learner(model),
     Inputs = if (length(model$features) > 0) enumerate(model$features, most = 12) else "none",
     `Also uses` = describe_extras(model$design),
     Classes = if (has_classes(model$outcome)) enumerate(model$outcome$levels, most = 12),
@@ -185,10 +220,8 @@ model_headline <- function(model) {
     Bounds = describe_bounds(model$outcome$bounds),
     Normalization = if (model$policy == "vote") model$normalization,
     `Dead times` = describe_dead_times(model$dead_times, model$design$time),
-    stats::setNames(
-      describe_metrics(model$metrics),
-      if (is_end_quality(model$design)) "Error at a batch's end" else "Error on new rows"
-    ),
+    `Error at lead 1` = if (length(model$nearer) > 0) describe_metrics(model$nearer[[1]]$metrics),
+    stats::setNames(describe_metrics(model$metrics), error_heading(model$design)),
     `On familiar rows` = if (!is.null(model$familiar)) describe_metrics(model$familiar$metrics),
     describe_state_errors(model$metrics_by_state),
     `Measured on` = describe_validation(model),
@@ -200,10 +233,32 @@ model_findings <- function(model) {
   failed <- sum(model$standing == "failed")
   note <- model$leaderboard$note[1]
   c(
-    describe_accuracy(model), describe_familiar(model), describe_rivals(model),
+    if (is_forecast(model)) describe_forecast(model) else describe_accuracy(model),
+    describe_familiar(model), if (!is_forecast(model)) describe_rivals(model),
     if (isFALSE(model$refit)) paste0("The model was trained without fold ", model$fcv, "."),
     if (nzchar(note)) paste0("A note on the fit: ", note, "."),
     if (failed > 0) paste0(count_of(failed, "candidate"), " failed; the leaderboard says why.")
+  )
+}
+
+describe_forecast <- function(model) {
+  errors <- model$metrics_by_lead
+  name <- error_words(model$outcome)
+  compared_at <- function(row) {
+    naive <- unlist(errors[row, -(1:2), drop = FALSE])
+    paste0(
+      describe_lead(errors$horizon[row], model$design), " ahead, the ", name, " is ",
+      format_number(errors[row, 2]), ", against ", format_number(min(naive)), " for the ",
+      in_words(names(which.min(naive))), "."
+    )
+  }
+  c(
+    describe_naive_leads(model),
+    paste(c(
+      vapply(unique(c(1, nrow(errors))), compared_at, ""),
+      paste0("Always predicting ", baseline_words(model$outcome), " gives ", format_number(baseline_error(model)), ".")
+    ), collapse = " "),
+    history_of_bands(model)
   )
 }
 

@@ -45,18 +45,31 @@ serve <- function(model, newdata, threads, level = NULL, scaled = FALSE, quiet =
     list(model = core_model(model), plan = new_reading_plan(design))
   })
   read <- read_new_rows(design, table, names(model$lines), prepared$plan)
-  request <- list(
-    table = read$table, lines = offset_lines(model, table), level = level, wants_scales = scaled,
+  request <- new_request(read, offset_lines(model, table), level, scaled)
+  result <- run_request(request, prepared$model, design, threads)
+  if (!quiet) report_doubts(result, design, read)
+  if (!is.null(level)) warn_if_unbounded(model, result$predictors, level)
+  as_served(result, model)
+}
+
+# As core/src/serve takes it. `read` is what read_new_rows() gave.
+new_request <- function(read, lines, level, scaled) {
+  list(
+    table = read$table, lines = lines, level = level, wants_scales = scaled,
     undefined = list(
       rows = as.integer(unlist(read$undefined)),
       inputs = rep(seq_along(read$undefined), lengths(read$undefined))
     )
   )
-  args <- list(model = prepared$model, request = request)
-  threads <- threads_for(nrow(read$values), threads)
-  result <- naming_times(design, rust("serve", args, threads, "Predicting"))
-  if (!quiet) report_doubts(result, design, read)
-  if (!is.null(level)) warn_if_unbounded(model, result$predictors, level)
+}
+
+# The core's result. `core` is the core_model() with this `design`.
+run_request <- function(request, core, design, threads) {
+  threads <- threads_for(nrow(request$table$inputs), threads)
+  naming_times(design, rust("serve", list(model = core, request = request), threads, "Predicting"))
+}
+
+as_served <- function(result, model) {
   fit <- from_prediction(result$fit, model$outcome)
   new_served(fit, result$status, result$scales, result$interval, result$predictors, result$sources)
 }

@@ -26,9 +26,9 @@ NULL
 #' @export
 predict.selfx_targets <- function(object, newdata = NULL, interval = "none", level = 0.9, ...,
                                   type = "response", spec = NULL, abstain = 0, threads = NULL,
-                                  costs = NULL) {
+                                  costs = NULL, horizon = NULL) {
   check_no_dots(...)
-  model <- open_saved(object)
+  model <- at_horizon(open_saved(object), horizon, !is.null(newdata))
   outcome <- model$models[[1]]$outcome
   level <- check_interval(interval, level, outcome)
   check_prediction_type(type, level, spec, outcome)
@@ -93,9 +93,10 @@ print.selfx_targets <- function(x, ...) {
   x <- open_saved(x)
   print_fields(c(
     paste("A selfX model of", quote_names(x$target)), Inputs = enumerate(x$features, most = 12),
+    Horizon = if (is_forecast(x)) describe_horizon(x$models[[1]]$design),
     Sums = describe_sums(x)
   ))
-  cat("\nThe error on new rows:\n")
+  cat("\nThe error on new rows", if (is_forecast(x)) ", at the longest lead", ":\n", sep = "")
   shown <- c("target", "nobs", "learner", headline_metrics(x$models[[1]]$outcome))
   print_table(stats::setNames(glance(x)[shown], replace(shown, 2, "rows")), 30)
   invisible(x)
@@ -127,9 +128,9 @@ glance.selfx_targets <- function(x, ...) {
 
 #' @export
 augment.selfx_targets <- function(x, data = NULL, newdata = NULL, ..., interval = "none",
-                                  level = 0.9) {
+                                  level = 0.9, horizon = NULL) {
   check_no_dots(...)
-  x <- open_saved(x)
+  x <- at_horizon(open_saved(x), horizon, !is.null(newdata %||% data))
   level <- check_interval(interval, level, x$models[[1]]$outcome)
   given <- newdata %||% data
   served <- serve_targets(x, given, NULL, level)

@@ -36,9 +36,9 @@ glance.selfx_model <- function(x, ...) {
 #' @rdname tidy.selfx_model
 #' @export
 augment.selfx_model <- function(x, data = NULL, newdata = NULL, ..., interval = "none",
-                                level = 0.9) {
+                                level = 0.9, horizon = NULL) {
   check_no_dots(...)
-  x <- open_model(x)
+  x <- at_horizon(open_model(x), horizon, !is.null(newdata %||% data))
   level <- check_interval(interval, level, x$outcome)
   given <- newdata %||% data
   table <- if (!is.null(given)) as_table(given)
@@ -54,7 +54,7 @@ augment.selfx_model <- function(x, data = NULL, newdata = NULL, ..., interval = 
   if (is.null(table)) {
     given <- stats::setNames(data.frame(from_target(observed, x$outcome)), x$target)
     added <- c(added, list(.fold = x$folds, .cv_fitted = held_out))
-  } else if (is.null(newdata) && nrow(table) == x$table_rows &&
+  } else if (is.null(newdata) && is.null(horizon) && nrow(table) == x$table_rows &&
                identical(observed[x$rows], x$observed)) {
     place <- match(seq_len(nrow(table)), x$rows)
     added <- c(added, list(.fold = x$folds[place], .cv_fitted = held_out[place]))

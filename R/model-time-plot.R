@@ -62,7 +62,8 @@ time_layers <- function(rows, shift) {
   )
 }
 
-plot_time <- function(model, newdata = NULL, level = 0.9, ...) {
+plot_time <- function(model, newdata = NULL, level = 0.9, ..., horizon = NULL) {
+  model <- at_horizon(model, horizon, !is.null(newdata))
   if (!is.null(model$design$batch)) {
     return(plot_batches(model, newdata, level, ...))
   }
@@ -75,7 +76,8 @@ plot_time <- function(model, newdata = NULL, level = 0.9, ...) {
     ggplot2::labs(y = short_labels(model$target, 40))
 }
 
-plot_residuals <- function(model, newdata = NULL, level = 0.9, ...) {
+plot_residuals <- function(model, newdata = NULL, level = 0.9, ..., horizon = NULL) {
+  model <- at_horizon(model, horizon, !is.null(newdata))
   if (!is.null(model$design$batch)) {
     return(plot_batches(model, newdata, level, ..., residuals = TRUE))
   }

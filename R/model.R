@@ -49,6 +49,8 @@
 #' * `metrics_by_state`: if the table had idle rows, the held-out RMSE and MAE of the running and of
 #'   the idle ones, and the RMSE of each state's mean. `metrics` pools both.
 #' * `metrics_by_progress`: with a `batch`, the held-out error by the share of it that has run.
+#' * `metrics_by_lead`: with a `horizon`, the held-out error at each lead, beside those of the naive
+#'   forecasts. `metrics`, the `leaderboard` and [fitted()] are those of the longest lead.
 #' * `steps`: what [selfx()] did to the data, as sentences.
 #' * `folds`, `fold_scheme`: each row's fold, and how the folds were made: `"random"`, `"grouped"`,
 #'   `"blocked"`, `"forward"`, `"given"` or `"resamples"`. A row that is never held out, such as
@@ -86,12 +88,14 @@ new_selfx_model <- function(choice, sets, problem, design, ..., fallback = NULL,
   } else {
     which(design$features$kind == "age")
   }
-  needed <- c(needed, familiar_columns(familiar))
+  # Every forecast has a lead, and an origin whose target may be stale.
+  origin <- if (!is.null(design$forecast)) match(c("known", "lead"), design$features$kind)
+  needed <- c(needed, origin, familiar_columns(familiar))
   used <- with_sources(design, c(member_columns(c(choice$members, fallback$members)), needed))
   problem$cases <- with_columns(problem$cases, used, inputs_behind(design, used))
   design <- prune_design(design, used)
   cases <- problem$cases
-  if (uses_known(design)) design$ages <- describe_ages(cases$ages, design)
+  if (uses_known(design)) design$ages <- describe_ages(cases, design)
   choice$members <- renumber_members(choice$members, used)
   if (!is.null(fallback)) {
     fallback$members <- renumber_members(fallback$members, used)
@@ -260,6 +264,10 @@ new_selfx_targets <- function(models, correlations = error_correlations(models))
   )))
 }
 
+is_forecast <- function(model) {
+  !is.null(models_of(model)[[1]]$design$forecast)
+}
+
 has_targets <- function(model) {
   inherits(model, "selfx_targets")
 }
@@ -319,7 +327,13 @@ models_measured <- function(model, newdata) {
   if (length(measured) > 0) measured else model$models[1]
 }
 
-check_not_of_batches <- function(model) {
+check_has_settings <- function(model) {
+  if (is_forecast(model)) {
+    abort_selfx(
+      "horizon", "The model is a forecast, which says where the plant is going and not where a ",
+      "setting would hold it. Compare plans with forecast(), or fit a model without `horizon`."
+    )
+  }
   if (!is.null(models_of(model)[[1]]$design$batch)) {
     abort_selfx(
       "batch", "The model's inputs are paths through a batch, which one setting cannot describe. ",

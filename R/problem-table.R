@@ -120,7 +120,9 @@ table_folds <- function(prepared, table, cases, folds, count, strata) {
     unit_folds(labels, design$units, count, strata)
   } else if (!is.null(design$time)) {
     if (!is.null(labels)) labels <- fold_labels(labels, nrow(table), rows, "group")
-    forward_folds(prepared$timeline$position[rows], labels, design$time$delay)
+    # A forecast is made before its lead's rows are there to learn from.
+    lead <- min(design$forecast$band[2] %||% 0, length(rows) %/% forward_blocks)
+    forward_folds(prepared$timeline$position[rows], labels, design$time$delay + lead)
   } else if (is.null(prepared$units)) {
     name <- if (is.null(labels)) "folds" else "group"
     asked_folds(labels %||% folds, table, rows, count, name, strata)

@@ -23,3 +23,12 @@ check_duration <- function(x, name) {
   }
   unname(seconds)
 }
+
+# A number of rows, or a difftime in seconds.
+check_span <- function(x, name, min, max) {
+  if (is_duration(x)) {
+    .difftime(check_duration(x, name), "secs")
+  } else {
+    check_number(x, name, min, max, whole = TRUE)
+  }
+}

@@ -10,10 +10,10 @@ model_verdict <- function(model) {
 
 # The error of the best guess that needs no model, named by what that is.
 naive_error <- function(model) {
-  last <- board_errors(model$leaderboard, model$outcome)[model$leaderboard$learner == "last_value"]
-  guesses <- c(baseline_error(model), last)
-  best <- which.min(guesses)
-  stats::setNames(guesses[best], c("always guessing the mean", "repeating the last value")[best])
+  naive <- model$leaderboard[is_naive(model$leaderboard$learner), ]
+  guesses <- c(baseline_error(model), board_errors(naive, model$outcome))
+  names(guesses) <- c("always guessing the mean", paste("repeating the", in_words(naive$learner), recycle0 = TRUE))
+  guesses[which.min(guesses)]
 }
 
 # What a model is good for, by the most that its error may be as a share of the naive one.
@@ -24,7 +24,9 @@ describe_use <- function(model) {
   running <- model$metrics_by_state[1, ]
   share <- max(model_error(model) / naive_error(model), running$RMSE / running$RMSE_of_mean)
   target <- quote_names(model$target)
-  use <- if (share > use_limits[["any"]]) {
+  use <- if (is_forecast(model)) {
+    describe_use_of_forecast(model)
+  } else if (share > use_limits[["any"]]) {
     paste0("Nothing yet: it predicts ", target, " hardly better than a guess. Do not act on it.")
   } else if (has_classes(model$outcome)) {
     is_rough <- share > use_limits[["classes"]]
@@ -45,9 +47,29 @@ describe_use <- function(model) {
   paste0(if (ailing) caution, use)
 }
 
+describe_use_of_forecast <- function(model) {
+  errors <- model$metrics_by_lead
+  naive <- do.call(pmin, c(unname(errors[-(1:2)]), baseline_error(model)))
+  gaining <- errors$horizon[errors[[2]] <= use_limits[["any"]] * naive]
+  target <- quote_names(model$target)
+  if (length(gaining) == 0) {
+    return(paste0("Nothing new: it forecasts ", target, " hardly better than a naive guess."))
+  }
+  paste0(
+    "Forecasting ", target, ". It beats every naive guess by 5% or more at ",
+    if (length(gaining) < sum(errors$horizon >= gaining[1] & errors$horizon <= max(gaining))) "some of ",
+    describe_band(range(gaining)), "."
+  )
+}
+
 describe_plain_error <- function(model) {
+  when <- if (is_forecast(model)) {
+    paste(describe_lead(model$design$forecast$horizon, model$design), "ahead")
+  } else {
+    "On new rows"
+  }
   if (has_classes(model$outcome)) {
-    return(paste0("On new rows, expect an accuracy of ", describe_hit_rate(model), "."))
+    return(paste0(when, ", expect an accuracy of ", describe_hit_rate(model), "."))
   }
   unit <- model$design$readers[[model$design$target$name]]$measure$unit
   amount <- function(value) paste(c(format_number(value), unit), collapse = " ")
@@ -55,7 +77,7 @@ describe_plain_error <- function(model) {
   states <- model$metrics_by_state
   errors <- abs(model$observed - model$cv_fitted)
   paste0(
-    "On new rows, expect an ", error_name(model$outcome), " of ", amount(model_error(model)),
+    when, ", expect an ", error_name(model$outcome), " of ", amount(model_error(model)),
     ", against ", amount(naive), " for ", names(naive), ". Nine in ten errors are below ",
     amount(stats::quantile(errors, 0.9, na.rm = TRUE)), ".",
     paste0(

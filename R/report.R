@@ -75,6 +75,7 @@ report_body <- function(model, threads) {
     if (!is.null(model$design$batch)) {
       report_figure(plot_progress(model), "The error as a batch goes on", 3.5)
     },
+    if (is_forecast(model)) report_leads(model),
     tags$h2("What drives the model"),
     if (length(about$details) > 0) tags$pre(paste(about$details, collapse = "\n")),
     report_figure(
@@ -97,6 +98,15 @@ report_body <- function(model, threads) {
         )
       )
     }
+  )
+}
+
+report_leads <- function(model) {
+  errors <- model$metrics_by_lead
+  list(
+    report_figure(plot_leads(model), "The error by lead", 3.5),
+    report_table(errors[thin(nrow(errors), 24), ]),
+    if (!is.null(model$outlook)) report_figure(plot_outlook(model), "The forecast after the last row", 4)
   )
 }
 

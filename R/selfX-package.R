@@ -38,6 +38,10 @@ generics::glance
 #' @export
 generics::augment
 
+#' @importFrom generics forecast
+#' @export
+generics::forecast
+
 #' @importFrom ggplot2 autoplot
 #' @export
 ggplot2::autoplot

@@ -148,6 +148,10 @@
 #'   failed.
 #' @param mode `"regression"` or `"classification"`, where the target could be either, as codes such
 #'   as 1 to 21 can. By default, a column of numbers, or text that holds many, is taken for numbers.
+#' @param horizon For a forecast, its longest lead: up to 1,000 rows, or a duration. The target's
+#'   past is then an input, at once unless `delay` is given, and `lags` is chosen unless it is given.
+#'   See [forecast.selfx_model()].
+#' @param ahead For a forecast, the names of the inputs that are known in advance, such as a plan.
 #' @return A [selfx_model].
 #' @seealso [model.importance()] for what drives the model, and [model.maintain()] to keep it
 #'   healthy.
@@ -171,7 +175,8 @@
 selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = Inf,
                   effort = "normal", orness = 0.4, threads = NULL, folds = "auto",
                   weights = NULL, bounds = NULL, learners = NULL, repairs = "auto", na = NULL,
-                  format = NULL, tz = NULL, batch = NULL, running = NULL, mode = NULL) {
+                  format = NULL, tz = NULL, batch = NULL, running = NULL, mode = NULL,
+                  horizon = NULL, ahead = NULL) {
   check_given(c("formula", "data"))
   # As in data |> selfx(y ~ .)
   piped <- inherits(data, "formula") && !inherits(formula, "formula")
@@ -184,7 +189,10 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
   group <- as_column(group, substitute(group), table, caller)
   batch <- as_column(batch, substitute(batch), table, caller)
   weights <- as_column(weights, substitute(weights), table, caller)
-  arguments <- mget(setdiff(names(formals(selfx)), c("formula", "threads")))
+  # A forecast has other defaults for these.
+  unset <- if (!is.null(horizon)) c("lags", "delay")[c(missing(lags), missing(delay))]
+  arguments <- mget(setdiff(names(formals(selfx)), c("formula", "threads", unset)))
+  if ("delay" %in% unset) delay <- 0
   if (is.numeric(weights) && length(weights) == nrow(table)) {
     name <- weights_column(weights, table, formula)
     table[[name]] <- as.double(unclass(weights))
@@ -194,15 +202,16 @@ selfx <- function(formula, data, time = NULL, group = NULL, lags = 0, delay = In
     time = column_name(table, time, "time"), group = column_name(table, group, "group"),
     weights = column_name(table, weights, "weights"), repairs = new_repairs(repairs, na, table),
     lags = check_span(lags, "lags", 0, most_lags),
-    delay = if (identical(delay, Inf)) delay else check_span(delay, "delay", 1, Inf),
+    delay = check_delay(delay, horizon), chooses_lags = "lags" %in% unset,
     effort = check_effort(effort), orness = check_orness(orness), folds = check_folds(folds),
     threads = resolve_threads(threads), learners = check_learners(learners),
     mode = if (!is.null(mode)) check_choice(mode, "mode", c("regression", "classification"))
   )
   config <- with_batch_column(config, table, batch)
+  config <- with_horizon(config, table, horizon, ahead)
   config$running <- check_running(running, batch)
   check_na_columns(na, c(config$time, config$weights))
-  has_durations <- inherits(config$lags, "difftime") || inherits(config$delay, "difftime")
+  has_durations <- any(vapply(config[c("lags", "delay", "horizon")], inherits, TRUE, "difftime"))
   needs <- if (has_durations) "durations" else "order"
   config$clock <- learn_conversion(table, config$time, format, tz, needs)
   table <- with_times(table, config$clock)
@@ -245,21 +254,17 @@ as_column <- function(value, code, table, caller) {
   })
 }
 
-# A number of rows, or a difftime in seconds.
-check_span <- function(x, name, min, max) {
-  if (is_duration(x)) {
-    .difftime(check_duration(x, name), "secs")
-  } else {
-    check_number(x, name, min, max, whole = TRUE)
-  }
+# A soft sensor never knows the target of its own row, but a forecast may know that of its origin.
+check_delay <- function(delay, horizon) {
+  if (identical(delay, Inf)) delay else check_span(delay, "delay", as.double(is.null(horizon)), Inf)
 }
 
 check_ordering <- function(config, table) {
   if (!identical(config$folds, "auto") && (is_in_time(config) || !is.null(config$group))) {
     abort_selfx(
       "argument",
-      "`folds` cannot be given with `time`, `lags`, `delay`, `group` or `batch`, which ",
-      "decide the folds themselves."
+      "`folds` cannot be given with `time`, `lags`, `delay`, `horizon`, `group` or `batch`, ",
+      "which decide the folds themselves."
     )
   }
   if (!is.null(config$time)) check_time_column(table, config$time, config$group)

@@ -78,7 +78,7 @@ model.optimize <- function(model, maximize = NULL, minimize = NULL, wanted = NUL
                            threads = NULL) {
   check_given("model")
   model <- open_model(model)
-  check_not_of_batches(model)
+  check_has_settings(model)
   level <- check_number(level, "level", 0.01, 0.999)
   n <- check_number(n, "n", 1, 100, whole = TRUE)
   asked <- mget(c("maximize", "minimize", "wanted", "subject", "fixed", "limits"))

@@ -52,7 +52,7 @@ model.suggest <- function(model, maximize = NULL, minimize = NULL, wanted = NULL
     return(first_runs(asked, if (has_n) n, resolve_threads(threads)))
   }
   model <- open_model(model)
-  check_not_of_batches(model)
+  check_has_settings(model)
   task <- new_task(model, asked, resolve_threads(threads))
   if (length(names_in(c(task$goals, task$target_conditions), "outputs")) == 0) {
     abort_selfx(

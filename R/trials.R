@@ -38,12 +38,13 @@ trial_keys <- function(candidates) {
 }
 
 # The `candidates` with their results. Their metrics are "pooled" over the rows, or "averaged" over
-# the folds as in the paper. If it `keeps_fits`, they have the `fits` that a model could average.
-run_trials <- function(candidates, sets, problem, summary, race = "none", keeps_fits = FALSE) {
+# the folds as in the paper. Those that `kept_fits` names also have their `fits`: "none", "all", or
+# those that a model could have "averaged".
+run_trials <- function(candidates, sets, problem, summary, race = "none", kept_fits = "none") {
   keys <- trial_keys(candidates)
   distinct <- which(!duplicated(keys))
   trials <- Map(list, method = candidates$method[distinct], set = candidates$set[distinct])
-  verdicts <- run_grid(problem, sets, trials, race, keeps_fits)[match(keys, keys[distinct])]
+  verdicts <- run_grid(problem, sets, trials, race, kept_fits)[match(keys, keys[distinct])]
   with_verdicts(candidates, verdicts, problem$outcome, summary)
 }
 
@@ -119,7 +120,10 @@ race_ratios <- function(raced, outcome, race, rows, grows, catch_up, weights = N
 # * `split`: the split whose training rows the members learn from, or 0 for all rows.
 # * `folds`: each row's fold, if they are not those of the problem.
 # * `weights`: of a blend, each candidate's weight, in the order in which they were tried.
-# * `tried`, `per_set`: of a vote, the candidates in that order, and the best one on each set.
+# * `tried`: of a vote or a forecast, the candidates in that order.
+# * `per_set`: of a vote, the best candidate on each set.
+#
+# That of a forecast gains its `lead_factors` (see trust-leads.R).
 new_choice <- function(policy, candidates, sets, members, parts, assessment, split = 0,
                        folds = NULL, weights = NULL, tried = NULL, per_set = NULL,
                        plans = NULL) {

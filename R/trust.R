@@ -1,6 +1,7 @@
 # A predictor is fitted `members`, an `offset`, and what tells how far to trust them: the `noise`
 # (see core/src/trust/noise.rs), and held-out `errors` over their rows' scales, which may be taken
 # for `symmetric`. A model is one, and so is its fallback. Probabilities need none of the three.
+# The scales of a forecast also have `lead_scales` (see core/src/serve/forecast.rs).
 
 # A model keeps at most this many rows of its data, and as many of its errors.
 kept_rows <- 3000
@@ -24,7 +25,11 @@ fit_predictor <- function(choice, problem, design) {
   held_out <- choice$assessment$held_out
   # The first rows of a series are never held out.
   completed <- function(values) replace(values, is.na(held_out), fitted[is.na(held_out)])
-  errors <- cases$y - held_out[, 1]
+  lead_scales <- if (!is.null(choice$lead_factors)) {
+    list(feature = lead_column(design), first = design$forecast$band[1], factors = choice$lead_factors)
+  }
+  factors <- lead_scales$factors[cases$x[, lead_scales$feature] - lead_scales$first + 1] %||% 1
+  errors <- (cases$y - held_out[, 1]) / factors
   drawn <- drawn_by_weight(which(!is.na(errors)), cases$weights)
   errors[-drawn] <- NA
   args <- list(
@@ -36,15 +41,14 @@ fit_predictor <- function(choice, problem, design) {
   )
   noise <- rust("fit_noise", args, problem$threads, "Sizing the intervals")
   scores <- noise$widening * (errors / noise$scales)[drawn]
-  list(
-    predictor = list(
-      members = members, offset = 0, noise = noise$noise,
-      errors = scores[thin(length(scores), kept_rows)],
-      # In a series, errors to one side are mostly the luck of a few stretches.
-      symmetric = problem$folds$rows_depend || length(scores) < least_for_lopsided
-    ),
-    fitted = fitted, scales = noise$scales
+  predictor <- list(
+    members = members, offset = 0, noise = noise$noise,
+    errors = scores[thin(length(scores), kept_rows)],
+    # In a series, errors to one side are mostly the luck of a few stretches.
+    symmetric = problem$folds$rows_depend || length(scores) < least_for_lopsided
   )
+  predictor$lead_scales <- lead_scales
+  list(predictor = predictor, fitted = fitted, scales = noise$scales * factors)
 }
 
 # As many of the `rows` as their `weights` are worth by Kish's formula, each as often as its weight
@@ -72,7 +76,7 @@ core_predictor <- function(predictor) {
   list(
     members = predictor$members, offset = predictor$offset, line_offsets = predictor$line_offsets,
     noise = predictor$noise, scores = if (!is.null(predictor$errors)) as_scores(predictor),
-    carry = predictor$carry
+    carry = predictor$carry, lead_scales = predictor$lead_scales
   )
 }
 

@@ -65,16 +65,16 @@ held-out rows (Q2), unless \code{components} was given.
 }
 \description{
 Principal components (PCA) of the standardised columns or, with an output, partial least squares
-(PLS). A few components sum up many tags, and two numbers say how unusual a row is. Hotelling's T2
-is how far it lies from the centre along the components. The squared prediction error (SPE, or Q)
-is how far it lies off them, as when one sensor stops agreeing with the others.
+(PLS). A few components sum up many tags, and two numbers say how unusual a row is. Hotelling's
+T2 is how far it lies from the centre along the components. The squared prediction error (SPE, or
+Q) is how far it lies off them, as when one sensor stops agreeing with the others.
 }
 \section{How it is fitted}{
 
 Sentinels and rows of totals are repaired as in \link{selfX-tables}, and constant columns are left
 out. Outliers stay, so that you can see them. A gap gets the value that the rest of its row makes
-likeliest. It adds nothing to the row's SPE, which is scaled up for that. PLS learns from the rows
-that have the output.
+likeliest. It adds nothing to the row's SPE, which is scaled up for that. PLS learns from the
+rows that have the output.
 
 Five folds, each of two stretches of rows, choose the fewest components whose squared error is
 within 5\% of the least, and at most 30. PLS is judged by its output. PCA is judged by predicting

@@ -4,7 +4,14 @@
 \alias{model.explain}
 \title{Why this prediction}
 \usage{
-model.explain(model, newdata, reference = NULL, class = NULL, threads = NULL)
+model.explain(
+  model,
+  newdata,
+  reference = NULL,
+  class = NULL,
+  threads = NULL,
+  horizon = NULL
+)
 }
 \arguments{
 \item{model}{A \link{selfx_model}.}
@@ -18,6 +25,10 @@ more the one that is predicted for most rows.}
 
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
+
+\item{horizon}{For a forecast, the lead in rows or as a duration: each row is predicted from the
+rows at least that far before it, and from the calendar and the inputs that are known \code{ahead}.
+The default is the longest lead. See \code{\link[=forecast.selfx_model]{forecast.selfx_model()}}.}
 }
 \value{
 A list with \code{print()}, \code{tidy()} and \code{plot()}; for several targets, a named list of those.

@@ -4,7 +4,7 @@
 \alias{model.export}
 \title{Export a model as ONNX}
 \usage{
-model.export(model, file, level = 0.9)
+model.export(model, file, level = 0.9, horizon = NULL)
 }
 \arguments{
 \item{model}{A \link{selfx_model}. Export it again after \code{\link[=model.maintain]{model.maintain()}}.}
@@ -12,6 +12,9 @@ model.export(model, file, level = 0.9)
 \item{file}{The path to write. An earlier file there is replaced only once the new one is whole.}
 
 \item{level}{The share of rows that the interval should hold.}
+
+\item{horizon}{For a forecast, the one lead that the file predicts at. The default is the longest.
+To look beyond the last measurement, give the file rows for the coming times too.}
 }
 \value{
 The \code{file}, invisibly.

@@ -44,9 +44,9 @@ that it keeps (see \link{selfx_model}), which can take some seconds.
 
 An input is a column of your table. Its lags and windows, and the terms that are computed from
 it, change with it. Near-copies (a rank correlation above 0.98) change together too, and each
-shows the importance of them all. A spectrum is shuffled whole, and its importance is shared among
-its bands as \code{\link[=model.explain]{model.explain()}} shares the predictions. An effect there moves the whole spectrum as
-it usually moves with that point.
+shows the importance of them all. A spectrum is shuffled whole, and its importance is shared
+among its bands as \code{\link[=model.explain]{model.explain()}} shares the predictions. An effect there moves the whole
+spectrum as it usually moves with that point.
 
 Both describe the model, not the plant. Inputs that move together share their importance, and an
 effect is not a cause.

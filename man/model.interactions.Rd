@@ -16,8 +16,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 }
 \value{
 A data frame with a row for each pair, strongest first: \code{first}, \code{second}, and their
-\code{strength} in the target's units. For classes that is a probability, of the \code{class} for which it
-is largest. \code{plot(x, pair = 1)} draws the mean prediction over both inputs of one of the six
+\code{strength} in the target's units. For classes that is a probability, of the \code{class} for which
+it is largest. \code{plot(x, pair = 1)} draws the mean prediction over both inputs of one of the six
 strongest pairs.
 }
 \description{

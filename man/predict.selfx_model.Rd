@@ -14,7 +14,8 @@
   spec = NULL,
   abstain = 0,
   threads = NULL,
-  costs = NULL
+  costs = NULL,
+  horizon = NULL
 )
 }
 \arguments{
@@ -41,9 +42,13 @@ named list of those.}
 \item{threads}{The number of threads. The default is \code{getOption("selfX.threads")}, or else the
 available cores, but no more than \code{getOption("mc.cores")}. It never changes the result.}
 
-\item{costs}{A matrix of what each decision costs, with the true classes in rows and the predicted
-ones in columns. Each row then gets the class of least expected cost, and not the likeliest.
-Its rows and columns are matched by name, or else follow the order of the classes.}
+\item{costs}{A matrix of what each decision costs, with the true classes in rows and the
+predicted ones in columns. Each row then gets the class of least expected cost, and not the
+likeliest. Its rows and columns are matched by name, or else follow the order of the classes.}
+
+\item{horizon}{For a forecast, the lead in rows or as a duration: each row is predicted from the
+rows at least that far before it, and from the calendar and the inputs that are known \code{ahead}.
+The default is the longest lead. See \code{\link[=forecast.selfx_model]{forecast.selfx_model()}}.}
 }
 \value{
 A value for each row of \code{newdata}: numbers, or a factor for classes and for \code{"status"}.

@@ -6,6 +6,7 @@
 \alias{tidy}
 \alias{glance}
 \alias{augment}
+\alias{forecast}
 \alias{autoplot}
 \title{Objects exported from other packages}
 \keyword{internal}
@@ -14,7 +15,7 @@ These objects are imported from other packages. Follow the links
 below to see their documentation.
 
 \describe{
-  \item{generics}{\code{\link[generics]{augment}}, \code{\link[generics]{glance}}, \code{\link[generics]{tidy}}}
+  \item{generics}{\code{\link[generics]{augment}}, \code{\link[generics]{forecast}}, \code{\link[generics]{glance}}, \code{\link[generics]{tidy}}}
 
   \item{ggplot2}{\code{\link[ggplot2]{autoplot}}}
 }}

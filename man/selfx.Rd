@@ -24,7 +24,9 @@ selfx(
   tz = NULL,
   batch = NULL,
   running = NULL,
-  mode = NULL
+  mode = NULL,
+  horizon = NULL,
+  ahead = NULL
 )
 }
 \arguments{
@@ -89,6 +91,12 @@ failed.}
 
 \item{mode}{\code{"regression"} or \code{"classification"}, where the target could be either, as codes such
 as 1 to 21 can. By default, a column of numbers, or text that holds many, is taken for numbers.}
+
+\item{horizon}{For a forecast, its longest lead: up to 1,000 rows, or a duration. The target's
+past is then an input, at once unless \code{delay} is given, and \code{lags} is chosen unless it is given.
+See \code{\link[=forecast.selfx_model]{forecast.selfx_model()}}.}
+
+\item{ahead}{For a forecast, the names of the inputs that are known in advance, such as a plan.}
 }
 \value{
 A \link{selfx_model}.

@@ -31,11 +31,11 @@ an error. You may add elements of your own.
 
 Share a model only with those who may see the columns that it uses. It holds the target of every
 training row; any time, group and weight of each; up to 3,000 rows of the inputs in \code{columns},
-and 100 more that lack the target; and the labels of those that are categories. Some learners hold more rows: a support vector
-regression its support vectors, which may be nearly all that it trained on; a Gaussian process
-and nearest neighbours their points; and fuzzy rules their centres. A model that knows familiar
-rows (see \code{\link[=selfx]{selfx()}}) holds the centre of every batch, which for a single row is that row. No
-model holds stray text from a column of numbers.
+and 100 more that lack the target; and the labels of those that are categories. Some learners
+hold more rows: a support vector regression its support vectors, which may be nearly all that it
+trained on; a Gaussian process and nearest neighbours their points; and fuzzy rules their
+centres. A model that knows familiar rows (see \code{\link[=selfx]{selfx()}}) holds the centre of every batch, which
+for a single row is that row. No model holds stray text from a column of numbers.
 
 Of an input that the formula offered and the model does not use, it holds no rows. So that
 \code{\link[=model.optimize]{model.optimize()}} and \code{\link[=model.suggest]{model.suggest()}} can still set such an input, it keeps a summary:
@@ -78,6 +78,8 @@ text, and nothing of a column that the model does not use.
 \item \code{metrics_by_state}: if the table had idle rows, the held-out RMSE and MAE of the running and of
 the idle ones, and the RMSE of each state's mean. \code{metrics} pools both.
 \item \code{metrics_by_progress}: with a \code{batch}, the held-out error by the share of it that has run.
+\item \code{metrics_by_lead}: with a \code{horizon}, the held-out error at each lead, beside those of the naive
+forecasts. \code{metrics}, the \code{leaderboard} and \code{\link[=fitted]{fitted()}} are those of the longest lead.
 \item \code{steps}: what \code{\link[=selfx]{selfx()}} did to the data, as sentences.
 \item \code{folds}, \code{fold_scheme}: each row's fold, and how the folds were made: \code{"random"}, \code{"grouped"},
 \code{"blocked"}, \code{"forward"}, \code{"given"} or \code{"resamples"}. A row that is never held out, such as

@@ -10,7 +10,15 @@
 
 \method{glance}{selfx_model}(x, ...)
 
-\method{augment}{selfx_model}(x, data = NULL, newdata = NULL, ..., interval = "none", level = 0.9)
+\method{augment}{selfx_model}(
+  x,
+  data = NULL,
+  newdata = NULL,
+  ...,
+  interval = "none",
+  level = 0.9,
+  horizon = NULL
+)
 }
 \arguments{
 \item{x}{A \link{selfx_model}.}
@@ -25,6 +33,10 @@
 new rows.}
 
 \item{level}{The share of rows that the interval should hold.}
+
+\item{horizon}{For a forecast, the lead in rows or as a duration: each row is predicted from the
+rows at least that far before it, and from the calendar and the inputs that are known \code{ahead}.
+The default is the longest lead. See \code{\link[=forecast.selfx_model]{forecast.selfx_model()}}.}
 }
 \value{
 \code{tidy()} gives the leaderboard, and \code{glance()} one row on the winner. \code{augment()} adds

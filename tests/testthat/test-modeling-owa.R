@@ -129,7 +129,7 @@ test_that("work that gives the same answer is planned once", {
     problem = core_problem(bare_problem(as.matrix(toy()[1:2]), toy()$y)),
     sets = rep(list(list(feature_sets = list(list(columns = 1:2)))), 2),
     trials = Map(list, method = distinct$method, set = distinct$set), race = "none",
-    keeps_fits = FALSE, done = list()
+    kept_fits = "none", done = list()
   ))$wanted
   # The mean, seven learners that ignore scale, and four networks under three normalisations.
   expect_length(wanted, 5 * (1 + 7 + 4 * 3))

@@ -55,6 +55,7 @@ fn derived(stamps: &Stamps, values: &[f64], feature: Feature) -> Vec<Option<f64>
         carry_forward: 1,
         samples: Some(&samples),
         batches: Some((&timeline.ages, &tags)),
+        forecast: None,
     };
     let of_row = |row: usize| {
         let slot = timeline.rows.iter().position(|&held| held == Some(row))?;

@@ -6,7 +6,7 @@ use selfx_core::learners::about::{Entry, Hyperparameter};
 use selfx_core::learners::{self, Learner};
 use selfx_core::loss::{self, Loss};
 use selfx_core::metrics::{self, Metric};
-use selfx_core::model::feature::{GROUPS, KINDS, Kind, Rule};
+use selfx_core::model::feature::{GROUPS, KINDS, Kind, Past, Rule};
 use selfx_core::runtime::Control;
 use selfx_core::{record, typed};
 
@@ -84,6 +84,13 @@ fn kind(kind: &Kind) -> Owned {
         "path" => matches!(kind.rule, Rule::Path(_)),
         "window" => matches!(kind.rule, Rule::Window(_)),
         "known" => matches!(kind.rule, Rule::Known),
+        "timing" => kind.is_timing(),
+        "own_past" => matches!(kind.rule, Rule::Known | Rule::Past(_)) && kind.id != "lead",
+        "delayed" => matches!(kind.rule, Rule::Delayed),
+        "cycles" => match kind.rule {
+            Rule::Past(Past::Season { cycles, .. }) => cycles as f64,
+            _ => 0.0,
+        },
         "calendar" => matches!(kind.rule, Rule::Cycle { .. }),
         "flag" => matches!(kind.rule, Rule::Level),
         "equals" => matches!(kind.rule, Rule::Equals),

@@ -42,7 +42,7 @@ operations! {
     catalogue: catalogue;
     audit: audit ranges well_known rounding filled_rows spellings;
     folds: batches dependence;
-    serve: timeline longest_rest learn_increase increases constants prepare_rows
+    serve: timeline longest_rest rhythms learn_increase increases constants prepare_rows
         steady_features predict_features interval balance serve;
     explain: condense learn_spectrum shapley interactions;
     search: plan_inputs changes weigh_inputs is_skewed find_spectrum trials tasks

@@ -18,7 +18,7 @@ use selfx_core::search::lookback::{self, Form};
 use selfx_core::search::pilots::Pilots;
 use selfx_core::search::problem::{Problem, Split};
 use selfx_core::search::racing::{self, Race, Rule};
-use selfx_core::search::trials::{Done, Grid, HeldOut, Progress, Trial, Verdict};
+use selfx_core::search::trials::{Done, Grid, HeldOut, KeptFits, Progress, Trial, Verdict};
 use selfx_core::search::{choice, holdout, selection, treatments};
 use selfx_core::seed::Seed;
 use selfx_core::{record, typed};
@@ -47,7 +47,7 @@ typed! {
         sets: Vec<InputSet>,
         trials: Vec<Trial<'a>>,
         race: Race,
-        keeps_fits: bool,
+        kept_fits: KeptFits,
         /// If given, the tasks run elsewhere, and these have.
         done: Option<Vec<Done<'a>>>,
     }
@@ -176,7 +176,7 @@ fn pack_verdict(verdict: Verdict) -> Owned {
 
 /// The `verdicts`, or the numbers of the tasks that are `wanted` first.
 pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
-    let mut grid = Grid::new(&args.problem, &args.sets, &args.trials, args.race, args.keeps_fits);
+    let mut grid = Grid::new(&args.problem, &args.sets, &args.trials, args.race, args.kept_fits);
     let progress = match args.done {
         None => Progress::Finished(grid.run(control)?),
         Some(done) => {
@@ -193,8 +193,7 @@ pub fn trials(args: Trials, control: &Control) -> Result<Owned> {
 }
 
 pub fn tasks(Tasks { grid, numbers }: Tasks, control: &Control) -> Result<Owned> {
-    let tasks =
-        Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.race, grid.keeps_fits).tasks;
+    let tasks = Grid::new(&grid.problem, &grid.sets, &grid.trials, grid.race, grid.kept_fits).tasks;
     let outcomes = run_tasks(&grid.problem, &gather(&tasks, &numbers), control)?;
     let done = |(outcome, task): (Outcome<'static>, usize)| {
         record!(

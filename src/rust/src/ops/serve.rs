@@ -4,6 +4,7 @@ use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::median;
 use selfx_core::model::feature::Features;
 use selfx_core::runtime::Control;
+use selfx_core::search::dead_time;
 use selfx_core::serve::batch::constants;
 use selfx_core::serve::design::{Design, Prepared, Table};
 use selfx_core::serve::increase::{self, Increase};
@@ -12,6 +13,7 @@ use selfx_core::serve::predictor::{Circumstances, Predictor};
 use selfx_core::serve::sums::Sum;
 use selfx_core::serve::timeline::{Clock, Stamps};
 use selfx_core::serve::{Model, Request, derive, known};
+use selfx_core::signal::periods;
 use selfx_core::trust::interval::Scores;
 use selfx_core::trust::outage::Absent;
 use selfx_core::trust::support::Support;
@@ -20,6 +22,14 @@ use selfx_core::{record, typed};
 typed! {
     pub struct Stamped<'a> { rows: usize, times: Option<&'a [f64]>, series: Option<&'a [f64]>, clock: Clock }
     pub struct Resting<'a> { stamped: Stamped<'a>, y: &'a [f64] }
+    /// `y` and the `inputs` are by row. `calendar` has the periods that the clock suggests.
+    pub struct Rhythms<'a> {
+        stamped: Stamped<'a>,
+        y: &'a [f64],
+        inputs: Matrix<'a>,
+        longest_lag: usize,
+        calendar: &'a [f64],
+    }
     pub struct Totals<'a> { totals: &'a [f64] }
     pub struct Increases<'a> { stamped: Stamped<'a>, inputs: Matrix<'a>, increases: Vec<Increase> }
     pub struct Constants<'a> { stamped: Stamped<'a>, values: Matrix<'a> }
@@ -86,6 +96,22 @@ pub fn longest_rest(Resting { stamped, y }: Resting, _: &Control) -> Result<Owne
     Ok(record!("value" => 2.0 * (longest as f64 + spacing)))
 }
 
+/// The `periods` of the target, and the `dead_times` of the inputs, which are NaN unless clear.
+pub fn rhythms(args: Rhythms, control: &Control) -> Result<Owned> {
+    let stamps = args.stamped.stamps();
+    let timeline = args.stamped.clock.apply(&stamps, &stamps.order());
+    let y = timeline.lay_out(&Matrix::new(args.y, args.y.len(), 1));
+    let calendar: Vec<usize> = args.calendar.iter().map(|&period| period as usize).collect();
+    let periods = periods::find(y.col(0), &timeline.depth, &calendar);
+    let inputs = timeline.lay_out(&args.inputs);
+    let lags = dead_time::in_series(&inputs, y.col(0), &timeline.depth, args.longest_lag, control)?;
+    let if_clear = |(lag, is_clear): (usize, bool)| if is_clear { lag as f64 } else { f64::NAN };
+    Ok(record!(
+        "periods" => periods.into_iter().map(|period| period as f64).collect::<Vec<_>>(),
+        "dead_times" => lags.into_iter().map(if_clear).collect::<Vec<_>>(),
+    ))
+}
+
 pub fn learn_increase(args: Totals, _: &Control) -> Result<Owned> {
     Ok(increase::learn(args.totals))
 }
@@ -101,7 +127,7 @@ pub fn constants(Constants { stamped, values }: Constants, _: &Control) -> Resul
 
 pub fn prepare_rows(args: PrepareRows, control: &Control) -> Result<Owned> {
     let is_wanted = |row: usize| args.wanted.as_ref().is_none_or(|wanted| wanted[row]);
-    let Prepared { rows, slots, x, known, is_idle } =
+    let Prepared { rows, slots, x, known, is_idle, .. } =
         args.design.apply(&args.table, is_wanted, control)?;
     let prepared = record!("x" => x, "rows" => positions(&rows), "idle" => rows_where(&is_idle));
     Ok(match known {

@@ -58,6 +58,22 @@ impl Statistic {
     }
 }
 
+/// What a forecast knows of the target's own past at its origin, and how far on its row lies.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Past {
+    /// The steps from the origin to the row.
+    Lead,
+    /// The steps from the latest known value to the origin.
+    Age,
+    /// The mean of the values that became known in the last `size` steps, which is a power of two.
+    Mean,
+    /// 1 where the latest known class is the label number `size`.
+    Class,
+    /// For a period of `size` steps, the mean over so many `cycles` of the latest known values at
+    /// the row's place in the period, or else at that of the origin.
+    Season { cycles: usize, at_origin: bool },
+}
+
 /// How a feature is computed. Each has a `size`.
 #[derive(Clone, Copy)]
 pub enum Rule {
@@ -86,6 +102,11 @@ pub enum Rule {
     Path(Statistic),
     /// How many of the batch's slots had the label number `size`.
     Dwell,
+    /// The value `size` rows before a forecast's row or, if that is yet to come, at its origin.
+    Delayed,
+    /// The mean from a forecast's origin to its row.
+    SinceOrigin,
+    Past(Past),
 }
 
 /// A rounded sine is a whole number of these parts of 1.
@@ -103,6 +124,10 @@ pub struct Kind {
 
 const fn kind(id: &'static str, rule: Rule, group: Option<Group>, steady: bool) -> Kind {
     Kind { id, rule, group, steady, learned: true }
+}
+
+const fn season(id: &'static str, cycles: usize, at_origin: bool) -> Kind {
+    kind(id, Rule::Past(Past::Season { cycles, at_origin }), Some(Group::Known), true)
 }
 
 pub const KINDS: &[Kind] = &[
@@ -135,6 +160,18 @@ pub const KINDS: &[Kind] = &[
     kind("rise", Rule::Path(Statistic::Rise), Some(Group::Wear), false),
     kind("total", Rule::Path(Statistic::Total), Some(Group::Wear), false),
     kind("dwell", Rule::Dwell, Some(Group::Wear), false),
+    kind("delayed", Rule::Delayed, Some(Group::Lags), true),
+    kind("since origin", Rule::SinceOrigin, Some(Group::Means), true),
+    kind("lead", Rule::Past(Past::Lead), Some(Group::Known), false),
+    kind("known age", Rule::Past(Past::Age), Some(Group::Known), false),
+    kind("known mean", Rule::Past(Past::Mean), Some(Group::Known), true),
+    kind("known class", Rule::Past(Past::Class), Some(Group::Known), false),
+    season("last cycle", 1, false),
+    season("last 4 cycles", 4, false),
+    season("last 14 cycles", 14, false),
+    season("last cycle at origin", 1, true),
+    season("last 4 cycles at origin", 4, true),
+    season("last 14 cycles at origin", 14, true),
     // Of saved models in format 1.
     kind("sin", Rule::Cycle { shift: 0.0, rounded: false }, Some(Group::Calendar), false),
     kind("cos", Rule::Cycle { shift: 0.25, rounded: false }, Some(Group::Calendar), false),
@@ -149,7 +186,17 @@ impl Kind {
 
     /// Whether the plant supplies its input, unlike the clock and the target's own past.
     pub fn is_measured(&self) -> bool {
-        self.learned && !matches!(self.rule, Rule::Known | Rule::Cycle { .. } | Rule::Age)
+        self.learned
+            && !matches!(self.rule, Rule::Known | Rule::Past(_) | Rule::Cycle { .. } | Rule::Age)
+    }
+
+    /// Whether it counts the steps before a forecast's row, whatever the values in them.
+    pub fn is_timing(&self) -> bool {
+        matches!(self.rule, Rule::Past(Past::Lead | Past::Age))
+    }
+
+    pub fn needs_forecast(&self) -> bool {
+        matches!(self.rule, Rule::Delayed | Rule::SinceOrigin | Rule::Past(_))
     }
 
     pub fn looks_back(&self) -> bool {

@@ -28,6 +28,8 @@ typed! {
         pub native: Option<bool>,
         /// The most made features that the learner gets besides the columns.
         pub made: Option<usize>,
+        /// Whether the learner also gets each column's product with the lead, which is the last.
+        pub by_lead: Option<bool>,
         /// Holds the `members` of another target's model, on the feature set's columns. The
         /// learner fits what a multiple of their prediction leaves.
         pub base_model: Option<&'a Record<'a>>,
@@ -84,7 +86,7 @@ typed! {
 impl PartialEq for Method<'_> {
     fn eq(&self, other: &Self) -> bool {
         let key = |m: &Self| {
-            let treatment = (m.normalisation, m.warp, m.detrend, m.native, m.made);
+            let treatment = (m.normalisation, m.warp, m.detrend, m.native, m.made, m.by_lead);
             (treatment, m.row_limit, m.options, m.base_model)
         };
         let ids = |m: &Self| (m.learner.about().id(), m.loss.map(Loss::id));

@@ -6,9 +6,10 @@
 //! to Relationships Containing Auto-Correlated Error Terms".
 
 use crate::error::Result;
-use crate::math::matrix::Matrix;
+use crate::math::matrix::{Matrix, gather};
 use crate::math::simd::{argmax, axpy, dot};
-use crate::math::stats::{centred, correlation};
+use crate::math::stats::{all, centred, correlation};
+use crate::math::usable::{filler, is_usable};
 use crate::runtime::Control;
 
 const ROUNDS: usize = 8;
@@ -75,4 +76,39 @@ pub fn estimate(
         }
     }
     Ok(lags)
+}
+
+/// [`in_series`] looks at about so many lagged values, in at least and at most so many rows.
+const SERIES_CELLS: usize = 6_000_000;
+const SERIES_ROWS: (usize, usize) = (300, 3_000);
+
+/// [`estimate`] for lags up to `longest`, on the latest slots in which `y` has a value. `inputs` are
+/// by slot too, and `depth` counts the slots before each in its stretch.
+pub fn in_series(
+    inputs: &Matrix,
+    y: &[f64],
+    depth: &[usize],
+    longest: usize,
+    control: &Control,
+) -> Result<Vec<(usize, bool)>> {
+    let (lags, width) = (longest + 1, inputs.cols() * (longest + 1));
+    let slots: Vec<usize> =
+        (0..y.len()).filter(|&k| is_usable(y[k]) && depth[k] >= longest).collect();
+    let most_rows = (SERIES_CELLS / width.max(1)).clamp(SERIES_ROWS.0, SERIES_ROWS.1);
+    let slots = &slots[slots.len().saturating_sub(most_rows)..];
+    if slots.len() < 3 {
+        return Ok(vec![(0, false); inputs.cols()]);
+    }
+    // A gap takes the reading before it, so that it is not mistaken for a move.
+    let held = |values: &[f64]| -> Vec<f64> {
+        let hold = |last: &mut f64, &value: &f64| {
+            *last = if is_usable(value) { value } else { *last };
+            Some(*last)
+        };
+        values.iter().scan(filler(values), hold).collect()
+    };
+    let held: Vec<Vec<f64>> = inputs.columns().map(held).collect();
+    let x = Matrix::from_fn(slots.len(), width, |i, j| held[j / lags][slots[i] - j % lags]);
+    let lagged: Vec<Vec<usize>> = all(width).chunks(lags).map(<[usize]>::to_vec).collect();
+    estimate(&x, &gather(y, slots), &lagged, control)
 }

@@ -78,6 +78,23 @@ pub enum Progress {
     Finished(Vec<Verdict>),
 }
 
+/// Whose fits in the splits are handed back with the verdicts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeptFits {
+    None,
+    /// Those that could be averaged with the final model's.
+    Averaged,
+    All,
+}
+
+crate::fields! {
+    KeptFits, |record, name| Ok(match record.text(name)? {
+        "averaged" => KeptFits::Averaged,
+        "all" => KeptFits::All,
+        _ => KeptFits::None,
+    });
+}
+
 pub struct Grid<'a> {
     problem: &'a Problem<'a>,
     /// Each is listed once, however many trials need it.
@@ -88,13 +105,12 @@ pub struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    /// If it `keeps_fits`, a verdict has those that could be averaged with the final model's.
     pub fn new(
         problem: &'a Problem,
         sets: &'a [InputSet],
         trials: &'a [Trial],
         race: Race,
-        keeps_fits: bool,
+        kept_fits: KeptFits,
     ) -> Self {
         let (mut tasks, mut of_trial): (Vec<Task>, Vec<Vec<usize>>) = (Vec::new(), Vec::new());
         for (place, trial) in trials.iter().enumerate() {
@@ -102,9 +118,10 @@ impl<'a> Grid<'a> {
                 (0..place).filter(|&k| trials[k].method == trial.method).collect();
             let number = |split: usize| {
                 let feature_set = sets[trial.set.0].feature_set(split + 1);
-                let keeps_fit = keeps_fits
-                    && trial.method.learner.about().is_averaged
+                let is_averaged = trial.method.learner.about().is_averaged
                     && feature_set == sets[trial.set.0].feature_set(0);
+                let keeps_fit =
+                    kept_fits == KeptFits::All || (kept_fits == KeptFits::Averaged && is_averaged);
                 let mut earlier = alike.iter().map(|&k| of_trial[k][split]);
                 earlier
                     .find(|&task| {

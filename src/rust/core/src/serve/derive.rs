@@ -1,16 +1,20 @@
 //! The columns that learners get, made from the inputs in their slots (see [`super::timeline`]). A
-//! slot's features depend on that slot and earlier ones only.
+//! slot's features depend on that slot and earlier ones only. Those of a forecast are made at its
+//! origin (see [`super::forecast`]).
 
 use super::batch::GraphPaths;
 use super::batch::paths::{self, Tags};
-use super::known::Samples;
+use super::forecast::Forecast;
+use super::known::{Samples, SamplesGraph};
+use super::past;
 use super::stretches::Stretches;
 use crate::error::Result;
 use crate::graph::{Attribute, Tensor, Type};
 use crate::math::matrix::Matrix;
+use crate::math::stats::mean;
 use crate::math::usable::is_usable;
 use crate::memory::buffer;
-use crate::model::feature::{Feature, Rule, SINE_PARTS};
+use crate::model::feature::{Feature, Past, Rule, SINE_PARTS};
 use crate::runtime::Control;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -19,10 +23,12 @@ use std::f64::consts::TAU;
 /// A window with fewer readings than this has no statistic.
 const LEAST_IN_WINDOW: usize = 2;
 
-/// The slots before its own that a row needs for the `features`.
+/// The slots before its own, or before its origin, that a row needs for the `features`.
 pub fn history_needed(features: &[Feature]) -> usize {
     let needed = |feature: &Feature| match feature.kind.rule {
-        Rule::Value | Rule::Code => feature.size as usize,
+        Rule::Value | Rule::Code | Rule::Delayed | Rule::Past(Past::Season { .. }) => {
+            feature.size as usize
+        }
         Rule::Window(_) => (feature.size as usize).saturating_sub(1),
         _ => 0,
     };
@@ -32,7 +38,9 @@ pub fn history_needed(features: &[Feature]) -> usize {
 /// A feature while its input holds still at `value`.
 pub fn at_steady_state(feature: &Feature, value: f64) -> f64 {
     match feature.kind.rule {
-        Rule::Level | Rule::Missing | Rule::Equals => flag(feature, value),
+        Rule::Level | Rule::Missing | Rule::Equals | Rule::Past(Past::Class) => {
+            flag(feature, value)
+        }
         _ if feature.kind.steady => value,
         _ => 0.0,
     }
@@ -56,6 +64,8 @@ pub struct History<'a> {
     pub samples: Option<&'a Samples<'a>>,
     /// Only batches have these. The ages are by slot.
     pub batches: Option<(&'a [f64], &'a Tags<'a>)>,
+    /// With the origin of each slot whose features are made.
+    pub forecast: Option<(&'a Forecast<'a>, &'a [usize])>,
 }
 
 impl History<'_> {
@@ -91,16 +101,25 @@ impl History<'_> {
         if let Rule::Dwell = feature.kind.rule {
             return paths::fill_dwell(column, (values, self.depth), slots, feature.size);
         }
+        let origins = self.forecast.map_or(slots, |(_, origins)| origins);
+        if let (Rule::Past(rule), Some(samples)) = (feature.kind.rule, self.samples) {
+            return past::fill(column, (rule, feature.size), samples, (slots, origins));
+        }
+        let is_ahead = self.forecast.is_some_and(|(forecast, _)| forecast.is_ahead[feature.input]);
         let mut window = Vec::new();
-        for (cell, &slot) in column.iter_mut().zip(slots) {
+        let mut of_window = |statistic: fn(&[f64]) -> f64, values: &[f64]| {
+            window.clear();
+            window.extend(values.iter().filter(|value| is_usable(**value)));
+            if window.len() < LEAST_IN_WINDOW { f64::NAN } else { statistic(&window) }
+        };
+        for (cell, (&own, &origin)) in column.iter_mut().zip(slots.iter().zip(origins)) {
+            let slot = if is_ahead { own } else { origin };
             *cell = match feature.kind.rule {
                 Rule::Value | Rule::Code => self.last_reading(values, slot - size),
                 Rule::Level | Rule::Missing | Rule::Equals => flag(feature, values[slot]),
-                Rule::Window(statistic) => {
-                    window.clear();
-                    window.extend(values[slot + 1 - size..=slot].iter().filter(|v| is_usable(**v)));
-                    if window.len() < LEAST_IN_WINDOW { f64::NAN } else { statistic(&window) }
-                }
+                Rule::Window(statistic) => of_window(statistic, &values[slot + 1 - size..=slot]),
+                Rule::Delayed => self.last_reading(values, origin.min(own - size)),
+                Rule::SinceOrigin => of_window(mean, &values[origin..=slot]),
                 Rule::Known => self.samples.map_or(f64::NAN, |samples| samples.value(slot, size)),
                 Rule::Cycle { shift, rounded } => {
                     let sine =
@@ -108,7 +127,7 @@ impl History<'_> {
                     if rounded { (sine * SINE_PARTS).round() / SINE_PARTS } else { sine }
                 }
                 Rule::Age => self.batches.map_or(f64::NAN, |(ages, _)| ages[slot]),
-                Rule::Path(_) | Rule::Dwell => unreachable!("these are made batch by batch"),
+                Rule::Path(_) | Rule::Dwell | Rule::Past(_) => unreachable!("these are made apart"),
             };
         }
     }
@@ -120,28 +139,29 @@ impl History<'_> {
 }
 
 /// A [`History`] in an exported file.
-pub struct HistoryGraph<'g> {
+pub struct HistoryGraph<'a, 'g> {
     pub inputs: Tensor<'g>,
     pub slots: Stretches<'g>,
     pub carry_forward: usize,
-    /// The latest known values of the target, a column each.
-    pub known: Option<Tensor<'g>>,
+    pub samples: Option<SamplesGraph<'g>>,
     /// Only batches have these.
     pub ages: Option<Tensor<'g>>,
     pub paths: Option<GraphPaths<'g>>,
+    pub forecast: Option<&'a Forecast<'a>>,
 }
 
-impl<'g> HistoryGraph<'g> {
+impl<'g> HistoryGraph<'_, 'g> {
     /// [`History::apply`] for all slots. Features of one kind and size are made together.
     pub fn export(&self, features: &[Feature]) -> Tensor<'g> {
-        let mut groups: BTreeMap<(&str, u64), Vec<usize>> = BTreeMap::new();
+        let mut groups: BTreeMap<(&str, u64, usize), Vec<usize>> = BTreeMap::new();
         for (j, feature) in features.iter().enumerate() {
-            groups.entry((feature.kind.id, feature.size.to_bits())).or_default().push(j);
+            let key = (feature.kind.id, feature.size.to_bits(), self.steps_back(feature));
+            groups.entry(key).or_default().push(j);
         }
         let last_readings = self.last_readings();
         let export_group = |group: &Vec<usize>| {
             let alike: Vec<&Feature> = group.iter().map(|&j| &features[j]).collect();
-            self.export_alike(&alike, last_readings)
+            self.slots.earlier(self.export_alike(&alike, last_readings), self.steps_back(alike[0]))
         };
         let parts: Vec<Tensor> = groups.values().map(export_group).collect();
         let mut position_of = vec![0; features.len()];
@@ -149,6 +169,16 @@ impl<'g> HistoryGraph<'g> {
             position_of[j] = position;
         }
         Tensor::join(&parts).columns(&position_of)
+    }
+
+    fn lead(&self) -> usize {
+        self.forecast.map_or(0, |forecast| forecast.lead_of(0))
+    }
+
+    /// The steps from a row back to the slot in which the `feature` is made for it.
+    fn steps_back(&self, feature: &Feature) -> usize {
+        let is_ahead = self.forecast.is_some_and(|forecast| forecast.is_ahead[feature.input]);
+        if is_ahead || feature.kind.needs_forecast() { 0 } else { self.lead() }
     }
 
     fn export_alike(&self, features: &[&Feature], last_readings: Tensor<'g>) -> Tensor<'g> {
@@ -167,8 +197,16 @@ impl<'g> HistoryGraph<'g> {
             Rule::Missing => (!values.is_usable()).number(),
             Rule::Equals => values.equals(size).number(),
             Rule::Window(_) => self.window(kind.id, values, size as usize),
-            Rule::Known => {
-                self.known.map_or(values * f64::NAN, |known| known.column(size as usize - 1))
+            Rule::Known => self
+                .samples
+                .map_or(values * f64::NAN, |known| known.values.column(size as usize - 1)),
+            Rule::Delayed => {
+                self.slots.earlier(last_readings.columns(&inputs), self.lead().max(size as usize))
+            }
+            Rule::SinceOrigin => self.window("mean", values, self.lead() + 1),
+            Rule::Past(rule) => {
+                let samples = self.samples.as_ref().expect("a checked design");
+                past::export((rule, size), samples, self.slots, self.lead())
             }
             Rule::Cycle { shift, rounded } => {
                 let period = values.graph.constant(Type::Double, &[], &[size]);

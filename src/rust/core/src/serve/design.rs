@@ -3,6 +3,7 @@
 use super::batch::paths::Tags;
 use super::batch::{GraphPaths, start};
 use super::derive::{History, HistoryGraph, history_needed};
+use super::forecast::Forecast;
 use super::known::{Known, Samples};
 use super::stretches::{BatchesGraph, Stretches};
 use super::timeline::{Clock, Stamps};
@@ -38,6 +39,7 @@ typed! {
         pub known: Option<Known<'a>>,
         /// It is there if the series are batches.
         pub tags: Option<Tags<'a>>,
+        pub forecast: Option<Forecast<'a>>,
     }
 
     /// A row is idle if all of these inputs that have a value lie within their limits.
@@ -78,10 +80,12 @@ pub struct Prepared {
     pub known: Option<KnownTargets>,
     /// For every row of the table.
     pub is_idle: Vec<bool>,
+    /// The table's inputs as [`Forecast::seen`] gives them.
+    pub seen: Option<Matrix<'static>>,
 }
 
 pub struct KnownTargets {
-    /// A column for the latest value, and for each one before it.
+    /// The steps before the row: a column for the latest value, and for each one before it.
     pub ages: Matrix<'static>,
     pub latest: Vec<f64>,
     pub is_stale: Vec<bool>,
@@ -90,11 +94,14 @@ pub struct KnownTargets {
 }
 
 impl KnownTargets {
-    fn in_slots(samples: &Samples, count: usize, slots: &[usize]) -> KnownTargets {
+    /// For rows in these `slots`, which know what is known at their `origins`.
+    fn new(samples: &Samples, count: usize, slots: &[usize], origins: &[usize]) -> KnownTargets {
+        let age =
+            |i: usize, k: usize| samples.age(origins[i], k + 1) + (slots[i] - origins[i]) as f64;
         KnownTargets {
-            ages: Matrix::from_fn(slots.len(), count, |i, k| samples.age(slots[i], k + 1)),
-            latest: slots.iter().map(|&slot| samples.value(slot, 1)).collect(),
-            is_stale: slots.iter().map(|&slot| samples.is_stale(slot)).collect(),
+            ages: Matrix::from_fn(slots.len(), count, age),
+            latest: origins.iter().map(|&origin| samples.value(origin, 1)).collect(),
+            is_stale: origins.iter().map(|&origin| samples.is_stale(origin)).collect(),
             held: samples.held,
         }
     }
@@ -107,6 +114,8 @@ pub struct PreparedGraph<'g> {
     pub known: Option<KnownTargetsGraph<'g>>,
     pub is_idle: Tensor<'g>,
     pub batches: Option<BatchesGraph<'g>>,
+    /// The table's inputs, or what a forecast sees of them.
+    pub seen: Tensor<'g>,
 }
 
 pub struct KnownTargetsGraph<'g> {
@@ -154,8 +163,14 @@ impl Design<'_> {
         let of_batches = self.series.as_ref().filter(|series| series.clock.batches.is_some());
         let tags = of_batches.and_then(|series| series.tags.as_ref());
         let has_tags = tags.is_some_and(|tags| tags.fit(inputs));
-        let is_whole =
-            |feature: &Feature| feature.input < inputs && (has_tags || !feature.kind.needs_batch());
+        let forecast = self.series.as_ref().and_then(|series| series.forecast.as_ref());
+        let is_sound = |forecast: &Forecast| forecast.fits(inputs) && self.known().is_some();
+        intact(forecast.is_none_or(is_sound), "forecast")?;
+        let is_whole = |feature: &Feature| {
+            feature.input < inputs
+                && (has_tags || !feature.kind.needs_batch())
+                && (forecast.is_some() || !feature.kind.needs_forecast())
+        };
         intact(features.iter().all(is_whole), "features")
     }
 
@@ -181,10 +196,17 @@ impl Design<'_> {
         let Some(series) = &self.series else {
             let rows: Vec<usize> = (0..inputs.rows()).filter(|&row| is_wanted(row)).collect();
             let depth = &vec![0; inputs.rows()];
-            let history = History { inputs, depth, carry_forward: 0, samples: None, batches: None };
+            let history = History {
+                inputs,
+                depth,
+                carry_forward: 0,
+                samples: None,
+                batches: None,
+                forecast: None,
+            };
             let x = history.apply(features, &rows, control)?;
             let (x, rows) = self.without_blind_rows(x, rows, inputs);
-            return Ok(Prepared { slots: rows.clone(), rows, x, known: None, is_idle });
+            return Ok(Prepared { slots: rows.clone(), rows, x, known: None, is_idle, seen: None });
         };
         let stamps = Stamps { rows: inputs.rows(), times: table.times, series: table.series };
         let order = stamps.order();
@@ -199,27 +221,40 @@ impl Design<'_> {
         });
         let history_needed = history_needed(features).max(series.least_history);
         let lacks_start = series.tags.as_ref().map(|_| start::apply(features, &timeline));
+        let forecast = series.forecast.as_ref();
+        let lead = |slot: usize| {
+            forecast.zip(timeline.rows[slot]).map_or(0, |(forecast, row)| forecast.lead_of(row))
+        };
         let is_ready = |&slot: &usize| {
             timeline.rows[slot].is_some_and(is_wanted)
-                && timeline.depth[slot] >= history_needed
+                && (forecast.is_none() || lead(slot) > 0)
+                && timeline.depth[slot] >= history_needed.saturating_add(lead(slot))
                 && !lacks_start.as_ref().is_some_and(|lacks| lacks[slot])
-                && !samples.as_ref().is_some_and(|samples| samples.is_short(slot))
+                && !samples.as_ref().is_some_and(|samples| samples.is_short(slot - lead(slot)))
+        };
+        let origins_of = |slots: &[usize]| -> Vec<usize> {
+            slots.iter().map(|&slot| slot - lead(slot)).collect()
         };
         let slots: Vec<usize> = (0..timeline.rows.len()).filter(is_ready).collect();
+        let origins = origins_of(&slots);
         let history = History {
             inputs: &timeline.lay_out(inputs),
             depth: &timeline.depth,
             carry_forward: series.carry_forward,
             samples: samples.as_ref(),
             batches: series.tags.as_ref().map(|tags| (&timeline.ages[..], tags)),
+            forecast: forecast.map(|forecast| (forecast, &origins[..])),
         };
         let x = history.apply(features, &slots, control)?;
         let (x, slots) = self.without_blind_rows(x, slots, history.inputs);
         let known = samples.as_ref().zip(series.known.as_ref());
+        let rows: Vec<usize> = slots.iter().filter_map(|&slot| timeline.rows[slot]).collect();
+        let origins = origins_of(&slots);
         Ok(Prepared {
-            rows: slots.iter().filter_map(|&slot| timeline.rows[slot]).collect(),
             known: known
-                .map(|(samples, known)| KnownTargets::in_slots(samples, known.count, &slots)),
+                .map(|(samples, known)| KnownTargets::new(samples, known.count, &slots, &origins)),
+            seen: forecast.map(|forecast| forecast.seen(inputs, history.inputs, &rows, &origins)),
+            rows,
             slots,
             x,
             is_idle,
@@ -261,12 +296,20 @@ impl Design<'_> {
                     inputs,
                     slots,
                     carry_forward: 0,
-                    known: None,
+                    samples: None,
                     ages: None,
                     paths: None,
+                    forecast: None,
                 };
                 let x = history.export(&self.features.0);
-                PreparedGraph { x, is_ready: !inputs.never(), known: None, is_idle, batches: None }
+                PreparedGraph {
+                    x,
+                    is_ready: !inputs.never(),
+                    known: None,
+                    is_idle,
+                    batches: None,
+                    seen: inputs,
+                }
             }
         };
         let measured = self.measured_inputs();
@@ -290,6 +333,10 @@ impl Design<'_> {
         let timeline = series.clock.export(table.inputs.row_numbers(), table.times, table.series);
         let by_row = |by_slot: Tensor<'g>| by_slot.rows_at(timeline.slot_of_row);
         let flag_by_row = |by_slot: Tensor<'g>| by_row(by_slot.number()).equals(1.0);
+        let forecast = series.forecast.as_ref();
+        let lead = forecast.map_or(0, |forecast| forecast.lead_of(0));
+        let at_origin = |by_slot: Tensor<'g>| timeline.slots.earlier(by_slot, lead);
+        let flag_at_origin = |by_slot: Tensor<'g>| at_origin(by_slot.number()).equals(1.0);
         let samples = series.known.as_ref().map(|known| {
             let y = is_idle.pick(f64::NAN, table.inputs.column(known.input.0));
             known.export(y, table.raw_target, &timeline)
@@ -303,20 +350,27 @@ impl Design<'_> {
             paths: series.tags.as_ref().and_then(paths_of),
             slots: timeline.slots,
             carry_forward: series.carry_forward,
-            known: samples.as_ref().map(|samples| samples.values),
+            samples,
+            forecast,
         };
         let history_needed = history_needed(&self.features.0).max(series.least_history);
-        let mut has_history = timeline.slots.depth.at_least(history_needed as f64);
+        let mut has_history = timeline.slots.depth.at_least((history_needed + lead) as f64);
         if series.tags.is_some() {
             has_history = has_history & !start::export(&self.features.0, &timeline);
         }
-        let is_ready = samples.as_ref().map_or(has_history, |known| has_history & !known.is_short);
-        let known = samples.map(|samples| KnownTargetsGraph {
-            age: by_row(samples.age),
-            latest: by_row(samples.values.column(0)),
-            row: by_row(timeline.slots.at_age(timeline.row_of_slot, samples.age)),
-            is_stale: flag_by_row(samples.is_stale),
+        let is_ready = samples
+            .as_ref()
+            .map_or(has_history, |known| has_history & !flag_at_origin(known.is_short));
+        let known = samples.map(|samples| {
+            let age = at_origin(samples.age) + lead as f64;
+            KnownTargetsGraph {
+                age: by_row(age),
+                latest: by_row(at_origin(samples.values.column(0))),
+                row: by_row(timeline.slots.at_age(timeline.row_of_slot, age)),
+                is_stale: flag_by_row(flag_at_origin(samples.is_stale)),
+            }
         });
+        let seen = |forecast: &Forecast| by_row(forecast.export_seen(inputs, timeline.slots));
         let x = by_row(history.export(&self.features.0));
         PreparedGraph {
             x,
@@ -324,6 +378,7 @@ impl Design<'_> {
             known,
             is_idle,
             batches,
+            seen: forecast.map_or(table.inputs, seen),
         }
     }
 }

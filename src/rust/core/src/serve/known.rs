@@ -38,7 +38,7 @@ typed! {
 /// The measurements of a target in a timeline.
 pub struct Samples<'a> {
     facts: &'a Known<'a>,
-    depth: &'a [usize],
+    pub depth: &'a [usize],
     /// Their slots in ascending order, and their values.
     slots: Vec<usize>,
     values: Vec<f64>,
@@ -122,11 +122,25 @@ impl<'a> Known<'a> {
             is_short = is_short | (ages.is_nan() & slots.depth.below(training.usual)).any();
             is_stale = (!ages.at_most(training.oldest)).any();
         }
-        SamplesGraph { values: Tensor::join(&values), age: ages.column(0), is_short, is_stale }
+        let (values, age) = (Tensor::join(&values), ages.column(0));
+        SamplesGraph { by_slot: y, delay: self.delay, values, age, is_short, is_stale }
     }
 }
 
 impl Samples<'_> {
+    pub fn delay(&self) -> usize {
+        self.facts.delay
+    }
+
+    /// For each slot its measurement or 0, and the number of its measurements.
+    pub fn by_slot(&self) -> [Vec<f64>; 2] {
+        let [mut values, mut counts] = [(); 2].map(|()| vec![0.0; self.depth.len()]);
+        for (&slot, &value) in self.slots.iter().zip(&self.values) {
+            (values[slot], counts[slot]) = (value, 1.0);
+        }
+        [values, counts]
+    }
+
     /// The position of the `rank`th latest measurement that is known in a `slot`.
     fn latest(&self, slot: usize, rank: usize) -> Option<usize> {
         let known = self.slots.partition_point(|&measured| measured + self.facts.delay <= slot);
@@ -163,7 +177,11 @@ impl Samples<'_> {
 }
 
 /// [`Samples`] in an exported file, with a row for each slot.
+#[derive(Clone, Copy)]
 pub struct SamplesGraph<'g> {
+    /// Each slot's own measurement, which is known after the `delay`.
+    pub by_slot: Tensor<'g>,
+    pub delay: usize,
     /// The latest known values, a column each, and the age of the first.
     pub values: Tensor<'g>,
     pub age: Tensor<'g>,

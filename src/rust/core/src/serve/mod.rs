@@ -11,9 +11,11 @@ pub mod design;
 mod fallback;
 pub mod familiar;
 mod filling;
+pub mod forecast;
 pub mod increase;
 pub mod interval;
 pub mod known;
+mod past;
 pub mod predictor;
 pub mod status;
 pub mod stretches;
@@ -97,6 +99,7 @@ impl Model<'_> {
             return stages.apply(self, request, control);
         }
         let prepared = self.design.apply(&request.table, |_| true, control)?;
+        let inputs = prepared.seen.as_ref().unwrap_or(inputs);
         let places = self.support.places(&prepared.x, control)?;
         let (given, has_lost) =
             ((inputs, &request.undefined), status::lost_inputs(&self.design, &prepared.x));
@@ -108,6 +111,7 @@ impl Model<'_> {
             rows: (&prepared.rows).into(),
             places: (&places).into(),
             ages,
+            inputs,
         };
         let mut estimates = self.estimate(&self.predictor, &rows, request, control)?;
         let mut predictors = vec![0; inputs.rows()];
@@ -155,12 +159,12 @@ impl Model<'_> {
     fn estimate(
         &self,
         predictor: &Predictor,
-        Rows { x, rows, places, ages }: &Rows,
+        Rows { x, rows, places, ages, inputs }: &Rows,
         request: &Request,
         control: &Control,
     ) -> Result<Estimates> {
         let Design { features, is_label, .. } = &self.design;
-        let absent = &Absent::labels(features, is_label, &request.table.inputs, rows);
+        let absent = &Absent::labels(features, is_label, inputs, rows);
         let circumstances = Circumstances { support: &self.support, places, absent, ages };
         let lines = if request.lines.is_empty() { Vec::new() } else { gather(request.lines, rows) };
         predictor.apply(x, &lines, request.needs_scales().then_some(circumstances), control)
@@ -213,7 +217,7 @@ impl Model<'_> {
             return stages.export(self, request);
         }
         let prepared = self.design.export(&request.table);
-        let place = self.support.export_place(prepared.x);
+        let (inputs, place) = (prepared.seen, self.support.export_place(prepared.x));
         let statuses = status::export(
             &self.design,
             (inputs, request.is_undefined),
@@ -287,16 +291,19 @@ struct Rows<'a> {
     rows: Cow<'a, [usize]>,
     places: Cow<'a, [Place]>,
     ages: &'a [f64],
+    /// Of all rows of the table.
+    inputs: &'a Matrix<'a>,
 }
 
-impl Rows<'_> {
+impl<'a> Rows<'a> {
     /// Those at some `positions`, for a predictor that uses no known target.
-    fn take(&self, positions: &[usize]) -> Rows<'static> {
+    fn take(&self, positions: &[usize]) -> Rows<'a> {
         Rows {
             x: self.x.select_rows(positions),
             rows: gather(&self.rows, positions).into(),
             places: gather(&self.places, positions).into(),
             ages: &[],
+            inputs: self.inputs,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! From a row's features to its prediction and the scale of its error.
 
+use super::forecast::LeadScales;
 use crate::data::dataset::Prediction;
 use crate::error::{Result, intact};
 use crate::graph::Tensor;
@@ -27,6 +28,8 @@ typed! {
         pub scores: Option<Scores<'a>>,
         /// Only a fallback for numbers has this.
         pub carry: Option<Carry<'a>>,
+        /// Only a forecast of numbers has these.
+        pub lead_scales: Option<LeadScales<'a>>,
     }
 }
 
@@ -71,7 +74,7 @@ impl Predictor<'_> {
     ) -> Result<Estimates> {
         let (mut values, disagreement) =
             Ensemble::load(&self.members, x.cols())?.predict_with_disagreement(x, control)?;
-        let scales = match (circumstances, &self.noise) {
+        let mut scales = match (circumstances, &self.noise) {
             (None, _) => Vec::new(),
             (Some(_), None) => vec![1.0; x.rows()],
             (Some(Circumstances { support, places, absent, ages }), Some(noise)) => {
@@ -80,6 +83,7 @@ impl Predictor<'_> {
                 noise.scales(&rows, support, places, control)?
             }
         };
+        self.lead_scales.iter().try_for_each(|by_lead| by_lead.apply(x, &mut scales))?;
         if x.rows() > 0 {
             self.add_offsets(&mut values, lines)?;
         }
@@ -122,6 +126,10 @@ impl Predictor<'_> {
                 noise.export_scales(Tensor::join(&evidence), disagreement, is_lost, place)?
             }
         };
+        let scales = self
+            .lead_scales
+            .iter()
+            .try_fold(scales, |scales, by_lead| by_lead.export(x, scales))?;
         let values = if values.width > 1 {
             let odds = values * self.offset.iter().copied().map(libm::exp).collect::<Vec<_>>();
             odds / odds.sum()

@@ -3,6 +3,7 @@
 //! these. A missing value is NaN.
 
 pub mod moves;
+pub mod periods;
 pub mod range;
 pub mod runs;
 pub mod stamps;

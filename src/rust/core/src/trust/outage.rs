@@ -56,8 +56,13 @@ fn blanked(feature: &Feature) -> Option<f64> {
         Rule::Level => Some(f64::from(feature.default)),
         Rule::Missing => Some(1.0),
         Rule::Equals => Some(0.0),
-        Rule::Value | Rule::Code | Rule::Window(_) | Rule::Path(_) => Some(f64::NAN),
-        Rule::Known | Rule::Cycle { .. } | Rule::Age | Rule::Dwell => None,
+        Rule::Value
+        | Rule::Code
+        | Rule::Window(_)
+        | Rule::Path(_)
+        | Rule::Delayed
+        | Rule::SinceOrigin => Some(f64::NAN),
+        Rule::Known | Rule::Past(_) | Rule::Cycle { .. } | Rule::Age | Rule::Dwell => None,
     }
 }
 

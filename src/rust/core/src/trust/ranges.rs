@@ -44,7 +44,7 @@ pub fn fit(
 ) -> Result<Matrix<'static>> {
     let of_feature = |j: usize| {
         let mut range = match features.0[j].kind.rule {
-            Rule::Value => range_of(x.col(j)),
+            Rule::Value | Rule::Delayed => range_of(x.col(j)),
             Rule::Known => range_of_known(x.col(j)),
             Rule::Path(
                 Statistic::Mean

@@ -2,6 +2,7 @@
 //! [`ALL`].
 
 pub mod borrow;
+mod by_lead;
 pub mod changes;
 mod clamp;
 pub mod clean;
@@ -33,6 +34,7 @@ pub const ALL: &[&dyn Step] = &[
     &scale::Normalise,
     &trend::Detrend,
     &made::Make,
+    &by_lead::ByLead,
 ];
 
 pub trait Step: Sync {
@@ -76,7 +78,7 @@ pub struct Symbols<'g> {
 }
 
 pub trait Transform: Sync {
-    /// How many columns it puts after those that it gets. Only the last step may add any.
+    /// How many columns it puts after those that it gets. Only a recipe's last step may add any.
     fn added_columns(&self) -> usize {
         0
     }

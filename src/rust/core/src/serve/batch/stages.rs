@@ -150,7 +150,7 @@ impl Stages<'_> {
         rows.iter().zip(&used).for_each(|(&row, made)| predictors[row] = made.predictor);
         let places: Vec<Place> = used.iter().map(|made| made.place).collect();
         let (x, is_idle) = (Matrix::missing(rows.len(), 0), vec![false; count]);
-        let prepared = Prepared { rows, slots: Vec::new(), x, known: None, is_idle };
+        let prepared = Prepared { rows, slots: Vec::new(), x, known: None, is_idle, seen: None };
         let has_lost = |i: usize, input: usize| used[i].lost.contains(&input);
         let given = (&table.inputs, &request.undefined);
         let judged = status::apply(&model.design, given, &prepared, &places, has_lost);
