@@ -97,6 +97,7 @@ forecast_candidates <- function(sets, design, problem, search) {
   listed <- utils::read.csv(system.file("portfolio-forecast.csv", package = "selfX"))
   is_wanted <- listed$target == outcome_kind(problem$outcome)$name & listed$effort == search$effort
   listed <- listed[is_wanted & listed$set %in% names(sets), ]
+  listed <- listed[listed$widest >= vapply(sets[listed$set], set_width, 0L), ]
   items <- Map(c, as_items(listed), set = listed$set)
   if (!is.null(search$learners)) items <- only_learners(items, search$learners)
   item_candidates_by_lead(items, sets, design)

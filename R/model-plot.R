@@ -10,10 +10,12 @@
 #'   `"residuals"` their difference, against time or else the row's number. Classes have, in place
 #'   of those two and `"predictions"`, the held-out `"confusion"` table, `"calibration"`, `"roc"`,
 #'   and `"abstain"` for the accuracy against the share abstained. A model of batches also has
-#'   `"progress"`, its error as a batch goes on.
+#'   `"progress"`, its error as a batch goes on. A forecast also has `"leads"`, its error by lead,
+#'   and `"forecast"`, a fan after the last row. That is its default, unless it needs a plan.
 #' @param ... Passed on to those two functions, as in `variables = "wt"`. `"time"` and `"residuals"`
 #'   take `newdata` and `level`, as [predict.selfx_model()] does, and the names of the
-#'   `batches` to draw, of which the default is 12.
+#'   `batches` to draw, of which the default is 12. For a forecast they take a `horizon`, and
+#'   `"forecast"` takes the arguments of [forecast.selfx_model()].
 #' @return A ggplot. `plot()` draws it and returns it invisibly.
 #' @export
 #' @examples

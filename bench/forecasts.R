@@ -39,7 +39,7 @@ judge <- function(record) {
   }
   model <- NULL
   seconds <- cpu_seconds(model <- fit(horizon = max(leads)))
-  sensor_seconds <- if (!nzchar(Sys.getenv("NO_SENSOR"))) cpu_seconds(fit(lags = 12, delay = 1)) else NA
+  sensor_seconds <- cpu_seconds(fit(lags = 12, delay = 1))
   scored <- later & !is.na(y)
   by_lead <- vapply(seq_len(max(leads)), FUN.VALUE = numeric(2), function(lead) {
     said <- suppressWarnings(suppressMessages(predict(model, d, "prediction", horizon = lead)))
