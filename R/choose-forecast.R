@@ -42,14 +42,21 @@ forecast_columns <- function(design) {
   setdiff(learned_features(design), which(is_spare))
 }
 
+# So few features can be learned from a short series: the target's last three values and its seasons.
+recent_columns <- function(features) {
+  which(features$kind == "known" & features$size <= 3 | feature_is(features, "cycles") > 0)
+}
+
 forecast_sets <- function(design, outcome) {
   features <- design$features
   columns <- forecast_columns(design)
   is_tag <- feature_is(features, "measured") & !is_known_ahead(design)[features$input]
+  recent <- intersect(columns, recent_columns(features))
   changes <- function(chosen) changes_from_origin(chosen, anchored = !has_classes(outcome))
   sets <- list(
     forecast_set("all", columns, design), forecast_set("changes", columns, design, changes),
-    if (any(is_tag)) forecast_set("own past", setdiff(columns, which(is_tag)), design, changes)
+    if (any(is_tag)) forecast_set("own past", setdiff(columns, which(is_tag)), design, changes),
+    forecast_set("recent", recent, design), forecast_set("recent changes", recent, design, changes)
   )
   sets <- Filter(Negate(is.null), sets)
   stats::setNames(sets, pluck(sets, "name", ""))
@@ -114,8 +121,9 @@ item_candidates_by_lead <- function(items, sets, design) {
 }
 
 # A blend has to be ahead of the best naive forecast by so many standard errors, over so many
-# stretches of time. Chance does that once in twenty times.
-naive_test <- c(standard_errors = 1.73, stretches = 20)
+# stretches of time. Chance does that once in twenty times. A short series cannot show even a large
+# gain so clearly, so it is also enough to lower the loss by this share.
+naive_test <- c(standard_errors = 1.73, stretches = 20, share = 0.1)
 
 # What weighed_candidates() gave, with all weight on the best naive forecast unless that is beaten.
 unless_naive_is_as_good <- function(weighed, problem) {
@@ -131,10 +139,12 @@ unless_naive_is_as_good <- function(weighed, problem) {
     cases <- list(y = problem$cases$y[rows], weights = problem$cases$weights[rows])
     weighted_losses(cases, held_out[rows, , drop = FALSE])
   }
-  gains <- losses_of(candidates$predictions[[best]]) - losses_of(weighed$held_out)
+  naive_losses <- losses_of(candidates$predictions[[best]])
+  gains <- naive_losses - losses_of(weighed$held_out)
   in_time <- order(problem$cases$times[rows] %||% rows)
   gains <- tapply(gains[in_time], blocked_folds(length(rows), naive_test[["stretches"]]), mean)
-  if (mean(gains) > naive_test[["standard_errors"]] * stats::sd(gains) / sqrt(length(gains))) {
+  by_chance <- naive_test[["standard_errors"]] * stats::sd(gains) / sqrt(length(gains))
+  if (mean(gains) > min(by_chance, naive_test[["share"]] * mean(naive_losses))) {
     return(weighed)
   }
   candidates$weight <- as.double(seq_along(errors) == best)

@@ -125,8 +125,8 @@ sized_features <- function(name, input, sizes) {
   new_features(paste(name, kind, size, recycle0 = TRUE), input, kind, size)
 }
 
-# Means of the target's past reach back up to so many horizons, but at least so many steps. Neither
-# they nor the seasons reach back further than the last figure's share of the table.
+# Means of the target's past reach back up to so many horizons, but at least so many steps. None
+# reaches back further than the last figure's share of the table.
 own_past_reach <- c(horizons = 16, steps = 64, share = 1 / 4)
 
 # The features of the target's own past `y`, and last of all the lead.
@@ -139,7 +139,7 @@ own_past_features <- function(design, y, rows) {
   kinds <- catalogue()$kinds
   kinds <- kinds[kinds$cycles > 0, ]
   seasons <- lapply(stats::setNames(kinds$cycles, kinds$id), function(cycles) {
-    forecast$periods[cycles == 1 | cycles * forecast$periods <= furthest]
+    forecast$periods[cycles * forecast$periods <= rows]
   })
   seasons[["last cycle"]] <- forecast$naive
   sized_features(design$inputs[[input]]$name, input, c(

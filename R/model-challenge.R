@@ -3,8 +3,9 @@
 
 # The last `judged` kept rows are new to the model. Returns the `model` to use, the `action`, its
 # `reason`, the winner's `scores`, how many rows are to be `learned_from` if the plant has changed,
-# and whether its errors stay too high and `unexplained`.
-challenge <- function(model, judged, threads) {
+# and whether its errors stay too high and `unexplained`. It may be known that the plant
+# `has_changed`.
+challenge <- function(model, judged, threads, has_changed = FALSE) {
   n <- length(model$kept$y)
   contest <- new_contest(model, seq(n - judged + 1, n), threads)
   fresh <- function(rows) rows[rows > n - judged]
@@ -17,14 +18,17 @@ challenge <- function(model, judged, threads) {
 
   contest <- enter(contest, "bias", function(rows) correct_bias(model, fresh(rows), threads))
   # A first refit gives up the rows that the model did not keep. Later ones risk little.
-  refitted <- any(model$history$action %in% c("refit", "search"))
+  refitted <- has_changed || any(model$history$action %in% c("refit", "search"))
   contest <- if (refitted) enter(contest, "refit", refit, 0, 1) else enter(contest, "refit", refit)
   unshrunk <- without_mean(model)
   if (!is.null(unshrunk)) {
     contest <- enter(contest, "refit", function(rows) refit_on(unshrunk, rows, threads))
   }
-  if (is_too_high(contest$best$check)) {
-    contest <- enter(contest, "refit", function(rows) refit(since_change(rows)))
+  refit_since_change <- function(rows) refit(since_change(rows))
+  if (has_changed) {
+    contest <- enter(contest, "refit", refit_since_change, 0, 1)
+  } else if (is_too_high(contest$best$check)) {
+    contest <- enter(contest, "refit", refit_since_change)
   }
   may_search <- length(recent(contest$known)) >= 40 && is.null(model$design$batch)
   if (is_too_high(contest$best$check) && may_search) {

@@ -66,5 +66,3 @@ plot_history <- function(model, ...) {
     ) +
     plot_theme()
 }
-
-maintenance_actions <- c("none", "bias", "refit", "search", "rejected")

@@ -74,15 +74,18 @@ model.maintain <- function(model, newdata, trust = FALSE, threads = NULL, runnin
   with_step_recorded(step$model, step)
 }
 
-maintenance_actions <- c("none", "bias", "refit", "search")
+# The steps, from the smallest to the largest, and their refusal.
+maintenance_actions <- c("none", "bias", "refit", "search", "rejected")
 
 # Each band of a forecast takes its own step, and the history tells of the largest. The nearest
-# band decides whether the rows are believed, since far leads never have much to explain them.
+# band sees a change best, so it decides whether the rows are believed, and the others follow its
+# refit on less evidence.
 maintain_forecast <- function(model, incoming, newdata, trust, threads) {
   bands <- bands_of(model)
-  steps <- Map(bands, incoming, seq_along(bands) > 1, f = function(band, rows, is_believed) {
-    maintenance_step(band, rows, newdata, trust, threads, trust || is_believed)
-  })
+  nearest <- maintenance_step(bands[[1]], incoming[[1]], newdata, trust, threads)
+  steps <- c(list(nearest), Map(bands[-1], incoming[-1], f = function(band, rows) {
+    maintenance_step(band, rows, newdata, trust, threads, nearest$action)
+  }))
   joint <- steps[[length(steps)]]
   joint$health$status <- health_of_bands(bands, lapply(steps, `[[`, "health"))$status
   actions <- pluck(steps, "action", "")
@@ -103,9 +106,8 @@ maintain_forecast <- function(model, incoming, newdata, trust, threads) {
 }
 
 # The `model` after the `incoming` rows, with the `action`, its `reason`, the `health` before it, and
-# the number of `rows` learned from and their `times`. Unless they are `believed`, rows whose error
-# nothing explains are rejected.
-maintenance_step <- function(model, incoming, newdata, trust, threads, believed = trust) {
+# the number of `rows` learned from and their `times`. `nearest` is the action of a nearer band.
+maintenance_step <- function(model, incoming, newdata, trust, threads, nearest = NULL) {
   faults <- inspect_incoming(model, incoming)
   new <- incoming$new
   sound <- trust | !spoiled_by(faults$faulty, model$design)[new$place]
@@ -120,7 +122,7 @@ maintenance_step <- function(model, incoming, newdata, trust, threads, believed 
   } else if (length(new$y) == 0) {
     list(model = model, action = "none", reason = "No new row has the target and enough history.")
   } else {
-    learn_from(model, take_rows(new, sound), health$status, believed, threads)
+    learn_from(model, take_rows(new, sound), health$status, trust, threads, nearest)
   }
   if (step$action != "rejected") {
     if (!is.null(model$stages)) {
@@ -216,7 +218,7 @@ rejection <- function(model, reasons) {
 }
 
 # Adds the `new` rows to those that the model keeps, and lets challengers compete.
-learn_from <- function(model, new, status, believed, threads) {
+learn_from <- function(model, new, status, trust, threads, nearest) {
   grown <- with_new_lines(model, new)
   grown$outcome$bounds <- bounds_after(model$outcome$bounds, new$y)
   scores <- scores_on(grown, new, threads)[drawn_by_weight(seq_along(new$y), new$weights)]
@@ -230,8 +232,8 @@ learn_from <- function(model, new, status, believed, threads) {
       if (evidence$count == 1) "is" else "are", paste0(evidence$count, ".")
     ))
   } else {
-    step <- challenge(grown, judged, threads)
-    if (step$unexplained && !believed) {
+    step <- challenge(grown, judged, threads, any(nearest %in% c("refit", "search")))
+    if (step$unexplained && !trust && is.null(nearest)) {
       return(rejection(model, "The error is too high, and nothing in the inputs explains it."))
     }
     # The errors of a model that has just been replaced say little about its successor.

@@ -115,3 +115,28 @@ fn a_gap_must_be_wider_than_the_tail_would_leave() {
     };
     assert!((0..50).filter(has_gap).count() <= 2);
 }
+
+fn periods_of(values: impl Iterator<Item = f64>, calendar: &[usize]) -> Vec<usize> {
+    let values: Vec<f64> = values.collect();
+    selfx_core::signal::periods::find(&values, &(0..values.len()).collect::<Vec<_>>(), calendar)
+}
+
+#[test]
+fn a_period_is_found_through_noise_drift_and_gaps_and_none_where_there_is_none() {
+    use rand::RngExt;
+    for seed in 0..10 {
+        let mut rng = selfx_core::seed::Seed(seed).rng();
+        let noise: Vec<f64> = (0..3_000).map(|_| rng.random::<f64>() - 0.5).collect();
+        let walk: Vec<f64> = (1..=noise.len()).map(|end| noise[..end].iter().sum()).collect();
+        let wave = |t: usize, period: usize| (std::f64::consts::TAU * t as f64 / period as f64).sin();
+        for period in [5, 24, 37, 96] {
+            let gap = |t: usize| if noise[t] > 0.4 { f64::NAN } else { 0.0 };
+            let signal = |t: usize| wave(t, period) + noise[t] + 0.1 * walk[t] + gap(t);
+            assert_eq!(periods_of((0..3_000).map(signal), &[]), [period], "seed {seed}");
+        }
+        let working_days = |t: usize| wave(t, 24) * f64::from(t % 168 < 120) + noise[t];
+        assert_eq!(periods_of((0..3_000).map(working_days), &[]), [24, 168], "seed {seed}");
+        assert!(periods_of(noise.iter().copied(), &[24, 168]).is_empty(), "seed {seed}");
+        assert!(periods_of(walk.iter().copied(), &[24, 168]).is_empty(), "seed {seed}");
+    }
+}

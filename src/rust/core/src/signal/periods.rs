@@ -1,9 +1,9 @@
-//! The periods of a signal, in steps, from the dips of its variogram. That is the mean squared
+//! The periods of a signal, in steps, from the dips of its variogram. That is the variance of the
 //! difference between values that lie some steps apart. It takes gaps, and unlike the
 //! autocorrelation it is not swamped by a drifting level.
 
 use crate::math::simd::argmax;
-use crate::math::stats::{mean, thinned};
+use crate::math::stats::{mean, sd, thinned};
 
 /// Each point of the variogram is measured from at most so many values, and on at least so many
 /// pairs.
@@ -46,14 +46,14 @@ impl<'a> Variogram<'a> {
         if let Some(&log) = self.logs.get(lag) {
             return log;
         }
-        let squares: Vec<f64> = (self.ends.iter().filter(|&&end| self.depth[end] >= lag))
-            .map(|&end| (self.values[end] - self.values[end - lag]).powi(2))
-            .filter(|square| !square.is_nan())
+        let changes: Vec<f64> = (self.ends.iter().filter(|&&end| self.depth[end] >= lag))
+            .map(|&end| self.values[end] - self.values[end - lag])
+            .filter(|change| !change.is_nan())
             .collect();
-        if squares.len() < LEAST_PAIRS.max(self.ends.len() / 4) {
+        if changes.len() < LEAST_PAIRS.max(self.ends.len() / 4) {
             return f64::NAN;
         }
-        libm::log(mean(&squares).max(f64::MIN_POSITIVE))
+        libm::log(sd(&changes).powi(2).max(f64::MIN_POSITIVE))
     }
 
     /// The mean dip at the multiples of a `period`, below the lags so many steps `aside`; or 0
