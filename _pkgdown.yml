@@ -5,7 +5,7 @@ news:
   cran_dates: false
 reference:
   - title: From a table to a model
-    contents: [selfx, modeling.owa, selfx_model, selfx_targets, predict.selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, coef.selfx_model, selfx_inference, selfx_origin, selfx.report]
+    contents: [selfx, selfx.app, modeling.owa, selfx_model, selfx_targets, predict.selfx_model, forecast.selfx_model, summary.selfx_model, plot.selfx_model, tidy.selfx_model, coef.selfx_model, selfx_inference, selfx_origin, selfx.report]
   - title: Explanations
     contents: [model.explain, model.importance, model.interactions, latent.variables, plot.selfx_latent]
   - title: Keeping a model healthy

@@ -2,13 +2,12 @@
 
 # One `batch` of ordered `parts` against the band of the good ones. By default it is the one with
 # the highest score.
-plot_one_batch <- function(parts, batch, variables) {
-  if (length(parts$score) == 0) abort_selfx("data", "There is nothing to plot.")
+plot_one_batch <- function(parts, batch, variables, row = NULL) {
   names <- parts$read$rows$name[parts$read$new][parts$rows]
   if (length(batch) > 1) abort_argument("batch", "the name of one batch", batch)
-  name <- batches_to_plot(batch %||% names[which.max(parts$score)], unique(names), "batch")
+  name <- batches_to_plot(batch %||% names[row %||% which.max(parts$score)], unique(names), "batch")
   named <- which(names == name)
-  rows <- which(parts$line == parts$line[named[which.max(parts$score[named])]])
+  rows <- which(parts$line == parts$line[row %||% named[which.max(parts$score[named])]])
   trace <- take_rows(trace_of(parts), rows)
   blamed <- match(most_blamed(parts$variable[rows], parts$score[rows]), parts$signals)
   worst <- parts$signals[union(blamed[!is.na(blamed)], order(-apply(trace$evidence, 2, max)))]

@@ -150,15 +150,20 @@ has_stayed_shifted <- function(parts, j, rows) {
 anomaly.explain <- function(result, episode = NULL, time = NULL) {
   check_given("result")
   parts <- ordered_parts(result, time)
-  episodes <- find_episodes(parts)
+  flagged <- rows_of_episode(parts, episode)
+  explain_rows(parts, trace_of(parts), flagged)
+}
+
+# The flagged rows of the `episode` that a user names, which by default is the last.
+rows_of_episode <- function(parts, episode, gap = episode_gap) {
+  episodes <- find_episodes(parts, gap)
   numbers <- unique(stats::na.omit(episodes$numbers))
   if (length(numbers) == 0) abort_selfx("data", "The result has no episode to explain.")
   episode <- episode %||% numbers[length(numbers)]
   if (!is.numeric(episode) || !isTRUE(episode %in% numbers)) {
     abort_argument("episode", paste("one of", enumerate(numbers, last = "or")), episode)
   }
-  flagged <- unlist(episodes$rows[episodes$numbers %in% episode], use.names = FALSE)
-  explain_rows(parts, trace_of(parts), flagged)
+  unlist(episodes$rows[episodes$numbers %in% episode], use.names = FALSE)
 }
 
 explain_rows <- function(parts, trace, flagged) {

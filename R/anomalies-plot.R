@@ -13,6 +13,7 @@
 #' @inheritParams anomaly.episodes
 #' @param variables The signals to draw. The default is the eight most blamed.
 #' @param batch The name of the batch to draw. The default is the one with the highest score.
+#' @param episode The number of one episode to draw closely, with the signals that it blames.
 #' @param ... Passed to `autoplot()` or [anomaly.episodes()].
 #' @return `plot()` and `autoplot()` give a ggplot, `tidy()` a data frame, and `summary()` a list.
 #' @export
@@ -28,12 +29,20 @@ plot.selfx_anomalies <- function(x, ...) {
 #' @rdname plot.selfx_anomalies
 #' @export
 autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = NULL, ...,
-                                     batch = NULL) {
+                                     batch = NULL, episode = NULL) {
   parts <- ordered_parts(object, time)
+  if (length(parts$score) == 0) abort_selfx("data", "There is nothing to plot.")
+  flagged <- if (!is.null(episode)) rows_of_episode(parts, episode, gap)
   if (!is.null(parts$read)) {
-    return(plot_one_batch(parts, batch, variables))
+    return(plot_one_batch(parts, batch, variables, flagged[1]))
   }
   if (is_text(parts$time)) parts$time <- parse_times(parts$time, "time")
+  parts$trace <- trace_of(parts)
+  if (!is.null(episode)) {
+    blame <- explain_rows(parts, parts$trace, flagged)
+    variables <- variables %||% utils::head(union(blame$variable[1], blame$variable[!is.na(blame$kind)]), 5)
+    parts <- around_episode(parts, flagged)
+  }
   count <- function(names) tabulate(match(names, parts$signals), length(parts$signals))
   worst <- parts$signals[order(-count(parts$variable[parts$anomaly]), -count(parts$shifted))]
   shown <- variables_to_plot(variables %||% utils::head(worst, 8), parts$signals, 8)
@@ -60,7 +69,10 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
     ggplot2::scale_fill_manual(values = plot_colours, guide = "none") +
     ggplot2::scale_y_continuous(n.breaks = 3) +
     ggplot2::labs(
-      title = paste0(count_of(length(episodes), "episode"), ", red where a signal is blamed"),
+      title = paste0(
+        if (is.null(episode)) count_of(length(episodes), "episode") else paste("Around episode", episode),
+        ", red where a signal is blamed"
+      ),
       subtitle = paste0(
         "The band is what was expected", if (any(lines$shifted)) "; orange marks a shifted signal"
       ),
@@ -71,9 +83,23 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
     ggplot2::theme(strip.text = ggplot2::element_text(hjust = 0, margin = ggplot2::margin(1, 1, 1)))
 }
 
+# One episode is drawn with its own length before and after it, but at least so many rows.
+least_rows_around <- 50
+
+# The `parts` of the rows around the `flagged` ones, in the same line.
+around_episode <- function(parts, flagged) {
+  margin <- max(diff(range(flagged)), least_rows_around)
+  rows <- max(min(flagged) - margin, 1):min(max(flagged) + margin, length(parts$score))
+  if (!is.null(parts$line)) rows <- rows[parts$line[rows] == parts$line[flagged[1]]]
+  by_row <- c("score", "variable", "anomaly", "episode", "shifted", "time", "x", "line")
+  by_row <- intersect(by_row, names(parts))
+  parts[by_row] <- take_rows(parts[by_row], rows)
+  parts$trace <- take_rows(parts$trace, rows)
+  parts
+}
+
 signal_lines <- function(parts, shown, panels) {
-  if (length(parts$score) == 0) abort_selfx("data", "There is nothing to plot.")
-  trace <- trace_of(parts)
+  trace <- parts$trace
   line <- function(values, middle, half_width, shifted, panel) {
     values[!is_usable(values)] <- NA
     rows <- extremes(values, 1500)

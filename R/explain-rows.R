@@ -29,6 +29,7 @@
 #'
 #' @param model A [selfx_model].
 #' @param newdata The rows to explain.
+#' @param rows The numbers of the only rows to explain. The others then just supply their history.
 #' @param reference The rows to compare with.
 #' @param class The class whose probability is explained. The default is the second of two, and of
 #'   more the one that is predicted for most rows.
@@ -54,15 +55,16 @@
 #' plot(today)
 #' plot(model.explain(model, airquality))
 model.explain <- function(model, newdata, reference = NULL, class = NULL, threads = NULL,
-                          horizon = NULL) {
+                          horizon = NULL, rows = NULL) {
   check_given(c("model", "newdata"))
   model <- at_horizon(open_model(model), horizon)
   threads <- resolve_threads(threads)
   tables <- list(newdata = as_table(newdata, "newdata"))
+  rows <- check_explained_rows(rows, nrow(tables$newdata))
   if (!is.null(reference)) tables$reference <- as_table(reference, "reference")
   models <- lapply(models_of(model), open_saved)
   class <- check_class(class, models[[1]])
-  parts <- said_once(lapply(models, explain_target, tables, class, threads))
+  parts <- said_once(lapply(models, explain_target, tables, rows, class, threads))
   columns <- unique(c(offered_inputs(models), unlist(lapply(parts, function(part) {
     colnames(part$contributions)
   }))))
@@ -78,6 +80,16 @@ model.explain <- function(model, newdata, reference = NULL, class = NULL, thread
   structure(explanations, class = c("selfx_explanations", "selfx_by_target"))
 }
 
+check_explained_rows <- function(rows, count) {
+  if (is.null(rows)) {
+    return(seq_len(count))
+  }
+  if (!is.numeric(rows) || length(rows) == 0 || !all(rows %in% seq_len(count))) {
+    abort_argument("rows", paste("row numbers of `newdata`, from 1 to", format_count(count)), rows)
+  }
+  rows
+}
+
 check_class <- function(class, model) {
   if (is.null(class)) {
     return(NULL)
@@ -88,29 +100,30 @@ check_class <- function(class, model) {
   check_choice(if (is.atomic(class)) as.character(class) else class, "class", model$outcome$levels)
 }
 
-# The rows of a `table` as the `model` predicts them. For each, this gives its `fit`, the number of
+# Some `rows` of a `table` as the `model` predicts them. For each, this gives its `fit`, the number of
 # its predictor, what its line adds in `offsets`, its `inputs`, and in `places` its row among the
 # features `x`. The rows of a batch that keep one prediction have the same place.
-rows_as_served <- function(model, table, arg, threads) {
+rows_as_served <- function(model, table, arg, threads, rows = seq_len(nrow(table))) {
   design <- model$design
   find_columns(table, setdiff(model$columns, new_reading_plan(design)$optional), arg)
   served <- serve(model, table, threads, quiet = arg == "reference")
   fit <- as.matrix(served$fit)
   if (has_classes(model$outcome)) fit <- fit[, model$outcome$levels, drop = FALSE]
   read <- read_new_rows(design, table, names(model$lines))
-  sources <- replace(served$sources %||% seq_len(nrow(table)), is.na(fit[, 1]), NA)
+  sources <- replace(served$sources %||% seq_len(nrow(table)), is.na(fit[, 1]), NA)[rows]
   derived <- design_matrix(design, read, threads, seq_len(nrow(table)) %in% sources)
   lines <- offset_lines(model, table)
-  list(
-    fit = fit, x = derived$x, places = match(sources, derived$rows), inputs = read$values,
+  by_row <- list(
+    fit = fit, inputs = read$values,
     predictors = if (is.null(model$familiar)) served$predictors else integer(nrow(table)),
     offsets = if (length(lines) > 0) unname(c(0, model$line_offsets))[lines + 1] else 0 * fit[, 1]
   )
+  c(take_rows(by_row, rows), list(x = derived$x, places = match(sources, derived$rows)))
 }
 
 # The parts of an explanation, for the model of one target.
-explain_target <- function(model, tables, class, threads) {
-  rows <- rows_as_served(model, tables$newdata, "newdata", threads)
+explain_target <- function(model, tables, wanted, class, threads) {
+  rows <- rows_as_served(model, tables$newdata, "newdata", threads, wanted)
   levels <- model$outcome$levels
   class <- class %||% default_class(rows$fit, levels)
   output <- if (is.null(class)) 1L else match(class, levels)

@@ -9,7 +9,7 @@
 #'   the `best` rows of the leaderboard, any metrics on `familiar` rows (see [selfx()]), and for
 #'   classes the held-out `confusion` table. Where a class has less than half of an equal share of
 #'   the rows, `thresholds` has what an alarm on its probability would have `caught` and `missed`,
-#'   and its `false_alarms`.
+#'   and its `false_alarms`. `verdict` has the sentences that [selfx.report()] opens with.
 #'   `print()` returns its argument invisibly.
 #' @export
 #' @examples
@@ -19,6 +19,7 @@ summary.selfx_model <- function(object, ...) {
   object <- open_model(object)
   summary <- list(
     headline = model_headline(object),
+    verdict = model_verdict(object),
     steps = c(object$steps, describe_made(object)),
     audit = object$audit,
     details = member_details(object),
@@ -79,19 +80,6 @@ print.summary.selfx_model <- function(x, ...) {
   invisible(x)
 }
 
-model_error <- function(model) {
-  model$metrics[[error_name(model$outcome)]]
-}
-
-# Pooled like the model's own error, whatever the leaderboard shows.
-baseline_error <- function(model) {
-  row <- baseline_row(model$leaderboard)
-  if (model$policy == "blend") {
-    return(board_errors(row, model$outcome))
-  }
-  sqrt(row$RSE * mean((model$observed - mean(model$observed))^2))
-}
-
 # The model's members, and the best of the others.
 best_rows <- function(model) {
   board <- model$leaderboard
@@ -99,6 +87,15 @@ best_rows <- function(model) {
   best <- utils::head(rownames(best_per_learner(board[eligible, ], "eligible")), 8)
   is_shown <- board$weight > 0 | (is_forecast(model) & is_naive(board$learner))
   board[rownames(board) %in% c(best, rownames(board)[which(is_shown)]), ]
+}
+
+# An input that moves with the target, and not before it, tells a forecast nothing of what is to come.
+leading_dead_times <- function(model) {
+  dead_times <- model$dead_times
+  if (!is_forecast(model)) {
+    return(dead_times)
+  }
+  dead_times[which(dead_times > 0 & names(dead_times) %in% model$features)]
 }
 
 describe_dead_times <- function(dead_times, time) {
@@ -219,7 +216,7 @@ model_headline <- function(model) {
     Weights = model$design$weights,
     Bounds = describe_bounds(model$outcome$bounds),
     Normalization = if (model$policy == "vote") model$normalization,
-    `Dead times` = describe_dead_times(model$dead_times, model$design$time),
+    `Dead times` = describe_dead_times(leading_dead_times(model), model$design$time),
     `Error at lead 1` = if (length(model$nearer) > 0) describe_metrics(model$nearer[[1]]$metrics),
     stats::setNames(describe_metrics(model$metrics), error_heading(model$design)),
     `On familiar rows` = if (!is.null(model$familiar)) describe_metrics(model$familiar$metrics),

@@ -60,7 +60,16 @@ describe_duration <- function(seconds) {
 
 # Progress is a bar on a console, a few lines in a log, and nothing in a knitted report.
 # A function of the work `done` and its `total`, which is 0 if unknown. A bar ends with the `frame`.
+# Each call also signals a condition, for a display of the caller's own.
 new_progress <- function(label, frame) {
+  show <- progress_display(label, frame)
+  function(done, total) {
+    rlang::signal(label, "selfx_progress", label = label, done = done, total = total)
+    show(done, total)
+  }
+}
+
+progress_display <- function(label, frame) {
   if (isTRUE(getOption("knitr.in.progress"))) {
     return(function(done, total) NULL)
   }

@@ -63,7 +63,7 @@ report_body <- function(model, threads) {
     setdiff(about$steps, describe_audit(model$audit %||% bind_findings()))
   )
   htmltools::tagList(
-    tags$h2("Verdict"), report_fields(model_verdict(model)), report_table(known_ranges(model)),
+    tags$h2("Verdict"), report_fields(about$verdict), report_table(known_ranges(model)),
     tags$h2("The model"), report_fields(about$headline[-1]),
     tags$h2("What was done to the data"),
     if (NROW(model$audit) > 0) report_audit(model$audit),

@@ -13,8 +13,9 @@
 #'
 #' @section Errors, messages and seeds:
 #' Errors have the class `selfx_error` and one that says more, such as `selfx_error_missing`.
-#' Progress and notes are messages. Ctrl-C or Esc stops any long work. [set.seed()] fixes every
-#' result, whatever the number of threads.
+#' Progress and notes are messages. For a display of your own, handle the condition
+#' `selfx_progress`, which has a `label`, the work `done`, and its `total` or 0. Ctrl-C or Esc stops
+#' any long work. [set.seed()] fixes every result, whatever the number of threads.
 #'
 #' @section Origin:
 #' selfX is an independent implementation of the method that the s-X-AIPI project published with its

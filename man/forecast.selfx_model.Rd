@@ -79,7 +79,7 @@ With several targets and no \code{delay}, \code{.} also gives each the past of t
 \section{How it is fitted}{
 
 The leads are cut into bands that grow threefold, such as 1, 2 to 3, 4 to 8 and 9 to 24. Each
-band has one blend of ridge regressions and boosted trees, which learns each row at one of its
+band has one blend of ridge regressions, trees and a network, which learns each row at one of its
 leads and has the lead as an input. So 24 leads cost four fits. A table of more than 100,000
 measured rows supplies that many to learn from, and all as history.
 

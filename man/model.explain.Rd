@@ -10,7 +10,8 @@ model.explain(
   reference = NULL,
   class = NULL,
   threads = NULL,
-  horizon = NULL
+  horizon = NULL,
+  rows = NULL
 )
 }
 \arguments{
@@ -29,6 +30,8 @@ available cores, but no more than \code{getOption("mc.cores")}. It never changes
 \item{horizon}{For a forecast, the lead in rows or as a duration: each row is predicted from the
 rows at least that far before it, and from the calendar and the inputs that are known \code{ahead}.
 The default is the longest lead. See \code{\link[=forecast.selfx_model]{forecast.selfx_model()}}.}
+
+\item{rows}{The numbers of the only rows to explain. The others then just supply their history.}
 }
 \value{
 A list with \code{print()}, \code{tidy()} and \code{plot()}; for several targets, a named list of those.

@@ -9,7 +9,15 @@
 \usage{
 \method{plot}{selfx_anomalies}(x, ...)
 
-\method{autoplot}{selfx_anomalies}(object, time = NULL, gap = 5, variables = NULL, ..., batch = NULL)
+\method{autoplot}{selfx_anomalies}(
+  object,
+  time = NULL,
+  gap = 5,
+  variables = NULL,
+  ...,
+  batch = NULL,
+  episode = NULL
+)
 
 \method{tidy}{selfx_anomalies}(x, ...)
 
@@ -30,6 +38,8 @@ result's own numbers are for the default.}
 \item{variables}{The signals to draw. The default is the eight most blamed.}
 
 \item{batch}{The name of the batch to draw. The default is the one with the highest score.}
+
+\item{episode}{The number of one episode to draw closely, with the signals that it blames.}
 }
 \value{
 \code{plot()} and \code{autoplot()} give a ggplot, \code{tidy()} a data frame, and \code{summary()} a list.

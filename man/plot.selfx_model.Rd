@@ -14,7 +14,8 @@
 
 \item{...}{Passed on to those two functions, as in \code{variables = "wt"}. \code{"time"} and \code{"residuals"}
 take \code{newdata} and \code{level}, as \code{\link[=predict.selfx_model]{predict.selfx_model()}} does, and the names of the
-\code{batches} to draw, of which the default is 12.}
+\code{batches} to draw, of which the default is 12. For a forecast they take a \code{horizon}, and
+\code{"forecast"} takes the arguments of \code{\link[=forecast.selfx_model]{forecast.selfx_model()}}.}
 
 \item{type}{\code{"leaderboard"} shows each learner's cross-validated error under its best
 normalisation, with one standard error either way. \code{"predictions"} shows each row's out-of-fold
@@ -25,7 +26,8 @@ others. \code{"time"} shows the measured and the held-out predicted values with 
 \code{"residuals"} their difference, against time or else the row's number. Classes have, in place
 of those two and \code{"predictions"}, the held-out \code{"confusion"} table, \code{"calibration"}, \code{"roc"},
 and \code{"abstain"} for the accuracy against the share abstained. A model of batches also has
-\code{"progress"}, its error as a batch goes on.}
+\code{"progress"}, its error as a batch goes on. A forecast also has \code{"leads"}, its error by lead,
+and \code{"forecast"}, a fan after the last row. That is its default, unless it needs a plan.}
 }
 \value{
 A ggplot. \code{plot()} draws it and returns it invisibly.

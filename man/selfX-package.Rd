@@ -28,8 +28,9 @@ and clusters.
 \section{Errors, messages and seeds}{
 
 Errors have the class \code{selfx_error} and one that says more, such as \code{selfx_error_missing}.
-Progress and notes are messages. Ctrl-C or Esc stops any long work. \code{\link[=set.seed]{set.seed()}} fixes every
-result, whatever the number of threads.
+Progress and notes are messages. For a display of your own, handle the condition
+\code{selfx_progress}, which has a \code{label}, the work \code{done}, and its \code{total} or 0. Ctrl-C or Esc stops
+any long work. \code{\link[=set.seed]{set.seed()}} fixes every result, whatever the number of threads.
 }
 
 \section{Origin}{

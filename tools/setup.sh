@@ -9,6 +9,7 @@ if [ $# -gt 0 ]; then
   packages+=(pandoc qpdf r-cran-{bit64,callr,data.table,jsonlite,knitr,lintr,rmarkdown})
   packages+=(r-cran-{cluster,future,future.batchtools,glmnet,nortest,roxygen2,testthat,tibble,withr})
   packages+=(r-cran-{dbplyr,haven,lubridate,pls,rsqlite,units} python3-venv)
+  packages+=(r-cran-{bslib,readr,readxl,shiny} chromium)
 fi
 if [ "${1:-}" = --bench ]; then
   packages+=(r-cran-{deoptim,e1071,mass,mlbench,nnet,pcapp,randomforest,ranger})

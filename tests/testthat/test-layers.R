@@ -13,7 +13,7 @@ layers <- c(
   model = "^model[.]",
   services = "^(explain|model-|report|settings)",
   calls = "^(data-audit|fit|modeling|selfx[.-])",
-  adapters = "^(adapter|step)"
+  adapters = "^(adapter|app|step)"
 )
 
 layer_of <- function(files) {

@@ -128,7 +128,8 @@ fn a_period_is_found_through_noise_drift_and_gaps_and_none_where_there_is_none()
         let mut rng = selfx_core::seed::Seed(seed).rng();
         let noise: Vec<f64> = (0..3_000).map(|_| rng.random::<f64>() - 0.5).collect();
         let walk: Vec<f64> = (1..=noise.len()).map(|end| noise[..end].iter().sum()).collect();
-        let wave = |t: usize, period: usize| (std::f64::consts::TAU * t as f64 / period as f64).sin();
+        let wave =
+            |t: usize, period: usize| (std::f64::consts::TAU * t as f64 / period as f64).sin();
         for period in [5, 24, 37, 96] {
             let gap = |t: usize| if noise[t] > 0.4 { f64::NAN } else { 0.0 };
             let signal = |t: usize| wave(t, period) + noise[t] + 0.1 * walk[t] + gap(t);

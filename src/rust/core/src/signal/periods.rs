@@ -16,6 +16,9 @@ const MULTIPLES: (usize, usize) = (2, 4);
 /// A dip is the logarithm of how far the variogram lies below its surroundings. It must reach the
 /// first figure, plus the second over the root of the number of values.
 const LEAST_DIP: (f64, f64) = (0.03, 4.0);
+/// A slow signal that wanders shows dips by chance until many cycles have passed. So a period that
+/// the calendar does not suggest must also dip by this over the root of the number of its cycles.
+const LEAST_DIP_OF_ONE_CYCLE: f64 = 1.5;
 /// Odd multiples of a period dip as well. So the shortest period is taken whose dip is this share
 /// of the deepest.
 const SHARE_OF_DEEPEST: f64 = 0.4;
@@ -72,8 +75,12 @@ impl<'a> Variogram<'a> {
     }
 
     fn shortest_period(&self) -> Option<usize> {
-        let dips: Vec<f64> =
-            (SEARCHED.0..=SEARCHED.1).map(|period| self.dip(period, period / 2)).collect();
+        let beyond_chance = |period: usize| {
+            let dip = self.dip(period, period / 2);
+            let cycles = self.values.len() as f64 / period as f64;
+            if dip > LEAST_DIP_OF_ONE_CYCLE / cycles.sqrt() { dip } else { 0.0 }
+        };
+        let dips: Vec<f64> = (SEARCHED.0..=SEARCHED.1).map(beyond_chance).collect();
         let deepest = argmax(&dips).1;
         let first = dips.iter().position(|&dip| dip > 0.0 && dip >= SHARE_OF_DEEPEST * deepest)?;
         let around: Vec<f64> = dips[first..].iter().copied().take_while(|&dip| dip > 0.0).collect();

@@ -1,0 +1,148 @@
+# The app's last page: what the user takes away.
+
+# For each: the `questions` that give it, its button, its file, and what it is for.
+take_aways <- list(
+  settings = list(
+    questions = "settings", label = "The settings", file = "selfx-settings.csv",
+    use = "A table for Excel."
+  ),
+  episodes = list(
+    questions = "watch", label = "The episodes", file = "selfx-episodes.csv",
+    use = "A table for Excel."
+  ),
+  report = list(
+    questions = c("predict", "settings"), label = "The report", file = "selfx-report.html",
+    use = "One page to hand over, which opens in any browser."
+  ),
+  model = list(
+    questions = c("predict", "settings"), label = "The model", file = "selfx-model.rds",
+    use = "For readRDS() in R. It holds some of your rows, so share it with care."
+  ),
+  detector = list(
+    questions = "watch", label = "The detector", file = "selfx-detector.rds",
+    use = "For readRDS() in R, to watch live data."
+  ),
+  onnx = list(
+    questions = c("predict", "settings"), label = "ONNX", file = "selfx-model.onnx",
+    use = "To run the model without R. Some learners hold your rows, so share it with care."
+  ),
+  script = list(
+    questions = c("predict", "settings", "watch"), label = "The R script", file = "selfx-script.R",
+    use = "It gives the same results without the app."
+  ),
+  predictions = list(label = "Download all rows", file = "selfx-predictions.csv")
+)
+
+take_page <- function() {
+  list(
+    shiny::uiOutput("take_aways"), shiny::uiOutput("take_status"),
+    shiny::conditionalPanel(
+      "output.has_result", shiny::tags$h2("Results for a new file"),
+      two_columns(
+        file_inputs("new", "A file with the same columns"),
+        list(file_preview("new"), shiny::uiOutput("predictions"))
+      )
+    ),
+    shiny::div(hidden = NA, shiny::downloadLink("download"))
+  )
+}
+
+take_server <- function(session, runner, table, work, row) {
+  output <- session$output
+  answer <- answers_on(runner, work)
+  new_file <- file_server(session, runner, "new")
+  # The steps after those of the result, or NULL.
+  predicting <- function(result) {
+    if (!is.null(new_file())) {
+      layout <- table()$layout
+      layout$lab <- NULL
+      c(file_steps(new_file()), list(
+        rows_step(layout, "new", "new_rows"),
+        predictions_step(result$choices, isTRUE(result$answer$value$has_classes))
+      ))
+    }
+  }
+  predictions <- answer("predictions", app_questions, function(result) {
+    steps <- predicting(result)
+    if (!is.null(steps)) new_request_for("Judging the new rows", c(result$steps, steps), "view_predictions")
+  })
+  output$has_result <- shiny::reactive(!is.null(work$result()))
+  shiny::outputOptions(output, "has_result", suspendWhenHidden = FALSE)
+  output$take_aways <- shiny::renderUI({
+    if (is.null(work$result())) work$absence() else take_buttons(work$result()$choices$question)
+  })
+  output$predictions <- shiny::renderUI({
+    shiny::req(new_file())
+    shown_answer(predictions(), function(predictions) {
+      list(
+        shiny::tags$h2("Results for", count_of(predictions$rows, "row")),
+        app_table(predictions$preview, "The first results"),
+        shiny::tags$p(app_button(take_aways$predictions$label, "take", "predictions"))
+      )
+    })
+  })
+  download_server(session, runner, work, function(kind, result) {
+    settings <- if (result$choices$question == "settings") list(settings_step(result$choices))
+    details <- if (result$choices$question != "watch") {
+      c(list(importance_step()), lapply(row(), why_step))
+    }
+    new_rows <- if (!is.null(predictions()$value)) predicting(result)
+    later <- switch(kind,
+      script = c(settings, details, new_rows), settings = settings, predictions = new_rows
+    )
+    list(steps = c(result$steps, later), marks = marks_like(new_file() %||% table()$file))
+  })
+}
+
+# A downloaded table is written like the user's own `file`, so that the same spreadsheet opens it.
+marks_like <- function(file) {
+  is_continental <- identical(file$decimal, ",") || identical(file$separator, ";")
+  list(separator = if (is_continental) ";" else ",", decimal = file$decimal %||% ".")
+}
+
+take_buttons <- function(question) {
+  offered <- Filter(function(take_away) question %in% take_away$questions, take_aways)
+  shiny::div(class = "take-aways", unname(Map(names(offered), offered, f = function(kind, take_away) {
+    shiny::div(app_button(take_away$label, "take", kind), hint(take_away$use))
+  })))
+}
+
+# A click has the worker write the file, which the browser then fetches. `plan_of(kind, result)` gives
+# the `steps` for it, and the `marks` of a table.
+download_server <- function(session, runner, work, plan_of) {
+  wanted <- shiny::reactiveVal()
+  ready <- NULL
+  fetch <- function(path) {
+    ready <<- list(path = path, result = work$result())
+    session$sendCustomMessage("selfx-fetch", "download")
+  }
+  shiny::observeEvent(session$input$take, {
+    kind <- session$input$take$key
+    shiny::req(kind %in% names(take_aways), work$result())
+    path <- file.path(runner$folder, take_aways[[kind]]$file)
+    plan <- plan_of(kind, work$result())
+    if (kind == "script") {
+      writeLines(enc2utf8(script_text(plan$steps)), path, useBytes = TRUE)
+      return(fetch(path))
+    }
+    request <- new_request_for("Writing the file", plan$steps, "view_file", kind, path, plan$marks)
+    wanted(list(result = work$result(), request = c(request, clicked = Sys.time())))
+  })
+  request <- shiny::reactive(if (identical(wanted()$result, work$result())) wanted()$request)
+  file <- runner$answer("file", request)
+  shiny::observeEvent(file()$value, {
+    fetch(file()$value)
+    wanted(NULL)
+  })
+  session$output$take_status <- shiny::renderUI({
+    if (!is.null(request())) shown_answer(file(), with_warnings = FALSE)
+  })
+  session$output$download <- shiny::downloadHandler(
+    function() basename(ready$path),
+    function(file) {
+      shiny::req(identical(ready$result, work$result()))
+      file.copy(ready$path, file)
+    }
+  )
+  shiny::outputOptions(session$output, "download", suspendWhenHidden = FALSE)
+}
