@@ -1,7 +1,7 @@
 # Plots and printouts of a detector of batches, and of its verdicts.
 
 # One `batch` of ordered `parts` against the band of the good ones. By default it is the one with
-# the highest score.
+# this `row`, or else with the highest score.
 plot_one_batch <- function(parts, batch, variables, row = NULL) {
   names <- parts$read$rows$name[parts$read$new][parts$rows]
   if (length(batch) > 1) abort_argument("batch", "the name of one batch", batch)

@@ -64,6 +64,9 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
       ggplot2::aes(y = .data$value, group = .data$line),
       colour = plot_colours[["main"]], linewidth = 0.3, na.rm = TRUE
     ) +
+    ggplot2::geom_point(
+      ggplot2::aes(y = .data$value), lines[lines$is_alone, ], colour = plot_colours[["main"]], size = 0.3
+    ) +
     ggplot2::geom_rug(data = lines[lines$shifted, ], colour = "#E69F00") +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_fill_manual(values = plot_colours, guide = "none") +
@@ -103,13 +106,16 @@ signal_lines <- function(parts, shown, panels) {
   line <- function(values, middle, half_width, shifted, panel) {
     values[!is_usable(values)] <- NA
     rows <- extremes(values, 1500)
+    # No line reaches a laboratory's value between two gaps.
+    is_gap <- is.na(values[rows])
+    is_alone <- !is_gap & c(TRUE, utils::head(is_gap, -1)) & c(is_gap[-1], TRUE)
     half_width[!is.finite(half_width)] <- NA
     low <- middle - half_width
     high <- middle + half_width
     data.frame(
       time = parts$time[rows], value = within_axis(values, c(low, high))[rows], low = low[rows],
       high = high[rows], shifted = shifted[rows] %in% TRUE, panel = panel,
-      line = parts$line[rows] %||% 1
+      line = parts$line[rows] %||% 1, is_alone = is_alone
     )
   }
   none <- rep(NA, length(parts$score))

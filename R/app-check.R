@@ -83,7 +83,7 @@ finding_switch <- function(finding, overruled) {
     class = "finding form-check form-switch",
     tags$input(
       type = "checkbox", role = "switch", class = "form-check-input", checked = if (is_on) NA,
-      !!!sends("switch", unname(keyed(finding$key)))
+      !!!sends("switch", keyed(finding$key))
     ),
     tags$strong(if (is.na(finding$column)) "Whole rows" else finding$column),
     shiny::div(sentence(finding$reason)), shiny::div(class = "hint", describe_repair(finding))

@@ -4,6 +4,7 @@
 most_file_bytes <- 500 * 1024^2
 file_endings <- list(text = c("csv", "tsv", "txt", "dat"), excel = c("xlsx", "xlsm", "xls"))
 file_separators <- c(comma = ",", semicolon = ";", tab = "\t", bar = "|", space = " ")
+decimal_marks <- c(point = ".", comma = ",")
 file_encodings <- c(
   "UTF-8", "Windows-1252", "Windows-1250", "Windows-1251", "UTF-16LE", "UTF-16BE", "GB18030", "CP932"
 )
@@ -21,7 +22,7 @@ file_inputs <- function(role, label) {
     shiny::conditionalPanel(is_kind("text"), shiny::div(
       class = "side-by-side",
       app_select(id("separator"), "Separator", c("automatic", names(file_separators))),
-      app_select(id("decimal"), "Decimal mark", c(point = ".", comma = ",")),
+      app_select(id("decimal"), "Decimal mark", c("automatic", names(decimal_marks))),
       app_select(id("encoding"), "Encoding", file_encodings)
     )),
     shiny::conditionalPanel(
@@ -53,7 +54,7 @@ file_server <- function(session, runner, role) {
       list(
         role = role, path = upload()$datapath, name = upload()$name, is_excel = kind() == "excel",
         sheet = sheet, separator = as.list(file_separators)[[input("separator")]],
-        decimal = input("decimal"), encoding = input("encoding"),
+        decimal = as.list(decimal_marks)[[input("decimal")]], encoding = input("encoding"),
         skip = max(round(typed_number(input("skip")) %||% 0), 0)
       )
     }
@@ -67,9 +68,17 @@ file_server <- function(session, runner, role) {
     if (!is.null(shiny::req(upload())$refusal)) {
       return(notice(upload()$refusal, "danger"))
     }
-    shown_answer(if (is.null(file())) sheets() else cells(), show_cells)
+    list(
+      shown_answer(if (is.null(file())) sheets() else cells(), show_cells),
+      if (!is.null(cells()$error) && kind() == "text") {
+        hint("Choose the separator and the encoding, and skip any rows above the header.")
+      }
+    )
   })
-  shiny::reactive(if (!is.null(cells()$value) && is.null(cells()$value$fault)) file())
+  shiny::reactive({
+    read <- cells()$value
+    if (!is.null(read) && is.null(read$fault)) c(file(), read[c("delimiter", "has_commas")])
+  })
 }
 
 show_cells <- function(cells) {

@@ -59,7 +59,7 @@ shown_answer <- function(answer, show = function(value) NULL, with_warnings = TR
 # `cells` is a data frame of text. `leading` has an element to put before each row.
 app_table <- function(cells, caption, leading = NULL) {
   tags <- shiny::tags
-  headings <- c(if (!is.null(leading)) "", names(cells))
+  headings <- c(if (!is.null(leading)) "Episode", names(cells))
   row <- function(i) {
     tags$tr(
       if (!is.null(leading)) tags$td(leading[[i]]),
@@ -70,7 +70,7 @@ app_table <- function(cells, caption, leading = NULL) {
     class = "scrolling", tabindex = 0, role = "region", `aria-label` = caption,
     tags$table(
       class = "table table-sm",
-      tags$thead(tags$tr(lapply(headings, function(name) tags$th(name, title = name)))),
+      tags$thead(tags$tr(unname(Map(tags$th, short_labels(headings), title = headings)))),
       tags$tbody(lapply(seq_len(nrow(cells)), row))
     )
   )
@@ -92,7 +92,7 @@ app_fields <- function(fields) {
 # Text as the choices of an input. The browser gets a key for each, so that a name comes back exactly,
 # and a choice outlives a change of table.
 keyed <- function(texts) {
-  stats::setNames(vapply(enc2utf8(as.character(texts)), rlang::hash, ""), texts)
+  vapply(enc2utf8(as.character(texts)), rlang::hash, "", USE.NAMES = FALSE)
 }
 
 # Those of the `texts` whose `keys` the browser sent, or NULL.
@@ -101,16 +101,20 @@ unkeyed <- function(keys, texts) {
   if (length(chosen) > 0) chosen
 }
 
+# A list of choices shows so many characters of a name.
+shown_width <- 44
+
 # Offers the `texts` in a select input, after an entry for `none` of them, and keeps what is chosen.
 offer <- function(session, id, texts, none = NULL) {
-  choices <- c(if (!is.null(none)) stats::setNames("none", none), keyed(texts))
+  choices <- stats::setNames(keyed(texts), short_labels(texts, shown_width))
+  choices <- c(if (!is.null(none)) stats::setNames("none", none), choices)
   chosen <- intersect(c(shiny::isolate(session$input[[id]]), choices), choices)
   shiny::updateSelectInput(session, id, choices = choices, selected = utils::head(chosen, 1))
 }
 
 offer_several <- function(session, id, texts) {
   shiny::updateCheckboxGroupInput(
-    session, id, choiceNames = as.list(texts), choiceValues = as.list(unname(keyed(texts))),
+    session, id, choiceNames = as.list(short_labels(texts, shown_width)), choiceValues = as.list(keyed(texts)),
     selected = shiny::isolate(session$input[[id]])
   )
 }

@@ -20,8 +20,8 @@ result_server <- function(session, runner, table, work) {
   output <- session$output
   answer <- answers_on(runner, work)
   settings <- answer("settings", "settings", function(result) {
-    steps <- c(result$steps, list(settings_step(result$choices)))
-    new_request_for("Searching for settings", steps, "view_settings")
+    steps <- c(result$steps, list(importance_step(), settings_step(result$choices)))
+    new_request_for("Searching for settings", steps, "view_settings", result$choices$fixed)
   })
   errors <- answer("errors", c("predict", "settings"), function(result) {
     new_request_for("Drawing the errors", result$steps, "view_errors", result$choices)
@@ -35,13 +35,13 @@ result_server <- function(session, runner, table, work) {
     if (is.null(result)) {
       work$absence()
     } else if (result$choices$question == "watch") {
-      anomalies_result(result$answer)
+      anomalies_result(result$answer, result$choices)
     } else {
       model_result(result, table()$rows)
     }
   })
   output$settings <- shiny::renderUI(shown_answer(settings(), function(best) {
-    shiny::div(class = "halves", shiny::tags$pre(best$text), app_figures(list(best$figure)))
+    shiny::div(class = "halves", shiny::tags$pre(best$text), app_figures(best$figures))
   }))
   output$errors <- shiny::renderUI(shown_answer(errors(), app_figures, FALSE))
   output$drivers <- shiny::renderUI({
@@ -74,13 +74,13 @@ model_result <- function(result, rows) {
   )
 }
 
-anomalies_result <- function(answer) {
+anomalies_result <- function(answer, choices) {
   found <- answer$value
   openers <- lapply(found$numbers, function(number) {
     app_button(paste("Open", number), "episode", number, "btn-outline-primary btn-sm")
   })
   list(
-    shiny::div(id = "verdict", app_fields(anomalies_verdict(found))),
+    shiny::div(id = "verdict", app_fields(anomalies_verdict(found, choices))),
     lapply(answer$warnings, notice, "warning"),
     if (found$episodes > 0) {
       shiny::div(
@@ -89,15 +89,15 @@ anomalies_result <- function(answer) {
           shiny::tags$h2("The episodes, worst first"), app_table(found$listed, "Episodes", openers),
           if (found$episodes > length(openers)) hint("The table of episodes to take away has all.")
         ),
-        shiny::uiOutput("episode")
+        shiny::div(shiny::uiOutput("episode"))
       )
     },
-    shiny::tags$h2("The whole record"), app_figures(list(found$figure)),
+    shiny::tags$h2("The whole record"), shiny::div(class = "wide", app_figures(list(found$figure))),
     next_button("Take it away", "take")
   )
 }
 
-anomalies_verdict <- function(found) {
+anomalies_verdict <- function(found, choices) {
   c(
     Found = paste0(
       count_of(found$episodes, "episode"), ", which cover ", format_count(found$flagged), " of the ",
@@ -106,7 +106,10 @@ anomalies_verdict <- function(found) {
     Batches = if (!is.null(found$batches)) {
       paste0(sum(found$batches), " of ", length(found$batches), " had an alarm.")
     },
-    Now = if (length(found$shifted) > 0) paste(quote_names(found$shifted), "has not gone back to normal.")
+    Now = if (length(found$shifted) > 0) paste(quote_names(found$shifted), "has not gone back to normal."),
+    Caution = if (is.null(choices$normal)) {
+      "No rows are known to be normal, so a lasting shift or a slow drift may have been taken for normal."
+    }
   )
 }
 

@@ -15,7 +15,7 @@ row_inputs <- function(rows) {
       shiny::numericInput("row", "Row of the table", rows, min = 1, max = rows, step = 1),
       shiny::uiOutput("trial", role = "status"), shiny::uiOutput("levers")
     ),
-    shiny::uiOutput("why")
+    shiny::div(shiny::uiOutput("why"))
   )
 }
 
@@ -35,12 +35,12 @@ row_server <- function(session, answer, table, drivers) {
   moves <- shiny::reactiveVal(list())
   trial <- asked_of_row("trial", function(result) {
     new_request_for(
-      "Predicting", result$steps, "view_trial", row(), moves(), result$choices,
+      "Predicting", c(result$steps, list(numbers_step())), "view_trial", row(), moves(), result$choices,
       result$answer$value$has_classes
     )
   })
   why <- asked_of_row("why", function(result) {
-    steps <- c(result$steps, list(why_step(row())))
+    steps <- c(result$steps, list(numbers_step(), why_step(row())))
     new_request_for("Explaining the row", steps, "view_why", row(), names(levers()))
   })
   shiny::observeEvent(list(row(), drivers(), session$input$reset), moves(list()), priority = 1)
@@ -55,7 +55,7 @@ row_server <- function(session, answer, table, drivers) {
     shiny::req(row())
     shown_answer(why(), with_warnings = FALSE, function(why) {
       list(
-        shiny::tags$p(shiny::tags$strong("The row as it is."), sentence(why$text)),
+        shiny::tags$p(shiny::tags$strong("The row as it is. "), sentence(why$text)),
         app_figures(Filter(length, list(why$figure)))
       )
     })
@@ -64,7 +64,7 @@ row_server <- function(session, answer, table, drivers) {
     session$input$reset
     values <- shiny::req(why()$value$values)
     list(
-      unname(Map(show_lever, names(levers()), levers(), values[names(levers())])),
+      unname(Map(show_lever, names(levers()), short_labels(names(levers())), levers(), values[names(levers())])),
       app_button("Back to the row's values", "reset", class = "btn-secondary btn-sm")
     )
   })
@@ -83,9 +83,9 @@ moved <- function(moves, sent, levers) {
 # A slider has about so many steps.
 slider_steps <- 100
 
-show_lever <- function(name, lever, value) {
+show_lever <- function(name, short_name, lever, value) {
   tags <- shiny::tags
-  sending <- c(sends("move", unname(keyed(name))), `aria-label` = name)
+  sending <- c(sends("move", keyed(name)), `aria-label` = name)
   value <- if (!is.na(value %||% NA)) as.vector(value)
   controls <- if (is.null(lever$labels)) {
     steps <- pretty(lever$range, slider_steps)
@@ -96,14 +96,14 @@ show_lever <- function(name, lever, value) {
     )
   } else {
     option <- function(label) {
-      tags$option(label, value = unname(keyed(label)), selected = if (label %in% value) NA)
+      tags$option(label, value = keyed(label), selected = if (label %in% value) NA)
     }
     tags$select(
       class = "form-select form-select-sm", !!!sending,
       if (!any(value %in% lever$labels)) tags$option(value), lapply(lever$labels, option)
     )
   }
-  shiny::div(class = "lever", shiny::span(name, title = name), controls)
+  shiny::div(class = "lever", shiny::span(short_name, title = name), controls)
 }
 
 show_trial <- function(trial) {
@@ -111,7 +111,8 @@ show_trial <- function(trial) {
   prediction <- if (status == "none") {
     "No prediction."
   } else if (is.factor(trial$.fitted) || is.logical(trial$.fitted)) {
-    paste0(trial$.fitted, ", with a probability of ", format_number(trial$probability, 2), ".")
+    percent <- if (trial$probability > 0.99) "over 99" else round(100 * trial$probability)
+    paste0(trial$.fitted, ", with a probability of ", percent, "%.")
   } else {
     paste0(
       format_number(trial$.fitted, 4), ", and nine times in ten from ",

@@ -8,8 +8,8 @@ new_step <- function(name, comment, code, shown = code) {
 }
 
 # A call without the arguments that are NULL.
-call_of <- function(name, ...) {
-  as.call(c(str2lang(name), Filter(Negate(is.null), list(...))))
+call_of <- function(.function, ...) {
+  as.call(c(str2lang(.function), Filter(Negate(is.null), list(...))))
 }
 
 assigning <- function(name, value) {
@@ -32,34 +32,40 @@ script_text <- function(steps) {
 cells_step <- function(file) {
   reading <- function(path) {
     if (file$is_excel) {
-      return(call_of(
+      return(list(assigning("cells", call_of(
         "readxl::read_excel", path, sheet = file$sheet, skip = file$skip, na = c("", "NA"),
         guess_max = most_excel_rows
-      ))
+      ))))
     }
-    call_of(
-      "readr::read_delim", path, delim = file$separator, skip = file$skip, trim_ws = TRUE,
-      locale = call_of("readr::locale", encoding = file$encoding),
-      col_types = quote(readr::cols(.default = "c"))
+    list(
+      bquote(text <- readr::read_file(.(path), readr::locale(encoding = .(file$encoding)))),
+      bquote(if (!validUTF8(text)) stop(.(wrong_encoding))),
+      assigning("cells", call_of(
+        "readr::read_delim", quote(I(text)), delim = file$separator, skip = file$skip,
+        trim_ws = TRUE, col_types = quote(readr::cols(.default = "c"))
+      ))
     )
   }
-  new_step(
-    paste0(file$role, "_cells"), "Read a file.", list(assigning("cells", reading(file$path))),
-    list(assigning("cells", reading(file$name)))
-  )
+  new_step(paste0(file$role, "_cells"), "Read a file.", reading(file$path), reading(file$name))
 }
 
+wrong_encoding <- "The file has another encoding. That of Windows is mostly Windows-1252."
 most_excel_rows <- 2^20
 
 # The steps that read a file as the table that its `role` names.
 file_steps <- function(file) {
   table <- quote(as.data.frame(cells))
-  if (!file$is_excel) table <- call_of("type.convert", table, as.is = TRUE, dec = file$decimal)
-  list(
-    cells_step(file),
-    new_step(file$role, "Make a table of its cells.", list(assigning(file$role, table)))
-  )
+  # Unless the user names the mark, selfX reads commas itself: it weighs the whole table.
+  mark <- if (!file$is_excel) file$decimal %||% if (!file$has_commas) "."
+  if (!is.null(mark)) table <- call_of("type.convert", table, as.is = TRUE, dec = mark)
+  code <- list(if (identical(mark, ",")) without_thousands_points, assigning(file$role, table))
+  list(cells_step(file), new_step(file$role, "Make a table of its cells.", code))
 }
+
+without_thousands_points <- quote(cells[] <- lapply(cells, function(text) {
+  is_number <- is.na(text) | grepl("^-?[0-9]{1,3}([.][0-9]{3})*(,[0-9]+)?$", text)
+  if (all(is_number)) gsub(".", "", text, fixed = TRUE) else text
+}))
 
 # `source` is the code for a table, and `shown` what the script has in its place.
 table_step <- function(source, shown = source) {
@@ -71,7 +77,7 @@ table_step <- function(source, shown = source) {
 # signals.align(), or is NULL.
 rows_step <- function(layout, from = "raw", to = "rows") {
   if (is.null(layout)) {
-    return(new_step(to, "The table has a row for each case.", list(assigning(to, as.name(from)))))
+    return(new_step(to, "It has a row for each case already.", list(assigning(to, as.name(from)))))
   }
   aligned <- do.call(call_of, c(list("signals.align", as.name(from)), layout), quote = TRUE)
   new_step(to, "Put the readings on one grid of time.", list(assigning(to, aligned)))
@@ -188,7 +194,7 @@ settings_step <- function(choices) {
   )
   fixed <- if (!is.null(choices$fixed)) {
     bquote(latest <- lapply(
-      data.repair(used[.(choices$fixed)]), function(values) tail(values[!is.na(values)], 1)
+      data.repair(used)[.(choices$fixed)], function(values) tail(values[!is.na(values)], 1)
     ))
   }
   search <- c(list("model.optimize", quote(model)), aim, fixed = if (!is.null(fixed)) quote(latest))
@@ -199,6 +205,11 @@ settings_step <- function(choices) {
 importance_step <- function() {
   code <- list(seeding, quote(importance <- model.importance(model)))
   new_step("importance", "See what matters most.", code, c(code, quote(print(importance))))
+}
+
+# The values that the page's sliders start from. The script has no need of them.
+numbers_step <- function() {
+  new_step("numbers", "Convert text.", list(quote(numbers <- data.repair(used, "none"))))
 }
 
 why_step <- function(row) {

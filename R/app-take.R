@@ -75,20 +75,22 @@ take_server <- function(session, runner, table, work, row) {
     shiny::req(new_file())
     shown_answer(predictions(), function(predictions) {
       list(
-        shiny::tags$h2("Results for", count_of(predictions$rows, "row")),
-        app_table(predictions$preview, "The first results"),
+        shiny::tags$h2("The last results of", count_of(predictions$rows, "row")),
+        app_table(predictions$preview, "The last results"),
         shiny::tags$p(app_button(take_aways$predictions$label, "take", "predictions"))
       )
     })
   })
   download_server(session, runner, work, function(kind, result) {
-    settings <- if (result$choices$question == "settings") list(settings_step(result$choices))
-    details <- if (result$choices$question != "watch") {
-      c(list(importance_step()), lapply(row(), why_step))
-    }
+    has_model <- result$choices$question != "watch"
+    details <- c(
+      if (has_model) list(importance_step()),
+      if (result$choices$question == "settings") list(settings_step(result$choices))
+    )
     new_rows <- if (!is.null(predictions()$value)) predicting(result)
     later <- switch(kind,
-      script = c(settings, details, new_rows), settings = settings, predictions = new_rows
+      script = c(details, if (has_model) lapply(row(), why_step), new_rows), settings = details,
+      predictions = new_rows
     )
     list(steps = c(result$steps, later), marks = marks_like(new_file() %||% table()$file))
   })
@@ -96,8 +98,10 @@ take_server <- function(session, runner, table, work, row) {
 
 # A downloaded table is written like the user's own `file`, so that the same spreadsheet opens it.
 marks_like <- function(file) {
-  is_continental <- identical(file$decimal, ",") || identical(file$separator, ";")
-  list(separator = if (is_continental) ";" else ",", decimal = file$decimal %||% ".")
+  has_commas <- isTRUE(file$has_commas) && !identical(file$delimiter, ",")
+  decimal <- file$decimal %||% if (has_commas) "," else "."
+  is_continental <- decimal == "," || identical(file$delimiter, ";")
+  list(separator = if (is_continental) ";" else ",", decimal = decimal)
 }
 
 take_buttons <- function(question) {

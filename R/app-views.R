@@ -23,10 +23,10 @@ shown_cells <- function(table, rows = most_shown[["rows"]], digits = 7) {
   list2DF(stats::setNames(cells, as_legible(names(columns))))
 }
 
-shown_figure <- function(plot, description, width = 6.4, height = 4) {
+shown_figure <- function(plot, description, width = 7.6, height = 4.8) {
   image <- tempfile(fileext = ".png")
   on.exit(unlink(image))
-  ggplot2::ggsave(image, plot, width = width, height = height, dpi = 130, bg = "white")
+  ggplot2::ggsave(image, plot, width = width, height = height, dpi = 120, bg = "white")
   list(image = base64enc::dataURI(file = image, mime = "image/png"), description = description)
 }
 
@@ -38,17 +38,24 @@ view_sheets <- function(results, path) {
   readxl::excel_sheets(path)
 }
 
-# A `preview` of a file, and any `fault` in how it was read.
+# A `preview` of a file, any `fault` in how it was read, the `delimiter` that it was read with, and
+# whether it `has_commas` in its numbers.
 view_cells <- function(results) {
   cells <- result_of(results, "cells")
-  list(preview = shown_cells(cells), fault = reading_fault(cells))
+  has_commas <- function(text) {
+    any(grepl("^-?[0-9.]+,[0-9]+$", text[thin(length(text), 1000)], useBytes = TRUE))
+  }
+  list(
+    preview = shown_cells(cells), fault = reading_fault(cells, results$text), delimiter = attr(cells, "spec")$delim,
+    has_commas = any(vapply(Filter(is.character, cells), has_commas, TRUE))
+  )
 }
 
-reading_fault <- function(cells) {
-  is_legible <- function(text) !is.character(text) || all(validUTF8(text))
-  ragged <- if (inherits(cells, "spec_tbl_df")) readr::problems(cells)
-  if (!all(vapply(c(list(names(cells)), cells), is_legible, TRUE))) {
-    "The file is not in this encoding. Choose another: Windows and Excel mostly use Windows-1252."
+# A workbook has no `text`.
+reading_fault <- function(cells, text) {
+  ragged <- if (!is.null(text)) readr::problems(cells)
+  if (!is.null(text) && has_stray_quote(cells, text)) {
+    "A quotation mark is not closed in its cell, so that rows would be lost. Remove it from the file."
   } else if (NROW(ragged) > 0) {
     paste0(
       "Row ", format_count(ragged$row[1]), " has ", ragged$actual[1], ", where the header has ",
@@ -59,15 +66,25 @@ reading_fault <- function(cells) {
   }
 }
 
+# Such a mark has no partner, or finds one some lines later.
+has_stray_quote <- function(cells, text) {
+  spans_lines <- function(column) any(grepl("\"", grep("\n", column, fixed = TRUE, value = TRUE)))
+  quotes <- sum(charToRaw(text) == charToRaw("\""))
+  quotes %% 2 == 1 || (quotes > 0 && any(vapply(cells, spans_lines, TRUE)))
+}
+
 # The size and a `preview` of the table called `name`, its `columns`, and the `labels` of each that
 # has only a few.
 view_table <- function(results, name) {
   table <- result_of(results, name)
   if (nrow(table) == 0 || ncol(table) == 0) abort_selfx("data", "The table is empty.")
   has_name <- !is.na(names(table)) & nzchar(names(table))
-  labels <- lapply(table[has_name], function(column) {
-    values <- if (is.character(column) || is.factor(column) || is.logical(column)) unique(column)
-    if (length(values) <= most_shown[["labels"]]) sort(as.character(values))
+  has_few_labels <- function(column) {
+    inherits(column, c("character", "factor", "logical")) && length(unique(column)) <= most_shown[["labels"]]
+  }
+  few <- table[has_name & !duplicated(names(table)) & vapply(table, has_few_labels, TRUE)]
+  labels <- lapply(Filter(has_few_labels, attempt(as_numbers(few)) %||% few), function(column) {
+    sort(as.character(unique(column)))
   })
   list(
     rows = nrow(table), columns = unique(names(table)[has_name]), preview = shown_cells(table),
@@ -84,6 +101,8 @@ view_audit <- function(results) {
     key = eval(finding_keys, results), column = audit$column, rows = lengths(audit$rows),
     reason = audit$reason, action = audit$action
   )
+  # Numbers that are stored as text are many, and hardly need a decision.
+  findings <- findings[order(audit$kind == "numbers"), ]
   figure <- shown_figure(autoplot(audit), "Where the findings lie", height = 3 + min(nrow(audit), 30) / 10)
   list(findings = findings, figure = figure)
 }
@@ -132,16 +151,16 @@ view_drivers <- function(results, choices) {
   list(figures = c(figures, list(shown_figure(curves, "How each input acts"))), levers = levers)
 }
 
-# The `inputs` of the table, with numbers in place of any that were stored as text.
-as_numbers <- function(results, inputs) {
-  suppressWarnings(data.repair(result_of(results, "used")[inputs], "none"))
+# The `table` with numbers in place of any that were stored as text.
+as_numbers <- function(table) {
+  suppressWarnings(data.repair(table, "none"))
 }
 
 view_why <- function(results, row, inputs) {
   why <- result_of(results, "why")
   list(
     text = gsub("\n", " ", printed(why)),
-    values = if (length(inputs) > 0) lapply(as_numbers(results, inputs), `[`, row),
+    values = if (length(inputs) > 0) lapply(result_of(results, "numbers")[inputs], `[`, row),
     figure = if (!is.na(why$prediction)) shown_figure(autoplot(why), "Why this prediction")
   )
 }
@@ -151,7 +170,7 @@ view_why <- function(results, row, inputs) {
 view_trial <- function(results, row, moves, choices, has_classes) {
   table <- result_of(results, "used")
   for (input in names(moves)) {
-    values <- if (is.numeric(moves[[input]])) as_numbers(results, input)[[1]]
+    values <- if (is.numeric(moves[[input]])) result_of(results, "numbers")[[input]]
     is_known <- is.numeric(values) && is.finite(values[row])
     table[[input]] <- if (is_known) values + (moves[[input]] - values[row]) else moves[[input]]
   }
@@ -166,9 +185,15 @@ view_trial <- function(results, row, moves, choices, has_classes) {
   trial
 }
 
-view_settings <- function(results) {
+view_settings <- function(results, fixed) {
   best <- result_of(results, "best")
-  list(text = printed(best), figure = shown_figure(autoplot(best), "The effects around the best settings"))
+  inputs <- result_of(results, "importance")$variable
+  inputs <- utils::head(setdiff(intersect(inputs, names(tidy(best))), fixed), 4)
+  figure <- attempt(autoplot(best, "response", variables = inputs))
+  list(
+    text = printed(best),
+    figures = if (!is.null(figure)) list(shown_figure(figure, "The effects around the best settings"))
+  )
 }
 
 # The worst episodes come first.
@@ -186,7 +211,7 @@ view_anomalies <- function(results) {
     rows = about$rows, flagged = about$flagged, episodes = nrow(episodes),
     batches = about$batches$anomaly, shifted = as.character(about$shifted_now),
     numbers = episodes$episode[worst], listed = shown_cells(listed, length(worst)),
-    figure = shown_figure(autoplot(result), "The signals and their score", height = 6)
+    figure = shown_figure(autoplot(result), "The signals and their score", 14, 8)
   )
 }
 
@@ -195,14 +220,15 @@ view_episode <- function(results, episode) {
   blamed <- anomaly.explain(result, episode)
   list(
     blamed = shown_cells(blamed[!is.na(blamed$kind), ], digits = 3),
-    figure = shown_figure(autoplot(result, episode = episode), "The episode's signals", height = 5)
+    figure = shown_figure(autoplot(result, episode = episode), "The episode's signals", height = 5.5)
   )
 }
 
 view_predictions <- function(results) {
   predictions <- as.data.frame(result_of(results, "predictions"))
   is_added <- startsWith(names(predictions), ".") | names(predictions) %in% c("anomaly", "score")
-  list(rows = nrow(predictions), preview = shown_cells(predictions[order(!is_added)], digits = 5))
+  last <- utils::tail(predictions[order(!is_added)], most_shown[["rows"]])
+  list(rows = nrow(predictions), preview = shown_cells(last, digits = 5))
 }
 
 # Writes one of the `take_aways` to the `path`. `marks` are the separator and decimal mark of a table.

@@ -10,7 +10,7 @@ progress_file <- function(folder) {
 
 # The `value` or the `error`, and the `warnings` of the view and the steps; or NULL if interrupted.
 run_request_of_app <- function(request, folder, settings = list()) {
-  before <- options(c(settings, width = 100, readr.show_progress = FALSE))
+  before <- options(c(settings, width = 84, readr.show_progress = FALSE))
   on.exit(options(before))
   tell_progress <- function(news) {
     share <- if (news$total > 0) round(news$done / news$total, 2)

@@ -100,6 +100,7 @@ plot_leads <- function(model, ...) {
     list(if (nrow(errors) > 1) ggplot2::geom_line()) +
     ggplot2::geom_point(size = 1) +
     ggplot2::scale_colour_manual(NULL, values = group_colours(length(names))) +
+    ggplot2::scale_x_continuous(breaks = function(ends) unique(round(pretty(ends)))) +
     ggplot2::expand_limits(y = 0) +
     ggplot2::labs(
       title = paste("The error of", short_labels(model$target, 40), "by lead"),

@@ -25,7 +25,7 @@ local_app <- function(setup = NULL, in_other_r = FALSE, frame = parent.frame()) 
   list(process = process, url = url, temporary = temporary, logged = logged)
 }
 
-wait_until <- function(is_so, describe, seconds = 90) {
+wait_until <- function(is_so, describe, seconds = 60) {
   deadline <- Sys.time() + seconds
   while (!isTRUE(is_so())) {
     if (Sys.time() > deadline) stop("Waited in vain: ", describe())

@@ -166,3 +166,12 @@ test_that("a live row without any reading gets a warning", {
   detector <- anomaly.detector(toy(200))
   expect_warning(predict(detector, toy(200)[c(1, NA), ]), "row 2", class = "selfx_warning_missing")
 })
+
+test_that("one episode is drawn closely, with the signal that it blames", {
+  sensors <- c("feed", "steam", "temperature", "pressure", "vibration")
+  result <- unsupervised.anomalies.detection.owa(plant, sensors, reference = 1:800)
+  first <- anomaly.episodes(result)[1, ]
+  drawn <- autoplot(result, episode = 1)$data
+  expect_equal(range(drawn$time), c(first$start - 50, first$end + 50))
+  expect_equal(levels(drawn$panel)[1], anomaly.explain(result, 1)$variable[1])
+})

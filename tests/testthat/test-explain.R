@@ -239,3 +239,13 @@ test_that("a blend's interaction is found among many inputs, and in the report",
   page <- readLines(selfx.report(model, withr::local_tempfile(fileext = ".html")))
   expect_match(page, "These act together.*`x1` and `x2`", all = FALSE)
 })
+
+test_that("some rows are explained as they are among all, with the others as their history", {
+  set.seed(1)
+  rows <- plant[1:300, ]
+  model <- quietly(selfx(temperature ~ feed + steam, rows, time = "time", lags = 4, effort = "quick"))
+  all <- quietly(model.explain(model, rows))
+  some <- quietly(model.explain(model, rows, rows = c(200, 50)))
+  expect_equal(some$contributions, all$contributions[c(200, 50), ])
+  expect_error(model.explain(model, rows, rows = 301), "1 to 300", class = "selfx_error")
+})

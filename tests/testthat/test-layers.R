@@ -62,6 +62,10 @@ test_that("no file calls a layer above it, and none call in a circle", {
   expect_equal(upward(calls), character())
   expect_equal(in_circles(calls), character())
   expect_false(any(layer_of(calls$from) == 3 & layer_of(calls$file) %in% 4:7))
+  # The app has no statistics of its own: it takes only wording from what is not exported.
+  of_app <- calls[startsWith(calls$file, "app") & !startsWith(calls$from, "app"), ]
+  internal <- of_app$from[!of_app$name %in% getNamespaceExports("selfX")]
+  expect_equal(setdiff(internal, c("arguments.R", "conditions.R", "lists.R", "plots.R", "printing.R")), character())
 })
 
 test_that("an upward call and a circle are noticed", {
