@@ -20,8 +20,8 @@ result_server <- function(session, runner, table, work) {
   output <- session$output
   answer <- answers_on(runner, work)
   settings <- answer("settings", "settings", function(result) {
-    steps <- c(result$steps, list(importance_step(), settings_step(result$choices)))
-    new_request_for("Searching for settings", steps, "view_settings", result$choices$fixed)
+    steps <- c(result$steps, list(settings_step(result$choices)))
+    new_request_for("Searching for settings", steps, "view_settings")
   })
   errors <- answer("errors", c("predict", "settings"), function(result) {
     new_request_for("Drawing the errors", result$steps, "view_errors", result$choices)

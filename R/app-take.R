@@ -83,14 +83,11 @@ take_server <- function(session, runner, table, work, row) {
   })
   download_server(session, runner, work, function(kind, result) {
     has_model <- result$choices$question != "watch"
-    details <- c(
-      if (has_model) list(importance_step()),
-      if (result$choices$question == "settings") list(settings_step(result$choices))
-    )
+    settings <- if (result$choices$question == "settings") list(settings_step(result$choices))
+    details <- if (has_model) c(list(importance_step()), lapply(row(), why_step))
     new_rows <- if (!is.null(predictions()$value)) predicting(result)
     later <- switch(kind,
-      script = c(details, if (has_model) lapply(row(), why_step), new_rows), settings = details,
-      predictions = new_rows
+      script = c(settings, details, new_rows), settings = settings, predictions = new_rows
     )
     list(steps = c(result$steps, later), marks = marks_like(new_file() %||% table()$file))
   })

@@ -185,11 +185,10 @@ view_trial <- function(results, row, moves, choices, has_classes) {
   trial
 }
 
-view_settings <- function(results, fixed) {
+view_settings <- function(results) {
   best <- result_of(results, "best")
-  inputs <- result_of(results, "importance")$variable
-  inputs <- utils::head(setdiff(intersect(inputs, names(tidy(best))), fixed), 4)
-  figure <- attempt(autoplot(best, "response", variables = inputs))
+  # There is none if only labels can be set.
+  figure <- attempt(autoplot(best))
   list(
     text = printed(best),
     figures = if (!is.null(figure)) list(shown_figure(figure, "The effects around the best settings"))

@@ -27,26 +27,52 @@ format_bytes <- function(bytes) {
 
 # What Linux has left within the machine, the container and the process's own limit. Past the first
 # two it kills R without a warning. Other systems swap or refuse, which core/src/memory.rs handles.
-free_memory <- function() {
-  read <- function(file, label = "") {
-    lines <- if (file.exists(file)) readLines(file, warn = FALSE)
-    pattern <- paste0("^", label, ":?\\s*(\\d+).*")
-    as.numeric(sub(pattern, "\\1", grep(pattern, lines, value = TRUE))[1])
-  }
-  group <- function(limit, used, stat, cache) {
-    file <- function(name) file.path("/sys/fs/cgroup", name)
-    read(file(limit)) - read(file(used)) + read(file(stat), cache)
-  }
+free_memory <- function(root = "") {
+  in_proc <- function(file, label) read_amount(file.path(root, "proc", file), label)
   min(
-    1024 * (read("/proc/meminfo", "MemAvailable") + read("/proc/meminfo", "SwapFree")),
-    group("memory.max", "memory.current", "memory.stat", "file"),
-    group(
-      "memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "memory/memory.stat", "cache"
-    ),
-    read("/proc/self/limits", "Max address space") - 1024 * read("/proc/self/status", "VmSize"),
+    1024 * (in_proc("meminfo", "MemAvailable") + in_proc("meminfo", "SwapFree")),
+    unlist(lapply(cgroup_versions, free_in_cgroups, root)),
+    in_proc("self/limits", "Max address space") - 1024 * in_proc("self/status", "VmSize"),
     Inf,
     na.rm = TRUE
   )
+}
+
+lines_if_any <- function(file) {
+  if (file.access(file, 4) == 0) readLines(file, warn = FALSE)
+}
+
+# The number after a `label` in a `file`, or NA.
+read_amount <- function(file, label = "") {
+  pattern <- paste0("^", label, ":?\\s*(\\d+).*")
+  as.numeric(sub(pattern, "\\1", grep(pattern, lines_if_any(file), value = TRUE))[1])
+}
+
+# For each version of Linux's control groups: how the line that names R's own group starts, where the
+# groups are, the files of their limit and their use, and the labels in their statistics of the cache
+# and of the part of it that cannot be given up, such as files in a tmpfs.
+cgroup_versions <- list(
+  list(
+    line = "^0::", folder = "sys/fs/cgroup", limit = "memory.max", used = "memory.current",
+    cache = "file", shared = "shmem"
+  ),
+  list(
+    line = "^\\d+:([^:]*,)?memory(,[^:]*)?:", folder = "sys/fs/cgroup/memory",
+    limit = "memory.limit_in_bytes", used = "memory.usage_in_bytes", cache = "total_cache",
+    shared = "total_shmem"
+  )
+)
+
+# The bytes left in R's own group and in each above it, since systemd or Slurm may limit any of them.
+free_in_cgroups <- function(version, root) {
+  own <- grep(version$line, lines_if_any(file.path(root, "proc/self/cgroup")), value = TRUE)
+  names <- unlist(strsplit(sub(version$line, "", own), "/", fixed = TRUE))
+  folders <- Reduce(file.path, names[nzchar(names)], file.path(root, version$folder), accumulate = TRUE)
+  vapply(folders, FUN.VALUE = 0, function(folder) {
+    amount <- function(name, label = "") read_amount(file.path(folder, name), label)
+    statistic <- function(label) sum(amount("memory.stat", label), na.rm = TRUE)
+    amount(version$limit) - amount(version$used) + statistic(version$cache) - statistic(version$shared)
+  })
 }
 
 # For cross-validating `fits` on a matrix: each thread's copies of its training rows, the products

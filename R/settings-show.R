@@ -208,10 +208,20 @@ plot_design <- function(x) {
   plot_pairs(numbers, labels, 2) + ggplot2::labs(title = "The first experiments")
 }
 
+# With several outputs, each input takes a column of panels, and only so many can be read.
+most_response_columns <- 5
+
 plot_response <- function(x) {
   curves <- x$response
   if (is.null(curves)) {
     abort_selfx("data", "No numeric input is free to move, so there is nothing to plot.")
+  }
+  inputs <- unique(curves$input)
+  if (length(unique(curves$output)) > 1 && length(inputs) > most_response_columns) {
+    shares <- curves$fit / stats::ave(curves$fit, curves$output, FUN = function(fit) diff(range(fit)))
+    moves <- tapply(shares, curves[c("input", "output")], function(share) diff(range(share)))
+    strongest <- order(-apply(moves, 1, max, 0, na.rm = TRUE))[seq_len(most_response_columns)]
+    curves <- curves[curves$input %in% rownames(moves)[strongest], ]
   }
   for (part in c("input", "output")) {
     names <- unique(curves[[part]])
@@ -240,7 +250,8 @@ plot_response <- function(x) {
     ggplot2::labs(
       title = "The response as one input moves from the settings", x = NULL,
       subtitle = "The band holds nine in ten measurements. Dotted: outside the data.",
-      y = if (nlevels(curves$output) == 1) levels(curves$output)
+      y = if (nlevels(curves$output) == 1) levels(curves$output),
+      caption = shown_of(levels(curves$input), inputs)
     ) +
     plot_theme()
 }

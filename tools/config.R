@@ -5,16 +5,26 @@
 # With the vendored crates of a release tarball, cargo stays offline, writes nothing outside the
 # package, and runs two jobs unless NOT_CRAN is set.
 
-source("tools/msrv.R")
+source("tools/toolchain.R")
 
-# RStudio does not read the shell profile that puts rustup's folder on the PATH.
+# RStudio does not read the shell profile that puts rustup's or Homebrew's folder on the PATH. rustup's
+# is also tried first, in case another Rust that does not suit hides it.
 windows <- .Platform$OS.type == "windows"
 home <- if (windows) Sys.getenv("USERPROFILE") else path.expand("~")
-rustup_bin <- chartr(
-  "\\", "/", file.path(Sys.getenv("CARGO_HOME", file.path(home, ".cargo")), "bin")
-)
-Sys.setenv(PATH = paste(Sys.getenv("PATH"), rustup_bin, sep = .Platform$path.sep))
-require_rust()
+rustup_bin <- file.path(Sys.getenv("CARGO_HOME", file.path(home, ".cargo")), "bin")
+folders <- c(Sys.getenv("PATH"), rustup_bin, if (!windows) c("/opt/homebrew/bin", "/usr/local/bin"))
+machine <- this_machine()
+needed <- sub(".*rustc >= ([0-9.]+).*", "\\1", read.dcf("DESCRIPTION", "SystemRequirements")[[1]])
+for (path in list(folders, c(rustup_bin, folders))) {
+  Sys.setenv(PATH = paste(path, collapse = .Platform$path.sep))
+  fault <- toolchain_fault(machine, needed)
+  if (is.null(fault)) break
+}
+if (!is.null(fault)) {
+  message(paste(describe_fault(fault), collapse = "\n"))
+  quit(status = 1)
+}
+for (tool in c("cargo", "rustc")) message("Using ", reply_of(tool, "--version")[1])
 
 debug <- nzchar(Sys.getenv("DEBUG"))
 shared_target <- Sys.getenv("CARGO_TARGET_DIR")
@@ -24,14 +34,13 @@ flags <- c(
   if (vendored && !nzchar(Sys.getenv("NOT_CRAN"))) "-j 2"
 )
 settings <- c(
-  "@RUSTUP_BIN@" = rustup_bin,
+  "@CARGO_BIN@" = chartr("\\", "/", dirname(Sys.which("cargo"))),
   "@TARGET_DIR@" = if (nzchar(shared_target)) shared_target else "./rust/target",
   "@UNPACK@" = if (vendored) "tar xf rust/vendor.tar.xz && CARGO_HOME=\"`pwd`/.cargo\"" else "",
   "@FLAGS@" = paste(flags, collapse = " "),
   "@LIBDIR@" = if (debug) "debug" else "release",
   "@CLEAN_TARGET@" = if (debug) "" else "./rust/target",
-  "@WINDOWS_TARGET@" =
-    if (R.version$arch == "aarch64") "aarch64-pc-windows-gnullvm" else "x86_64-pc-windows-gnu"
+  "@WINDOWS_TARGET@" = if (windows) rust_target(machine) else ""
 )
 
 file <- if (windows) "src/Makevars.win" else "src/Makevars"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs R and the packages that selfX needs on Debian or Ubuntu, where they are missing.
-# With --dev, also what the tests and linters need. With --bench, the benchmarks' peers too.
+# With --dev, also what the tests and linters need. With --bench, the benchmarks' peers too. With
+# --platforms, also what runs code for Windows and ARM.
 set -euo pipefail
 
 packages=(r-base-core r-base-dev r-cran-{base64enc,cli,codetools,generics,ggplot2,htmltools,rlang})
@@ -9,10 +10,15 @@ if [ $# -gt 0 ]; then
   packages+=(pandoc qpdf r-cran-{bit64,callr,data.table,jsonlite,knitr,lintr,rmarkdown})
   packages+=(r-cran-{cluster,future,future.batchtools,glmnet,nortest,roxygen2,testthat,tibble,withr})
   packages+=(r-cran-{dbplyr,haven,lubridate,pls,rsqlite,units} python3-venv)
-  packages+=(r-cran-{bslib,readr,readxl,shiny} chromium)
+  packages+=(r-cran-{bslib,readr,readxl,shiny})
+  # Ubuntu has no such package. There the app's tests take any Chrome that is installed.
+  if grep -qx ID=debian /etc/os-release; then packages+=(chromium); fi
 fi
 if [ "${1:-}" = --bench ]; then
   packages+=(r-cran-{deoptim,e1071,mass,mlbench,nnet,pcapp,randomforest,ranger})
+fi
+if [ "${1:-}" = --platforms ]; then
+  packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user wine wine64)
 fi
 
 as_root() {
@@ -49,7 +55,7 @@ install_modules() {
 
 # The tests score exported models on the newest onnxruntime, and on the oldest that ?model.export
 # names, and compare explanations with shap's. Some benchmarks have their peers in Python too.
-if [ $# -gt 0 ]; then
+if [ $# -gt 0 ] && [ "$1" != --platforms ]; then
   install_modules python onnx onnxruntime shap
   install_modules python-oldest onnx onnxruntime==1.21.0
 fi

@@ -38,4 +38,6 @@ cp -r selfX.Rcheck/selfX library
 echo "== R: lints"
 cd "$root"
 R_LIBS="$root/.build/check/selfX.Rcheck" Rscript tools/lint.R
-echo "All checks passed."
+
+tools/test-platforms.sh
+echo "All checks that could be run have passed."

@@ -35,13 +35,11 @@ jobs:
           - { os: ubuntu-24.04, r: "4.2", rust: "1.85" }
           - { os: ubuntu-24.04, r: devel, rust: stable }
           - { os: macos-latest, r: release, rust: stable }
-          - { os: windows-latest, r: release, rust: stable }
+          - { os: windows-latest, r: release, rust: stable-x86_64-pc-windows-gnu }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
       - run: rustup default ${{ matrix.rust }}
-      - if: runner.os == 'Windows'
-        run: rustup target add x86_64-pc-windows-gnu
       - uses: r-lib/actions/setup-pandoc@v2
       - uses: r-lib/actions/setup-r@v2
         with:

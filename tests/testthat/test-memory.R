@@ -41,3 +41,30 @@ test_that("tables past a limit are refused at once", {
   wide <- data.frame(matrix(rnorm(30 * 100), 30), y = 1:30)
   expect_error(selfx(y ~ ., wide, lags = 60), "5,000", class = "selfx_error_limit")
 })
+
+test_that("the limit of any group above R counts, and a tmpfs is not free", {
+  free_with <- function(...) {
+    root <- withr::local_tempdir()
+    files <- list(`proc/meminfo` = c("MemAvailable: 9000 kB", "SwapFree: 0 kB"), ...)
+    for (name in names(files)) {
+      dir.create(dirname(file.path(root, name)), recursive = TRUE, showWarnings = FALSE)
+      writeLines(files[[name]], file.path(root, name))
+    }
+    free_memory(root)
+  }
+  expect_equal(free_with(), 9000 * 1024)
+  newer <- free_with(
+    `proc/self/cgroup` = "0::/slurm/job/step", `sys/fs/cgroup/slurm/job/step/memory.max` = "max",
+    `sys/fs/cgroup/slurm/job/memory.max` = "1000", `sys/fs/cgroup/slurm/job/memory.current` = "900",
+    `sys/fs/cgroup/slurm/job/memory.stat` = c("file_mapped 7", "file 500", "shmem 200")
+  )
+  expect_equal(newer, 1000 - 900 + 500 - 200)
+  # In a container, R's own group is at the top under the name that it has outside.
+  older <- free_with(
+    `proc/self/cgroup` = c("5:cpu:/other", "4:memory:/docker/one"),
+    `sys/fs/cgroup/memory/memory.limit_in_bytes` = "1000",
+    `sys/fs/cgroup/memory/memory.usage_in_bytes` = "900",
+    `sys/fs/cgroup/memory/memory.stat` = c("total_cache 500", "total_shmem 100")
+  )
+  expect_equal(older, 500)
+})

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# The checks for other platforms, from Debian on x86-64: Windows under wine, ARM under qemu, and the
+# types for Apple silicon, which has no SDK here to link with.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+root=$PWD
+source tools/conda.sh
+
+[ "$(uname -sm)" = "Linux x86_64" ] || not_run "the checks for other platforms need Linux on x86-64."
+tools/setup.sh --platforms || not_run "the checks for other platforms need wine and qemu."
+# This mingw uses the same C library as Rtools, and Debian's does not.
+provide cross actionlint gcc_impl_win-64=14.3.0 \
+  {rust,rust-src,rust-std-aarch64-unknown-linux-gnu,rust-std-aarch64-apple-darwin}=1.93.1
+
+export PATH="$root/.build/cross/bin:$PATH" CARGO_TARGET_DIR="$root/.build/cross-target"
+R_HOME=$(R RHOME)
+R_INCLUDE_DIR=$(Rscript -e 'cat(R.home("include"))')
+export R_HOME R_INCLUDE_DIR
+# The least optimisation with which the tests end soon under emulation.
+export CARGO_PROFILE_DEV_OPT_LEVEL=1 CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
+
+echo "== The GitHub workflows"
+actionlint .github/workflows/*.yaml
+cd src/rust
+
+echo "== Apple silicon: types"
+cargo check --locked --workspace --all-targets --target aarch64-apple-darwin
+
+echo "== ARM Linux: the core's tests"
+CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
+  cargo test --locked -p selfx-core --target aarch64-unknown-linux-gnu
+
+echo "== Windows: the library, and the core's tests"
+export WINEPREFIX="$root/.build/wine" WINEDEBUG=-all,err+module WINEPATH="$root/.build/wine-dlls"
+export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_LINKER=x86_64-w64-mingw32-gcc
+export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
+mkdir -p "$WINEPATH"
+x86_64-w64-mingw32-gcc -shared -o "$WINEPATH/bcryptprimitives.dll" "$root/tools/wine-random.c" -ladvapi32
+# conda-forge has no standard library for this target, so cargo builds one.
+for_windows() {
+  RUSTC_BOOTSTRAP=1 cargo "$@" --locked -Zbuild-std=std,panic_unwind --target x86_64-pc-windows-gnu
+}
+for_windows build --lib
+for_windows test -p selfx-core
