@@ -23,4 +23,4 @@ reference:
   - title: Equations
     contents: [equation.discovery, equation.grammar]
   - title: Background
-    contents: [owa, selfx_tidy, selfX-tables, selfX-times, selfX-batches, selfX-learners, selfX-scale, selfX-departures, plant, reactor]
+    contents: [owa, selfx_tidy, selfX-modelling, selfX-formulas, selfX-series, selfX-tables, selfX-times, selfX-batches, selfX-learners, selfX-scale, selfX-departures, plant, reactor]

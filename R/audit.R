@@ -14,7 +14,10 @@ new_roles <- function(targets = NULL, optional = NULL, computed = NULL, sequence
 new_repairs <- function(repairs = "auto", na = NULL, table = NULL, names = base::names(table)) {
   check_na(na, names)
   if (is.data.frame(repairs)) {
-    list(mode = "given", audit = check_audit(repairs, table), na = na)
+    is_without_target <- attr(repairs, "table", exact = TRUE)$is_without_target
+    list(
+      mode = "given", audit = check_audit(repairs, table), na = na, is_without_target = is_without_target
+    )
   } else {
     if (!rlang::is_string(repairs) || !repairs %in% c("auto", "none")) abort_repairs(repairs)
     list(mode = repairs, na = na)
@@ -28,19 +31,26 @@ table_rules <- c(
   "filled", "idle", "slip", "far"
 )
 
+# The kinds of finding that need a formula.
+target_kinds <- c("identifier", "copy", "held", "backfilled", "interpolated")
+
 # The reading of a table (see new_table_reading()), with nothing repaired yet. `columns` is a named
 # list. `kind_of(x, name)` says what one holds, as column_kind() names it.
 audit_columns <- function(columns, repairs, rules, threads, roles = new_roles(),
                           kind_of = named_kind) {
   read <- learn_columns(columns, repairs, roles, kind_of)
   # Labels that never repeat are no input, whether or not anything else is repaired.
-  if (repairs$mode != "auto") rules <- intersect(rules, "identifier")
+  looks_at_target <- isTRUE(repairs$is_without_target) && length(roles$targets) > 0
+  if (repairs$mode != "auto" && !looks_at_target) rules <- intersect(rules, "identifier")
   optional <- by_name(read$columns, roles$optional)
   unusable <- bind_findings(Map(find_unusable, optional, roles$optional))
   unreadable <- read$audit$column[read$audit$kind == "unreadable"]
   judged <- which(!names(columns) %in% c(unusable$column, unreadable))
   strays <- if (repairs$mode == "auto" && length(roles$time) > 0) find_stray_times(roles$time)
-  audit <- rbind(read$audit, unusable, strays, run_rules(read, judged, rules, roles, threads))
+  found <- run_rules(read, judged, rules, roles, threads)
+  # An audit that knew no target cannot have overruled what only a target shows.
+  if (looks_at_target) found <- found[found$kind %in% target_kinds, ]
+  audit <- rbind(read$audit, unusable, strays, found)
   # The user's findings take the place of the same ones here.
   given <- repairs$audit[repairs$audit$column %in% c(names(columns), NA), ]
   key <- function(audit) paste(audit$kind, audit$column)

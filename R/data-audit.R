@@ -18,7 +18,8 @@
 #'
 #' @inheritParams initial.cleandata
 #' @param formula As in [selfx()]. Then only its columns are read, and the target gets its own
-#'   checks: held values, copies and identifiers are found only with a formula.
+#'   checks: held values, copies and identifiers are found only with a formula. If you pass
+#'   an audit without one to [selfx()], it still looks for those.
 #' @param time,group,batch The names of the columns that order the rows, as in [selfx()].
 #' @param format,tz How to read `time`: see [selfX-times].
 #' @param na Values that mean no reading, as numbers or text: a vector for all columns, or a list
@@ -66,7 +67,9 @@ data.audit <- function(data, formula = NULL, time = NULL, group = NULL, na = NUL
   } else {
     audit_formulas(several_targets(formula) %||% list(formula), table, arguments, lenient = TRUE)
   }
-  as_audit(read$audit, table)
+  audit <- as_audit(read$audit, table)
+  if (is.null(formula)) attr(audit, "table")$is_without_target <- TRUE
+  audit
 }
 
 #' @rdname data.audit

@@ -6,7 +6,7 @@
 #' @param x,object A [selfx_model].
 #' @param ... Not used.
 #' @return `summary()` gives a list that prints itself, with the `metrics`, the `baseline` row and
-#'   the `best` rows of the leaderboard, any metrics on `familiar` rows (see [selfx()]), and for
+#'   the `best` rows of the leaderboard, any metrics on `familiar` rows (see [selfX-modelling]), and for
 #'   classes the held-out `confusion` table. Where a class has less than half of an equal share of
 #'   the rows, `thresholds` has what an alarm on its probability would have `caught` and `missed`,
 #'   and its `false_alarms`. `verdict` has the sentences that [selfx.report()] opens with.

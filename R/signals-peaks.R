@@ -14,13 +14,13 @@
 #'
 #' `separate = TRUE` always fits, up to 30 neighbouring peaks together with a polynomial baseline.
 #' It adds a peak wherever that explains clearly more, so it resolves shoulders and peaks that show
-#' as one maximum. A wrong `shape` then gives extra peaks, so look at the plot.
+#' as one maximum. The shape is then by default the one that explains the highest peaks best.
 #'
 #' @param y The trace's values. Missing ones are skipped.
 #' @param x Their positions.
 #' @param separate Whether to resolve overlapping peaks.
-#' @param shape `"gaussian"`, `"lorentzian"`, `"tailing"` for an exponentially modified Gaussian, or
-#'   the evenly spaced values of one measured peak.
+#' @param shape `"auto"`, `"gaussian"`, `"lorentzian"`, `"tailing"` for an exponentially modified
+#'   Gaussian, or the evenly spaced values of one measured peak.
 #' @param count The number of peaks, if you know it. The most prominent are kept and, with
 #'   `separate`, hidden ones are added.
 #' @inheritParams modeling.owa
@@ -36,7 +36,7 @@
 #' y <- y + rnorm(300, sd = 0.1)
 #' signals.peaks(y)
 #' plot(signals.peaks(y, separate = TRUE))
-signals.peaks <- function(y, x = seq_along(y), separate = FALSE, shape = "gaussian", count = NULL,
+signals.peaks <- function(y, x = seq_along(y), separate = FALSE, shape = "auto", count = NULL,
                           threads = NULL) {
   check_given("y")
   trace <- read_trace(y, if (!missing(x)) x)
@@ -83,7 +83,7 @@ read_trace <- function(y, x) {
 
 check_shape <- function(shape) {
   if (!is.numeric(shape)) {
-    shape <- check_choice(shape, "shape", c("gaussian", "lorentzian", "tailing"))
+    shape <- check_choice(shape, "shape", c("auto", "gaussian", "lorentzian", "tailing"))
     return(list(shape = shape, template = numeric()))
   }
   ends <- shape[c(1, length(shape))]

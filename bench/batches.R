@@ -107,11 +107,12 @@ if ("life" %in% parts) {
     d$life <- pmin(d$life, 125)
     seconds <- cpu_seconds(model <- hushed(selfx(life ~ ., d, time = "cycle", batch = "unit", ...)))
     served <- hushed(augment(model, newdata = test, interval = "prediction"))
+    is_covered <- test$life >= served$.lower & test$life <= served$.upper
     with(served[is_last, ], cat(sprintf(
-      "%s: RMSE %.1f (reported %.1f), bias %.1f, cover %.2f, outside %.2f, %.0f CPU seconds\n",
+      "%s: RMSE %.1f (reported %.1f), bias %.1f, cover %.2f (all rows %.2f), outside %.2f, %.0f CPU seconds\n",
       label,
       rmse(life, .fitted), model$metrics[["RMSE"]], mean(.fitted - life),
-      mean(life >= .lower & life <= .upper), mean(.status == "outside"), seconds
+      mean(is_covered[is_last]), mean(is_covered), mean(.status == "outside"), seconds
     )))
   }
   for (effort in c("quick", "normal")) {

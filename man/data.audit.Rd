@@ -28,7 +28,8 @@ data.repair(data, repairs = "auto")
 \item{data}{A data frame, tibble, data.table, or matrix with column names.}
 
 \item{formula}{As in \code{\link[=selfx]{selfx()}}. Then only its columns are read, and the target gets its own
-checks: held values, copies and identifiers are found only with a formula.}
+checks: held values, copies and identifiers are found only with a formula. If you pass
+an audit without one to \code{\link[=selfx]{selfx()}}, it still looks for those.}
 
 \item{time, group, batch}{The names of the columns that order the rows, as in \code{\link[=selfx]{selfx()}}.}
 

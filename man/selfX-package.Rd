@@ -6,7 +6,7 @@
 \alias{selfX-package}
 \title{selfX: Self-Managing Data Preparation, Monitoring and Modelling for Process Plants}
 \description{
-Takes a plant's table of measurements and, without expert help, cleans it, selects features, finds anomalies, picks a predictive model or an equation, keeps that model healthy, says which settings to use, and exports the model as 'ONNX'. Each choice is a vote of several criteria, combined by an ordered weighted averaging (OWA) operator. An independent implementation of the method that the 's-X-AIPI' project published, with the numeric work done in 'Rust'.
+Takes a plant's table of measurements and, without expert help, cleans it, selects features, finds anomalies, picks a predictive model or an equation, forecasts, keeps a model healthy, says which settings to use, and exports the model as 'ONNX'. Where several criteria bear on a choice, they vote through an ordered weighted averaging (OWA) operator. An independent implementation of the method that the 's-X-AIPI' project published, with the numeric work done in 'Rust'.
 }
 \section{Tables}{
 

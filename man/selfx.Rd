@@ -117,118 +117,20 @@ own levels.
 }
 }
 
-\section{What is done to the data}{
+\section{What your rows are}{
 
-The table is audited and repaired as \link{selfX-tables} says, and the model keeps the findings as
-\verb{$audit}. Then:
-\itemize{
-\item Rows without the target are not trained on. The target is never filled in.
-\item Empty and constant columns are left out, and so is the id of a batch unless the formula names
-it.
-\item A gap in an input gets the median. An input that is missing in 5\% of the rows or more also gets
-a flag.
-\item Values far beyond three interquartile ranges from an input's quartiles count as missing, but
-only for the inputs where that lowers the cross-validated error. Those just beyond are used,
-and those between fade into the median, so predictions have no cliff. A second operating level
-at which the target differs stays, if wilder values lie beyond it.
-\item A category of up to six labels gets a flag for each. A larger one gets the target's mean for
-each label, and boosting also splits its labels as they are. An unseen or missing label counts
-as the common one whose target is nearest to the overall mean.
+The reported error holds only if the held-out rows are as new to the model as future ones will
+be. So say how your rows belong together.\tabular{lll}{
+   Your rows \tab Give \tab More \cr
+   Separate runs or samples \tab nothing \tab \link{selfX-modelling} \cr
+   Several from each lot or day \tab \code{group} \tab \link{selfX-modelling} \cr
+   Moments in time \tab \code{time}, and \code{lags} if inputs take time to act \tab \link{selfX-series} \cr
+   The same, for a forecast \tab \code{time}, \code{horizon} \tab \code{\link[=forecast.selfx_model]{forecast.selfx_model()}} \cr
+   The course of batches, or of machines' lives \tab \code{batch}, \code{time} \tab \link{selfX-batches} \cr
 }
 
-These are tried too, and kept only where they lower the cross-validated error: flags for the 30
-commonest labels, or each label's effect beside the other inputs; the logarithm of a skewed
-target, whose predictions are still means; and for a run of 20 inputs or more that looks like a
-spectrum, scatter correction (SNV), smoothing and derivatives.
 
-Medians, limits, means and the choice of inputs are learned inside each fold. \code{\link[=predict]{predict()}} repeats
-all steps, and says what it had to repair.
-}
-
-\section{Formulas}{
-
-They are read as in \code{\link[=lm]{lm()}}, but every model has an intercept, so \code{- 1} is refused. \code{.} and \code{-}
-work inside brackets and products, but where \code{.} would give more than 500 interactions, those are
-left to the learners.
-
-A row's prediction never depends on the rows that come with it. So \code{scale()}, \code{poly()}, the
-levels of \code{factor()} and summaries such as \code{mean(x)} keep their values from training, and any
-other term that looks at other rows, such as \code{lag(x)}, \code{rank(x)} or \code{cut(x, 3)}, is refused. The
-model keeps a copy of your own functions and of the values that they use, and nothing else from
-your workspace. An infinite term, such as \code{log(0)}, counts as its nearest extreme in training,
-and an undefined one as missing, with a warning.
-}
-
-\section{How the model is chosen}{
-
-Two quick learners try all inputs, those that \code{\link[=relief.owa]{relief.owa()}} picks and those that \code{\link[=pca.fa.owa]{pca.fa.owa()}}
-picks. A portfolio of \link{selfX-learners} then runs on all inputs and on any set that did better.
-Some of its learners also get made features, such as the ratio of two inputs. Its out-of-fold
-predictions are blended greedily, as in Caruana, Niculescu-Mizil, Crew and Ksikes, "Ensemble
-Selection from Libraries of Models". The blend is used unless the best single learner, which six
-metrics choose by \code{\link[=owa]{owa()}}, is clearly ahead on folds that the blend did not see. If the choice
-does not beat the training mean by a standard error, the model is that mean, with a warning.
-
-Each chosen learner is then fitted on all rows. Trees, networks and Gaussian processes are
-averaged with their fits from the folds, except in a series, on a long table, or if you name the
-\code{learners}.
-
-The winner of many candidates is partly lucky. So the error reported is not its own score: each
-fold is predicted by the blend or learner that the other folds would have chosen. That is why the
-leaderboard's first row may show a higher error than its second.
-
-There are five folds, or ten for up to 500 rows and with \code{effort = "best"}. They follow the data
-as in \code{\link[=modeling.owa]{modeling.owa()}}. In a short series, the rows next to a fold are not trained on either. The
-error is pooled over all held-out rows. \link{selfX-scale} says what changes on a long table.
-}
-
-\section{Copies and batches}{
-
-Rows that repeat each other, or that come from one batch, stay in one fold. So the reported
-error is that on rows of new batches. Batches are found by an id, by \code{group}, or because their
-rows lie close together. Fewer than eight such clusters are taken for operating modes, which come
-back, so name those with \code{group} if they are batches.
-
-A new row may be more of the same. If it is close to a batch of the table, or repeats one of its
-rows, it is \emph{familiar}. It is then predicted by a second model, which was chosen on folds that
-share out the rows of each batch, and its interval is that model's. \code{summary()} gives that error
-too. About 2\% of the rows of new batches are close enough to be taken for familiar. There is no
-second model if it gains less than 5\%, if you name the \code{learners}, or if the table has more than
-20,000 batches and distinct rows, or two million cells in those.
-
-Rows that were copied whole do not show how well a measurement repeats. Such a row gets its known
-value, but the interval of a new row. \code{\link[=model.importance]{model.importance()}}, \code{\link[=model.effects]{model.effects()}}, \code{\link[=model.health]{model.health()}}
-and \code{\link[=model.optimize]{model.optimize()}} treat every row as new.
-}
-
-\section{Time}{
-
-With \code{time}, \code{lags} or \code{delay}, the rows are a series, and validation only predicts later rows
-from earlier ones, with a gap of \code{delay} rows. Without \code{time} they are taken in the table's
-order.
-
-Each of these is kept only if it lowers that error: the inputs' lags up to \code{lags}; their means,
-and their variances, minima and maxima, over the last \code{lags} rows; the latest known values of the
-target; and the time of day, week and year. Lags are tried as they are, at each input's dead
-time alone, and as changes from one row to the next. The dead time of each input is estimated and
-shown. With a \code{delay}, the last known value of the target is a baseline on the leaderboard.
-
-Lags follow the clock, in the table's usual step. Jitter does no harm, and up to three missing
-rows in a run, or a third of \code{lags}, are bridged. A longer gap starts a new series, and so does a
-new label of \code{group}. Repeated times are an error. A missing input takes its last reading, if
-that is at most \code{lags} steps old. The target may be sparse, as laboratory values are: the other
-rows still supply history. \code{\link[=signals.align]{signals.align()}} makes such a table from a historian's export.
-
-\code{\link[=predict]{predict()}} takes the history from \code{newdata} itself, so pass the earlier rows too. Rows that are
-short of history get \code{NA}. When the target's known values come later than they did in training,
-or stop, a second model that does without them takes over.
-}
-
-\section{Batches}{
-
-With \code{batch}, the rows are runs of a recipe or the lives of units. A target with one value for
-each batch is its end quality, and any other belongs to its row, as a remaining life does. Each
-row is predicted from its batch so far. See \link{selfX-batches}.
+\link{selfX-tables} says what is repaired in a table, and \link{selfX-formulas} what a formula means.
 }
 
 \examples{
@@ -249,6 +151,6 @@ selfx(
 selfx(viscosity ~ ., reactor, time = "minute", batch = "batch")
 }
 \seealso{
-\code{\link[=model.importance]{model.importance()}} for what drives the model, and \code{\link[=model.maintain]{model.maintain()}} to keep it
-healthy.
+\code{vignette("selfX")} to get started, \code{\link[=model.importance]{model.importance()}} for what drives the model, and
+\code{\link[=model.maintain]{model.maintain()}} to keep it healthy.
 }

@@ -34,7 +34,7 @@ training row; any time, group and weight of each; up to 3,000 rows of the inputs
 and 100 more that lack the target; and the labels of those that are categories. Some learners
 hold more rows: a support vector regression its support vectors, which may be nearly all that it
 trained on; a Gaussian process and nearest neighbours their points; and fuzzy rules their
-centres. A model that knows familiar rows (see \code{\link[=selfx]{selfx()}}) holds the centre of every batch, which
+centres. A model that knows familiar rows (see \link{selfX-modelling}) holds the centre of every batch, which
 for a single row is that row. No model holds stray text from a column of numbers.
 
 Of an input that the formula offered and the model does not use, it holds no rows. So that

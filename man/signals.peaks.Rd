@@ -8,7 +8,7 @@ signals.peaks(
   y,
   x = seq_along(y),
   separate = FALSE,
-  shape = "gaussian",
+  shape = "auto",
   count = NULL,
   threads = NULL
 )
@@ -20,8 +20,8 @@ signals.peaks(
 
 \item{separate}{Whether to resolve overlapping peaks.}
 
-\item{shape}{\code{"gaussian"}, \code{"lorentzian"}, \code{"tailing"} for an exponentially modified Gaussian, or
-the evenly spaced values of one measured peak.}
+\item{shape}{\code{"auto"}, \code{"gaussian"}, \code{"lorentzian"}, \code{"tailing"} for an exponentially modified
+Gaussian, or the evenly spaced values of one measured peak.}
 
 \item{count}{The number of peaks, if you know it. The most prominent are kept and, with
 \code{separate}, hidden ones are added.}
@@ -51,7 +51,7 @@ points count.
 
 \code{separate = TRUE} always fits, up to 30 neighbouring peaks together with a polynomial baseline.
 It adds a peak wherever that explains clearly more, so it resolves shoulders and peaks that show
-as one maximum. A wrong \code{shape} then gives extra peaks, so look at the plot.
+as one maximum. The shape is then by default the one that explains the highest peaks best.
 }
 \examples{
 set.seed(1)

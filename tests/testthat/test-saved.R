@@ -59,6 +59,13 @@ for (version in 3:format_version) {
     )
     expect_equal(update(detector, saved$data)$rows_seen, 10 + nrow(saved$data))
   })
+
+  test_that(paste("a forecast and latent variables in format", version, "give the same"), {
+    saved <- read_fixture("saved-forecasts", version)
+    d <- saved$data
+    expect_equal(forecast(saved$objects$forecast, d[1:396, ], d[397:400, ]), saved$coming)
+    expect_equal(predict(saved$objects$latent, d[301:310, ]), saved$scores)
+  })
 }
 
 for (version in 2:format_version) {

@@ -139,3 +139,14 @@ test_that("a trace without noise, or with coarse steps, is not taken for an inte
   )
   expect_equal(counts, c(20, 20, 20, 24))
 })
+
+test_that("a tail or a wide foot is not taken for further peaks, and a shoulder still is one", {
+  set.seed(1)
+  x <- 1:500
+  tailing <- function(at) 20 * exp(0.125 - (x - at) / 10) * pnorm((x - at) / 5 - 0.5)
+  lorentzian <- function(at) 10 / (1 + ((x - at) / 8)^2)
+  count <- function(y) nrow(signals.peaks(y + rnorm(500, sd = 0.05), separate = TRUE))
+  expect_equal(count(tailing(120) + tailing(330) / 2), 2)
+  expect_equal(count(lorentzian(150) + lorentzian(350)), 2)
+  expect_equal(count(200 * dnorm(x, 240, 9) + 80 * dnorm(x, 259, 9)), 2)
+})

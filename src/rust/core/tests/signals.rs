@@ -155,7 +155,7 @@ fn peaks_among(gaussians: &[[f64; 3]], seed: u64, separate: bool) -> Owned {
         20.0 - x / 50.0 + gaussians.iter().map(density).sum::<f64>() + 0.05 * error
     };
     let y: Vec<f64> = noise(seed, 400).into_iter().enumerate().map(point).collect();
-    let wanted = peaks::Wanted { shape: Shape::Gaussian, separate, count: None };
+    let wanted = peaks::Wanted { shape: Some(Shape::Gaussian), separate, count: None };
     peaks::find(None, &y, &wanted, &Control::default()).unwrap().record("peaks").unwrap().clone()
 }
 

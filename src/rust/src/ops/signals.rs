@@ -90,10 +90,11 @@ pub fn fuse(args: Fuse, control: &Control) -> Result<Owned> {
 
 pub fn peaks(args: Peaks, control: &Control) -> Result<Owned> {
     let shape = match args.shape {
-        "gaussian" => Shape::Gaussian,
-        "lorentzian" => Shape::Lorentzian,
-        "tailing" => Shape::Tailing,
-        _ => Shape::template(args.template),
+        "auto" => None,
+        "gaussian" => Some(Shape::Gaussian),
+        "lorentzian" => Some(Shape::Lorentzian),
+        "tailing" => Some(Shape::Tailing),
+        _ => Some(Shape::template(args.template)),
     };
     peaks::find(
         args.x,

@@ -25,6 +25,7 @@ const TOP_SHARE: f64 = 0.15;
 const TOP_DEVIATIONS: f64 = 4.0;
 
 /// Peaks that touch, and the points that they and their flanks cover.
+#[derive(Clone)]
 pub struct Cluster {
     pub points: Range<usize>,
     pub peaks: Vec<Peak>,

@@ -32,6 +32,10 @@ const POINTS_PER_PEAK: usize = 5;
 const BASELINE_POINTS: usize = 3;
 /// A cluster gains at most so many peaks, unless their number is given.
 const MOST_HIDDEN: usize = 6;
+/// The shape is told from so many of the highest clusters. It is Gaussian unless another lowers their
+/// information criterion by this, which Kass and Raftery, "Bayes Factors", call strong evidence.
+const TELLING_CLUSTERS: usize = 4;
+const STRONG_EVIDENCE: f64 = 6.0;
 /// The baseline is drawn with about so many points, and each fitted peak with as many more.
 const CURVE_POINTS: usize = 60;
 /// A peak's curve is drawn where it is above the noise divided by this.
@@ -56,7 +60,8 @@ pub struct Peak {
 }
 
 pub struct Wanted {
-    pub shape: Shape,
+    /// Without one, it is told from the trace.
+    pub shape: Option<Shape>,
     pub separate: bool,
     pub count: Option<usize>,
 }
@@ -154,6 +159,30 @@ fn fit_of(
     Ok(is_usable.then_some(fit))
 }
 
+/// A wrong shape needs extra peaks to make up for it, so it has the worse criterion.
+fn likeliest_shape(trace: &Trace, clusters: &[Cluster], control: &Control) -> Result<Shape> {
+    let top = |cluster: &Cluster| cluster.peaks.iter().map(|peak| peak.height).fold(0.0, f64::max);
+    let mut clusters = joined(clusters.to_vec(), trace.y.len(), &Shape::Tailing);
+    clusters.sort_by(|a, b| top(b).total_cmp(&top(a)));
+    clusters.truncate(TELLING_CLUSTERS);
+    let shapes = [Shape::Gaussian, Shape::Tailing, Shape::Lorentzian];
+    let wanted = Wanted { shape: None, separate: true, count: None };
+    let mut totals = [-STRONG_EVIDENCE, 0.0, 0.0];
+    for cluster in &clusters {
+        let criteria = control.each(shapes.len(), |k| {
+            let window = Window::new(trace, cluster, &shapes[k]);
+            Ok(fit_of(&window, cluster, &wanted, control)?.map(|fit| window.criterion(&fit)))
+        })?;
+        // A shape that cannot be fitted counts as clearly worse than the worst that can.
+        let Some(worst) = criteria.iter().flatten().copied().reduce(f64::max) else { continue };
+        for (total, criterion) in totals.iter_mut().zip(criteria) {
+            *total += criterion.unwrap_or(worst + STRONG_EVIDENCE);
+        }
+    }
+    let best = argmax(&totals.map(|total| -total)).0;
+    Ok(shapes.into_iter().nth(best).expect("a shape"))
+}
+
 /// Adds the `missing` number of peaks, each in the window where it helps most.
 fn add_peaks(
     windows: &[Window],
@@ -219,10 +248,16 @@ fn find_in_measured(
         keep_strongest(&mut clusters, count);
     }
     let measured: usize = clusters.iter().map(|cluster| cluster.peaks.len()).sum();
+    let shape = match &wanted.shape {
+        Some(shape) => shape,
+        None if wanted.separate => &likeliest_shape(&trace, &clusters, control)?,
+        // The fit is then used only where it leaves nothing but noise.
+        None => &Shape::Gaussian,
+    };
     let mut windows = Vec::new();
     if wanted.separate || (measured <= FEW_PEAKS && y.len() <= FEW_POINTS) {
-        clusters = joined(clusters, y.len(), &wanted.shape);
-        windows.extend(clusters.iter().map(|cluster| Window::new(&trace, cluster, &wanted.shape)));
+        clusters = joined(clusters, y.len(), shape);
+        windows.extend(clusters.iter().map(|cluster| Window::new(&trace, cluster, shape)));
     }
     control.expect(windows.len());
     let mut fits =
