@@ -40,7 +40,8 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
   parts$trace <- trace_of(parts)
   if (!is.null(episode)) {
     blame <- explain_rows(parts, parts$trace, flagged)
-    variables <- variables %||% utils::head(union(blame$variable[1], blame$variable[!is.na(blame$kind)]), 5)
+    variables <- variables %||%
+      utils::head(union(blame$variable[1], blame$variable[!is.na(blame$kind)]), 5)
     parts <- around_episode(parts, flagged)
   }
   count <- function(names) tabulate(match(names, parts$signals), length(parts$signals))
@@ -65,7 +66,8 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
       colour = plot_colours[["main"]], linewidth = 0.3, na.rm = TRUE
     ) +
     ggplot2::geom_point(
-      ggplot2::aes(y = .data$value), lines[lines$is_alone, ], colour = plot_colours[["main"]], size = 0.3
+      ggplot2::aes(y = .data$value), lines[lines$is_alone, ], colour = plot_colours[["main"]],
+      size = 0.3
     ) +
     ggplot2::geom_rug(data = lines[lines$shifted, ], colour = "#E69F00") +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
@@ -73,7 +75,11 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
     ggplot2::scale_y_continuous(n.breaks = 3) +
     ggplot2::labs(
       title = paste0(
-        if (is.null(episode)) count_of(length(episodes), "episode") else paste("Around episode", episode),
+        if (is.null(episode)) {
+          count_of(length(episodes), "episode")
+        } else {
+          paste("Around episode", episode)
+        },
         ", red where a signal is blamed"
       ),
       subtitle = paste0(

@@ -74,10 +74,13 @@ goal_inputs <- function() {
   number <- function(id, label) shiny::numericInput(id, label, NA, width = "100%")
   list(
     shiny::conditionalPanel("output.has_labels", app_select("label", "What should it be?")),
-    shiny::conditionalPanel("!output.has_labels", app_select("aim", "What should it be?", app_aims)),
+    shiny::conditionalPanel(
+      "!output.has_labels", app_select("aim", "What should it be?", app_aims)
+    ),
     aiming("wanted", number("wanted", "The value")),
     aiming(
-      "within", shiny::div(class = "side-by-side", number("least", "At least"), number("most", "At most")),
+      "within",
+      shiny::div(class = "side-by-side", number("least", "At least"), number("most", "At most")),
       shiny::div(
         class = "side-by-side",
         app_select("direction", "With", c(`the most` = "maximize", `the least` = "minimize")),
@@ -87,8 +90,9 @@ goal_inputs <- function() {
   )
 }
 
-# The reactive choices that count for the chosen `question`. Each has the name of the argument that it
-# sets, or is the `target`, the columns `left_out` or `fixed`, the number of `normal` cases, or the `goal`.
+# The reactive choices that count for the chosen `question`. Each has the name of the argument that
+# it sets, or is the `target`, the columns `left_out` or `fixed`, the number of `normal` cases, or
+# the `goal`.
 choices_server <- function(session, table) {
   input <- session$input
   column <- function(id) unkeyed(input[[id]], table()$columns)
@@ -109,7 +113,9 @@ choices_server <- function(session, table) {
     )
     needed <- unlist(choices[c("target", "time", "batch", "group", "mode")])
     choices$left_out <- setdiff(column("left_out"), needed)
-    if (question == "settings") choices$fixed <- setdiff(column("fixed"), c(needed, choices$left_out))
+    if (question == "settings") {
+      choices$fixed <- setdiff(column("fixed"), c(needed, choices$left_out))
+    }
     Filter(length, choices)
   })
 }
@@ -121,7 +127,11 @@ offer_columns <- function(session, table) {
   offer(session, "goal_input", columns)
   for (id in c("left_out", "fixed")) offer_several(session, id, columns)
   # An aligned table has its time in the first column.
-  if (is.null(table$layout)) offer(session, "time", columns, "None") else offer(session, "time", columns[1])
+  if (is.null(table$layout)) {
+    offer(session, "time", columns, "None")
+  } else {
+    offer(session, "time", columns[1])
+  }
 }
 
 order_choices <- function(input, column) {
@@ -174,8 +184,9 @@ missing_choice <- function(choices, table) {
   }
 }
 
-# A list of the reactive `result`, and the reactive `absence` that a page shows in its place. The result
-# has the `choices`, the `steps` and the `answer`, and is NULL unless they are those of the page now.
+# A list of the reactive `result`, and the reactive `absence` that a page shows in its place. The
+# result has the `choices`, the `steps` and the `answer`, and is NULL unless they are those of the
+# page now.
 ask_server <- function(session, runner, table, choices, overruled) {
   lacking <- shiny::reactive(if (!is.null(table())) missing_choice(choices(), table()))
   plan <- shiny::reactive({
@@ -224,7 +235,9 @@ open_result_once <- function(session, result) {
   shiny::observe({
     if (is_awaited() && !is.null(result())) {
       is_awaited(FALSE)
-      if (shiny::isolate(session$input$step) == "ask") shiny::updateTabsetPanel(session, "step", "result")
+      if (shiny::isolate(session$input$step) == "ask") {
+        shiny::updateTabsetPanel(session, "step", "result")
+      }
     }
   })
 }

@@ -31,7 +31,9 @@ check_server <- function(session, runner, table, choices) {
       return(without_table())
     }
     list(
-      shown_answer(audit(), function(audit) show_findings(audit, shiny::isolate(overruled())), FALSE),
+      shown_answer(
+        audit(), function(audit) show_findings(audit, shiny::isolate(overruled())), FALSE
+      ),
       next_button("Ask a question", "ask")
     )
   })

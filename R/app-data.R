@@ -19,7 +19,9 @@ workspace_tables <- function(given) {
 
 data_page <- function(given) {
   sources <- c(`A file` = "file", `My R workspace` = "workspace", `An example` = "example")
-  from <- function(source, ...) shiny::conditionalPanel(paste0("input.source === '", source, "'"), ...)
+  from <- function(source, ...) {
+    shiny::conditionalPanel(paste0("input.source === '", source, "'"), ...)
+  }
   two_columns(
     list(
       shiny::radioButtons(
@@ -36,7 +38,9 @@ data_page <- function(given) {
     ),
     list(
       from("file", file_preview("raw")), shiny::uiOutput("raw_table"),
-      shiny::conditionalPanel("input.aligns", file_preview("lab"), shiny::uiOutput("aligned_table")),
+      shiny::conditionalPanel(
+        "input.aligns", file_preview("lab"), shiny::uiOutput("aligned_table")
+      ),
       shiny::uiOutput("after_data")
     )
   )
@@ -63,8 +67,8 @@ format_input <- function(id) {
   shiny::textInput(id, with_argument("Times look like", "format"), placeholder = "%d/%m/%Y %H:%M")
 }
 
-# The reactive table, or NULL: what view_table() says of it, its `name`, the `steps` that make it, any
-# `file` that it is from, and the `layout` that it was aligned with.
+# The reactive table, or NULL: what view_table() says of it, its `name`, the `steps` that make it,
+# any `file` that it is from, and the `layout` that it was aligned with.
 data_server <- function(session, runner, given) {
   input <- session$input
   origin <- origin_server(session, runner, given)
@@ -87,7 +91,10 @@ data_server <- function(session, runner, given) {
   rows <- viewing("rows", "Making the table", steps)
   table <- shiny::reactive({
     if (!is.null(rows()$value)) {
-      c(rows()$value, list(name = origin()$name, file = origin()$file, steps = steps(), layout = layout()))
+      c(
+        rows()$value,
+        list(name = origin()$name, file = origin()$file, steps = steps(), layout = layout())
+      )
     }
   })
   show_data(session, origin, raw, steps, rows, table)
@@ -108,7 +115,9 @@ origin_server <- function(session, runner, given) {
     }
   })
   shiny::reactive(switch(input$source,
-    file = if (!is.null(file())) list(name = file()$name, file = file(), steps = file_steps(file())),
+    file = if (!is.null(file())) {
+      list(name = file()$name, file = file(), steps = file_steps(file()))
+    },
     workspace = from_workspace(),
     example = list(name = input$example, steps = list(table_step(app_examples[[input$example]])))
   ))
@@ -139,7 +148,11 @@ layout_server <- function(session, raw, lab) {
 
 # The code for the laboratory's sheet, whose column of times gets the name of the export's.
 renamed_lab <- function(from, to) {
-  if (from == to) quote(lab) else bquote(setNames(lab, replace(names(lab), names(lab) == .(from), .(to))))
+  if (from == to) {
+    quote(lab)
+  } else {
+    bquote(setNames(lab, replace(names(lab), names(lab) == .(from), .(to))))
+  }
 }
 
 show_data <- function(session, origin, raw, steps, rows, table) {
@@ -158,7 +171,9 @@ show_data <- function(session, origin, raw, steps, rows, table) {
     shiny::req(steps())
     list(shiny::tags$h2("On one grid of time"), shown_answer(rows(), preview))
   })
-  output$after_data <- shiny::renderUI(if (!is.null(table())) next_button("Check the table", "check"))
+  output$after_data <- shiny::renderUI(
+    if (!is.null(table())) next_button("Check the table", "check")
+  )
   output$table_title <- shiny::renderText({
     now <- shiny::req(table())
     paste0(now$name, ": ", count_of(now$rows, "row"), ", ", count_of(length(now$columns), "column"))

@@ -6,7 +6,8 @@ file_endings <- list(text = c("csv", "tsv", "txt", "dat"), excel = c("xlsx", "xl
 file_separators <- c(comma = ",", semicolon = ";", tab = "\t", bar = "|", space = " ")
 decimal_marks <- c(point = ".", comma = ",")
 file_encodings <- c(
-  "UTF-8", "Windows-1252", "Windows-1250", "Windows-1251", "UTF-16LE", "UTF-16BE", "GB18030", "CP932"
+  "UTF-8", "Windows-1252", "Windows-1250", "Windows-1251", "UTF-16LE", "UTF-16BE", "GB18030",
+  "CP932"
 )
 
 file_inputs <- function(role, label) {
@@ -60,7 +61,9 @@ file_server <- function(session, runner, role) {
     }
   })
   cells <- runner$answer(id("cells"), shiny::reactive({
-    if (!is.null(file())) new_request_for("Reading the file", list(cells_step(file())), "view_cells")
+    if (!is.null(file())) {
+      new_request_for("Reading the file", list(cells_step(file())), "view_cells")
+    }
   }))
   session$output[[id("kind")]] <- kind
   shiny::outputOptions(session$output, id("kind"), suspendWhenHidden = FALSE)
@@ -90,8 +93,8 @@ show_cells <- function(cells) {
   }
 }
 
-# The reactive upload, with its `kind` or a `refusal`. Choosing another file ends the last one at once,
-# although the new one may take long to arrive, or be refused.
+# The reactive upload, with its `kind` or a `refusal`. Choosing another file ends the last one at
+# once, although the new one may take long to arrive, or be refused.
 upload_server <- function(session, id) {
   upload <- shiny::reactiveVal()
   shiny::observeEvent(session$input[[id("size")]], priority = 1, {
@@ -108,7 +111,9 @@ upload_server <- function(session, id) {
     ending <- tolower(sub(".*[.]", "", file$name))
     file$kind <- Find(function(kind) ending %in% file_endings[[kind]], names(file_endings))
     file$refusal <- if (is.null(file$kind)) {
-      paste0("The app reads only files that end in ", enumerate(unlist(file_endings), last = "or"), ".")
+      paste0(
+        "The app reads only files that end in ", enumerate(unlist(file_endings), last = "or"), "."
+      )
     }
     upload(file)
   })

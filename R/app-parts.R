@@ -89,8 +89,8 @@ app_fields <- function(fields) {
   })))
 }
 
-# Text as the choices of an input. The browser gets a key for each, so that a name comes back exactly,
-# and a choice outlives a change of table.
+# Text as the choices of an input. The browser gets a key for each, so that a name comes back
+# exactly, and a choice outlives a change of table.
 keyed <- function(texts) {
   vapply(enc2utf8(as.character(texts)), rlang::hash, "", USE.NAMES = FALSE)
 }
@@ -114,7 +114,8 @@ offer <- function(session, id, texts, none = NULL) {
 
 offer_several <- function(session, id, texts) {
   shiny::updateCheckboxGroupInput(
-    session, id, choiceNames = as.list(short_labels(texts, shown_width)), choiceValues = as.list(keyed(texts)),
+    session, id, choiceNames = as.list(short_labels(texts, shown_width)),
+    choiceValues = as.list(keyed(texts)),
     selected = shiny::isolate(session$input[[id]])
   )
 }

@@ -60,7 +60,7 @@ model_result <- function(result, rows) {
     if (result$choices$question == "settings") {
       list(
         tags$h2("The best settings"), shiny::uiOutput("settings"),
-        hint("A model shows what went together in its data. Try the settings before you rely on them.")
+        hint("A model shows what went together, not what causes what. Try the settings first.")
       )
     },
     tags$h2("How it does on rows that it has not seen"), shiny::uiOutput("errors"),
@@ -100,15 +100,18 @@ anomalies_result <- function(answer, choices) {
 anomalies_verdict <- function(found, choices) {
   c(
     Found = paste0(
-      count_of(found$episodes, "episode"), ", which cover ", format_count(found$flagged), " of the ",
+      count_of(found$episodes, "episode"), ", which cover ", format_count(found$flagged),
+      " of the ",
       count_of(found$rows, "row"), " that were judged."
     ),
     Batches = if (!is.null(found$batches)) {
       paste0(sum(found$batches), " of ", length(found$batches), " had an alarm.")
     },
-    Now = if (length(found$shifted) > 0) paste(quote_names(found$shifted), "has not gone back to normal."),
+    Now = if (length(found$shifted) > 0) {
+      paste(quote_names(found$shifted), "has not gone back to normal.")
+    },
     Caution = if (is.null(choices$normal)) {
-      "No rows are known to be normal, so a lasting shift or a slow drift may have been taken for normal."
+      "No rows are known to be normal, so a lasting shift or a slow drift may pass for normal."
     }
   )
 }

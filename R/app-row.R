@@ -35,7 +35,8 @@ row_server <- function(session, answer, table, drivers) {
   moves <- shiny::reactiveVal(list())
   trial <- asked_of_row("trial", function(result) {
     new_request_for(
-      "Predicting", c(result$steps, list(numbers_step())), "view_trial", row(), moves(), result$choices,
+      "Predicting", c(result$steps, list(numbers_step())), "view_trial", row(), moves(),
+      result$choices,
       result$answer$value$has_classes
     )
   })
@@ -64,7 +65,10 @@ row_server <- function(session, answer, table, drivers) {
     session$input$reset
     values <- shiny::req(why()$value$values)
     list(
-      unname(Map(show_lever, names(levers()), short_labels(names(levers())), levers(), values[names(levers())])),
+      unname(Map(
+        show_lever, names(levers()), short_labels(names(levers())), levers(),
+        values[names(levers())]
+      )),
       app_button("Back to the row's values", "reset", class = "btn-secondary btn-sm")
     )
   })
@@ -91,7 +95,10 @@ show_lever <- function(name, short_name, lever, value) {
     steps <- pretty(lever$range, slider_steps)
     common <- c(sending, list(step = signif(diff(steps)[1], 1)))
     list(
-      tags$input(type = "range", class = "form-range", min = min(steps), max = max(steps), value = value, !!!common),
+      tags$input(
+        type = "range", class = "form-range", min = min(steps), max = max(steps), value = value,
+        !!!common
+      ),
       tags$input(type = "number", class = "form-control form-control-sm", value = value, !!!common)
     )
   } else {
@@ -121,6 +128,7 @@ show_trial <- function(trial) {
   }
   shiny::div(
     class = paste0("alert alert-", if (status == "ok") "success" else "warning"),
-    shiny::tags$strong(prediction), shiny::div(paste0("Status: ", status, ". ", status_words[[status]]))
+    shiny::tags$strong(prediction),
+    shiny::div(paste0("Status: ", status, ". ", status_words[[status]]))
   )
 }

@@ -1,15 +1,16 @@
 # Hands the app's work to another R process, so that the page stays alive.
 #
-# A page says what it wants as a reactive *request*: the `steps` of the script, and a `view` of their
-# results. An answer is shown only while its request is still the one that is wanted. So no old result
-# can look current, and a worker that died is replaced by running the steps again.
+# A page says what it wants as a reactive *request*: the `steps` of the script, and a `view` of
+# their results. An answer is shown only while its request is still the one that is wanted. So no
+# old result can look current, and a worker that died is replaced by running the steps again.
 
 poll_milliseconds <- 50
-# Work that is no longer wanted may go on for the first time, since most ends by itself. If it has not
-# heeded an interrupt after the second, its process is ended.
+# Work that is no longer wanted may go on for the first time, since most ends by itself. If it has
+# not heeded an interrupt after the second, its process is ended.
 patience_seconds <- c(unwanted = 1, interrupted = 5)
 
-# `view` names a function in app-views.R, which gets `...`. `label` is shown while it is worked on.
+# `view` names a function in app-views-*.R, which gets `...`. `label` is shown while it is worked
+# on.
 new_request_for <- function(label, steps, view, ...) {
   list(label = label, steps = lapply(steps, `[`, c("name", "code")), view = view, args = list(...))
 }
@@ -21,8 +22,8 @@ progress_bar <- function() {
   )
 }
 
-# Gives the tab's `folder`, and `answer(name, request)`, which makes a reactive answer. That is NULL,
-# or has a `value` or an `error`, and any `warnings`. Earlier requests are served first.
+# Gives the tab's `folder`, and `answer(name, request)`, which makes a reactive answer. That is
+# NULL, or has a `value` or an `error`, and any `warnings`. Earlier requests are served first.
 new_runner <- function(session) {
   folder <- tempfile("selfx-app-")
   dir.create(folder, mode = "0700")
@@ -47,7 +48,9 @@ new_runner <- function(session) {
   })
   shiny::observeEvent(session$input$stop, {
     open <- open_requests()
-    for (name in names(open)) answers[[name]] <- cut_off(name, open[[name]], "You stopped this work.")
+    for (name in names(open)) {
+      answers[[name]] <- cut_off(name, open[[name]], "You stopped this work.")
+    }
   })
   start_again <- function() {
     for (name in names(answers)) if (isTRUE(answers[[name]]$was_cut_off)) answers[[name]] <- NULL

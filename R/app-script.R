@@ -27,8 +27,8 @@ script_text <- function(steps) {
   )
 }
 
-# The step that reads a file as `cells`. Of text it makes no numbers yet, since a reader that guesses
-# would take a decimal comma for a thousands mark.
+# The step that reads a file as `cells`. Of text it makes no numbers yet, since a reader that
+# guesses would take a decimal comma for a thousands mark.
 cells_step <- function(file) {
   reading <- function(path) {
     if (file$is_excel) {
@@ -73,8 +73,8 @@ table_step <- function(source, shown = source) {
   new_step("raw", "Take a table.", taking(source), taking(shown))
 }
 
-# The step that makes the table called `to` from the one called `from`. `layout` has the arguments of
-# signals.align(), or is NULL.
+# The step that makes the table called `to` from the one called `from`. `layout` has the arguments
+# of signals.align(), or is NULL.
 rows_step <- function(layout, from = "raw", to = "rows") {
   if (is.null(layout)) {
     return(new_step(to, "It has a row for each case already.", list(assigning(to, as.name(from)))))

@@ -64,7 +64,9 @@ take_server <- function(session, runner, table, work, row) {
   }
   predictions <- answer("predictions", app_questions, function(result) {
     steps <- predicting(result)
-    if (!is.null(steps)) new_request_for("Judging the new rows", c(result$steps, steps), "view_predictions")
+    if (!is.null(steps)) {
+      new_request_for("Judging the new rows", c(result$steps, steps), "view_predictions")
+    }
   })
   output$has_result <- shiny::reactive(!is.null(work$result()))
   shiny::outputOptions(output, "has_result", suspendWhenHidden = FALSE)
@@ -103,13 +105,16 @@ marks_like <- function(file) {
 
 take_buttons <- function(question) {
   offered <- Filter(function(take_away) question %in% take_away$questions, take_aways)
-  shiny::div(class = "take-aways", unname(Map(names(offered), offered, f = function(kind, take_away) {
-    shiny::div(app_button(take_away$label, "take", kind), hint(take_away$use))
-  })))
+  shiny::div(
+    class = "take-aways",
+    unname(Map(names(offered), offered, f = function(kind, take_away) {
+      shiny::div(app_button(take_away$label, "take", kind), hint(take_away$use))
+    }))
+  )
 }
 
-# A click has the worker write the file, which the browser then fetches. `plan_of(kind, result)` gives
-# the `steps` for it, and the `marks` of a table.
+# A click has the worker write the file, which the browser then fetches. `plan_of(kind, result)`
+# gives the `steps` for it, and the `marks` of a table.
 download_server <- function(session, runner, work, plan_of) {
   wanted <- shiny::reactiveVal()
   ready <- NULL

@@ -27,8 +27,8 @@ run_request_of_app <- function(request, folder, settings = list()) {
   )
 }
 
-# Runs the `steps` that have changed since they were last run. Only the last one's warnings are kept,
-# since the others' were shown with their own results.
+# Runs the `steps` that have changed since they were last run. Only the last one's warnings are
+# kept, since the others' were shown with their own results.
 run_steps <- function(steps) {
   package <- asNamespace("selfX")
   exports <- mget(getNamespaceExports(package), package, inherits = TRUE)

@@ -1,26 +1,26 @@
 #' An app for those who do not write R
 #'
 #' One page leads from a table to a result: read the data, check it, ask a question, see the answer,
-#' and take it away. In RStudio it is also under *Addins*. It needs the packages shiny, bslib, callr,
-#' readr, readxl and base64enc, and offers to install them.
+#' and take it away. In RStudio it is also under *Addins*. It needs the packages shiny, bslib,
+#' callr, readr, readxl and base64enc, and offers to install them.
 #'
 #' @section The steps:
 #' * **Data**: a CSV or Excel file of up to 500 MB, a table of your workspace, or an example. A
 #'   historian's export and a laboratory's sheet go through [signals.align()].
-#' * **Check**: the findings of [data.audit()], each with a switch. Some show only once a question is
-#'   chosen, such as a copy of the column to predict.
-#' * **Ask**: predict a column with [selfx()], watch for anomalies with [anomaly.detector()], or find
-#'   settings with [model.optimize()].
-#' * **Result**: the verdict, the plots, and why for one row, whose inputs you can move. Anomalies are
-#'   a list of episodes.
+#' * **Check**: the findings of [data.audit()], each with a switch. Some show only once a question
+#'   is chosen, such as a copy of the column to predict.
+#' * **Ask**: predict a column with [selfx()], watch for anomalies with [anomaly.detector()], or
+#'   find settings with [model.optimize()].
+#' * **Result**: the verdict, the plots, and why for one row, whose inputs you can move. Anomalies
+#'   are a list of episodes.
 #' * **Take away**: results for a new file, the report, the saved model, ONNX, and an R script.
 #'
 #' The app computes its results by running that script, so the script gives the same numbers. Put it
 #' in one folder with your files.
 #'
 #' @section Your data:
-#' The app listens on this computer only, and needs no network. Each tab of the browser has its own R
-#' process and its own temporary files, which go when it closes. Nothing that you type is run as
+#' The app listens on this computer only, and needs no network. Each tab of the browser has its own
+#' R process and its own temporary files, which go when it closes. Nothing that you type is run as
 #' code, and no R object can be uploaded. In a downloaded table, text that a spreadsheet would take
 #' for a formula starts with an apostrophe.
 #'

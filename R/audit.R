@@ -16,7 +16,8 @@ new_repairs <- function(repairs = "auto", na = NULL, table = NULL, names = base:
   if (is.data.frame(repairs)) {
     is_without_target <- attr(repairs, "table", exact = TRUE)$is_without_target
     list(
-      mode = "given", audit = check_audit(repairs, table), na = na, is_without_target = is_without_target
+      mode = "given", audit = check_audit(repairs, table), na = na,
+      is_without_target = is_without_target
     )
   } else {
     if (!rlang::is_string(repairs) || !repairs %in% c("auto", "none")) abort_repairs(repairs)

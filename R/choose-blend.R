@@ -51,7 +51,8 @@ blend_of <- function(candidates, sets, problem, search) {
   blend_as_choice(weighed_candidates(candidates, problem, search), sets, problem, search)
 }
 
-# The `candidates` with their `weight` and their `owa` score, and the blend's `held_out` predictions.
+# The `candidates` with their `weight` and their `owa` score, and the blend's `held_out`
+# predictions.
 weighed_candidates <- function(candidates, problem, search) {
   candidates <- with_standing(candidates, problem$outcome)
   scored <- which(lengths(candidates$predictions) > 0)

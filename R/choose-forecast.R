@@ -42,7 +42,8 @@ forecast_columns <- function(design) {
   setdiff(learned_features(design), which(is_spare))
 }
 
-# So few features can be learned from a short series: the target's last three values and its seasons.
+# So few features can be learned from a short series: the target's last three values and its
+# seasons.
 recent_columns <- function(features) {
   which(features$kind == "known" & features$size <= 3 | feature_is(features, "cycles") > 0)
 }
@@ -117,7 +118,9 @@ item_candidates_by_lead <- function(items, sets, design) {
     c(item_method(item, FALSE), by_lead = if (has_several_leads && are_linear(item$learner)) TRUE)
   })
   set <- match(vapply(items, function(item) item$set %||% "changes", ""), names(sets))
-  new_candidates(entries_of(pluck(items, "learner", "")), set, methods, normalisation_labels[["none"]])
+  new_candidates(
+    entries_of(pluck(items, "learner", "")), set, methods, normalisation_labels[["none"]]
+  )
 }
 
 # A blend has to be ahead of the best naive forecast by so many standard errors, over so many

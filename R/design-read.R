@@ -66,7 +66,9 @@ read_for_forecast <- function(read, design) {
   stamps <- read$table
   count <- length(stamps$times)
   if (count * design$time$bridge > most_empty_slots[["all"]]) {
-    gaps <- gaps_between(stamps, order(stamps$series %||% numeric(count), stamps$times), design$time$step)
+    gaps <- gaps_between(
+      stamps, order(stamps$series %||% numeric(count), stamps$times), design$time$step
+    )
     if (sum(gaps[gaps <= design$time$bridge]) > sum(most_empty_slots * c(1, count))) {
       abort_selfx(
         "time", "The rows of `newdata` lie far further apart than the model's steps of ",

@@ -16,7 +16,9 @@ add_time <- function(prepared, table, time) {
   if (is.finite(time$delay)) {
     term <- replace(design$target, "name", paste(design$target$name, "(earlier)"))
     count <- known_count(prepared$y, if (is_forecast) Inf else time$lags)
-    prepared <- with_input(prepared, term, prepared$y + !is.null(term$levels), known_features, count)
+    prepared <- with_input(
+      prepared, term, prepared$y + !is.null(term$levels), known_features, count
+    )
   }
   timeline <- table_timeline(prepared$design, table)
   if (length(timeline$order) == 0) {

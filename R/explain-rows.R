@@ -100,8 +100,8 @@ check_class <- function(class, model) {
   check_choice(if (is.atomic(class)) as.character(class) else class, "class", model$outcome$levels)
 }
 
-# Some `rows` of a `table` as the `model` predicts them. For each, this gives its `fit`, the number of
-# its predictor, what its line adds in `offsets`, its `inputs`, and in `places` its row among the
+# Some `rows` of a `table` as the `model` predicts them. For each, this gives its `fit`, the number
+# of its predictor, what its line adds in `offsets`, its `inputs`, and in `places` its row among the
 # features `x`. The rows of a batch that keep one prediction have the same place.
 rows_as_served <- function(model, table, arg, threads, rows = seq_len(nrow(table))) {
   design <- model$design

@@ -6,7 +6,9 @@ most_forecast_cases <- 1e5
 # The `config` with the arguments of a forecast.
 with_horizon <- function(config, table, horizon, ahead) {
   if (is.null(horizon)) {
-    if (!is.null(ahead)) abort_selfx("argument", "`ahead` is for forecasts, so give a `horizon` too.")
+    if (!is.null(ahead)) {
+      abort_selfx("argument", "`ahead` is for forecasts, so give a `horizon` too.")
+    }
     return(config)
   }
   if (!is.null(config$batch)) {
@@ -37,7 +39,9 @@ check_ahead <- function(ahead, prepared) {
   check_ahead_is_no_target(ahead, design$target$columns)
   unused <- setdiff(ahead, c(prepared$offered, design$time$column, design$time$group))
   if (length(unused) > 0) {
-    abort_selfx("argument", "`ahead` names ", quote_names(unused), ", which the formula does not use.")
+    abort_selfx(
+      "argument", "`ahead` names ", quote_names(unused), ", which the formula does not use."
+    )
   }
 }
 
@@ -85,7 +89,9 @@ fit_band <- function(band, prepared, table, config, bounds) {
     steps = prepared$steps, dead_times = prepared$dead_times, effort = config$effort,
     learners = config$learners, fallback = choose_forecast_fallback(problem, design, search)
   )
-  list(model = shown_at_last_lead(model, last, at_last_lead, design, problem), errors = by_lead$errors)
+  list(
+    model = shown_at_last_lead(model, last, at_last_lead, design, problem), errors = by_lead$errors
+  )
 }
 
 # The `model` with what users read of its errors and its rows at the last lead of its band. `last`

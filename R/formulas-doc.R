@@ -1,7 +1,7 @@
 #' What a formula means
 #'
-#' A formula of [selfx()] is written like one of [lm()], but it says only what the model may use, and
-#' not what shape the model has.
+#' A formula of [selfx()] is written like one of [lm()], but it says only what the model may use,
+#' and not what shape the model has.
 #'
 #' @section Where it differs from lm():
 #' * `y ~ a + b` offers two inputs. The learners may bend them, combine them or leave one out. For

@@ -48,9 +48,9 @@ read_amount <- function(file, label = "") {
   as.numeric(sub(pattern, "\\1", grep(pattern, lines_if_any(file), value = TRUE))[1])
 }
 
-# For each version of Linux's control groups: how the line that names R's own group starts, where the
-# groups are, the files of their limit and their use, and the labels in their statistics of the cache
-# and of the part of it that cannot be given up, such as files in a tmpfs.
+# For each version of Linux's control groups: how the line that names R's own group starts, where
+# the groups are, the files of their limit and their use, and the labels in their statistics of the
+# cache and of the part of it that cannot be given up, such as files in a tmpfs.
 cgroup_versions <- list(
   list(
     line = "^0::", folder = "sys/fs/cgroup", limit = "memory.max", used = "memory.current",
@@ -63,15 +63,21 @@ cgroup_versions <- list(
   )
 )
 
-# The bytes left in R's own group and in each above it, since systemd or Slurm may limit any of them.
+# The bytes left in R's own group and in each above it, since systemd or Slurm may limit any of
+# them.
 free_in_cgroups <- function(version, root) {
   own <- grep(version$line, lines_if_any(file.path(root, "proc/self/cgroup")), value = TRUE)
   names <- unlist(strsplit(sub(version$line, "", own), "/", fixed = TRUE))
-  folders <- Reduce(file.path, names[nzchar(names)], file.path(root, version$folder), accumulate = TRUE)
+  folders <- Reduce(
+    file.path, names[nzchar(names)], file.path(root, version$folder), accumulate = TRUE
+  )
   vapply(folders, FUN.VALUE = 0, function(folder) {
     amount <- function(name, label = "") read_amount(file.path(folder, name), label)
     statistic <- function(label) sum(amount("memory.stat", label), na.rm = TRUE)
-    amount(version$limit) - amount(version$used) + statistic(version$cache) - statistic(version$shared)
+    amount(version$limit) -
+      amount(version$used) +
+      statistic(version$cache) -
+      statistic(version$shared)
   })
 }
 

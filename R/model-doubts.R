@@ -56,7 +56,8 @@ describe_unpredicted <- function(design, inputs, rows) {
 abort_short_history <- function(needs, design) {
   abort_selfx(
     c("history", "rows"), "The history in `newdata` is too short",
-    if (!is.null(design)) paste(" for a lead of", count_of(design$forecast$lead, "step")), ". ", needs
+    if (!is.null(design)) paste(" for a lead of", count_of(design$forecast$lead, "step")), ". ",
+    needs
   )
 }
 

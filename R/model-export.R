@@ -46,8 +46,8 @@
 #' @param model A [selfx_model]. Export it again after [model.maintain()].
 #' @param file The path to write. An earlier file there is replaced only once the new one is whole.
 #' @param level The share of rows that the interval should hold.
-#' @param horizon For a forecast, the one lead that the file predicts at. The default is the longest.
-#'   To look beyond the last measurement, give the file rows for the coming times too.
+#' @param horizon For a forecast, the one lead that the file predicts at. The default is the
+#'   longest. To look beyond the last measurement, give the file rows for the coming times too.
 #' @return The `file`, invisibly.
 #' @seealso `vignette("deployment")`
 #' @export

@@ -12,7 +12,9 @@ plot.selfx_forecast <- function(x, ...) {
 autoplot.selfx_forecast <- function(object, ...) {
   check_no_dots(...)
   fan <- attr(object, "fan")
-  if (is.null(fan)) abort_selfx("data", "Plot the whole result of forecast(), with all its columns.")
+  if (is.null(fan)) {
+    abort_selfx("data", "Plot the whole result of forecast(), with all its columns.")
+  }
   panels <- unique(fan$coming[c("target", "line")])
   all_names <- trimws(paste(if (length(unique(panels$target)) > 1) panels$target, panels$line))
   names <- short_labels(utils::head(all_names, most_lines), 40)
@@ -26,7 +28,9 @@ autoplot.selfx_forecast <- function(object, ...) {
   title <- short_labels(toString(unique(panels$target)), 50)
   (if (is_number) plot_fan(past, coming, fan$level) else plot_class_fan(past, coming)) +
     list(if (length(names) > 1) {
-      ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = 1 + (length(names) > 4), scales = "free_y")
+      ggplot2::facet_wrap(
+        ggplot2::vars(.data$panel), ncol = 1 + (length(names) > 4), scales = "free_y"
+      )
     }) +
     ggplot2::labs(
       title = paste("The forecast of", title), x = short_labels(fan$axis %||% "Row", 40),
@@ -51,7 +55,9 @@ plot_fan <- function(past, coming, level) {
   series <- function(rows, column, colour) {
     heights <- ggplot2::aes(y = .data[[column]])
     list(
-      if (anyDuplicated(rows$panel)) ggplot2::geom_line(heights, rows, colour = colour, na.rm = TRUE),
+      if (anyDuplicated(rows$panel)) {
+        ggplot2::geom_line(heights, rows, colour = colour, na.rm = TRUE)
+      },
       ggplot2::geom_point(heights, rows, colour = colour, size = 0.8, na.rm = TRUE)
     )
   }
@@ -60,7 +66,8 @@ plot_fan <- function(past, coming, level) {
     band("lwr", "upr", 0.2) + band("inner.1", "inner.2", 0.3) +
     series(past, "value", "grey20") + series(coming, "fit", colour) +
     ggplot2::labs(subtitle = paste0(
-      "Grey: measured. Blue: the forecast, with its ", enumerate(paste0(percents, "%")), " intervals."
+      "Grey: measured. Blue: the forecast, with its ", enumerate(paste0(percents, "%")),
+      " intervals."
     ))
 }
 
@@ -73,7 +80,9 @@ plot_class_fan <- function(past, coming) {
     ggplot2::scale_fill_manual(
       NULL, values = group_colours(length(labels)), limits = labels, labels = short_labels(labels)
     ) +
-    ggplot2::labs(subtitle = "Pale: the classes that were seen. Solid: the chances of those to come.")
+    ggplot2::labs(
+      subtitle = "Pale: the classes that were seen. Solid: the chances of those to come."
+    )
 }
 
 plot_outlook <- function(model, newdata = NULL, ...) {

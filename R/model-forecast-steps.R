@@ -1,8 +1,8 @@
 # The steps after the last row of a history, as rows that a forecast can read.
 
-# For each coming step, line by line: the row of the `history` that is its line's last, its lead, its
-# time as users know it, and its row of a `table` that has only the time and the line. Of the history
-# it also has the `order` in time, and each row's `past_times` and `lines`.
+# For each coming step, line by line: the row of the `history` that is its line's last, its lead,
+# its time as users know it, and its row of a `table` that has only the time and the line. Of the
+# history it also has the `order` in time, and each row's `past_times` and `lines`.
 coming_steps <- function(design, history, horizon, known_lines) {
   time <- design$time
   timeline <- table_timeline(design, history, "newdata")

@@ -30,8 +30,9 @@
 #' and says so. `summary()` gives the error at each lead beside theirs, on later rows than were
 #' learned from.
 #'
-#' A forecast goes on after a gap of up to 1,000 steps. If the last known target is older than in 99%
-#' of the training rows, a linear model that does without it takes over, and the status is `stale`.
+#' A forecast goes on after a gap of up to 1,000 steps. If the last known target is older than in
+#' 99% of the training rows, a linear model that does without it takes over, and the status is
+#' `stale`.
 #'
 #' [model.health()] and [model.maintain()] check and update every band. [model.explain()] and
 #' [model.export()] take a `horizon`. [model.importance()], [model.effects()] and

@@ -73,7 +73,9 @@ at_horizon <- function(model, horizon, has_newdata = TRUE) {
     return(model)
   }
   if (!has_newdata) {
-    abort_selfx("argument", "The model keeps its training rows at the longest lead. Give `newdata`.")
+    abort_selfx(
+      "argument", "The model keeps its training rows at the longest lead. Give `newdata`."
+    )
   }
   open_saved(kept_with(model, paste("lead", lead), function() at_lead(model, lead)))
 }
@@ -127,5 +129,7 @@ warn_if_only_naive <- function(model) {
 # What the band that looks furthest back needs of new rows.
 history_of_bands <- function(model) {
   designs <- lapply(bands_of(model), `[[`, "design")
-  history_needed(replace(model$design, "features", list(do.call(rbind, lapply(designs, `[[`, "features")))))
+  history_needed(replace(
+    model$design, "features", list(do.call(rbind, lapply(designs, `[[`, "features")))
+  ))
 }

@@ -105,8 +105,8 @@ maintain_forecast <- function(model, incoming, newdata, trust, threads) {
   if (joint$action == "rejected") model else with_outlook(model, newdata, threads)
 }
 
-# The `model` after the `incoming` rows, with the `action`, its `reason`, the `health` before it, and
-# the number of `rows` learned from and their `times`. `nearest` is the action of a nearer band.
+# The `model` after the `incoming` rows, with the `action`, its `reason`, the `health` before it,
+# and the number of `rows` learned from and their `times`. `nearest` is the action of a nearer band.
 maintenance_step <- function(model, incoming, newdata, trust, threads, nearest = NULL) {
   faults <- inspect_incoming(model, incoming)
   new <- incoming$new

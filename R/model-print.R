@@ -6,10 +6,10 @@
 #' @param x,object A [selfx_model].
 #' @param ... Not used.
 #' @return `summary()` gives a list that prints itself, with the `metrics`, the `baseline` row and
-#'   the `best` rows of the leaderboard, any metrics on `familiar` rows (see [selfX-modelling]), and for
-#'   classes the held-out `confusion` table. Where a class has less than half of an equal share of
-#'   the rows, `thresholds` has what an alarm on its probability would have `caught` and `missed`,
-#'   and its `false_alarms`. `verdict` has the sentences that [selfx.report()] opens with.
+#'   the `best` rows of the leaderboard, any metrics on `familiar` rows (see [selfX-modelling]), and
+#'   for classes the held-out `confusion` table. Where a class has less than half of an equal share
+#'   of the rows, `thresholds` has what an alarm on its probability would have `caught` and
+#'   `missed`, and its `false_alarms`. `verdict` has the sentences that [selfx.report()] opens with.
 #'   `print()` returns its argument invisibly.
 #' @export
 #' @examples
@@ -89,7 +89,8 @@ best_rows <- function(model) {
   board[rownames(board) %in% c(best, rownames(board)[which(is_shown)]), ]
 }
 
-# An input that moves with the target, and not before it, tells a forecast nothing of what is to come.
+# An input that moves with the target, and not before it, tells a forecast nothing of what is to
+# come.
 leading_dead_times <- function(model) {
   dead_times <- model$dead_times
   if (!is_forecast(model)) {
@@ -109,7 +110,10 @@ describe_extras <- function(design) {
   extras <- c(
     if (!is.null(design$forecast)) {
       delay <- design$time$delay
-      paste0("the target's own past", if (delay > 0) paste(",", describe_span(delay, design$time), "late"))
+      paste0(
+        "the target's own past",
+        if (delay > 0) paste(",", describe_span(delay, design$time), "late")
+      )
     } else if (uses_known(design)) {
       paste(
         "the target's own values from", describe_span(design$time$delay, design$time), "earlier"
@@ -253,7 +257,10 @@ describe_forecast <- function(model) {
     describe_naive_leads(model),
     paste(c(
       vapply(unique(c(1, nrow(errors))), compared_at, ""),
-      paste0("Always predicting ", baseline_words(model$outcome), " gives ", format_number(baseline_error(model)), ".")
+      paste0(
+        "Always predicting ", baseline_words(model$outcome), " gives ",
+        format_number(baseline_error(model)), "."
+      )
     ), collapse = " "),
     history_of_bands(model)
   )

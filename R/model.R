@@ -10,8 +10,8 @@
 #' and 100 more that lack the target; and the labels of those that are categories. Some learners
 #' hold more rows: a support vector regression its support vectors, which may be nearly all that it
 #' trained on; a Gaussian process and nearest neighbours their points; and fuzzy rules their
-#' centres. A model that knows familiar rows (see [selfX-modelling]) holds the centre of every batch, which
-#' for a single row is that row. No model holds stray text from a column of numbers.
+#' centres. A model that knows familiar rows (see [selfX-modelling]) holds the centre of every
+#' batch, which for a single row is that row. No model holds stray text from a column of numbers.
 #'
 #' Of an input that the formula offered and the model does not use, it holds no rows. So that
 #' [model.optimize()] and [model.suggest()] can still set such an input, it keeps a summary:

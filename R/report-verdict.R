@@ -12,7 +12,9 @@ model_verdict <- function(model) {
 naive_error <- function(model) {
   naive <- model$leaderboard[is_naive(model$leaderboard$learner), ]
   guesses <- c(baseline_error(model), board_errors(naive, model$outcome))
-  names(guesses) <- c("always guessing the mean", paste("repeating the", in_words(naive$learner), recycle0 = TRUE))
+  names(guesses) <- c(
+    "always guessing the mean", paste("repeating the", in_words(naive$learner), recycle0 = TRUE)
+  )
   guesses[which.min(guesses)]
 }
 
@@ -57,7 +59,9 @@ describe_use_of_forecast <- function(model) {
   }
   paste0(
     "Forecasting ", target, ". It beats every naive guess by 5% or more at ",
-    if (length(gaining) < sum(errors$horizon >= gaining[1] & errors$horizon <= max(gaining))) "some of ",
+    if (length(gaining) < sum(errors$horizon >= gaining[1] & errors$horizon <= max(gaining))) {
+      "some of "
+    },
     describe_band(range(gaining)), "."
   )
 }

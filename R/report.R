@@ -106,7 +106,9 @@ report_leads <- function(model) {
   list(
     report_figure(plot_leads(model), "The error by lead", 3.5),
     report_table(errors[thin(nrow(errors), 24), ]),
-    if (!is.null(model$outlook)) report_figure(plot_outlook(model), "The forecast after the last row", 4)
+    if (!is.null(model$outlook)) {
+      report_figure(plot_outlook(model), "The forecast after the last row", 4)
+    }
   )
 }
 

@@ -63,8 +63,8 @@
 #' @param mode `"regression"` or `"classification"`, where the target could be either, as codes such
 #'   as 1 to 21 can. By default, a column of numbers, or text that holds many, is taken for numbers.
 #' @param horizon For a forecast, its longest lead: up to 1,000 rows, or a duration. The target's
-#'   past is then an input, at once unless `delay` is given, and `lags` is chosen unless it is given.
-#'   See [forecast.selfx_model()].
+#'   past is then an input, at once unless `delay` is given, and `lags` is chosen unless it is
+#'   given. See [forecast.selfx_model()].
 #' @param ahead For a forecast, the names of the inputs that are known in advance, such as a plan.
 #' @return A [selfx_model].
 #' @seealso `vignette("selfX")` to get started, [model.importance()] for what drives the model, and

@@ -1,8 +1,8 @@
 #' Rows in time: lags, delays and soft sensors
 #'
-#' With the `time`, `lags` or `delay` of [selfx()], the rows are a series, and validation only predicts later rows
-#' from earlier ones, with a gap of `delay` rows. Without `time` they are taken in the table's
-#' order.
+#' With the `time`, `lags` or `delay` of [selfx()], the rows are a series, and validation only
+#' predicts later rows from earlier ones, with a gap of `delay` rows. Without `time` they are taken
+#' in the table's order.
 #'
 #' @section What is made of the past:
 #' Each of these is kept only if it lowers that error: the inputs' lags up to `lags`; their means,

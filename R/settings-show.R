@@ -218,7 +218,8 @@ plot_response <- function(x) {
   }
   inputs <- unique(curves$input)
   if (length(unique(curves$output)) > 1 && length(inputs) > most_response_columns) {
-    shares <- curves$fit / stats::ave(curves$fit, curves$output, FUN = function(fit) diff(range(fit)))
+    shares <- curves$fit /
+      stats::ave(curves$fit, curves$output, FUN = function(fit) diff(range(fit)))
     moves <- tapply(shares, curves[c("input", "output")], function(share) diff(range(share)))
     strongest <- order(-apply(moves, 1, max, 0, na.rm = TRUE))[seq_len(most_response_columns)]
     curves <- curves[curves$input %in% rownames(moves)[strongest], ]

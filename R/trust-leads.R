@@ -15,7 +15,9 @@ held_out_at <- function(x, rows, weights, choice, problem) {
   fold <- problem$folds$fold[rows]
   for (number in unique(fold[!is.na(fold)])) {
     # The first of the forward splits is not scored, and is no fold.
-    fitted <- Map(function(member, fit) c(member, list(pipeline = fit[[number + 1]])), members, fits)
+    fitted <- Map(
+      function(member, fit) c(member, list(pipeline = fit[[number + 1]])), members, fits
+    )
     held <- which(fold == number)
     predicted[held, ] <- predict_members(fitted, x[held, , drop = FALSE], problem$threads)
   }

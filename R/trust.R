@@ -26,7 +26,9 @@ fit_predictor <- function(choice, problem, design) {
   # The first rows of a series are never held out.
   completed <- function(values) replace(values, is.na(held_out), fitted[is.na(held_out)])
   lead_scales <- if (!is.null(choice$lead_factors)) {
-    list(feature = lead_column(design), first = design$forecast$band[1], factors = choice$lead_factors)
+    list(
+      feature = lead_column(design), first = design$forecast$band[1], factors = choice$lead_factors
+    )
   }
   factors <- lead_scales$factors[cases$x[, lead_scales$feature] - lead_scales$first + 1] %||% 1
   errors <- (cases$y - held_out[, 1]) / factors

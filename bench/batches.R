@@ -109,7 +109,7 @@ if ("life" %in% parts) {
     served <- hushed(augment(model, newdata = test, interval = "prediction"))
     is_covered <- test$life >= served$.lower & test$life <= served$.upper
     with(served[is_last, ], cat(sprintf(
-      "%s: RMSE %.1f (reported %.1f), bias %.1f, cover %.2f (all rows %.2f), outside %.2f, %.0f CPU seconds\n",
+      "%s: RMSE %.1f (reported %.1f), bias %.1f, cover %.2f (all %.2f), outside %.2f, %.0f CPU s\n",
       label,
       rmse(life, .fitted), model$metrics[["RMSE"]], mean(.fitted - life),
       mean(is_covered[is_last]), mean(is_covered), mean(.status == "outside"), seconds

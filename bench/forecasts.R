@@ -55,4 +55,6 @@ judge <- function(record) {
 results <- t(vapply(records, judge, numeric(13)))
 print(signif(results, 3))
 ratios <- results[, startsWith(colnames(results), "ratio")]
-cat(sprintf("Error over the best peer's: %.3f, at worst %.3f\n", exp(mean(log(ratios))), max(ratios)))
+cat(sprintf(
+  "Error over the best peer's: %.3f, at worst %.3f\n", exp(mean(log(ratios))), max(ratios)
+))

@@ -1,5 +1,5 @@
-# Simulates the file of vignette("selfX"): a spray dryer's runs, with the flaws of a spreadsheet that
-# is kept by hand.
+# Simulates the file of vignette("selfX"): a spray dryer's runs, with the flaws of a spreadsheet
+# that is kept by hand.
 
 set.seed(1)
 n <- 400

@@ -1,5 +1,5 @@
-# Saves a forecast and latent variables, with what they then give: Rscript data-raw/saved-forecasts.R
-# The files of released formats are never changed.
+# Saves a forecast and latent variables, with what they then give: Rscript
+# data-raw/saved-forecasts.R The files of released formats are never changed.
 
 library(selfX)
 set.seed(1)

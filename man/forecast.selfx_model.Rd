@@ -88,8 +88,9 @@ cycle that was found. Where the blend does not clearly beat them, the model is t
 and says so. \code{summary()} gives the error at each lead beside theirs, on later rows than were
 learned from.
 
-A forecast goes on after a gap of up to 1,000 steps. If the last known target is older than in 99\%
-of the training rows, a linear model that does without it takes over, and the status is \code{stale}.
+A forecast goes on after a gap of up to 1,000 steps. If the last known target is older than in
+99\% of the training rows, a linear model that does without it takes over, and the status is
+\code{stale}.
 
 \code{\link[=model.health]{model.health()}} and \code{\link[=model.maintain]{model.maintain()}} check and update every band. \code{\link[=model.explain]{model.explain()}} and
 \code{\link[=model.export]{model.export()}} take a \code{horizon}. \code{\link[=model.importance]{model.importance()}}, \code{\link[=model.effects]{model.effects()}} and

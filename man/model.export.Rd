@@ -13,8 +13,8 @@ model.export(model, file, level = 0.9, horizon = NULL)
 
 \item{level}{The share of rows that the interval should hold.}
 
-\item{horizon}{For a forecast, the one lead that the file predicts at. The default is the longest.
-To look beyond the last measurement, give the file rows for the coming times too.}
+\item{horizon}{For a forecast, the one lead that the file predicts at. The default is the
+longest. To look beyond the last measurement, give the file rows for the coming times too.}
 }
 \value{
 The \code{file}, invisibly.

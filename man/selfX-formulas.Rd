@@ -4,8 +4,8 @@
 \alias{selfX-formulas}
 \title{What a formula means}
 \description{
-A formula of \code{\link[=selfx]{selfx()}} is written like one of \code{\link[=lm]{lm()}}, but it says only what the model may use, and
-not what shape the model has.
+A formula of \code{\link[=selfx]{selfx()}} is written like one of \code{\link[=lm]{lm()}}, but it says only what the model may use,
+and not what shape the model has.
 }
 \section{Where it differs from lm()}{
 

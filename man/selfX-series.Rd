@@ -4,9 +4,9 @@
 \alias{selfX-series}
 \title{Rows in time: lags, delays and soft sensors}
 \description{
-With the \code{time}, \code{lags} or \code{delay} of \code{\link[=selfx]{selfx()}}, the rows are a series, and validation only predicts later rows
-from earlier ones, with a gap of \code{delay} rows. Without \code{time} they are taken in the table's
-order.
+With the \code{time}, \code{lags} or \code{delay} of \code{\link[=selfx]{selfx()}}, the rows are a series, and validation only
+predicts later rows from earlier ones, with a gap of \code{delay} rows. Without \code{time} they are taken
+in the table's order.
 }
 \section{What is made of the past}{
 

@@ -93,8 +93,8 @@ failed.}
 as 1 to 21 can. By default, a column of numbers, or text that holds many, is taken for numbers.}
 
 \item{horizon}{For a forecast, its longest lead: up to 1,000 rows, or a duration. The target's
-past is then an input, at once unless \code{delay} is given, and \code{lags} is chosen unless it is given.
-See \code{\link[=forecast.selfx_model]{forecast.selfx_model()}}.}
+past is then an input, at once unless \code{delay} is given, and \code{lags} is chosen unless it is
+given. See \code{\link[=forecast.selfx_model]{forecast.selfx_model()}}.}
 
 \item{ahead}{For a forecast, the names of the inputs that are known in advance, such as a plan.}
 }

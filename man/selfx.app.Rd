@@ -14,20 +14,20 @@ A Shiny app, which runs when it is printed.
 }
 \description{
 One page leads from a table to a result: read the data, check it, ask a question, see the answer,
-and take it away. In RStudio it is also under \emph{Addins}. It needs the packages shiny, bslib, callr,
-readr, readxl and base64enc, and offers to install them.
+and take it away. In RStudio it is also under \emph{Addins}. It needs the packages shiny, bslib,
+callr, readr, readxl and base64enc, and offers to install them.
 }
 \section{The steps}{
 
 \itemize{
 \item \strong{Data}: a CSV or Excel file of up to 500 MB, a table of your workspace, or an example. A
 historian's export and a laboratory's sheet go through \code{\link[=signals.align]{signals.align()}}.
-\item \strong{Check}: the findings of \code{\link[=data.audit]{data.audit()}}, each with a switch. Some show only once a question is
-chosen, such as a copy of the column to predict.
-\item \strong{Ask}: predict a column with \code{\link[=selfx]{selfx()}}, watch for anomalies with \code{\link[=anomaly.detector]{anomaly.detector()}}, or find
-settings with \code{\link[=model.optimize]{model.optimize()}}.
-\item \strong{Result}: the verdict, the plots, and why for one row, whose inputs you can move. Anomalies are
-a list of episodes.
+\item \strong{Check}: the findings of \code{\link[=data.audit]{data.audit()}}, each with a switch. Some show only once a question
+is chosen, such as a copy of the column to predict.
+\item \strong{Ask}: predict a column with \code{\link[=selfx]{selfx()}}, watch for anomalies with \code{\link[=anomaly.detector]{anomaly.detector()}}, or
+find settings with \code{\link[=model.optimize]{model.optimize()}}.
+\item \strong{Result}: the verdict, the plots, and why for one row, whose inputs you can move. Anomalies
+are a list of episodes.
 \item \strong{Take away}: results for a new file, the report, the saved model, ONNX, and an R script.
 }
 
@@ -37,8 +37,8 @@ in one folder with your files.
 
 \section{Your data}{
 
-The app listens on this computer only, and needs no network. Each tab of the browser has its own R
-process and its own temporary files, which go when it closes. Nothing that you type is run as
+The app listens on this computer only, and needs no network. Each tab of the browser has its own
+R process and its own temporary files, which go when it closes. Nothing that you type is run as
 code, and no R object can be uploaded. In a downloaded table, text that a spreadsheet would take
 for a formula starts with an apostrophe.
 }

@@ -16,10 +16,10 @@
 }
 \value{
 \code{summary()} gives a list that prints itself, with the \code{metrics}, the \code{baseline} row and
-the \code{best} rows of the leaderboard, any metrics on \code{familiar} rows (see \link{selfX-modelling}), and for
-classes the held-out \code{confusion} table. Where a class has less than half of an equal share of
-the rows, \code{thresholds} has what an alarm on its probability would have \code{caught} and \code{missed},
-and its \code{false_alarms}. \code{verdict} has the sentences that \code{\link[=selfx.report]{selfx.report()}} opens with.
+the \code{best} rows of the leaderboard, any metrics on \code{familiar} rows (see \link{selfX-modelling}), and
+for classes the held-out \code{confusion} table. Where a class has less than half of an equal share
+of the rows, \code{thresholds} has what an alarm on its probability would have \code{caught} and
+\code{missed}, and its \code{false_alarms}. \code{verdict} has the sentences that \code{\link[=selfx.report]{selfx.report()}} opens with.
 \code{print()} returns its argument invisibly.
 }
 \description{

@@ -7,8 +7,8 @@
 
 source("tools/toolchain.R")
 
-# RStudio does not read the shell profile that puts rustup's or Homebrew's folder on the PATH. rustup's
-# is also tried first, in case another Rust that does not suit hides it.
+# RStudio does not read the shell profile that puts rustup's or Homebrew's folder on the PATH.
+# rustup's is also tried first, in case another Rust that does not suit hides it.
 windows <- .Platform$OS.type == "windows"
 home <- if (windows) Sys.getenv("USERPROFILE") else path.expand("~")
 rustup_bin <- file.path(Sys.getenv("CARGO_HOME", file.path(home, ".cargo")), "bin")

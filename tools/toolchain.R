@@ -1,5 +1,6 @@
-# Checks, before anything is compiled, that this machine can build selfX, and says what to run if not.
-# A `machine` has its `system` as Sys.info() names it, R's `arch` and `version`, and R's C `compiler`.
+# Checks, before anything is compiled, that this machine can build selfX, and says what to run if
+# not. A `machine` has its `system` as Sys.info() names it, R's `arch` and `version`, and R's C
+# `compiler`.
 
 this_machine <- function() {
   compiler <- reply_of(file.path(R.home("bin"), "R"), c("CMD", "config", "CC"))
@@ -20,12 +21,17 @@ reply_of <- function(program, arguments) {
 # The target whose code R can link with, where that may differ from Rust's own; or else NULL.
 rust_target <- function(machine) {
   switch(machine$system,
-    Windows = if (machine$arch == "aarch64") "aarch64-pc-windows-gnullvm" else "x86_64-pc-windows-gnu",
+    Windows = if (machine$arch == "aarch64") {
+      "aarch64-pc-windows-gnullvm"
+    } else {
+      "x86_64-pc-windows-gnu"
+    },
     Darwin = paste0(machine$arch, "-apple-darwin")
   )
 }
 
-# The first fault as its `cause` and its `remedy`, or NULL. `needed` is the oldest Rust that will do.
+# The first fault as its `cause` and its `remedy`, or NULL. `needed` is the oldest Rust that will
+# do.
 toolchain_fault <- function(machine, needed) {
   for (check in list(compiler_fault, version_fault, target_fault)) {
     fault <- check(machine, needed)
@@ -44,7 +50,10 @@ compiler_fault <- function(machine, needed) {
     remedy <- switch(machine$system,
       Windows = paste("Install", rtools, "from CRAN, in the folder that it proposes."),
       Darwin = commands("xcode-select --install"),
-      c("Install a C compiler and make. On Debian or Ubuntu:", commands("sudo apt-get install r-base-dev")[-1])
+      c(
+        "Install a C compiler and make. On Debian or Ubuntu:",
+        commands("sudo apt-get install r-base-dev")[-1]
+      )
     )
     list(cause = "R's C compiler or make was not found.", remedy = remedy)
   }
@@ -106,7 +115,8 @@ switching_rust <- function(machine) {
   forced <- if (machine$system == "Darwin") " --force-non-host" else ""
   commands(c(
     if (!nzchar(Sys.which("rustup"))) installing,
-    paste0("rustup toolchain install ", toolchain, forced), paste0("rustup default ", toolchain, forced)
+    paste0("rustup toolchain install ", toolchain, forced),
+    paste0("rustup default ", toolchain, forced)
   ))
 }
 

@@ -1,7 +1,7 @@
 # Drives selfx.app() in headless Chromium, as a user would.
 
-# Starts the app in its own process, and gives that with the `url` and its `temporary` folder. It runs in
-# the R that SELFX_APP_RSCRIPT names, if `in_other_r`. `setup` is R code that comes first.
+# Starts the app in its own process, and gives that with the `url` and its `temporary` folder. It
+# runs in the R that SELFX_APP_RSCRIPT names, if `in_other_r`. `setup` is R code that comes first.
 local_app <- function(setup = NULL, in_other_r = FALSE, frame = parent.frame()) {
   testthat::skip_on_cran()
   for (package in c("chromote", app_packages)) testthat::skip_if_not_installed(package)
@@ -10,7 +10,8 @@ local_app <- function(setup = NULL, in_other_r = FALSE, frame = parent.frame()) 
   rscript <- if (in_other_r) Sys.getenv("SELFX_APP_RSCRIPT") else ""
   variables <- Sys.getenv()
   # Another R has its own home and libraries.
-  is_passed <- !nzchar(rscript) | !grepl("^(R_(?!LIBS$)|LD_LIBRARY_PATH)", names(variables), perl = TRUE)
+  is_passed <- !nzchar(rscript) |
+    !grepl("^(R_(?!LIBS$)|LD_LIBRARY_PATH)", names(variables), perl = TRUE)
   if (!nzchar(rscript)) rscript <- file.path(R.home("bin"), "Rscript")
   code <- paste(c(setup, "options(shiny.host = '0.0.0.0')", "selfX::selfx.app()"), collapse = "; ")
   log <- withr::local_tempfile(.local_envir = frame)
@@ -51,7 +52,9 @@ local_tab <- function(app, frame = parent.frame()) {
 # Calls a function of JavaScript, with the arguments `...`.
 in_page <- function(tab, code, ...) {
   arguments <- jsonlite::toJSON(list(...), auto_unbox = TRUE)
-  reply <- tab$page$Runtime$evaluate(paste0("(", code, ")(...", arguments, ")"), returnByValue = TRUE)
+  reply <- tab$page$Runtime$evaluate(
+    paste0("(", code, ")(...", arguments, ")"), returnByValue = TRUE
+  )
   if (!is.null(reply$exceptionDetails)) stop(reply$result$description)
   reply$result$value
 }
@@ -68,7 +71,8 @@ wait_for <- function(tab, text, selector = "body") {
 
 # Waits until the page has shown no work for a moment.
 settle <- function(tab) {
-  busy <- "() => /Working[.]{3}/.test(document.body.innerText) || !!document.querySelector('progress')"
+  busy <- "() => /Working[.]{3}/.test(document.body.innerText) ||
+    !!document.querySelector('progress')"
   is_calm <- function() {
     all(replicate(4, {
       Sys.sleep(0.1)

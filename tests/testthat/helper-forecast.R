@@ -27,14 +27,20 @@ forecast_cases <- function() {
       d <- hourly_plant(n, seed_of_rows)
       d$grade <- rep(c("a", "b", "c"), each = 17, length.out = n)
       if (seed == 2) d$y[seq_len(n) %% 4 != 0] <- NA
-      if (seed == 3) d <- rbind(cbind(d, line = "A"), transform(d, line = "B", y = rev(y) + 9))
+      if (seed == 3) d <- rbind(cbind(d, line = "A"), transform(d, line = "B", y = rev(d$y) + 9))
       if (seed == 4) d$y <- cut(d$y, c(-Inf, 48, 52, Inf), c("low", "mid", "high"))
       if (seed == 5) d$z <- d$y / 2 + ar1(n, 0.5)
       if (seed == 6) d$time <- NULL
       if (seed == 7) d$time <- seq_len(n) / 2
       d
     }
-    formula <- if (seed == 5) cbind(y, z) ~ . else if (seed == 7) y ~ log(feed + 4) + plan else y ~ .
+    formula <- if (seed == 5) {
+      cbind(y, z) ~ .
+    } else if (seed == 7) {
+      y ~ log(feed + 4) + plan
+    } else {
+      y ~ .
+    }
     delay <- c(0, 3, 0, 1, 0, 2, 0)[seed]
     model <- suppressWarnings(auto(
       record(600, seed), formula, time = if (seed != 6) "time", group = if (seed == 3) "line",

@@ -54,7 +54,8 @@ test_that("a prediction goes from an upload to every download, and the script re
   press(tab, "Ask a question")
   press(tab, "Run")
   wait_for(tab, "copy", "#levers")
-  own <- "() => performance.getEntriesByType('resource').every(r => r.name.startsWith(location.origin))"
+  own <- "() => performance.getEntriesByType('resource')
+    .every(r => r.name.startsWith(location.origin))"
   expect_true(in_page(tab, own))
   expect_no_match(app$logged(), "Error")
 })
@@ -121,7 +122,9 @@ test_that("settings are found from a workbook's second sheet", {
 })
 
 test_that("long work can be stopped, errors keep the choices, and tabs share nothing", {
-  app <- local_app("big <- as.data.frame(matrix(rnorm(5e6), ncol = 50)); big$V1 <- sin(big$V2 * big$V3)")
+  app <- local_app(c(
+    "big <- as.data.frame(matrix(rnorm(5e6), ncol = 50))", "big$V1 <- sin(big$V2 * big$V3)"
+  ))
   tab <- local_tab(app)
   tick(tab, "My R workspace")
   wait_for(tab, "100,000 rows, 50 columns")
@@ -138,7 +141,9 @@ test_that("long work can be stopped, errors keep the choices, and tabs share not
   fill(tab, "#horizon", 5000)
   press(tab, "Run")
   wait_for(tab, "horizon", "#ask_status [role=alert]")
-  expect_equal(in_page(tab, "() => document.querySelector('#target').selectedOptions[0].text"), "V1")
+  expect_equal(
+    in_page(tab, "() => document.querySelector('#target').selectedOptions[0].text"), "V1"
+  )
 
   folders <- function() Sys.glob(file.path(app$temporary, "*", "selfx-app-*"))
   other <- local_tab(app)

@@ -8,8 +8,12 @@ in_worker <- function(steps, view, ...) {
 # The table in a file with these `lines`, or what is wrong with it.
 read_as_app <- function(lines, ..., written_in = "UTF-8", ending = "\n") {
   path <- withr::local_tempfile(fileext = ".csv")
-  writeBin(iconv(paste0(lines, ending, collapse = ""), "UTF-8", written_in, toRaw = TRUE)[[1]], path)
-  file <- list(role = "raw", path = path, name = "a.csv", is_excel = FALSE, skip = 0, encoding = "UTF-8")
+  writeBin(
+    iconv(paste0(lines, ending, collapse = ""), "UTF-8", written_in, toRaw = TRUE)[[1]], path
+  )
+  file <- list(
+    role = "raw", path = path, name = "a.csv", is_excel = FALSE, skip = 0, encoding = "UTF-8"
+  )
   file <- utils::modifyList(file, list(...))
   cells <- in_worker(list(cells_step(file)), "view_cells")
   cells$error %||% cells$value$fault %||% {
@@ -56,7 +60,9 @@ test_that("overruling one finding leaves those that only the question shows", {
   table <- quote(transform(trees, twin = Volume, Girth = replace(Girth, 5, -9999)))
   choices <- list(question = "predict", target = "Volume")
   steps <- list(table_step(table), rows_step(NULL))
-  audit <- in_worker(c(steps, list(used_step(choices["question"]), audit_step(choices["question"]))), "view_audit")
+  audit <- in_worker(
+    c(steps, list(used_step(choices["question"]), audit_step(choices["question"]))), "view_audit"
+  )
   overruled <- stats::setNames("drop", audit$value$findings$key)
   model <- quietly(run_steps(c(steps, question_steps(choices, overruled))))$results$model
   expect_equal(nobs(model), 30)
@@ -75,8 +81,14 @@ test_that("a step runs again only if it or an earlier one has changed", {
 test_that("every view answers for classes, batches and forecasts", {
   for (case in list(
     list(quote(iris), list(target = "Species"), 60),
-    list(quote(reactor[reactor$batch <= 25, ]), list(target = "viscosity", time = "minute", batch = "batch"), 90),
-    list(quote(plant[1:400, 1:4]), list(target = "temperature", time = "time", horizon = "30 minutes"), 400)
+    list(
+      quote(reactor[reactor$batch <= 25, ]),
+      list(target = "viscosity", time = "minute", batch = "batch"), 90
+    ),
+    list(
+      quote(plant[1:400, 1:4]), list(target = "temperature", time = "time", horizon = "30 minutes"),
+      400
+    )
   )) {
     choices <- c(question = "predict", case[[2]])
     row <- case[[3]]

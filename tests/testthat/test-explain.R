@@ -243,7 +243,9 @@ test_that("a blend's interaction is found among many inputs, and in the report",
 test_that("some rows are explained as they are among all, with the others as their history", {
   set.seed(1)
   rows <- plant[1:300, ]
-  model <- quietly(selfx(temperature ~ feed + steam, rows, time = "time", lags = 4, effort = "quick"))
+  model <- quietly(selfx(
+    temperature ~ feed + steam, rows, time = "time", lags = 4, effort = "quick"
+  ))
   all <- quietly(model.explain(model, rows))
   some <- quietly(model.explain(model, rows, rows = c(200, 50)))
   expect_equal(some$contributions, all$contributions[c(200, 50), ])

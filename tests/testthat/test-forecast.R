@@ -38,7 +38,9 @@ test_that("where nothing beats a naive forecast, the model is that one and says 
   expect_equal(guess(model, walk, horizon = 3)[101:800], walk$y[98:797])
   expect_output(print(summary(model)), "clearly better than the last known value")
   # Each hour of the day wanders by itself.
-  days <- data.frame(time = hourly_plant(1440)$time, y = c(t(apply(matrix(rnorm(1440), 60), 2, cumsum))))
+  days <- data.frame(
+    time = hourly_plant(1440)$time, y = c(t(apply(matrix(rnorm(1440), 60), 2, cumsum)))
+  )
   model <- suppressWarnings(auto(days, time = "time", horizon = 3))
   expect_equal(model$learner, "same_time_yesterday")
   expect_equal(forecast(model, days)$.fitted, days$y[1417:1419])
@@ -63,7 +65,11 @@ test_that("intervals widen with the lead and hold, and chances are true", {
 test_that("at every lead, no row after the origin changes a forecast but by its plan", {
   for (case in forecast_cases()) {
     rows <- case$rows
-    place <- if (is.null(rows$time)) seq_len(nrow(rows)) else match(rows$time, sort(unique(rows$time)))
+    place <- if (is.null(rows$time)) {
+      seq_len(nrow(rows))
+    } else {
+      match(rows$time, sort(unique(rows$time)))
+    }
     results <- function(rows, lead, at) {
       type <- if (is.factor(rows$y)) list(type = "prob") else list(interval = "prediction")
       values <- do.call(guess, c(list(case$model, rows, horizon = lead), type))
@@ -99,7 +105,9 @@ test_that("forecast() gives what predict() does for the steps after the last row
   expect_equal(unname(as.matrix(coming[3:5])), t(vapply(1:12, at, numeric(3), "prediction")))
   expect_equal(coming$.chance, vapply(1:12, at, 0, type = "chance", spec = c(48, Inf)))
   # A plan with times may be in any order, and hold more.
-  shuffled <- forecast(model, d[sample(1200), ], d[sample(1500), c("time", "plan")], horizon = "2 hours")
+  shuffled <- forecast(
+    model, d[sample(1200), ], d[sample(1500), c("time", "plan")], horizon = "2 hours"
+  )
   expect_equal(shuffled$.fitted, coming$.fitted[1:2])
   expect_draws(coming)
   expect_draws(model)

@@ -65,7 +65,10 @@ test_that("no file calls a layer above it, and none call in a circle", {
   # The app has no statistics of its own: it takes only wording from what is not exported.
   of_app <- calls[startsWith(calls$file, "app") & !startsWith(calls$from, "app"), ]
   internal <- of_app$from[!of_app$name %in% getNamespaceExports("selfX")]
-  expect_equal(setdiff(internal, c("arguments.R", "conditions.R", "lists.R", "plots.R", "printing.R")), character())
+  expect_equal(
+    setdiff(internal, c("arguments.R", "conditions.R", "lists.R", "plots.R", "printing.R")),
+    character()
+  )
 })
 
 test_that("an upward call and a circle are noticed", {

@@ -1,5 +1,6 @@
-# The advice that the install gives on a `system` whose PATH holds only stand-ins for its `programs`.
-# Their Rust has this `version` and `host`, and fails on any arguments that match `fails`.
+# The advice that the install gives on a `system` whose PATH holds only stand-ins for its
+# `programs`. Their Rust has this `version` and `host`, and fails on any arguments that match
+# `fails`.
 advice_on <- function(system, host, arch = "x86_64", version = "1.90.0", fails = "never",
                       programs = c("cargo", "rustc", "rustup", "cc", "make")) {
   testthat::skip_on_os("windows")
@@ -17,7 +18,9 @@ advice_on <- function(system, host, arch = "x86_64", version = "1.90.0", fails =
   Sys.chmod(file.path(folder, programs))
   file.symlink(Sys.which("which"), folder)
   withr::local_envvar(PATH = folder, MAKE = "make")
-  machine <- list(system = system, arch = arch, version = R_system_version("4.4.1"), compiler = "cc")
+  machine <- list(
+    system = system, arch = arch, version = R_system_version("4.4.1"), compiler = "cc"
+  )
   fault <- tools$toolchain_fault(machine, "1.85")
   if (!is.null(fault)) paste(tools$describe_fault(fault), collapse = " ")
 }

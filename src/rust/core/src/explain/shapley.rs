@@ -146,7 +146,8 @@ impl Scheme {
         })
     }
 
-    /// The mean of each reference's `draws`, and the variance that drawing gives their weighted sum.
+    /// The mean of each reference's `draws`, and the variance that drawing gives their weighted
+    /// sum.
     fn by_reference(&self, draws: &[f64], weights: &[f64]) -> (Vec<f64>, f64) {
         let (mut means, mut squares, mut factor) = (Vec::new(), 0.0, 0.0);
         for (reference, weight) in weights.iter().enumerate() {

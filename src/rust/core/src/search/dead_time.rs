@@ -82,8 +82,8 @@ pub fn estimate(
 const SERIES_CELLS: usize = 6_000_000;
 const SERIES_ROWS: (usize, usize) = (300, 3_000);
 
-/// [`estimate`] for lags up to `longest`, on the latest slots in which `y` has a value. `inputs` are
-/// by slot too, and `depth` counts the slots before each in its stretch.
+/// [`estimate`] for lags up to `longest`, on the latest slots in which `y` has a value. `inputs`
+/// are by slot too, and `depth` counts the slots before each in its stretch.
 pub fn in_series(
     inputs: &Matrix,
     y: &[f64],

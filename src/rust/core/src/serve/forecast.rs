@@ -10,7 +10,8 @@ use crate::typed;
 
 typed! {
     pub struct Forecast<'a> {
-        /// The lead of each row of the table, or one for all. A row of lead 0 only supplies history.
+        /// The lead of each row of the table, or one for all. A row of lead 0 only supplies
+        /// history.
         pub leads: &'a [f64],
         /// For each input, whether its values are known in advance.
         pub is_ahead: Vec<bool>,

@@ -32,8 +32,9 @@ const POINTS_PER_PEAK: usize = 5;
 const BASELINE_POINTS: usize = 3;
 /// A cluster gains at most so many peaks, unless their number is given.
 const MOST_HIDDEN: usize = 6;
-/// The shape is told from so many of the highest clusters. It is Gaussian unless another lowers their
-/// information criterion by this, which Kass and Raftery, "Bayes Factors", call strong evidence.
+/// The shape is told from so many of the highest clusters. It is Gaussian unless another lowers
+/// their information criterion by this, which Kass and Raftery, "Bayes Factors", call strong
+/// evidence.
 const TELLING_CLUSTERS: usize = 4;
 const STRONG_EVIDENCE: f64 = 6.0;
 /// The baseline is drawn with about so many points, and each fitted peak with as many more.
