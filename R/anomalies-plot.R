@@ -72,7 +72,7 @@ autoplot.selfx_anomalies <- function(object, time = NULL, gap = 5, variables = N
     ggplot2::geom_rug(data = lines[lines$shifted, ], colour = "#E69F00") +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_fill_manual(values = plot_colours, guide = "none") +
-    ggplot2::scale_y_continuous(n.breaks = 3) +
+    ggplot2::scale_y_continuous(n.breaks = if (length(shown) > 4) 3 else 5) +
     ggplot2::labs(
       title = paste0(
         if (is.null(episode)) {

@@ -18,6 +18,7 @@ R_INCLUDE_DIR=$(Rscript -e 'cat(R.home("include"))')
 export R_HOME R_INCLUDE_DIR
 # The least optimisation with which the tests end soon under emulation.
 export CARGO_PROFILE_DEV_OPT_LEVEL=1 CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
+export CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false
 
 echo "== The GitHub workflows"
 actionlint .github/workflows/*.yaml

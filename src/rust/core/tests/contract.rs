@@ -6,11 +6,12 @@ use selfx_core::data::dataset::TargetKind::{self, Classes, Number};
 use selfx_core::data::record::{Owned, Record, Value};
 use selfx_core::error::{Error, Result};
 use selfx_core::graph::{Graph, Tensor, Type};
-use selfx_core::learners::about::About;
+use selfx_core::learners::about::{About, Options};
 use selfx_core::learners::{ALL, Job, Learner};
 use selfx_core::loss;
 use selfx_core::math::matrix::Matrix;
 use selfx_core::math::stats::{mean, rmse, sd};
+use selfx_core::record;
 use selfx_core::runtime::Control;
 use selfx_core::seed::Seed;
 
@@ -21,8 +22,19 @@ fn table(rows: usize, cols: usize, seed: u64) -> (Matrix<'static>, Vec<f64>) {
     (x, y)
 }
 
+/// The defaults, but the searches for an equation and for networks are short, so that the tests
+/// also end under emulation.
+fn options_of(learner: &dyn Learner) -> Options {
+    let short = match learner.about().id() {
+        "equation" => record!("expressions" => 1_000.0),
+        "evolved" => record!("population" => 4.0, "generations" => 1.0, "pool" => 3.0),
+        _ => Record::default(),
+    };
+    learner.about().options(&short).unwrap()
+}
+
 fn fit_with(learner: &dyn Learner, x: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
-    let options = learner.about().options(&Record::default())?;
+    let options = options_of(learner);
     let (y, kind) =
         if learner.about().takes_numbers { (y.to_vec(), Number) } else { (thirds(y), Classes(3)) };
     learner.fit(&Job {
@@ -51,8 +63,7 @@ fn fit_to(
     kind: TargetKind,
     weights: Option<&[f64]>,
 ) -> Owned {
-    let (options, control) =
-        (learner.about().options(&Record::default()).unwrap(), &Control::default());
+    let (options, control) = (options_of(learner), &Control::default());
     learner
         .fit(&Job {
             x,
@@ -104,7 +115,7 @@ fn one_that_takes_any_loss_minimises_each() {
     let (kind, control) = (Number, &Control::default());
     for learner in learners(|about| about.takes_any_loss) {
         for &loss in loss::ALL.iter().filter(|loss| loss.suits(kind)) {
-            let options = learner.about().options(&Record::default()).unwrap();
+            let options = options_of(learner);
             let job = Job {
                 x: &x,
                 y: &y,

@@ -7,6 +7,7 @@ use selfx_core::runtime::Control;
 use selfx_core::seed::{Seed, normal};
 use selfx_core::serve::batch::paths::Tags;
 use selfx_core::serve::derive::{History, history_needed};
+use selfx_core::serve::forecast::Forecast;
 use selfx_core::serve::known::Known;
 use selfx_core::serve::timeline::{Batches, Clock, Stamps, Timeline};
 
@@ -41,7 +42,8 @@ fn known(delay: usize) -> Known<'static> {
 }
 
 /// One feature of the `values` for each row, or `None` where it is missing or lacks its history.
-/// The `values` are also the target, which is known two steps late.
+/// The `values` are also the target, which is known two steps late. A forecast's own features
+/// are made one step ahead.
 fn derived(stamps: &Stamps, values: &[f64], feature: Feature) -> Vec<Option<f64>> {
     let batches =
         feature.kind.needs_batch().then_some(Batches { origin: None, longest_pause: 9.0 });
@@ -49,17 +51,21 @@ fn derived(stamps: &Stamps, values: &[f64], feature: Feature) -> Vec<Option<f64>
     let (known, features) = (known(2), [feature]);
     let tags = Tags { patience: &[3.0], resolution: &[1e-9], lower: &[-9.0], upper: &[9.0] };
     let samples = known.apply(values.to_vec(), None, stamps, &timeline);
-    let history = History {
-        inputs: &timeline.lay_out(&Matrix::new(values, values.len(), 1)),
-        depth: &timeline.depth,
-        carry_forward: 1,
-        samples: Some(&samples),
-        batches: Some((&timeline.ages, &tags)),
-        forecast: None,
-    };
+    let inputs = timeline.lay_out(&Matrix::new(values, values.len(), 1));
+    let lead = usize::from(features[0].kind.needs_forecast());
+    let forecast = Forecast { leads: &[1.0], is_ahead: vec![true] };
     let of_row = |row: usize| {
         let slot = timeline.rows.iter().position(|&held| held == Some(row))?;
-        (timeline.depth[slot] >= history_needed(&features))
+        let origins = [slot.checked_sub(lead)?];
+        let history = History {
+            inputs: &inputs,
+            depth: &timeline.depth,
+            carry_forward: 1,
+            samples: Some(&samples),
+            batches: Some((&timeline.ages, &tags)),
+            forecast: (lead > 0).then_some((&forecast, &origins)),
+        };
+        (timeline.depth[slot] >= lead + history_needed(&features))
             .then(|| history.apply(&features, &[slot], &Control::default()).unwrap().at(0, 0))
             .filter(|value| !value.is_nan())
     };
