@@ -12,7 +12,7 @@ for (expression in unlist(lapply(helpers, function(file) as.list(parse(file)))))
   }
 }
 
-lints <- unlist(lapply(files, lintr::lint), recursive = FALSE)
+lints <- unlist(parallel::mclapply(files, lintr::lint, mc.cores = 2), recursive = FALSE)
 for (lint in lints) print(lint)
 cat(length(lints), "lints in", length(files), "files\n")
 quit(status = as.integer(length(lints) > 0))

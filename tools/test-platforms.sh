@@ -29,7 +29,7 @@ cargo check --locked --workspace --all-targets --target aarch64-apple-darwin
 
 echo "== ARM Linux: the core's tests"
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
-  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
+  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu" \
   cargo test --locked -p selfx-core --target aarch64-unknown-linux-gnu
 
 echo "== Windows: the library, and the core's tests"
@@ -39,8 +39,11 @@ export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
 mkdir -p "$WINEPATH"
 x86_64-w64-mingw32-gcc -shared -o "$WINEPATH/bcryptprimitives.dll" "$root/tools/wine-random.c" -ladvapi32
 # conda-forge has no standard library for this target, so cargo builds one.
+# wine is no emulator, so of the crates only the numeric kernels need optimising.
 for_windows() {
-  RUSTC_BOOTSTRAP=1 cargo "$@" --locked -Zbuild-std=std,panic_unwind --target x86_64-pc-windows-gnu
+  RUSTC_BOOTSTRAP=1 cargo "$@" --locked --workspace -Zbuild-std=std,panic_unwind \
+    --target x86_64-pc-windows-gnu --config 'profile.dev.package."*".opt-level=0' \
+    --config=profile.dev.package.{libm,matrixmultiply}.opt-level=1
 }
-for_windows build --lib
-for_windows test -p selfx-core
+for_windows build --lib --tests
+for_windows test

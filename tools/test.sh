@@ -9,6 +9,12 @@ root=$PWD
 # One build folder for cargo, so that the crates are compiled once.
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/.build/target}"
 
+# These checks take the processor time that the others leave, and their output comes last.
+mkdir -p .build
+nice -n 19 tools/test-platforms.sh > .build/platforms.log 2>&1 &
+platforms=$!
+trap 'pkill -P "$platforms" || true' EXIT
+
 echo "== Rust: format, types, lints, tests"
 cd "$root/src/rust"
 cargo fmt --all --check
@@ -39,5 +45,8 @@ echo "== R: lints"
 cd "$root"
 R_LIBS="$root/.build/check/selfX.Rcheck" Rscript tools/lint.R
 
-tools/test-platforms.sh
+status=0
+wait "$platforms" || status=$?
+cat .build/platforms.log
+[ "$status" -eq 0 ] || exit "$status"
 echo "All checks that could be run have passed."

@@ -22,13 +22,15 @@ fn table(rows: usize, cols: usize, seed: u64) -> (Matrix<'static>, Vec<f64>) {
     (x, y)
 }
 
-/// The defaults, but the searches for an equation and for networks are short, so that the tests
-/// also end under emulation.
+/// The defaults, but with smaller ensembles and shorter searches, so that the tests also end soon
+/// under emulation.
 fn options_of(learner: &dyn Learner) -> Options {
     let short = match learner.about().id() {
         "equation" => record!("expressions" => 1_000.0),
-        "evolved" => record!("population" => 4.0, "generations" => 1.0, "pool" => 3.0),
-        _ => Record::default(),
+        "evolved" => record!("population" => 3.0, "generations" => 1.0, "pool" => 2.0),
+        "nets" => record!("networks" => 2.0, "iterations" => 300.0),
+        id if id.starts_with("gbm") => record!("rounds" => 300.0),
+        _ => record!("trees" => 40.0),
     };
     learner.about().options(&short).unwrap()
 }
