@@ -39,7 +39,8 @@ data_page <- function(given) {
     list(
       from("file", file_preview("raw")), shiny::uiOutput("raw_table"),
       shiny::conditionalPanel(
-        "input.aligns", file_preview("lab"), shiny::uiOutput("aligned_table")
+        "input.aligns", shiny::conditionalPanel("input.has_lab", file_preview("lab")),
+        shiny::uiOutput("aligned_table")
       ),
       shiny::uiOutput("after_data")
     )
@@ -58,8 +59,11 @@ layout_inputs <- function() {
       shiny::textInput("every", with_argument("A row every", "every"), placeholder = "10 min"),
       format_input("stamp_format")
     ),
-    file_inputs("lab", "The laboratory's sheet, if any"),
-    app_select("lab_stamp", "The time of each sample")
+    shiny::checkboxInput("has_lab", "Add a laboratory's sheet", width = "100%"),
+    shiny::conditionalPanel(
+      "input.has_lab", file_inputs("lab", "The sheet"),
+      app_select("lab_stamp", "The time of each sample")
+    )
   )
 }
 
@@ -79,7 +83,9 @@ data_server <- function(session, runner, given) {
   }
   raw <- viewing("raw", "Reading the table", shiny::reactive(origin()$steps))
   lab_file <- file_server(session, runner, "lab")
-  lab_steps <- shiny::reactive(if (!is.null(lab_file())) file_steps(lab_file()))
+  lab_steps <- shiny::reactive({
+    if (!is.null(lab_file())) file_steps(under_own_name(lab_file(), origin()$file))
+  })
   lab <- viewing("lab", "Reading the sheet", lab_steps)
   layout <- layout_server(session, raw, lab)
   steps <- shiny::reactive({
@@ -134,8 +140,8 @@ layout_server <- function(session, raw, lab) {
   shiny::observe(offer(session, "lab_stamp", shiny::req(lab()$value)$columns))
   shiny::reactive({
     column <- function(id) unkeyed(input[[id]], raw()$value$columns)
-    lab_stamp <- unkeyed(input$lab_stamp, lab()$value$columns)
-    awaits_lab <- !is.null(input[["lab-size"]]) && is.null(lab_stamp)
+    lab_stamp <- if (input$has_lab) unkeyed(input$lab_stamp, lab()$value$columns)
+    awaits_lab <- input$has_lab && is.null(lab_stamp)
     if (input$aligns && !is.null(column("stamp")) && !awaits_lab) {
       list(
         time = column("stamp"), every = typed_text(input$every), tag = column("tag"),

@@ -29,7 +29,7 @@ row_server <- function(session, answer, table, drivers) {
   levers <- shiny::reactive(drivers()$value$levers)
   asked_of_row <- function(name, request) {
     answer(name, c("predict", "settings"), function(result) {
-      if (!is.null(row()) && !is.null(drivers())) request(result)
+      if (!is.null(row()) && isFALSE(drivers()$was_cut_off)) request(result)
     })
   }
   moves <- shiny::reactiveVal(list())
@@ -50,10 +50,10 @@ row_server <- function(session, answer, table, drivers) {
     if (is.null(row())) {
       return(notice(paste0("Give a row from 1 to ", format_count(table()$rows), "."), "danger"))
     }
-    shown_answer(trial(), show_trial, FALSE)
+    shown_answer(if (isTRUE(drivers()$was_cut_off)) drivers() else trial(), show_trial, FALSE)
   })
   output$why <- shiny::renderUI({
-    shiny::req(row())
+    shiny::req(row(), !isTRUE(drivers()$was_cut_off))
     shown_answer(why(), with_warnings = FALSE, function(why) {
       list(
         shiny::tags$p(shiny::tags$strong("The row as it is. "), sentence(why$text)),

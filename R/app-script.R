@@ -40,32 +40,54 @@ cells_step <- function(file) {
     list(
       bquote(text <- readr::read_file(.(path), readr::locale(encoding = .(file$encoding)))),
       bquote(if (!validUTF8(text)) stop(.(wrong_encoding))),
+      if (!startsWith(file$encoding, "UTF-16")) {
+        bquote(if (any(readBin(.(path), "raw", 8) == 0)) stop(.(wide_encoding)))
+      },
       assigning("cells", call_of(
         "readr::read_delim", quote(I(text)), delim = file$separator, skip = file$skip,
         trim_ws = TRUE, col_types = quote(readr::cols(.default = "c"))
       ))
     )
   }
-  new_step(paste0(file$role, "_cells"), "Read a file.", reading(file$path), reading(file$name))
+  comment <- file$comment %||% "Read a file."
+  new_step(paste0(file$role, "_cells"), comment, reading(file$path), reading(file$name))
 }
 
 wrong_encoding <- "The file has another encoding. That of Windows is mostly Windows-1252."
+wide_encoding <- "The file has another encoding. That of Excel's Unicode text is UTF-16LE."
 most_excel_rows <- 2^20
 
 # The steps that read a file as the table that its `role` names.
 file_steps <- function(file) {
-  table <- quote(as.data.frame(cells))
   # Unless the user names the mark, selfX reads commas itself: it weighs the whole table.
   mark <- if (!file$is_excel) file$decimal %||% if (!file$has_commas) "."
-  if (!is.null(mark)) table <- call_of("type.convert", table, as.is = TRUE, dec = mark)
-  code <- list(if (identical(mark, ",")) without_thousands_points, assigning(file$role, table))
+  code <- list(
+    quote(table <- as.data.frame(cells)), if (identical(mark, ",")) converting_commas,
+    if (!is.null(mark)) converting_numbers, assigning(file$role, quote(table))
+  )
   list(cells_step(file), new_step(file$role, "Make a table of its cells.", code))
 }
 
-without_thousands_points <- quote(cells[] <- lapply(cells, function(text) {
-  is_number <- is.na(text) | grepl("^-?[0-9]{1,3}([.][0-9]{3})*(,[0-9]+)?$", text)
-  if (all(is_number)) gsub(".", "", text, fixed = TRUE) else text
+converting_commas <- quote(table[] <- lapply(table, function(text) {
+  is_number <- grepl("^-?([0-9]{1,3}([.][0-9]{3})+|[0-9]+)(,[0-9]+)?$", text)
+  replace(text, is_number, chartr(",", ".", gsub(".", "", text[is_number], fixed = TRUE)))
 }))
+
+# type.convert() would also turn names such as 007, 12E3 and F into numbers.
+converting_numbers <- quote(table[] <- lapply(table, function(text) {
+  number <- "^-?(0|[1-9][0-9]{0,14}|(?=[.]))([.][0-9]+)?([eE][-+][0-9]+)?$"
+  if (all(is.na(text) | grepl(number, text, perl = TRUE))) as.numeric(text) else text
+}))
+
+# The `file`, with a name for the script that tells it from the `other`, unless they are the same.
+under_own_name <- function(file, other) {
+  checksum <- function(file) unname(tools::md5sum(file$path))
+  if (identical(file$name, other$name) && checksum(file) != checksum(other)) {
+    file$name <- paste0(file$role, "-", file$name)
+    file$comment <- "Read a file. It had the name of another, so give it the name that it has here."
+  }
+  file
+}
 
 # `source` is the code for a table, and `shown` what the script has in its place.
 table_step <- function(source, shown = source) {
@@ -182,7 +204,7 @@ settings_step <- function(choices) {
   one_sided <- function(code) call("~", code)
   aim <- switch(goal$aim,
     maximize = , minimize = stats::setNames(list(one_sided(target)), goal$aim),
-    wanted = list(wanted = stats::setNames(goal$value, choices$target)),
+    wanted = list(wanted = call("setNames", goal$value, choices$target)),
     label = list(maximize = one_sided(call("==", target, goal$label))),
     within = c(
       stats::setNames(list(one_sided(as.name(goal$input))), goal$direction),
@@ -193,12 +215,13 @@ settings_step <- function(choices) {
     )
   )
   fixed <- if (!is.null(choices$fixed)) {
-    bquote(latest <- lapply(
-      data.repair(used)[.(choices$fixed)], function(values) tail(values[!is.na(values)], 1)
-    ))
+    list(numbers_step()$code[[1]], bquote(latest <- lapply(
+      numbers[intersect(.(choices$fixed), model$columns)], function(x) tail(x[!is.na(x)], 1)
+    )))
   }
-  search <- c(list("model.optimize", quote(model)), aim, fixed = if (!is.null(fixed)) quote(latest))
-  code <- list(seeding, fixed, assigning("best", do.call(call_of, search, quote = TRUE)))
+  latest <- quote(if (length(latest) > 0) latest)
+  search <- c(list("model.optimize", quote(model)), aim, fixed = if (!is.null(fixed)) latest)
+  code <- c(seeding, fixed, assigning("best", do.call(call_of, search, quote = TRUE)))
   new_step("settings", "Find the best settings.", code, c(code, quote(print(best))))
 }
 
@@ -207,9 +230,11 @@ importance_step <- function() {
   new_step("importance", "See what matters most.", code, c(code, quote(print(importance))))
 }
 
-# The values that the page's sliders start from. The script has no need of them.
+# The table's values as the model has read them, in all of its rows.
 numbers_step <- function() {
-  new_step("numbers", "Convert text.", list(quote(numbers <- data.repair(used, "none"))))
+  new_step("numbers", "Repair the cells.", list(quote(
+    numbers <- data.repair(used, subset(model$audit, action != "drop" & !is.na(column)))
+  )))
 }
 
 why_step <- function(row) {

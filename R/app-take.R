@@ -43,14 +43,15 @@ take_page <- function() {
         list(file_preview("new"), shiny::uiOutput("predictions"))
       )
     ),
-    shiny::div(hidden = NA, shiny::downloadLink("download"))
+    shiny::div(hidden = NA, lapply(shiny::NS("download", names(take_aways)), shiny::downloadLink))
   )
 }
 
 take_server <- function(session, runner, table, work, row) {
   output <- session$output
   answer <- answers_on(runner, work)
-  new_file <- file_server(session, runner, "new")
+  uploaded <- file_server(session, runner, "new")
+  new_file <- shiny::reactive(if (!is.null(uploaded())) read_like(uploaded(), table()$file))
   # The steps after those of the result, or NULL.
   predicting <- function(result) {
     if (!is.null(new_file())) {
@@ -95,6 +96,15 @@ take_server <- function(session, runner, table, work, row) {
   })
 }
 
+# A few new rows may not show their decimal mark. A `file` with the separator of the `first` has its
+# mark.
+read_like <- function(file, first) {
+  if (identical(file$delimiter, first$delimiter) && marks_like(first)$decimal == ",") {
+    file$decimal <- file$decimal %||% ","
+  }
+  under_own_name(file, first)
+}
+
 # A downloaded table is written like the user's own `file`, so that the same spreadsheet opens it.
 marks_like <- function(file) {
   has_commas <- isTRUE(file$has_commas) && !identical(file$delimiter, ",")
@@ -116,11 +126,13 @@ take_buttons <- function(question) {
 # A click has the worker write the file, which the browser then fetches. `plan_of(kind, result)`
 # gives the `steps` for it, and the `marks` of a table.
 download_server <- function(session, runner, work, plan_of) {
+  # The requests for files, in the order of the clicks, and the result that they are about.
   wanted <- shiny::reactiveVal()
-  ready <- NULL
-  fetch <- function(path) {
-    ready <<- list(path = path, result = work$result())
-    session$sendCustomMessage("selfx-fetch", "download")
+  waiting <- shiny::reactive(if (identical(wanted()$result, work$result())) wanted()$requests)
+  ready <- list()
+  fetch <- function(kind, path) {
+    ready[[kind]] <<- list(path = path, result = work$result())
+    session$sendCustomMessage("selfx-fetch", shiny::NS("download", kind))
   }
   shiny::observeEvent(session$input$take, {
     kind <- session$input$take$key
@@ -129,26 +141,29 @@ download_server <- function(session, runner, work, plan_of) {
     plan <- plan_of(kind, work$result())
     if (kind == "script") {
       writeLines(enc2utf8(script_text(plan$steps)), path, useBytes = TRUE)
-      return(fetch(path))
+      return(fetch(kind, path))
     }
     request <- new_request_for("Writing the file", plan$steps, "view_file", kind, path, plan$marks)
-    wanted(list(result = work$result(), request = c(request, clicked = Sys.time())))
+    earlier <- if (is.null(file()$error)) waiting() else waiting()[-1]
+    wanted(list(
+      result = work$result(), requests = c(earlier, list(c(request, clicked = Sys.time())))
+    ))
   })
-  request <- shiny::reactive(if (identical(wanted()$result, work$result())) wanted()$request)
+  request <- shiny::reactive(if (length(waiting()) > 0) waiting()[[1]])
   file <- runner$answer("file", request)
   shiny::observeEvent(file()$value, {
-    fetch(file()$value)
-    wanted(NULL)
+    fetch(request()$args[[1]], file()$value)
+    wanted(list(result = work$result(), requests = waiting()[-1]))
   })
   session$output$take_status <- shiny::renderUI({
     if (!is.null(request())) shown_answer(file(), with_warnings = FALSE)
   })
-  session$output$download <- shiny::downloadHandler(
-    function() basename(ready$path),
-    function(file) {
-      shiny::req(identical(ready$result, work$result()))
-      file.copy(ready$path, file)
-    }
-  )
-  shiny::outputOptions(session$output, "download", suspendWhenHidden = FALSE)
+  lapply(names(take_aways), function(kind) {
+    id <- shiny::NS("download", kind)
+    session$output[[id]] <- shiny::downloadHandler(take_aways[[kind]]$file, function(file) {
+      shiny::req(identical(ready[[kind]]$result, work$result()))
+      file.copy(ready[[kind]]$path, file)
+    })
+    shiny::outputOptions(session$output, id, suspendWhenHidden = FALSE)
+  })
 }

@@ -325,7 +325,9 @@ remedy_for <- function(audit, k, where, columns) {
       deparse(as.name(name), backtick = TRUE), "`."
     )
   } else if (length(values) %in% 1:6) {
-    code <- deparse1(stats::setNames(list(values), name), control = c("niceNames", "digits17"))
+    is_short <- !is.double(values) || all(as.double(as.character(values)) == values, na.rm = TRUE)
+    control <- c("niceNames", if (!is_short) "digits17")
+    code <- deparse1(stats::setNames(list(values), name), control = control)
     paste0("If they are not real readings, pass `na = ", code, "`.")
   } else {
     action <- if (is.na(name)) "drop" else "missing"

@@ -128,7 +128,7 @@ describe_folds <- function(scheme, count, finding = NULL) {
   folds <- switch(scheme,
     random = "random folds",
     blocked = "folds of consecutive rows",
-    given = "folds that keep equal labels together",
+    given = "folds that keep each given group together",
     grouped = "folds",
     resamples = "resamples that you gave",
     forward = "folds that predict later rows from earlier ones"

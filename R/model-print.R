@@ -165,6 +165,11 @@ describe_validation <- function(model) {
   )
 }
 
+# Familiar rows gain from their own predictor, and may still be the harder ones of a table.
+has_easy_familiar_rows <- function(model) {
+  isTRUE(model$familiar$metrics[[error_name(model$outcome)]] < model_error(model))
+}
+
 describe_familiar <- function(model) {
   familiar <- model$familiar
   if (!is.null(familiar)) {
@@ -173,6 +178,7 @@ describe_familiar <- function(model) {
       "close to one of the table's batches or repeats one of its rows is familiar, and gets what ",
       "those tell. The ", error_words(model$outcome), " on ", count_of(familiar$rows, "such row"),
       " was ", format_number(familiar$metrics[[error_name(model$outcome)]]), ".",
+      if (!has_easy_familiar_rows(model)) " Without what those tell, it was higher still.",
       if (familiar$has_copies_only) {
         " Exact copies do not show how well a measurement repeats, so their intervals stay wide."
       }
@@ -223,7 +229,9 @@ model_headline <- function(model) {
     `Dead times` = describe_dead_times(leading_dead_times(model), model$design$time),
     `Error at lead 1` = if (length(model$nearer) > 0) describe_metrics(model$nearer[[1]]$metrics),
     stats::setNames(describe_metrics(model$metrics), error_heading(model$design)),
-    `On familiar rows` = if (!is.null(model$familiar)) describe_metrics(model$familiar$metrics),
+    `On familiar rows` = if (has_easy_familiar_rows(model)) {
+      describe_metrics(model$familiar$metrics)
+    },
     describe_state_errors(model$metrics_by_state),
     `Measured on` = describe_validation(model),
     Maintenance = describe_history(model)

@@ -123,7 +123,7 @@ print_conditions <- function(conditions, chance, allows) {
   if (allows && any(!is.na(conditions$chance) & conditions$binds)) {
     say(
       "These chances are cautious, because a search favours settings where the model happens to ",
-      "err on the good side.", indent = 2
+      "err on the good side. What is to be expected above does not allow for that.", indent = 2
     )
   }
 }

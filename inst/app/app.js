@@ -19,8 +19,6 @@ document.addEventListener("input", (event) => {
   const field = event.target;
   if (field.type === "checkbox") {
     send(event, field.checked);
-  } else if (field.type === "file") {
-    if (field.files.length > 0) send(event, field.files[0].size);
   } else if (field.closest(".lever")) {
     // A slider and its number show one value.
     for (const twin of field.closest(".lever").querySelectorAll("input")) {
@@ -29,6 +27,11 @@ document.addEventListener("input", (event) => {
     send(event, field.tagName === "SELECT" ? field.value : field.valueAsNumber);
   }
 }, true);
+
+// Shiny tells of a file that is dropped on its field through jQuery alone.
+$(document).on("change", "input[type=file]", (event) => {
+  if (event.target.files.length > 0) send(event, event.target.files[0].size);
+});
 
 Shiny.addCustomMessageHandler("selfx-fetch", (id) => document.getElementById(id).click());
 

@@ -266,7 +266,7 @@ test_that("an audit that knew no target does not let a copy of the target in", {
   d <- transform(trees, twin = Volume * 28.3, Girth = replace(Girth, 5, -9999))
   audit <- data.audit(d)
   audit$action <- "keep"
-  model <- quietly(selfx(Volume ~ ., d, repairs = audit, learners = "lm"))
+  model <- suppressWarnings(quietly(selfx(Volume ~ ., d, repairs = audit, learners = "lm")))
   expect_false("twin" %in% model$columns)
   expect_equal(model$audit$action[model$audit$kind == "sentinel"], "keep")
 })

@@ -84,3 +84,25 @@ test_that("the added families run in modeling.owa only when asked", {
   expect_setequal(board$learner[board$status == "ok"], c(expected, "mean"))
   expect_length(intersect(fit(toy())$leaderboard$learner, expected), 0)
 })
+
+test_that("ard follows MacKay's updates, also with more columns than its many rows", {
+  set.seed(1)
+  x <- matrix(rnorm(70 * 90), 70)
+  y <- x[, 1] - x[, 2] + rnorm(70, sd = 0.3)
+  standard <- function(values) scale(values) * sqrt(70 / 69)
+  z <- standard(x)
+  target <- c(standard(y))
+  variances <- rep(0.5 / 90, 90)
+  noise <- 0.5
+  for (update in 0:3) {
+    inverse <- solve(z %*% (variances * t(z)) + noise * diag(70))
+    slopes <- variances * c(t(z) %*% inverse %*% target)
+    determined <- variances * colSums(z * (inverse %*% z))
+    variances <- slopes^2 / pmax(determined, 1e-9)
+    noise <- sum((target - z %*% slopes)^2) / (69 - sum(determined))
+  }
+  member <- new_member(new_method("ard", list(updates = 3)), list(columns = 1:90))
+  problem <- new_problem(new_cases(x, y), number_outcome(), new_folds(rep(1:2, 35), "given"), 1L, 1)
+  fitted <- predict_members(fit_members(list(member), problem), x, 1)
+  expect_equal(c(fitted), mean(y) + sd(y) * sqrt(69 / 70) * c(z %*% slopes))
+})

@@ -77,7 +77,8 @@ impl Regression<'_> {
         let scaled = &self.z.view() * deviations;
         let factor = factor_of(cross_product(scaled.t(), control)?)?;
         let slopes = scaled.t().dot(&Array1::from(factor.solve(&self.y.to_vec()))) * deviations;
-        Ok([slopes, (factor.inverse().dot(&scaled) * &scaled).sum_axis(Axis(0))])
+        let whitened = factor.inverse_factor().dot(&scaled);
+        Ok([slopes, (&whitened * &whitened).sum_axis(Axis(0))])
     }
 }
 
