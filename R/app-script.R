@@ -43,14 +43,24 @@ cells_step <- function(file) {
       if (!startsWith(file$encoding, "UTF-16")) {
         bquote(if (any(readBin(.(path), "raw", 8) == 0)) stop(.(wide_encoding)))
       },
+      assigning("separator", file$separator %||% separator_in_header(file$skip)),
       assigning("cells", call_of(
-        "readr::read_delim", quote(I(text)), delim = file$separator, skip = file$skip,
+        "readr::read_delim", quote(I(text)), delim = quote(separator), skip = file$skip,
         trim_ws = TRUE, col_types = quote(readr::cols(.default = "c"))
       ))
     )
   }
   comment <- file$comment %||% "Read a file."
   new_step(paste0(file$role, "_cells"), comment, reading(file$path), reading(file$name))
+}
+
+# The code for the first separator that the header has. A comma comes last, since names hold those
+# too.
+separator_in_header <- function(skip) {
+  bquote(Find(nomatch = ",", x = c("\t", ";", "|"), function(mark) {
+    header <- readr::read_lines(I(text), skip = .(skip), skip_empty_rows = TRUE, n_max = 1)
+    any(grepl(mark, gsub("\"[^\"]*\"", "", header), fixed = TRUE))
+  }))
 }
 
 wrong_encoding <- "The file has another encoding. That of Windows is mostly Windows-1252."

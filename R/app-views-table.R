@@ -13,7 +13,7 @@ view_cells <- function(results) {
   }
   list(
     preview = shown_cells(cells), fault = reading_fault(cells, results$text),
-    delimiter = attr(cells, "spec")$delim,
+    delimiter = results$separator,
     has_commas = any(vapply(Filter(is.character, cells), has_commas, TRUE))
   )
 }
