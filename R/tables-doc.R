@@ -49,9 +49,9 @@
 #' | `totalizer` | A column that only rises, or starts anew | `convert`, or a warning |
 #' | `time` | A stamp beyond all others, and far from the rows beside it | `drop` |
 #' | | A stamp that is only one of the two | A warning |
-#' | `units` | Eight ids or more, whose clocks start together and end apart | `drop`, and see below
-#' |
+#' | `units` | Eight ids or more, whose clocks start together and end apart | `drop`; see below |
 #'
+#' A negative value that the other columns bear out, such as a freezer's set point, is no code.
 #' A `far` value in the target gets a warning, and so does a negative floor that an input explains.
 #' Repeated rows always stay. A title above the header, and a long export with a column of tags,
 #' are errors.

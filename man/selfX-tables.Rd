@@ -60,12 +60,11 @@ common spellings, such as \code{Co} and \code{CO}, stay apart.
    \code{totalizer} \tab A column that only rises, or starts anew \tab \code{convert}, or a warning \cr
    \code{time} \tab A stamp beyond all others, and far from the rows beside it \tab \code{drop} \cr
     \tab A stamp that is only one of the two \tab A warning \cr
-   \code{units} \tab Eight ids or more, whose clocks start together and end apart \tab \code{drop}, and see below \cr
+   \code{units} \tab Eight ids or more, whose clocks start together and end apart \tab \code{drop}; see below \cr
 }
 
 
-|
-
+A negative value that the other columns bear out, such as a freezer's set point, is no code.
 A \code{far} value in the target gets a warning, and so does a negative floor that an input explains.
 Repeated rows always stay. A title above the header, and a long export with a column of tags,
 are errors.

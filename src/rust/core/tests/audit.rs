@@ -97,6 +97,25 @@ fn sentinels_are_missing_only_on_evidence() {
 }
 
 #[test]
+fn a_set_point_below_zero_stays_if_the_other_columns_follow_it() {
+    let rows: Vec<usize> = (100..130).collect();
+    let (warm, errors) = (noise(1, 15.0, 3.0), noise(2, 0.0, 0.5));
+    let cold = with(&warm, &rows, |_| -18.0);
+    let power_at = |temperatures: &[f64]| each(|i| 60.0 - temperatures[i] + errors[i]);
+    let judged = |first: Column, power: &[f64]| outcomes("sentinel", vec![first, input(power)]);
+    let flagged = ("sentinel:doubtful", Action::Flag, rows.clone());
+    assert_eq!(judged(input(&cold), &power_at(&cold)), [flagged]);
+    assert_eq!(judged(target(&cold), &power_at(&cold)), []);
+
+    let blanked = ("sentinel:negative", Action::Missing, rows.clone());
+    let has_a_code_too = with(&power_at(&warm), &rows, |_| 78.0);
+    for power in [power_at(&warm), has_a_code_too] {
+        assert!(judged(input(&cold), &power).contains(&blanked));
+        assert!(judged(target(&cold), &power).contains(&blanked));
+    }
+}
+
+#[test]
 fn the_levels_of_a_design_are_no_sentinels() {
     let ladders: [&[f64]; 3] =
         [&[-1.0, 0.0, 1.0], &[8192.0, 16384.0, 32768.0], &[-40.0, 0.0, 10.0, 20.0, 30.0, 40.0]];

@@ -9,6 +9,7 @@ mod rules;
 pub mod sampling;
 pub mod spelling;
 pub mod table;
+mod witness;
 
 use crate::error::Result;
 use crate::runtime::Control;

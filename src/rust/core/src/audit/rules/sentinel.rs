@@ -1,6 +1,7 @@
 //! Values that stand for "no reading", such as -9999.
 
 use crate::audit::table::{CONTINUOUS, SAMPLE_ROWS, Table};
+use crate::audit::witness::bears_out;
 use crate::audit::{Action, Finding, codes};
 use crate::error::Result;
 use crate::math::matrix::gather;
@@ -177,6 +178,9 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
             // A value that repeats apart from the others is a code, or a level such as a set point.
             // A flag is right under both readings, but a target can have none.
             let (name, action) = match name {
+                NEGATIVE if bears_out(table, j, &rows) => {
+                    (!is_target).then_some((DOUBTFUL, Action::Flag))?
+                }
                 NEGATIVE if is_target && is_floor(table, j, &rows, &proven) => {
                     (DOUBTFUL, Action::Warn)
                 }
