@@ -15,7 +15,7 @@ answers_on <- function(runner, work) {
   }
 }
 
-# Returns the reactive number of the row that is explained.
+# Returns two reactives: the `settings` that were found, and the number of the explained `row`.
 result_server <- function(session, runner, table, work) {
   output <- session$output
   answer <- answers_on(runner, work)
@@ -48,7 +48,7 @@ result_server <- function(session, runner, table, work) {
     shown_answer(drivers(), function(drivers) app_figures(drivers$figures))
   })
   episode_server(session, answer, work)
-  row_server(session, answer, table, drivers)
+  list(settings = settings, row = row_server(session, answer, table, drivers))
 }
 
 model_result <- function(result, rows) {

@@ -68,6 +68,11 @@ new_worker <- function(folder) {
   callr::r_session$new(callr::r_session_options(env = variables), wait = FALSE)
 }
 
+# Whether the work for an `answer` ended in an error of its own, as it would if run again.
+has_failed <- function(answer) {
+  !is.null(answer$error) && !answer$was_cut_off
+}
+
 cut_off <- function(name, request, reason) {
   list(name = name, request = request, error = reason, was_cut_off = TRUE)
 }

@@ -47,7 +47,7 @@ take_page <- function() {
   )
 }
 
-take_server <- function(session, runner, table, work, row) {
+take_server <- function(session, runner, table, work, shown) {
   output <- session$output
   answer <- answers_on(runner, work)
   uploaded <- file_server(session, runner, "new")
@@ -87,10 +87,11 @@ take_server <- function(session, runner, table, work, row) {
   download_server(session, runner, work, function(kind, result) {
     has_model <- result$choices$question != "watch"
     settings <- if (result$choices$question == "settings") list(settings_step(result$choices))
-    details <- if (has_model) c(list(importance_step()), lapply(row(), why_step))
+    details <- if (has_model) c(list(importance_step()), lapply(shown$row(), why_step))
     new_rows <- if (!is.null(predictions()$value)) predicting(result)
     later <- switch(kind,
-      script = c(settings, details, new_rows), settings = settings, predictions = new_rows
+      script = c(if (!has_failed(shown$settings())) settings, details, new_rows),
+      settings = settings, predictions = new_rows
     )
     list(steps = c(result$steps, later), marks = marks_like(new_file() %||% table()$file))
   })

@@ -78,8 +78,8 @@ app_server <- function(session, given) {
   choices <- choices_server(session, table)
   overruled <- check_server(session, runner, table, choices)
   work <- ask_server(session, runner, table, choices, overruled)
-  row <- result_server(session, runner, table, work)
-  take_server(session, runner, table, work, row)
+  shown <- result_server(session, runner, table, work)
+  take_server(session, runner, table, work, shown)
   shiny::observeEvent(session$input$go, {
     shiny::updateTabsetPanel(session, "step", session$input$go$key)
   })

@@ -123,6 +123,15 @@ test_that("settings are found from a workbook's second sheet", {
   expect_gt(settings$cement, 360)
   expect_lt(settings$cement, 390)
   expect_equal(run_downloaded_script(tab, folder)$best$settings$cement, settings$cement)
+
+  # Where no settings can be found, the script still runs to its end.
+  press(tab, "3 Ask")
+  fill(tab, "#target", "water")
+  tick(tab, "strength", "#left_out")
+  press(tab, "Run")
+  wait_for(tab, "no settings change it", "#settings [role=alert]")
+  press(tab, "Take it away")
+  expect_equal(run_downloaded_script(tab, folder)$model$target, "water")
   expect_no_match(app$logged(), "Error")
 })
 
