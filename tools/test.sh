@@ -33,7 +33,8 @@ R CMD build "$root"
 mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
 echo "options(repos = c(CRAN = 'file://$PWD/repository'))" > profile.R
 # tools/test-conda.sh has the suggested packages that are missing here. The build ran the vignettes.
-NOT_CRAN=true R_PROFILE_USER="$PWD/profile.R" SELFX_PYTHON="$root/.build/python/bin/python" \
+TZ="${TZ:-UTC}" NOT_CRAN=true R_PROFILE_USER="$PWD/profile.R" \
+  SELFX_PYTHON="$root/.build/python/bin/python" \
   SELFX_OLDEST_PYTHON="$root/.build/python-oldest/bin/python" \
   _R_CHECK_FORCE_SUGGESTS_=false _R_CHECK_TESTS_NLINES_=0 \
   R CMD check --no-manual --no-vignettes selfX_*.tar.gz

@@ -35,23 +35,33 @@ fn options_of(learner: &dyn Learner) -> Options {
     learner.about().options(&short).unwrap()
 }
 
-fn fit_with(learner: &dyn Learner, x: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
-    let options = options_of(learner);
-    let (y, kind) =
-        if learner.about().takes_numbers { (y.to_vec(), Number) } else { (thirds(y), Classes(3)) };
-    learner.fit(&Job {
+/// A job with the standard loss and no weights.
+fn job_for<'a>(
+    learner: &dyn Learner,
+    x: &'a Matrix,
+    y: &'a [f64],
+    kind: TargetKind,
+    control: &'a Control,
+) -> Job<'a> {
+    Job {
         x,
-        y: &y,
+        y,
         kind,
         loss: loss::standard(kind),
         weights: None,
         labelled: &[],
         groups: &[],
-        options,
+        options: options_of(learner),
         seed: Seed(7),
         rows_depend: false,
         control,
-    })
+    }
+}
+
+fn fit_with(learner: &dyn Learner, x: &Matrix, y: &[f64], control: &Control) -> Result<Owned> {
+    let (y, kind) =
+        if learner.about().takes_numbers { (y.to_vec(), Number) } else { (thirds(y), Classes(3)) };
+    learner.fit(&job_for(learner, x, &y, kind, control))
 }
 
 fn thirds(y: &[f64]) -> Vec<f64> {
@@ -65,22 +75,7 @@ fn fit_to(
     kind: TargetKind,
     weights: Option<&[f64]>,
 ) -> Owned {
-    let (options, control) = (options_of(learner), &Control::default());
-    learner
-        .fit(&Job {
-            x,
-            y,
-            kind,
-            loss: loss::standard(kind),
-            weights,
-            labelled: &[],
-            groups: &[],
-            options,
-            seed: Seed(7),
-            rows_depend: false,
-            control,
-        })
-        .unwrap()
+    learner.fit(&Job { weights, ..job_for(learner, x, y, kind, &Control::default()) }).unwrap()
 }
 
 fn learners(test: fn(&About) -> bool) -> impl Iterator<Item = &'static dyn Learner> {
@@ -117,20 +112,7 @@ fn one_that_takes_any_loss_minimises_each() {
     let (kind, control) = (Number, &Control::default());
     for learner in learners(|about| about.takes_any_loss) {
         for &loss in loss::ALL.iter().filter(|loss| loss.suits(kind)) {
-            let options = options_of(learner);
-            let job = Job {
-                x: &x,
-                y: &y,
-                kind,
-                loss,
-                weights: None,
-                labelled: &[],
-                groups: &[],
-                options,
-                seed: Seed(7),
-                rows_depend: false,
-                control,
-            };
+            let job = Job { loss, ..job_for(learner, &x, &y, kind, control) };
             let predicted = predict(learner, &learner.fit(&job).unwrap(), &new_x);
             // A fit is lifted by the loss's best constant for the noise: 5 for the mean.
             let lift = mean(&predicted) - mean(&new_y);
