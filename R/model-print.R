@@ -360,17 +360,21 @@ describe_made <- function(model) {
   features <- model$design$features
   is_mean <- features$kind == "code"
   names <- ifelse(is_mean, input_names(model$design)[features$input], features$name)
-  phrases <- Map(model$members, describe_members(model$members), f = function(member, shown) {
-    vapply(utils::head(shown$made, 3), FUN.VALUE = "", function(made) {
-      parts <- names[member$feature_set$columns[made$columns]]
-      if (made$operation == "deviation") {
-        paste(quote_names(parts[1]), "less its mean for the same", quote_names(parts[2]))
-      } else {
-        paste("the", made$operation, "of", quote_names(parts))
-      }
+  made <- Map(model$members, describe_members(model$members), f = function(member, shown) {
+    lapply(utils::head(shown$made, 3), function(made) {
+      list(operation = made$operation, parts = names[member$feature_set$columns[made$columns]])
     })
   })
-  phrases <- unique(unlist(phrases))
+  made <- unlist(made, recursive = FALSE)
+  # Another member may have made the same feature the other way round.
+  is_repeat <- duplicated(lapply(made, function(made) c(made$operation, sort(made$parts))))
+  phrases <- vapply(made[!is_repeat], FUN.VALUE = "", function(made) {
+    if (made$operation == "deviation") {
+      paste(quote_names(made$parts[1]), "less its mean for the same", quote_names(made$parts[2]))
+    } else {
+      paste("the", made$operation, "of", quote_names(made$parts))
+    }
+  })
   if (length(phrases) > 0) {
     paste0(
       "Gave some learners further inputs, each made from two others. Among them are ",

@@ -51,7 +51,7 @@
 #' | | A stamp that is only one of the two | A warning |
 #' | `units` | Eight ids or more, whose clocks start together and end apart | `drop`; see below |
 #'
-#' A negative value that the other columns bear out, such as a freezer's set point, is no code.
+#' A negative value that the other columns bear out, such as a freezer's set point, is not blanked.
 #' A `far` value in the target gets a warning, and so does a negative floor that an input explains.
 #' Repeated rows always stay. A title above the header, and a long export with a column of tags,
 #' are errors.

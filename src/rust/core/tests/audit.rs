@@ -104,8 +104,12 @@ fn a_set_point_below_zero_stays_if_the_other_columns_follow_it() {
     let power_at = |temperatures: &[f64]| each(|i| 60.0 - temperatures[i] + errors[i]);
     let judged = |first: Column, power: &[f64]| outcomes("sentinel", vec![first, input(power)]);
     let flagged = ("sentinel:doubtful", Action::Flag, rows.clone());
-    assert_eq!(judged(input(&cold), &power_at(&cold)), [flagged]);
-    assert_eq!(judged(target(&cold), &power_at(&cold)), []);
+    let with_a_slip = with(&power_at(&cold), &[7], |value| 100.0 * value);
+    for power in [power_at(&cold), with_a_slip] {
+        assert_eq!(judged(input(&cold), &power), std::slice::from_ref(&flagged));
+    }
+    let warned = ("sentinel:doubtful", Action::Warn, rows.clone());
+    assert_eq!(judged(target(&cold), &power_at(&cold)), [warned]);
 
     let blanked = ("sentinel:negative", Action::Missing, rows.clone());
     let has_a_code_too = with(&power_at(&warm), &rows, |_| 78.0);

@@ -2,6 +2,7 @@
 
 use super::table::{SAMPLE_ROWS, Table};
 use crate::engines::linear::model::{LinearModel, forward_selection};
+use crate::math::fences::Fences;
 use crate::math::matrix::{Matrix, gather};
 use crate::math::stats::{all, median, range, thinned};
 use crate::math::usable::{filled, usable};
@@ -9,10 +10,12 @@ use crate::runtime::Control;
 
 const MOST_WITNESSES: usize = 8;
 const ROWS_PER_WITNESS: usize = 8;
+/// A reading is wild beyond so many interquartile ranges, as in Tukey's outer fences.
+const WILD: f64 = 3.0;
 
 /// Whether the other columns imply the value that `column` has in the ascending `rows`, rather than
-/// any that it has elsewhere. They do for a freezer's set point of -18, and not for a code. What they
-/// imply is learned by a regression on the other rows.
+/// any that it has elsewhere. They do for a freezer's set point of -18, and not for a code. What
+/// they imply is learned by a regression on the other rows.
 pub fn bears_out(table: &Table, column: usize, rows: &[usize]) -> bool {
     let values = table.values(column);
     let mut others = table.unflagged_rows(column);
@@ -22,10 +25,12 @@ pub fn bears_out(table: &Table, column: usize, rows: &[usize]) -> bool {
     let mut witnesses = table.peers(column);
     witnesses
         .retain(|&j| !table.columns[j].is_label && is_live(&gather(table.values(j), &suspect)));
-    let both = [others.as_slice(), &suspect].concat();
-    let x =
-        Matrix::from_fn(both.len(), witnesses.len(), |i, k| table.values(witnesses[k])[both[i]]);
-    let (x, places) = (filled(&x), all(both.len()));
+    let count = others.len() + suspect.len();
+    let readings: Vec<Vec<f64>> = (witnesses.iter().map(|&j| table.values(j)))
+        .map(|values| [tamed(gather(values, &others)), gather(values, &suspect)].concat())
+        .collect();
+    let x = Matrix::from_columns(count, &readings);
+    let (x, places) = (filled(&x), all(count));
     let (learned, judged) = places.split_at(others.len());
 
     let y = gather(values, &others);
@@ -35,7 +40,8 @@ pub fn bears_out(table: &Table, column: usize, rows: &[usize]) -> bool {
     model.is_ok_and(|model| {
         let implied = median(&model.predict(&x.select(judged, &chosen)));
         let (value, (lowest, highest)) = (values[rows[0]], range(&y));
-        (implied - value).abs() < (value.max(lowest).min(highest) - value).abs() / 2.0
+        let nearest_other = value.max(lowest).min(highest);
+        (implied - value).abs() < (nearest_other - value).abs() / 2.0
     })
 }
 
@@ -45,4 +51,10 @@ fn is_live(readings: &[f64]) -> bool {
     let middle = median(&known);
     let moving = known.iter().filter(|&&reading| reading != middle).count();
     2 * moving > readings.len()
+}
+
+/// The `readings` with a gap for each wild one, since other faults have not been repaired yet.
+fn tamed(readings: Vec<f64>) -> Vec<f64> {
+    let fences = Fences::unless_resting(&readings, WILD);
+    readings.into_iter().map(|value| if fences.hold(value) { value } else { f64::NAN }).collect()
 }

@@ -179,7 +179,7 @@ pub fn find(table: &Table, control: &Control) -> Result<Vec<Finding>> {
             // A flag is right under both readings, but a target can have none.
             let (name, action) = match name {
                 NEGATIVE if bears_out(table, j, &rows) => {
-                    (!is_target).then_some((DOUBTFUL, Action::Flag))?
+                    (DOUBTFUL, if is_target { Action::Warn } else { Action::Flag })
                 }
                 NEGATIVE if is_target && is_floor(table, j, &rows, &proven) => {
                     (DOUBTFUL, Action::Warn)
