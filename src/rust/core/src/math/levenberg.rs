@@ -112,9 +112,11 @@ pub fn jacobian(values: &impl Fn(&[f64]) -> Vec<f64>, at: &[f64]) -> Vec<Vec<f64
     (0..at.len()).map(along).collect()
 }
 
-/// Moves `at` to a minimum of the squared `residuals`, and returns their sum.
+/// Moves `at` to a minimum of the squared `residuals`, which have this `jacobian`, and returns their
+/// sum.
 pub fn minimise(
     residuals: &impl Fn(&[f64]) -> Vec<f64>,
+    jacobian: &impl Fn(&[f64]) -> Vec<Vec<f64>>,
     at: &mut Vec<f64>,
     control: &Control,
 ) -> Result<f64> {
@@ -140,7 +142,7 @@ pub fn minimise(
     for _ in 0..MOST_ITERATIONS {
         control.check()?;
         let before = descent.mean_square();
-        descent.step(&jacobian(residuals, &descent.point), |_| true, moved);
+        descent.step(&jacobian(&descent.point), |_| true, moved);
         if descent.mean_square() >= (1.0 - TOLERANCE) * before {
             break;
         }

@@ -135,10 +135,11 @@ fn joined(clusters: Vec<Cluster>, points: usize, shape: &Shape) -> Vec<Cluster> 
     joined
 }
 
+/// Up to so many `hidden` peaks are added to those that were measured.
 fn fit_of(
     window: &Window,
     cluster: &Cluster,
-    wanted: &Wanted,
+    hidden: usize,
     control: &Control,
 ) -> Result<Option<Fit>> {
     if cluster.peaks.len() > MOST_TOGETHER
@@ -147,17 +148,14 @@ fn fit_of(
         return Ok(None);
     }
     let mut fit = window.first(cluster, control)?;
-    if wanted.separate && wanted.count.is_none() {
-        for _ in 0..MOST_HIDDEN {
-            let is_better = |larger: &Fit| {
-                window.criterion(larger) < window.criterion(&fit) && window.has_no_tiny_peak(larger)
-            };
-            let Some(larger) = window.with_another(&fit, control)?.filter(is_better) else { break };
-            fit = larger;
-        }
+    for _ in 0..hidden {
+        let is_better = |larger: &Fit| {
+            window.criterion(larger) < window.criterion(&fit) && window.has_no_tiny_peak(larger)
+        };
+        let Some(larger) = window.with_another(&fit, control)?.filter(is_better) else { break };
+        fit = larger;
     }
-    let is_usable = fit.is_sound() && (wanted.separate || window.explains(&fit));
-    Ok(is_usable.then_some(fit))
+    Ok(fit.is_sound().then_some(fit))
 }
 
 /// A wrong shape needs extra peaks to make up for it, so it has the worse criterion.
@@ -167,13 +165,18 @@ fn likeliest_shape(trace: &Trace, clusters: &[Cluster], control: &Control) -> Re
     clusters.sort_by(|a, b| top(b).total_cmp(&top(a)));
     clusters.truncate(TELLING_CLUSTERS);
     let shapes = [Shape::Gaussian, Shape::Tailing, Shape::Lorentzian];
-    let wanted = Wanted { shape: None, separate: true, count: None };
     let mut totals = [-STRONG_EVIDENCE, 0.0, 0.0];
     for cluster in &clusters {
-        let criteria = control.each(shapes.len(), |k| {
-            let window = Window::new(trace, cluster, &shapes[k]);
-            Ok(fit_of(&window, cluster, &wanted, control)?.map(|fit| window.criterion(&fit)))
-        })?;
+        let windows = shapes.each_ref().map(|shape| Window::new(trace, cluster, shape));
+        let gaussian = fit_of(&windows[0], cluster, MOST_HIDDEN, control)?;
+        // Where Gaussians leave only noise, another shape cannot win with more peaks than they need.
+        let hidden = (gaussian.as_ref().filter(|fit| windows[0].explains(fit)))
+            .map_or(MOST_HIDDEN, |fit| windows[0].count(fit) - cluster.peaks.len());
+        let others = control
+            .each(shapes.len() - 1, |k| fit_of(&windows[k + 1], cluster, hidden, control))?;
+        let criteria: Vec<Option<f64>> = ([gaussian].into_iter().chain(others).zip(&windows))
+            .map(|(fit, window)| fit.map(|fit| window.criterion(&fit)))
+            .collect();
         // A shape that cannot be fitted counts as clearly worse than the worst that can.
         let Some(worst) = criteria.iter().flatten().copied().reduce(f64::max) else { continue };
         for (total, criterion) in totals.iter_mut().zip(criteria) {
@@ -261,8 +264,11 @@ fn find_in_measured(
         windows.extend(clusters.iter().map(|cluster| Window::new(&trace, cluster, shape)));
     }
     control.expect(windows.len());
-    let mut fits =
-        control.try_map(windows.len(), |k| fit_of(&windows[k], &clusters[k], wanted, control))?;
+    let hidden = if wanted.separate && wanted.count.is_none() { MOST_HIDDEN } else { 0 };
+    let mut fits = control.try_map(windows.len(), |k| {
+        let fit = fit_of(&windows[k], &clusters[k], hidden, control)?;
+        Ok(fit.filter(|fit| wanted.separate || windows[k].explains(fit)))
+    })?;
     if let (true, Some(count)) = (wanted.separate, wanted.count) {
         add_peaks(&windows, &mut fits, count - measured, control)?;
     }

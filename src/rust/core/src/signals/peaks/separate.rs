@@ -94,9 +94,27 @@ impl<'a> Window<'a> {
         residuals
     }
 
+    /// The derivatives of the residuals. A peak's parameters move only that peak.
+    fn jacobian(&self, parameters: &[f64], terms: usize) -> Vec<Vec<f64>> {
+        let mut columns = vec![vec![-1.0; self.x.len()]];
+        for degree in 1..terms {
+            columns
+                .push(columns[degree - 1].iter().zip(&self.x).map(|(term, x)| term * x).collect());
+        }
+        let negated = |peak: &[f64]| self.x.iter().map(|&x| -self.shape.value(peak, x)).collect();
+        for peak in parameters[terms..].chunks(self.shape.parameters()) {
+            columns.extend(levenberg::jacobian(&negated, peak));
+        }
+        columns
+    }
+
     fn fitted(&self, mut parameters: Vec<f64>, terms: usize, control: &Control) -> Result<Fit> {
-        let squares =
-            levenberg::minimise(&|trial| self.residuals(trial, terms), &mut parameters, control)?;
+        let squares = levenberg::minimise(
+            &|trial| self.residuals(trial, terms),
+            &|trial| self.jacobian(trial, terms),
+            &mut parameters,
+            control,
+        )?;
         let mut fit = Fit { parameters, terms, squares };
         // A peak outside the window stands in for the baseline, and one between two points for
         // noise.
@@ -216,8 +234,7 @@ impl<'a> Window<'a> {
         const STEPS: u32 = 200;
         const STEPS_PER_WIDTH: f64 = 40.0;
         const HIGHER: f64 = 1.02;
-        let jacobian =
-            levenberg::jacobian(&|trial: &[f64]| self.residuals(trial, fit.terms), &fit.parameters);
+        let jacobian = self.jacobian(&fit.parameters, fit.terms);
         let variance = fit.squares / (self.x.len() as f64 - fit.parameters.len() as f64).max(1.0);
         let units = [self.half, self.unit, self.half, self.half * self.unit];
         let sum = |x: f64| self.peaks(fit).map(|peak| self.shape.value(peak, x)).sum::<f64>();
