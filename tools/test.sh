@@ -10,12 +10,23 @@ root=$PWD
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/.build/target}"
 # Optimising across crates would be done again for each of the core's test programs.
 export CARGO_PROFILE_RELEASE_LTO=false
+export TZ="${TZ:-UTC}"
 
-# These checks take the processor time that the others leave, and their output comes last.
-mkdir -p .build
-nice -n 19 tools/test-platforms.sh > .build/platforms.log 2>&1 &
-platforms=$!
-trap 'pkill -P "$platforms" || true' EXIT
+# Runs a command beside the other checks, in a process group of its own. Its output comes last.
+declare -A started
+in_background() {
+  local name=$1
+  shift
+  set -m
+  "$@" > "$root/.build/$name.log" 2>&1 < /dev/null &
+  set +m
+  started[$name]=$!
+}
+trap 'for job in "${started[@]}"; do kill -- "-$job" 2>/dev/null || true; done' EXIT
+
+# sudo cannot ask for a password in the background. What is still missing is reported there.
+tools/setup.sh --platforms || true
+in_background platforms tools/test-platforms.sh
 
 echo "== Rust: format, types, lints, tests"
 cd "$root/src/rust"
@@ -25,32 +36,36 @@ cargo clippy --locked --workspace --all-targets -- -D warnings
 cargo test --locked --release --workspace
 
 echo "== R: build, check, tests"
-rm -rf "$root/.build/check"
-mkdir -p "$root/.build/check"
-cd "$root/.build/check"
+check=$root/.build/check
+rm -rf "$check"
+mkdir -p "$check/library"
+cd "$check"
 R CMD build "$root"
+R CMD INSTALL --library=library selfX_*.tar.gz 2>&1 | tee install.log
+
+lint_and_test_in_conda() {
+  cd "$root"
+  echo "== R: lints"
+  R_LIBS="$check/library" Rscript tools/lint.R
+  tools/test-conda.sh "$check/library"
+}
+in_background conda lint_and_test_in_conda
+
 # An empty repository keeps the check from going online.
 mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
 echo "options(repos = c(CRAN = 'file://$PWD/repository'))" > profile.R
 # tools/test-conda.sh has the suggested packages that are missing here. The build ran the vignettes.
-TZ="${TZ:-UTC}" NOT_CRAN=true R_PROFILE_USER="$PWD/profile.R" \
-  SELFX_PYTHON="$root/.build/python/bin/python" \
+NOT_CRAN=true R_PROFILE_USER="$PWD/profile.R" SELFX_PYTHON="$root/.build/python/bin/python" \
   SELFX_OLDEST_PYTHON="$root/.build/python-oldest/bin/python" \
   _R_CHECK_FORCE_SUGGESTS_=false _R_CHECK_TESTS_NLINES_=0 \
-  R CMD check --no-manual --no-vignettes selfX_*.tar.gz
+  R CMD check --no-manual --no-vignettes --library=library --install=check:install.log selfX_*.tar.gz
 grep '^\[ FAIL' selfX.Rcheck/tests/testthat.Rout | tail -n 1
 if grep -E '^Status:.*(ERROR|WARNING)' selfX.Rcheck/00check.log; then exit 1; fi
 
-mkdir library
-cp -r selfX.Rcheck/selfX library
-"$root/tools/test-conda.sh" library
-
-echo "== R: lints"
-cd "$root"
-R_LIBS="$root/.build/check/selfX.Rcheck" Rscript tools/lint.R
-
-status=0
-wait "$platforms" || status=$?
-cat .build/platforms.log
-[ "$status" -eq 0 ] || exit "$status"
+for name in conda platforms; do
+  status=0
+  wait "${started[$name]}" || status=$?
+  cat "$root/.build/$name.log"
+  [ "$status" -eq 0 ] || exit "$status"
+done
 echo "All checks that could be run have passed."

@@ -36,7 +36,7 @@ test_that("every learner of numbers is exported, with gaps, sentinels and unseen
 })
 
 test_that("every learner of classes is exported, and so are blends and the mean", {
-  alone <- function(learner) suppressWarnings(auto(graded(train), learners = learner))
+  alone <- function(learner) suppressWarnings(auto(graded(train[1:150, ]), learners = learner))
   models <- c(lapply(learners_for("takes_classes"), alone), list(
     classes = auto(graded(train), effort = "normal"), numbers = auto(train, effort = "normal"),
     mean = suppressWarnings(auto(transform(train, y = rnorm(400)))),
