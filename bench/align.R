@@ -1,6 +1,4 @@
-# signals.align() on 10 million readings of 200 tags, beside data.table, and the detector on a long
-# table: Rscript bench/align.R [LIBRARY] With a LIBRARY that holds selfX 3.0.0, the detector is
-# timed beside that.
+# signals.align() on 10 million readings of 200 tags, beside data.table: Rscript bench/align.R
 
 source("bench/common.R")
 set.seed(1)
@@ -50,26 +48,3 @@ for (stamps in list(`whole seconds` = round(seconds), milliseconds = seconds)) {
   gc()
 }
 unlink(file)
-rm(readings)
-
-detector_seconds <- function(library = NULL) {
-  callr::r(libpath = c(library, .libPaths()), function() {
-    set.seed(1)
-    shared <- stats::filter(matrix(rnorm(3e6), 1e6), 0.9, "recursive")
-    d <- data.frame(shared %*% matrix(rnorm(60), 3) + rnorm(2e7))
-    d$t <- .POSIXct(1.7e9 + 60 * seq_len(1e6), "UTC")
-    detector <- selfX::anomaly.detector(d[1:20000, ], time = "t", threads = 2)
-    later <- d[-(1:20000), ]
-    calls <- list(
-      fit = function() selfX::anomaly.detector(d, time = "t", threads = 2),
-      predict = function() predict(detector, later, threads = 2),
-      both = function() selfX::unsupervised.anomalies.detection.owa(d[1:20], threads = 2)
-    )
-    vapply(calls, function(call) min(replicate(3, system.time(call())[["elapsed"]])), 0)
-  })
-}
-for (library in commandArgs(trailingOnly = TRUE)) {
-  print(round(
-    rbind(now = now <- detector_seconds(), `times as fast` = detector_seconds(library) / now), 2
-  ))
-}

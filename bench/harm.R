@@ -1,6 +1,5 @@
 # Whether the repairs harm clean tables, and mend faulty ones:
-# Rscript bench/harm.R DATA [clean] [faulty] [public] [speed LIBRARY]
-# `speed` runs beside the release that is installed in LIBRARY.
+# Rscript bench/harm.R DATA [clean] [faulty] [public]
 
 source("bench/common.R")
 source("bench/scores.R")
@@ -94,20 +93,4 @@ if ("public" %in% parts) {
   }))
   print(unique(changes), row.names = FALSE)
   cat(length(tables), "public tables:", sum(unique(changes)$rows), "cells or rows changed\n")
-}
-
-if ("speed" %in% parts) {
-  seconds <- function(library) {
-    callr::r(libpath = c(library, .libPaths()), function() {
-      set.seed(1)
-      d <- as.data.frame(matrix(c(rnorm(1e7, 50, 5), rlnorm(5e6), runif(5e6)), 1e6))
-      d[sample(1e6, 1e4), 1:3] <- NA
-      vapply(c("initial.cleandata", "outliers.missing.treatment"), FUN.VALUE = 0, function(name) {
-        clean <- getExportedValue("selfX", name)
-        median(replicate(5, system.time(suppressMessages(clean(d)))[["elapsed"]]))
-      })
-    })
-  }
-  times <- rbind(now = seconds(NULL), peer = seconds(parts[match("speed", parts) + 1]))
-  print(round(rbind(times, ratio = times[1, ] / times[2, ]), 2))
 }
