@@ -18,7 +18,7 @@ R_INCLUDE_DIR=$(Rscript -e 'cat(R.home("include"))')
 export R_HOME R_INCLUDE_DIR
 # At a lower level, the learners' loops take a hundred times as long.
 export CARGO_PROFILE_DEV_OPT_LEVEL=2 CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
-export CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false
+export CARGO_PROFILE_DEV_DEBUG_ASSERTIONS=false CARGO_PROFILE_DEV_CODEGEN_UNITS=1
 
 # Runs cargo for a target. Of the crates, only the numeric kernels are worth optimising.
 cargo_for() {

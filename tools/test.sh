@@ -10,6 +10,8 @@ root=$PWD
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$root/.build/target}"
 # Optimising across crates would be done again for each of the core's test programs.
 export CARGO_PROFILE_RELEASE_LTO=false
+# One unit for each crate takes the least processor time, and other checks use the other cores.
+export CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1
 export TZ="${TZ:-UTC}"
 
 # Runs a command beside the other checks, in a process group of its own. Its output comes last.
@@ -38,9 +40,11 @@ cargo test --locked --release --workspace
 echo "== R: build, check, tests"
 check=$root/.build/check
 rm -rf "$check"
-mkdir -p "$check/library"
+mkdir -p "$check"/{library,selfX}
 cd "$check"
-R CMD build "$root"
+# R CMD build would copy all of .build/ before it leaves that out.
+tar -c -C "$root" --exclude=./.git --exclude=./.build --exclude=./src/rust/target . | tar -x -C selfX
+R CMD build selfX
 R CMD INSTALL --library=library selfX_*.tar.gz 2>&1 | tee install.log
 
 lint_and_test_in_conda() {

@@ -28,7 +28,10 @@ fn options_of(learner: &dyn Learner) -> Options {
     let short = match learner.about().id() {
         "equation" => record!("expressions" => 1_000.0),
         "evolved" => record!("population" => 3.0, "generations" => 1.0, "pool" => 2.0),
-        "nets" => record!("networks" => 2.0, "iterations" => 300.0),
+        "nets" => record!("networks" => 2.0, "iterations" => 100.0),
+        "dense" => record!("networks" => 2.0, "width" => 16.0, "epochs" => 30.0),
+        id if id.starts_with("gp") => record!("tuning_rows" => 100.0, "starts" => 1.0),
+        id if id.starts_with("nnet") => record!("iterations" => 100.0),
         id if id.starts_with("gbm") => record!("rounds" => 300.0),
         _ => record!("trees" => 40.0),
     };
