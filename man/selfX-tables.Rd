@@ -64,7 +64,7 @@ common spellings, such as \code{Co} and \code{CO}, stay apart.
 }
 
 
-A negative value that the other columns bear out, such as a freezer's set point, is no code.
+A negative value that the other columns bear out, such as a freezer's set point, is not blanked.
 A \code{far} value in the target gets a warning, and so does a negative floor that an input explains.
 Repeated rows always stay. A title above the header, and a long export with a column of tags,
 are errors.
